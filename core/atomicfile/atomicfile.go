@@ -1,0 +1,80 @@
+// Package atomicfile replaces a file whole or not at all.
+package atomicfile
+
+import (
+	"bufio"
+	"crypto/rand"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// Write gives write a buffered stream into a temporary file beside path, and
+// renames that file over path once all has succeeded. If write fails or
+// panics, the disk fills, or the process is killed, path stays as it was.
+//
+// An existing file keeps its permissions, and a symbolic link keeps pointing
+// at it. A device or pipe cannot be replaced, so it is written directly.
+//
+// Write does not wait for the disk: after a power cut, the file is as durable
+// as the file system makes a rename.
+func Write(path string, write func(io.Writer) error) error {
+	target := path
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		target = resolved
+	}
+	old, err := os.Stat(target)
+	exists := err == nil
+	if exists && !old.Mode().IsRegular() {
+		return fill(path, target, os.O_WRONLY, nil, write)
+	}
+
+	temporary := filepath.Join(filepath.Dir(target), ".wick-"+rand.Text()+".tmp")
+	defer os.Remove(temporary) // already gone after the rename
+	if err := fill(path, temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, old, write); err != nil {
+		return err
+	}
+	return os.Rename(temporary, target)
+}
+
+// fill writes the file called name, with the permissions of like if there is
+// one. Its errors speak of shown, the name that the user knows.
+func fill(shown, name string, flags int, like fs.FileInfo, write func(io.Writer) error) error {
+	file, err := os.OpenFile(name, flags, 0o666)
+	if err != nil {
+		return blame(err, name, shown)
+	}
+	defer file.Close()
+	if like != nil {
+		// Some file systems have no permissions; that is no reason to lose a save.
+		_ = file.Chmod(like.Mode().Perm())
+	}
+	buffered := bufio.NewWriterSize(blamed{file, shown}, 1<<16)
+	if err := write(buffered); err != nil {
+		return err
+	}
+	if err := buffered.Flush(); err != nil {
+		return err
+	}
+	return blame(file.Close(), name, shown)
+}
+
+// blamed is a file whose write errors carry another name.
+type blamed struct {
+	file  *os.File
+	shown string
+}
+
+func (b blamed) Write(p []byte) (int, error) {
+	n, err := b.file.Write(p)
+	return n, blame(err, b.file.Name(), b.shown)
+}
+
+func blame(err error, name, shown string) error {
+	if failure, ok := errors.AsType[*fs.PathError](err); ok && failure.Path == name {
+		failure.Path = shown
+	}
+	return err
+}
