@@ -1,0 +1,107 @@
+package kernel
+
+import (
+	"unsafe"
+
+	"github.com/x448/float16"
+)
+
+// Convert sets the n elements of type to at dst from those of type from at src.
+// Integers wrap around, and floats become integers as in [FromFloat]. Where the
+// types are the same, the runs may overlap in any way.
+func Convert(to Type, dst unsafe.Pointer, from Type, src unsafe.Pointer, n int) {
+	if to == from {
+		copy(run[byte](dst, n*to.Size()), run[byte](src, n*to.Size()))
+		return
+	}
+	active().types[from].convertTo[to](dst, src, n)
+}
+
+// CopyStrided sets dst[i*dstStride] to src[i*srcStride] for each i below n. It
+// gathers a strided operand into a run, or scatters a run of results. Strides
+// count elements, and may be zero.
+func CopyStrided(t Type, dst unsafe.Pointer, dstStride int, src unsafe.Pointer, srcStride, n int) {
+	switch s := &active().types[t]; {
+	case n <= 0:
+	case dstStride == 1 && srcStride == 1:
+		Convert(t, dst, t, src, n)
+	case dstStride == 1 && srcStride == 0:
+		var v Value
+		copy(run[byte](pointer(&v), 8), run[byte](src, t.Size()))
+		s.loops[OpFill](dst, nil, nil, nil, n, v, 0)
+	default:
+		s.copyStrided(dst, dstStride, src, srcStride, n)
+	}
+}
+
+// Transpose sets dst[i*dstStride+j] to src[j*srcStride+i] for each i below rows
+// and j below cols, a cache-sized block at a time.
+func Transpose(t Type, dst unsafe.Pointer, dstStride int, src unsafe.Pointer, srcStride, rows, cols int) {
+	active().transpose(t, dst, dstStride, src, srcStride, rows, cols)
+}
+
+func (t *table) transpose(typ Type, dst pointer, dstStride int, src pointer, srcStride, rows, cols int) {
+	const block = 32
+	s, size := &t.types[typ], typ.Size()
+	for i := 0; i < rows; i += block {
+		for j := 0; j < cols; j += block {
+			s.transposeBlock(unsafe.Add(dst, (i*dstStride+j)*size), dstStride,
+				unsafe.Add(src, (j*srcStride+i)*size), srcStride, min(block, rows-i), min(block, cols-j))
+		}
+	}
+}
+
+// moves is the loops that need only the size of an element.
+type moves struct {
+	copyStrided    func(dst pointer, dstStride int, src pointer, srcStride, n int)
+	transposeBlock func(dst pointer, dstStride int, src pointer, srcStride, rows, cols int)
+}
+
+func movesOf[T Real]() moves {
+	return moves{copyStrided: copyStrided[T], transposeBlock: transposeBlock[T]}
+}
+
+// at returns the address of element i of the run at p.
+func at[T any](p pointer, i int) *T {
+	var element T
+	return (*T)(unsafe.Add(p, i*int(unsafe.Sizeof(element))))
+}
+
+func copyStrided[T Real](dst pointer, dstStride int, src pointer, srcStride, n int) {
+	for i := range n {
+		*at[T](dst, i*dstStride) = *at[T](src, i*srcStride)
+	}
+}
+
+func transposeBlock[T Real](dst pointer, dstStride int, src pointer, srcStride, rows, cols int) {
+	for i := range rows {
+		for j := range cols {
+			*at[T](dst, i*dstStride+j) = *at[T](src, j*srcStride+i)
+		}
+	}
+}
+
+func convert[To, From Real](dst, src pointer, n int) {
+	out, in := run[To](dst, n), run[From](src, n)
+	for i, v := range in {
+		if isFloating[From]() {
+			out[i] = FromFloat[To](float64(v))
+		} else {
+			out[i] = To(v)
+		}
+	}
+}
+
+func toHalf[From Real](dst, src pointer, n int) {
+	out := run[float16.Float16](dst, n)
+	for i, v := range run[From](src, n) {
+		out[i] = float16.Fromfloat32(float32(v))
+	}
+}
+
+func fromHalf[To Real](dst, src pointer, n int) {
+	out := run[To](dst, n)
+	for i, v := range run[float16.Float16](src, n) {
+		out[i] = FromFloat[To](float64(v.Float32()))
+	}
+}

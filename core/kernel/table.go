@@ -1,0 +1,128 @@
+package kernel
+
+import (
+	"math"
+	"sync"
+)
+
+// table holds every loop of one instruction set. It never changes once built.
+type table struct {
+	name  string
+	types [typeCount]loopSet
+}
+
+// loopSet is the loops that read one element type.
+type loopSet struct {
+	loops     [opCount]Loop
+	convertTo [typeCount]func(dst, src pointer, n int)
+	moves
+	reductions
+}
+
+// active is the table that the exported functions use.
+var active = sync.OnceValue(func() *table {
+	sets := instructionSets()
+	return newTable(sets[len(sets)-1])
+})
+
+// InstructionSet returns the name of the instructions in use: "AVX-512",
+// "AVX2", "NEON", or "generic" for the Go loops.
+func InstructionSet() string { return active().name }
+
+// instructionSet replaces some loops of a table with its own.
+type instructionSet struct {
+	name    string
+	install func(*table)
+}
+
+// instructionSets lists what this processor can run, the fastest last.
+func instructionSets() []instructionSet {
+	return append([]instructionSet{{"generic", func(*table) {}}}, assemblySets()...)
+}
+
+func newTable(set instructionSet) *table {
+	t := &table{name: set.name}
+	installInteger[uint8](&t.types[Byte])
+	installInteger[int8](&t.types[Char])
+	installInteger[int16](&t.types[Short])
+	installInteger[int32](&t.types[Int])
+	installInteger[int64](&t.types[Long])
+	installFloating[float32](&t.types[Float])
+	installFloating[float64](&t.types[Double])
+	set.install(t)
+	t.installHalf()
+	return t
+}
+
+// installReal sets the loops that every type with arithmetic has.
+func installReal[T Real](s *loopSet) {
+	s.loops = [opCount]Loop{
+		OpFill: fill[T], OpNeg: neg[T], OpSign: sign[T], OpClamp: clamp[T],
+		OpAdd: add[T], OpAddScalar: addScalar[T],
+		OpSub: sub[T], OpSubScalar: subScalar[T],
+		OpMul: mul[T], OpMulScalar: mulScalar[T],
+		OpDiv: div[T], OpDivScalar: divScalar[T],
+		OpMin: lesser[T], OpMinScalar: lesserScalar[T],
+		OpMax: greater[T], OpMaxScalar: greaterScalar[T],
+		OpAddScaled: addScaled[T], OpAddMul: addMul[T], OpAddDiv: addDiv[T],
+		OpLt: lt[T], OpLe: le[T], OpGt: swapped(lt[T]), OpGe: swapped(le[T]), OpEq: eq[T], OpNe: ne[T],
+		OpLtScalar: ltScalar[T], OpLeScalar: leScalar[T], OpGtScalar: gtScalar[T],
+		OpGeScalar: geScalar[T], OpEqScalar: eqScalar[T], OpNeScalar: neScalar[T],
+	}
+	s.convertTo = [typeCount]func(dst, src pointer, n int){
+		convert[uint8, T], convert[int8, T], convert[int16, T], convert[int32, T], convert[int64, T],
+		convert[float32, T], convert[float64, T], toHalf[T],
+	}
+	s.moves = movesOf[T]()
+}
+
+func installInteger[T integer](s *loopSet) {
+	installReal[T](s)
+	s.reductions = reductionsOf[T, int64]()
+	l := &s.loops
+	l[OpAbs] = absInteger[T]
+	l[OpAnd], l[OpAndScalar] = and[T], andScalar[T]
+	l[OpOr], l[OpOrScalar] = or[T], orScalar[T]
+	l[OpXor], l[OpXorScalar] = xor[T], xorScalar[T]
+	l[OpFmod], l[OpFmodScalar] = pairwise(fmodInteger[T])
+	l[OpRemainder], l[OpRemainderScalar] = pairwise(remainderInteger[T])
+	l[OpShiftLeft], l[OpShiftLeftScalar] = pairwise(shiftLeftInteger[T])
+	l[OpShiftRight], l[OpShiftRightScalar] = pairwise(shiftRightInteger[T])
+	l[OpPow], l[OpPowScalar] = pairwise(powInteger[T])
+	_, l[OpScalarPow] = pairwise(func(x, a T) (T, bool) { return powInteger(a, x) })
+}
+
+func installFloating[T Floating](s *loopSet) {
+	installReal[T](s)
+	s.reductions = reductionsOf[T, float64]()
+	l := &s.loops
+	for op, f := range [...]func(float64) float64{
+		OpExp: exp, OpLog: log, OpLog1p: math.Log1p, OpLgamma: lgamma, OpSigmoid: sigmoid,
+		OpSin: math.Sin, OpCos: math.Cos, OpTan: math.Tan, OpAsin: math.Asin, OpAcos: math.Acos, OpAtan: math.Atan,
+		OpSinh: math.Sinh, OpCosh: math.Cosh, OpTanh: math.Tanh,
+		OpFloor: math.Floor, OpCeil: math.Ceil, OpRound: math.Round, OpTrunc: math.Trunc, OpFrac: frac,
+	} {
+		if f != nil {
+			l[op] = mapped[T](f)
+		}
+	}
+	l[OpAbs], l[OpSqrt], l[OpRsqrt], l[OpInv], l[OpLerp] = absFloating[T], sqrt[T], rsqrt[T], inv[T], lerp[T]
+	l[OpAtan2], _ = pairwiseFloating[T](math.Atan2)
+	l[OpFmod], l[OpFmodScalar] = pairwiseFloating[T](math.Mod)
+	l[OpRemainder], l[OpRemainderScalar] = pairwise(remainderFloating[T])
+	l[OpShiftLeft], l[OpShiftLeftScalar] = pairwiseFloating[T](func(x, y float64) float64 { return x * math.Exp2(y) })
+	l[OpShiftRight], l[OpShiftRightScalar] = pairwiseFloating[T](func(x, y float64) float64 { return x / math.Exp2(y) })
+	_, l[OpScalarPow] = pairwiseFloating[T](func(x, a float64) float64 { return math.Pow(a, x) })
+	l[OpPow], l[OpPowScalar] = pairwiseFloating[T](math.Pow)
+	l[OpPowScalar] = withSimplePowers[T](l, l[OpPowScalar])
+}
+
+// installHalf runs last, to borrow the fastest loops of the other 2-byte type.
+func (t *table) installHalf() {
+	half, short := &t.types[Half], &t.types[Short]
+	half.loops[OpFill], half.moves = short.loops[OpFill], short.moves
+	half.convertTo = [typeCount]func(dst, src pointer, n int){
+		fromHalf[uint8], fromHalf[int8], fromHalf[int16], fromHalf[int32], fromHalf[int64],
+		fromHalf[float32], fromHalf[float64],
+	}
+}
