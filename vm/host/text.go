@@ -1,0 +1,30 @@
+package host
+
+import (
+	"errors"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/wicklua/wick/vm/internal/number"
+)
+
+// FormatNumber returns a number as Lua prints it, which is C's "%.14g".
+func FormatNumber(f float64) string { return number.Format(f) }
+
+// ParseNumber reads a number as tonumber does.
+func ParseNumber(s string) (float64, bool) { return number.Parse(s) }
+
+// ToString returns a value as tostring does, through __tostring if it has one.
+func ToString(L *lua.LState, v lua.LValue) string {
+	if method := L.GetMetaField(v, "__tostring"); method != lua.LNil {
+		L.Push(method)
+		L.Push(v)
+		if v = callForOne(L, 1); !lua.LVCanConvToString(v) {
+			Raise(L, errors.New("'__tostring' must return a string"))
+		}
+	}
+	if n, ok := v.(lua.LNumber); ok {
+		return number.Format(float64(n))
+	}
+	return v.String()
+}

@@ -1,0 +1,96 @@
+package engine
+
+import (
+	"io"
+	"os"
+	"sync"
+	"time"
+)
+
+const (
+	outputBuffer = 32 << 10
+	// outputDelay is how long text may wait in the buffer: too short to see on
+	// a terminal, and long enough for a loop of prints to share system calls.
+	outputDelay = 20 * time.Millisecond
+)
+
+// Output is a standard stream. It is safe for concurrent use, so the VMs of a
+// thread pool share one, and their text keeps its order.
+//
+// Only an *os.File is buffered. Any other writer belongs to the application,
+// which expects to hear from it only during a call into the VM.
+type Output struct {
+	to       io.Writer
+	before   *Output // flushed before each write
+	buffered bool
+
+	mu      sync.Mutex
+	pending []byte
+	timer   *time.Timer
+	err     error // of a delayed write, kept for the next caller
+}
+
+func newOutput(w io.Writer, before *Output) *Output {
+	if shared, ok := w.(*Output); ok {
+		return shared
+	}
+	_, isFile := w.(*os.File)
+	return &Output{to: w, before: before, buffered: isFile && before == nil}
+}
+
+// Underlying returns the writer that the application gave.
+func (o *Output) Underlying() io.Writer { return o.to }
+
+// Write implements io.Writer.
+func (o *Output) Write(p []byte) (int, error) { return write(o, p) }
+
+// WriteString implements io.StringWriter.
+func (o *Output) WriteString(s string) (int, error) { return write(o, s) }
+
+func write[T string | []byte](o *Output, text T) (int, error) {
+	if o.before != nil {
+		o.before.flushLater()
+	}
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if !o.buffered || len(o.pending)+len(text) > outputBuffer || o.err != nil {
+		if err := o.drain(); err != nil {
+			return 0, err
+		}
+		if !o.buffered || len(text) > outputBuffer {
+			return o.to.Write([]byte(text))
+		}
+	}
+	if o.timer == nil {
+		o.timer = time.AfterFunc(outputDelay, o.flushLater)
+	}
+	o.pending = append(o.pending, text...)
+	return len(text), nil
+}
+
+// Flush writes what is waiting in the buffer.
+func (o *Output) Flush() error {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.drain()
+}
+
+// flushLater flushes for a caller that cannot report an error.
+func (o *Output) flushLater() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.err = o.drain()
+}
+
+func (o *Output) drain() error {
+	if o.timer != nil {
+		o.timer.Stop()
+		o.timer = nil
+	}
+	err := o.err
+	if err == nil && len(o.pending) > 0 {
+		_, err = o.to.Write(o.pending)
+	}
+	o.pending, o.err = o.pending[:0], nil
+	return err
+}

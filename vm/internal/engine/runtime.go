@@ -1,0 +1,139 @@
+// Package engine runs Lua on gopher-lua's interpreter loop, and mends from
+// outside what that loop gets wrong.
+//
+// # Strands
+//
+// An error in gopher-lua detaches every open upvalue of its LState, even those
+// of frames that survive the error. So a protected call never shares an LState
+// with its caller: it runs on a [Strand], a pooled LState of its own, whose
+// frames all die together. A coroutine is a strand on a goroutine, which is why
+// it can yield from anywhere. [Strand.Frames] joins the strands again, so that
+// levels and tracebacks show one stack.
+//
+//	root ── Try ── pcall ── resume ┄┄ coroutine ── xpcall
+//	                                                 ↑ Runtime.current
+//
+// # Runs
+//
+// [Runtime.Run] brackets one call from Go. It owns the context that
+// cancellation, the step limit and os.exit all end, and that no pcall outlasts.
+package engine
+
+import (
+	"io"
+	"io/fs"
+	"slices"
+	"sync/atomic"
+
+	lua "github.com/yuin/gopher-lua"
+)
+
+// Config is what a [Runtime] is made from.
+type Config struct {
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	FS             fs.FS
+	// Denied is a set of host.Capability bits.
+	Denied   uint
+	MaxSteps int64
+	MaxAlloc int64
+}
+
+// Runtime is the state that all strands of one VM share. Unless a method says
+// otherwise, only the goroutine that is running Lua may call it.
+type Runtime struct {
+	config         Config
+	stdout, stderr *Output
+
+	root    *Strand
+	current *Strand
+	spare   [stackKinds][]*Strand
+
+	run    atomic.Pointer[run]
+	poller poller
+
+	// raised is the latest error that had a Go cause, which a script may catch
+	// and throw again as a mere string.
+	raised Failure
+
+	native  Wrapper
+	locals  map[any]any
+	onClose []func()
+	closed  bool
+}
+
+// registryKey is where a state's registry holds its Runtime.
+const registryKey = "wick.runtime"
+
+// New returns a runtime with an empty table of globals.
+func New(config Config) *Runtime {
+	r := &Runtime{config: config, locals: map[any]any{}}
+	r.stdout = newOutput(config.Stdout, nil)
+	r.stderr = newOutput(config.Stderr, r.stdout)
+	r.poller.runtime = r
+	r.run.Store(idleRun())
+
+	L := lua.NewState(stackOptions[rootStack])
+	L.G.MainThread, L.G.CurrentThread = L, L
+	L.G.Registry.RawSetString(registryKey, &lua.LUserData{Value: r, Env: L.Env, Metatable: lua.LNil})
+	r.root = r.adopt(L, rootStack)
+	r.current = r.root
+	return r
+}
+
+// Of returns the runtime that L belongs to.
+func Of(L *lua.LState) *Runtime {
+	if box, ok := L.G.Registry.RawGetString(registryKey).(*lua.LUserData); ok {
+		if r, ok := box.Value.(*Runtime); ok {
+			return r
+		}
+	}
+	panic("this Lua state was not made by vm.New")
+}
+
+// Local returns the runtime's one value of type T, made by create at first.
+func Local[T any](r *Runtime, create func() *T) *T {
+	key := (*T)(nil)
+	value, ok := r.locals[key].(*T)
+	if !ok {
+		value = create()
+		r.locals[key] = value
+	}
+	return value
+}
+
+// Config returns what the runtime was made from. Any goroutine may call it.
+func (r *Runtime) Config() *Config { return &r.config }
+
+// Stdout returns standard output. Any goroutine may call it.
+func (r *Runtime) Stdout() *Output { return r.stdout }
+
+// Stderr returns standard error. Any goroutine may call it.
+func (r *Runtime) Stderr() *Output { return r.stderr }
+
+// State returns the LState of the innermost call in progress, or the root
+// state between runs.
+func (r *Runtime) State() *lua.LState { return r.current.state }
+
+// OnClose adds f to what Close calls, last first.
+func (r *Runtime) OnClose(f func()) { r.onClose = append(r.onClose, f) }
+
+// Closed reports whether Close has finished.
+func (r *Runtime) Closed() bool { return r.closed }
+
+// Close releases all that the runtime holds, and flushes its output.
+func (r *Runtime) Close() error {
+	if r.closed {
+		return nil
+	}
+	for len(r.onClose) > 0 {
+		hooks := r.onClose
+		r.onClose = nil
+		for _, f := range slices.Backward(hooks) {
+			f()
+		}
+	}
+	r.closed = true
+	r.spare = [stackKinds][]*Strand{}
+	return r.stdout.Flush()
+}

@@ -1,0 +1,240 @@
+package engine
+
+import (
+	lua "github.com/yuin/gopher-lua"
+)
+
+// The limits of the call stack.
+const (
+	maxFrames    = 20000   // on one strand
+	maxRegisters = 1 << 18 // on one strand
+	maxNesting   = 4000    // of strands
+	// maxAllFrames bounds the frames of nested strands together, since each
+	// may also be a frame on Go's stack, whose overflow is fatal.
+	maxAllFrames = 100000
+)
+
+// stackKind says how a strand's call stack is allocated.
+type stackKind int
+
+const (
+	rootStack stackKind = iota
+	// A fixed stack makes calls a quarter faster, but takes 1.6 MB.
+	fixedStack
+	growingStack
+	stackKinds
+)
+
+const (
+	// fixedNesting is how many nested strands get a fixed stack: enough for a
+	// program that runs under an xpcall or two.
+	fixedNesting = 3
+	// maxSpare is how many idle strands of a kind are kept.
+	maxSpare = 64
+)
+
+var stackOptions = [stackKinds]lua.Options{
+	rootStack:    stackOf(256, false),
+	fixedStack:   stackOf(maxFrames, false),
+	growingStack: stackOf(maxFrames, true),
+}
+
+func stackOf(frames int, growing bool) lua.Options {
+	return lua.Options{
+		CallStackSize: frames, MinimizeStackMemory: growing, SkipOpenLibs: true,
+		RegistrySize: 128, RegistryGrowStep: 2048, RegistryMaxSize: maxRegisters,
+	}
+}
+
+// Strand is a stretch of the Lua stack that an error unwinds as a whole.
+type Strand struct {
+	runtime *Runtime
+	state   *lua.LState
+	kind    stackKind
+
+	caller  *Strand // nil for the root, and for the first strand of a coroutine
+	nesting int     // strands in progress below this one
+	below   int     // their frames, or some of them
+	// boundary marks a call from Go, which may hold locks or stack-like state
+	// and so must not be suspended.
+	boundary bool
+}
+
+func (r *Runtime) adopt(L *lua.LState, kind stackKind) *Strand {
+	s := &Strand{runtime: r, state: L, kind: kind}
+	L.Panic = s.onError
+	return s
+}
+
+// acquire returns an empty strand.
+func (r *Runtime) acquire(kind stackKind) *Strand {
+	spare := r.spare[kind]
+	if last := len(spare) - 1; last >= 0 {
+		s := spare[last]
+		spare[last], r.spare[kind] = nil, spare[:last]
+		return s
+	}
+	root := r.root.state
+	ctx := root.RemoveContext() // or NewThread would derive one
+	root.Options = stackOptions[kind]
+	L, _ := root.NewThread()
+	root.Options = stackOptions[rootStack]
+	if ctx != nil {
+		root.SetContext(ctx)
+	}
+	return r.adopt(L, kind)
+}
+
+// release takes back a strand that has no frames.
+func (r *Runtime) release(s *Strand) {
+	s.state.SetTop(0)
+	s.caller, s.boundary = nil, false
+	if len(r.spare[s.kind]) < maxSpare {
+		r.spare[s.kind] = append(r.spare[s.kind], s)
+	}
+}
+
+// stackOn places s on top of the strand that is running, and reports whether
+// there is room.
+func (s *Strand) stackOn(outer *Strand) bool {
+	s.nesting, s.below = outer.nesting+1, outer.below
+	if s.nesting > fixedNesting {
+		s.below += outer.depth()
+	}
+	return s.nesting <= maxNesting && s.below <= maxAllFrames
+}
+
+// enter makes a new strand current, and moves n values from L to it.
+func (r *Runtime) enter(L *lua.LState, n int) *Strand {
+	outer, kind := r.current, growingStack
+	if outer.kind != growingStack && outer.nesting < fixedNesting {
+		kind = fixedStack
+	}
+	s := r.acquire(kind)
+	s.caller, s.state.Env = outer, L.Env
+	if r.run.Load().polled {
+		s.state.SetContext(&r.poller)
+	} else {
+		s.state.RemoveContext()
+	}
+	L.XMoveTo(s.state, n)
+	r.current = s
+	return s
+}
+
+// call calls the first value on the strand's stack with the others. After a
+// failure, the frames are still in place to be inspected.
+func (s *Strand) call(nresults int) (failure *Failure) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			s.runtime.current = s
+			failure = s.failure(cause)
+		}
+	}()
+	s.state.Call(s.state.GetTop()-1, nresults)
+	return nil
+}
+
+// protect pops a function and nargs arguments from L, calls it on a new
+// strand, and pushes its results. If it fails, inspect sees the failure while
+// the frames that failed are still the current ones.
+func (r *Runtime) protect(L *lua.LState, nargs, nresults int, boundary bool, inspect func(*Failure)) *Failure {
+	s := r.enter(L, nargs+1)
+	s.boundary = boundary
+	var failure *Failure
+	if s.stackOn(s.caller) {
+		failure = s.call(nresults)
+	} else {
+		failure = &Failure{Value: lua.LString(stackOverflow)}
+	}
+	if failure == nil {
+		r.current = s.caller
+		s.state.XMoveTo(L, s.state.GetTop())
+		r.release(s)
+		return nil
+	}
+	if inspect != nil {
+		inspect(failure)
+	}
+	r.current = s.caller
+	if failure.raisedOn == s && s.unwind() {
+		r.release(s)
+	}
+	failure.raisedOn = nil
+	return failure
+}
+
+// unwind drops the frames that an error left, and reports whether the strand
+// is fit for another call. LState.PCall would do it, but at the price of a
+// second panic or of a traceback that takes quadratic time.
+func (s *Strand) unwind() bool {
+	L := s.state
+	depth := s.depth()
+	L.SetTop(0)
+	if depth == 0 {
+		return true
+	}
+	for range depth - 1 {
+		L.RemoveCallerFrame()
+	}
+	L.Push(dropLastFrame)
+	L.Call(0, 0)
+	_, left := L.GetStack(0)
+	return !left
+}
+
+// dropLastFrame takes its caller's place, so that no frame is left when it returns.
+var dropLastFrame = &lua.LFunction{IsG: true, GFunction: func(L *lua.LState) int {
+	L.RemoveCallerFrame()
+	return 0
+}}
+
+// Try is a protected call for Go code. It pops a function and nargs arguments,
+// and pushes the results if the call succeeds.
+func (r *Runtime) Try(L *lua.LState, nargs, nresults int) *Failure {
+	return r.protect(L, nargs, nresults, true, func(f *Failure) {
+		if f.Stack == nil {
+			f.Stack = r.current.Trace(0)
+		}
+	})
+}
+
+// PCall is a protected call for scripts. It pops a function and nargs
+// arguments and pushes the results, or else returns the error value, as
+// transformed by the handler if there is one. It does not catch the end of the run.
+func (r *Runtime) PCall(L *lua.LState, nargs int, handler lua.LValue) (caught lua.LValue) {
+	failure := r.protect(L, nargs, lua.MultRet, false, func(f *Failure) {
+		switch {
+		case r.uncatchable(f):
+			if f.Stack == nil {
+				f.Stack = r.current.Trace(0)
+			}
+		case handler != nil:
+			r.handle(L, f, handler)
+		}
+	})
+	if failure == nil {
+		return nil
+	}
+	if r.uncatchable(failure) {
+		Rethrow(L, failure)
+	}
+	return failure.Value
+}
+
+// handle replaces the value of a failure by what an xpcall's handler makes of
+// it. The handler has a strand of its own, so it runs after an overflow too.
+func (r *Runtime) handle(L *lua.LState, f *Failure, handler lua.LValue) {
+	L.Push(handler)
+	L.Push(f.Value)
+	second := r.protect(L, 1, 1, true, nil)
+	switch {
+	case second == nil:
+		f.Value = L.Get(-1)
+		L.Pop(1)
+	case r.uncatchable(second):
+		*f = *second
+	default:
+		f.Value = lua.LString("error in error handling")
+	}
+}

@@ -1,0 +1,78 @@
+package vm
+
+import (
+	"io"
+	"io/fs"
+	"os"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/internal/engine"
+)
+
+// Module is a library that scripts can require. It is a plain value, which any
+// number of VMs may share. Package [host] has what its functions need.
+type Module struct {
+	// Name is what scripts pass to require.
+	Name string
+	// Open is a gopher-lua loader: it pushes the module and returns 1. The
+	// first require runs it.
+	Open lua.LGFunction
+	// Init, if set, runs in [New], and should be cheap.
+	Init func(*lua.LState)
+}
+
+// Options configures a VM. The zero value gives Lua's standard libraries, the
+// process's streams, and no limit but the machine's memory.
+type Options struct {
+	// Modules are the libraries beyond Lua's own.
+	Modules []Module
+
+	// Stdin, Stdout and Stderr default to the process's.
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+
+	// FS, if set, is where require looks first, for a/b.lua and a/b/init.lua
+	// when asked for "a.b". Deny does not apply to it.
+	FS fs.FS
+
+	// Deny lists what scripts may not touch, as in host.Files|host.Processes.
+	// The functions remain, and fail with a message that says why.
+	Deny host.Capability
+
+	// MaxSteps, if positive, is how many VM instructions one call may take
+	// before it fails with [ErrSteps].
+	MaxSteps int64
+
+	// MaxAlloc, if positive, is the size in bytes of the largest string,
+	// tensor or other single allocation. A larger one fails with [ErrMemory],
+	// as does one that the process has no room for.
+	MaxAlloc int64
+}
+
+// OptionsOf returns options for a VM like the one that L belongs to: the same
+// modules and limits, and the same output, safely shared between the two.
+func OptionsOf(L *lua.LState) Options {
+	r := engine.Of(L)
+	options := *engine.Local(r, func() *Options { return new(Options) })
+	options.Stdout, options.Stderr = r.Stdout(), r.Stderr()
+	return options
+}
+
+func (o *Options) config() engine.Config {
+	c := engine.Config{
+		Stdin: o.Stdin, Stdout: o.Stdout, Stderr: o.Stderr, FS: o.FS,
+		Denied: uint(o.Deny), MaxSteps: o.MaxSteps, MaxAlloc: o.MaxAlloc,
+	}
+	if c.Stdin == nil {
+		c.Stdin = os.Stdin
+	}
+	if c.Stdout == nil {
+		c.Stdout = os.Stdout
+	}
+	if c.Stderr == nil {
+		c.Stderr = os.Stderr
+	}
+	return c
+}
