@@ -20,6 +20,8 @@ type Writer interface {
 	// WriteValue writes a value with its type. An object that the stream has
 	// seen is written as a reference to it.
 	WriteValue(v Value) error
+	// Env returns the allowance for what is allocated while writing.
+	Env() *work.Env
 }
 
 // A Reader gives back, in order, the fields that a Writer took. Its errors

@@ -1,0 +1,274 @@
+package tds
+
+import (
+	"errors"
+	"fmt"
+	"hash/maphash"
+	"math"
+	"math/bits"
+	"sync"
+
+	"github.com/wicklua/wick/core/elem"
+	"github.com/wicklua/wick/core/work"
+)
+
+// MaxHashLen is the most pairs that a Hash holds.
+const MaxHashLen = 1 << 30
+
+// Errors for keys that could never be found again.
+var (
+	ErrNilKey = errors.New("hash index is nil")
+	ErrNaNKey = errors.New("hash index is NaN")
+)
+
+// A Hash maps keys to values and remembers the order in which keys came, so
+// loops and saved files are reproducible. Objects are keys by identity. The
+// zero Hash is empty and ready. It is safe for concurrent use.
+type Hash struct {
+	// The pairs lie in entries, oldest first. The index finds them by linear
+	// probing:
+	//
+	//	index    [     ][tag│2][ dead ][tag│1][tag│4][     ] ...
+	//	                     │              │      │
+	//	entries    1:(key, value)  2:(key, value)  3:deleted  4:(key, value)
+	//
+	// An index of 2^k slots needs k bits to number an entry. The other 32-k
+	// hold more of the key's hash, so that a probe seldom touches an entry in
+	// vain, at 4 bytes a slot. Deleting only leaves marks. They are swept when
+	// an insertion rebuilds the index, the one time that entries move.
+	mu      sync.Mutex
+	index   []uint32
+	entries entryList
+	store   store
+	count   int    // entries that are not deleted
+	first   int    // every entry before this one is deleted
+	era     *era   // set while a cursor may hold positions in entries
+	blind   uint64 // bits to clear in every hash; tests force collisions with it
+	seed    maphash.Seed
+}
+
+const (
+	emptySlot = 0
+	deadSlot  = math.MaxUint32 // no entry has this number, as the index is never full
+	minSlots  = 8
+)
+
+// capacity returns how many entries, deleted or not, an index may serve.
+func capacity(slots int) int { return slots - slots/4 }
+
+// TypeName returns "tds.Hash".
+func (*Hash) TypeName() string { return "tds.Hash" }
+
+// Len returns the number of pairs.
+func (h *Hash) Len() int {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.count
+}
+
+// Get returns the value of key, or nil. It does not allocate.
+func (h *Hash) Get(key elem.Value) elem.Value {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.count == 0 || key.IsNil() {
+		return elem.Value{}
+	}
+	if _, e := h.find(key, h.hash(key)); e != nil {
+		return h.store.value(e.value)
+	}
+	return elem.Value{}
+}
+
+// Set gives key a value, or deletes key if the value is nil. After an error
+// the Hash holds what it held before.
+func (h *Hash) Set(env *work.Env, key, value elem.Value) error {
+	switch {
+	case key.IsNil():
+		return ErrNilKey
+	case math.IsNaN(key.Number()):
+		return ErrNaNKey
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if invariants {
+		defer h.check()
+	}
+	if h.index == nil {
+		if err := h.rebuild(env, 1); err != nil {
+			return err
+		}
+	}
+	hash := h.hash(key)
+	slot, e := h.find(key, hash)
+	switch {
+	case e == nil && value.IsNil():
+		return nil
+	case e == nil:
+		return h.insert(env, slot, hash, key, value)
+	}
+
+	fresh, err := h.store.put(env, value)
+	if err != nil {
+		return err
+	}
+	h.store.release(e.value)
+	e.value = fresh
+	if value.IsNil() {
+		h.delete(slot, e)
+	}
+	if h.store.wasteful(2 * h.entries.len) {
+		h.store.compact(h.entries.cells)
+	}
+	return nil
+}
+
+func (h *Hash) hash(key elem.Value) uint64 {
+	var hash uint64
+	switch key.Kind() {
+	case elem.StringKind:
+		hash = maphash.String(h.seed, key.Text())
+	case elem.ObjectKind:
+		hash = maphash.Comparable(h.seed, key.Object())
+	default:
+		hash = maphash.Comparable(h.seed, uint64(plainKey(key)))
+	}
+	return hash &^ h.blind
+}
+
+// plainKey returns the cell of a boolean or number key. As in Lua, 0 and -0
+// are one key.
+func plainKey(key elem.Value) cell {
+	switch {
+	case key.Kind() == elem.BoolKind:
+		return boolCell(key.Bool())
+	case key.Number() == 0:
+		return numberCell(0)
+	default:
+		return numberCell(key.Number())
+	}
+}
+
+// probe returns the first slot to try for a hash, the tag that it has there,
+// and the mask of the bits that number slots and entries.
+func (h *Hash) probe(hash uint64) (slot, tag, mask uint32) {
+	mask = uint32(len(h.index) - 1)
+	return uint32(hash) & mask, uint32(hash>>32) &^ mask, mask
+}
+
+// find returns the slot and entry of key. If key is absent, it returns no
+// entry, and the slot where key belongs.
+func (h *Hash) find(key elem.Value, hash uint64) (uint32, *entry) {
+	slot, tag, mask := h.probe(hash)
+	reusable := -1
+	for ; ; slot = (slot + 1) & mask {
+		switch held := h.index[slot]; {
+		case held == emptySlot && reusable >= 0:
+			return uint32(reusable), nil
+		case held == emptySlot:
+			return slot, nil
+		case held == deadSlot:
+			if reusable < 0 {
+				reusable = int(slot)
+			}
+		case held&^mask == tag:
+			if e := h.entries.at(int(held&mask) - 1); h.matches(e.key, key) {
+				return slot, e
+			}
+		}
+	}
+}
+
+func (h *Hash) matches(c cell, key elem.Value) bool {
+	switch key.Kind() {
+	case elem.StringKind:
+		return c.isString() && h.store.strings.text(c.payload()) == key.Text()
+	case elem.ObjectKind:
+		return c.isObject() && h.store.objects[c.payload()] == key.Object()
+	default:
+		return c == plainKey(key)
+	}
+}
+
+// insert adds a key that find did not find.
+func (h *Hash) insert(env *work.Env, slot uint32, hash uint64, key, value elem.Value) error {
+	if h.count == MaxHashLen {
+		return fmt.Errorf("a tds.Hash holds at most %d pairs", MaxHashLen)
+	}
+	mostlyDeleted := h.entries.len > pageSize && h.count < h.entries.len/4
+	if h.entries.len == capacity(len(h.index)) || mostlyDeleted {
+		if err := h.rebuild(env, h.count+h.count/2+1); err != nil {
+			return err
+		}
+		slot, _ = h.find(key, hash)
+	}
+	if err := h.entries.makeRoom(env); err != nil {
+		return err
+	}
+	keyCell, err := h.putKey(env, key)
+	if err != nil {
+		return err
+	}
+	valueCell, err := h.store.put(env, value)
+	if err != nil {
+		h.store.release(keyCell)
+		return err
+	}
+	h.entries.push(entry{keyCell, valueCell})
+	_, tag, _ := h.probe(hash)
+	h.index[slot] = tag | uint32(h.entries.len)
+	h.count++
+	return nil
+}
+
+func (h *Hash) putKey(env *work.Env, key elem.Value) (cell, error) {
+	if key.Kind() == elem.NumberKind {
+		return plainKey(key), nil
+	}
+	return h.store.put(env, key)
+}
+
+// delete removes an entry whose value is already released.
+func (h *Hash) delete(slot uint32, e *entry) {
+	h.store.release(e.key)
+	e.key = nilCell
+	h.index[slot] = deadSlot
+	h.count--
+	for h.first < h.entries.len && h.entries.at(h.first).deleted() {
+		h.first++
+	}
+}
+
+// rebuild sweeps out what was deleted, and makes an index for n entries.
+func (h *Hash) rebuild(env *work.Env, n int) error {
+	slots := max(minSlots, 1<<bits.Len(uint(n+n/3)))
+	index, err := work.Make[uint32](env, slots)
+	if err != nil {
+		return err
+	}
+	if h.index == nil {
+		h.seed = maphash.MakeSeed()
+	}
+	if h.count < h.entries.len {
+		h.endEra()
+		h.entries.squeeze()
+		h.first = 0
+	}
+	h.index = index
+
+	// Hashing a batch before placing it lets the cache misses overlap.
+	var hashes [64]uint64
+	for start := 0; start < h.entries.len; start += len(hashes) {
+		batch := hashes[:min(len(hashes), h.entries.len-start)]
+		for i := range batch {
+			batch[i] = h.hash(h.store.value(h.entries.at(start + i).key))
+		}
+		for i, hash := range batch {
+			slot, tag, mask := h.probe(hash)
+			for index[slot] != emptySlot {
+				slot = (slot + 1) & mask
+			}
+			index[slot] = tag | uint32(start+i+1)
+		}
+	}
+	return nil
+}
