@@ -33,6 +33,11 @@ type Generator struct {
 	// polar form, as it does in Torch7's saved states.
 	turn, height, radius float64
 	hasSpare             bool
+
+	// Numbers wait here on their way into a tensor, so that filling one
+	// allocates nothing.
+	reals    [blockLen]float64
+	integers [blockLen]int64
 }
 
 // New returns a generator with the given seed.

@@ -1,0 +1,90 @@
+package linalg
+
+import (
+	"unsafe"
+
+	"github.com/wicklua/wick/core/kernel"
+	"github.com/wicklua/wick/core/tensor"
+	"github.com/wicklua/wick/core/work"
+)
+
+// dotPiece elements are summed between polls.
+const dotPiece = 1 << 20
+
+// Dot returns the sum of the products of x's and y's elements, paired in
+// row-major order. They need the same number of elements, not the same shape.
+func Dot(env *work.Env, x, y *tensor.Tensor) (tensor.Scalar, error) {
+	if err := checkOperands(x, y); err != nil {
+		return tensor.Scalar{}, err
+	}
+	if x.Len() != y.Len() {
+		return tensor.Scalar{}, shapeError("inconsistent tensor size: %s and %s", sizeOf(x), sizeOf(y))
+	}
+	switch x.Type() {
+	case tensor.Byte:
+		return dot[uint8](env, x, y)
+	case tensor.Char:
+		return dot[int8](env, x, y)
+	case tensor.Short:
+		return dot[int16](env, x, y)
+	case tensor.Int:
+		return dot[int32](env, x, y)
+	case tensor.Long:
+		return dot[int64](env, x, y)
+	case tensor.Float:
+		return dot[float32](env, x, y)
+	default:
+		return dot[float64](env, x, y)
+	}
+}
+
+func dot[T kernel.Real](env *work.Env, x, y *tensor.Tensor) (tensor.Scalar, error) {
+	u, err := flatten[T](env, x)
+	if err != nil {
+		return tensor.Scalar{}, err
+	}
+	v, err := flatten[T](env, y)
+	if err != nil {
+		return tensor.Scalar{}, err
+	}
+	if x.Type().IsFloat() {
+		total, err := sumProducts[T, float64](env, u, v)
+		return tensor.Number(total), err
+	}
+	total, err := sumProducts[T, int64](env, u, v)
+	return tensor.Integer(total), err
+}
+
+// flatten returns the elements of t as a vector, copying them only if they are
+// not evenly spaced.
+func flatten[T kernel.Real](env *work.Env, t *tensor.Tensor) (kernel.Vector[T], error) {
+	if t.Dim() == 1 {
+		return kernel.Vector[T]{Data: tensor.Data[T](t), Len: t.Size(0), Stride: t.Stride(0)}, nil
+	}
+	t, err := tensor.Contiguous(env, t)
+	if err != nil {
+		return kernel.Vector[T]{}, err
+	}
+	return kernel.Vector[T]{Data: tensor.Data[T](t), Len: t.Len(), Stride: 1}, nil
+}
+
+func sumProducts[T kernel.Real, Wide int64 | float64](env *work.Env, u, v kernel.Vector[T]) (total Wide, _ error) {
+	for start := 0; start < u.Len; start += dotPiece {
+		if start > 0 {
+			if err := env.Err(); err != nil {
+				return 0, err
+			}
+		}
+		end := min(start+dotPiece, u.Len)
+		if u.Stride == 1 && v.Stride == 1 {
+			x, y := u.Data[start:end], v.Data[start:end]
+			sum := kernel.SumProducts(kernel.TypeOf[T](), unsafe.Pointer(&x[0]), unsafe.Pointer(&y[0]), len(x))
+			total += kernel.Cast[Wide](sum)
+			continue
+		}
+		for i := start; i < end; i++ {
+			total += Wide(u.Data[i*u.Stride]) * Wide(v.Data[i*v.Stride])
+		}
+	}
+	return total, nil
+}
