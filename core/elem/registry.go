@@ -39,6 +39,9 @@ type Type struct {
 	Read func(o Object, r Reader, version int) error
 }
 
+// Saveable reports whether the type says how it is written and read.
+func (t *Type) Saveable() bool { return t.New != nil && t.Write != nil && t.Read != nil }
+
 // Define returns the Type whose objects have the Go type T. Method
 // expressions fit write and read.
 func Define[T Object](name string, version int, empty func() T, write func(T, Writer) error, read func(T, Reader, int) error) Type {
