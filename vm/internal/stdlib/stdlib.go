@@ -6,6 +6,12 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/wicklua/wick/vm/internal/engine"
+	"github.com/wicklua/wick/vm/internal/stdlib/bitlib"
+	"github.com/wicklua/wick/vm/internal/stdlib/iolib"
+	"github.com/wicklua/wick/vm/internal/stdlib/mathlib"
+	"github.com/wicklua/wick/vm/internal/stdlib/oslib"
+	"github.com/wicklua/wick/vm/internal/stdlib/strlib"
+	"github.com/wicklua/wick/vm/internal/stdlib/tablib"
 )
 
 // libraries are opened in this order. Each becomes a global and a loaded module.
@@ -18,11 +24,12 @@ var libraries = []struct {
 	{"coroutine", stock("coroutine", lua.OpenCoroutine)},
 	{"debug", stock("debug", lua.OpenDebug)},
 
-	{"string", stock("string", lua.OpenString)},
-	{"table", stock("table", lua.OpenTable)},
-	{"math", stock("math", lua.OpenMath)},
-	{"io", stock("io", lua.OpenIo)},
-	{"os", stock("os", lua.OpenOs)},
+	{"string", strlib.Open},
+	{"table", tablib.Open},
+	{"math", mathlib.Open},
+	{"io", iolib.Open},
+	{"os", oslib.Open},
+	{"bit", bitlib.Open},
 }
 
 // Open opens every library in a new state.
@@ -32,6 +39,7 @@ func Open(L *lua.LState) {
 		L.SetGlobal(library.name, table)
 		L.SetField(L.GetField(L.G.Registry, "_LOADED"), library.name, table)
 	}
+	tablib.Preload(L)
 	finish(L)
 }
 

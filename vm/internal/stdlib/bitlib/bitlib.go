@@ -1,0 +1,81 @@
+// Package bitlib is LuaJIT's bit library. Operands are rounded and reduced to
+// 32 bits, and results are signed.
+package bitlib
+
+import (
+	"fmt"
+	"math"
+	"math/bits"
+	"strings"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/wicklua/wick/vm/internal/stdlib/args"
+)
+
+// Open returns the bit table.
+func Open(L *lua.LState) *lua.LTable {
+	return args.Library(L, "bit", []args.Func{
+		unary("tobit", func(x uint32) uint32 { return x }, "Reduces x to a signed 32-bit integer."),
+		unary("bnot", func(x uint32) uint32 { return ^x }, "Inverts every bit of x."),
+		unary("bswap", bits.ReverseBytes32, "Reverses the four bytes of x."),
+		fold("band", func(x, y uint32) uint32 { return x & y }, "Returns the bitwise and of its arguments."),
+		fold("bor", func(x, y uint32) uint32 { return x | y }, "Returns the bitwise or of its arguments."),
+		fold("bxor", func(x, y uint32) uint32 { return x ^ y }, "Returns the bitwise exclusive or of its arguments."),
+		shift("lshift", func(x uint32, n int) uint32 { return x << n }, "Shifts x left by n bits."),
+		shift("rshift", func(x uint32, n int) uint32 { return x >> n }, "Shifts x right by n bits, filling with zeros."),
+		shift("arshift", func(x uint32, n int) uint32 { return uint32(int32(x) >> n) }, "Shifts x right by n bits, keeping its sign."),
+		shift("rol", bits.RotateLeft32, "Rotates x left by n bits."),
+		shift("ror", func(x uint32, n int) uint32 { return bits.RotateLeft32(x, -n) }, "Rotates x right by n bits."),
+		{Name: "tohex", Forms: "x [, n]", Fn: bitTohex, Doc: "Returns the last n hexadecimal digits of x, in upper case if n is negative."},
+	})
+}
+
+// operand rounds to even and wraps in one addition: beside 2^52 + 2^51, a
+// number's integer part lands in the low bits of the sum.
+func operand(L *lua.LState, n int) uint32 {
+	return uint32(math.Float64bits(args.Number(L, n) + (1<<52 + 1<<51)))
+}
+
+func result(L *lua.LState, x uint32) int {
+	L.Push(lua.LNumber(int32(x)))
+	return 1
+}
+
+func unary(name string, op func(uint32) uint32, doc string) args.Func {
+	return args.Func{Name: name, Forms: "x", Doc: doc, Fn: func(L *lua.LState) int {
+		return result(L, op(operand(L, 1)))
+	}}
+}
+
+func fold(name string, op func(x, y uint32) uint32, doc string) args.Func {
+	return args.Func{Name: name, Forms: "x, ...", Doc: doc, Fn: func(L *lua.LState) int {
+		x := operand(L, 1)
+		for n := 2; n <= L.GetTop(); n++ {
+			x = op(x, operand(L, n))
+		}
+		return result(L, x)
+	}}
+}
+
+func shift(name string, op func(x uint32, n int) uint32, doc string) args.Func {
+	return args.Func{Name: name, Forms: "x, n", Doc: doc, Fn: func(L *lua.LState) int {
+		return result(L, op(operand(L, 1), int(operand(L, 2)%32)))
+	}}
+}
+
+// maxDigits is the most that bit.tohex writes.
+const maxDigits = 254
+
+func bitTohex(L *lua.LState) int {
+	x, digits := operand(L, 1), 8
+	if !args.Missing(L, 2) {
+		digits = int(int32(operand(L, 2)))
+	}
+	width := min(max(digits, -digits), maxDigits)
+	text := fmt.Sprintf("%0*x", width, x)
+	if digits < 0 {
+		text = strings.ToUpper(text)
+	}
+	return args.Return(L, lua.LString(text[len(text)-width:]))
+}

@@ -1,0 +1,212 @@
+// Package iolib is Lua's io library.
+//
+// Files are buffered. Their buffers are written out before a child process
+// starts and when the VM closes, and a file that a script drops without closing
+// it is closed for it. The three standard files are the VM's streams, which
+// need not be the process's.
+package iolib
+
+import (
+	"bufio"
+	"io"
+	"os"
+	"strings"
+	"syscall"
+	"weak"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/internal/stdlib/args"
+	"github.com/wicklua/wick/vm/internal/stdlib/system"
+)
+
+// library is the io library of one VM.
+type library struct {
+	runtime       *host.Runtime
+	files         *registry
+	metatable     *lua.LTable
+	input, output *lua.LUserData // the default files
+}
+
+// Open returns the io table.
+func Open(L *lua.LState) *lua.LTable {
+	runtime := host.Of(L)
+	lib := &library{runtime: runtime, files: registryOf(runtime), metatable: L.NewTypeMetatable("FILE*")}
+	lib.installMethods(L)
+	table := args.Library(L, "io", []args.Func{
+		{Name: "close", Forms: "[file]", Fn: lib.ioClose, Doc: "Closes a file, or the default output."},
+		{Name: "flush", Fn: lib.ioFlush, Doc: "Writes out what waits in the default output's buffer."},
+		{Name: "input", Forms: "[file] | name", Fn: lib.ioInput, Doc: "Returns the default input, after setting it if given a file or a name."},
+		{Name: "lines", Forms: "[name, ...]", Fn: lib.ioLines, Doc: "Returns an iterator over the lines of a named file, or of the default input."},
+		{Name: "open", Forms: "name [, mode]", Fn: lib.ioOpen, Doc: "Opens a file in mode r, w, a, r+, w+ or a+, or returns nil and a message."},
+		{Name: "output", Forms: "[file] | name", Fn: lib.ioOutput, Doc: "Returns the default output, after setting it if given a file or a name."},
+		{Name: "popen", Forms: "command [, mode]", Fn: lib.ioPopen, Doc: "Starts a shell command, and returns a file that reads its output or, in mode w, writes its input."},
+		{Name: "read", Forms: "...", Fn: lib.ioRead, Doc: "Reads from the default input, as file:read does."},
+		{Name: "tmpfile", Fn: lib.ioTmpfile, Doc: "Opens a new file for update, which is removed when it is closed."},
+		{Name: "type", Forms: "value", Fn: ioType, Doc: "Returns 'file', 'closed file' or nil."},
+		{Name: "write", Forms: "...", Fn: lib.ioWrite, Doc: "Writes strings and numbers to the default output."},
+	})
+
+	stdin, stdout, stderr := runtime.Streams()
+	standard := func(name string, underlying any, s *stream) *lua.LUserData {
+		s.seeker, _ = underlying.(io.Seeker)
+		s.buffering = "full"
+		file := lib.wrap(L, s)
+		table.RawSetString(name, file)
+		return file
+	}
+	lib.input = standard("stdin", stdin, &stream{in: bufio.NewReaderSize(&system.Input{Runtime: runtime}, bufferSize)})
+	lib.output = standard("stdout", stdout, &stream{out: standardSink{runtime.Stdout(), runtime.Flush}})
+	standard("stderr", stderr, &stream{out: standardSink{runtime.Stderr(), runtime.Flush}})
+	return table
+}
+
+// wrap makes the Lua value of a new stream.
+func (lib *library) wrap(L *lua.LState, s *stream) *lua.LUserData {
+	file := &lua.LUserData{Value: s, Env: L.Env, Metatable: lib.metatable}
+	if s.device != nil {
+		lib.files.open[s] = weak.Make(file)
+	}
+	return file
+}
+
+// opened pushes a new stream, or the reason why there is none.
+func (lib *library) opened(L *lua.LState, name string, s *stream, err error) int {
+	if err != nil {
+		return system.Results(L, name, err)
+	}
+	return args.Return(L, lib.wrap(L, s))
+}
+
+// mustOpen opens the file that the first argument names, or raises an error.
+func (lib *library) mustOpen(L *lua.LState, mode string) *lua.LUserData {
+	name := args.String(L, 1)
+	s, err := lib.open(L, name, mode)
+	if err != nil {
+		args.Check(L, lib.runtime.Interrupted())
+		args.Error(L, 1, system.Explain(name, err))
+	}
+	return lib.wrap(L, s)
+}
+
+// open is C's fopen, which ignores the letters of a mode that it does not know.
+func (lib *library) open(L *lua.LState, name, mode string) (*stream, error) {
+	args.Check(L, lib.runtime.Permit(host.Files))
+	var flags int
+	switch mode[:min(1, len(mode))] {
+	case "r":
+		flags = os.O_RDONLY
+	case "w":
+		flags = os.O_WRONLY | os.O_CREATE | os.O_TRUNC
+	case "a":
+		flags = os.O_WRONLY | os.O_CREATE | os.O_APPEND
+	default:
+		return nil, syscall.EINVAL
+	}
+	if strings.Contains(mode, "+") {
+		flags = flags&^os.O_WRONLY | os.O_RDWR
+	}
+	if strings.Contains(mode, "x") {
+		flags |= os.O_EXCL
+	}
+	s, err := lib.files.openFile(name, flags)
+	if err == nil && flags&os.O_APPEND != 0 && s.in == nil {
+		_, _ = s.seek(0, io.SeekEnd) // Only file:seek() can tell, and a pipe has no end.
+	}
+	return s, err
+}
+
+func (lib *library) ioOpen(L *lua.LState) int {
+	name := args.String(L, 1)
+	s, err := lib.open(L, name, args.OptString(L, 2, "r"))
+	return lib.opened(L, name, s, err)
+}
+
+func (lib *library) ioPopen(L *lua.LState) int {
+	line, mode := args.String(L, 1), args.OptString(L, 2, "r")
+	args.Check(L, lib.runtime.Permit(host.Processes))
+	var flags int
+	switch strings.TrimSuffix(mode, "b") {
+	case "r":
+		flags = os.O_RDONLY
+	case "w":
+		flags = os.O_WRONLY
+	default:
+		return system.Results(L, line, syscall.EINVAL)
+	}
+	s, err := lib.files.openCommand(line, flags)
+	return lib.opened(L, line, s, err)
+}
+
+func (lib *library) ioTmpfile(L *lua.LState) int {
+	args.Check(L, lib.runtime.Permit(host.Files))
+	var s *stream
+	err := lib.files.acquire(func() error {
+		file, err := os.CreateTemp("", "lua_")
+		if err == nil {
+			s = lib.files.stream(file, os.O_RDWR)
+			// Windows cannot remove a file while it is open.
+			s.temporary = os.Remove(file.Name()) != nil
+		}
+		return err
+	})
+	return lib.opened(L, "", s, err)
+}
+
+func (lib *library) ioInput(L *lua.LState) int  { return lib.redirect(L, &lib.input, "r") }
+func (lib *library) ioOutput(L *lua.LState) int { return lib.redirect(L, &lib.output, "w") }
+
+func (lib *library) redirect(L *lua.LState, current **lua.LUserData, mode string) int {
+	if _, named := args.Text(L.Get(1)); named {
+		*current = lib.mustOpen(L, mode)
+	} else if !args.Missing(L, 1) {
+		*current, _ = receiver(L)
+	}
+	return args.Return(L, *current)
+}
+
+// defaultStream returns the stream of the default input or output.
+func defaultStream(L *lua.LState, file *lua.LUserData) *stream {
+	s := streamOf(file)
+	if s.closed {
+		args.Errorf(L, "standard file is closed")
+	}
+	return s
+}
+
+func (lib *library) ioRead(L *lua.LState) int {
+	return read(L, defaultStream(L, lib.input), 1)
+}
+
+func (lib *library) ioWrite(L *lua.LState) int {
+	return write(L, lib.output, defaultStream(L, lib.output), 1)
+}
+
+func (lib *library) ioFlush(L *lua.LState) int {
+	return system.Results(L, "", defaultStream(L, lib.output).flush())
+}
+
+func (lib *library) ioClose(L *lua.LState) int {
+	if L.GetTop() == 0 {
+		L.Push(lib.output)
+	}
+	return lib.fileClose(L)
+}
+
+func (lib *library) ioLines(L *lua.LState) int {
+	if args.Missing(L, 1) {
+		return lines(L, lib.input, nil)
+	}
+	return lines(L, lib.mustOpen(L, "r"), lib.files)
+}
+
+func ioType(L *lua.LState) int {
+	switch s := streamOf(args.Any(L, 1)); {
+	case s == nil:
+		return args.Return(L, lua.LNil)
+	case s.closed:
+		return args.Return(L, lua.LString("closed file"))
+	}
+	return args.Return(L, lua.LString("file"))
+}
