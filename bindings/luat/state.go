@@ -1,0 +1,132 @@
+// Package luat is Torch7's object system: named classes with single
+// inheritance, shared by classes written in Lua and Go types shown to Lua.
+//
+// Most modules use it only through package sig, which declares Go classes.
+//
+// # Classes
+//
+// A class is a metatable, laid out as Torch7 lays it out, because scripts read
+// and write it:
+//
+//	instance ──metatable──▶ class ──metatable──▶ parent class
+//	                          │  ▲
+//	            __constructor ▼  │ __index, __newindex, __metatable
+//	                     constructor table: torch.FloatTensor, nn.Linear
+//
+// The Lua registry maps a class's name to its metatable, and back. An operator
+// such as __add runs the method __add__, which can be inherited.
+//
+// # Objects
+//
+// A Go object is an [elem.Object] in a userdata. [State.Wrap] makes a fresh
+// userdata each time, which is far cheaper than remembering the old one, so
+// identity lives in the Go pointer: == and torch.pointer compare that.
+package luat
+
+import (
+	"unsafe"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/wicklua/wick/core/elem"
+	"github.com/wicklua/wick/core/tensor"
+	"github.com/wicklua/wick/core/work"
+	"github.com/wicklua/wick/vm/host"
+)
+
+// State is the classes and settings of one VM. Only the goroutine that is
+// running the VM may use it.
+type State struct {
+	// Host is the VM.
+	Host *host.Runtime
+	// Env carries the VM's limits and thread count into package core.
+	Env *work.Env
+	// Types says how Go objects are stored and serialized.
+	Types *elem.Registry
+	// DefaultType is the element type of torch.Tensor.
+	DefaultType tensor.Type
+
+	registry *lua.LTable
+	declared map[string]func(*lua.LState)
+	claims   []claim
+	standIns []standIn
+	events   *events
+
+	tensorClasses [tensor.NumTypes]*lua.LTable
+	numbers       []float64
+}
+
+// Of returns the state of the VM that L belongs to. A binding calls it once,
+// as it opens.
+func Of(L *lua.LState) *State {
+	runtime := host.Of(L)
+	return host.Local(runtime, func() *State {
+		s := &State{
+			Host:        runtime,
+			Env:         &work.Env{Reserve: runtime.Reserve, Stop: runtime.Interrupted},
+			Types:       new(elem.Registry),
+			DefaultType: tensor.Double,
+			registry:    L.G.Registry,
+			declared:    map[string]func(*lua.LState){},
+		}
+		runtime.SetNative(s.native)
+		return s
+	})
+}
+
+// Wrap returns object as a Lua value, of the class that its TypeName names.
+// A type that no module has declared gets a class with no methods.
+func (s *State) Wrap(L *lua.LState, object elem.Object) *lua.LUserData {
+	return &lua.LUserData{Value: object, Env: L.G.Global, Metatable: s.classFor(L, object)}
+}
+
+func (s *State) classFor(L *lua.LState, object elem.Object) *lua.LTable {
+	t, isTensor := object.(*tensor.Tensor)
+	if isTensor && s.tensorClasses[t.Type()] != nil {
+		return s.tensorClasses[t.Type()]
+	}
+	class := s.Defined(L, object.TypeName())
+	if class == nil {
+		class = s.newClass(L, object.TypeName())
+		s.Adopt(object.TypeName(), class)
+	}
+	if isTensor {
+		s.tensorClasses[t.Type()] = class
+	}
+	return class
+}
+
+// native lets objects of declared and registered types cross from an embedding
+// application as themselves.
+func (s *State) native(L *lua.LState, value any) (lua.LValue, bool) {
+	object, ok := value.(elem.Object)
+	if !ok {
+		return nil, false
+	}
+	if _, registered := s.Types.Lookup(object.TypeName()); !registered && s.Defined(L, object.TypeName()) == nil {
+		return nil, false
+	}
+	return s.Wrap(L, object), true
+}
+
+// Unwrap returns the Go object in v, if it has the type O.
+func Unwrap[O elem.Object](v lua.LValue) (object O, ok bool) {
+	if userdata, isUserdata := v.(*lua.LUserData); isUserdata {
+		object, ok = userdata.Value.(O)
+	}
+	return object, ok
+}
+
+// Number is lua.LNumber(f) without the allocation that Go makes to put a
+// float in an interface. Like gopher-lua's own arithmetic, it points the
+// interface into a block of floats, each of which is written once.
+func (s *State) Number(f float64) lua.LValue {
+	if len(s.numbers) == 0 {
+		s.numbers = make([]float64, 32)
+	}
+	s.numbers[0] = f
+	var boxed lua.LValue = lua.LNumber(0)
+	(*[2]unsafe.Pointer)(unsafe.Pointer(&boxed))[1] = unsafe.Pointer(&s.numbers[0])
+	s.numbers = s.numbers[1:]
+	return boxed
+}

@@ -1,0 +1,192 @@
+package sig
+
+import (
+	"fmt"
+	"strings"
+	"sync"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/wicklua/wick/bindings/luat"
+	"github.com/wicklua/wick/core/tensor"
+	"github.com/wicklua/wick/vm/host"
+)
+
+// Form is one way to call a function.
+type Form struct {
+	// Params is the parameter list, in the grammar of the package comment. A
+	// method's first parameter is its object.
+	Params string
+	// Body does the work. Its error is raised at the script's line, after the
+	// function's name.
+	Body func(c *Call) error
+}
+
+// Func is a function or a method.
+type Func struct {
+	Name string
+	// Doc is a sentence that says what the function does.
+	Doc   string
+	Forms []Form
+
+	// Types are the element types for which the function exists. The zero
+	// value is every type but Half.
+	Types Types
+	// Strict makes nil and surplus arguments errors, as Torch7's maths does.
+	Strict bool
+
+	// IntoSelf says that as a method, the object is the result:
+	// "[*r:T] a:T b:T" is read as "*r:T a:T b:T".
+	IntoSelf bool
+	// InPlace is IntoSelf, and the object is also the default of the tensor
+	// after it: "[*r:T] x:T v:number" is read as "*r:T [x:T=r] v:number".
+	InPlace bool
+	// MethodForms replace Forms in a method, where neither rule above fits.
+	MethodForms []Form
+	// Static says that a method takes no object. In a typed class, its
+	// element type is that of the class.
+	Static bool
+}
+
+// Types is a set of element types. Join sets with |.
+type Types uint8
+
+// The usual sets of element types.
+const (
+	Integers Types = 1<<tensor.Byte | 1<<tensor.Char | 1<<tensor.Short | 1<<tensor.Int | 1<<tensor.Long
+	Floats   Types = 1<<tensor.Float | 1<<tensor.Double
+	AllTypes Types = Integers | Floats | 1<<tensor.Half
+)
+
+// Only returns the set of the given types.
+func Only(types ...tensor.Type) Types {
+	var set Types
+	for _, t := range types {
+		set |= 1 << t
+	}
+	return set
+}
+
+func (set Types) has(t tensor.Type) bool {
+	if set == 0 {
+		set = Integers | Floats
+	}
+	return set&(1<<t) != 0
+}
+
+// noType is the element type of a call that has not met a tensor yet.
+const noType = tensor.NumTypes
+
+// binding is a Func in the place where it is installed. All VMs share it, and
+// its forms are parsed when it is first called.
+type binding struct {
+	*Func
+	owner  string // the module or class
+	method bool
+
+	once  sync.Once
+	forms []*form
+	table dispatchTable
+}
+
+func (b *binding) compile() {
+	declared := b.Forms
+	if b.method && b.MethodForms != nil {
+		declared = b.MethodForms
+	}
+	for _, d := range declared {
+		f, err := parseForm(d)
+		if err != nil {
+			panic(fmt.Sprintf("sig: %s: %v", b.title(noType), err))
+		}
+		if b.method && b.MethodForms == nil && (b.InPlace || b.IntoSelf) {
+			f.bindResultToSelf(b.InPlace)
+		}
+		b.forms = append(b.forms, f)
+	}
+	b.table = newDispatchTable(b.forms)
+}
+
+// title is the function's name as a script's author knows it.
+func (b *binding) title(t tensor.Type) string {
+	owner := typedName(b.owner, t)
+	switch {
+	case b.Name == "":
+		return owner
+	case b.method:
+		return owner + ":" + b.Name
+	case owner == "":
+		return b.Name
+	}
+	return owner + "." + b.Name
+}
+
+// typedName turns "torch.*Tensor" into the name of the class for t.
+func typedName(pattern string, t tensor.Type) string {
+	if t == noType {
+		return strings.Replace(pattern, "*", "", 1)
+	}
+	return strings.Replace(pattern, "*", t.String(), 1)
+}
+
+// runtime is what the bindings of one VM share.
+type runtime struct {
+	state *luat.State
+	// idle holds frames for reuse. It is a free list and not a stack because
+	// a body may yield, and an error simply abandons its frame.
+	idle []*Call
+}
+
+func runtimeOf(L *lua.LState) *runtime {
+	state := luat.Of(L)
+	return host.Local(state.Host, func() *runtime { return &runtime{state: state} })
+}
+
+func (r *runtime) begin(L *lua.LState) *Call {
+	var c *Call
+	if last := len(r.idle) - 1; last >= 0 {
+		c, r.idle = r.idle[last], r.idle[:last]
+	} else {
+		c = &Call{State: r.state}
+	}
+	c.L, c.top = L, L.GetTop()
+	return c
+}
+
+func (r *runtime) end(c *Call) {
+	clear(c.args)
+	c.args, c.L = c.args[:0], nil
+	r.idle = append(r.idle, c)
+}
+
+// function makes b callable. A fixed type other than noType binds T.
+func (r *runtime) function(L *lua.LState, b *binding, fixed tensor.Type) *lua.LFunction {
+	fn := &lua.LFunction{IsG: true, Env: L.G.Global, GFunction: func(L *lua.LState) int {
+		return r.call(L, b, fixed)
+	}}
+	r.state.Host.Describe(fn, b)
+	return fn
+}
+
+func (r *runtime) call(L *lua.LState, b *binding, fixed tensor.Type) int {
+	b.once.Do(b.compile)
+	c := r.begin(L)
+	f := b.table.match(c, fixed, b.Strict)
+	if f == nil {
+		host.Raise(L, b.usageError(c, fixed))
+	}
+	if f.typed && !b.Types.has(c.Type) {
+		host.Raise(L, fmt.Errorf("%s is not implemented for torch.%sTensor", b.title(noType), c.Type))
+	}
+	if err := f.body(c); err != nil {
+		host.Raise(L, fmt.Errorf("%s: %w", b.title(c.Type), err))
+	}
+	if L.GetTop() == c.top {
+		for _, i := range f.returned {
+			L.Push(c.Value(i))
+		}
+	}
+	results := L.GetTop() - c.top
+	r.end(c)
+	return results
+}
