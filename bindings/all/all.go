@@ -1,0 +1,17 @@
+// Package all lists every module of wick.
+//
+// It links Parquet and Arrow. An application that needs only some modules
+// names those in vm.Options instead, and stays smaller.
+package all
+
+import (
+	"github.com/wicklua/wick/bindings/torch"
+	"github.com/wicklua/wick/vm"
+)
+
+// Modules returns every module, for vm.Options.
+func Modules() []vm.Module {
+	return []vm.Module{
+		torch.Module(),
+	}
+}

@@ -1,0 +1,70 @@
+package all
+
+import (
+	"context"
+	"os"
+	"slices"
+	"strings"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/wicklua/wick/vm"
+	"github.com/wicklua/wick/vm/host"
+)
+
+// preloaded are the modules that Torch7's scripts use without requiring them.
+var preloaded = []string{"torch"}
+
+// penlightGlobals are the names that require 'pl' makes available.
+var penlightGlobals = []string{
+	"app", "array2d", "class", "compat", "comprehension", "config", "data", "Date", "dir", "file", "func",
+	"input", "lapp", "lexer", "List", "luabalanced", "Map", "MultiMap", "operator", "OrderedMap", "path",
+	"permute", "pretty", "seq", "Set", "sip", "stringio", "stringx", "tablex", "template", "test", "text",
+	"types", "url", "utils", "xml",
+}
+
+// Preload gives a VM that has [Modules] the globals that Torch7's th command
+// gave its scripts: torch, paths, sys, xlua and, if it is installed, Penlight's.
+func Preload(ctx context.Context, m *vm.VM) error {
+	return m.Do(ctx, func(L *lua.LState) error {
+		runtime := host.Of(L)
+		for _, name := range preloaded {
+			L.SetGlobal(name, runtime.Require(L, name))
+		}
+		if runtime.Permit(host.Files) == nil && hasPenlight(L) {
+			deferPenlight(L, runtime)
+		}
+		return nil
+	})
+}
+
+func hasPenlight(L *lua.LState) bool {
+	templates := lua.LVAsString(L.GetField(L.GetGlobal("package"), "path"))
+	for template := range strings.SplitSeq(templates, ";") {
+		if _, err := os.Stat(strings.ReplaceAll(template, "?", "pl/import_into")); err == nil {
+			return true
+		}
+	}
+	return false
+}
+
+// deferPenlight requires Penlight when one of its globals is first read, since
+// compiling it takes longer than all the rest of start-up.
+func deferPenlight(L *lua.LState, runtime *host.Runtime) {
+	globals, behaviour := L.G.Global, L.CreateTable(0, 1)
+	spent := false
+	behaviour.RawSetString("__index", L.NewFunction(func(L *lua.LState) int {
+		name := lua.LVAsString(L.Get(2))
+		if spent || !slices.Contains(penlightGlobals, name) {
+			return 0
+		}
+		spent = true
+		if globals.Metatable == behaviour {
+			globals.Metatable = lua.LNil
+		}
+		runtime.Require(L, "pl")
+		L.Push(L.GetField(globals, name))
+		return 1
+	}))
+	globals.Metatable = behaviour
+}

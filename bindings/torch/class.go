@@ -1,0 +1,213 @@
+package torch
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"strings"
+	"unsafe"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/wicklua/wick/bindings/luat"
+	"github.com/wicklua/wick/bindings/sig"
+	"github.com/wicklua/wick/core/elem"
+)
+
+func classFunctions() []sig.Func {
+	return []sig.Func{
+		{Name: "class", Doc: "Defines a class whose constructor calls its method __init, and returns it and its parent.",
+			Forms: form("name:string [parent:string] [module:table]", defineClass)},
+		{Name: "newmetatable", Doc: "Defines a class with a constructor and a factory of one's own, and returns it.",
+			Forms: form("name:string [parent:string] [constructor:function] [destructor:function] [factory:function] [module:table]",
+				func(c *sig.Call) error {
+					class, err := publishClass(c, c.Function(2), c.Function(4), c.Table(5))
+					if err != nil {
+						return err
+					}
+					return c.Return(class)
+				})},
+		{Name: "metatype", Doc: "Names an existing metatable, so that torch.type knows its instances.",
+			Forms: form("name:string metatable:table", func(c *sig.Call) error {
+				c.Adopt(c.String(0), c.Table(1))
+				return nil
+			})},
+		{Name: "getmetatable", Doc: "Returns the class of that name, or nothing.",
+			Forms: classField(func(class *lua.LTable) lua.LValue { return class })},
+		{Name: "getconstructortable", Doc: "Returns the constructor of the class of that name, or nothing.",
+			Forms: classField(luat.Constructor)},
+		{Name: "factory", Doc: "Returns a function that makes an empty instance of a class, without calling __init.",
+			Forms: form("name:string", factory)},
+		{Name: "setmetatable", Doc: "Makes a table an instance of the class of that name.",
+			Forms: form("*object:table name:string", func(c *sig.Call) error {
+				class := c.Class(c.L, c.String(1))
+				if class == nil {
+					return fmt.Errorf("unknown typename %s", c.String(1))
+				}
+				c.Table(0).Metatable = class
+				return nil
+			})},
+
+		{Name: "type", Doc: "Returns the name of a value's class, or else its Lua type.",
+			Forms: form("[value:any]", func(c *sig.Call) error { return c.ReturnString(c.State.Type(c.Value(0))) })},
+		{Name: "typename", Doc: "Returns the name of a value's class, or nil.",
+			Forms: form("value:any", func(c *sig.Call) error {
+				if name := c.TypeName(c.Value(0)); name != "" {
+					return c.ReturnString(name)
+				}
+				return c.Return(lua.LNil)
+			})},
+		{Name: "isTypeOf", Doc: "Tells whether a value's class or an ancestor is the given one, or has a name that matches a pattern.",
+			Forms: form("value:any class:string|table", isTypeOf)},
+		{Name: "isTensor", Doc: "Tells whether a value is a tensor.", Forms: isFamily("Tensor")},
+		{Name: "isStorage", Doc: "Tells whether a value is a storage.", Forms: isFamily("Storage")},
+		{Name: "version", Doc: "Returns the field __version of an object's class.",
+			Forms: form("object:any", func(c *sig.Call) error { return c.Return(c.L.GetMetaField(c.Value(0), "__version")) })},
+		{Name: "isequal", Doc: "Tells whether two values are the same object.",
+			Forms: form("a:any b:any", func(c *sig.Call) error { return c.ReturnBool(luat.Same(c.Value(0), c.Value(1))) })},
+		{Name: "pointer", Doc: "Returns a number that identifies an object, table, function, thread or string while it lives.",
+			Forms: form("object:any", pointer)},
+		{Name: "pushudata", Doc: "Raises an error: an address cannot be turned back into an object safely.",
+			Forms: form("address:any name:string", func(*sig.Call) error {
+				return errors.New("an address cannot become an object without C; share the object itself")
+			})},
+		{Name: "getenv", Doc: "Returns the environment table of a function or an object.",
+			Forms: form("object:any", func(c *sig.Call) error { return c.Return(c.L.GetFEnv(c.Value(0))) })},
+		{Name: "setenv", Doc: "Sets the environment table of a function or an object.",
+			Forms: form("object:any env:table", func(c *sig.Call) error {
+				c.L.SetFEnv(c.Value(0), c.Table(1))
+				return nil
+			})},
+	}
+}
+
+func defineClass(c *sig.Call) error {
+	var class *lua.LTable
+	empty := func(L *lua.LState) *lua.LTable {
+		object := L.CreateTable(0, 4)
+		object.Metatable = class
+		return object
+	}
+	constructor := c.L.NewFunction(func(L *lua.LState) int {
+		object := empty(L)
+		if initialize := L.GetField(object, "__init"); lua.LVAsBool(initialize) {
+			L.Insert(object, 1)
+			L.Insert(initialize, 1)
+			L.Call(L.GetTop()-1, 0)
+		}
+		L.Push(object)
+		return 1
+	})
+	factory := c.L.NewFunction(func(L *lua.LState) int {
+		L.Push(empty(L))
+		return 1
+	})
+	class, err := publishClass(c, constructor, factory, c.Table(2))
+	if err != nil {
+		return err
+	}
+	return c.Return(class, class.Metatable)
+}
+
+// publishClass defines the class whose name and parent are the call's first
+// two parameters, and puts its constructor where the name says, or in module.
+func publishClass(c *sig.Call, constructor, factory *lua.LFunction, module *lua.LTable) (*lua.LTable, error) {
+	path := strings.Split(c.String(0), ".")
+	path, leaf := path[:len(path)-1], path[len(path)-1]
+	if module == nil {
+		module = c.L.G.Global
+		for i, name := range path {
+			if module, _ = c.L.GetField(module, name).(*lua.LTable); module == nil {
+				return nil, fmt.Errorf("%s is an invalid module name: the class %s needs a table there",
+					strings.Join(path[:i+1], "."), c.String(0))
+			}
+		}
+	}
+	class, err := c.Define(c.L, c.String(0), c.String(1))
+	if err != nil {
+		return nil, err
+	}
+	if constructor != nil {
+		if err := luat.SetConstructor(class, constructor); err != nil {
+			return nil, err
+		}
+	}
+	if factory != nil {
+		class.RawSetString("__factory", factory)
+	}
+	c.L.SetField(module, leaf, luat.Constructor(class))
+	return class, nil
+}
+
+func classField(field func(class *lua.LTable) lua.LValue) []sig.Form {
+	return form("name:string", func(c *sig.Call) error {
+		if class := c.Class(c.L, c.String(0)); class != nil {
+			return c.Return(field(class))
+		}
+		return c.Return(lua.LNil)
+	})
+}
+
+func factory(c *sig.Call) error {
+	class := c.Class(c.L, c.String(0))
+	if class == nil {
+		return c.Return(lua.LNil)
+	}
+	made := class.RawGetString("__factory")
+	// A Go class has no __init to avoid, so its constructor serves.
+	if _, registered := c.Types.Lookup(c.String(0)); registered && made == lua.LNil {
+		made = class.RawGetString("new")
+	}
+	return c.Return(made)
+}
+
+func isTypeOf(c *sig.Call) error {
+	wanted := c.String(1)
+	if constructor := c.Table(1); constructor != nil {
+		name, ok := c.L.GetField(constructor, "__typename").(lua.LString)
+		if !ok {
+			return errors.New("the class must be a name, a pattern or a constructor")
+		}
+		wanted = string(name)
+	}
+	// getmetatable leads from a constructor to its class, as it does from an instance.
+	class, _ := c.L.GetMetatable(c.Value(0)).(*lua.LTable)
+	for _, name := range luat.Lineage(class) {
+		if name == wanted {
+			return c.ReturnBool(true)
+		}
+		c.L.Push(c.L.GetField(lua.LString(name), "match"))
+		c.L.Push(lua.LString(name))
+		c.L.Push(lua.LString(wanted))
+		c.L.Call(2, 1)
+		match := c.L.Get(-1)
+		c.L.Pop(1)
+		// A pattern that matches only its own text is a name, and must be the whole one.
+		if match != lua.LNil && match != lua.LString(wanted) {
+			return c.ReturnBool(true)
+		}
+	}
+	return c.ReturnBool(false)
+}
+
+// isFamily goes by name, as Torch7 does, so scripts can add kinds of their own.
+func isFamily(family string) []sig.Form {
+	return form("[value:any]", func(c *sig.Call) error {
+		_, rest, found := strings.Cut(c.TypeName(c.Value(0)), "torch")
+		return c.ReturnBool(found && strings.Contains(rest, family))
+	})
+}
+
+func pointer(c *sig.Call) error {
+	value := c.Value(0)
+	address := reflect.ValueOf(value)
+	if object, ok := luat.Unwrap[elem.Object](value); ok && reflect.TypeOf(object).Kind() == reflect.Pointer {
+		address = reflect.ValueOf(object)
+	} else if text, ok := value.(lua.LString); ok {
+		address = reflect.ValueOf(unsafe.StringData(string(text)))
+	}
+	if address.Kind() != reflect.Pointer || value == lua.LNil {
+		return fmt.Errorf("a %s has no address", value.Type())
+	}
+	return c.ReturnFloat(float64(address.Pointer()))
+}

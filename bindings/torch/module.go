@@ -1,0 +1,78 @@
+// Package torch is the Lua module torch: tensors, storages and their maths,
+// classes, random numbers, files and serialization.
+//
+// Each file holds the signature table of one topic, with the short bodies that
+// hand its arguments to package core. This one gathers the tables.
+package torch
+
+import (
+	"slices"
+	"sync"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/wicklua/wick/bindings/sig"
+	"github.com/wicklua/wick/vm"
+)
+
+// Module returns the module torch, for vm.Options. Requiring it also sets the
+// global torch.
+func Module() vm.Module { return module() }
+
+var module = sync.OnceValue(func() vm.Module { return declare().Build() })
+
+// operations are both functions, torch.add(x, y), and methods, x:add(y).
+func operations() []sig.Func {
+	funcs := slices.Concat(
+		viewOperations(),
+	)
+	for i := range funcs {
+		funcs[i].Strict = true
+	}
+	return funcs
+}
+
+// functions are not methods.
+func functions() []sig.Func {
+	return slices.Concat(
+		classFunctions(),
+		settingFunctions(),
+		conversionFunctions(),
+	)
+}
+
+// tensorMethods are not functions.
+func tensorMethods() []sig.Func {
+	return slices.Concat(
+		shapeMethods(),
+		viewMethods(),
+		conversionMethods(),
+		applyMethods(),
+	)
+}
+
+func declare() sig.Module {
+	both := operations()
+	return sig.Module{
+		Name:   "torch",
+		Global: true,
+		Funcs:  slices.Concat(functions(), both),
+		Classes: []sig.Class{
+			tensorClass(slices.Concat(tensorMethods(), both)),
+			storageClass(storageMethods()),
+		},
+		Lazy: []sig.Lazy{},
+		Open: func(c *sig.Call, torch *lua.LTable) error {
+			setDefaultType(c, torch, c.DefaultType)
+			return nil
+		},
+	}
+}
+
+// form is the table of a function with one form.
+func form(params string, body func(*sig.Call) error) []sig.Form {
+	return []sig.Form{{Params: params, Body: body}}
+}
+
+// doNothing is the body of what only C's memory management needed.
+func doNothing(*sig.Call) error { return nil }

@@ -1,0 +1,63 @@
+package torch
+
+import (
+	"fmt"
+	"runtime"
+	"strings"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/wicklua/wick/bindings/luat"
+	"github.com/wicklua/wick/bindings/sig"
+	"github.com/wicklua/wick/core/tensor"
+)
+
+// maxThreads bounds the goroutines that one operation starts.
+const maxThreads = 1024
+
+func settingFunctions() []sig.Func {
+	return []sig.Func{
+		{Name: "setdefaulttensortype", Doc: "Chooses the type of torch.Tensor and torch.Storage, and of what torch.zeros and its kin make.",
+			Forms: form("name:string", func(c *sig.Call) error {
+				typ, err := tensorType(c.String(0))
+				if torch, ok := c.Host.Require(c.L, "torch").(*lua.LTable); ok && err == nil {
+					setDefaultType(c, torch, typ)
+				}
+				return err
+			})},
+		{Name: "getdefaulttensortype", Doc: "Returns the class name of torch.Tensor.",
+			Forms: form("", func(c *sig.Call) error { return c.ReturnString(c.DefaultType.TensorName()) })},
+		{Name: "setnumthreads", Doc: "Sets how many cores a large operation may use. Results do not depend on it.",
+			Forms: form("n:int", func(c *sig.Call) error {
+				c.Env.Threads = min(max(c.Int(0), 1), maxThreads)
+				return nil
+			})},
+		{Name: "getnumthreads", Doc: "Returns how many cores a large operation may use.",
+			Forms: form("", func(c *sig.Call) error { return c.ReturnInt(c.Env.Workers()) })},
+		{Name: "getnumcores", Doc: "Returns how many cores the process can run on.",
+			Forms: form("", func(c *sig.Call) error { return c.ReturnInt(runtime.NumCPU()) })},
+		{Name: "setheaptracking", Doc: "Does nothing: the collector always knows how large tensors are.",
+			Forms: form("enabled:bool", doNothing)},
+		{Name: "updateerrorhandlers", Doc: "Does nothing: errors need no setting up in a new thread.", Forms: form("", doNothing)},
+		{Name: "updatethreadlocals", Doc: "Does nothing: no setting is local to a system thread.", Forms: form("", doNothing)},
+	}
+}
+
+func setDefaultType(c *sig.Call, torch *lua.LTable, typ tensor.Type) {
+	c.DefaultType = typ
+	torch.RawSetString("Tensor", luat.Constructor(c.Defined(c.L, typ.TensorName())))
+	torch.RawSetString("Storage", luat.Constructor(c.Defined(c.L, typ.StorageName())))
+}
+
+// tensorType returns the element type of the tensor class called name.
+func tensorType(name string) (tensor.Type, error) {
+	for typ := range tensor.NumTypes {
+		if name == typ.TensorName() {
+			return typ, nil
+		}
+	}
+	if strings.HasPrefix(name, "torch.Cuda") || strings.HasPrefix(name, "torch.Cl") {
+		return 0, fmt.Errorf("%s needs a GPU, and wick runs on the CPU", name)
+	}
+	return 0, fmt.Errorf("%q is not a tensor type, such as \"torch.FloatTensor\"", name)
+}

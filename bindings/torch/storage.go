@@ -1,0 +1,99 @@
+package torch
+
+import (
+	"fmt"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/wicklua/wick/bindings/sig"
+	"github.com/wicklua/wick/core/elem"
+	"github.com/wicklua/wick/core/tensor"
+)
+
+func storageClass(methods []sig.Func) sig.Class {
+	return sig.Class{
+		Name: "torch.*Storage",
+		Doc:  "Makes a flat array: of zeros, from a list, over part of another storage, or mapped from a file.",
+		New: []sig.Form{
+			{Params: "[size:int=0]", Body: func(c *sig.Call) error { return c.ReturnObject(tensor.NewStorage(c.Env, c.Type, c.Int(0))) }},
+			{Params: "values:table", Body: storageFromTable},
+			{Params: "storage:S [offset:index=1] [size:int]", Body: func(c *sig.Call) error {
+				s := c.Storage(0)
+				return c.ReturnObject(s.Slice(c.Int(1), c.IntOr(2, s.Len()-c.Int(1))))
+			}},
+		},
+		Methods: methods,
+		Get:     getElement,
+		Set:     setElement,
+	}
+}
+
+func storageMethods() []sig.Func {
+	size := form("s:S", func(c *sig.Call) error { return c.ReturnInt(c.Storage(0).Len()) })
+	return forAllTypes([]sig.Func{
+		{Name: "size", Doc: "Returns the number of elements.", Forms: size},
+		{Name: "__len__", Doc: "Returns the number of elements: #s.", Forms: size},
+		elementSize(),
+		{Name: "resize", Doc: "Changes the number of elements, keeping those that fit.",
+			Forms: form("*s:S size:int", func(c *sig.Call) error { return c.Storage(0).Resize(c.Env, c.Int(1)) })},
+		{Name: "fill", Doc: "Sets every element to a number.",
+			Forms: form("*s:S value:number", func(c *sig.Call) error { return tensor.Fill(c.Env, c.Storage(0).Tensor(), c.Scalar(1)) })},
+		{Name: "copy", Doc: "Copies a storage of the same size, converting its type.",
+			Forms: form("*s:S source:Storage", func(c *sig.Call) error {
+				return tensor.Copy(c.Env, c.Storage(0).Tensor(), c.Storage(1).Tensor())
+			})},
+		{Name: "totable", Doc: "Returns the elements as a list.", Forms: form("s:S", storageToTable)},
+		{Name: "string", Doc: "Returns the bytes as a string or, given a string, takes its size and bytes.",
+			Types: sig.Only(tensor.Byte, tensor.Char), Forms: form("*s:S [text:string]", storageString)},
+		{Name: "__tostring__", Doc: "Returns the elements as text, then the type and size.",
+			Forms: form("s:S", func(c *sig.Call) error { return returnText(c)(tensor.FormatStorage(c.Env, c.Storage(0))) })},
+		{Name: "retain", Doc: "Does nothing: a storage lives while anything refers to it.", Forms: form("s:S", doNothing)},
+		{Name: "free", Doc: "Does nothing: a storage goes when nothing refers to it.", Forms: form("s:S", doNothing)},
+	})
+}
+
+func storageFromTable(c *sig.Call) error {
+	s, err := tensor.NewStorage(c.Env, c.Type, c.Table(0).Len())
+	if err == nil && s.Len() > 0 {
+		err = fillFromTable(c, s.Tensor(), c.Table(0))
+	}
+	return c.ReturnObject(s, err)
+}
+
+func storageString(c *sig.Call) error {
+	s := c.Storage(0)
+	if !c.Has(1) {
+		if err := c.Env.Allow(s.Len(), 1); err != nil {
+			return err
+		}
+		return c.ReturnString(string(s.Bytes()))
+	}
+	if err := s.Resize(c.Env, len(c.String(1))); err != nil {
+		return err
+	}
+	copy(s.Bytes(), c.String(1))
+	return nil
+}
+
+func getElement(c *sig.Call, self elem.Object, key lua.LValue) (lua.LValue, error) {
+	s, isStorage := self.(*tensor.Storage)
+	index, isNumber := key.(lua.LNumber)
+	if !isStorage || !isNumber {
+		return nil, nil
+	}
+	value, err := s.At(sig.Truncate(float64(index)) - 1)
+	return c.Number(value.Float()), err
+}
+
+func setElement(c *sig.Call, self elem.Object, key, value lua.LValue) error {
+	s, isStorage := self.(*tensor.Storage)
+	index, isNumber := key.(lua.LNumber)
+	if !isStorage || !isNumber {
+		return fmt.Errorf("the class %s cannot be indexed with a %s", self.TypeName(), c.State.Type(key))
+	}
+	number, ok := toScalar(value)
+	if !ok {
+		return fmt.Errorf("a number is expected in a %s, got %s", s.TypeName(), c.State.Type(value))
+	}
+	return s.SetAt(sig.Truncate(float64(index))-1, number)
+}
