@@ -11,6 +11,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"github.com/wicklua/wick/bindings/internal/rng"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/vm"
 )
@@ -25,6 +26,8 @@ var module = sync.OnceValue(func() vm.Module { return declare().Build() })
 func operations() []sig.Func {
 	funcs := slices.Concat(
 		viewOperations(),
+		productOperations(),
+		randomOperations(),
 	)
 	for i := range funcs {
 		funcs[i].Strict = true
@@ -38,6 +41,10 @@ func functions() []sig.Func {
 		classFunctions(),
 		settingFunctions(),
 		conversionFunctions(),
+		lapackFunctions(),
+		generatorFunctions(),
+		aliasFunctions(),
+		timerFunctions(),
 	)
 }
 
@@ -60,10 +67,13 @@ func declare() sig.Module {
 		Classes: []sig.Class{
 			tensorClass(slices.Concat(tensorMethods(), both)),
 			storageClass(storageMethods()),
+			generatorClass(),
+			timerClass(),
 		},
-		Lazy: []sig.Lazy{},
+		Lazy: luaUtilities(),
 		Open: func(c *sig.Call, torch *lua.LTable) error {
 			setDefaultType(c, torch, c.DefaultType)
+			torch.RawSetString("_gen", c.Wrap(c.L, rng.Default(c.Host)))
 			return nil
 		},
 	}

@@ -287,7 +287,7 @@ end
 local COLOURS = {PASS = 32, FAIL = 31, ERROR = 35, SKIP = 33, WAIT = 36}
 
 local function paint(text, outcome)
-   if not torch.isatty(io.stdout) then return text end
+   if not (torch.isatty and torch.isatty(io.stdout)) then return text end
    return ('\27[0;%dm%s\27[0m'):format(COLOURS[outcome], text)
 end
 
