@@ -25,7 +25,7 @@ func neg[T Real](dst, x, _, _ pointer, n int, _, _ Value) bool {
 func sign[T Real](dst, x, _, _ pointer, n int, _, _ Value) bool {
 	out, xs := run[T](dst, n), run[T](x, n)
 	for i := range out {
-		out[i] = T(flag(xs[i] > 0)) - T(flag(xs[i] < 0))
+		out[i] = T(truth(xs[i] > 0)) - T(truth(xs[i] < 0))
 	}
 	return true
 }

@@ -1,7 +1,7 @@
 package kernel
 
-// flag compiles to one instruction, with no branch.
-func flag(condition bool) uint8 {
+// truth compiles to one instruction, with no branch.
+func truth(condition bool) uint8 {
 	if condition {
 		return 1
 	}
@@ -16,7 +16,7 @@ func swapped(loop Loop) Loop {
 func lt[T Real](dst, x, y, _ pointer, n int, _, _ Value) bool {
 	out, xs, ys := run[uint8](dst, n), run[T](x, n), run[T](y, n)
 	for i := range out {
-		out[i] = flag(xs[i] < ys[i])
+		out[i] = truth(xs[i] < ys[i])
 	}
 	return true
 }
@@ -24,7 +24,7 @@ func lt[T Real](dst, x, y, _ pointer, n int, _, _ Value) bool {
 func le[T Real](dst, x, y, _ pointer, n int, _, _ Value) bool {
 	out, xs, ys := run[uint8](dst, n), run[T](x, n), run[T](y, n)
 	for i := range out {
-		out[i] = flag(xs[i] <= ys[i])
+		out[i] = truth(xs[i] <= ys[i])
 	}
 	return true
 }
@@ -32,7 +32,7 @@ func le[T Real](dst, x, y, _ pointer, n int, _, _ Value) bool {
 func eq[T Real](dst, x, y, _ pointer, n int, _, _ Value) bool {
 	out, xs, ys := run[uint8](dst, n), run[T](x, n), run[T](y, n)
 	for i := range out {
-		out[i] = flag(xs[i] == ys[i])
+		out[i] = truth(xs[i] == ys[i])
 	}
 	return true
 }
@@ -40,7 +40,7 @@ func eq[T Real](dst, x, y, _ pointer, n int, _, _ Value) bool {
 func ne[T Real](dst, x, y, _ pointer, n int, _, _ Value) bool {
 	out, xs, ys := run[uint8](dst, n), run[T](x, n), run[T](y, n)
 	for i := range out {
-		out[i] = flag(xs[i] != ys[i])
+		out[i] = truth(xs[i] != ys[i])
 	}
 	return true
 }
@@ -48,7 +48,7 @@ func ne[T Real](dst, x, y, _ pointer, n int, _, _ Value) bool {
 func ltScalar[T Real](dst, x, _, _ pointer, n int, a, _ Value) bool {
 	out, xs, v := run[uint8](dst, n), run[T](x, n), unpack[T](a)
 	for i := range out {
-		out[i] = flag(xs[i] < v)
+		out[i] = truth(xs[i] < v)
 	}
 	return true
 }
@@ -56,7 +56,7 @@ func ltScalar[T Real](dst, x, _, _ pointer, n int, a, _ Value) bool {
 func leScalar[T Real](dst, x, _, _ pointer, n int, a, _ Value) bool {
 	out, xs, v := run[uint8](dst, n), run[T](x, n), unpack[T](a)
 	for i := range out {
-		out[i] = flag(xs[i] <= v)
+		out[i] = truth(xs[i] <= v)
 	}
 	return true
 }
@@ -64,7 +64,7 @@ func leScalar[T Real](dst, x, _, _ pointer, n int, a, _ Value) bool {
 func gtScalar[T Real](dst, x, _, _ pointer, n int, a, _ Value) bool {
 	out, xs, v := run[uint8](dst, n), run[T](x, n), unpack[T](a)
 	for i := range out {
-		out[i] = flag(xs[i] > v)
+		out[i] = truth(xs[i] > v)
 	}
 	return true
 }
@@ -72,7 +72,7 @@ func gtScalar[T Real](dst, x, _, _ pointer, n int, a, _ Value) bool {
 func geScalar[T Real](dst, x, _, _ pointer, n int, a, _ Value) bool {
 	out, xs, v := run[uint8](dst, n), run[T](x, n), unpack[T](a)
 	for i := range out {
-		out[i] = flag(xs[i] >= v)
+		out[i] = truth(xs[i] >= v)
 	}
 	return true
 }
@@ -80,7 +80,7 @@ func geScalar[T Real](dst, x, _, _ pointer, n int, a, _ Value) bool {
 func eqScalar[T Real](dst, x, _, _ pointer, n int, a, _ Value) bool {
 	out, xs, v := run[uint8](dst, n), run[T](x, n), unpack[T](a)
 	for i := range out {
-		out[i] = flag(xs[i] == v)
+		out[i] = truth(xs[i] == v)
 	}
 	return true
 }
@@ -88,7 +88,7 @@ func eqScalar[T Real](dst, x, _, _ pointer, n int, a, _ Value) bool {
 func neScalar[T Real](dst, x, _, _ pointer, n int, a, _ Value) bool {
 	out, xs, v := run[uint8](dst, n), run[T](x, n), unpack[T](a)
 	for i := range out {
-		out[i] = flag(xs[i] != v)
+		out[i] = truth(xs[i] != v)
 	}
 	return true
 }

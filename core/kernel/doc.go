@@ -27,3 +27,5 @@
 //
 // Every function may be called from any goroutine.
 package kernel
+
+//go:generate go run -C internal/gen . -dir ../..

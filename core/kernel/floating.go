@@ -103,12 +103,3 @@ func lgamma(x float64) float64 {
 	y, _ := math.Lgamma(x)
 	return choose(math.IsInf(x, 0), math.Inf(1), y)
 }
-
-func exp(x float64) float64 { return math.Exp(x) }
-
-func log(x float64) float64 { return math.Log(x) }
-
-func sigmoid(x float64) float64 {
-	e := exp(-math.Abs(x))
-	return choose(x < 0, e, 1) / (1 + e)
-}

@@ -21,13 +21,17 @@ func Convert(to Type, dst unsafe.Pointer, from Type, src unsafe.Pointer, n int) 
 // gathers a strided operand into a run, or scatters a run of results. Strides
 // count elements, and may be zero.
 func CopyStrided(t Type, dst unsafe.Pointer, dstStride int, src unsafe.Pointer, srcStride, n int) {
-	switch s := &active().types[t]; {
+	active().types[t].copyRun(dst, dstStride, src, srcStride, n)
+}
+
+func (s *loopSet) copyRun(dst pointer, dstStride int, src pointer, srcStride, n int) {
+	switch {
 	case n <= 0:
 	case dstStride == 1 && srcStride == 1:
-		Convert(t, dst, t, src, n)
+		copy(run[byte](dst, n*s.size), run[byte](src, n*s.size))
 	case dstStride == 1 && srcStride == 0:
 		var v Value
-		copy(run[byte](pointer(&v), 8), run[byte](src, t.Size()))
+		copy(run[byte](pointer(&v), 8), run[byte](src, s.size))
 		s.loops[OpFill](dst, nil, nil, nil, n, v, 0)
 	default:
 		s.copyStrided(dst, dstStride, src, srcStride, n)
@@ -37,12 +41,12 @@ func CopyStrided(t Type, dst unsafe.Pointer, dstStride int, src unsafe.Pointer, 
 // Transpose sets dst[i*dstStride+j] to src[j*srcStride+i] for each i below rows
 // and j below cols, a cache-sized block at a time.
 func Transpose(t Type, dst unsafe.Pointer, dstStride int, src unsafe.Pointer, srcStride, rows, cols int) {
-	active().transpose(t, dst, dstStride, src, srcStride, rows, cols)
+	active().types[t].transpose(dst, dstStride, src, srcStride, rows, cols)
 }
 
-func (t *table) transpose(typ Type, dst pointer, dstStride int, src pointer, srcStride, rows, cols int) {
+func (s *loopSet) transpose(dst pointer, dstStride int, src pointer, srcStride, rows, cols int) {
 	const block = 32
-	s, size := &t.types[typ], typ.Size()
+	size := s.size
 	for i := 0; i < rows; i += block {
 		for j := 0; j < cols; j += block {
 			s.transposeBlock(unsafe.Add(dst, (i*dstStride+j)*size), dstStride,
@@ -53,12 +57,13 @@ func (t *table) transpose(typ Type, dst pointer, dstStride int, src pointer, src
 
 // moves is the loops that need only the size of an element.
 type moves struct {
+	size           int
 	copyStrided    func(dst pointer, dstStride int, src pointer, srcStride, n int)
 	transposeBlock func(dst pointer, dstStride int, src pointer, srcStride, rows, cols int)
 }
 
 func movesOf[T Real]() moves {
-	return moves{copyStrided: copyStrided[T], transposeBlock: transposeBlock[T]}
+	return moves{size: TypeOf[T]().Size(), copyStrided: copyStrided[T], transposeBlock: transposeBlock[T]}
 }
 
 // at returns the address of element i of the run at p.
@@ -78,6 +83,20 @@ func transposeBlock[T Real](dst pointer, dstStride int, src pointer, srcStride, 
 		for j := range cols {
 			*at[T](dst, i*dstStride+j) = *at[T](src, j*srcStride+i)
 		}
+	}
+}
+
+// fillByWords returns a fill of narrow elements that writes most as whole words.
+func fillByWords[T uint8 | int16](fillWords Loop) Loop {
+	return func(dst, _, _, _ pointer, n int, a, _ Value) bool {
+		perWord := int(8 / unsafe.Sizeof(T(0)))
+		var word Value
+		fill[T](pointer(&word), nil, nil, nil, perWord, a, 0)
+		fillWords(dst, nil, nil, nil, n/perWord, word, 0)
+		for i := n - n%perWord; i < n; i++ {
+			*at[T](dst, i) = unpack[T](a)
+		}
+		return true
 	}
 }
 

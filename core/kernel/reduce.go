@@ -82,7 +82,7 @@ func wideScalar(t Type, v Value) Scalar { return Scalar{bits: uint64(v), exact: 
 
 func reductionsOf[T Real, W wide]() reductions {
 	return reductions{
-		sum: sum[T, W], product: product[T, W], dot: dot[T, W], sumAbs: sumAbs[T], sumSquares: sumSquares[T],
+		sum: sum[T, W], product: multiplyAll[T, W], dot: dot[T, W], sumAbs: sumAbs[T], sumSquares: sumSquares[T],
 		countNonzero: countNonzero[T], argMax: argMax[T], argMin: argMin[T],
 		addRow: addRow[T, W], mulRow: mulRow[T, W], addSquaresRow: addSquaresRow[T],
 		maxRow: maxRow[T], minRow: minRow[T],
@@ -97,7 +97,7 @@ func sum[T Real, W wide](x pointer, n int) Value {
 	return pack(total)
 }
 
-func product[T Real, W wide](x pointer, n int) Value {
+func multiplyAll[T Real, W wide](x pointer, n int) Value {
 	total := W(1)
 	for _, v := range run[T](x, n) {
 		total *= W(v)
@@ -131,7 +131,7 @@ func sumSquares[T Real](x pointer, n int, center float64) (total float64) {
 
 func countNonzero[T Real](x pointer, n int) (count int) {
 	for _, v := range run[T](x, n) {
-		count += int(flag(v != 0))
+		count += int(truth(v != 0))
 	}
 	return count
 }

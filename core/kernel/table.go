@@ -17,6 +17,7 @@ type loopSet struct {
 	convertTo [typeCount]func(dst, src pointer, n int)
 	moves
 	reductions
+	products
 }
 
 // active is the table that the exported functions use.
@@ -49,8 +50,12 @@ func newTable(set instructionSet) *table {
 	installInteger[int64](&t.types[Long])
 	installFloating[float32](&t.types[Float])
 	installFloating[float64](&t.types[Double])
+	t.types[Half].convertTo = [typeCount]func(dst, src pointer, n int){
+		fromHalf[uint8], fromHalf[int8], fromHalf[int16], fromHalf[int32], fromHalf[int64],
+		fromHalf[float32], fromHalf[float64],
+	}
 	set.install(t)
-	t.installHalf()
+	t.shareMoves()
 	return t
 }
 
@@ -73,7 +78,7 @@ func installReal[T Real](s *loopSet) {
 		convert[uint8, T], convert[int8, T], convert[int16, T], convert[int32, T], convert[int64, T],
 		convert[float32, T], convert[float64, T], toHalf[T],
 	}
-	s.moves = movesOf[T]()
+	s.moves, s.products = movesOf[T](), productsOf[T]()
 }
 
 func installInteger[T integer](s *loopSet) {
@@ -117,12 +122,13 @@ func installFloating[T Floating](s *loopSet) {
 	l[OpPowScalar] = withSimplePowers[T](l, l[OpPowScalar])
 }
 
-// installHalf runs last, to borrow the fastest loops of the other 2-byte type.
-func (t *table) installHalf() {
-	half, short := &t.types[Half], &t.types[Short]
-	half.loops[OpFill], half.moves = short.loops[OpFill], short.moves
-	half.convertTo = [typeCount]func(dst, src pointer, n int){
-		fromHalf[uint8], fromHalf[int8], fromHalf[int16], fromHalf[int32], fromHalf[int64],
-		fromHalf[float32], fromHalf[float64],
+// shareMoves lends the loops that only move bits to other types of their size.
+func (t *table) shareMoves() {
+	fillWords := t.types[Double].loops[OpFill]
+	t.types[Byte].loops[OpFill] = fillByWords[uint8](fillWords)
+	t.types[Short].loops[OpFill] = fillByWords[int16](fillWords)
+	for _, pair := range [...][2]Type{{Char, Byte}, {Half, Short}, {Int, Float}, {Long, Double}} {
+		borrower, lender := &t.types[pair[0]], &t.types[pair[1]]
+		borrower.loops[OpFill], borrower.moves = lender.loops[OpFill], lender.moves
 	}
 }

@@ -1,0 +1,214 @@
+package kernel
+
+import (
+	"errors"
+	"math"
+	"slices"
+	"sync/atomic"
+	"testing"
+
+	"github.com/wicklua/wick/core/work"
+)
+
+// layout is how a test matrix lies in its slice.
+type layout int
+
+const (
+	byRows layout = iota
+	byColumns
+	scattered
+	layoutCount
+)
+
+// laidOut returns small integers, with gaps between the rows and at both ends.
+// It also returns the whole slice.
+func laidOut[T Real](random source, rows, cols int, how layout) (Matrix[T], []T) {
+	const guard = 17
+	m := Matrix[T]{Rows: rows, Cols: cols}
+	switch gap := random.IntN(3); how {
+	case byRows:
+		m.RowStride, m.ColStride = cols+gap, 1
+	case byColumns:
+		m.RowStride, m.ColStride = 1, rows+gap
+	default:
+		m.RowStride, m.ColStride = 2*cols+gap, 2
+	}
+	size := max(0, (rows-1)*m.RowStride+(cols-1)*m.ColStride+1)
+	whole := make([]T, size+2*guard)
+	for i := range whole {
+		whole[i] = T(random.Uint32()&7) - 3
+	}
+	m.Data = whole[guard : guard+size]
+	return m, whole
+}
+
+// checkGemm compares with the definition. The sums are exact, so the order of
+// their terms does not matter.
+func checkGemm[T Real](t *testing.T, loops *table, random source, rows, cols, depth int, layouts int) {
+	t.Helper()
+	how := layout(layouts)
+	a, _ := laidOut[T](random, rows, depth, how%layoutCount)
+	b, _ := laidOut[T](random, depth, cols, how/layoutCount%layoutCount)
+	c, got := laidOut[T](random, rows, cols, how/layoutCount/layoutCount%layoutCount)
+	alpha, beta := T(1+random.IntN(2)), T(random.IntN(3))
+	want, start := slices.Clone(got), cap(got)-cap(c.Data)
+	for i := range rows {
+		for j := range cols {
+			var total T
+			for p := range depth {
+				total += a.Data[i*a.RowStride+p*a.ColStride] * b.Data[p*b.RowStride+j*b.ColStride]
+			}
+			place := start + i*c.RowStride + j*c.ColStride
+			if want[place] = alpha*total + beta*want[place]; beta == 0 {
+				got[place] = FromFloat[T](math.NaN())
+			}
+		}
+	}
+	if err := gemm(loops, &work.Env{Threads: 1 + random.IntN(3)}, alpha, &a, &b, beta, &c); err != nil || !slices.Equal(got, want) {
+		t.Fatalf("%v %dx%dx%d in layouts %d, beta %v: wrong, error %v", TypeOf[T](), rows, cols, depth, layouts, beta, err)
+	}
+}
+
+func TestGemmAtEveryEdge(t *testing.T) {
+	eachTable(t, func(t *testing.T, loops *table) {
+		random := newSource()
+		for rows := range 14 {
+			for cols := range 131 {
+				for _, layouts := range []int{0, random.IntN(27)} {
+					checkGemm[float32](t, loops, random, rows, cols, 1+random.IntN(9), layouts)
+					checkGemm[float64](t, loops, random, rows, cols/2, random.IntN(9), layouts)
+				}
+			}
+		}
+		// Rows of a against a column of b, for every tail of the dot product.
+		for depth := range longest {
+			checkGemm[float32](t, loops, random, depth%11, 1+depth%2, depth, 3)
+			checkGemm[float64](t, loops, random, depth%11, 1+depth%2, depth, 0)
+		}
+	})
+}
+
+func TestGemmAcrossBlocks(t *testing.T) {
+	eachTable(t, func(t *testing.T, loops *table) {
+		random := newSource()
+		for _, shape := range [][3]int{
+			{25, 270, 530}, {130, 100, 140}, {1600, 70, 9}, {3, 4200, 40}, {1, 700, 300}, {700, 1, 300}, {30, 3, 4500}, {400, 400, 1},
+		} {
+			for i, layouts := range []int{0, 1, 3, 4, 9, 12, 13, 26} {
+				if (i+shape[0])%2 == 0 {
+					checkGemm[float32](t, loops, random, shape[0], shape[1], shape[2], layouts)
+				} else {
+					checkGemm[float64](t, loops, random, shape[0], shape[1], shape[2], layouts)
+				}
+			}
+		}
+	})
+}
+
+func TestGemmOfIntegers(t *testing.T) {
+	random := newSource()
+	for layouts := range 27 {
+		checkGemm[uint8](t, active(), random, 9, 37, 50, layouts)
+		checkGemm[int8](t, active(), random, 20, 1, 50, layouts)
+		checkGemm[int16](t, active(), random, 1, 19, 5, layouts)
+		checkGemm[int32](t, active(), random, 17, 18, 19, layouts)
+		checkGemm[int64](t, active(), random, 7, 33, 300, layouts)
+	}
+	checkGemm[uint8](t, active(), random, 5, 70, 2500, 4)
+}
+
+func noise[T Floating](random source, n int) []T {
+	x := make([]T, n)
+	for i := range x {
+		x[i] = T(random.Float64() - 0.5)
+	}
+	return x
+}
+
+func TestGemmDoesNotDependOnThreads(t *testing.T) {
+	random := newSource()
+	for _, shape := range [][3]int{{150, 203, 600}, {1, 1003, 900}, {1003, 1, 900}, {1001, 3, 900}} {
+		rows, cols, depth := shape[0], shape[1], shape[2]
+		a, b := Dense(noise[float32](random, rows*depth), rows, depth), Dense(noise[float32](random, depth*cols), depth, cols)
+		var want []float32
+		for _, threads := range []int{1, 2, 7} {
+			c := make([]float32, rows*cols)
+			if err := Gemm(&work.Env{Threads: threads}, 0.3, a, b, 0, Dense(c, rows, cols)); err != nil {
+				t.Fatal(err)
+			}
+			if threads == 1 {
+				want = c
+			} else if !slices.Equal(c, want) {
+				t.Errorf("%v differs on %d threads", shape, threads)
+			}
+		}
+	}
+}
+
+func TestGemmIgnoresWhatZeroMultiplies(t *testing.T) {
+	nan := Dense([]float64{math.NaN()}, 1, 1)
+	c := Dense([]float64{3}, 1, 1)
+	if err := Gemm(nil, 0, nan, nan, 2, c); err != nil || c.Data[0] != 6 {
+		t.Errorf("with alpha 0: %v, %v", c.Data, err)
+	}
+	if err := Gemm(nil, 1, c, c, math.Copysign(0, -1), nan); err != nil || nan.Data[0] != 36 {
+		t.Errorf("with beta -0: %v, %v", nan.Data, err)
+	}
+}
+
+func TestGemv(t *testing.T) {
+	a, y := Dense([]float32{1, 2, 3, 4, 5, 6}, 2, 3), []float32{1, -1, 1}
+	ones := Vector[float32]{Data: []float32{1}, Len: 3}
+	if err := Gemv(nil, 2, a, ones, 1, Vector[float32]{Data: y, Len: 2, Stride: 2}); err != nil || !slices.Equal(y, []float32{13, -1, 31}) {
+		t.Errorf("got %v, %v", y, err)
+	}
+}
+
+func TestGemmRefusesBadMatrices(t *testing.T) {
+	square := Dense(make([]float32, 4), 2, 2)
+	for _, c := range []struct {
+		a    Matrix[float32]
+		want error
+	}{
+		{Dense(square.Data, 1, 4), errShapes},
+		{Dense(square.Data[:3], 2, 2), errExtent},
+		{Matrix[float32]{square.Data, 2, 2, -1, 1}, errExtent},
+		{Matrix[float32]{square.Data, 2, 2, math.MaxInt, math.MaxInt}, errExtent},
+	} {
+		if err := Gemm(nil, 1, c.a, square, 0, square); !errors.Is(err, c.want) {
+			t.Errorf("%+v gives %v, want %v", c.a, err, c.want)
+		}
+	}
+}
+
+// The operands repeat one element, so the product would take years.
+func TestGemmStops(t *testing.T) {
+	stopped := errors.New("stopped")
+	for _, threads := range []int{1, 2} {
+		for _, shape := range [][2]int{{40, 40}, {1, 1}, {1, 64}} {
+			var polls atomic.Int32
+			env := &work.Env{Threads: threads, Stop: func() error {
+				if polls.Add(1) >= 5 {
+					return stopped
+				}
+				return nil
+			}}
+			const depth = math.MaxInt / 2
+			rows, cols, one := shape[0], shape[1], []float32{1}
+			a, b := Matrix[float32]{Data: one, Rows: rows, Cols: depth}, Matrix[float32]{Data: one, Rows: depth, Cols: cols}
+			if err := Gemm(env, 1, a, b, 0, Dense(make([]float32, rows*cols), rows, cols)); !errors.Is(err, stopped) {
+				t.Errorf("%v on %d threads: got %v", shape, threads, err)
+			}
+		}
+	}
+}
+
+func TestSmallGemmDoesNotAllocate(t *testing.T) {
+	const n = 64
+	a, c := Dense(make([]float32, n*n), n, n), Dense(make([]float32, n*n), n, n)
+	for _, b := range []Matrix[float32]{a, a.Transposed()} {
+		if count := testing.AllocsPerRun(20, func() { _ = Gemm(nil, 1, a, b, 0, c) }); count > 0 {
+			t.Errorf("%v allocations", count)
+		}
+	}
+}

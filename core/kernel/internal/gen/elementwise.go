@@ -1,0 +1,160 @@
+package main
+
+import (
+	"math"
+	"strings"
+
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+const loopSignature = "(dst, x, y, z pointer, n int, a, b Value) bool"
+
+// formula gives dst from operands, in the order that its loop lists them.
+type formula func(in ...vector) vector
+
+func unary(f func(x vector) vector) formula {
+	return func(in ...vector) vector { return f(in[0]) }
+}
+
+func binary(f func(x, y vector) vector) formula {
+	return func(in ...vector) vector { return f(in[0], in[1]) }
+}
+
+// elementwise describes the loops that write their own element type. All but the
+// last four give the same bits as their Go twins, so nothing here is fused.
+func (m *machine) elementwise() {
+	m.loop("Fill", "a", 4, func(in ...vector) vector { return in[0] })
+	m.loop("Neg", "x", 4, unary(m.neg))
+	m.loop("Abs", "x", 4, unary(m.abs))
+	m.loop("Sign", "x", 1, unary(m.sign))
+	m.loop("Sqrt", "x", 1, unary(m.sqrt))
+	m.loop("Rsqrt", "x", 1, unary(func(x vector) vector { return m.inv(m.sqrt(x)) }))
+	m.loop("Inv", "x", 1, unary(m.inv))
+	m.loop("Floor", "x", 1, unary(func(x vector) vector { return m.round(roundDown, x) }))
+	m.loop("Ceil", "x", 1, unary(func(x vector) vector { return m.round(roundUp, x) }))
+	m.loop("Round", "x", 1, unary(m.roundHalfAway))
+	m.loop("Trunc", "x", 1, unary(func(x vector) vector { return m.round(roundTowardZero, x) }))
+	m.loop("Frac", "x", 1, unary(func(x vector) vector { return m.sub(x, m.round(roundTowardZero, x)) }))
+
+	m.loopPair("Add", 4, m.add)
+	m.loopPair("Sub", 4, m.sub)
+	m.loopPair("Mul", 4, m.mul)
+	m.loopPair("Div", 1, m.div)
+	m.loopPair("Min", 4, m.min)
+	m.loopPair("Max", 4, m.max)
+	m.loop("Clamp", "xab", 1, func(in ...vector) vector {
+		x, least, most := in[0], in[1], in[2]
+		return m.choose(m.compare(x, less, least), least, m.min(most, x))
+	})
+	m.loop("AddScaled", "xay", 4, func(in ...vector) vector { return m.add(in[0], m.mul(in[1], in[2])) })
+	m.loop("Lerp", "xay", 1, func(in ...vector) vector { return m.add(in[0], m.mul(in[1], m.sub(in[2], in[0]))) })
+	m.loop("AddMul", "xayz", 2, func(in ...vector) vector { return m.add(in[0], m.mul(m.mul(in[1], in[2]), in[3])) })
+	m.loop("AddDiv", "xayz", 1, func(in ...vector) vector { return m.add(in[0], m.div(m.mul(in[1], in[2]), in[3])) })
+
+	m.loop("Exp", "x", 2, unary(m.exp))
+	m.loop("Log", "x", 2, unary(m.log))
+	m.loop("Tanh", "x", 2, unary(m.tanh))
+	m.loop("Sigmoid", "x", 2, unary(m.sigmoid))
+}
+
+func (m *machine) sign(x vector) vector {
+	zero := m.constant(0)
+	return m.where(m.compare(m.abs(x), greater, zero), m.withSignOf(x, m.constant(1)))
+}
+
+// roundHalfAway adds the greatest number below one half; adding a half itself
+// would carry that very number up to 1.
+func (m *machine) roundHalfAway(x vector) vector {
+	return m.round(roundTowardZero, m.add(x, m.withSignOf(x, m.pattern(m.bitsOf(0.5)-1))))
+}
+
+// loop emits the Loop of an Op. Each letter of operands names a parameter.
+func (m *machine) loop(op, operands string, unroll int, f formula) {
+	name := m.loopRoutine(op, operands, func(dst reg.Register, inputs func() []vector) {
+		m.sweep(m.arg("n"), unroll, func() { m.store(dst, f(inputs()...)) })
+	})
+	m.install("%s.loops[Op%s] = %s", m.slot(), op, name)
+}
+
+// loopPair emits an Op on two runs, and its like on a run and a scalar.
+func (m *machine) loopPair(op string, unroll int, f func(x, y vector) vector) {
+	m.loop(op, "xy", unroll, binary(f))
+	m.loop(op+"Scalar", "xa", unroll, binary(f))
+}
+
+// loopRoutine emits what all Loops share. Within a sweep, inputs loads operands.
+func (m *machine) loopRoutine(op, operands string, body func(dst reg.Register, inputs func() []vector)) string {
+	return m.routine(strings.ToLower(op[:1])+op[1:], loopSignature, func() {
+		runs, scalars := make([]reg.Register, len(operands)), make([]vector, len(operands))
+		for i, letter := range operands {
+			if letter >= 'x' {
+				runs[i] = m.arg(string(letter))
+			} else {
+				scalars[i] = m.scalarArg(string(letter))
+			}
+		}
+		body(m.arg("dst"), func() []vector {
+			in := append([]vector(nil), scalars...)
+			for i, run := range runs {
+				if run != nil {
+					in[i] = m.load(run)
+				}
+			}
+			return in
+		})
+		m.MOVB(U8(1), m.result())
+	})
+}
+
+// comparisons describes the loops that write bytes. AVX2 cannot mask a store
+// of bytes, so they take whole vectors and leave the rest to their twins.
+func (m *machine) comparisons() {
+	for _, c := range []struct {
+		op    string
+		holds predicate
+	}{{"Lt", less}, {"Le", lessOrEqual}, {"Gt", greater}, {"Ge", atLeast}, {"Eq", equal}, {"Ne", notEqual}} {
+		m.comparison(c.op, "xy", c.holds)
+		m.comparison(c.op+"Scalar", "xa", c.holds)
+	}
+}
+
+func (m *machine) comparison(op, operands string, holds predicate) {
+	name := m.loopRoutine(op, operands, func(dst reg.Register, inputs func() []vector) {
+		m.sweepWhole(m.arg("n"), 1, func() {
+			in := inputs()
+			m.storeFlags(dst, m.compare(in[0], holds, in[1]))
+		})
+	})
+	m.install("t.setPartialLoop(Op%s, %s, %d, %s)", op, m.element.name, m.lanes(), name)
+}
+
+// storeFlags stores a mask as bytes that are 1 or 0.
+func (m *machine) storeFlags(run reg.Register, flags mask) {
+	bytes := m.XMM()
+	if m.hasAVX512() {
+		ones := m.pattern(math.MaxUint64 / 0xff)
+		m.VMOVDQU8_Z(low(ones[0], 16), flags[0], bytes)
+	} else {
+		m.VEXTRACTF128(U8(1), flags[0], bytes)
+		m.VPACKSSDW(bytes, low(flags[0], 16), bytes)
+		if m.element == double {
+			m.VPACKSSDW(bytes, bytes, bytes)
+		}
+		m.VPACKSSWB(bytes, bytes, bytes)
+		m.VPABSB(bytes, bytes)
+	}
+	m.storeFirst(m.places(run, byte8), vector{bytes}, m.lanes())
+}
+
+// storeFirst stores the first bytes of each register of v.
+func (m *machine) storeFirst(to, v vector, bytes int) {
+	switch bytes {
+	case 4:
+		m.into(to, "VMOVD", v)
+	case 8:
+		m.into(to, "VMOVQ", v)
+	default:
+		m.into(to, "VMOVUPS", v)
+	}
+}

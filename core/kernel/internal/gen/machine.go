@@ -1,0 +1,216 @@
+package main
+
+import (
+	"fmt"
+	"math"
+	"reflect"
+	"strings"
+
+	"github.com/mmcloughlin/avo/attr"
+	"github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+type instructionSet struct {
+	name  string
+	bytes int // in a vector register
+	spare int // registers that may hold constants for a whole routine
+}
+
+var (
+	avx2   = instructionSet{name: "AVX2", bytes: 32, spare: 2}
+	avx512 = instructionSet{name: "AVX512", bytes: 64, spare: 14}
+)
+
+// element is one of kernel's element types.
+type element struct {
+	name string
+	size int
+}
+
+var (
+	byte8  = element{"Byte", 1}
+	char   = element{"Char", 1}
+	short  = element{"Short", 2}
+	int32s = element{"Int", 4}
+	long   = element{"Long", 8}
+	float  = element{"Float", 4}
+	double = element{"Double", 8}
+	half   = element{"Half", 2}
+)
+
+// byPrecision returns the first value for Float, and the second for Double.
+func byPrecision[T any](e element, forFloat, forDouble T) T {
+	if e.size == 4 {
+		return forFloat
+	}
+	return forDouble
+}
+
+// unit is the assembly file of one instruction set.
+type unit struct {
+	*build.Context
+	instructionSet
+	goFile
+	data map[string]Mem
+}
+
+// machine emits vector code for one element type and one instruction set.
+type machine struct {
+	*unit
+	element element
+
+	labels  int
+	hoisted []hoistedConstant
+	step    step
+}
+
+type hoistedConstant struct {
+	bits     uint64
+	register reg.VecVirtual
+}
+
+func (m *machine) lanes() int { return m.bytes / m.element.size }
+
+func (m *machine) hasAVX512() bool { return m.instructionSet == avx512 }
+
+// slot returns the Go expression for the loops of m's element type.
+func (m *machine) slot() string { return "t.types[" + m.element.name + "]" }
+
+// routine emits a function with the given Go signature, and returns its name.
+func (m *machine) routine(name, signature string, body func()) string {
+	name = m.declare(name, m.element, signature)
+	m.Function(name)
+	m.Attributes(attr.NOSPLIT)
+	m.SignatureExpr("func" + strings.NewReplacer("pointer", "*byte", "Value", "uint64").Replace(signature))
+	m.labels, m.hoisted = 0, nil
+
+	// Which constants the body wants is known only after it, so the code
+	// that loads them comes last and runs first.
+	m.JMP(LabelRef("constants"))
+	m.Label("start")
+	element := m.element
+	body()
+	m.VZEROUPPER()
+	m.RET()
+	m.Label("constants")
+	for _, c := range m.hoisted {
+		m.emit("VBROADCASTS?", m.word(c.bits), c.register)
+	}
+	m.JMP(LabelRef("start"))
+	m.element = element
+	return name
+}
+
+// emit adds an instruction. In its mnemonic, ? stands for S or D as in VADDPS
+// and VADDPD, and # for D or Q as in VPADDD and VPADDQ.
+func (m *machine) emit(mnemonic string, operands ...Op) {
+	mnemonic = strings.ReplaceAll(mnemonic, "?", byPrecision(m.element, "S", "D"))
+	mnemonic = strings.ReplaceAll(mnemonic, "#", byPrecision(m.element, "D", "Q"))
+	args := make([]reflect.Value, len(operands))
+	for i, operand := range operands {
+		args[i] = reflect.ValueOf(operand)
+	}
+	method := reflect.ValueOf(m.Context).MethodByName(mnemonic)
+	if !method.IsValid() {
+		panic("no instruction " + mnemonic)
+	}
+	method.Call(args)
+}
+
+// label returns a name that is new in this routine.
+func (m *machine) label(purpose string) LabelRef {
+	m.labels++
+	return LabelRef(fmt.Sprint(purpose, m.labels))
+}
+
+func (m *machine) mark(l LabelRef) { m.Label(string(l)) }
+
+// param returns the place of a parameter on the stack.
+func (m *machine) param(name string) Mem {
+	basic, err := m.Param(name).Resolve()
+	if err != nil {
+		panic(err)
+	}
+	return basic.Addr
+}
+
+// result returns the place of the routine's result.
+func (m *machine) result() Mem {
+	basic, err := m.ReturnIndex(0).Resolve()
+	if err != nil {
+		panic(err)
+	}
+	return basic.Addr
+}
+
+// copyOf returns a new general register that holds the word at source.
+func (m *machine) copyOf(source Op) reg.GPVirtual {
+	r := m.GP64()
+	m.MOVQ(source, r)
+	return r
+}
+
+// arg returns a new register that holds a pointer or integer parameter.
+func (m *machine) arg(name string) reg.GPVirtual { return m.copyOf(m.param(name)) }
+
+// strideArg returns a parameter that counts elements, as a count of bytes.
+func (m *machine) strideArg(name string) reg.GPVirtual {
+	r := m.arg(name)
+	m.SHLQ(byPrecision[U8](m.element, 2, 3), r)
+	return r
+}
+
+// scalarArg returns a Value parameter in every lane.
+func (m *machine) scalarArg(name string) vector { return m.broadcastArg(m.fresh(1, m.bytes), name) }
+
+// broadcastArg is scalarArg into a given register. It loads the whole word,
+// since go vet objects to reading half a parameter.
+func (m *machine) broadcastArg(dst vector, name string) vector {
+	word := low(dst[0], 16)
+	m.VMOVQ(m.param(name), word)
+	return m.into(dst, "VBROADCASTS?", vector{word})
+}
+
+// table returns read-only words, shared by all routines that ask for the name.
+func (u *unit) table(name string, words ...uint64) Mem {
+	if _, ok := u.data[name]; !ok {
+		if u.data == nil {
+			u.data = map[string]Mem{}
+		}
+		u.data[name] = u.StaticGlobal(name)
+		u.DataAttributes(attr.RODATA | attr.NOPTR)
+		for _, word := range words {
+			u.AppendDatum(U64(word))
+		}
+	}
+	return u.data[name]
+}
+
+func (u *unit) word(bits uint64) Mem { return u.table(fmt.Sprintf("x%x", bits), bits) }
+
+// bitsOf returns the encoding of x as an element.
+func (m *machine) bitsOf(x float64) uint64 {
+	return byPrecision(m.element, uint64(math.Float32bits(float32(x))), math.Float64bits(x))
+}
+
+// constant returns x in every lane.
+func (m *machine) constant(x float64) vector { return m.pattern(m.bitsOf(x)) }
+
+// pattern returns the same bits in every lane. The first few patterns of a
+// routine stay in registers, and the rest are loaded at each use.
+func (m *machine) pattern(bits uint64) vector {
+	for _, c := range m.hoisted {
+		if c.bits == bits {
+			return vector{c.register}
+		}
+	}
+	r := m.register()
+	if len(m.hoisted) < m.spare {
+		m.hoisted = append(m.hoisted, hoistedConstant{bits, r})
+	} else {
+		m.emit("VBROADCASTS?", m.word(bits), r)
+	}
+	return vector{r}
+}

@@ -1,0 +1,3 @@
+package main
+
+func generateNEON(dir, file string) error { return nil }

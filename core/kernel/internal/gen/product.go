@@ -1,0 +1,229 @@
+package main
+
+import (
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+const (
+	multiplySignature = "(c, a, b pointer, rows, cols, depth, cStride, aRowStride, aColStride, bStride, panelStride int, alpha, beta Value)"
+	dotRowsSignature  = "(y, a, x pointer, rows, depth, yStride, aStride int, alpha, beta Value)"
+
+	// tileRows by tileRegisters accumulators, a row of b and an element of a
+	// nearly fill the register file.
+	tileRows = 6
+)
+
+func (m *machine) tileRegisters() int { return m.bytes / 16 }
+
+// panel is the columns of a whole tile.
+func (m *machine) panel() int { return m.tileRegisters() * m.lanes() }
+
+// products describes the routines behind Gemm; see kernel's type products.
+func (m *machine) products() {
+	m.setField("multiply", multiplySignature, m.multiply)
+	m.setField("dotRows", dotRowsSignature, m.dotRows)
+	m.setField("packPanels", "(dst, src pointer, depth, panels, srcStride int)", m.packPanels)
+	m.install("%s.lanes, %[1]s.panel, %[1]s.blockBytes = %d, %d, %d<<10",
+		m.slot(), m.lanes(), m.panel(), map[instructionSet]int{avx2: 192, avx512: 512}[m.instructionSet])
+}
+
+// tiling is the registers of multiply that a tile reads.
+type tiling struct {
+	c, cStride                     reg.GPVirtual
+	aRowStride, aColStride         reg.GPVirtual
+	bStride                        reg.GPVirtual
+	a, b                           Mem // on the stack, for want of registers
+	accumulators, rowOfB, elements vector
+}
+
+// multiply walks c a tile at a time, along each strip of rows in turn. Every
+// size of tile has code of its own, so edges run as fast as they can.
+func (m *machine) multiply() {
+	t := tiling{
+		c: m.GP64(), cStride: m.strideArg("cStride"), bStride: m.strideArg("bStride"),
+		aRowStride: m.strideArg("aRowStride"), aColStride: m.strideArg("aColStride"),
+		a: m.param("a"), b: m.AllocLocal(8),
+		accumulators: m.fresh(tileRows*m.tileRegisters(), m.bytes),
+		rowOfB:       m.fresh(m.tileRegisters(), m.bytes),
+		elements:     m.fresh(1, m.bytes),
+	}
+	rows, cols := m.param("rows"), m.GP64() // that are left
+	strip, tile, next := m.label("strip"), m.label("tile"), m.label("next")
+
+	m.mark(strip)
+	m.MOVQ(m.param("c"), t.c)
+	m.MOVQ(m.arg("b"), t.b)
+	m.MOVQ(m.param("cols"), cols)
+	m.mark(tile)
+	for height := tileRows; height > 0; height-- {
+		lower := m.label("lower")
+		m.CMPQ(rows, U8(height))
+		m.JL(lower)
+		m.tilesOfHeight(t, height, cols, next)
+		m.mark(lower)
+	}
+	m.mark(next)
+	m.ADDQ(m.strideArg("panelStride"), t.b)
+	m.ADDQ(U32(m.tileRegisters()*m.bytes), t.c)
+	m.SUBQ(U8(m.panel()), cols)
+	m.JG(tile)
+
+	m.advance(t.a, t.aRowStride, tileRows)
+	m.advance(m.param("c"), t.cStride, tileRows)
+	m.SUBQ(U8(tileRows), rows)
+	m.JG(strip)
+}
+
+// advance adds count strides to a pointer.
+func (m *machine) advance(pointer Op, stride reg.GPVirtual, count int) {
+	distance := m.GP64()
+	m.IMUL3Q(U8(count), stride, distance)
+	m.ADDQ(distance, pointer)
+}
+
+// tilesOfHeight emits the tile that suits the columns that are left.
+func (m *machine) tilesOfHeight(t tiling, height int, cols reg.GPVirtual, next LabelRef) {
+	variant := func(registers, leastCols int, masked bool) {
+		narrower := m.label("narrower")
+		m.CMPQ(cols, U8(leastCols))
+		m.JL(narrower)
+		var last mask
+		if masked {
+			lanes := m.copyOf(cols)
+			m.SUBQ(U8((registers-1)*m.lanes()), lanes)
+			last = m.firstLanes(lanes)
+		}
+		m.tile(t, height, registers, last)
+		m.JMP(next)
+		m.mark(narrower)
+	}
+	variant(m.tileRegisters(), m.panel(), false)
+	for registers := m.tileRegisters(); registers > 0; registers-- {
+		variant(registers, (registers-1)*m.lanes()+1, true)
+	}
+}
+
+// tile emits the product for height rows of c, each some registers wide. If
+// last is given, it masks the last register of each row.
+func (m *machine) tile(t tiling, height, registers int, last mask) {
+	// eachRegister visits one row of b or c.
+	eachRegister := func(row reg.GPVirtual, visit func(j int, place vector, only mask)) {
+		for j := range registers - 1 {
+			visit(j, vector{Mem{Base: row, Disp: j * m.bytes}}, nil)
+		}
+		visit(registers-1, vector{Mem{Base: row, Disp: (registers - 1) * m.bytes}}, last)
+	}
+	sums := t.accumulators[:height*registers]
+	eachSum := func(visit func(sum, place vector, only mask)) {
+		row := m.copyOf(t.c)
+		for i := range height {
+			eachRegister(row, func(j int, place vector, only mask) { visit(vector{sums[i*registers+j]}, place, only) })
+			m.ADDQ(t.cStride, row)
+		}
+	}
+
+	m.into(sums, "VXORP?", sums, sums)
+	// An address reaches three rows of a: at 0, 1 and 2 strides.
+	a, b := []reg.GPVirtual{m.copyOf(t.a)}, m.copyOf(t.b)
+	if height > 3 {
+		a = append(a, m.copyOf(t.a))
+		m.advance(a[1], t.aRowStride, 3)
+	}
+	m.repeat(m.arg("depth"), func() {
+		eachRegister(b, func(j int, place vector, only mask) { m.read(t.rowOfB[j:j+1], place, only) })
+		for i := range height {
+			element := Mem{Base: a[i/3]}
+			if i%3 > 0 {
+				element = element.Idx(t.aRowStride, uint8(i%3))
+			}
+			m.into(t.elements, "VBROADCASTS?", vector{element})
+			m.into(sums[i*registers:][:registers], "VFMADD231P?", t.rowOfB, t.elements)
+		}
+		for _, rows := range a {
+			m.ADDQ(t.aColStride, rows)
+		}
+		m.ADDQ(t.bStride, b)
+	})
+
+	factor := t.elements
+	m.broadcastArg(factor, "alpha")
+	m.into(sums, "VMULP?", factor, sums)
+	m.unlessBetaIsZero(func() {
+		m.broadcastArg(factor, "beta")
+		eachSum(func(sum, place vector, only mask) {
+			m.into(sum, "VFMADD231P?", m.read(t.rowOfB[:1], place, only), factor)
+		})
+	})
+	eachSum(func(sum, place vector, only mask) { m.write(place, sum, only) })
+}
+
+// repeat emits a loop that runs body count > 0 times, and uses count up.
+func (m *machine) repeat(count reg.GPVirtual, body func()) {
+	loop := m.label("repeat")
+	m.mark(loop)
+	body()
+	m.DECQ(count)
+	m.JG(loop)
+}
+
+func (m *machine) unlessBetaIsZero(body func()) {
+	skip := m.label("overwrite")
+	m.CMPQ(m.param("beta"), U8(0))
+	m.JE(skip)
+	body()
+	m.mark(skip)
+}
+
+// dotRows takes four rows at a time, which share each load of x.
+func (m *machine) dotRows() {
+	y, a, x, rows, depth := m.arg("y"), m.arg("a"), m.arg("x"), m.arg("rows"), m.param("depth")
+	yStride, aStride := m.strideArg("yStride"), m.strideArg("aStride")
+	alpha, beta := low(m.scalarArg("alpha")[0], 16), low(m.scalarArg("beta")[0], 16)
+	for _, height := range []int{4, 1} {
+		loop, done := m.label("rows"), m.label("done")
+		m.mark(loop)
+		m.CMPQ(rows, U8(height))
+		m.JL(done)
+		starts, sums := make([]reg.GPVirtual, height), make([]vector, height)
+		for i := range height {
+			starts[i], sums[i] = m.copyOf(a), m.zeros(2)
+			m.ADDQ(aStride, a)
+		}
+		m.sweep(depth, 2, func() {
+			xs := m.load(x)
+			for i, start := range starts {
+				m.into(sums[i][:len(xs)], "VFMADD231P?", m.load(start), xs)
+			}
+		})
+		for _, sum := range sums {
+			total := m.fold("VADDP?", sum)
+			m.emit("VMULS?", alpha, total, total)
+			m.unlessBetaIsZero(func() { m.emit("VFMADD231S?", Mem{Base: y}, beta, total) })
+			m.emit("VMOVS?", total, Mem{Base: y})
+			m.ADDQ(yStride, y)
+		}
+		m.SUBQ(U8(height), rows)
+		m.JMP(loop)
+		m.mark(done)
+	}
+}
+
+// packPanels reads each row of src from end to end, which suits the prefetcher.
+func (m *machine) packPanels() {
+	rowBytes := m.tileRegisters() * m.bytes
+	dst, src, srcStride, panelStride := m.arg("dst"), m.arg("src"), m.strideArg("srcStride"), m.arg("depth")
+	m.IMUL3Q(U32(rowBytes), panelStride, panelStride)
+	m.repeat(m.arg("depth"), func() {
+		to, from := m.copyOf(dst), m.copyOf(src)
+		m.repeat(m.arg("panels"), func() {
+			for offset := 0; offset < rowBytes; offset += m.bytes {
+				m.write(vector{Mem{Base: to, Disp: offset}}, m.op("VMOVUP?", vector{Mem{Base: from, Disp: offset}}), nil)
+			}
+			m.ADDQ(U32(rowBytes), from)
+			m.ADDQ(panelStride, to)
+		})
+		m.ADDQ(U32(rowBytes), dst)
+		m.ADDQ(srcStride, src)
+	})
+}

@@ -1,0 +1,100 @@
+//go:build !noasm
+
+package kernel
+
+import (
+	"math"
+	"unsafe"
+
+	"golang.org/x/sys/cpu"
+)
+
+func assemblySets() (sets []instructionSet) {
+	// Package cpu does not report F16C, which every such processor has.
+	if !cpu.X86.HasAVX2 || !cpu.X86.HasFMA {
+		return nil
+	}
+	sets = append(sets, instructionSet{"AVX2", installAVX2})
+	if cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ && cpu.X86.HasAVX512BW && cpu.X86.HasAVX512VL && cpu.X86.HasBMI2 {
+		sets = append(sets, instructionSet{"AVX-512", installAVX512})
+	}
+	return sets
+}
+
+// The generated code enters most routines in the table as they are. Those that
+// do only part of a job come through the methods below, and the loop that they
+// replace does the rest.
+
+// setPartialLoop enters a loop over x and y that takes only whole vectors.
+func (t *table) setPartialLoop(op Op, typ Type, lanes int, whole Loop) {
+	entry, size, resultSize, readsY := &t.types[typ].loops[op], typ.Size(), op.Result(typ).Size(), op.Inputs() > 1
+	rest := *entry
+	*entry = func(dst, x, y, _ pointer, n int, a, _ Value) bool {
+		done := n &^ (lanes - 1)
+		if done > 0 {
+			whole(dst, x, y, nil, done, a, 0)
+		}
+		if done == n {
+			return true
+		}
+		if readsY {
+			y = unsafe.Add(y, done*size)
+		}
+		return rest(unsafe.Add(dst, done*resultSize), unsafe.Add(x, done*size), y, nil, n-done, a, 0)
+	}
+}
+
+// setPartialConversion enters a conversion that takes only whole vectors.
+func (t *table) setPartialConversion(to, from Type, lanes int, whole func(dst, src pointer, n int)) {
+	entry := &t.types[from].convertTo[to]
+	rest := *entry
+	*entry = func(dst, src pointer, n int) {
+		done := n &^ (lanes - 1)
+		if done > 0 {
+			whole(dst, src, done)
+		}
+		if done < n {
+			rest(unsafe.Add(dst, done*to.Size()), unsafe.Add(src, done*from.Size()), n-done)
+		}
+	}
+}
+
+// setTranspose enters a transpose that needs blocks of at least side by side.
+// It serves the integer type of the same size too.
+func (t *table) setTranspose(typ Type, side int, large func(dst pointer, dstStride int, src pointer, srcStride, rows, cols int)) {
+	small := t.types[typ].transposeBlock
+	t.types[typ].transposeBlock = func(dst pointer, dstStride int, src pointer, srcStride, rows, cols int) {
+		if rows < side || cols < side {
+			small(dst, dstStride, src, srcStride, rows, cols)
+			return
+		}
+		large(dst, dstStride, src, srcStride, rows, cols)
+	}
+}
+
+// setExtremes builds argMax and argMin from routines that give the greatest and
+// the least of a run, or NaN, and one that finds a value that is there.
+func (t *table) setExtremes(typ Type, greatest, least func(x pointer, n int) float64, find func(x pointer, n int, target Value) int) {
+	// Only the winning chunk is read twice.
+	const chunk, shortRun = 2048, 12
+	size := typ.Size()
+	search := func(extreme func(x pointer, n int) float64, direction float64, twin func(x pointer, n int) int) func(pointer, int) int {
+		return func(x pointer, n int) int {
+			if n <= shortRun {
+				return twin(x, n)
+			}
+			best, start := math.Inf(-1), 0
+			for i := 0; i < n; i += chunk {
+				switch v := direction * extreme(unsafe.Add(x, i*size), min(chunk, n-i)); {
+				case v > best:
+					best, start = v, i
+				case math.IsNaN(v):
+					return i + twin(unsafe.Add(x, i*size), n-i)
+				}
+			}
+			return start + find(unsafe.Add(x, start*size), n-start, ValueOf(typ, Number(direction*best)))
+		}
+	}
+	s := &t.types[typ]
+	s.argMax, s.argMin = search(greatest, 1, s.argMax), search(least, -1, s.argMin)
+}
