@@ -45,6 +45,7 @@ func functions() []sig.Func {
 		generatorFunctions(),
 		aliasFunctions(),
 		timerFunctions(),
+		exchangeFunctions(),
 	)
 }
 
