@@ -54,7 +54,7 @@ func conversionMethods() []sig.Func {
 			Forms: form("x:T", func(c *sig.Call) error { return convertTo(c, c.DefaultType) })},
 		{Name: "totable", Doc: "Returns the elements as nested tables.", Forms: form("x:T", tensorToTable)},
 		{Name: "__tostring__", Doc: "Returns the elements laid out as text, then the type and sizes.",
-			Forms: form("x:T", func(c *sig.Call) error { return returnText(c)(tensor.Format(c.Env, c.Tensor(0))) })},
+			Forms: form("x:T", func(c *sig.Call) error { return returning(c.ReturnString)(tensor.Format(c.Env, c.Tensor(0))) })},
 	}
 	for typ := range tensor.NumTypes {
 		funcs = append(funcs, sig.Func{
@@ -64,15 +64,6 @@ func conversionMethods() []sig.Func {
 		})
 	}
 	return forAllTypes(funcs)
-}
-
-func returnText(c *sig.Call) func(string, error) error {
-	return func(text string, err error) error {
-		if err != nil {
-			return err
-		}
-		return c.ReturnString(text)
-	}
 }
 
 func convertTo(c *sig.Call, typ tensor.Type) error {

@@ -26,6 +26,13 @@ var module = sync.OnceValue(func() vm.Module { return declare().Build() })
 func operations() []sig.Func {
 	funcs := slices.Concat(
 		viewOperations(),
+		constructionOperations(),
+		arithmeticOperations(),
+		mathOperations(),
+		comparisonOperations(),
+		reductionOperations(),
+		orderOperations(),
+		gatherOperations(),
 		productOperations(),
 		randomOperations(),
 	)
@@ -56,6 +63,8 @@ func tensorMethods() []sig.Func {
 		viewMethods(),
 		conversionMethods(),
 		applyMethods(),
+		indexMethods(),
+		operatorMethods(),
 	)
 }
 
@@ -87,3 +96,13 @@ func form(params string, body func(*sig.Call) error) []sig.Form {
 
 // doNothing is the body of what only C's memory management needed.
 func doNothing(*sig.Call) error { return nil }
+
+// returning lets one of the Return methods of a call take a value and an error.
+func returning[V any](push func(V) error) func(V, error) error {
+	return func(value V, err error) error {
+		if err != nil {
+			return err
+		}
+		return push(value)
+	}
+}

@@ -2,12 +2,14 @@ package torch
 
 import (
 	"fmt"
+	"path/filepath"
 
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/elem"
 	"github.com/wicklua/wick/core/tensor"
+	"github.com/wicklua/wick/vm/host"
 )
 
 func storageClass(methods []sig.Func) sig.Class {
@@ -15,6 +17,7 @@ func storageClass(methods []sig.Func) sig.Class {
 		Name: "torch.*Storage",
 		Doc:  "Makes a flat array: of zeros, from a list, over part of another storage, or mapped from a file.",
 		New: []sig.Form{
+			{Params: "path:string [shared:bool=false] [size:int=0] [inMemory:bool=false]", Body: mapFile},
 			{Params: "[size:int=0]", Body: func(c *sig.Call) error { return c.ReturnObject(tensor.NewStorage(c.Env, c.Type, c.Int(0))) }},
 			{Params: "values:table", Body: storageFromTable},
 			{Params: "storage:S [offset:index=1] [size:int]", Body: func(c *sig.Call) error {
@@ -46,7 +49,7 @@ func storageMethods() []sig.Func {
 		{Name: "string", Doc: "Returns the bytes as a string or, given a string, takes its size and bytes.",
 			Types: sig.Only(tensor.Byte, tensor.Char), Forms: form("*s:S [text:string]", storageString)},
 		{Name: "__tostring__", Doc: "Returns the elements as text, then the type and size.",
-			Forms: form("s:S", func(c *sig.Call) error { return returnText(c)(tensor.FormatStorage(c.Env, c.Storage(0))) })},
+			Forms: form("s:S", func(c *sig.Call) error { return returning(c.ReturnString)(tensor.FormatStorage(c.Env, c.Storage(0))) })},
 		{Name: "retain", Doc: "Does nothing: a storage lives while anything refers to it.", Forms: form("s:S", doNothing)},
 		{Name: "free", Doc: "Does nothing: a storage goes when nothing refers to it.", Forms: form("s:S", doNothing)},
 	})
@@ -58,6 +61,20 @@ func storageFromTable(c *sig.Call) error {
 		err = fillFromTable(c, s.Tensor(), c.Table(0))
 	}
 	return c.ReturnObject(s, err)
+}
+
+// sharedMemory is where Linux keeps the objects of shm_open.
+const sharedMemory = "/dev/shm"
+
+func mapFile(c *sig.Call) error {
+	if err := c.Host.Permit(host.Files); err != nil {
+		return err
+	}
+	path, shared := c.String(0), c.Bool(1)
+	if shared && c.Bool(3) {
+		path = filepath.Join(sharedMemory, filepath.Base(path))
+	}
+	return c.ReturnObject(tensor.MapFile(path, c.Type, c.Int(2), shared))
 }
 
 func storageString(c *sig.Call) error {

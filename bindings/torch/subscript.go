@@ -26,6 +26,10 @@ func getIndexed(c *sig.Call, self elem.Object, key lua.LValue) (lua.LValue, erro
 	if _, isName := key.(lua.LString); isName || !ok {
 		return nil, nil
 	}
+	if mask := maskIn(key); mask != nil {
+		chosen := tensor.Empty(x.Type())
+		return c.Wrap(c.L, chosen), tensor.MaskedSelect(c.Env, chosen, x, mask)
+	}
 	s, err := subscript(x, key)
 	switch {
 	case err != nil || s.view == nil:
@@ -48,6 +52,12 @@ func setIndexed(c *sig.Call, self elem.Object, key, value lua.LValue) error {
 	if !isNumber && !isTensor {
 		return fmt.Errorf("a number or a tensor is expected in a %s, got %s", x.TypeName(), c.State.Type(value))
 	}
+	if mask := maskIn(key); mask != nil {
+		if isNumber {
+			return tensor.MaskedFill(c.Env, x, mask, number)
+		}
+		return tensor.MaskedCopy(c.Env, x, mask, source)
+	}
 	s, err := subscript(x, key)
 	switch {
 	case err != nil:
@@ -64,6 +74,14 @@ func setIndexed(c *sig.Call, self elem.Object, key, value lua.LValue) error {
 		}
 	}
 	return tensor.Copy(c.Env, s.view, source)
+}
+
+// maskIn returns key if it is a ByteTensor, or else nil.
+func maskIn(key lua.LValue) *tensor.Tensor {
+	if mask, ok := luat.Unwrap[*tensor.Tensor](key); ok && mask.Type() == tensor.Byte {
+		return mask
+	}
+	return nil
 }
 
 // subscript returns a selection with no view if key is no kind of subscript.

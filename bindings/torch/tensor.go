@@ -133,10 +133,13 @@ func shapeMethods() []sig.Func {
 }
 
 // forAllTypes offers functions to HalfTensor too, which has no arithmetic.
-func forAllTypes(funcs []sig.Func) []sig.Func {
+func forAllTypes(funcs []sig.Func) []sig.Func { return forTypes(sig.AllTypes, funcs) }
+
+// forTypes gives element types to the functions that name none.
+func forTypes(types sig.Types, funcs []sig.Func) []sig.Func {
 	for i := range funcs {
 		if funcs[i].Types == 0 {
-			funcs[i].Types = sig.AllTypes
+			funcs[i].Types = types
 		}
 	}
 	return funcs

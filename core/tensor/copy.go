@@ -1,34 +1,25 @@
 package tensor
 
-import "github.com/wicklua/wick/core/work"
+import (
+	"cmp"
+
+	"github.com/wicklua/wick/core/kernel"
+	"github.com/wicklua/wick/core/work"
+)
 
 // Copy copies src into dst, converting to dst's type. They have the same
-// number of elements, in any shapes; dst is not resized.
+// number of elements, in any shapes; dst is not resized. Contiguous tensors of
+// one type may overlap in any way.
 func Copy(env *work.Env, dst, src *Tensor) error {
-	if dst.count() != src.count() {
-		return errorf(ErrShape, "inconsistent tensor size: %s and %s", formatSizes(dst.sizes()), formatSizes(src.sizes()))
-	}
-	to, err := dst.Cursor()
-	if err != nil {
-		return err
-	}
-	from, err := src.Cursor()
-	if err != nil {
-		return err
-	}
-	for to.Next() && from.Next() {
-		to.Set(from.Get())
-	}
-	return nil
+	s := step{to: dst.typ, from: src.typ}
+	return s.drive(env, dst, src)
 }
 
 // Fill sets every element of dst to v.
 func Fill(env *work.Env, dst *Tensor, v Scalar) error {
-	to, err := dst.Cursor()
-	for err == nil && to.Next() {
-		to.Set(v)
-	}
-	return err
+	typ := dst.typ.raw()
+	s := step{loop: kernel.Lookup(kernel.OpFill, typ), a: kernel.ValueOf(typ, v), to: dst.typ}
+	return s.drive(env, dst)
 }
 
 // Convert returns a contiguous copy of t with elements of the given type.
@@ -56,4 +47,58 @@ func Contiguous(env *work.Env, t *Tensor) (*Tensor, error) {
 		return nil, err
 	}
 	return t, nil
+}
+
+// produce resizes dst and has fill compute it. The tensor that fill gets is
+// contiguous and shares no memory with the inputs: where dst will not do, it is
+// a stand-in that is copied afterwards.
+func produce(env *work.Env, dst *Tensor, sizes []int, inputs []*Tensor, fill func(out *Tensor) error) error {
+	direct := dst.contiguous() || !dst.HasSize(sizes...)
+	for _, input := range inputs {
+		if err := input.Check(); err != nil {
+			return err
+		}
+		direct = direct && !dst.shares(input)
+	}
+	if direct {
+		if err := dst.Resize(env, sizes...); err != nil {
+			return err
+		}
+		return fill(dst)
+	}
+	out, err := New(env, dst.typ, sizes...)
+	if err != nil {
+		return err
+	}
+	if err := fill(out); err != nil {
+		return err
+	}
+	return assign(env, dst, out)
+}
+
+// assign resizes dst as src, and copies.
+func assign(env *work.Env, dst, src *Tensor) error {
+	if err := dst.ResizeAs(env, src); err != nil {
+		return err
+	}
+	return Copy(env, dst, src)
+}
+
+// apartFrom returns x, or its copy if writing to dst could change it.
+func apartFrom(env *work.Env, dst, x *Tensor) (*Tensor, error) {
+	var written, read operand
+	if err := cmp.Or(written.capture(dst), read.capture(x)); err != nil {
+		return nil, err
+	}
+	if written.intersects(&read.region) {
+		return Clone(env, x)
+	}
+	return x, nil
+}
+
+// resized returns t's sizes, with n for that of dimension d.
+func (t *Tensor) resized(d, n int) []int {
+	sizes := t.Sizes()
+	sizes[d] = n
+	return sizes
 }

@@ -1,7 +1,5 @@
 package tensor
 
-import "unsafe"
-
 // Cursor visits a tensor's elements in row-major order, whatever its layout:
 //
 //	c, err := t.Cursor()
@@ -12,19 +10,20 @@ import "unsafe"
 // It keeps the shape and the memory that the tensor had at the start, so the
 // loop's body may do anything to the tensor. One goroutine uses it at a time.
 type Cursor struct {
-	walk    walker
-	memory  region
-	at      int // the current element
-	left    int // elements after it in its run
-	unseen  int // elements after that run
-	storage *Storage
+	walk   walker
+	memory region
+	at     int // the current element
+	left   int // elements after it in its run
+	unseen int // elements after that run
 }
 
 // Cursor returns a cursor that stands before the first element.
 func (t *Tensor) Cursor() (Cursor, error) {
-	view := *t
-	memory, err := view.region()
-	return Cursor{walk: view.walker(), memory: memory, unseen: view.count(), storage: view.storage}, err
+	var o operand
+	if err := o.capture(t); err != nil {
+		return Cursor{}, err
+	}
+	return Cursor{walk: o.walker(), memory: o.region, unseen: o.count()}, nil
 }
 
 // Next moves to the next element, and reports whether there is one.
@@ -47,42 +46,13 @@ func (c *Cursor) nextRun() bool {
 }
 
 // Get returns the current element.
-func (c *Cursor) Get() Scalar { return load(c.memory.typ, c.memory.at(c.at, 1)) }
+func (c *Cursor) Get() Scalar { return load(c.memory.typ, c.memory.at(c.at)) }
 
 // Set converts v to the element type and stores it as the current element.
-func (c *Cursor) Set(v Scalar) { store(c.memory.typ, c.memory.at(c.at, 1), v) }
+func (c *Cursor) Set(v Scalar) { store(c.memory.typ, c.memory.at(c.at), v) }
 
 // Position returns the index of the current element in what [Data] returns.
 func (c *Cursor) Position() int { return c.at }
-
-// region is a tensor's memory from its first element to its last, as it was
-// when an operation began.
-type region struct {
-	first unsafe.Pointer
-	len   int
-	typ   Type
-}
-
-func (t *Tensor) region() (region, error) {
-	storage, offset, span := t.storage, t.offset, t.span()
-	if span == 0 {
-		return region{typ: t.typ}, nil
-	}
-	data, n := storage.memory()
-	if span < 0 || span > n-offset {
-		return region{}, t.extentError()
-	}
-	return region{unsafe.Add(data, offset*t.typ.Size()), span, t.typ}, nil
-}
-
-// at returns the address of the n elements from i on. Like a slice expression
-// it panics if they are not there, which takes a race on one Tensor's shape.
-func (r region) at(i, n int) unsafe.Pointer {
-	if i < 0 || n < 1 || n > r.len-i {
-		panic("tensor: resized while in use")
-	}
-	return unsafe.Add(r.first, i*r.typ.Size())
-}
 
 // walker cuts the row-major order of a layout into runs of evenly spaced elements.
 type walker struct {

@@ -12,6 +12,8 @@ var (
 	ErrRange = errors.New("out of range")             // an index, a dimension or a value
 	ErrShape = errors.New("inconsistent tensor size") // sizes or strides that do not suit
 	ErrType  = errors.New("wrong element type")       // mixed types, or one without the operation
+
+	ErrDivide = errors.New("integer division by zero")
 )
 
 // argumentError has a message of its own, and one of the errors above as its kind.
@@ -33,6 +35,59 @@ func indexError(i, d, size int) error {
 
 func typeError(got, want Type) error {
 	return errorf(ErrType, "expected a %s, got a %s", want.TensorName(), got.TensorName())
+}
+
+func countError(x, y *layout) error {
+	return errorf(ErrShape, "inconsistent tensor size: %s and %s have different numbers of elements",
+		formatSizes(x.sizes()), formatSizes(y.sizes()))
+}
+
+func shapeError(x, y *Tensor) error {
+	return errorf(ErrShape, "inconsistent tensor size: %s and %s", formatSizes(x.sizes()), formatSizes(y.sizes()))
+}
+
+func unsupportedError(typ Type) error {
+	return errorf(ErrType, "operation not supported for %s", typ.TensorName())
+}
+
+// expectType returns an error if a tensor has another type than want.
+func expectType(want Type, tensors ...*Tensor) error {
+	for _, t := range tensors {
+		if t.typ != want {
+			return typeError(t.typ, want)
+		}
+	}
+	return nil
+}
+
+// expectReal returns an error unless x has arithmetic, and the others its type.
+func expectReal(x *Tensor, others ...*Tensor) error {
+	if x.typ == Half {
+		return unsupportedError(x.typ)
+	}
+	return expectType(x.typ, others...)
+}
+
+// expectFloating is expectReal for operations of Float and Double only.
+func expectFloating(x *Tensor, others ...*Tensor) error {
+	if !x.typ.IsFloat() {
+		return unsupportedError(x.typ)
+	}
+	return expectReal(x, others...)
+}
+
+func expectElements(x *Tensor) error {
+	if x.dim == 0 {
+		return errorf(ErrShape, "empty Tensor: it must have one dimension at least")
+	}
+	return nil
+}
+
+func expectMatrix(x *Tensor) error {
+	if x.dim != 2 {
+		return errorf(ErrShape, "expected a matrix, got a %dD tensor", x.dim)
+	}
+	return nil
 }
 
 // formatSizes writes sizes as "2x3".

@@ -189,6 +189,42 @@ func (l *layout) without(d int) layout {
 	return rest
 }
 
+func (l *layout) swap(a, b int) {
+	sizes, strides := l.sizes(), l.strides()
+	sizes[a], sizes[b] = sizes[b], sizes[a]
+	strides[a], strides[b] = strides[b], strides[a]
+}
+
+// part returns the dimensions from lo up to hi, merged. With none, it is one element.
+func (l *layout) part(lo, hi int) layout {
+	var part layout
+	for d := lo; d < hi; d++ {
+		part.push(l.sizes()[d], l.strides()[d])
+	}
+	if part.dim == 0 {
+		part.push(1, 1)
+	}
+	return part.merged()
+}
+
+// lanes returns where each run along dimension d starts, merged.
+func (l *layout) lanes(d int) layout {
+	rest := l.without(d)
+	return rest.part(0, rest.dim)
+}
+
+// byStride returns the layout with its longest strides first, and merged: the
+// same elements, in the order that suits memory.
+func (l *layout) byStride() layout {
+	sorted := l.merged()
+	for strides, i := sorted.strides(), 1; i < sorted.dim; i++ {
+		for d := i; d > 0 && strides[d-1] < strides[d]; d-- {
+			sorted.swap(d-1, d)
+		}
+	}
+	return sorted.merged()
+}
+
 // checkDim reports a dimension that the layout lacks.
 func (l *layout) checkDim(d int) error {
 	if uint(d) >= uint(l.dim) {

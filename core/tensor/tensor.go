@@ -1,6 +1,7 @@
 package tensor
 
 import (
+	"fmt"
 	"slices"
 	"unsafe"
 
@@ -63,13 +64,18 @@ func newInline[Room any](typ Type, n int) *Tensor {
 }
 
 // From returns a contiguous tensor that shares data. With no size it is a
-// vector; otherwise the sizes must cover data exactly, and one may be -1.
-func From[E Element](data []E, size ...int) (*Tensor, error) {
+// vector; otherwise one size may be -1, and From panics unless they cover data
+// exactly. For sizes that a user chose, call [Tensor.View] on the vector.
+func From[E Element](data []E, size ...int) *Tensor {
 	vector := StorageFrom(data).Tensor()
 	if len(size) == 0 {
-		return vector, nil
+		return vector
 	}
-	return vector.View(size...)
+	t, err := vector.View(size...)
+	if err != nil {
+		panic(fmt.Errorf("tensor.From: %w", err))
+	}
+	return t
 }
 
 // Data returns the memory of t, from its first element to its last: all of

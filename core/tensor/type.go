@@ -1,20 +1,24 @@
 package tensor
 
-import "github.com/x448/float16"
+import (
+	"github.com/x448/float16"
+
+	"github.com/wicklua/wick/core/kernel"
+)
 
 // Type is the element type of a storage or a tensor.
 type Type uint8
 
 // The element types, under Torch's names.
 const (
-	Byte   Type = iota // uint8
-	Char               // int8
-	Short              // int16
-	Int                // int32
-	Long               // int64
-	Float              // float32
-	Double             // float64
-	Half               // float16.Float16, which is stored and converted but has no arithmetic
+	Byte   = Type(kernel.Byte)   // uint8
+	Char   = Type(kernel.Char)   // int8
+	Short  = Type(kernel.Short)  // int16
+	Int    = Type(kernel.Int)    // int32
+	Long   = Type(kernel.Long)   // int64
+	Float  = Type(kernel.Float)  // float32
+	Double = Type(kernel.Double) // float64
+	Half   = Type(kernel.Half)   // float16.Float16; stored and converted only
 )
 
 // NumTypes is the number of element types: range over it to visit them all.
@@ -53,6 +57,11 @@ func (t Type) Size() int { return types[t].size }
 
 // IsFloat reports whether t is Float, Double or Half.
 func (t Type) IsFloat() bool { return t >= Float }
+
+func (t Type) raw() kernel.Type { return kernel.Type(t) }
+
+// wide returns the type in which sums of t accumulate.
+func (t Type) wide() Type { return Type(t.raw().Wide()) }
 
 // TypeOf returns the Type whose elements are E.
 func TypeOf[E Element]() Type {

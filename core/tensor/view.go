@@ -62,12 +62,6 @@ func (t *Tensor) Transpose(a, b int) (*Tensor, error) {
 	return view, nil
 }
 
-func (l *layout) swap(a, b int) {
-	sizes, strides := l.sizes(), l.strides()
-	sizes[a], sizes[b] = sizes[b], sizes[a]
-	strides[a], strides[b] = strides[b], strides[a]
-}
-
 // Permute returns a view whose dimension i is dimension order[i] of t.
 func (t *Tensor) Permute(order ...int) (*Tensor, error) {
 	if len(order) != t.dim {
@@ -177,4 +171,27 @@ func (t *Tensor) SqueezeDim(d int) (*Tensor, error) {
 		return t.Alias(), nil
 	}
 	return t.with(t.without(d)), nil
+}
+
+// slice is Select without its checks or its allocation. A vector's slice is a
+// vector of one element.
+func (t *Tensor) slice(d, i int) Tensor {
+	view := Tensor{storage: t.storage, layout: t.without(d), typ: t.typ}
+	view.offset += i * t.Stride(d)
+	if view.dim == 0 {
+		view.push(1, 1)
+	}
+	return view
+}
+
+// diagonal returns a view of a matrix's diagonal k places above the main one.
+// It is empty if there is no such diagonal.
+func (t *Tensor) diagonal(k int) *Tensor {
+	if k <= -t.Size(0) || k >= t.Size(1) {
+		return Empty(t.typ)
+	}
+	row, col := max(-k, 0), max(k, 0)
+	l := layout{offset: t.offset + row*t.Stride(0) + col*t.Stride(1)}
+	l.push(min(t.Size(0)-row, t.Size(1)-col), t.Stride(0)+t.Stride(1))
+	return t.with(l)
 }
