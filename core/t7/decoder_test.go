@@ -51,7 +51,7 @@ func list(values ...elem.Value) *Table {
 
 // samples returns a value of every kind, and then one table of them all.
 func samples() []elem.Value {
-	matrix := must(tensor.From([]float64{0.1, -2, math.Inf(1), 1e-310, 5, 6}, 2, 3))
+	matrix := tensor.From([]float64{0.1, -2, math.Inf(1), 1e-310, 5, 6}, 2, 3)
 	hash, vec, counter := new(tds.Hash), new(tds.Vec), new(tds.AtomicCounter)
 	counter.Set(7)
 	must(0, errors.Join(
@@ -68,7 +68,7 @@ func samples() []elem.Value {
 		values = append(values, elem.Ref(&Function{Tag: tag, Bytecode: "\x1bLJ", Upvalues: list(elem.Number(1))}))
 	}
 	for typ := range tensor.NumTypes {
-		values = append(values, elem.Ref(must(tensor.Convert(nil, must(tensor.From([]int16{10, -3, 32})), typ))))
+		values = append(values, elem.Ref(must(tensor.Convert(nil, tensor.From([]int16{10, -3, 32}), typ))))
 	}
 	all := list(values...)
 	all.Pairs = append(all.Pairs, Pair{elem.Ref(all), elem.Ref(all)})

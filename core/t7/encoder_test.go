@@ -20,7 +20,7 @@ func TestLayout(t *testing.T) {
 		t.Errorf("binary: got %s, want %s", got, want)
 	}
 
-	floats := must(tensor.From([]float32{0.1, 1e10, float32(math.Inf(-1)), float32(math.NaN())}, 2, 2))
+	floats := tensor.From([]float32{0.1, 1e10, float32(math.Inf(-1)), float32(math.NaN())}, 2, 2)
 	want = "4|1|3|V 1|17|torch.FloatTensor|2|2 2|2 1|1|4|2|3|V 1|18|torch.FloatStorage|4|0.100000001 1e+10 -inf nan|"
 	if got := strings.ReplaceAll(string(encode(t, Format{ASCII: true}, elem.Ref(floats))), "\n", "|"); got != want {
 		t.Errorf("ascii: got %s, want %s", got, want)
