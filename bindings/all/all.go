@@ -5,7 +5,10 @@
 package all
 
 import (
+	"github.com/wicklua/wick/bindings/paths"
+	"github.com/wicklua/wick/bindings/sys"
 	"github.com/wicklua/wick/bindings/torch"
+	"github.com/wicklua/wick/bindings/xlua"
 	"github.com/wicklua/wick/vm"
 )
 
@@ -13,5 +16,8 @@ import (
 func Modules() []vm.Module {
 	return []vm.Module{
 		torch.Module(),
+		paths.Module(),
+		sys.Module(),
+		xlua.Module(),
 	}
 }

@@ -13,7 +13,7 @@ import (
 )
 
 // preloaded are the modules that Torch7's scripts use without requiring them.
-var preloaded = []string{"torch"}
+var preloaded = []string{"torch", "paths", "sys", "xlua"}
 
 // penlightGlobals are the names that require 'pl' makes available.
 var penlightGlobals = []string{

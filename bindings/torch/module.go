@@ -47,6 +47,7 @@ func functions() []sig.Func {
 	return slices.Concat(
 		classFunctions(),
 		settingFunctions(),
+		packageFunctions(),
 		conversionFunctions(),
 		lapackFunctions(),
 		generatorFunctions(),
@@ -82,6 +83,7 @@ func declare() sig.Module {
 		},
 		Lazy: luaUtilities(),
 		Open: func(c *sig.Call, torch *lua.LTable) error {
+			requirePaths(c)
 			setDefaultType(c, torch, c.DefaultType)
 			torch.RawSetString("_gen", c.Wrap(c.L, rng.Default(c.Host)))
 			return nil

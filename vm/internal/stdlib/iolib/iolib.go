@@ -50,8 +50,7 @@ func Open(L *lua.LState) *lua.LTable {
 
 	stdin, stdout, stderr := runtime.Streams()
 	standard := func(name string, underlying any, s *stream) *lua.LUserData {
-		s.seeker, _ = underlying.(io.Seeker)
-		s.buffering = "full"
+		s.file, s.buffering = underlying, "full"
 		file := lib.wrap(L, s)
 		table.RawSetString(name, file)
 		return file

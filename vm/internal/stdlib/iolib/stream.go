@@ -7,6 +7,8 @@ import (
 	"os"
 	"syscall"
 
+	"golang.org/x/term"
+
 	"github.com/wicklua/wick/vm/internal/stdlib/system"
 )
 
@@ -22,9 +24,9 @@ type sink interface {
 // stream is the state behind a Lua file: one position, and a buffer for each
 // direction, of which at most one holds anything.
 type stream struct {
-	in     *bufio.Reader // nil unless open for reading
-	out    sink          // nil unless open for writing
-	seeker io.Seeker     // nil if there is certainly no position
+	in   *bufio.Reader // nil unless open for reading
+	out  sink          // nil unless open for writing
+	file any           // what is underneath: an *os.File, or the application's reader or writer
 
 	device    *system.Device // nil for a standard stream
 	child     *system.Child  // set by popen
@@ -35,7 +37,7 @@ type stream struct {
 }
 
 func newStream(device *system.Device, flags int) *stream {
-	s := &stream{device: device, seeker: device.File, buffering: "full"}
+	s := &stream{device: device, file: device.File, buffering: "full"}
 	if flags&os.O_WRONLY == 0 {
 		s.in = bufio.NewReaderSize(device, bufferSize)
 	}
@@ -85,7 +87,8 @@ func (s *stream) seek(offset int64, whence int) (int64, error) {
 	if err := s.flush(); err != nil {
 		return 0, err
 	}
-	if s.seeker == nil {
+	seeker, ok := s.file.(io.Seeker)
+	if !ok {
 		return 0, syscall.ESPIPE
 	}
 	ahead := 0
@@ -95,11 +98,22 @@ func (s *stream) seek(offset int64, whence int) (int64, error) {
 	if whence == io.SeekCurrent {
 		offset -= int64(ahead)
 	}
-	position, err := s.seeker.Seek(offset, whence)
+	position, err := seeker.Seek(offset, whence)
 	if err == nil && ahead > 0 {
 		_, err = s.in.Discard(ahead)
 	}
 	return position, err
+}
+
+// IsTerminal is for torch.isatty, which finds it on the value of a Lua file.
+func (s *stream) IsTerminal() (is bool) {
+	// Fd would make the file blocking, and its reads deaf to cancellation.
+	if file, ok := s.file.(syscall.Conn); ok {
+		if conn, err := file.SyscallConn(); err == nil {
+			_ = conn.Control(func(fd uintptr) { is = term.IsTerminal(int(fd)) }) // A closed file is none.
+		}
+	}
+	return is
 }
 
 // remaining estimates how many bytes are left to read, or returns 0.

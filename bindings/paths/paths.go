@@ -1,0 +1,65 @@
+// Package paths is the Lua module paths: file names, folders, and files beside
+// the running script.
+package paths
+
+import (
+	"os"
+	"runtime"
+	"slices"
+	"sync"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/wicklua/wick/bindings/internal/companion"
+	"github.com/wicklua/wick/bindings/sig"
+	"github.com/wicklua/wick/vm"
+	"github.com/wicklua/wick/vm/host"
+)
+
+// Module returns the module paths, for vm.Options. Requiring it also sets the
+// globals paths and include.
+func Module() vm.Module { return module() }
+
+var module = sync.OnceValue(func() vm.Module {
+	return sig.Module{
+		Name:   "paths",
+		Global: true,
+		Funcs:  slices.Concat(nameFunctions(), fileFunctions(), scriptFunctions(), systemFunctions()),
+		Open:   open,
+	}.Build()
+})
+
+func open(c *sig.Call, paths *lua.LTable) error {
+	home, err := os.UserHomeDir()
+	if err != nil || c.Host.Permit(host.Environment) != nil {
+		home = "."
+	}
+	paths.RawSetString("home", lua.LString(home))
+	companion.Extend(c.L, c.L.G.Global, "include(file [, depth])",
+		"Runs a file that lies beside the calling script, and returns nothing.", include)
+	return nil
+}
+
+func systemFunctions() []sig.Func {
+	// Torch7 matches the system's name, so truth is the text that matched.
+	is := func(goos, name string) func(*sig.Call) error {
+		return func(c *sig.Call) error {
+			if runtime.GOOS != goos {
+				return c.Return(lua.LNil)
+			}
+			return c.ReturnString(name)
+		}
+	}
+	return []sig.Func{
+		companion.Func("uname", "", "Returns the names of the operating system, the computer and its processor.",
+			func(c *sig.Call) error {
+				system, node, machine := uname()
+				if c.Host.Permit(host.Environment) != nil {
+					node = ""
+				}
+				return c.Return(lua.LString(system), lua.LString(node), lua.LString(machine))
+			}),
+		companion.Func("is_win", "", "Returns 'Windows' on Windows, and otherwise nil.", is("windows", "Windows")),
+		companion.Func("is_mac", "", "Returns 'Darwin' on macOS, and otherwise nil.", is("darwin", "Darwin")),
+	}
+}

@@ -1,0 +1,54 @@
+package paths
+
+import (
+	"path/filepath"
+	"strings"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/wicklua/wick/bindings/internal/companion"
+	"github.com/wicklua/wick/bindings/sig"
+	"github.com/wicklua/wick/vm/host"
+)
+
+func scriptFunctions() []sig.Func {
+	return []sig.Func{
+		companion.Func("thisfile", "[name:string] [depth:int=2]",
+			"Returns the absolute path of the calling script, or of the named file beside it.", thisfile),
+		companion.Func("dofile", "file:string [depth:int=2]",
+			"Runs a file that lies beside the calling script, and returns its results.", func(c *sig.Call) error {
+				runBeside(c.L, c.String(0), c.Int(1))
+				return nil
+			}),
+		companion.Func("require", "name:string", "Loads a module, as require does.",
+			func(c *sig.Call) error { return c.Return(c.Host.Require(c.L, c.String(0))) }),
+	}
+}
+
+func thisfile(c *sig.Call) error {
+	script, isFile := strings.CutPrefix(companion.Source(c.L, c.Int(1)), "@")
+	switch {
+	case !isFile:
+		return c.Return(c.Value(0))
+	case c.Has(0):
+		return returnResolved(c, filepath.Dir(script), c.String(0))
+	}
+	return returnResolved(c, script)
+}
+
+// runBeside leaves the file's results on the stack. Code that came from no
+// file, such as a line at the prompt, finds the file in the current folder.
+func runBeside(L *lua.LState, file string, level int) {
+	if script, isFile := strings.CutPrefix(companion.Source(L, level), "@"); isFile {
+		var err error
+		if file, err = resolve(host.Of(L), filepath.Dir(script), file); err != nil {
+			host.Raise(L, err)
+		}
+	}
+	companion.Forward(L, L.GetGlobal("dofile"), lua.LString(file))
+}
+
+func include(L *lua.LState) int {
+	runBeside(L, L.CheckString(1), 2+L.OptInt(2, 0))
+	return 0
+}

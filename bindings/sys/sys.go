@@ -1,0 +1,182 @@
+// Package sys is the Lua module sys: the clock, the shell and terminal colours.
+package sys
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/wicklua/wick/bindings/internal/companion"
+	"github.com/wicklua/wick/bindings/sig"
+	"github.com/wicklua/wick/vm"
+	"github.com/wicklua/wick/vm/host"
+)
+
+// Module returns the module sys, for vm.Options, which must list paths too.
+// Requiring it also sets the global sys.
+func Module() vm.Module { return module() }
+
+var module = sync.OnceValue(func() vm.Module {
+	return sig.Module{
+		Name:     "sys",
+		Global:   true,
+		Requires: []string{"paths"},
+		Funcs:    slices.Concat(clockFunctions(), shellFunctions(), otherFunctions()),
+		Open:     open,
+	}.Build()
+})
+
+func open(c *sig.Call, sys *lua.LTable) error {
+	for _, name := range []string{"dirname", "concat"} {
+		sys.RawSetString(name, companion.Member(c.L, "paths", name))
+	}
+	sys.RawSetString("OS", lua.LString(systemName()))
+	sys.RawSetString("prefix", lua.LString(""))
+	sys.RawSetString("COLORS", colors(c.L))
+	return nil
+}
+
+func systemName() string {
+	if runtime.GOOS == "darwin" {
+		return "macos"
+	}
+	return runtime.GOOS
+}
+
+// colors returns the ANSI codes: red is plain, Red is bold and _red is the background.
+func colors(L *lua.LState) *lua.LTable {
+	codes := L.CreateTable(0, 25)
+	codes.RawSetString("none", lua.LString("\x1b[0m"))
+	for i, name := range []string{"black", "red", "green", "yellow", "blue", "magenta", "cyan", "white"} {
+		codes.RawSetString(name, lua.LString(fmt.Sprintf("\x1b[0;3%dm", i)))
+		codes.RawSetString(strings.ToUpper(name[:1])+name[1:], lua.LString(fmt.Sprintf("\x1b[1;3%dm", i)))
+		codes.RawSetString("_"+name, lua.LString(fmt.Sprintf("\x1b[4%dm", i)))
+	}
+	return codes
+}
+
+// stopwatch is when a VM last called sys.tic.
+type stopwatch struct{ started time.Time }
+
+func stopwatchOf(c *sig.Call) *stopwatch {
+	return host.Local(c.Host, func() *stopwatch { return new(stopwatch) })
+}
+
+func clockFunctions() []sig.Func {
+	return []sig.Func{
+		companion.Func("clock", "", "Returns the seconds since 1970, to the microsecond.",
+			func(c *sig.Call) error { return c.ReturnFloat(float64(time.Now().UnixMicro()) / 1e6) }),
+		companion.Func("tic", "", "Starts the stopwatch that sys.toc reads.", func(c *sig.Call) error {
+			stopwatchOf(c).started = time.Now()
+			return nil
+		}),
+		companion.Func("toc", "[verbose:any]", "Returns the seconds since sys.tic, and prints them if verbose.", toc),
+		companion.Func("sleep", "seconds:number", "Waits for so many seconds.", sleep(time.Second)),
+		companion.Func("usleep", "[microseconds:number=1]", "Waits for so many microseconds.", sleep(time.Microsecond)),
+	}
+}
+
+func toc(c *sig.Call) error {
+	started := stopwatchOf(c).started
+	if started.IsZero() {
+		return errors.New("call sys.tic first")
+	}
+	elapsed := lua.LNumber(time.Since(started).Seconds())
+	if c.Bool(0) {
+		companion.Call(c.L, c.L.GetGlobal("print"), elapsed)
+	}
+	return c.Return(elapsed)
+}
+
+func sleep(unit time.Duration) func(*sig.Call) error {
+	return func(c *sig.Call) error {
+		select {
+		case <-time.After(time.Duration(sig.Truncate(c.Float(0) * float64(unit)))):
+			return nil
+		case <-c.Host.Context().Done():
+			return c.Host.Interrupted()
+		}
+	}
+}
+
+func otherFunctions() []sig.Func {
+	return []sig.Func{
+		companion.Func("uname", "", "Returns 'linux', 'macos' or 'windows'.",
+			func(c *sig.Call) error { return c.ReturnString(systemName()) }),
+		companion.Func("isNaN", "[value:any]", "Tells whether a value is the number NaN.", func(c *sig.Call) error {
+			number, _ := c.Value(0).(lua.LNumber)
+			return c.ReturnBool(math.IsNaN(float64(number)))
+		}),
+		companion.Func("fpath", "", "Returns the folder and the name of the calling script.", fpath),
+		companion.Func("split", "s:string separator:string",
+			"Returns the pieces of s between the matches of a pattern, less an empty first or last one.", split),
+	}
+}
+
+func fpath(c *sig.Call) error {
+	paths := func(name string, path lua.LValue) lua.LValue {
+		result, _ := companion.Call(c.L, companion.Member(c.L, "paths", name), path)
+		return result
+	}
+	script := paths("concat", lua.LString(strings.TrimPrefix(companion.Source(c.L, 2), "@")))
+	return c.Return(paths("dirname", script), paths("basename", script))
+}
+
+func split(c *sig.Call) error {
+	s, separator := c.String(0), c.String(1)
+	next := finder(c, s, separator)
+	pieces, count, from := c.L.CreateTable(0, 0), 0, 0
+	add := func(piece string) {
+		count++
+		pieces.RawSetInt(count, lua.LString(piece))
+	}
+	for from < len(s) {
+		if err := c.Host.Interrupted(); err != nil {
+			return err
+		}
+		start, end := next(from)
+		if end == from { // A separator of no length cannot end a piece of no length.
+			start, end = next(from + 1)
+		}
+		if start < 0 {
+			add(s[from:])
+			break
+		}
+		if start > 0 {
+			add(s[from:start])
+		}
+		from = end
+	}
+	return c.Return(pieces)
+}
+
+// finder returns a function that gives the bounds of the first separator from
+// an offset on, or -1. A separator is never anchored, so ^ stands for itself.
+func finder(c *sig.Call, s, separator string) func(from int) (start, end int) {
+	if !strings.ContainsAny(separator, "$*+?.()[%-") {
+		return func(from int) (int, int) {
+			if i := strings.Index(s[from:], separator); i >= 0 {
+				return from + i, from + i + len(separator)
+			}
+			return -1, -1
+		}
+	}
+	find, subject, pattern := companion.Member(c.L, "string", "find"), c.Value(0), c.Value(1)
+	if separator[0] == '^' {
+		pattern = lua.LString("%" + separator)
+	}
+	return func(from int) (int, int) {
+		first, last := companion.Call(c.L, find, subject, pattern, c.Number(float64(from+1)))
+		if first == lua.LNil {
+			return -1, -1
+		}
+		return int(lua.LVAsNumber(first)) - 1, int(lua.LVAsNumber(last))
+	}
+}

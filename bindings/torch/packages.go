@@ -1,0 +1,57 @@
+package torch
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/wicklua/wick/bindings/internal/companion"
+	"github.com/wicklua/wick/bindings/sig"
+)
+
+func packageFunctions() []sig.Func {
+	return []sig.Func{
+		{Name: "packageLuaPath", Doc: "Returns the folder in which package.path has a module, or nil if it is built in or absent.",
+			Forms: form("[name:string='torch']", func(c *sig.Call) error {
+				if folder, found := packageFolder(c); found {
+					return c.ReturnString(folder)
+				}
+				return c.Return(lua.LNil)
+			})},
+		{Name: "include", Doc: "Runs a file from the folder of a module.",
+			Forms: form("name:string file:string", func(c *sig.Call) error {
+				folder, found := packageFolder(c)
+				if !found {
+					return fmt.Errorf("module '%s' is not on package.path", c.String(0))
+				}
+				companion.Call(c.L, c.L.GetGlobal("dofile"), lua.LString(folder+"/"+c.String(1)))
+				return nil
+			})},
+		{Name: "isatty", Doc: "Tells whether a file of the io library, such as io.stdout, is a terminal.",
+			Forms: form("file:any", func(c *sig.Call) error {
+				if userdata, ok := c.Value(0).(*lua.LUserData); ok {
+					if file, ok := userdata.Value.(interface{ IsTerminal() bool }); ok {
+						return c.ReturnBool(file.IsTerminal())
+					}
+				}
+				return errors.New("FILE* expected, got " + c.State.Type(c.Value(0)))
+			})},
+	}
+}
+
+// packageFolder looks for the module that parameter 0 names.
+func packageFolder(c *sig.Call) (folder string, found bool) {
+	search, path := companion.Member(c.L, "package", "searchpath"), companion.Member(c.L, "package", "path")
+	file, _ := companion.Call(c.L, search, c.Value(0), path)
+	return filepath.ToSlash(filepath.Dir(lua.LVAsString(file))), file != lua.LNil
+}
+
+// requirePaths loads paths if the VM has it, since scripts count on torch for
+// the globals paths and include.
+func requirePaths(c *sig.Call) {
+	if c.L.GetField(companion.Member(c.L, "package", "preload"), "paths") != lua.LNil {
+		c.Host.Require(c.L, "paths")
+	}
+}
