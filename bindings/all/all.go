@@ -7,6 +7,7 @@ package all
 import (
 	"github.com/wicklua/wick/bindings/paths"
 	"github.com/wicklua/wick/bindings/sys"
+	"github.com/wicklua/wick/bindings/tds"
 	"github.com/wicklua/wick/bindings/torch"
 	"github.com/wicklua/wick/bindings/xlua"
 	"github.com/wicklua/wick/vm"
@@ -16,6 +17,7 @@ import (
 func Modules() []vm.Module {
 	return []vm.Module{
 		torch.Module(),
+		tds.Module(),
 		paths.Module(),
 		sys.Module(),
 		xlua.Module(),

@@ -82,6 +82,7 @@ func declare() sig.Module {
 			timerClass(),
 		},
 		Lazy: luaUtilities(),
+		Init: registerTensors,
 		Open: func(c *sig.Call, torch *lua.LTable) error {
 			requirePaths(c)
 			setDefaultType(c, torch, c.DefaultType)

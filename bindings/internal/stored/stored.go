@@ -1,0 +1,163 @@
+// Package stored converts between Lua values and the [elem.Value]s that
+// containers hold and that Go types save.
+//
+// Scalars and objects of registered Go types convert as themselves. A type that
+// a script added with elem.addctype converts through the script's functions.
+package stored
+
+import (
+	"errors"
+	"fmt"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/wicklua/wick/bindings/luat"
+	"github.com/wicklua/wick/core/elem"
+	"github.com/wicklua/wick/vm/host"
+)
+
+// maxLayers bounds how many set functions one value may pass through.
+const maxLayers = 100
+
+// Converter belongs to one VM.
+type Converter struct {
+	// Module is the table of tds.elem, once a script has required it. Its field
+	// type, which scripts may replace, names a value's type.
+	Module *lua.LTable
+
+	state *luat.State
+	added map[string]accessors
+}
+
+// accessors are a script's two functions for one type.
+type accessors struct{ set, get lua.LValue }
+
+// packed is an object of a script's type, as its set function left it. It is
+// not a pointer, so two are the same key when their contents are.
+type packed struct {
+	name     string
+	contents elem.Value
+}
+
+func (p packed) TypeName() string { return p.name }
+
+// Of returns the converter of a VM.
+func Of(state *luat.State) *Converter {
+	return host.Local(state.Host, func() *Converter { return &Converter{state: state} })
+}
+
+// Add makes values of the named type storable. set turns one into any storable
+// value, and get turns that back.
+func (c *Converter) Add(name string, set, get lua.LValue) {
+	if c.added == nil {
+		c.added = map[string]accessors{}
+	}
+	c.added[name] = accessors{set, get}
+}
+
+// Added reports whether v is of a type that [Converter.Add] was given.
+func (c *Converter) Added(L *lua.LState, v lua.LValue) bool {
+	if c.added == nil {
+		return false
+	}
+	_, ok := c.added[c.typeName(L, v)]
+	return ok
+}
+
+// Packed reports whether [Converter.ToLua] must run a script's function for v.
+func Packed(v elem.Value) bool {
+	_, ok := v.Object().(packed)
+	return ok
+}
+
+// FromLua returns v as a container holds it. It may run Lua code.
+func (c *Converter) FromLua(L *lua.LState, v lua.LValue) (elem.Value, error) {
+	return c.pack(L, v, 0)
+}
+
+func (c *Converter) pack(L *lua.LState, v lua.LValue, layers int) (elem.Value, error) {
+	if scalar, ok := Scalar(v); ok {
+		return scalar, nil
+	}
+	if !c.Added(L, v) {
+		return c.Native(v)
+	}
+	name := c.typeName(L, v)
+	if layers == maxLayers {
+		return elem.Value{}, fmt.Errorf("the set function of <%s> never reaches a storable value", name)
+	}
+	contents, err := c.pack(L, call(L, c.added[name].set, v), layers+1)
+	if err == nil && contents.IsNil() {
+		err = errors.New("the set function of <" + name + "> returned nil")
+	}
+	return elem.Ref(packed{name, contents}), err
+}
+
+// Native is [Converter.FromLua] for an object of a registered Go type. It asks
+// no function that was added.
+func (c *Converter) Native(v lua.LValue) (elem.Value, error) {
+	if object, ok := luat.Unwrap[elem.Object](v); ok {
+		if _, registered := c.state.Types.Lookup(object.TypeName()); registered {
+			return elem.Ref(object), nil
+		}
+	}
+	return elem.Value{}, fmt.Errorf("unsupported key/value type <%s> (set)", c.state.Type(v))
+}
+
+// Scalar converts nil, a boolean, a number or a string, and nothing else.
+func Scalar(v lua.LValue) (elem.Value, bool) {
+	switch v := v.(type) {
+	case lua.LNumber:
+		return elem.Number(float64(v)), true
+	case lua.LString:
+		return elem.String(string(v)), true
+	case lua.LBool:
+		return elem.Bool(bool(v)), true
+	case *lua.LNilType:
+		return elem.Value{}, true
+	}
+	return elem.Value{}, false
+}
+
+// ToLua returns v as a script sees it. It may run Lua code.
+func (c *Converter) ToLua(L *lua.LState, v elem.Value) (lua.LValue, error) {
+	switch v.Kind() {
+	case elem.NumberKind:
+		return c.state.Number(v.Number()), nil
+	case elem.StringKind:
+		return lua.LString(v.Text()), nil
+	case elem.BoolKind:
+		return lua.LBool(v.Bool()), nil
+	case elem.NilKind:
+		return lua.LNil, nil
+	}
+	p, isPacked := v.Object().(packed)
+	if !isPacked {
+		return c.state.Wrap(L, v.Object()), nil
+	}
+	functions, known := c.added[p.name]
+	if !known { // another thread stored it
+		return nil, fmt.Errorf("unsupported key/value type <%s> (get)", p.name)
+	}
+	contents, err := c.ToLua(L, p.contents)
+	if err != nil {
+		return nil, err
+	}
+	return call(L, functions.get, contents), nil
+}
+
+func (c *Converter) typeName(L *lua.LState, v lua.LValue) string {
+	if name, ok := call(L, c.Module.RawGetString("type"), v).(lua.LString); ok {
+		return string(name)
+	}
+	return v.Type().String()
+}
+
+func call(L *lua.LState, fn, argument lua.LValue) lua.LValue {
+	L.Push(fn)
+	L.Push(argument)
+	L.Call(1, 1)
+	result := L.Get(-1)
+	L.Pop(1)
+	return result
+}

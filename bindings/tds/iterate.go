@@ -1,0 +1,44 @@
+package tds
+
+import (
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/wicklua/wick/bindings/internal/stored"
+	"github.com/wicklua/wick/bindings/sig"
+	"github.com/wicklua/wick/core/elem"
+	"github.com/wicklua/wick/vm/host"
+)
+
+// An iterator returns the next pair of a container, and false after the last.
+type iterator func() (key, value elem.Value, ok bool)
+
+// counting pairs 1, 2 and so on with what get has at 0, 1 and so on.
+func counting(get func(i int) (elem.Value, bool)) iterator {
+	i := 0
+	return func() (key, value elem.Value, ok bool) {
+		if value, ok = get(i); ok {
+			i++
+		}
+		return elem.Number(float64(i)), value, ok
+	}
+}
+
+// returnIterator returns a Lua function that keeps its own place, so that it
+// also works when called with no arguments.
+func returnIterator(c *sig.Call, next iterator) error {
+	converter := stored.Of(c.State)
+	return c.Return(c.L.NewFunction(func(L *lua.LState) int {
+		key, value, ok := next()
+		if !ok {
+			return 0
+		}
+		for _, part := range [...]elem.Value{key, value} {
+			converted, err := converter.ToLua(L, part)
+			if err != nil {
+				host.Raise(L, err)
+			}
+			L.Push(converted)
+		}
+		return 2
+	}))
+}

@@ -1,0 +1,115 @@
+// Package tds is the Lua module tds: Hash, Vec and AtomicCounter, which hold
+// data outside the Lua heap and can be shared between threads.
+//
+// A container holds numbers, booleans, strings, and objects of any type in the
+// VM's registry. A Go type joins that through the Type field of its sig.Class,
+// or with one call in a module's Init:
+//
+//	luat.Of(L).Types.Add(elem.Define("geo.Point", 1, NewPoint, (*Point).write, (*Point).read))
+//
+// A type written in Lua joins through the module tds.elem.
+package tds
+
+import (
+	"fmt"
+	"sync"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/wicklua/wick/bindings/internal/stored"
+	"github.com/wicklua/wick/bindings/luat"
+	"github.com/wicklua/wick/bindings/sig"
+	"github.com/wicklua/wick/core/elem"
+	"github.com/wicklua/wick/vm"
+)
+
+// Module returns the module tds, for vm.Options. It brings tds.elem with it.
+func Module() vm.Module { return module() }
+
+var module = sync.OnceValue(func() vm.Module {
+	elemModule := declareElem().Build()
+	return sig.Module{
+		Name: "tds",
+		Classes: []sig.Class{
+			hashClass(),
+			vecClass(),
+			counterClass(),
+		},
+		Init: func(L *lua.LState, _ *luat.State) {
+			L.SetField(preload(L), elemModule.Name, L.NewFunction(elemModule.Open))
+		},
+		Open: func(c *sig.Call, tds *lua.LTable) error {
+			// Scripts that require only tds go on to use the global torch.
+			if c.L.GetField(preload(c.L), "torch") != lua.LNil {
+				c.Host.Require(c.L, "torch")
+			}
+			tds.RawSetString("hash", tds.RawGetString("Hash"))
+			tds.RawSetString("vec", tds.RawGetString("Vec"))
+			tds.RawSetString("atomic_counter", tds.RawGetString("AtomicCounter"))
+			return nil
+		},
+	}.Build()
+})
+
+func preload(L *lua.LState) lua.LValue {
+	return L.GetField(L.GetField(L.G.Registry.RawGetString("_LOADED"), "package"), "preload")
+}
+
+func declareElem() sig.Module {
+	return sig.Module{
+		Name: "tds.elem",
+		Funcs: []sig.Func{
+			{Name: "type", Doc: "Returns the name under which a value's type is registered, or nil if it has no class.",
+				Forms: form("[value:any]", func(c *sig.Call) error {
+					if name := c.TypeName(c.Value(0)); name != "" {
+						return c.ReturnString(name)
+					}
+					return c.Return(lua.LNil)
+				})},
+			{Name: "addctype", Doc: "Makes a type storable: set turns an object into any storable value, and get turns that back. free is never needed.",
+				Forms: form("name:string free:any set:function get:function", func(c *sig.Call) error {
+					stored.Of(c.State).Add(c.String(0), c.Function(2), c.Function(3))
+					return nil
+				})},
+		},
+		Open: func(c *sig.Call, module *lua.LTable) error {
+			stored.Of(c.State).Module = module
+			return nil
+		},
+	}
+}
+
+// form is the table of a function with one form.
+func form(params string, body func(*sig.Call) error) []sig.Form {
+	return []sig.Form{{Params: params, Body: body}}
+}
+
+// on gives a body the Go object of its first parameter.
+func on[O elem.Object](body func(*sig.Call, O) error) func(*sig.Call) error {
+	return func(c *sig.Call) error {
+		self, ok := luat.Unwrap[O](c.Value(0))
+		if !ok {
+			return fmt.Errorf("a table cannot stand for a %s", self.TypeName())
+		}
+		return body(c, self)
+	}
+}
+
+// fromLua is the converter's FromLua, without finding the converter for a scalar.
+func fromLua(c *sig.Call, v lua.LValue) (elem.Value, error) {
+	if scalar, ok := stored.Scalar(v); ok {
+		return scalar, nil
+	}
+	return stored.Of(c.State).FromLua(c.L, v)
+}
+
+// toLua is the converter's ToLua, likewise.
+func toLua(c *sig.Call, v elem.Value) (lua.LValue, error) {
+	switch v.Kind() {
+	case elem.NumberKind:
+		return c.Number(v.Number()), nil
+	case elem.NilKind:
+		return lua.LNil, nil
+	}
+	return stored.Of(c.State).ToLua(c.L, v)
+}
