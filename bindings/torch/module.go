@@ -86,6 +86,7 @@ func declare() sig.Module {
 		Open: func(c *sig.Call, torch *lua.LTable) error {
 			requirePaths(c)
 			setDefaultType(c, torch, c.DefaultType)
+			torch.RawSetString("_heaptracking", lua.LTrue)
 			torch.RawSetString("_gen", c.Wrap(c.L, rng.Default(c.Host)))
 			return nil
 		},

@@ -36,8 +36,11 @@ func settingFunctions() []sig.Func {
 			Forms: form("", func(c *sig.Call) error { return c.ReturnInt(c.Env.Workers()) })},
 		{Name: "getnumcores", Doc: "Returns how many cores the process can run on.",
 			Forms: form("", func(c *sig.Call) error { return c.ReturnInt(runtime.NumCPU()) })},
-		{Name: "setheaptracking", Doc: "Does nothing: the collector always knows how large tensors are.",
-			Forms: form("enabled:bool", doNothing)},
+		{Name: "setheaptracking", Doc: "Only sets torch._heaptracking: the collector always knows how large tensors are.",
+			Forms: form("enabled:bool", func(c *sig.Call) error {
+				c.L.SetField(c.Host.Require(c.L, "torch"), "_heaptracking", c.Value(0))
+				return nil
+			})},
 		{Name: "updateerrorhandlers", Doc: "Does nothing: errors need no setting up in a new thread.", Forms: form("", doNothing)},
 		{Name: "updatethreadlocals", Doc: "Does nothing: no setting is local to a system thread.", Forms: form("", doNothing)},
 	}

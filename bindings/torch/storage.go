@@ -2,7 +2,10 @@ package torch
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
+	"runtime"
+	"sync"
 
 	lua "github.com/yuin/gopher-lua"
 
@@ -37,6 +40,8 @@ func storageMethods() []sig.Func {
 		{Name: "size", Doc: "Returns the number of elements.", Forms: size},
 		{Name: "__len__", Doc: "Returns the number of elements: #s.", Forms: size},
 		elementSize(),
+		{Name: "__factory", Doc: "Returns an empty storage.", Static: true,
+			Forms: form("", func(c *sig.Call) error { return c.ReturnObject(tensor.NewStorage(c.Env, c.Type, 0)) })},
 		{Name: "resize", Doc: "Changes the number of elements, keeping those that fit.",
 			Forms: form("*s:S size:int", func(c *sig.Call) error { return c.Storage(0).Resize(c.Env, c.Int(1)) })},
 		{Name: "fill", Doc: "Sets every element to a number.",
@@ -71,10 +76,19 @@ func mapFile(c *sig.Call) error {
 		return err
 	}
 	path, shared := c.String(0), c.Bool(1)
-	if shared && c.Bool(3) {
-		path = filepath.Join(sharedMemory, filepath.Base(path))
+	if !shared || !c.Bool(3) {
+		return c.ReturnObject(tensor.MapFile(path, c.Type, c.Int(2), shared))
 	}
-	return c.ReturnObject(tensor.MapFile(path, c.Type, c.Int(2), shared))
+	path = filepath.Join(sharedMemory, filepath.Base(path))
+	s, err := tensor.MapFile(path, c.Type, c.Int(2), true)
+	if err != nil {
+		return err
+	}
+	// The name goes with the storage. Another process may have removed it first.
+	unlink := sync.OnceFunc(func() { _ = os.Remove(path) })
+	runtime.AddCleanup(s, func(unlink func()) { unlink() }, unlink)
+	c.Host.OnClose(unlink)
+	return c.ReturnObject(s, nil)
 }
 
 func storageString(c *sig.Call) error {

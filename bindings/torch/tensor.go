@@ -108,6 +108,8 @@ func shapeMethods() []sig.Func {
 		{Name: "storageOffset", Doc: "Returns the index in the storage of the first element.",
 			Forms: count(func(x *tensor.Tensor) int { return x.Offset() + 1 })},
 		elementSize(),
+		{Name: "__factory", Doc: "Returns an empty tensor.", Static: true,
+			Forms: form("", func(c *sig.Call) error { return c.ReturnObject(tensor.Empty(c.Type), nil) })},
 		{Name: "isTensor", Doc: "Tells whether a value is a tensor.", Static: true, Forms: isFamily("Tensor")},
 		{Name: "isContiguous", Doc: "Tells whether the elements lie side by side, in row-major order.",
 			Forms: form("x:T", func(c *sig.Call) error { return c.ReturnBool(c.Tensor(0).IsContiguous()) })},

@@ -23,7 +23,8 @@ func viewMethods() []sig.Func {
 			Forms: form("x:T bounds:sizes", sub)},
 		{Name: "select", Doc: "Returns a view of one slice, with a dimension fewer, or an element of a vector.",
 			Forms: form("x:T dim:index index:index", func(c *sig.Call) error {
-				if x := c.Tensor(0); x.Dim() == 1 && c.Int(1) == 0 {
+				// Torch7 does not look at the dimension given for a vector, and its own tests rely on that.
+				if x := c.Tensor(0); x.Dim() == 1 {
 					return c.ReturnScalar(x.At(c.Int(2)))
 				}
 				return c.ReturnObject(c.Tensor(0).Select(c.Int(1), c.Int(2)))

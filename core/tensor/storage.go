@@ -61,7 +61,9 @@ func allocate(env *work.Env, typ Type, n int) (unsafe.Pointer, error) {
 	if err := env.Allow(n, typ.Size()); err != nil {
 		return nil, err
 	}
-	return unsafe.Pointer(unsafe.SliceData(make([]uint64, (n*typ.Size()+7)/8))), nil
+	data := unsafe.Pointer(unsafe.SliceData(make([]uint64, (n*typ.Size()+7)/8)))
+	preferHugePages(unsafe.Slice((*byte)(data), n*typ.Size()))
+	return data, nil
 }
 
 // memory returns an address, and a length that is safe to use with it.
