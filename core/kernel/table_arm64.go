@@ -2,4 +2,5 @@
 
 package kernel
 
-func assemblySets() []instructionSet { return nil }
+// Every arm64 processor that Go runs on has NEON.
+func assemblySets() []instructionSet { return []instructionSet{{"NEON", installNEON}} }

@@ -74,7 +74,7 @@ func (m *machine) loop(op, operands string, unroll int, f formula) {
 	name := m.loopRoutine(op, operands, func(dst reg.Register, inputs func() []vector) {
 		m.sweep(m.arg("n"), unroll, func() { m.store(dst, f(inputs()...)) })
 	})
-	m.install("%s.loops[Op%s] = %s", m.slot(), op, name)
+	m.install("%s.loops[Op%s] = %s", m.element.slot(), op, name)
 }
 
 // loopPair emits an Op on two runs, and its like on a run and a scalar.
@@ -83,9 +83,11 @@ func (m *machine) loopPair(op string, unroll int, f func(x, y vector) vector) {
 	m.loop(op+"Scalar", "xa", unroll, binary(f))
 }
 
+func lowerFirst(name string) string { return strings.ToLower(name[:1]) + name[1:] }
+
 // loopRoutine emits what all Loops share. Within a sweep, inputs loads operands.
 func (m *machine) loopRoutine(op, operands string, body func(dst reg.Register, inputs func() []vector)) string {
-	return m.routine(strings.ToLower(op[:1])+op[1:], loopSignature, func() {
+	return m.routine(lowerFirst(op), loopSignature, func() {
 		runs, scalars := make([]reg.Register, len(operands)), make([]vector, len(operands))
 		for i, letter := range operands {
 			if letter >= 'x' {

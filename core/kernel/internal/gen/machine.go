@@ -8,6 +8,7 @@ import (
 
 	"github.com/mmcloughlin/avo/attr"
 	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/gotypes"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
@@ -39,6 +40,9 @@ var (
 	double = element{"Double", 8}
 	half   = element{"Half", 2}
 )
+
+// slot returns the Go expression for the loops of e.
+func (e element) slot() string { return "t.types[" + e.name + "]" }
 
 // byPrecision returns the first value for Float, and the second for Double.
 func byPrecision[T any](e element, forFloat, forDouble T) T {
@@ -75,15 +79,12 @@ func (m *machine) lanes() int { return m.bytes / m.element.size }
 
 func (m *machine) hasAVX512() bool { return m.instructionSet == avx512 }
 
-// slot returns the Go expression for the loops of m's element type.
-func (m *machine) slot() string { return "t.types[" + m.element.name + "]" }
-
 // routine emits a function with the given Go signature, and returns its name.
 func (m *machine) routine(name, signature string, body func()) string {
 	name = m.declare(name, m.element, signature)
 	m.Function(name)
 	m.Attributes(attr.NOSPLIT)
-	m.SignatureExpr("func" + strings.NewReplacer("pointer", "*byte", "Value", "uint64").Replace(signature))
+	m.SignatureExpr(plainSignature(signature))
 	m.labels, m.hoisted = 0, nil
 
 	// Which constants the body wants is known only after it, so the code
@@ -128,17 +129,18 @@ func (m *machine) label(purpose string) LabelRef {
 func (m *machine) mark(l LabelRef) { m.Label(string(l)) }
 
 // param returns the place of a parameter on the stack.
-func (m *machine) param(name string) Mem {
-	basic, err := m.Param(name).Resolve()
-	if err != nil {
-		panic(err)
-	}
-	return basic.Addr
-}
+func (m *machine) param(name string) Mem { return place(m.Param(name)) }
 
 // result returns the place of the routine's result.
-func (m *machine) result() Mem {
-	basic, err := m.ReturnIndex(0).Resolve()
+func (m *machine) result() Mem { return place(m.ReturnIndex(0)) }
+
+// plainSignature replaces the types of package kernel, which avo cannot see.
+func plainSignature(signature string) string {
+	return "func" + strings.NewReplacer("pointer", "*byte", "Value", "uint64").Replace(signature)
+}
+
+func place(c gotypes.Component) Mem {
+	basic, err := c.Resolve()
 	if err != nil {
 		panic(err)
 	}

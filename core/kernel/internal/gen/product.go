@@ -6,8 +6,9 @@ import (
 )
 
 const (
-	multiplySignature = "(c, a, b pointer, rows, cols, depth, cStride, aRowStride, aColStride, bStride, panelStride int, alpha, beta Value)"
-	dotRowsSignature  = "(y, a, x pointer, rows, depth, yStride, aStride int, alpha, beta Value)"
+	multiplySignature   = "(c, a, b pointer, rows, cols, depth, cStride, aRowStride, aColStride, bStride, panelStride int, alpha, beta Value)"
+	dotRowsSignature    = "(y, a, x pointer, rows, depth, yStride, aStride int, alpha, beta Value)"
+	packPanelsSignature = "(dst, src pointer, depth, panels, srcStride int)"
 
 	// tileRows by tileRegisters accumulators, a row of b and an element of a
 	// nearly fill the register file.
@@ -23,9 +24,9 @@ func (m *machine) panel() int { return m.tileRegisters() * m.lanes() }
 func (m *machine) products() {
 	m.setField("multiply", multiplySignature, m.multiply)
 	m.setField("dotRows", dotRowsSignature, m.dotRows)
-	m.setField("packPanels", "(dst, src pointer, depth, panels, srcStride int)", m.packPanels)
+	m.setField("packPanels", packPanelsSignature, m.packPanels)
 	m.install("%s.lanes, %[1]s.panel, %[1]s.blockBytes = %d, %d, %d<<10",
-		m.slot(), m.lanes(), m.panel(), map[instructionSet]int{avx2: 192, avx512: 512}[m.instructionSet])
+		m.element.slot(), m.lanes(), m.panel(), map[instructionSet]int{avx2: 192, avx512: 512}[m.instructionSet])
 }
 
 // tiling is the registers of multiply that a tile reads.

@@ -6,6 +6,8 @@ import (
 	. "github.com/mmcloughlin/avo/operand"
 )
 
+const dotSignature = "(x, y pointer, n int) Value"
+
 // accumulators is how many chains of additions run side by side.
 const accumulators = 4
 
@@ -48,7 +50,7 @@ func (m *machine) reductions() {
 
 // setField emits a routine, and enters it in the table under the same name.
 func (m *machine) setField(name, signature string, body func()) {
-	m.install("%s.%s = %s", m.slot(), name, m.routine(name, signature, body))
+	m.install("%s.%s = %s", m.element.slot(), name, m.routine(name, signature, body))
 }
 
 // total emits a sum in Double. prepare runs before the loop, and returns the
@@ -64,7 +66,7 @@ func (m *machine) total(name, signature string, prepare func() func(total, x vec
 
 // dot multiplies and adds in the element type, as BLAS does.
 func (m *machine) dot() {
-	name := m.routine("dot", "(x, y pointer, n int) Value", func() {
+	name := m.routine("dot", dotSignature, func() {
 		x, y, totals := m.arg("x"), m.arg("y"), m.zeros(accumulators)
 		m.sweep(m.arg("n"), accumulators, func() {
 			m.into(totals[:m.step.registers], "VFMADD231P?", m.load(x), m.load(y))
