@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"bytes"
 	"fmt"
 	"iter"
 	"slices"
@@ -302,6 +303,17 @@ func (d *Dataset) Select(env *work.Env, names ...string) (*Dataset, error) {
 func Under(field, name string) bool {
 	rest, ok := strings.CutPrefix(field, name)
 	return ok && (rest == "" || rest == MaskSuffix || rest[0] == ':')
+}
+
+// Nulls returns, for each field that has a mask, how many of its items are null.
+func (d *Dataset) Nulls() map[string]int {
+	c, nulls := d.contents(), map[string]int{}
+	for i, field := range c.schema.fields {
+		if name, ok := strings.CutSuffix(field.Name, MaskSuffix); ok && c.columns[i].typ == Bool {
+			nulls[name] = bytes.Count(c.columns[i].data, []byte{0})
+		}
+	}
+	return nulls
 }
 
 // poll looks for a reason to stop, once in many turns of a loop.

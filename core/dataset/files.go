@@ -1,11 +1,13 @@
 package dataset
 
 import (
+	"cmp"
 	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -157,6 +159,9 @@ func expand(path string) ([]string, error) {
 	return paths, nil
 }
 
+// errEnough unwinds a format's Read when the limit has been reached.
+var errEnough = errors.New("enough records were read")
+
 // read emits the chunks of all the parts, which must agree in their fields.
 func (s Source) read(env *work.Env, parts []part, emit func(*Dataset) error) error {
 	meter := meter{report: s.Progress}
@@ -164,6 +169,7 @@ func (s Source) read(env *work.Env, parts []part, emit func(*Dataset) error) err
 		meter.total += p.work()
 	}
 	var model agreement
+	wanted := cmp.Or(max(s.Limit, 0), math.MaxInt)
 	var empty *Dataset // stands for the whole if no file has records
 	for _, p := range parts {
 		done := meter.done + p.work()
@@ -178,8 +184,16 @@ func (s Source) read(env *work.Env, parts []part, emit func(*Dataset) error) err
 			if err != nil {
 				return err
 			}
-			return emit(chunk)
+			if wanted -= chunk.Len(); wanted > 0 {
+				return emit(chunk)
+			}
+			c := chunk.contents()
+			return cmp.Or(emit(c.slice(0, c.records+wanted)), errEnough)
 		})
+		if errors.Is(err, errEnough) {
+			meter.advanceTo(meter.total)
+			return nil
+		}
 		if err != nil {
 			return inFile(p.path, err)
 		}

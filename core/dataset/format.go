@@ -4,6 +4,7 @@ import (
 	"compress/gzip"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/wicklua/wick/core/work"
 )
@@ -52,8 +53,12 @@ func (f File) Stream() (io.Reader, error) {
 // ReadOptions says how a file becomes fields. The zero value reads all of it,
 // and refuses nulls.
 type ReadOptions struct {
-	// Fields, if not empty, names the top-level columns to read.
+	// Fields, if not empty, names what to read, as in [Dataset.Select].
 	Fields []string
+
+	// Limit, if positive, is the most records that are wanted. A text format
+	// then infers its types from those alone.
+	Limit int
 
 	// Types gives fields another type than the file's own or the inferred one.
 	// A value that does not fit is an error. "x" stands for "x:values".
@@ -67,7 +72,7 @@ type ReadOptions struct {
 	// for all. Their nulls are zeros unless Fill says otherwise.
 	Mask []string
 
-	// The rest is for CSV and TSV.
+	// The rest is for CSV and TSV, but Skip and Encoding serve JSON Lines too.
 
 	Dialect
 	Header   *bool  // whether the first row names the fields; by default it must look as if it does
@@ -75,6 +80,16 @@ type ReadOptions struct {
 	Decimal  byte   // '.' or ','; by default, whichever the numbers leave no doubt about
 	Encoding string // a name such as "windows-1252"; by default UTF-8, or UTF-16 with a byte order mark
 	NoQuotes bool   // whether '"' is a character like any other
+}
+
+// TypeOf returns the type that Types asks for a field, if it asks for one.
+func (o ReadOptions) TypeOf(field string) (Type, bool) {
+	for more := true; more; field, more = strings.CutSuffix(field, ":values") {
+		if typ, ok := o.Types[field]; ok {
+			return typ, true
+		}
+	}
+	return 0, false
 }
 
 // Fill is the value of a null: Number in a field of numbers or booleans, and
