@@ -69,11 +69,15 @@ func installAVX2(t *table) {
 	t.types[Float].addSquaresRow = addSquaresRowFloatAVX2
 	t.types[Float].maxRow = maxRowFloatAVX2
 	t.types[Float].minRow = minRowFloatAVX2
-	t.setTranspose(Float, 8, transposeFloatAVX2)
+	t.setTranspose(Float, 8, transposeFloatAVX2, transposeMaskedFloatAVX2)
+	t.setTranspose(Byte, 8, transposeByteAsFloatAVX2, nil)
+	t.setTranspose(Short, 8, transposeShortAsFloatAVX2, nil)
 	t.types[Float].multiply = multiplyFloatAVX2
 	t.types[Float].dotRows = dotRowsFloatAVX2
 	t.types[Float].packPanels = packPanelsFloatAVX2
+	t.types[Float].correlate = correlateFloatAVX2
 	t.types[Float].lanes, t.types[Float].panel, t.types[Float].blockBytes = 8, 16, 192<<10
+	t.recur = recurFloatAVX2
 	t.types[Double].loops[OpFill] = fillDoubleAVX2
 	t.types[Double].loops[OpNeg] = negDoubleAVX2
 	t.types[Double].loops[OpAbs] = absDoubleAVX2
@@ -138,11 +142,13 @@ func installAVX2(t *table) {
 	t.types[Double].addSquaresRow = addSquaresRowDoubleAVX2
 	t.types[Double].maxRow = maxRowDoubleAVX2
 	t.types[Double].minRow = minRowDoubleAVX2
-	t.setTranspose(Double, 4, transposeDoubleAVX2)
+	t.setTranspose(Double, 4, transposeDoubleAVX2, transposeMaskedDoubleAVX2)
 	t.types[Double].multiply = multiplyDoubleAVX2
 	t.types[Double].dotRows = dotRowsDoubleAVX2
 	t.types[Double].packPanels = packPanelsDoubleAVX2
+	t.types[Double].correlate = correlateDoubleAVX2
 	t.types[Double].lanes, t.types[Double].panel, t.types[Double].blockBytes = 4, 8, 192<<10
+	t.uniforms = uniformsDoubleAVX2
 }
 
 func fillFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
@@ -212,9 +218,14 @@ func addSquaresRowFloatAVX2(acc, centers, x pointer, n int)
 func maxRowFloatAVX2(best, where, x pointer, n int, row int64)
 func minRowFloatAVX2(best, where, x pointer, n int, row int64)
 func transposeFloatAVX2(dst pointer, dstStride int, src pointer, srcStride, rows, cols int)
+func transposeMaskedFloatAVX2(dst pointer, dstStride int, src pointer, srcStride, rows, cols int)
+func transposeByteAsFloatAVX2(dst pointer, dstStride int, src pointer, srcStride, rows, cols int)
+func transposeShortAsFloatAVX2(dst pointer, dstStride int, src pointer, srcStride, rows, cols int)
 func multiplyFloatAVX2(c, a, b pointer, rows, cols, depth, cStride, aRowStride, aColStride, bStride, panelStride int, alpha, beta Value)
 func dotRowsFloatAVX2(y, a, x pointer, rows, depth, yStride, aStride int, alpha, beta Value)
 func packPanelsFloatAVX2(dst, src pointer, depth, panels, srcStride int)
+func correlateFloatAVX2(dst, x, taps pointer, n, stride, rows, cols int)
+func recurFloatAVX2(words, far pointer, n int)
 func fillDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func negDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func absDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
@@ -282,6 +293,9 @@ func addSquaresRowDoubleAVX2(acc, centers, x pointer, n int)
 func maxRowDoubleAVX2(best, where, x pointer, n int, row int64)
 func minRowDoubleAVX2(best, where, x pointer, n int, row int64)
 func transposeDoubleAVX2(dst pointer, dstStride int, src pointer, srcStride, rows, cols int)
+func transposeMaskedDoubleAVX2(dst pointer, dstStride int, src pointer, srcStride, rows, cols int)
 func multiplyDoubleAVX2(c, a, b pointer, rows, cols, depth, cStride, aRowStride, aColStride, bStride, panelStride int, alpha, beta Value)
 func dotRowsDoubleAVX2(y, a, x pointer, rows, depth, yStride, aStride int, alpha, beta Value)
 func packPanelsDoubleAVX2(dst, src pointer, depth, panels, srcStride int)
+func correlateDoubleAVX2(dst, x, taps pointer, n, stride, rows, cols int)
+func uniformsDoubleAVX2(dst, words pointer, n int, low, width float64)

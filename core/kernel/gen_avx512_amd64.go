@@ -71,11 +71,15 @@ func installAVX512(t *table) {
 	t.types[Float].addSquaresRow = addSquaresRowFloatAVX512
 	t.types[Float].maxRow = maxRowFloatAVX512
 	t.types[Float].minRow = minRowFloatAVX512
-	t.setTranspose(Float, 16, transposeFloatAVX512)
+	t.setTranspose(Float, 16, transposeFloatAVX512, transposeMaskedFloatAVX512)
+	t.setTranspose(Byte, 16, transposeByteAsFloatAVX512, nil)
+	t.setTranspose(Short, 16, transposeShortAsFloatAVX512, nil)
 	t.types[Float].multiply = multiplyFloatAVX512
 	t.types[Float].dotRows = dotRowsFloatAVX512
 	t.types[Float].packPanels = packPanelsFloatAVX512
+	t.types[Float].correlate = correlateFloatAVX512
 	t.types[Float].lanes, t.types[Float].panel, t.types[Float].blockBytes = 16, 64, 512<<10
+	t.recur = recurFloatAVX512
 	t.types[Double].loops[OpFill] = fillDoubleAVX512
 	t.types[Double].loops[OpNeg] = negDoubleAVX512
 	t.types[Double].loops[OpAbs] = absDoubleAVX512
@@ -142,11 +146,13 @@ func installAVX512(t *table) {
 	t.types[Double].addSquaresRow = addSquaresRowDoubleAVX512
 	t.types[Double].maxRow = maxRowDoubleAVX512
 	t.types[Double].minRow = minRowDoubleAVX512
-	t.setTranspose(Double, 8, transposeDoubleAVX512)
+	t.setTranspose(Double, 8, transposeDoubleAVX512, transposeMaskedDoubleAVX512)
 	t.types[Double].multiply = multiplyDoubleAVX512
 	t.types[Double].dotRows = dotRowsDoubleAVX512
 	t.types[Double].packPanels = packPanelsDoubleAVX512
+	t.types[Double].correlate = correlateDoubleAVX512
 	t.types[Double].lanes, t.types[Double].panel, t.types[Double].blockBytes = 8, 32, 512<<10
+	t.uniforms = uniformsDoubleAVX512
 }
 
 func fillFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
@@ -218,9 +224,14 @@ func addSquaresRowFloatAVX512(acc, centers, x pointer, n int)
 func maxRowFloatAVX512(best, where, x pointer, n int, row int64)
 func minRowFloatAVX512(best, where, x pointer, n int, row int64)
 func transposeFloatAVX512(dst pointer, dstStride int, src pointer, srcStride, rows, cols int)
+func transposeMaskedFloatAVX512(dst pointer, dstStride int, src pointer, srcStride, rows, cols int)
+func transposeByteAsFloatAVX512(dst pointer, dstStride int, src pointer, srcStride, rows, cols int)
+func transposeShortAsFloatAVX512(dst pointer, dstStride int, src pointer, srcStride, rows, cols int)
 func multiplyFloatAVX512(c, a, b pointer, rows, cols, depth, cStride, aRowStride, aColStride, bStride, panelStride int, alpha, beta Value)
 func dotRowsFloatAVX512(y, a, x pointer, rows, depth, yStride, aStride int, alpha, beta Value)
 func packPanelsFloatAVX512(dst, src pointer, depth, panels, srcStride int)
+func correlateFloatAVX512(dst, x, taps pointer, n, stride, rows, cols int)
+func recurFloatAVX512(words, far pointer, n int)
 func fillDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func negDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func absDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
@@ -290,6 +301,9 @@ func addSquaresRowDoubleAVX512(acc, centers, x pointer, n int)
 func maxRowDoubleAVX512(best, where, x pointer, n int, row int64)
 func minRowDoubleAVX512(best, where, x pointer, n int, row int64)
 func transposeDoubleAVX512(dst pointer, dstStride int, src pointer, srcStride, rows, cols int)
+func transposeMaskedDoubleAVX512(dst pointer, dstStride int, src pointer, srcStride, rows, cols int)
 func multiplyDoubleAVX512(c, a, b pointer, rows, cols, depth, cStride, aRowStride, aColStride, bStride, panelStride int, alpha, beta Value)
 func dotRowsDoubleAVX512(y, a, x pointer, rows, depth, yStride, aStride int, alpha, beta Value)
 func packPanelsDoubleAVX512(dst, src pointer, depth, panels, srcStride int)
+func correlateDoubleAVX512(dst, x, taps pointer, n, stride, rows, cols int)
+func uniformsDoubleAVX512(dst, words pointer, n int, low, width float64)

@@ -11,7 +11,7 @@ TEXT ·fillFloatAVX512(SB), NOSPLIT, $0-57
 
 start:
 	VMOVQ        a+40(FP), X0
-	VBROADCASTSS X0, Z0
+	VPBROADCASTD X0, Z0
 	MOVQ         dst+0(FP), AX
 	MOVQ         n+32(FP), CX
 	XORL         DX, DX
@@ -115,7 +115,7 @@ done5:
 	RET
 
 constants:
-	VBROADCASTSS x80000000<>+0(SB), Z4
+	VPBROADCASTD x80000000<>+0(SB), Z4
 	JMP          start
 
 DATA x80000000<>+0(SB)/8, $0x0000000080000000
@@ -181,7 +181,7 @@ done5:
 	RET
 
 constants:
-	VBROADCASTSS x80000000<>+0(SB), Z4
+	VPBROADCASTD x80000000<>+0(SB), Z4
 	JMP          start
 
 // func signFloatAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
@@ -230,9 +230,9 @@ done3:
 	RET
 
 constants:
-	VBROADCASTSS x0<>+0(SB), Z1
-	VBROADCASTSS x80000000<>+0(SB), Z2
-	VBROADCASTSS x3f800000<>+0(SB), Z4
+	VPBROADCASTD x0<>+0(SB), Z1
+	VPBROADCASTD x80000000<>+0(SB), Z2
+	VPBROADCASTD x3f800000<>+0(SB), Z4
 	JMP          start
 
 DATA x0<>+0(SB)/8, $0x0000000000000000
@@ -321,7 +321,7 @@ done3:
 	RET
 
 constants:
-	VBROADCASTSS x3f800000<>+0(SB), Z1
+	VPBROADCASTD x3f800000<>+0(SB), Z1
 	JMP          start
 
 // func invFloatAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
@@ -362,7 +362,7 @@ done3:
 	RET
 
 constants:
-	VBROADCASTSS x3f800000<>+0(SB), Z1
+	VPBROADCASTD x3f800000<>+0(SB), Z1
 	JMP          start
 
 // func floorFloatAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
@@ -489,8 +489,8 @@ done3:
 	RET
 
 constants:
-	VBROADCASTSS x3effffff<>+0(SB), Z1
-	VBROADCASTSS x80000000<>+0(SB), Z2
+	VPBROADCASTD x3effffff<>+0(SB), Z1
+	VPBROADCASTD x80000000<>+0(SB), Z2
 	JMP          start
 
 DATA x3effffff<>+0(SB)/8, $0x000000003effffff
@@ -655,7 +655,7 @@ TEXT ·addScalarFloatAVX512(SB), NOSPLIT, $0-57
 start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
-	VBROADCASTSS X0, Z0
+	VPBROADCASTD X0, Z0
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -788,7 +788,7 @@ TEXT ·subScalarFloatAVX512(SB), NOSPLIT, $0-57
 start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
-	VBROADCASTSS X0, Z0
+	VPBROADCASTD X0, Z0
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -921,7 +921,7 @@ TEXT ·mulScalarFloatAVX512(SB), NOSPLIT, $0-57
 start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
-	VBROADCASTSS X0, Z0
+	VPBROADCASTD X0, Z0
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -1028,7 +1028,7 @@ TEXT ·divScalarFloatAVX512(SB), NOSPLIT, $0-57
 start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
-	VBROADCASTSS X0, Z0
+	VPBROADCASTD X0, Z0
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -1139,7 +1139,7 @@ TEXT ·minScalarFloatAVX512(SB), NOSPLIT, $0-57
 start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
-	VBROADCASTSS X0, Z0
+	VPBROADCASTD X0, Z0
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -1272,7 +1272,7 @@ TEXT ·maxScalarFloatAVX512(SB), NOSPLIT, $0-57
 start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
-	VBROADCASTSS X0, Z0
+	VPBROADCASTD X0, Z0
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -1336,9 +1336,9 @@ TEXT ·clampFloatAVX512(SB), NOSPLIT, $0-57
 start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
-	VBROADCASTSS X0, Z0
+	VPBROADCASTD X0, Z0
 	VMOVQ        b+48(FP), X1
-	VBROADCASTSS X1, Z1
+	VPBROADCASTD X1, Z1
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -1384,7 +1384,7 @@ TEXT ·addScaledFloatAVX512(SB), NOSPLIT, $0-57
 start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
-	VBROADCASTSS X0, Z0
+	VPBROADCASTD X0, Z0
 	MOVQ         y+16(FP), CX
 	MOVQ         dst+0(FP), DX
 	MOVQ         n+32(FP), BX
@@ -1461,7 +1461,7 @@ TEXT ·lerpFloatAVX512(SB), NOSPLIT, $0-57
 start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
-	VBROADCASTSS X0, Z0
+	VPBROADCASTD X0, Z0
 	MOVQ         y+16(FP), CX
 	MOVQ         dst+0(FP), DX
 	MOVQ         n+32(FP), BX
@@ -1510,7 +1510,7 @@ TEXT ·addMulFloatAVX512(SB), NOSPLIT, $0-57
 start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
-	VBROADCASTSS X0, Z0
+	VPBROADCASTD X0, Z0
 	MOVQ         y+16(FP), CX
 	MOVQ         z+24(FP), DX
 	MOVQ         dst+0(FP), BX
@@ -1586,7 +1586,7 @@ TEXT ·addDivFloatAVX512(SB), NOSPLIT, $0-57
 start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
-	VBROADCASTSS X0, Z0
+	VPBROADCASTD X0, Z0
 	MOVQ         y+16(FP), CX
 	MOVQ         z+24(FP), DX
 	MOVQ         dst+0(FP), BX
@@ -1756,18 +1756,18 @@ done5:
 	RET
 
 constants:
-	VBROADCASTSS xc2d20000<>+0(SB), Z2
-	VBROADCASTSS x42d20000<>+0(SB), Z3
-	VBROADCASTSS x3fb8aa3b<>+0(SB), Z4
-	VBROADCASTSS x3805fdf4<>+0(SB), Z5
-	VBROADCASTSS x3f317000<>+0(SB), Z6
-	VBROADCASTSS x3950928b<>+0(SB), Z7
-	VBROADCASTSS x3ab6a1a7<>+0(SB), Z8
-	VBROADCASTSS x3c088870<>+0(SB), Z9
-	VBROADCASTSS x3d2aaa74<>+0(SB), Z10
-	VBROADCASTSS x3e2aaaab<>+0(SB), Z11
-	VBROADCASTSS x3f000000<>+0(SB), Z12
-	VBROADCASTSS x3f800000<>+0(SB), Z13
+	VPBROADCASTD xc2d20000<>+0(SB), Z2
+	VPBROADCASTD x42d20000<>+0(SB), Z3
+	VPBROADCASTD x3fb8aa3b<>+0(SB), Z4
+	VPBROADCASTD x3805fdf4<>+0(SB), Z5
+	VPBROADCASTD x3f317000<>+0(SB), Z6
+	VPBROADCASTD x3950928b<>+0(SB), Z7
+	VPBROADCASTD x3ab6a1a7<>+0(SB), Z8
+	VPBROADCASTD x3c088870<>+0(SB), Z9
+	VPBROADCASTD x3d2aaa74<>+0(SB), Z10
+	VPBROADCASTD x3e2aaaab<>+0(SB), Z11
+	VPBROADCASTD x3f000000<>+0(SB), Z12
+	VPBROADCASTD x3f800000<>+0(SB), Z13
 	JMP          start
 
 DATA xc2d20000<>+0(SB)/8, $0x00000000c2d20000
@@ -1929,12 +1929,12 @@ done5:
 	RET
 
 constants:
-	VBROADCASTSS x3f800000<>+0(SB), Z4
-	VBROADCASTSS x3e995f69<>+0(SB), Z5
-	VBROADCASTSS x3eccb14c<>+0(SB), Z6
-	VBROADCASTSS x3f2aaab3<>+0(SB), Z7
-	VBROADCASTSS x3805fdf4<>+0(SB), Z8
-	VBROADCASTSS x3f317000<>+0(SB), Z9
+	VPBROADCASTD x3f800000<>+0(SB), Z4
+	VPBROADCASTD x3e995f69<>+0(SB), Z5
+	VPBROADCASTD x3eccb14c<>+0(SB), Z6
+	VPBROADCASTD x3f2aaab3<>+0(SB), Z7
+	VPBROADCASTD x3805fdf4<>+0(SB), Z8
+	VPBROADCASTD x3f317000<>+0(SB), Z9
 	JMP          start
 
 DATA x3e995f69<>+0(SB)/8, $0x000000003e995f69
@@ -2015,22 +2015,22 @@ loop1:
 	VSUBPS       Z23, Z16, Z23
 	VMULPS       Z4, Z4, Z24
 	VMULPS       Z5, Z5, Z25
-	VBROADCASTSS xbbc7c6f2<>+0(SB), Z26
+	VPBROADCASTD xbbc7c6f2<>+0(SB), Z26
 	VMOVAPS      Z26, Z27
 	VMOVAPS      Z26, Z26
-	VBROADCASTSS x3cac0247<>+0(SB), Z28
+	VPBROADCASTD x3cac0247<>+0(SB), Z28
 	VFMADD213PS  Z28, Z24, Z27
 	VFMADD213PS  Z28, Z25, Z26
-	VBROADCASTSS xbd5c92c5<>+0(SB), Z28
+	VPBROADCASTD xbd5c92c5<>+0(SB), Z28
 	VFMADD213PS  Z28, Z24, Z27
 	VFMADD213PS  Z28, Z25, Z26
-	VBROADCASTSS x3e08870e<>+0(SB), Z28
+	VPBROADCASTD x3e08870e<>+0(SB), Z28
 	VFMADD213PS  Z28, Z24, Z27
 	VFMADD213PS  Z28, Z25, Z26
-	VBROADCASTSS xbeaaaaa9<>+0(SB), Z28
+	VPBROADCASTD xbeaaaaa9<>+0(SB), Z28
 	VFMADD213PS  Z28, Z24, Z27
 	VFMADD213PS  Z28, Z25, Z26
-	VBROADCASTSS x3f200000<>+0(SB), Z28
+	VPBROADCASTD x3f200000<>+0(SB), Z28
 	VCMPPS       $0x11, Z28, Z4, K1
 	VCMPPS       $0x11, Z28, Z5, K2
 	VMULPS       Z24, Z27, Z24
@@ -2084,17 +2084,17 @@ loop3:
 	VDIVPS       Z18, Z17, Z4
 	VSUBPS       Z4, Z16, Z4
 	VMULPS       Z1, Z1, Z5
-	VBROADCASTSS xbbc7c6f2<>+0(SB), Z18
+	VPBROADCASTD xbbc7c6f2<>+0(SB), Z18
 	VMOVAPS      Z18, Z18
-	VBROADCASTSS x3cac0247<>+0(SB), Z19
+	VPBROADCASTD x3cac0247<>+0(SB), Z19
 	VFMADD213PS  Z19, Z5, Z18
-	VBROADCASTSS xbd5c92c5<>+0(SB), Z19
+	VPBROADCASTD xbd5c92c5<>+0(SB), Z19
 	VFMADD213PS  Z19, Z5, Z18
-	VBROADCASTSS x3e08870e<>+0(SB), Z19
+	VPBROADCASTD x3e08870e<>+0(SB), Z19
 	VFMADD213PS  Z19, Z5, Z18
-	VBROADCASTSS xbeaaaaa9<>+0(SB), Z19
+	VPBROADCASTD xbeaaaaa9<>+0(SB), Z19
 	VFMADD213PS  Z19, Z5, Z18
-	VBROADCASTSS x3f200000<>+0(SB), Z19
+	VPBROADCASTD x3f200000<>+0(SB), Z19
 	VCMPPS       $0x11, Z19, Z1, K1
 	VMULPS       Z5, Z18, Z5
 	VMOVAPS      Z5, Z5
@@ -2140,17 +2140,17 @@ test4:
 	VDIVPS       Z5, Z17, Z2
 	VSUBPS       Z2, Z16, Z2
 	VMULPS       Z1, Z1, Z4
-	VBROADCASTSS xbbc7c6f2<>+0(SB), Z5
+	VPBROADCASTD xbbc7c6f2<>+0(SB), Z5
 	VMOVAPS      Z5, Z5
-	VBROADCASTSS x3cac0247<>+0(SB), Z6
+	VPBROADCASTD x3cac0247<>+0(SB), Z6
 	VFMADD213PS  Z6, Z4, Z5
-	VBROADCASTSS xbd5c92c5<>+0(SB), Z6
+	VPBROADCASTD xbd5c92c5<>+0(SB), Z6
 	VFMADD213PS  Z6, Z4, Z5
-	VBROADCASTSS x3e08870e<>+0(SB), Z6
+	VPBROADCASTD x3e08870e<>+0(SB), Z6
 	VFMADD213PS  Z6, Z4, Z5
-	VBROADCASTSS xbeaaaaa9<>+0(SB), Z6
+	VPBROADCASTD xbeaaaaa9<>+0(SB), Z6
 	VFMADD213PS  Z6, Z4, Z5
-	VBROADCASTSS x3f200000<>+0(SB), Z6
+	VPBROADCASTD x3f200000<>+0(SB), Z6
 	VCMPPS       $0x11, Z6, Z1, K2
 	VMULPS       Z4, Z5, Z4
 	VMOVAPS      Z4, Z4
@@ -2166,20 +2166,20 @@ done5:
 	RET
 
 constants:
-	VBROADCASTSS x41a00000<>+0(SB), Z2
-	VBROADCASTSS x80000000<>+0(SB), Z3
-	VBROADCASTSS x3fb8aa3b<>+0(SB), Z6
-	VBROADCASTSS x3805fdf4<>+0(SB), Z7
-	VBROADCASTSS x3f317000<>+0(SB), Z8
-	VBROADCASTSS x3950928b<>+0(SB), Z9
-	VBROADCASTSS x3ab6a1a7<>+0(SB), Z10
-	VBROADCASTSS x3c088870<>+0(SB), Z11
-	VBROADCASTSS x3d2aaa74<>+0(SB), Z12
-	VBROADCASTSS x3e2aaaab<>+0(SB), Z13
-	VBROADCASTSS x3f000000<>+0(SB), Z14
-	VBROADCASTSS x4b00007f<>+0(SB), Z15
-	VBROADCASTSS x3f800000<>+0(SB), Z16
-	VBROADCASTSS x40000000<>+0(SB), Z17
+	VPBROADCASTD x41a00000<>+0(SB), Z2
+	VPBROADCASTD x80000000<>+0(SB), Z3
+	VPBROADCASTD x3fb8aa3b<>+0(SB), Z6
+	VPBROADCASTD x3805fdf4<>+0(SB), Z7
+	VPBROADCASTD x3f317000<>+0(SB), Z8
+	VPBROADCASTD x3950928b<>+0(SB), Z9
+	VPBROADCASTD x3ab6a1a7<>+0(SB), Z10
+	VPBROADCASTD x3c088870<>+0(SB), Z11
+	VPBROADCASTD x3d2aaa74<>+0(SB), Z12
+	VPBROADCASTD x3e2aaaab<>+0(SB), Z13
+	VPBROADCASTD x3f000000<>+0(SB), Z14
+	VPBROADCASTD x4b00007f<>+0(SB), Z15
+	VPBROADCASTD x3f800000<>+0(SB), Z16
+	VPBROADCASTD x40000000<>+0(SB), Z17
 	JMP          start
 
 DATA xbbc7c6f2<>+0(SB)/8, $0x00000000bbc7c6f2
@@ -2387,19 +2387,19 @@ done5:
 	RET
 
 constants:
-	VBROADCASTSS xc2d20000<>+0(SB), Z2
-	VBROADCASTSS x80000000<>+0(SB), Z3
-	VBROADCASTSS x3fb8aa3b<>+0(SB), Z6
-	VBROADCASTSS x3805fdf4<>+0(SB), Z7
-	VBROADCASTSS x3f317000<>+0(SB), Z8
-	VBROADCASTSS x3950928b<>+0(SB), Z9
-	VBROADCASTSS x3ab6a1a7<>+0(SB), Z10
-	VBROADCASTSS x3c088870<>+0(SB), Z11
-	VBROADCASTSS x3d2aaa74<>+0(SB), Z12
-	VBROADCASTSS x3e2aaaab<>+0(SB), Z13
-	VBROADCASTSS x3f000000<>+0(SB), Z14
-	VBROADCASTSS x3f800000<>+0(SB), Z15
-	VBROADCASTSS x0<>+0(SB), Z16
+	VPBROADCASTD xc2d20000<>+0(SB), Z2
+	VPBROADCASTD x80000000<>+0(SB), Z3
+	VPBROADCASTD x3fb8aa3b<>+0(SB), Z6
+	VPBROADCASTD x3805fdf4<>+0(SB), Z7
+	VPBROADCASTD x3f317000<>+0(SB), Z8
+	VPBROADCASTD x3950928b<>+0(SB), Z9
+	VPBROADCASTD x3ab6a1a7<>+0(SB), Z10
+	VPBROADCASTD x3c088870<>+0(SB), Z11
+	VPBROADCASTD x3d2aaa74<>+0(SB), Z12
+	VPBROADCASTD x3e2aaaab<>+0(SB), Z13
+	VPBROADCASTD x3f000000<>+0(SB), Z14
+	VPBROADCASTD x3f800000<>+0(SB), Z15
+	VPBROADCASTD x0<>+0(SB), Z16
 	JMP          start
 
 // func ltFloatAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
@@ -2432,7 +2432,7 @@ test2:
 	RET
 
 constants:
-	VBROADCASTSS x101010101010101<>+0(SB), Z2
+	VPBROADCASTD x101010101010101<>+0(SB), Z2
 	JMP          start
 
 DATA x101010101010101<>+0(SB)/8, $0x0101010101010101
@@ -2446,7 +2446,7 @@ TEXT ·ltScalarFloatAVX512(SB), NOSPLIT, $0-57
 start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
-	VBROADCASTSS X0, Z0
+	VPBROADCASTD X0, Z0
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -2468,7 +2468,7 @@ test2:
 	RET
 
 constants:
-	VBROADCASTSS x101010101010101<>+0(SB), Z2
+	VPBROADCASTD x101010101010101<>+0(SB), Z2
 	JMP          start
 
 // func leFloatAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
@@ -2501,7 +2501,7 @@ test2:
 	RET
 
 constants:
-	VBROADCASTSS x101010101010101<>+0(SB), Z2
+	VPBROADCASTD x101010101010101<>+0(SB), Z2
 	JMP          start
 
 // func leScalarFloatAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
@@ -2512,7 +2512,7 @@ TEXT ·leScalarFloatAVX512(SB), NOSPLIT, $0-57
 start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
-	VBROADCASTSS X0, Z0
+	VPBROADCASTD X0, Z0
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -2534,7 +2534,7 @@ test2:
 	RET
 
 constants:
-	VBROADCASTSS x101010101010101<>+0(SB), Z2
+	VPBROADCASTD x101010101010101<>+0(SB), Z2
 	JMP          start
 
 // func gtFloatAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
@@ -2567,7 +2567,7 @@ test2:
 	RET
 
 constants:
-	VBROADCASTSS x101010101010101<>+0(SB), Z2
+	VPBROADCASTD x101010101010101<>+0(SB), Z2
 	JMP          start
 
 // func gtScalarFloatAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
@@ -2578,7 +2578,7 @@ TEXT ·gtScalarFloatAVX512(SB), NOSPLIT, $0-57
 start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
-	VBROADCASTSS X0, Z0
+	VPBROADCASTD X0, Z0
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -2600,7 +2600,7 @@ test2:
 	RET
 
 constants:
-	VBROADCASTSS x101010101010101<>+0(SB), Z2
+	VPBROADCASTD x101010101010101<>+0(SB), Z2
 	JMP          start
 
 // func geFloatAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
@@ -2633,7 +2633,7 @@ test2:
 	RET
 
 constants:
-	VBROADCASTSS x101010101010101<>+0(SB), Z2
+	VPBROADCASTD x101010101010101<>+0(SB), Z2
 	JMP          start
 
 // func geScalarFloatAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
@@ -2644,7 +2644,7 @@ TEXT ·geScalarFloatAVX512(SB), NOSPLIT, $0-57
 start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
-	VBROADCASTSS X0, Z0
+	VPBROADCASTD X0, Z0
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -2666,7 +2666,7 @@ test2:
 	RET
 
 constants:
-	VBROADCASTSS x101010101010101<>+0(SB), Z2
+	VPBROADCASTD x101010101010101<>+0(SB), Z2
 	JMP          start
 
 // func eqFloatAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
@@ -2699,7 +2699,7 @@ test2:
 	RET
 
 constants:
-	VBROADCASTSS x101010101010101<>+0(SB), Z2
+	VPBROADCASTD x101010101010101<>+0(SB), Z2
 	JMP          start
 
 // func eqScalarFloatAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
@@ -2710,7 +2710,7 @@ TEXT ·eqScalarFloatAVX512(SB), NOSPLIT, $0-57
 start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
-	VBROADCASTSS X0, Z0
+	VPBROADCASTD X0, Z0
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -2732,7 +2732,7 @@ test2:
 	RET
 
 constants:
-	VBROADCASTSS x101010101010101<>+0(SB), Z2
+	VPBROADCASTD x101010101010101<>+0(SB), Z2
 	JMP          start
 
 // func neFloatAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
@@ -2765,7 +2765,7 @@ test2:
 	RET
 
 constants:
-	VBROADCASTSS x101010101010101<>+0(SB), Z2
+	VPBROADCASTD x101010101010101<>+0(SB), Z2
 	JMP          start
 
 // func neScalarFloatAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
@@ -2776,7 +2776,7 @@ TEXT ·neScalarFloatAVX512(SB), NOSPLIT, $0-57
 start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
-	VBROADCASTSS X0, Z0
+	VPBROADCASTD X0, Z0
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -2798,7 +2798,7 @@ test2:
 	RET
 
 constants:
-	VBROADCASTSS x101010101010101<>+0(SB), Z2
+	VPBROADCASTD x101010101010101<>+0(SB), Z2
 	JMP          start
 
 // func byteToFloatAVX512(dst *byte, src *byte, n int)
@@ -3278,7 +3278,7 @@ done5:
 	RET
 
 constants:
-	VBROADCASTSD x8000000000000000<>+0(SB), Z8
+	VPBROADCASTQ x8000000000000000<>+0(SB), Z8
 	JMP          start
 
 DATA x8000000000000000<>+0(SB)/8, $0x8000000000000000
@@ -3638,7 +3638,7 @@ TEXT ·findFloatAVX512(SB), NOSPLIT, $0-32
 start:
 	MOVQ         x+0(FP), AX
 	VMOVQ        target+16(FP), X0
-	VBROADCASTSS X0, Z0
+	VPBROADCASTD X0, Z0
 	MOVQ         n+8(FP), CX
 	XORL         DX, DX
 	MOVQ         CX, BX
@@ -3847,7 +3847,7 @@ start:
 	MOVQ         where+8(FP), CX
 	MOVQ         x+16(FP), DX
 	VMOVQ        row+32(FP), X0
-	VBROADCASTSD X0, Z0
+	VPBROADCASTQ X0, Z0
 	MOVQ         n+24(FP), BX
 	XORL         SI, SI
 	MOVQ         BX, DI
@@ -3905,7 +3905,7 @@ start:
 	MOVQ         where+8(FP), CX
 	MOVQ         x+16(FP), DX
 	VMOVQ        row+32(FP), X0
-	VBROADCASTSD X0, Z0
+	VPBROADCASTQ X0, Z0
 	MOVQ         n+24(FP), BX
 	XORL         SI, SI
 	MOVQ         BX, DI
@@ -3963,60 +3963,60 @@ start:
 	SHLQ $0x02, AX
 	MOVQ srcStride+24(FP), CX
 	SHLQ $0x02, CX
-	MOVQ rows+32(FP), BX
-	XORL DX, DX
-	SUBQ $0x10, BX
+	MOVQ $0x00000000, DX
 
 rows1:
+	MOVQ    rows+32(FP), BX
+	SUBQ    $0x10, BX
 	CMPQ    DX, BX
 	CMOVQGT BX, DX
-	MOVQ    cols+40(FP), DI
-	XORL    SI, SI
-	SUBQ    $0x10, DI
+	MOVQ    $0x00000000, BX
 
 cols2:
-	CMPQ       SI, DI
-	CMOVQGT    DI, SI
-	MOVQ       SI, R8
-	IMULQ      CX, R8
-	ADDQ       src+16(FP), R8
-	LEAQ       (R8)(DX*4), R8
-	VMOVUPS    (R8), Z0
-	ADDQ       CX, R8
-	VMOVUPS    (R8), Z1
-	ADDQ       CX, R8
-	VMOVUPS    (R8), Z2
-	ADDQ       CX, R8
-	VMOVUPS    (R8), Z3
-	ADDQ       CX, R8
-	VMOVUPS    (R8), Z4
-	ADDQ       CX, R8
-	VMOVUPS    (R8), Z5
-	ADDQ       CX, R8
-	VMOVUPS    (R8), Z6
-	ADDQ       CX, R8
-	VMOVUPS    (R8), Z7
-	ADDQ       CX, R8
-	VMOVUPS    (R8), Z8
-	ADDQ       CX, R8
-	VMOVUPS    (R8), Z9
-	ADDQ       CX, R8
-	VMOVUPS    (R8), Z10
-	ADDQ       CX, R8
-	VMOVUPS    (R8), Z11
-	ADDQ       CX, R8
-	VMOVUPS    (R8), Z12
-	ADDQ       CX, R8
-	VMOVUPS    (R8), Z13
-	ADDQ       CX, R8
-	VMOVUPS    (R8), Z14
-	ADDQ       CX, R8
-	VMOVUPS    (R8), Z15
-	ADDQ       CX, R8
-	MOVQ       DX, R8
-	IMULQ      AX, R8
-	ADDQ       dst+0(FP), R8
-	LEAQ       (R8)(SI*4), R8
+	MOVQ       cols+40(FP), SI
+	SUBQ       $0x10, SI
+	CMPQ       BX, SI
+	CMOVQGT    SI, BX
+	MOVQ       BX, SI
+	IMULQ      CX, SI
+	ADDQ       src+16(FP), SI
+	LEAQ       (SI)(DX*4), SI
+	VMOVUPS    (SI), Z0
+	ADDQ       CX, SI
+	VMOVUPS    (SI), Z1
+	ADDQ       CX, SI
+	VMOVUPS    (SI), Z2
+	ADDQ       CX, SI
+	VMOVUPS    (SI), Z3
+	ADDQ       CX, SI
+	VMOVUPS    (SI), Z4
+	ADDQ       CX, SI
+	VMOVUPS    (SI), Z5
+	ADDQ       CX, SI
+	VMOVUPS    (SI), Z6
+	ADDQ       CX, SI
+	VMOVUPS    (SI), Z7
+	ADDQ       CX, SI
+	VMOVUPS    (SI), Z8
+	ADDQ       CX, SI
+	VMOVUPS    (SI), Z9
+	ADDQ       CX, SI
+	VMOVUPS    (SI), Z10
+	ADDQ       CX, SI
+	VMOVUPS    (SI), Z11
+	ADDQ       CX, SI
+	VMOVUPS    (SI), Z12
+	ADDQ       CX, SI
+	VMOVUPS    (SI), Z13
+	ADDQ       CX, SI
+	VMOVUPS    (SI), Z14
+	ADDQ       CX, SI
+	VMOVUPS    (SI), Z15
+	ADDQ       CX, SI
+	MOVQ       DX, SI
+	IMULQ      AX, SI
+	ADDQ       dst+0(FP), SI
+	LEAQ       (SI)(BX*4), SI
 	VSHUFPS    $0x88, Z1, Z0, Z16
 	VSHUFPS    $0xdd, Z1, Z0, Z0
 	VSHUFPS    $0x88, Z3, Z2, Z1
@@ -4081,40 +4081,648 @@ cols2:
 	VSHUFF32X4 $0xdd, Z7, Z1, Z1
 	VSHUFF32X4 $0x88, Z8, Z0, Z7
 	VSHUFF32X4 $0xdd, Z8, Z0, Z0
-	VMOVUPS    Z12, (R8)
-	ADDQ       AX, R8
-	VMOVUPS    Z14, (R8)
-	ADDQ       AX, R8
-	VMOVUPS    Z15, (R8)
-	ADDQ       AX, R8
-	VMOVUPS    Z16, (R8)
-	ADDQ       AX, R8
-	VMOVUPS    Z11, (R8)
-	ADDQ       AX, R8
-	VMOVUPS    Z6, (R8)
-	ADDQ       AX, R8
-	VMOVUPS    Z9, (R8)
-	ADDQ       AX, R8
-	VMOVUPS    Z7, (R8)
-	ADDQ       AX, R8
-	VMOVUPS    Z4, (R8)
-	ADDQ       AX, R8
-	VMOVUPS    Z10, (R8)
-	ADDQ       AX, R8
-	VMOVUPS    Z13, (R8)
-	ADDQ       AX, R8
-	VMOVUPS    Z3, (R8)
-	ADDQ       AX, R8
-	VMOVUPS    Z2, (R8)
-	ADDQ       AX, R8
-	VMOVUPS    Z5, (R8)
-	ADDQ       AX, R8
-	VMOVUPS    Z1, (R8)
-	ADDQ       AX, R8
-	VMOVUPS    Z0, (R8)
-	ADDQ       AX, R8
-	ADDQ       $0x10, SI
-	CMPQ       SI, cols+40(FP)
+	VMOVUPS    Z12, (SI)
+	ADDQ       AX, SI
+	VMOVUPS    Z14, (SI)
+	ADDQ       AX, SI
+	VMOVUPS    Z15, (SI)
+	ADDQ       AX, SI
+	VMOVUPS    Z16, (SI)
+	ADDQ       AX, SI
+	VMOVUPS    Z11, (SI)
+	ADDQ       AX, SI
+	VMOVUPS    Z6, (SI)
+	ADDQ       AX, SI
+	VMOVUPS    Z9, (SI)
+	ADDQ       AX, SI
+	VMOVUPS    Z7, (SI)
+	ADDQ       AX, SI
+	VMOVUPS    Z4, (SI)
+	ADDQ       AX, SI
+	VMOVUPS    Z10, (SI)
+	ADDQ       AX, SI
+	VMOVUPS    Z13, (SI)
+	ADDQ       AX, SI
+	VMOVUPS    Z3, (SI)
+	ADDQ       AX, SI
+	VMOVUPS    Z2, (SI)
+	ADDQ       AX, SI
+	VMOVUPS    Z5, (SI)
+	ADDQ       AX, SI
+	VMOVUPS    Z1, (SI)
+	ADDQ       AX, SI
+	VMOVUPS    Z0, (SI)
+	ADDQ       AX, SI
+	ADDQ       $0x10, BX
+	CMPQ       BX, cols+40(FP)
+	JL         cols2
+	ADDQ       $0x10, DX
+	CMPQ       DX, rows+32(FP)
+	JL         rows1
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func transposeMaskedFloatAVX512(dst *byte, dstStride int, src *byte, srcStride int, rows int, cols int)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2, CMOV
+TEXT ·transposeMaskedFloatAVX512(SB), NOSPLIT, $0-48
+	JMP constants
+
+start:
+	MOVQ dstStride+8(FP), AX
+	SHLQ $0x02, AX
+	MOVQ srcStride+24(FP), CX
+	SHLQ $0x02, CX
+	MOVQ $0x00000000, DX
+
+rows1:
+	MOVQ $0x00000000, BX
+
+cols2:
+	MOVQ      rows+32(FP), SI
+	MOVQ      $0x00000010, DI
+	SUBQ      DX, SI
+	CMPQ      SI, DI
+	CMOVQGT   DI, SI
+	MOVQ      cols+40(FP), DI
+	MOVQ      $0x00000010, R8
+	SUBQ      BX, DI
+	CMPQ      DI, R8
+	CMOVQGT   R8, DI
+	VXORPS    Z0, Z0, Z0
+	VXORPS    Z1, Z1, Z1
+	VXORPS    Z2, Z2, Z2
+	VXORPS    Z3, Z3, Z3
+	VXORPS    Z4, Z4, Z4
+	VXORPS    Z5, Z5, Z5
+	VXORPS    Z6, Z6, Z6
+	VXORPS    Z7, Z7, Z7
+	VXORPS    Z8, Z8, Z8
+	VXORPS    Z9, Z9, Z9
+	VXORPS    Z10, Z10, Z10
+	VXORPS    Z11, Z11, Z11
+	VXORPS    Z12, Z12, Z12
+	VXORPS    Z13, Z13, Z13
+	VXORPS    Z14, Z14, Z14
+	VXORPS    Z15, Z15, Z15
+	MOVL      $0xffffffff, R8
+	BZHIL     SI, R8, R8
+	KMOVW     R8, K1
+	MOVQ      BX, R8
+	IMULQ     CX, R8
+	ADDQ      src+16(FP), R8
+	LEAQ      (R8)(DX*4), R8
+	VMOVUPS.Z (R8), K1, Z0
+	ADDQ      CX, R8
+	CMPQ      DI, $0x01
+	JE        done3
+	VMOVUPS.Z (R8), K1, Z1
+	ADDQ      CX, R8
+	CMPQ      DI, $0x02
+	JE        done3
+	VMOVUPS.Z (R8), K1, Z2
+	ADDQ      CX, R8
+	CMPQ      DI, $0x03
+	JE        done3
+	VMOVUPS.Z (R8), K1, Z3
+	ADDQ      CX, R8
+	CMPQ      DI, $0x04
+	JE        done3
+	VMOVUPS.Z (R8), K1, Z4
+	ADDQ      CX, R8
+	CMPQ      DI, $0x05
+	JE        done3
+	VMOVUPS.Z (R8), K1, Z5
+	ADDQ      CX, R8
+	CMPQ      DI, $0x06
+	JE        done3
+	VMOVUPS.Z (R8), K1, Z6
+	ADDQ      CX, R8
+	CMPQ      DI, $0x07
+	JE        done3
+	VMOVUPS.Z (R8), K1, Z7
+	ADDQ      CX, R8
+	CMPQ      DI, $0x08
+	JE        done3
+	VMOVUPS.Z (R8), K1, Z8
+	ADDQ      CX, R8
+	CMPQ      DI, $0x09
+	JE        done3
+	VMOVUPS.Z (R8), K1, Z9
+	ADDQ      CX, R8
+	CMPQ      DI, $0x0a
+	JE        done3
+	VMOVUPS.Z (R8), K1, Z10
+	ADDQ      CX, R8
+	CMPQ      DI, $0x0b
+	JE        done3
+	VMOVUPS.Z (R8), K1, Z11
+	ADDQ      CX, R8
+	CMPQ      DI, $0x0c
+	JE        done3
+	VMOVUPS.Z (R8), K1, Z12
+	ADDQ      CX, R8
+	CMPQ      DI, $0x0d
+	JE        done3
+	VMOVUPS.Z (R8), K1, Z13
+	ADDQ      CX, R8
+	CMPQ      DI, $0x0e
+	JE        done3
+	VMOVUPS.Z (R8), K1, Z14
+	ADDQ      CX, R8
+	CMPQ      DI, $0x0f
+	JE        done3
+	VMOVUPS.Z (R8), K1, Z15
+	ADDQ      CX, R8
+	CMPQ      DI, $0x10
+	JE        done3
+
+done3:
+	VSHUFPS    $0x88, Z1, Z0, Z16
+	VSHUFPS    $0xdd, Z1, Z0, Z0
+	VSHUFPS    $0x88, Z3, Z2, Z1
+	VSHUFPS    $0xdd, Z3, Z2, Z2
+	VSHUFPS    $0x88, Z5, Z4, Z3
+	VSHUFPS    $0xdd, Z5, Z4, Z4
+	VSHUFPS    $0x88, Z7, Z6, Z5
+	VSHUFPS    $0xdd, Z7, Z6, Z6
+	VSHUFPS    $0x88, Z9, Z8, Z7
+	VSHUFPS    $0xdd, Z9, Z8, Z8
+	VSHUFPS    $0x88, Z11, Z10, Z9
+	VSHUFPS    $0xdd, Z11, Z10, Z10
+	VSHUFPS    $0x88, Z13, Z12, Z11
+	VSHUFPS    $0xdd, Z13, Z12, Z12
+	VSHUFPS    $0x88, Z15, Z14, Z13
+	VSHUFPS    $0xdd, Z15, Z14, Z14
+	VSHUFPS    $0x88, Z1, Z16, Z15
+	VSHUFPS    $0xdd, Z1, Z16, Z1
+	VSHUFPS    $0x88, Z2, Z0, Z16
+	VSHUFPS    $0xdd, Z2, Z0, Z0
+	VSHUFPS    $0x88, Z5, Z3, Z2
+	VSHUFPS    $0xdd, Z5, Z3, Z3
+	VSHUFPS    $0x88, Z6, Z4, Z5
+	VSHUFPS    $0xdd, Z6, Z4, Z4
+	VSHUFPS    $0x88, Z9, Z7, Z6
+	VSHUFPS    $0xdd, Z9, Z7, Z7
+	VSHUFPS    $0x88, Z10, Z8, Z9
+	VSHUFPS    $0xdd, Z10, Z8, Z8
+	VSHUFPS    $0x88, Z13, Z11, Z10
+	VSHUFPS    $0xdd, Z13, Z11, Z11
+	VSHUFPS    $0x88, Z14, Z12, Z13
+	VSHUFPS    $0xdd, Z14, Z12, Z12
+	VSHUFF32X4 $0x88, Z2, Z15, Z14
+	VSHUFF32X4 $0xdd, Z2, Z15, Z2
+	VSHUFF32X4 $0x88, Z5, Z16, Z15
+	VSHUFF32X4 $0xdd, Z5, Z16, Z5
+	VSHUFF32X4 $0x88, Z3, Z1, Z16
+	VSHUFF32X4 $0xdd, Z3, Z1, Z1
+	VSHUFF32X4 $0x88, Z4, Z0, Z3
+	VSHUFF32X4 $0xdd, Z4, Z0, Z0
+	VSHUFF32X4 $0x88, Z10, Z6, Z4
+	VSHUFF32X4 $0xdd, Z10, Z6, Z6
+	VSHUFF32X4 $0x88, Z13, Z9, Z10
+	VSHUFF32X4 $0xdd, Z13, Z9, Z9
+	VSHUFF32X4 $0x88, Z11, Z7, Z13
+	VSHUFF32X4 $0xdd, Z11, Z7, Z7
+	VSHUFF32X4 $0x88, Z12, Z8, Z11
+	VSHUFF32X4 $0xdd, Z12, Z8, Z8
+	VSHUFF32X4 $0x88, Z4, Z14, Z12
+	VSHUFF32X4 $0xdd, Z4, Z14, Z4
+	VSHUFF32X4 $0x88, Z10, Z15, Z14
+	VSHUFF32X4 $0xdd, Z10, Z15, Z10
+	VSHUFF32X4 $0x88, Z13, Z16, Z15
+	VSHUFF32X4 $0xdd, Z13, Z16, Z13
+	VSHUFF32X4 $0x88, Z11, Z3, Z16
+	VSHUFF32X4 $0xdd, Z11, Z3, Z3
+	VSHUFF32X4 $0x88, Z6, Z2, Z11
+	VSHUFF32X4 $0xdd, Z6, Z2, Z2
+	VSHUFF32X4 $0x88, Z9, Z5, Z6
+	VSHUFF32X4 $0xdd, Z9, Z5, Z5
+	VSHUFF32X4 $0x88, Z7, Z1, Z9
+	VSHUFF32X4 $0xdd, Z7, Z1, Z1
+	VSHUFF32X4 $0x88, Z8, Z0, Z7
+	VSHUFF32X4 $0xdd, Z8, Z0, Z0
+	MOVL       $0xffffffff, R8
+	BZHIL      DI, R8, R8
+	KMOVW      R8, K1
+	MOVQ       DX, DI
+	IMULQ      AX, DI
+	ADDQ       dst+0(FP), DI
+	LEAQ       (DI)(BX*4), DI
+	VMOVUPS    Z12, K1, (DI)
+	ADDQ       AX, DI
+	CMPQ       SI, $0x01
+	JE         done4
+	VMOVUPS    Z14, K1, (DI)
+	ADDQ       AX, DI
+	CMPQ       SI, $0x02
+	JE         done4
+	VMOVUPS    Z15, K1, (DI)
+	ADDQ       AX, DI
+	CMPQ       SI, $0x03
+	JE         done4
+	VMOVUPS    Z16, K1, (DI)
+	ADDQ       AX, DI
+	CMPQ       SI, $0x04
+	JE         done4
+	VMOVUPS    Z11, K1, (DI)
+	ADDQ       AX, DI
+	CMPQ       SI, $0x05
+	JE         done4
+	VMOVUPS    Z6, K1, (DI)
+	ADDQ       AX, DI
+	CMPQ       SI, $0x06
+	JE         done4
+	VMOVUPS    Z9, K1, (DI)
+	ADDQ       AX, DI
+	CMPQ       SI, $0x07
+	JE         done4
+	VMOVUPS    Z7, K1, (DI)
+	ADDQ       AX, DI
+	CMPQ       SI, $0x08
+	JE         done4
+	VMOVUPS    Z4, K1, (DI)
+	ADDQ       AX, DI
+	CMPQ       SI, $0x09
+	JE         done4
+	VMOVUPS    Z10, K1, (DI)
+	ADDQ       AX, DI
+	CMPQ       SI, $0x0a
+	JE         done4
+	VMOVUPS    Z13, K1, (DI)
+	ADDQ       AX, DI
+	CMPQ       SI, $0x0b
+	JE         done4
+	VMOVUPS    Z3, K1, (DI)
+	ADDQ       AX, DI
+	CMPQ       SI, $0x0c
+	JE         done4
+	VMOVUPS    Z2, K1, (DI)
+	ADDQ       AX, DI
+	CMPQ       SI, $0x0d
+	JE         done4
+	VMOVUPS    Z5, K1, (DI)
+	ADDQ       AX, DI
+	CMPQ       SI, $0x0e
+	JE         done4
+	VMOVUPS    Z1, K1, (DI)
+	ADDQ       AX, DI
+	CMPQ       SI, $0x0f
+	JE         done4
+	VMOVUPS    Z0, K1, (DI)
+	ADDQ       AX, DI
+	CMPQ       SI, $0x10
+	JE         done4
+
+done4:
+	ADDQ $0x10, BX
+	CMPQ BX, cols+40(FP)
+	JL   cols2
+	ADDQ $0x10, DX
+	CMPQ DX, rows+32(FP)
+	JL   rows1
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func transposeByteAsFloatAVX512(dst *byte, dstStride int, src *byte, srcStride int, rows int, cols int)
+// Requires: AVX, AVX512F, CMOV
+TEXT ·transposeByteAsFloatAVX512(SB), NOSPLIT, $0-48
+	JMP constants
+
+start:
+	MOVQ dstStride+8(FP), AX
+	SHLQ $0x00, AX
+	MOVQ srcStride+24(FP), CX
+	SHLQ $0x00, CX
+	MOVQ $0x00000000, DX
+
+rows1:
+	MOVQ    rows+32(FP), BX
+	SUBQ    $0x10, BX
+	CMPQ    DX, BX
+	CMOVQGT BX, DX
+	MOVQ    $0x00000000, BX
+
+cols2:
+	MOVQ       cols+40(FP), SI
+	SUBQ       $0x10, SI
+	CMPQ       BX, SI
+	CMOVQGT    SI, BX
+	MOVQ       BX, SI
+	IMULQ      CX, SI
+	ADDQ       src+16(FP), SI
+	LEAQ       (SI)(DX*1), SI
+	VPMOVZXBD  (SI), Z0
+	ADDQ       CX, SI
+	VPMOVZXBD  (SI), Z1
+	ADDQ       CX, SI
+	VPMOVZXBD  (SI), Z2
+	ADDQ       CX, SI
+	VPMOVZXBD  (SI), Z3
+	ADDQ       CX, SI
+	VPMOVZXBD  (SI), Z4
+	ADDQ       CX, SI
+	VPMOVZXBD  (SI), Z5
+	ADDQ       CX, SI
+	VPMOVZXBD  (SI), Z6
+	ADDQ       CX, SI
+	VPMOVZXBD  (SI), Z7
+	ADDQ       CX, SI
+	VPMOVZXBD  (SI), Z8
+	ADDQ       CX, SI
+	VPMOVZXBD  (SI), Z9
+	ADDQ       CX, SI
+	VPMOVZXBD  (SI), Z10
+	ADDQ       CX, SI
+	VPMOVZXBD  (SI), Z11
+	ADDQ       CX, SI
+	VPMOVZXBD  (SI), Z12
+	ADDQ       CX, SI
+	VPMOVZXBD  (SI), Z13
+	ADDQ       CX, SI
+	VPMOVZXBD  (SI), Z14
+	ADDQ       CX, SI
+	VPMOVZXBD  (SI), Z15
+	ADDQ       CX, SI
+	MOVQ       DX, SI
+	IMULQ      AX, SI
+	ADDQ       dst+0(FP), SI
+	LEAQ       (SI)(BX*1), SI
+	VSHUFPS    $0x88, Z1, Z0, Z16
+	VSHUFPS    $0xdd, Z1, Z0, Z0
+	VSHUFPS    $0x88, Z3, Z2, Z1
+	VSHUFPS    $0xdd, Z3, Z2, Z2
+	VSHUFPS    $0x88, Z5, Z4, Z3
+	VSHUFPS    $0xdd, Z5, Z4, Z4
+	VSHUFPS    $0x88, Z7, Z6, Z5
+	VSHUFPS    $0xdd, Z7, Z6, Z6
+	VSHUFPS    $0x88, Z9, Z8, Z7
+	VSHUFPS    $0xdd, Z9, Z8, Z8
+	VSHUFPS    $0x88, Z11, Z10, Z9
+	VSHUFPS    $0xdd, Z11, Z10, Z10
+	VSHUFPS    $0x88, Z13, Z12, Z11
+	VSHUFPS    $0xdd, Z13, Z12, Z12
+	VSHUFPS    $0x88, Z15, Z14, Z13
+	VSHUFPS    $0xdd, Z15, Z14, Z14
+	VSHUFPS    $0x88, Z1, Z16, Z15
+	VSHUFPS    $0xdd, Z1, Z16, Z1
+	VSHUFPS    $0x88, Z2, Z0, Z16
+	VSHUFPS    $0xdd, Z2, Z0, Z0
+	VSHUFPS    $0x88, Z5, Z3, Z2
+	VSHUFPS    $0xdd, Z5, Z3, Z3
+	VSHUFPS    $0x88, Z6, Z4, Z5
+	VSHUFPS    $0xdd, Z6, Z4, Z4
+	VSHUFPS    $0x88, Z9, Z7, Z6
+	VSHUFPS    $0xdd, Z9, Z7, Z7
+	VSHUFPS    $0x88, Z10, Z8, Z9
+	VSHUFPS    $0xdd, Z10, Z8, Z8
+	VSHUFPS    $0x88, Z13, Z11, Z10
+	VSHUFPS    $0xdd, Z13, Z11, Z11
+	VSHUFPS    $0x88, Z14, Z12, Z13
+	VSHUFPS    $0xdd, Z14, Z12, Z12
+	VSHUFF32X4 $0x88, Z2, Z15, Z14
+	VSHUFF32X4 $0xdd, Z2, Z15, Z2
+	VSHUFF32X4 $0x88, Z5, Z16, Z15
+	VSHUFF32X4 $0xdd, Z5, Z16, Z5
+	VSHUFF32X4 $0x88, Z3, Z1, Z16
+	VSHUFF32X4 $0xdd, Z3, Z1, Z1
+	VSHUFF32X4 $0x88, Z4, Z0, Z3
+	VSHUFF32X4 $0xdd, Z4, Z0, Z0
+	VSHUFF32X4 $0x88, Z10, Z6, Z4
+	VSHUFF32X4 $0xdd, Z10, Z6, Z6
+	VSHUFF32X4 $0x88, Z13, Z9, Z10
+	VSHUFF32X4 $0xdd, Z13, Z9, Z9
+	VSHUFF32X4 $0x88, Z11, Z7, Z13
+	VSHUFF32X4 $0xdd, Z11, Z7, Z7
+	VSHUFF32X4 $0x88, Z12, Z8, Z11
+	VSHUFF32X4 $0xdd, Z12, Z8, Z8
+	VSHUFF32X4 $0x88, Z4, Z14, Z12
+	VSHUFF32X4 $0xdd, Z4, Z14, Z4
+	VSHUFF32X4 $0x88, Z10, Z15, Z14
+	VSHUFF32X4 $0xdd, Z10, Z15, Z10
+	VSHUFF32X4 $0x88, Z13, Z16, Z15
+	VSHUFF32X4 $0xdd, Z13, Z16, Z13
+	VSHUFF32X4 $0x88, Z11, Z3, Z16
+	VSHUFF32X4 $0xdd, Z11, Z3, Z3
+	VSHUFF32X4 $0x88, Z6, Z2, Z11
+	VSHUFF32X4 $0xdd, Z6, Z2, Z2
+	VSHUFF32X4 $0x88, Z9, Z5, Z6
+	VSHUFF32X4 $0xdd, Z9, Z5, Z5
+	VSHUFF32X4 $0x88, Z7, Z1, Z9
+	VSHUFF32X4 $0xdd, Z7, Z1, Z1
+	VSHUFF32X4 $0x88, Z8, Z0, Z7
+	VSHUFF32X4 $0xdd, Z8, Z0, Z0
+	VPMOVDB    Z12, (SI)
+	ADDQ       AX, SI
+	VPMOVDB    Z14, (SI)
+	ADDQ       AX, SI
+	VPMOVDB    Z15, (SI)
+	ADDQ       AX, SI
+	VPMOVDB    Z16, (SI)
+	ADDQ       AX, SI
+	VPMOVDB    Z11, (SI)
+	ADDQ       AX, SI
+	VPMOVDB    Z6, (SI)
+	ADDQ       AX, SI
+	VPMOVDB    Z9, (SI)
+	ADDQ       AX, SI
+	VPMOVDB    Z7, (SI)
+	ADDQ       AX, SI
+	VPMOVDB    Z4, (SI)
+	ADDQ       AX, SI
+	VPMOVDB    Z10, (SI)
+	ADDQ       AX, SI
+	VPMOVDB    Z13, (SI)
+	ADDQ       AX, SI
+	VPMOVDB    Z3, (SI)
+	ADDQ       AX, SI
+	VPMOVDB    Z2, (SI)
+	ADDQ       AX, SI
+	VPMOVDB    Z5, (SI)
+	ADDQ       AX, SI
+	VPMOVDB    Z1, (SI)
+	ADDQ       AX, SI
+	VPMOVDB    Z0, (SI)
+	ADDQ       AX, SI
+	ADDQ       $0x10, BX
+	CMPQ       BX, cols+40(FP)
+	JL         cols2
+	ADDQ       $0x10, DX
+	CMPQ       DX, rows+32(FP)
+	JL         rows1
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func transposeShortAsFloatAVX512(dst *byte, dstStride int, src *byte, srcStride int, rows int, cols int)
+// Requires: AVX, AVX512F, CMOV
+TEXT ·transposeShortAsFloatAVX512(SB), NOSPLIT, $0-48
+	JMP constants
+
+start:
+	MOVQ dstStride+8(FP), AX
+	SHLQ $0x01, AX
+	MOVQ srcStride+24(FP), CX
+	SHLQ $0x01, CX
+	MOVQ $0x00000000, DX
+
+rows1:
+	MOVQ    rows+32(FP), BX
+	SUBQ    $0x10, BX
+	CMPQ    DX, BX
+	CMOVQGT BX, DX
+	MOVQ    $0x00000000, BX
+
+cols2:
+	MOVQ       cols+40(FP), SI
+	SUBQ       $0x10, SI
+	CMPQ       BX, SI
+	CMOVQGT    SI, BX
+	MOVQ       BX, SI
+	IMULQ      CX, SI
+	ADDQ       src+16(FP), SI
+	LEAQ       (SI)(DX*2), SI
+	VPMOVZXWD  (SI), Z0
+	ADDQ       CX, SI
+	VPMOVZXWD  (SI), Z1
+	ADDQ       CX, SI
+	VPMOVZXWD  (SI), Z2
+	ADDQ       CX, SI
+	VPMOVZXWD  (SI), Z3
+	ADDQ       CX, SI
+	VPMOVZXWD  (SI), Z4
+	ADDQ       CX, SI
+	VPMOVZXWD  (SI), Z5
+	ADDQ       CX, SI
+	VPMOVZXWD  (SI), Z6
+	ADDQ       CX, SI
+	VPMOVZXWD  (SI), Z7
+	ADDQ       CX, SI
+	VPMOVZXWD  (SI), Z8
+	ADDQ       CX, SI
+	VPMOVZXWD  (SI), Z9
+	ADDQ       CX, SI
+	VPMOVZXWD  (SI), Z10
+	ADDQ       CX, SI
+	VPMOVZXWD  (SI), Z11
+	ADDQ       CX, SI
+	VPMOVZXWD  (SI), Z12
+	ADDQ       CX, SI
+	VPMOVZXWD  (SI), Z13
+	ADDQ       CX, SI
+	VPMOVZXWD  (SI), Z14
+	ADDQ       CX, SI
+	VPMOVZXWD  (SI), Z15
+	ADDQ       CX, SI
+	MOVQ       DX, SI
+	IMULQ      AX, SI
+	ADDQ       dst+0(FP), SI
+	LEAQ       (SI)(BX*2), SI
+	VSHUFPS    $0x88, Z1, Z0, Z16
+	VSHUFPS    $0xdd, Z1, Z0, Z0
+	VSHUFPS    $0x88, Z3, Z2, Z1
+	VSHUFPS    $0xdd, Z3, Z2, Z2
+	VSHUFPS    $0x88, Z5, Z4, Z3
+	VSHUFPS    $0xdd, Z5, Z4, Z4
+	VSHUFPS    $0x88, Z7, Z6, Z5
+	VSHUFPS    $0xdd, Z7, Z6, Z6
+	VSHUFPS    $0x88, Z9, Z8, Z7
+	VSHUFPS    $0xdd, Z9, Z8, Z8
+	VSHUFPS    $0x88, Z11, Z10, Z9
+	VSHUFPS    $0xdd, Z11, Z10, Z10
+	VSHUFPS    $0x88, Z13, Z12, Z11
+	VSHUFPS    $0xdd, Z13, Z12, Z12
+	VSHUFPS    $0x88, Z15, Z14, Z13
+	VSHUFPS    $0xdd, Z15, Z14, Z14
+	VSHUFPS    $0x88, Z1, Z16, Z15
+	VSHUFPS    $0xdd, Z1, Z16, Z1
+	VSHUFPS    $0x88, Z2, Z0, Z16
+	VSHUFPS    $0xdd, Z2, Z0, Z0
+	VSHUFPS    $0x88, Z5, Z3, Z2
+	VSHUFPS    $0xdd, Z5, Z3, Z3
+	VSHUFPS    $0x88, Z6, Z4, Z5
+	VSHUFPS    $0xdd, Z6, Z4, Z4
+	VSHUFPS    $0x88, Z9, Z7, Z6
+	VSHUFPS    $0xdd, Z9, Z7, Z7
+	VSHUFPS    $0x88, Z10, Z8, Z9
+	VSHUFPS    $0xdd, Z10, Z8, Z8
+	VSHUFPS    $0x88, Z13, Z11, Z10
+	VSHUFPS    $0xdd, Z13, Z11, Z11
+	VSHUFPS    $0x88, Z14, Z12, Z13
+	VSHUFPS    $0xdd, Z14, Z12, Z12
+	VSHUFF32X4 $0x88, Z2, Z15, Z14
+	VSHUFF32X4 $0xdd, Z2, Z15, Z2
+	VSHUFF32X4 $0x88, Z5, Z16, Z15
+	VSHUFF32X4 $0xdd, Z5, Z16, Z5
+	VSHUFF32X4 $0x88, Z3, Z1, Z16
+	VSHUFF32X4 $0xdd, Z3, Z1, Z1
+	VSHUFF32X4 $0x88, Z4, Z0, Z3
+	VSHUFF32X4 $0xdd, Z4, Z0, Z0
+	VSHUFF32X4 $0x88, Z10, Z6, Z4
+	VSHUFF32X4 $0xdd, Z10, Z6, Z6
+	VSHUFF32X4 $0x88, Z13, Z9, Z10
+	VSHUFF32X4 $0xdd, Z13, Z9, Z9
+	VSHUFF32X4 $0x88, Z11, Z7, Z13
+	VSHUFF32X4 $0xdd, Z11, Z7, Z7
+	VSHUFF32X4 $0x88, Z12, Z8, Z11
+	VSHUFF32X4 $0xdd, Z12, Z8, Z8
+	VSHUFF32X4 $0x88, Z4, Z14, Z12
+	VSHUFF32X4 $0xdd, Z4, Z14, Z4
+	VSHUFF32X4 $0x88, Z10, Z15, Z14
+	VSHUFF32X4 $0xdd, Z10, Z15, Z10
+	VSHUFF32X4 $0x88, Z13, Z16, Z15
+	VSHUFF32X4 $0xdd, Z13, Z16, Z13
+	VSHUFF32X4 $0x88, Z11, Z3, Z16
+	VSHUFF32X4 $0xdd, Z11, Z3, Z3
+	VSHUFF32X4 $0x88, Z6, Z2, Z11
+	VSHUFF32X4 $0xdd, Z6, Z2, Z2
+	VSHUFF32X4 $0x88, Z9, Z5, Z6
+	VSHUFF32X4 $0xdd, Z9, Z5, Z5
+	VSHUFF32X4 $0x88, Z7, Z1, Z9
+	VSHUFF32X4 $0xdd, Z7, Z1, Z1
+	VSHUFF32X4 $0x88, Z8, Z0, Z7
+	VSHUFF32X4 $0xdd, Z8, Z0, Z0
+	VPMOVDW    Z12, (SI)
+	ADDQ       AX, SI
+	VPMOVDW    Z14, (SI)
+	ADDQ       AX, SI
+	VPMOVDW    Z15, (SI)
+	ADDQ       AX, SI
+	VPMOVDW    Z16, (SI)
+	ADDQ       AX, SI
+	VPMOVDW    Z11, (SI)
+	ADDQ       AX, SI
+	VPMOVDW    Z6, (SI)
+	ADDQ       AX, SI
+	VPMOVDW    Z9, (SI)
+	ADDQ       AX, SI
+	VPMOVDW    Z7, (SI)
+	ADDQ       AX, SI
+	VPMOVDW    Z4, (SI)
+	ADDQ       AX, SI
+	VPMOVDW    Z10, (SI)
+	ADDQ       AX, SI
+	VPMOVDW    Z13, (SI)
+	ADDQ       AX, SI
+	VPMOVDW    Z3, (SI)
+	ADDQ       AX, SI
+	VPMOVDW    Z2, (SI)
+	ADDQ       AX, SI
+	VPMOVDW    Z5, (SI)
+	ADDQ       AX, SI
+	VPMOVDW    Z1, (SI)
+	ADDQ       AX, SI
+	VPMOVDW    Z0, (SI)
+	ADDQ       AX, SI
+	ADDQ       $0x10, BX
+	CMPQ       BX, cols+40(FP)
 	JL         cols2
 	ADDQ       $0x10, DX
 	CMPQ       DX, rows+32(FP)
@@ -4223,7 +4831,7 @@ repeat6:
 	DECQ         R11
 	JG           repeat6
 	VMOVQ        alpha+88(FP), X28
-	VBROADCASTSS X28, Z28
+	VPBROADCASTD X28, Z28
 	VMULPS       Z28, Z0, Z0
 	VMULPS       Z28, Z1, Z1
 	VMULPS       Z28, Z2, Z2
@@ -4251,7 +4859,7 @@ repeat6:
 	CMPQ         beta+96(FP), $0x00
 	JE           overwrite7
 	VMOVQ        beta+96(FP), X28
-	VBROADCASTSS X28, Z28
+	VPBROADCASTD X28, Z28
 	MOVQ         AX, R8
 	VMOVUPS      (R8), Z24
 	VFMADD231PS  Z24, Z28, Z0
@@ -4422,7 +5030,7 @@ repeat9:
 	DECQ         R11
 	JG           repeat9
 	VMOVQ        alpha+88(FP), X28
-	VBROADCASTSS X28, Z28
+	VPBROADCASTD X28, Z28
 	VMULPS       Z28, Z0, Z0
 	VMULPS       Z28, Z1, Z1
 	VMULPS       Z28, Z2, Z2
@@ -4450,7 +5058,7 @@ repeat9:
 	CMPQ         beta+96(FP), $0x00
 	JE           overwrite10
 	VMOVQ        beta+96(FP), X28
-	VBROADCASTSS X28, Z28
+	VPBROADCASTD X28, Z28
 	MOVQ         AX, R8
 	VMOVUPS      (R8), Z24
 	VFMADD231PS  Z24, Z28, Z0
@@ -4608,7 +5216,7 @@ repeat12:
 	DECQ         R11
 	JG           repeat12
 	VMOVQ        alpha+88(FP), X28
-	VBROADCASTSS X28, Z28
+	VPBROADCASTD X28, Z28
 	VMULPS       Z28, Z0, Z0
 	VMULPS       Z28, Z1, Z1
 	VMULPS       Z28, Z2, Z2
@@ -4630,7 +5238,7 @@ repeat12:
 	CMPQ         beta+96(FP), $0x00
 	JE           overwrite13
 	VMOVQ        beta+96(FP), X28
-	VBROADCASTSS X28, Z28
+	VPBROADCASTD X28, Z28
 	MOVQ         AX, R8
 	VMOVUPS      (R8), Z24
 	VFMADD231PS  Z24, Z28, Z0
@@ -4757,7 +5365,7 @@ repeat15:
 	DECQ         R11
 	JG           repeat15
 	VMOVQ        alpha+88(FP), X28
-	VBROADCASTSS X28, Z28
+	VPBROADCASTD X28, Z28
 	VMULPS       Z28, Z0, Z0
 	VMULPS       Z28, Z1, Z1
 	VMULPS       Z28, Z2, Z2
@@ -4773,7 +5381,7 @@ repeat15:
 	CMPQ         beta+96(FP), $0x00
 	JE           overwrite16
 	VMOVQ        beta+96(FP), X28
-	VBROADCASTSS X28, Z28
+	VPBROADCASTD X28, Z28
 	MOVQ         AX, R8
 	VMOVUPS      (R8), Z24
 	VFMADD231PS  Z24, Z28, Z0
@@ -4869,7 +5477,7 @@ repeat18:
 	DECQ         R11
 	JG           repeat18
 	VMOVQ        alpha+88(FP), X28
-	VBROADCASTSS X28, Z28
+	VPBROADCASTD X28, Z28
 	VMULPS       Z28, Z0, Z0
 	VMULPS       Z28, Z1, Z1
 	VMULPS       Z28, Z2, Z2
@@ -4879,7 +5487,7 @@ repeat18:
 	CMPQ         beta+96(FP), $0x00
 	JE           overwrite19
 	VMOVQ        beta+96(FP), X28
-	VBROADCASTSS X28, Z28
+	VPBROADCASTD X28, Z28
 	MOVQ         AX, R8
 	VMOVUPS.Z    (R8), K1, Z24
 	VFMADD231PS  Z24, Z28, Z0
@@ -4985,7 +5593,7 @@ repeat22:
 	DECQ         R11
 	JG           repeat22
 	VMOVQ        alpha+88(FP), X28
-	VBROADCASTSS X28, Z28
+	VPBROADCASTD X28, Z28
 	VMULPS       Z28, Z0, Z0
 	VMULPS       Z28, Z1, Z1
 	VMULPS       Z28, Z2, Z2
@@ -5009,7 +5617,7 @@ repeat22:
 	CMPQ         beta+96(FP), $0x00
 	JE           overwrite23
 	VMOVQ        beta+96(FP), X28
-	VBROADCASTSS X28, Z28
+	VPBROADCASTD X28, Z28
 	MOVQ         AX, R8
 	VMOVUPS      (R8), Z24
 	VFMADD231PS  Z24, Z28, Z0
@@ -5157,7 +5765,7 @@ repeat25:
 	DECQ         R11
 	JG           repeat25
 	VMOVQ        alpha+88(FP), X28
-	VBROADCASTSS X28, Z28
+	VPBROADCASTD X28, Z28
 	VMULPS       Z28, Z0, Z0
 	VMULPS       Z28, Z1, Z1
 	VMULPS       Z28, Z2, Z2
@@ -5181,7 +5789,7 @@ repeat25:
 	CMPQ         beta+96(FP), $0x00
 	JE           overwrite26
 	VMOVQ        beta+96(FP), X28
-	VBROADCASTSS X28, Z28
+	VPBROADCASTD X28, Z28
 	MOVQ         AX, R8
 	VMOVUPS      (R8), Z24
 	VFMADD231PS  Z24, Z28, Z0
@@ -5318,7 +5926,7 @@ repeat28:
 	DECQ         R11
 	JG           repeat28
 	VMOVQ        alpha+88(FP), X28
-	VBROADCASTSS X28, Z28
+	VPBROADCASTD X28, Z28
 	VMULPS       Z28, Z0, Z0
 	VMULPS       Z28, Z1, Z1
 	VMULPS       Z28, Z2, Z2
@@ -5337,7 +5945,7 @@ repeat28:
 	CMPQ         beta+96(FP), $0x00
 	JE           overwrite29
 	VMOVQ        beta+96(FP), X28
-	VBROADCASTSS X28, Z28
+	VPBROADCASTD X28, Z28
 	MOVQ         AX, R8
 	VMOVUPS      (R8), Z24
 	VFMADD231PS  Z24, Z28, Z0
@@ -5448,7 +6056,7 @@ repeat31:
 	DECQ         R11
 	JG           repeat31
 	VMOVQ        alpha+88(FP), X28
-	VBROADCASTSS X28, Z28
+	VPBROADCASTD X28, Z28
 	VMULPS       Z28, Z0, Z0
 	VMULPS       Z28, Z1, Z1
 	VMULPS       Z28, Z2, Z2
@@ -5462,7 +6070,7 @@ repeat31:
 	CMPQ         beta+96(FP), $0x00
 	JE           overwrite32
 	VMOVQ        beta+96(FP), X28
-	VBROADCASTSS X28, Z28
+	VPBROADCASTD X28, Z28
 	MOVQ         AX, R8
 	VMOVUPS      (R8), Z24
 	VFMADD231PS  Z24, Z28, Z0
@@ -5547,7 +6155,7 @@ repeat34:
 	DECQ         R11
 	JG           repeat34
 	VMOVQ        alpha+88(FP), X28
-	VBROADCASTSS X28, Z28
+	VPBROADCASTD X28, Z28
 	VMULPS       Z28, Z0, Z0
 	VMULPS       Z28, Z1, Z1
 	VMULPS       Z28, Z2, Z2
@@ -5556,7 +6164,7 @@ repeat34:
 	CMPQ         beta+96(FP), $0x00
 	JE           overwrite35
 	VMOVQ        beta+96(FP), X28
-	VBROADCASTSS X28, Z28
+	VPBROADCASTD X28, Z28
 	MOVQ         AX, R8
 	VMOVUPS.Z    (R8), K1, Z24
 	VFMADD231PS  Z24, Z28, Z0
@@ -5648,7 +6256,7 @@ repeat38:
 	DECQ         R11
 	JG           repeat38
 	VMOVQ        alpha+88(FP), X28
-	VBROADCASTSS X28, Z28
+	VPBROADCASTD X28, Z28
 	VMULPS       Z28, Z0, Z0
 	VMULPS       Z28, Z1, Z1
 	VMULPS       Z28, Z2, Z2
@@ -5668,7 +6276,7 @@ repeat38:
 	CMPQ         beta+96(FP), $0x00
 	JE           overwrite39
 	VMOVQ        beta+96(FP), X28
-	VBROADCASTSS X28, Z28
+	VPBROADCASTD X28, Z28
 	MOVQ         AX, R8
 	VMOVUPS      (R8), Z24
 	VFMADD231PS  Z24, Z28, Z0
@@ -5793,7 +6401,7 @@ repeat41:
 	DECQ         R11
 	JG           repeat41
 	VMOVQ        alpha+88(FP), X28
-	VBROADCASTSS X28, Z28
+	VPBROADCASTD X28, Z28
 	VMULPS       Z28, Z0, Z0
 	VMULPS       Z28, Z1, Z1
 	VMULPS       Z28, Z2, Z2
@@ -5813,7 +6421,7 @@ repeat41:
 	CMPQ         beta+96(FP), $0x00
 	JE           overwrite42
 	VMOVQ        beta+96(FP), X28
-	VBROADCASTSS X28, Z28
+	VPBROADCASTD X28, Z28
 	MOVQ         AX, R8
 	VMOVUPS      (R8), Z24
 	VFMADD231PS  Z24, Z28, Z0
@@ -5929,7 +6537,7 @@ repeat44:
 	DECQ         R11
 	JG           repeat44
 	VMOVQ        alpha+88(FP), X28
-	VBROADCASTSS X28, Z28
+	VPBROADCASTD X28, Z28
 	VMULPS       Z28, Z0, Z0
 	VMULPS       Z28, Z1, Z1
 	VMULPS       Z28, Z2, Z2
@@ -5945,7 +6553,7 @@ repeat44:
 	CMPQ         beta+96(FP), $0x00
 	JE           overwrite45
 	VMOVQ        beta+96(FP), X28
-	VBROADCASTSS X28, Z28
+	VPBROADCASTD X28, Z28
 	MOVQ         AX, R8
 	VMOVUPS      (R8), Z24
 	VFMADD231PS  Z24, Z28, Z0
@@ -6040,7 +6648,7 @@ repeat47:
 	DECQ         R11
 	JG           repeat47
 	VMOVQ        alpha+88(FP), X28
-	VBROADCASTSS X28, Z28
+	VPBROADCASTD X28, Z28
 	VMULPS       Z28, Z0, Z0
 	VMULPS       Z28, Z1, Z1
 	VMULPS       Z28, Z2, Z2
@@ -6052,7 +6660,7 @@ repeat47:
 	CMPQ         beta+96(FP), $0x00
 	JE           overwrite48
 	VMOVQ        beta+96(FP), X28
-	VBROADCASTSS X28, Z28
+	VPBROADCASTD X28, Z28
 	MOVQ         AX, R8
 	VMOVUPS      (R8), Z24
 	VFMADD231PS  Z24, Z28, Z0
@@ -6126,7 +6734,7 @@ repeat50:
 	DECQ         R11
 	JG           repeat50
 	VMOVQ        alpha+88(FP), X28
-	VBROADCASTSS X28, Z28
+	VPBROADCASTD X28, Z28
 	VMULPS       Z28, Z0, Z0
 	VMULPS       Z28, Z1, Z1
 	VMULPS       Z28, Z2, Z2
@@ -6134,7 +6742,7 @@ repeat50:
 	CMPQ         beta+96(FP), $0x00
 	JE           overwrite51
 	VMOVQ        beta+96(FP), X28
-	VBROADCASTSS X28, Z28
+	VPBROADCASTD X28, Z28
 	MOVQ         AX, R8
 	VMOVUPS.Z    (R8), K1, Z24
 	VFMADD231PS  Z24, Z28, Z0
@@ -6208,7 +6816,7 @@ repeat54:
 	DECQ         R10
 	JG           repeat54
 	VMOVQ        alpha+88(FP), X28
-	VBROADCASTSS X28, Z28
+	VPBROADCASTD X28, Z28
 	VMULPS       Z28, Z0, Z0
 	VMULPS       Z28, Z1, Z1
 	VMULPS       Z28, Z2, Z2
@@ -6224,7 +6832,7 @@ repeat54:
 	CMPQ         beta+96(FP), $0x00
 	JE           overwrite55
 	VMOVQ        beta+96(FP), X28
-	VBROADCASTSS X28, Z28
+	VPBROADCASTD X28, Z28
 	MOVQ         AX, R8
 	VMOVUPS      (R8), Z24
 	VFMADD231PS  Z24, Z28, Z0
@@ -6322,7 +6930,7 @@ repeat57:
 	DECQ         R10
 	JG           repeat57
 	VMOVQ        alpha+88(FP), X28
-	VBROADCASTSS X28, Z28
+	VPBROADCASTD X28, Z28
 	VMULPS       Z28, Z0, Z0
 	VMULPS       Z28, Z1, Z1
 	VMULPS       Z28, Z2, Z2
@@ -6338,7 +6946,7 @@ repeat57:
 	CMPQ         beta+96(FP), $0x00
 	JE           overwrite58
 	VMOVQ        beta+96(FP), X28
-	VBROADCASTSS X28, Z28
+	VPBROADCASTD X28, Z28
 	MOVQ         AX, R8
 	VMOVUPS      (R8), Z24
 	VFMADD231PS  Z24, Z28, Z0
@@ -6429,7 +7037,7 @@ repeat60:
 	DECQ         R10
 	JG           repeat60
 	VMOVQ        alpha+88(FP), X28
-	VBROADCASTSS X28, Z28
+	VPBROADCASTD X28, Z28
 	VMULPS       Z28, Z0, Z0
 	VMULPS       Z28, Z1, Z1
 	VMULPS       Z28, Z2, Z2
@@ -6442,7 +7050,7 @@ repeat60:
 	CMPQ         beta+96(FP), $0x00
 	JE           overwrite61
 	VMOVQ        beta+96(FP), X28
-	VBROADCASTSS X28, Z28
+	VPBROADCASTD X28, Z28
 	MOVQ         AX, R8
 	VMOVUPS      (R8), Z24
 	VFMADD231PS  Z24, Z28, Z0
@@ -6517,7 +7125,7 @@ repeat63:
 	DECQ         R10
 	JG           repeat63
 	VMOVQ        alpha+88(FP), X28
-	VBROADCASTSS X28, Z28
+	VPBROADCASTD X28, Z28
 	VMULPS       Z28, Z0, Z0
 	VMULPS       Z28, Z1, Z1
 	VMULPS       Z28, Z2, Z2
@@ -6527,7 +7135,7 @@ repeat63:
 	CMPQ         beta+96(FP), $0x00
 	JE           overwrite64
 	VMOVQ        beta+96(FP), X28
-	VBROADCASTSS X28, Z28
+	VPBROADCASTD X28, Z28
 	MOVQ         AX, R8
 	VMOVUPS      (R8), Z24
 	VFMADD231PS  Z24, Z28, Z0
@@ -6586,14 +7194,14 @@ repeat66:
 	DECQ         R10
 	JG           repeat66
 	VMOVQ        alpha+88(FP), X28
-	VBROADCASTSS X28, Z28
+	VPBROADCASTD X28, Z28
 	VMULPS       Z28, Z0, Z0
 	VMULPS       Z28, Z1, Z1
 	VMULPS       Z28, Z2, Z2
 	CMPQ         beta+96(FP), $0x00
 	JE           overwrite67
 	VMOVQ        beta+96(FP), X28
-	VBROADCASTSS X28, Z28
+	VPBROADCASTD X28, Z28
 	MOVQ         AX, R8
 	VMOVUPS.Z    (R8), K1, Z24
 	VFMADD231PS  Z24, Z28, Z0
@@ -6653,7 +7261,7 @@ repeat70:
 	DECQ         R10
 	JG           repeat70
 	VMOVQ        alpha+88(FP), X28
-	VBROADCASTSS X28, Z28
+	VPBROADCASTD X28, Z28
 	VMULPS       Z28, Z0, Z0
 	VMULPS       Z28, Z1, Z1
 	VMULPS       Z28, Z2, Z2
@@ -6665,7 +7273,7 @@ repeat70:
 	CMPQ         beta+96(FP), $0x00
 	JE           overwrite71
 	VMOVQ        beta+96(FP), X28
-	VBROADCASTSS X28, Z28
+	VPBROADCASTD X28, Z28
 	MOVQ         AX, R8
 	VMOVUPS      (R8), Z24
 	VFMADD231PS  Z24, Z28, Z0
@@ -6740,7 +7348,7 @@ repeat73:
 	DECQ         R10
 	JG           repeat73
 	VMOVQ        alpha+88(FP), X28
-	VBROADCASTSS X28, Z28
+	VPBROADCASTD X28, Z28
 	VMULPS       Z28, Z0, Z0
 	VMULPS       Z28, Z1, Z1
 	VMULPS       Z28, Z2, Z2
@@ -6752,7 +7360,7 @@ repeat73:
 	CMPQ         beta+96(FP), $0x00
 	JE           overwrite74
 	VMOVQ        beta+96(FP), X28
-	VBROADCASTSS X28, Z28
+	VPBROADCASTD X28, Z28
 	MOVQ         AX, R8
 	VMOVUPS      (R8), Z24
 	VFMADD231PS  Z24, Z28, Z0
@@ -6822,7 +7430,7 @@ repeat76:
 	DECQ         R10
 	JG           repeat76
 	VMOVQ        alpha+88(FP), X28
-	VBROADCASTSS X28, Z28
+	VPBROADCASTD X28, Z28
 	VMULPS       Z28, Z0, Z0
 	VMULPS       Z28, Z1, Z1
 	VMULPS       Z28, Z2, Z2
@@ -6832,7 +7440,7 @@ repeat76:
 	CMPQ         beta+96(FP), $0x00
 	JE           overwrite77
 	VMOVQ        beta+96(FP), X28
-	VBROADCASTSS X28, Z28
+	VPBROADCASTD X28, Z28
 	MOVQ         AX, R8
 	VMOVUPS      (R8), Z24
 	VFMADD231PS  Z24, Z28, Z0
@@ -6891,7 +7499,7 @@ repeat79:
 	DECQ         R10
 	JG           repeat79
 	VMOVQ        alpha+88(FP), X28
-	VBROADCASTSS X28, Z28
+	VPBROADCASTD X28, Z28
 	VMULPS       Z28, Z0, Z0
 	VMULPS       Z28, Z1, Z1
 	VMULPS       Z28, Z2, Z2
@@ -6899,7 +7507,7 @@ repeat79:
 	CMPQ         beta+96(FP), $0x00
 	JE           overwrite80
 	VMOVQ        beta+96(FP), X28
-	VBROADCASTSS X28, Z28
+	VPBROADCASTD X28, Z28
 	MOVQ         AX, R8
 	VMOVUPS      (R8), Z24
 	VFMADD231PS  Z24, Z28, Z0
@@ -6947,13 +7555,13 @@ repeat82:
 	DECQ         R10
 	JG           repeat82
 	VMOVQ        alpha+88(FP), X28
-	VBROADCASTSS X28, Z28
+	VPBROADCASTD X28, Z28
 	VMULPS       Z28, Z0, Z0
 	VMULPS       Z28, Z1, Z1
 	CMPQ         beta+96(FP), $0x00
 	JE           overwrite83
 	VMOVQ        beta+96(FP), X28
-	VBROADCASTSS X28, Z28
+	VPBROADCASTD X28, Z28
 	MOVQ         AX, R8
 	VMOVUPS.Z    (R8), K1, Z24
 	VFMADD231PS  Z24, Z28, Z0
@@ -6999,7 +7607,7 @@ repeat86:
 	DECQ         R10
 	JG           repeat86
 	VMOVQ        alpha+88(FP), X28
-	VBROADCASTSS X28, Z28
+	VPBROADCASTD X28, Z28
 	VMULPS       Z28, Z0, Z0
 	VMULPS       Z28, Z1, Z1
 	VMULPS       Z28, Z2, Z2
@@ -7007,7 +7615,7 @@ repeat86:
 	CMPQ         beta+96(FP), $0x00
 	JE           overwrite87
 	VMOVQ        beta+96(FP), X28
-	VBROADCASTSS X28, Z28
+	VPBROADCASTD X28, Z28
 	MOVQ         AX, R8
 	VMOVUPS      (R8), Z24
 	VFMADD231PS  Z24, Z28, Z0
@@ -7059,7 +7667,7 @@ repeat89:
 	DECQ         R10
 	JG           repeat89
 	VMOVQ        alpha+88(FP), X28
-	VBROADCASTSS X28, Z28
+	VPBROADCASTD X28, Z28
 	VMULPS       Z28, Z0, Z0
 	VMULPS       Z28, Z1, Z1
 	VMULPS       Z28, Z2, Z2
@@ -7067,7 +7675,7 @@ repeat89:
 	CMPQ         beta+96(FP), $0x00
 	JE           overwrite90
 	VMOVQ        beta+96(FP), X28
-	VBROADCASTSS X28, Z28
+	VPBROADCASTD X28, Z28
 	MOVQ         AX, R8
 	VMOVUPS      (R8), Z24
 	VFMADD231PS  Z24, Z28, Z0
@@ -7116,14 +7724,14 @@ repeat92:
 	DECQ         R10
 	JG           repeat92
 	VMOVQ        alpha+88(FP), X28
-	VBROADCASTSS X28, Z28
+	VPBROADCASTD X28, Z28
 	VMULPS       Z28, Z0, Z0
 	VMULPS       Z28, Z1, Z1
 	VMULPS       Z28, Z2, Z2
 	CMPQ         beta+96(FP), $0x00
 	JE           overwrite93
 	VMOVQ        beta+96(FP), X28
-	VBROADCASTSS X28, Z28
+	VPBROADCASTD X28, Z28
 	MOVQ         AX, R8
 	VMOVUPS      (R8), Z24
 	VFMADD231PS  Z24, Z28, Z0
@@ -7166,13 +7774,13 @@ repeat95:
 	DECQ         R10
 	JG           repeat95
 	VMOVQ        alpha+88(FP), X28
-	VBROADCASTSS X28, Z28
+	VPBROADCASTD X28, Z28
 	VMULPS       Z28, Z0, Z0
 	VMULPS       Z28, Z1, Z1
 	CMPQ         beta+96(FP), $0x00
 	JE           overwrite96
 	VMOVQ        beta+96(FP), X28
-	VBROADCASTSS X28, Z28
+	VPBROADCASTD X28, Z28
 	MOVQ         AX, R8
 	VMOVUPS      (R8), Z24
 	VFMADD231PS  Z24, Z28, Z0
@@ -7209,12 +7817,12 @@ repeat98:
 	DECQ         R10
 	JG           repeat98
 	VMOVQ        alpha+88(FP), X28
-	VBROADCASTSS X28, Z28
+	VPBROADCASTD X28, Z28
 	VMULPS       Z28, Z0, Z0
 	CMPQ         beta+96(FP), $0x00
 	JE           overwrite99
 	VMOVQ        beta+96(FP), X28
-	VBROADCASTSS X28, Z28
+	VPBROADCASTD X28, Z28
 	MOVQ         AX, R8
 	VMOVUPS.Z    (R8), K1, Z24
 	VFMADD231PS  Z24, Z28, Z0
@@ -7262,9 +7870,9 @@ start:
 	MOVQ         aStride+48(FP), DI
 	SHLQ         $0x02, DI
 	VMOVQ        alpha+56(FP), X0
-	VBROADCASTSS X0, Z0
+	VPBROADCASTD X0, Z0
 	VMOVQ        beta+64(FP), X1
-	VBROADCASTSS X1, Z1
+	VPBROADCASTD X1, Z1
 
 rows1:
 	CMPQ   BX, $0x04
@@ -7539,6 +8147,197 @@ repeat2:
 constants:
 	JMP start
 
+// func correlateFloatAVX512(dst *byte, x *byte, taps *byte, n int, stride int, rows int, cols int)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·correlateFloatAVX512(SB), NOSPLIT, $0-56
+	JMP constants
+
+start:
+	MOVQ dst+0(FP), AX
+	MOVQ stride+32(FP), CX
+	SHLQ $0x02, CX
+	MOVQ n+24(FP), DX
+	XORL BX, BX
+	MOVQ DX, SI
+	SUBQ $0x00000040, SI
+	JMP  test2
+
+loop1:
+	VMOVUPS (AX)(BX*4), Z0
+	VMOVUPS 64(AX)(BX*4), Z1
+	VMOVUPS 128(AX)(BX*4), Z2
+	VMOVUPS 192(AX)(BX*4), Z3
+	MOVQ    x+8(FP), DI
+	MOVQ    taps+16(FP), R8
+	MOVQ    rows+40(FP), R9
+
+repeat3:
+	MOVQ DI, R10
+	MOVQ cols+48(FP), R11
+
+repeat4:
+	VBROADCASTSS (R8), Z4
+	VMOVUPS      (R10)(BX*4), Z5
+	VMOVUPS      64(R10)(BX*4), Z6
+	VMOVUPS      128(R10)(BX*4), Z7
+	VMOVUPS      192(R10)(BX*4), Z8
+	VMULPS       Z5, Z4, Z5
+	VMULPS       Z6, Z4, Z6
+	VMULPS       Z7, Z4, Z7
+	VMULPS       Z8, Z4, Z4
+	VADDPS       Z5, Z0, Z0
+	VADDPS       Z6, Z1, Z1
+	VADDPS       Z7, Z2, Z2
+	VADDPS       Z4, Z3, Z3
+	ADDQ         $0x04, R8
+	ADDQ         $0x04, R10
+	DECQ         R11
+	JG           repeat4
+	ADDQ         CX, DI
+	DECQ         R9
+	JG           repeat3
+	VMOVUPS      Z0, (AX)(BX*4)
+	VMOVUPS      Z1, 64(AX)(BX*4)
+	VMOVUPS      Z2, 128(AX)(BX*4)
+	VMOVUPS      Z3, 192(AX)(BX*4)
+	ADDQ         $0x00000040, BX
+
+test2:
+	CMPQ BX, SI
+	JLE  loop1
+	MOVQ DX, SI
+	SUBQ $0x00000010, SI
+	JMP  test6
+
+loop5:
+	VMOVUPS (AX)(BX*4), Z0
+	MOVQ    x+8(FP), DI
+	MOVQ    taps+16(FP), R8
+	MOVQ    rows+40(FP), R9
+
+repeat7:
+	MOVQ DI, R10
+	MOVQ cols+48(FP), R11
+
+repeat8:
+	VBROADCASTSS (R8), Z1
+	VMOVUPS      (R10)(BX*4), Z2
+	VMULPS       Z2, Z1, Z1
+	VADDPS       Z1, Z0, Z0
+	ADDQ         $0x04, R8
+	ADDQ         $0x04, R10
+	DECQ         R11
+	JG           repeat8
+	ADDQ         CX, DI
+	DECQ         R9
+	JG           repeat7
+	VMOVUPS      Z0, (AX)(BX*4)
+	ADDQ         $0x00000010, BX
+
+test6:
+	CMPQ      BX, SI
+	JLE       loop5
+	SUBQ      BX, DX
+	JLE       done9
+	MOVL      $0xffffffff, SI
+	BZHIL     DX, SI, SI
+	KMOVW     SI, K1
+	VMOVUPS.Z (AX)(BX*4), K1, Z0
+	MOVQ      x+8(FP), DX
+	MOVQ      taps+16(FP), SI
+	MOVQ      rows+40(FP), DI
+
+repeat10:
+	MOVQ DX, R8
+	MOVQ cols+48(FP), R9
+
+repeat11:
+	VBROADCASTSS (SI), Z1
+	VMOVUPS.Z    (R8)(BX*4), K1, Z2
+	VMULPS       Z2, Z1, Z1
+	VADDPS       Z1, Z0, Z0
+	ADDQ         $0x04, SI
+	ADDQ         $0x04, R8
+	DECQ         R9
+	JG           repeat11
+	ADDQ         CX, DX
+	DECQ         DI
+	JG           repeat10
+	VMOVUPS      Z0, K1, (AX)(BX*4)
+
+done9:
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func recurFloatAVX512(words *byte, far *byte, n int)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·recurFloatAVX512(SB), NOSPLIT, $0-24
+	JMP constants
+
+start:
+	MOVQ words+0(FP), AX
+	MOVQ far+8(FP), CX
+	MOVQ words+0(FP), DX
+	ADDQ $0x04, DX
+	MOVQ n+16(FP), BX
+	XORL SI, SI
+	MOVQ BX, DI
+	SUBQ $0x00000010, DI
+	JMP  test2
+
+loop1:
+	VMOVUPS (DX)(SI*4), Z0
+	VMOVUPS (AX)(SI*4), Z1
+	VANDPS  Z2, Z1, Z1
+	VANDNPS Z0, Z2, Z4
+	VORPS   Z4, Z1, Z1
+	VPSLLD  $0x1f, Z0, Z0
+	VPSRAD  $0x1f, Z0, Z0
+	VMOVUPS (CX)(SI*4), Z4
+	VPSRLD  $0x01, Z1, Z1
+	VXORPS  Z1, Z4, Z1
+	VANDPS  Z3, Z0, Z0
+	VXORPS  Z0, Z1, Z0
+	VMOVUPS Z0, (AX)(SI*4)
+	ADDQ    $0x00000010, SI
+
+test2:
+	CMPQ      SI, DI
+	JLE       loop1
+	SUBQ      SI, BX
+	JLE       done3
+	MOVL      $0xffffffff, DI
+	BZHIL     BX, DI, DI
+	KMOVW     DI, K1
+	VMOVUPS.Z (DX)(SI*4), K1, Z0
+	VMOVUPS.Z (AX)(SI*4), K1, Z1
+	VANDPS    Z2, Z1, Z1
+	VANDNPS   Z0, Z2, Z2
+	VORPS     Z2, Z1, Z1
+	VPSLLD    $0x1f, Z0, Z0
+	VPSRAD    $0x1f, Z0, Z0
+	VMOVUPS.Z (CX)(SI*4), K1, Z2
+	VPSRLD    $0x01, Z1, Z1
+	VXORPS    Z1, Z2, Z1
+	VANDPS    Z3, Z0, Z0
+	VXORPS    Z0, Z1, Z0
+	VMOVUPS   Z0, K1, (AX)(SI*4)
+
+done3:
+	VZEROUPPER
+	RET
+
+constants:
+	VPBROADCASTD x80000000<>+0(SB), Z2
+	VPBROADCASTD x9908b0df<>+0(SB), Z3
+	JMP          start
+
+DATA x9908b0df<>+0(SB)/8, $0x000000009908b0df
+GLOBL x9908b0df<>(SB), RODATA|NOPTR, $8
+
 // func fillDoubleAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
 // Requires: AVX, AVX512F, BMI2
 TEXT ·fillDoubleAVX512(SB), NOSPLIT, $0-57
@@ -7546,7 +8345,7 @@ TEXT ·fillDoubleAVX512(SB), NOSPLIT, $0-57
 
 start:
 	VMOVQ        a+40(FP), X0
-	VBROADCASTSD X0, Z0
+	VPBROADCASTQ X0, Z0
 	MOVQ         dst+0(FP), AX
 	MOVQ         n+32(FP), CX
 	XORL         DX, DX
@@ -7650,7 +8449,7 @@ done5:
 	RET
 
 constants:
-	VBROADCASTSD x8000000000000000<>+0(SB), Z4
+	VPBROADCASTQ x8000000000000000<>+0(SB), Z4
 	JMP          start
 
 // func absDoubleAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
@@ -7713,7 +8512,7 @@ done5:
 	RET
 
 constants:
-	VBROADCASTSD x8000000000000000<>+0(SB), Z4
+	VPBROADCASTQ x8000000000000000<>+0(SB), Z4
 	JMP          start
 
 // func signDoubleAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
@@ -7762,9 +8561,9 @@ done3:
 	RET
 
 constants:
-	VBROADCASTSD x0<>+0(SB), Z1
-	VBROADCASTSD x8000000000000000<>+0(SB), Z2
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Z4
+	VPBROADCASTQ x0<>+0(SB), Z1
+	VPBROADCASTQ x8000000000000000<>+0(SB), Z2
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Z4
 	JMP          start
 
 DATA x3ff0000000000000<>+0(SB)/8, $0x3ff0000000000000
@@ -7850,7 +8649,7 @@ done3:
 	RET
 
 constants:
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Z1
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Z1
 	JMP          start
 
 // func invDoubleAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
@@ -7891,7 +8690,7 @@ done3:
 	RET
 
 constants:
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Z1
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Z1
 	JMP          start
 
 // func floorDoubleAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
@@ -8018,8 +8817,8 @@ done3:
 	RET
 
 constants:
-	VBROADCASTSD x3fdfffffffffffff<>+0(SB), Z1
-	VBROADCASTSD x8000000000000000<>+0(SB), Z2
+	VPBROADCASTQ x3fdfffffffffffff<>+0(SB), Z1
+	VPBROADCASTQ x8000000000000000<>+0(SB), Z2
 	JMP          start
 
 DATA x3fdfffffffffffff<>+0(SB)/8, $0x3fdfffffffffffff
@@ -8184,7 +8983,7 @@ TEXT ·addScalarDoubleAVX512(SB), NOSPLIT, $0-57
 start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
-	VBROADCASTSD X0, Z0
+	VPBROADCASTQ X0, Z0
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -8317,7 +9116,7 @@ TEXT ·subScalarDoubleAVX512(SB), NOSPLIT, $0-57
 start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
-	VBROADCASTSD X0, Z0
+	VPBROADCASTQ X0, Z0
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -8450,7 +9249,7 @@ TEXT ·mulScalarDoubleAVX512(SB), NOSPLIT, $0-57
 start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
-	VBROADCASTSD X0, Z0
+	VPBROADCASTQ X0, Z0
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -8557,7 +9356,7 @@ TEXT ·divScalarDoubleAVX512(SB), NOSPLIT, $0-57
 start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
-	VBROADCASTSD X0, Z0
+	VPBROADCASTQ X0, Z0
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -8668,7 +9467,7 @@ TEXT ·minScalarDoubleAVX512(SB), NOSPLIT, $0-57
 start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
-	VBROADCASTSD X0, Z0
+	VPBROADCASTQ X0, Z0
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -8801,7 +9600,7 @@ TEXT ·maxScalarDoubleAVX512(SB), NOSPLIT, $0-57
 start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
-	VBROADCASTSD X0, Z0
+	VPBROADCASTQ X0, Z0
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -8865,9 +9664,9 @@ TEXT ·clampDoubleAVX512(SB), NOSPLIT, $0-57
 start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
-	VBROADCASTSD X0, Z0
+	VPBROADCASTQ X0, Z0
 	VMOVQ        b+48(FP), X1
-	VBROADCASTSD X1, Z1
+	VPBROADCASTQ X1, Z1
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -8913,7 +9712,7 @@ TEXT ·addScaledDoubleAVX512(SB), NOSPLIT, $0-57
 start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
-	VBROADCASTSD X0, Z0
+	VPBROADCASTQ X0, Z0
 	MOVQ         y+16(FP), CX
 	MOVQ         dst+0(FP), DX
 	MOVQ         n+32(FP), BX
@@ -8990,7 +9789,7 @@ TEXT ·lerpDoubleAVX512(SB), NOSPLIT, $0-57
 start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
-	VBROADCASTSD X0, Z0
+	VPBROADCASTQ X0, Z0
 	MOVQ         y+16(FP), CX
 	MOVQ         dst+0(FP), DX
 	MOVQ         n+32(FP), BX
@@ -9039,7 +9838,7 @@ TEXT ·addMulDoubleAVX512(SB), NOSPLIT, $0-57
 start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
-	VBROADCASTSD X0, Z0
+	VPBROADCASTQ X0, Z0
 	MOVQ         y+16(FP), CX
 	MOVQ         z+24(FP), DX
 	MOVQ         dst+0(FP), BX
@@ -9115,7 +9914,7 @@ TEXT ·addDivDoubleAVX512(SB), NOSPLIT, $0-57
 start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
-	VBROADCASTSD X0, Z0
+	VPBROADCASTQ X0, Z0
 	MOVQ         y+16(FP), CX
 	MOVQ         z+24(FP), DX
 	MOVQ         dst+0(FP), BX
@@ -9210,10 +10009,10 @@ loop1:
 	VFMADD213PD  Z14, Z1, Z19
 	VFMADD213PD  Z15, Z0, Z18
 	VFMADD213PD  Z15, Z1, Z19
-	VBROADCASTSD x3fc5555555555557<>+0(SB), Z20
+	VPBROADCASTQ x3fc5555555555557<>+0(SB), Z20
 	VFMADD213PD  Z20, Z0, Z18
 	VFMADD213PD  Z20, Z1, Z19
-	VBROADCASTSD x3fe0000000000000<>+0(SB), Z20
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Z20
 	VFMADD213PD  Z20, Z0, Z18
 	VFMADD213PD  Z20, Z1, Z19
 	VMULPD       Z0, Z0, Z20
@@ -9222,7 +10021,7 @@ loop1:
 	VMOVAPD      Z19, Z19
 	VFMADD213PD  Z0, Z20, Z18
 	VFMADD213PD  Z1, Z21, Z19
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Z0
 	VADDPD       Z0, Z18, Z1
 	VADDPD       Z0, Z19, Z0
 	VSCALEFPD    Z16, Z1, Z1
@@ -9257,14 +10056,14 @@ loop3:
 	VFMADD213PD  Z13, Z0, Z16
 	VFMADD213PD  Z14, Z0, Z16
 	VFMADD213PD  Z15, Z0, Z16
-	VBROADCASTSD x3fc5555555555557<>+0(SB), Z17
+	VPBROADCASTQ x3fc5555555555557<>+0(SB), Z17
 	VFMADD213PD  Z17, Z0, Z16
-	VBROADCASTSD x3fe0000000000000<>+0(SB), Z17
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Z17
 	VFMADD213PD  Z17, Z0, Z16
 	VMULPD       Z0, Z0, Z17
 	VMOVAPD      Z16, Z16
 	VFMADD213PD  Z0, Z17, Z16
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Z0
 	VADDPD       Z0, Z16, Z0
 	VSCALEFPD    Z1, Z0, Z0
 	VMOVUPD      Z0, (CX)(BX*8)
@@ -9296,14 +10095,14 @@ test4:
 	VFMADD213PD  Z13, Z0, Z2
 	VFMADD213PD  Z14, Z0, Z2
 	VFMADD213PD  Z15, Z0, Z2
-	VBROADCASTSD x3fc5555555555557<>+0(SB), Z3
+	VPBROADCASTQ x3fc5555555555557<>+0(SB), Z3
 	VFMADD213PD  Z3, Z0, Z2
-	VBROADCASTSD x3fe0000000000000<>+0(SB), Z3
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Z3
 	VFMADD213PD  Z3, Z0, Z2
 	VMULPD       Z0, Z0, Z3
 	VMOVAPD      Z2, Z2
 	VFMADD213PD  Z0, Z3, Z2
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Z0
 	VADDPD       Z0, Z2, Z0
 	VSCALEFPD    Z1, Z0, Z0
 	VMOVUPD      Z0, K1, (CX)(BX*8)
@@ -9314,20 +10113,20 @@ done5:
 	RET
 
 constants:
-	VBROADCASTSD xc087500000000000<>+0(SB), Z2
-	VBROADCASTSD x4087500000000000<>+0(SB), Z3
-	VBROADCASTSD x3ff71547652b82fe<>+0(SB), Z4
-	VBROADCASTSD x3d53de6af278ece6<>+0(SB), Z5
-	VBROADCASTSD x3fe62e42fefa3000<>+0(SB), Z6
-	VBROADCASTSD x3e21f73156555afa<>+0(SB), Z7
-	VBROADCASTSD x3e5af4e092f566f1<>+0(SB), Z8
-	VBROADCASTSD x3e927e4db5bb65d9<>+0(SB), Z9
-	VBROADCASTSD x3ec71de022258d10<>+0(SB), Z10
-	VBROADCASTSD x3efa01a01a6db48f<>+0(SB), Z11
-	VBROADCASTSD x3f2a01a01abecccf<>+0(SB), Z12
-	VBROADCASTSD x3f56c16c16c162cf<>+0(SB), Z13
-	VBROADCASTSD x3f811111111100d3<>+0(SB), Z14
-	VBROADCASTSD x3fa5555555555556<>+0(SB), Z15
+	VPBROADCASTQ xc087500000000000<>+0(SB), Z2
+	VPBROADCASTQ x4087500000000000<>+0(SB), Z3
+	VPBROADCASTQ x3ff71547652b82fe<>+0(SB), Z4
+	VPBROADCASTQ x3d53de6af278ece6<>+0(SB), Z5
+	VPBROADCASTQ x3fe62e42fefa3000<>+0(SB), Z6
+	VPBROADCASTQ x3e21f73156555afa<>+0(SB), Z7
+	VPBROADCASTQ x3e5af4e092f566f1<>+0(SB), Z8
+	VPBROADCASTQ x3e927e4db5bb65d9<>+0(SB), Z9
+	VPBROADCASTQ x3ec71de022258d10<>+0(SB), Z10
+	VPBROADCASTQ x3efa01a01a6db48f<>+0(SB), Z11
+	VPBROADCASTQ x3f2a01a01abecccf<>+0(SB), Z12
+	VPBROADCASTQ x3f56c16c16c162cf<>+0(SB), Z13
+	VPBROADCASTQ x3f811111111100d3<>+0(SB), Z14
+	VPBROADCASTQ x3fa5555555555556<>+0(SB), Z15
 	JMP          start
 
 DATA x3fc5555555555557<>+0(SB)/8, $0x3fc5555555555557
@@ -9524,17 +10323,17 @@ done5:
 	RET
 
 constants:
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Z4
-	VBROADCASTSD x3fc169c38cc0d820<>+0(SB), Z5
-	VBROADCASTSD x3fc0e8c55b3baf9c<>+0(SB), Z6
-	VBROADCASTSD x3fc3b29d0453b8b2<>+0(SB), Z7
-	VBROADCASTSD x3fc745cac43cb56c<>+0(SB), Z8
-	VBROADCASTSD x3fcc71c72df58135<>+0(SB), Z9
-	VBROADCASTSD x3fd24924923de6ec<>+0(SB), Z10
-	VBROADCASTSD x3fd9999999999f17<>+0(SB), Z11
-	VBROADCASTSD x3fe5555555555555<>+0(SB), Z12
-	VBROADCASTSD x3d53de6af278ece6<>+0(SB), Z13
-	VBROADCASTSD x3fe62e42fefa3000<>+0(SB), Z14
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Z4
+	VPBROADCASTQ x3fc169c38cc0d820<>+0(SB), Z5
+	VPBROADCASTQ x3fc0e8c55b3baf9c<>+0(SB), Z6
+	VPBROADCASTQ x3fc3b29d0453b8b2<>+0(SB), Z7
+	VPBROADCASTQ x3fc745cac43cb56c<>+0(SB), Z8
+	VPBROADCASTQ x3fcc71c72df58135<>+0(SB), Z9
+	VPBROADCASTQ x3fd24924923de6ec<>+0(SB), Z10
+	VPBROADCASTQ x3fd9999999999f17<>+0(SB), Z11
+	VPBROADCASTQ x3fe5555555555555<>+0(SB), Z12
+	VPBROADCASTQ x3d53de6af278ece6<>+0(SB), Z13
+	VPBROADCASTQ x3fe62e42fefa3000<>+0(SB), Z14
 	JMP          start
 
 DATA x3fc169c38cc0d820<>+0(SB)/8, $0x3fc169c38cc0d820
@@ -9614,10 +10413,10 @@ loop1:
 	VFMADD213PD  Z16, Z23, Z27
 	VFMADD213PD  Z17, Z22, Z26
 	VFMADD213PD  Z17, Z23, Z27
-	VBROADCASTSD x3fc5555555555557<>+0(SB), Z28
+	VPBROADCASTQ x3fc5555555555557<>+0(SB), Z28
 	VFMADD213PD  Z28, Z22, Z26
 	VFMADD213PD  Z28, Z23, Z27
-	VBROADCASTSD x3fe0000000000000<>+0(SB), Z28
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Z28
 	VFMADD213PD  Z28, Z22, Z26
 	VFMADD213PD  Z28, Z23, Z27
 	VMULPD       Z22, Z22, Z28
@@ -9626,14 +10425,14 @@ loop1:
 	VMOVAPD      Z27, Z27
 	VFMADD213PD  Z22, Z28, Z26
 	VFMADD213PD  Z23, Z29, Z27
-	VBROADCASTSD x43300000000003ff<>+0(SB), Z22
+	VPBROADCASTQ x43300000000003ff<>+0(SB), Z22
 	VADDPD       Z22, Z24, Z23
 	VADDPD       Z22, Z25, Z22
 	VPSLLQ       $0x34, Z23, Z23
 	VPSLLQ       $0x34, Z22, Z22
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Z24
-	VBROADCASTSD x4000000000000000<>+0(SB), Z25
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Z28
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Z24
+	VPBROADCASTQ x4000000000000000<>+0(SB), Z25
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Z28
 	VADDPD       Z28, Z23, Z29
 	VADDPD       Z28, Z22, Z28
 	VMOVAPD      Z26, Z26
@@ -9646,40 +10445,40 @@ loop1:
 	VSUBPD       Z23, Z24, Z23
 	VMULPD       Z4, Z4, Z24
 	VMULPD       Z5, Z5, Z25
-	VBROADCASTSD xbef21522c0c9c55a<>+0(SB), Z26
+	VPBROADCASTQ xbef21522c0c9c55a<>+0(SB), Z26
 	VMOVAPD      Z26, Z27
 	VMOVAPD      Z26, Z26
-	VBROADCASTSD x3f14ddd5fbeb13e1<>+0(SB), Z28
+	VPBROADCASTQ x3f14ddd5fbeb13e1<>+0(SB), Z28
 	VFMADD213PD  Z28, Z24, Z27
 	VFMADD213PD  Z28, Z25, Z26
-	VBROADCASTSD xbf2e3f9024e023c6<>+0(SB), Z28
+	VPBROADCASTQ xbf2e3f9024e023c6<>+0(SB), Z28
 	VFMADD213PD  Z28, Z24, Z27
 	VFMADD213PD  Z28, Z25, Z26
-	VBROADCASTSD x3f433fc7f7524884<>+0(SB), Z28
+	VPBROADCASTQ x3f433fc7f7524884<>+0(SB), Z28
 	VFMADD213PD  Z28, Z24, Z27
 	VFMADD213PD  Z28, Z25, Z26
-	VBROADCASTSD xbf57d80275ab43c7<>+0(SB), Z28
+	VPBROADCASTQ xbf57d80275ab43c7<>+0(SB), Z28
 	VFMADD213PD  Z28, Z24, Z27
 	VFMADD213PD  Z28, Z25, Z26
-	VBROADCASTSD x3f6d6d17faac8eda<>+0(SB), Z28
+	VPBROADCASTQ x3f6d6d17faac8eda<>+0(SB), Z28
 	VFMADD213PD  Z28, Z24, Z27
 	VFMADD213PD  Z28, Z25, Z26
-	VBROADCASTSD xbf8226e29216079f<>+0(SB), Z28
+	VPBROADCASTQ xbf8226e29216079f<>+0(SB), Z28
 	VFMADD213PD  Z28, Z24, Z27
 	VFMADD213PD  Z28, Z25, Z26
-	VBROADCASTSD x3f9664f4836ffb43<>+0(SB), Z28
+	VPBROADCASTQ x3f9664f4836ffb43<>+0(SB), Z28
 	VFMADD213PD  Z28, Z24, Z27
 	VFMADD213PD  Z28, Z25, Z26
-	VBROADCASTSD xbfaba1ba1b92a52b<>+0(SB), Z28
+	VPBROADCASTQ xbfaba1ba1b92a52b<>+0(SB), Z28
 	VFMADD213PD  Z28, Z24, Z27
 	VFMADD213PD  Z28, Z25, Z26
-	VBROADCASTSD x3fc11111111107ac<>+0(SB), Z28
+	VPBROADCASTQ x3fc11111111107ac<>+0(SB), Z28
 	VFMADD213PD  Z28, Z24, Z27
 	VFMADD213PD  Z28, Z25, Z26
-	VBROADCASTSD xbfd5555555555553<>+0(SB), Z28
+	VPBROADCASTQ xbfd5555555555553<>+0(SB), Z28
 	VFMADD213PD  Z28, Z24, Z27
 	VFMADD213PD  Z28, Z25, Z26
-	VBROADCASTSD x3fe4000000000000<>+0(SB), Z28
+	VPBROADCASTQ x3fe4000000000000<>+0(SB), Z28
 	VCMPPD       $0x11, Z28, Z4, K1
 	VCMPPD       $0x11, Z28, Z5, K2
 	VMULPD       Z24, Z27, Z24
@@ -9725,48 +10524,48 @@ loop3:
 	VFMADD213PD  Z15, Z4, Z18
 	VFMADD213PD  Z16, Z4, Z18
 	VFMADD213PD  Z17, Z4, Z18
-	VBROADCASTSD x3fc5555555555557<>+0(SB), Z19
+	VPBROADCASTQ x3fc5555555555557<>+0(SB), Z19
 	VFMADD213PD  Z19, Z4, Z18
-	VBROADCASTSD x3fe0000000000000<>+0(SB), Z19
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Z19
 	VFMADD213PD  Z19, Z4, Z18
 	VMULPD       Z4, Z4, Z19
 	VMOVAPD      Z18, Z18
 	VFMADD213PD  Z4, Z19, Z18
-	VBROADCASTSD x43300000000003ff<>+0(SB), Z4
+	VPBROADCASTQ x43300000000003ff<>+0(SB), Z4
 	VADDPD       Z4, Z5, Z4
 	VPSLLQ       $0x34, Z4, Z4
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Z5
-	VBROADCASTSD x4000000000000000<>+0(SB), Z19
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Z22
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Z5
+	VPBROADCASTQ x4000000000000000<>+0(SB), Z19
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Z22
 	VADDPD       Z22, Z4, Z22
 	VMOVAPD      Z18, Z18
 	VFMADD213PD  Z22, Z4, Z18
 	VDIVPD       Z18, Z19, Z4
 	VSUBPD       Z4, Z5, Z4
 	VMULPD       Z1, Z1, Z5
-	VBROADCASTSD xbef21522c0c9c55a<>+0(SB), Z18
+	VPBROADCASTQ xbef21522c0c9c55a<>+0(SB), Z18
 	VMOVAPD      Z18, Z18
-	VBROADCASTSD x3f14ddd5fbeb13e1<>+0(SB), Z19
+	VPBROADCASTQ x3f14ddd5fbeb13e1<>+0(SB), Z19
 	VFMADD213PD  Z19, Z5, Z18
-	VBROADCASTSD xbf2e3f9024e023c6<>+0(SB), Z19
+	VPBROADCASTQ xbf2e3f9024e023c6<>+0(SB), Z19
 	VFMADD213PD  Z19, Z5, Z18
-	VBROADCASTSD x3f433fc7f7524884<>+0(SB), Z19
+	VPBROADCASTQ x3f433fc7f7524884<>+0(SB), Z19
 	VFMADD213PD  Z19, Z5, Z18
-	VBROADCASTSD xbf57d80275ab43c7<>+0(SB), Z19
+	VPBROADCASTQ xbf57d80275ab43c7<>+0(SB), Z19
 	VFMADD213PD  Z19, Z5, Z18
-	VBROADCASTSD x3f6d6d17faac8eda<>+0(SB), Z19
+	VPBROADCASTQ x3f6d6d17faac8eda<>+0(SB), Z19
 	VFMADD213PD  Z19, Z5, Z18
-	VBROADCASTSD xbf8226e29216079f<>+0(SB), Z19
+	VPBROADCASTQ xbf8226e29216079f<>+0(SB), Z19
 	VFMADD213PD  Z19, Z5, Z18
-	VBROADCASTSD x3f9664f4836ffb43<>+0(SB), Z19
+	VPBROADCASTQ x3f9664f4836ffb43<>+0(SB), Z19
 	VFMADD213PD  Z19, Z5, Z18
-	VBROADCASTSD xbfaba1ba1b92a52b<>+0(SB), Z19
+	VPBROADCASTQ xbfaba1ba1b92a52b<>+0(SB), Z19
 	VFMADD213PD  Z19, Z5, Z18
-	VBROADCASTSD x3fc11111111107ac<>+0(SB), Z19
+	VPBROADCASTQ x3fc11111111107ac<>+0(SB), Z19
 	VFMADD213PD  Z19, Z5, Z18
-	VBROADCASTSD xbfd5555555555553<>+0(SB), Z19
+	VPBROADCASTQ xbfd5555555555553<>+0(SB), Z19
 	VFMADD213PD  Z19, Z5, Z18
-	VBROADCASTSD x3fe4000000000000<>+0(SB), Z19
+	VPBROADCASTQ x3fe4000000000000<>+0(SB), Z19
 	VCMPPD       $0x11, Z19, Z1, K1
 	VMULPD       Z5, Z18, Z5
 	VMOVAPD      Z5, Z5
@@ -9804,48 +10603,48 @@ test4:
 	VFMADD213PD  Z15, Z2, Z5
 	VFMADD213PD  Z16, Z2, Z5
 	VFMADD213PD  Z17, Z2, Z5
-	VBROADCASTSD x3fc5555555555557<>+0(SB), Z6
+	VPBROADCASTQ x3fc5555555555557<>+0(SB), Z6
 	VFMADD213PD  Z6, Z2, Z5
-	VBROADCASTSD x3fe0000000000000<>+0(SB), Z6
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Z6
 	VFMADD213PD  Z6, Z2, Z5
 	VMULPD       Z2, Z2, Z6
 	VMOVAPD      Z5, Z5
 	VFMADD213PD  Z2, Z6, Z5
-	VBROADCASTSD x43300000000003ff<>+0(SB), Z2
+	VPBROADCASTQ x43300000000003ff<>+0(SB), Z2
 	VADDPD       Z2, Z4, Z2
 	VPSLLQ       $0x34, Z2, Z2
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Z4
-	VBROADCASTSD x4000000000000000<>+0(SB), Z6
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Z7
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Z4
+	VPBROADCASTQ x4000000000000000<>+0(SB), Z6
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Z7
 	VADDPD       Z7, Z2, Z7
 	VMOVAPD      Z5, Z5
 	VFMADD213PD  Z7, Z2, Z5
 	VDIVPD       Z5, Z6, Z2
 	VSUBPD       Z2, Z4, Z2
 	VMULPD       Z1, Z1, Z4
-	VBROADCASTSD xbef21522c0c9c55a<>+0(SB), Z5
+	VPBROADCASTQ xbef21522c0c9c55a<>+0(SB), Z5
 	VMOVAPD      Z5, Z5
-	VBROADCASTSD x3f14ddd5fbeb13e1<>+0(SB), Z6
+	VPBROADCASTQ x3f14ddd5fbeb13e1<>+0(SB), Z6
 	VFMADD213PD  Z6, Z4, Z5
-	VBROADCASTSD xbf2e3f9024e023c6<>+0(SB), Z6
+	VPBROADCASTQ xbf2e3f9024e023c6<>+0(SB), Z6
 	VFMADD213PD  Z6, Z4, Z5
-	VBROADCASTSD x3f433fc7f7524884<>+0(SB), Z6
+	VPBROADCASTQ x3f433fc7f7524884<>+0(SB), Z6
 	VFMADD213PD  Z6, Z4, Z5
-	VBROADCASTSD xbf57d80275ab43c7<>+0(SB), Z6
+	VPBROADCASTQ xbf57d80275ab43c7<>+0(SB), Z6
 	VFMADD213PD  Z6, Z4, Z5
-	VBROADCASTSD x3f6d6d17faac8eda<>+0(SB), Z6
+	VPBROADCASTQ x3f6d6d17faac8eda<>+0(SB), Z6
 	VFMADD213PD  Z6, Z4, Z5
-	VBROADCASTSD xbf8226e29216079f<>+0(SB), Z6
+	VPBROADCASTQ xbf8226e29216079f<>+0(SB), Z6
 	VFMADD213PD  Z6, Z4, Z5
-	VBROADCASTSD x3f9664f4836ffb43<>+0(SB), Z6
+	VPBROADCASTQ x3f9664f4836ffb43<>+0(SB), Z6
 	VFMADD213PD  Z6, Z4, Z5
-	VBROADCASTSD xbfaba1ba1b92a52b<>+0(SB), Z6
+	VPBROADCASTQ xbfaba1ba1b92a52b<>+0(SB), Z6
 	VFMADD213PD  Z6, Z4, Z5
-	VBROADCASTSD x3fc11111111107ac<>+0(SB), Z6
+	VPBROADCASTQ x3fc11111111107ac<>+0(SB), Z6
 	VFMADD213PD  Z6, Z4, Z5
-	VBROADCASTSD xbfd5555555555553<>+0(SB), Z6
+	VPBROADCASTQ xbfd5555555555553<>+0(SB), Z6
 	VFMADD213PD  Z6, Z4, Z5
-	VBROADCASTSD x3fe4000000000000<>+0(SB), Z6
+	VPBROADCASTQ x3fe4000000000000<>+0(SB), Z6
 	VCMPPD       $0x11, Z6, Z1, K2
 	VMULPD       Z4, Z5, Z4
 	VMOVAPD      Z4, Z4
@@ -9861,20 +10660,20 @@ done5:
 	RET
 
 constants:
-	VBROADCASTSD x4034000000000000<>+0(SB), Z2
-	VBROADCASTSD x8000000000000000<>+0(SB), Z3
-	VBROADCASTSD x3ff71547652b82fe<>+0(SB), Z6
-	VBROADCASTSD x3d53de6af278ece6<>+0(SB), Z7
-	VBROADCASTSD x3fe62e42fefa3000<>+0(SB), Z8
-	VBROADCASTSD x3e21f73156555afa<>+0(SB), Z9
-	VBROADCASTSD x3e5af4e092f566f1<>+0(SB), Z10
-	VBROADCASTSD x3e927e4db5bb65d9<>+0(SB), Z11
-	VBROADCASTSD x3ec71de022258d10<>+0(SB), Z12
-	VBROADCASTSD x3efa01a01a6db48f<>+0(SB), Z13
-	VBROADCASTSD x3f2a01a01abecccf<>+0(SB), Z14
-	VBROADCASTSD x3f56c16c16c162cf<>+0(SB), Z15
-	VBROADCASTSD x3f811111111100d3<>+0(SB), Z16
-	VBROADCASTSD x3fa5555555555556<>+0(SB), Z17
+	VPBROADCASTQ x4034000000000000<>+0(SB), Z2
+	VPBROADCASTQ x8000000000000000<>+0(SB), Z3
+	VPBROADCASTQ x3ff71547652b82fe<>+0(SB), Z6
+	VPBROADCASTQ x3d53de6af278ece6<>+0(SB), Z7
+	VPBROADCASTQ x3fe62e42fefa3000<>+0(SB), Z8
+	VPBROADCASTQ x3e21f73156555afa<>+0(SB), Z9
+	VPBROADCASTQ x3e5af4e092f566f1<>+0(SB), Z10
+	VPBROADCASTQ x3e927e4db5bb65d9<>+0(SB), Z11
+	VPBROADCASTQ x3ec71de022258d10<>+0(SB), Z12
+	VPBROADCASTQ x3efa01a01a6db48f<>+0(SB), Z13
+	VPBROADCASTQ x3f2a01a01abecccf<>+0(SB), Z14
+	VPBROADCASTQ x3f56c16c16c162cf<>+0(SB), Z15
+	VPBROADCASTQ x3f811111111100d3<>+0(SB), Z16
+	VPBROADCASTQ x3fa5555555555556<>+0(SB), Z17
 	JMP          start
 
 DATA x43300000000003ff<>+0(SB)/8, $0x43300000000003ff
@@ -9973,10 +10772,10 @@ loop1:
 	VFMADD213PD  Z16, Z5, Z25
 	VFMADD213PD  Z17, Z4, Z24
 	VFMADD213PD  Z17, Z5, Z25
-	VBROADCASTSD x3fc5555555555557<>+0(SB), Z26
+	VPBROADCASTQ x3fc5555555555557<>+0(SB), Z26
 	VFMADD213PD  Z26, Z4, Z24
 	VFMADD213PD  Z26, Z5, Z25
-	VBROADCASTSD x3fe0000000000000<>+0(SB), Z26
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Z26
 	VFMADD213PD  Z26, Z4, Z24
 	VFMADD213PD  Z26, Z5, Z25
 	VMULPD       Z4, Z4, Z26
@@ -9985,26 +10784,26 @@ loop1:
 	VMOVAPD      Z25, Z25
 	VFMADD213PD  Z4, Z26, Z24
 	VFMADD213PD  Z5, Z27, Z25
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Z4
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Z4
 	VADDPD       Z4, Z24, Z5
 	VADDPD       Z4, Z25, Z4
 	VSCALEFPD    Z22, Z5, Z5
 	VSCALEFPD    Z23, Z4, Z4
-	VBROADCASTSD x0<>+0(SB), Z22
+	VPBROADCASTQ x0<>+0(SB), Z22
 	VCMPPD       $0x11, Z22, Z0, K1
 	VCMPPD       $0x11, Z22, Z1, K2
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Z0
 	VBLENDMPD    Z5, Z0, K1, Z18
 	VBLENDMPD    Z4, Z0, K2, Z19
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Z0
 	VADDPD       Z0, Z5, Z1
 	VADDPD       Z0, Z4, Z0
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Z22
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Z22
 	VSUBPD       Z1, Z22, Z23
 	VSUBPD       Z0, Z22, Z22
 	VADDPD       Z5, Z23, Z5
 	VADDPD       Z4, Z22, Z4
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Z22
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Z22
 	VDIVPD       Z1, Z22, Z23
 	VDIVPD       Z0, Z22, Z22
 	VMULPD       Z23, Z18, Z24
@@ -10051,26 +10850,26 @@ loop3:
 	VFMADD213PD  Z15, Z1, Z5
 	VFMADD213PD  Z16, Z1, Z5
 	VFMADD213PD  Z17, Z1, Z5
-	VBROADCASTSD x3fc5555555555557<>+0(SB), Z18
+	VPBROADCASTQ x3fc5555555555557<>+0(SB), Z18
 	VFMADD213PD  Z18, Z1, Z5
-	VBROADCASTSD x3fe0000000000000<>+0(SB), Z18
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Z18
 	VFMADD213PD  Z18, Z1, Z5
 	VMULPD       Z1, Z1, Z18
 	VMOVAPD      Z5, Z5
 	VFMADD213PD  Z1, Z18, Z5
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Z1
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Z1
 	VADDPD       Z1, Z5, Z1
 	VSCALEFPD    Z4, Z1, Z1
-	VBROADCASTSD x0<>+0(SB), Z4
+	VPBROADCASTQ x0<>+0(SB), Z4
 	VCMPPD       $0x11, Z4, Z0, K1
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Z0
 	VBLENDMPD    Z1, Z0, K1, Z20
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Z0
 	VADDPD       Z0, Z1, Z0
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Z4
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Z4
 	VSUBPD       Z0, Z4, Z4
 	VADDPD       Z1, Z4, Z1
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Z4
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Z4
 	VDIVPD       Z0, Z4, Z4
 	VMULPD       Z4, Z20, Z5
 	VMOVAPD      Z5, Z18
@@ -10108,26 +10907,26 @@ test4:
 	VFMADD213PD  Z15, Z1, Z3
 	VFMADD213PD  Z16, Z1, Z3
 	VFMADD213PD  Z17, Z1, Z3
-	VBROADCASTSD x3fc5555555555557<>+0(SB), Z4
+	VPBROADCASTQ x3fc5555555555557<>+0(SB), Z4
 	VFMADD213PD  Z4, Z1, Z3
-	VBROADCASTSD x3fe0000000000000<>+0(SB), Z4
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Z4
 	VFMADD213PD  Z4, Z1, Z3
 	VMULPD       Z1, Z1, Z4
 	VMOVAPD      Z3, Z3
 	VFMADD213PD  Z1, Z4, Z3
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Z1
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Z1
 	VADDPD       Z1, Z3, Z1
 	VSCALEFPD    Z2, Z1, Z1
-	VBROADCASTSD x0<>+0(SB), Z2
+	VPBROADCASTQ x0<>+0(SB), Z2
 	VCMPPD       $0x11, Z2, Z0, K2
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Z0
 	VBLENDMPD    Z1, Z0, K2, Z21
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Z0
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Z0
 	VADDPD       Z0, Z1, Z0
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Z2
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Z2
 	VSUBPD       Z0, Z2, Z2
 	VADDPD       Z1, Z2, Z1
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Z2
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Z2
 	VDIVPD       Z0, Z2, Z2
 	VMULPD       Z2, Z21, Z3
 	VMOVAPD      Z3, Z4
@@ -10144,20 +10943,20 @@ done5:
 	RET
 
 constants:
-	VBROADCASTSD xc087500000000000<>+0(SB), Z2
-	VBROADCASTSD x8000000000000000<>+0(SB), Z3
-	VBROADCASTSD x3ff71547652b82fe<>+0(SB), Z6
-	VBROADCASTSD x3d53de6af278ece6<>+0(SB), Z7
-	VBROADCASTSD x3fe62e42fefa3000<>+0(SB), Z8
-	VBROADCASTSD x3e21f73156555afa<>+0(SB), Z9
-	VBROADCASTSD x3e5af4e092f566f1<>+0(SB), Z10
-	VBROADCASTSD x3e927e4db5bb65d9<>+0(SB), Z11
-	VBROADCASTSD x3ec71de022258d10<>+0(SB), Z12
-	VBROADCASTSD x3efa01a01a6db48f<>+0(SB), Z13
-	VBROADCASTSD x3f2a01a01abecccf<>+0(SB), Z14
-	VBROADCASTSD x3f56c16c16c162cf<>+0(SB), Z15
-	VBROADCASTSD x3f811111111100d3<>+0(SB), Z16
-	VBROADCASTSD x3fa5555555555556<>+0(SB), Z17
+	VPBROADCASTQ xc087500000000000<>+0(SB), Z2
+	VPBROADCASTQ x8000000000000000<>+0(SB), Z3
+	VPBROADCASTQ x3ff71547652b82fe<>+0(SB), Z6
+	VPBROADCASTQ x3d53de6af278ece6<>+0(SB), Z7
+	VPBROADCASTQ x3fe62e42fefa3000<>+0(SB), Z8
+	VPBROADCASTQ x3e21f73156555afa<>+0(SB), Z9
+	VPBROADCASTQ x3e5af4e092f566f1<>+0(SB), Z10
+	VPBROADCASTQ x3e927e4db5bb65d9<>+0(SB), Z11
+	VPBROADCASTQ x3ec71de022258d10<>+0(SB), Z12
+	VPBROADCASTQ x3efa01a01a6db48f<>+0(SB), Z13
+	VPBROADCASTQ x3f2a01a01abecccf<>+0(SB), Z14
+	VPBROADCASTQ x3f56c16c16c162cf<>+0(SB), Z15
+	VPBROADCASTQ x3f811111111100d3<>+0(SB), Z16
+	VPBROADCASTQ x3fa5555555555556<>+0(SB), Z17
 	JMP          start
 
 // func ltDoubleAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
@@ -10190,7 +10989,7 @@ test2:
 	RET
 
 constants:
-	VBROADCASTSD x101010101010101<>+0(SB), Z2
+	VPBROADCASTQ x101010101010101<>+0(SB), Z2
 	JMP          start
 
 // func ltScalarDoubleAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
@@ -10201,7 +11000,7 @@ TEXT ·ltScalarDoubleAVX512(SB), NOSPLIT, $0-57
 start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
-	VBROADCASTSD X0, Z0
+	VPBROADCASTQ X0, Z0
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -10223,7 +11022,7 @@ test2:
 	RET
 
 constants:
-	VBROADCASTSD x101010101010101<>+0(SB), Z2
+	VPBROADCASTQ x101010101010101<>+0(SB), Z2
 	JMP          start
 
 // func leDoubleAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
@@ -10256,7 +11055,7 @@ test2:
 	RET
 
 constants:
-	VBROADCASTSD x101010101010101<>+0(SB), Z2
+	VPBROADCASTQ x101010101010101<>+0(SB), Z2
 	JMP          start
 
 // func leScalarDoubleAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
@@ -10267,7 +11066,7 @@ TEXT ·leScalarDoubleAVX512(SB), NOSPLIT, $0-57
 start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
-	VBROADCASTSD X0, Z0
+	VPBROADCASTQ X0, Z0
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -10289,7 +11088,7 @@ test2:
 	RET
 
 constants:
-	VBROADCASTSD x101010101010101<>+0(SB), Z2
+	VPBROADCASTQ x101010101010101<>+0(SB), Z2
 	JMP          start
 
 // func gtDoubleAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
@@ -10322,7 +11121,7 @@ test2:
 	RET
 
 constants:
-	VBROADCASTSD x101010101010101<>+0(SB), Z2
+	VPBROADCASTQ x101010101010101<>+0(SB), Z2
 	JMP          start
 
 // func gtScalarDoubleAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
@@ -10333,7 +11132,7 @@ TEXT ·gtScalarDoubleAVX512(SB), NOSPLIT, $0-57
 start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
-	VBROADCASTSD X0, Z0
+	VPBROADCASTQ X0, Z0
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -10355,7 +11154,7 @@ test2:
 	RET
 
 constants:
-	VBROADCASTSD x101010101010101<>+0(SB), Z2
+	VPBROADCASTQ x101010101010101<>+0(SB), Z2
 	JMP          start
 
 // func geDoubleAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
@@ -10388,7 +11187,7 @@ test2:
 	RET
 
 constants:
-	VBROADCASTSD x101010101010101<>+0(SB), Z2
+	VPBROADCASTQ x101010101010101<>+0(SB), Z2
 	JMP          start
 
 // func geScalarDoubleAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
@@ -10399,7 +11198,7 @@ TEXT ·geScalarDoubleAVX512(SB), NOSPLIT, $0-57
 start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
-	VBROADCASTSD X0, Z0
+	VPBROADCASTQ X0, Z0
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -10421,7 +11220,7 @@ test2:
 	RET
 
 constants:
-	VBROADCASTSD x101010101010101<>+0(SB), Z2
+	VPBROADCASTQ x101010101010101<>+0(SB), Z2
 	JMP          start
 
 // func eqDoubleAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
@@ -10454,7 +11253,7 @@ test2:
 	RET
 
 constants:
-	VBROADCASTSD x101010101010101<>+0(SB), Z2
+	VPBROADCASTQ x101010101010101<>+0(SB), Z2
 	JMP          start
 
 // func eqScalarDoubleAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
@@ -10465,7 +11264,7 @@ TEXT ·eqScalarDoubleAVX512(SB), NOSPLIT, $0-57
 start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
-	VBROADCASTSD X0, Z0
+	VPBROADCASTQ X0, Z0
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -10487,7 +11286,7 @@ test2:
 	RET
 
 constants:
-	VBROADCASTSD x101010101010101<>+0(SB), Z2
+	VPBROADCASTQ x101010101010101<>+0(SB), Z2
 	JMP          start
 
 // func neDoubleAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
@@ -10520,7 +11319,7 @@ test2:
 	RET
 
 constants:
-	VBROADCASTSD x101010101010101<>+0(SB), Z2
+	VPBROADCASTQ x101010101010101<>+0(SB), Z2
 	JMP          start
 
 // func neScalarDoubleAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
@@ -10531,7 +11330,7 @@ TEXT ·neScalarDoubleAVX512(SB), NOSPLIT, $0-57
 start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
-	VBROADCASTSD X0, Z0
+	VPBROADCASTQ X0, Z0
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -10553,7 +11352,7 @@ test2:
 	RET
 
 constants:
-	VBROADCASTSD x101010101010101<>+0(SB), Z2
+	VPBROADCASTQ x101010101010101<>+0(SB), Z2
 	JMP          start
 
 // func byteToDoubleAVX512(dst *byte, src *byte, n int)
@@ -11029,7 +11828,7 @@ done5:
 	RET
 
 constants:
-	VBROADCASTSD x8000000000000000<>+0(SB), Z8
+	VPBROADCASTQ x8000000000000000<>+0(SB), Z8
 	JMP          start
 
 // func sumSquaresDoubleAVX512(x *byte, n int, center float64) float64
@@ -11377,7 +12176,7 @@ TEXT ·findDoubleAVX512(SB), NOSPLIT, $0-32
 start:
 	MOVQ         x+0(FP), AX
 	VMOVQ        target+16(FP), X0
-	VBROADCASTSD X0, Z0
+	VPBROADCASTQ X0, Z0
 	MOVQ         n+8(FP), CX
 	XORL         DX, DX
 	MOVQ         CX, BX
@@ -11586,7 +12385,7 @@ start:
 	MOVQ         where+8(FP), CX
 	MOVQ         x+16(FP), DX
 	VMOVQ        row+32(FP), X0
-	VBROADCASTSD X0, Z0
+	VPBROADCASTQ X0, Z0
 	MOVQ         n+24(FP), BX
 	XORL         SI, SI
 	MOVQ         BX, DI
@@ -11642,7 +12441,7 @@ start:
 	MOVQ         where+8(FP), CX
 	MOVQ         x+16(FP), DX
 	VMOVQ        row+32(FP), X0
-	VBROADCASTSD X0, Z0
+	VPBROADCASTQ X0, Z0
 	MOVQ         n+24(FP), BX
 	XORL         SI, SI
 	MOVQ         BX, DI
@@ -11698,44 +12497,44 @@ start:
 	SHLQ $0x03, AX
 	MOVQ srcStride+24(FP), CX
 	SHLQ $0x03, CX
-	MOVQ rows+32(FP), BX
-	XORL DX, DX
-	SUBQ $0x08, BX
+	MOVQ $0x00000000, DX
 
 rows1:
+	MOVQ    rows+32(FP), BX
+	SUBQ    $0x08, BX
 	CMPQ    DX, BX
 	CMOVQGT BX, DX
-	MOVQ    cols+40(FP), DI
-	XORL    SI, SI
-	SUBQ    $0x08, DI
+	MOVQ    $0x00000000, BX
 
 cols2:
-	CMPQ       SI, DI
-	CMOVQGT    DI, SI
-	MOVQ       SI, R8
-	IMULQ      CX, R8
-	ADDQ       src+16(FP), R8
-	LEAQ       (R8)(DX*8), R8
-	VMOVUPS    (R8), Z0
-	ADDQ       CX, R8
-	VMOVUPS    (R8), Z1
-	ADDQ       CX, R8
-	VMOVUPS    (R8), Z2
-	ADDQ       CX, R8
-	VMOVUPS    (R8), Z3
-	ADDQ       CX, R8
-	VMOVUPS    (R8), Z4
-	ADDQ       CX, R8
-	VMOVUPS    (R8), Z5
-	ADDQ       CX, R8
-	VMOVUPS    (R8), Z6
-	ADDQ       CX, R8
-	VMOVUPS    (R8), Z7
-	ADDQ       CX, R8
-	MOVQ       DX, R8
-	IMULQ      AX, R8
-	ADDQ       dst+0(FP), R8
-	LEAQ       (R8)(SI*8), R8
+	MOVQ       cols+40(FP), SI
+	SUBQ       $0x08, SI
+	CMPQ       BX, SI
+	CMOVQGT    SI, BX
+	MOVQ       BX, SI
+	IMULQ      CX, SI
+	ADDQ       src+16(FP), SI
+	LEAQ       (SI)(DX*8), SI
+	VMOVUPS    (SI), Z0
+	ADDQ       CX, SI
+	VMOVUPS    (SI), Z1
+	ADDQ       CX, SI
+	VMOVUPS    (SI), Z2
+	ADDQ       CX, SI
+	VMOVUPS    (SI), Z3
+	ADDQ       CX, SI
+	VMOVUPS    (SI), Z4
+	ADDQ       CX, SI
+	VMOVUPS    (SI), Z5
+	ADDQ       CX, SI
+	VMOVUPS    (SI), Z6
+	ADDQ       CX, SI
+	VMOVUPS    (SI), Z7
+	ADDQ       CX, SI
+	MOVQ       DX, SI
+	IMULQ      AX, SI
+	ADDQ       dst+0(FP), SI
+	LEAQ       (SI)(BX*8), SI
 	VUNPCKLPD  Z1, Z0, Z8
 	VUNPCKHPD  Z1, Z0, Z0
 	VUNPCKLPD  Z3, Z2, Z1
@@ -11760,28 +12559,180 @@ cols2:
 	VSHUFF32X4 $0xdd, Z3, Z1, Z1
 	VSHUFF32X4 $0x88, Z4, Z0, Z3
 	VSHUFF32X4 $0xdd, Z4, Z0, Z0
-	VMOVUPS    Z6, (R8)
-	ADDQ       AX, R8
-	VMOVUPS    Z7, (R8)
-	ADDQ       AX, R8
-	VMOVUPS    Z8, (R8)
-	ADDQ       AX, R8
-	VMOVUPS    Z3, (R8)
-	ADDQ       AX, R8
-	VMOVUPS    Z2, (R8)
-	ADDQ       AX, R8
-	VMOVUPS    Z5, (R8)
-	ADDQ       AX, R8
-	VMOVUPS    Z1, (R8)
-	ADDQ       AX, R8
-	VMOVUPS    Z0, (R8)
-	ADDQ       AX, R8
-	ADDQ       $0x08, SI
-	CMPQ       SI, cols+40(FP)
+	VMOVUPS    Z6, (SI)
+	ADDQ       AX, SI
+	VMOVUPS    Z7, (SI)
+	ADDQ       AX, SI
+	VMOVUPS    Z8, (SI)
+	ADDQ       AX, SI
+	VMOVUPS    Z3, (SI)
+	ADDQ       AX, SI
+	VMOVUPS    Z2, (SI)
+	ADDQ       AX, SI
+	VMOVUPS    Z5, (SI)
+	ADDQ       AX, SI
+	VMOVUPS    Z1, (SI)
+	ADDQ       AX, SI
+	VMOVUPS    Z0, (SI)
+	ADDQ       AX, SI
+	ADDQ       $0x08, BX
+	CMPQ       BX, cols+40(FP)
 	JL         cols2
 	ADDQ       $0x08, DX
 	CMPQ       DX, rows+32(FP)
 	JL         rows1
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func transposeMaskedDoubleAVX512(dst *byte, dstStride int, src *byte, srcStride int, rows int, cols int)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2, CMOV
+TEXT ·transposeMaskedDoubleAVX512(SB), NOSPLIT, $0-48
+	JMP constants
+
+start:
+	MOVQ dstStride+8(FP), AX
+	SHLQ $0x03, AX
+	MOVQ srcStride+24(FP), CX
+	SHLQ $0x03, CX
+	MOVQ $0x00000000, DX
+
+rows1:
+	MOVQ $0x00000000, BX
+
+cols2:
+	MOVQ      rows+32(FP), SI
+	MOVQ      $0x00000008, DI
+	SUBQ      DX, SI
+	CMPQ      SI, DI
+	CMOVQGT   DI, SI
+	MOVQ      cols+40(FP), DI
+	MOVQ      $0x00000008, R8
+	SUBQ      BX, DI
+	CMPQ      DI, R8
+	CMOVQGT   R8, DI
+	VXORPD    Z0, Z0, Z0
+	VXORPD    Z1, Z1, Z1
+	VXORPD    Z2, Z2, Z2
+	VXORPD    Z3, Z3, Z3
+	VXORPD    Z4, Z4, Z4
+	VXORPD    Z5, Z5, Z5
+	VXORPD    Z6, Z6, Z6
+	VXORPD    Z7, Z7, Z7
+	MOVL      $0xffffffff, R8
+	BZHIL     SI, R8, R8
+	KMOVW     R8, K1
+	MOVQ      BX, R8
+	IMULQ     CX, R8
+	ADDQ      src+16(FP), R8
+	LEAQ      (R8)(DX*8), R8
+	VMOVUPD.Z (R8), K1, Z0
+	ADDQ      CX, R8
+	CMPQ      DI, $0x01
+	JE        done3
+	VMOVUPD.Z (R8), K1, Z1
+	ADDQ      CX, R8
+	CMPQ      DI, $0x02
+	JE        done3
+	VMOVUPD.Z (R8), K1, Z2
+	ADDQ      CX, R8
+	CMPQ      DI, $0x03
+	JE        done3
+	VMOVUPD.Z (R8), K1, Z3
+	ADDQ      CX, R8
+	CMPQ      DI, $0x04
+	JE        done3
+	VMOVUPD.Z (R8), K1, Z4
+	ADDQ      CX, R8
+	CMPQ      DI, $0x05
+	JE        done3
+	VMOVUPD.Z (R8), K1, Z5
+	ADDQ      CX, R8
+	CMPQ      DI, $0x06
+	JE        done3
+	VMOVUPD.Z (R8), K1, Z6
+	ADDQ      CX, R8
+	CMPQ      DI, $0x07
+	JE        done3
+	VMOVUPD.Z (R8), K1, Z7
+	ADDQ      CX, R8
+	CMPQ      DI, $0x08
+	JE        done3
+
+done3:
+	VUNPCKLPD  Z1, Z0, Z8
+	VUNPCKHPD  Z1, Z0, Z0
+	VUNPCKLPD  Z3, Z2, Z1
+	VUNPCKHPD  Z3, Z2, Z2
+	VUNPCKLPD  Z5, Z4, Z3
+	VUNPCKHPD  Z5, Z4, Z4
+	VUNPCKLPD  Z7, Z6, Z5
+	VUNPCKHPD  Z7, Z6, Z6
+	VSHUFF32X4 $0x88, Z1, Z8, Z7
+	VSHUFF32X4 $0xdd, Z1, Z8, Z1
+	VSHUFF32X4 $0x88, Z2, Z0, Z8
+	VSHUFF32X4 $0xdd, Z2, Z0, Z0
+	VSHUFF32X4 $0x88, Z5, Z3, Z2
+	VSHUFF32X4 $0xdd, Z5, Z3, Z3
+	VSHUFF32X4 $0x88, Z6, Z4, Z5
+	VSHUFF32X4 $0xdd, Z6, Z4, Z4
+	VSHUFF32X4 $0x88, Z2, Z7, Z6
+	VSHUFF32X4 $0xdd, Z2, Z7, Z2
+	VSHUFF32X4 $0x88, Z5, Z8, Z7
+	VSHUFF32X4 $0xdd, Z5, Z8, Z5
+	VSHUFF32X4 $0x88, Z3, Z1, Z8
+	VSHUFF32X4 $0xdd, Z3, Z1, Z1
+	VSHUFF32X4 $0x88, Z4, Z0, Z3
+	VSHUFF32X4 $0xdd, Z4, Z0, Z0
+	MOVL       $0xffffffff, R8
+	BZHIL      DI, R8, R8
+	KMOVW      R8, K1
+	MOVQ       DX, DI
+	IMULQ      AX, DI
+	ADDQ       dst+0(FP), DI
+	LEAQ       (DI)(BX*8), DI
+	VMOVUPD    Z6, K1, (DI)
+	ADDQ       AX, DI
+	CMPQ       SI, $0x01
+	JE         done4
+	VMOVUPD    Z7, K1, (DI)
+	ADDQ       AX, DI
+	CMPQ       SI, $0x02
+	JE         done4
+	VMOVUPD    Z8, K1, (DI)
+	ADDQ       AX, DI
+	CMPQ       SI, $0x03
+	JE         done4
+	VMOVUPD    Z3, K1, (DI)
+	ADDQ       AX, DI
+	CMPQ       SI, $0x04
+	JE         done4
+	VMOVUPD    Z2, K1, (DI)
+	ADDQ       AX, DI
+	CMPQ       SI, $0x05
+	JE         done4
+	VMOVUPD    Z5, K1, (DI)
+	ADDQ       AX, DI
+	CMPQ       SI, $0x06
+	JE         done4
+	VMOVUPD    Z1, K1, (DI)
+	ADDQ       AX, DI
+	CMPQ       SI, $0x07
+	JE         done4
+	VMOVUPD    Z0, K1, (DI)
+	ADDQ       AX, DI
+	CMPQ       SI, $0x08
+	JE         done4
+
+done4:
+	ADDQ $0x08, BX
+	CMPQ BX, cols+40(FP)
+	JL   cols2
+	ADDQ $0x08, DX
+	CMPQ DX, rows+32(FP)
+	JL   rows1
 	VZEROUPPER
 	RET
 
@@ -11886,7 +12837,7 @@ repeat6:
 	DECQ         R11
 	JG           repeat6
 	VMOVQ        alpha+88(FP), X28
-	VBROADCASTSD X28, Z28
+	VPBROADCASTQ X28, Z28
 	VMULPD       Z28, Z0, Z0
 	VMULPD       Z28, Z1, Z1
 	VMULPD       Z28, Z2, Z2
@@ -11914,7 +12865,7 @@ repeat6:
 	CMPQ         beta+96(FP), $0x00
 	JE           overwrite7
 	VMOVQ        beta+96(FP), X28
-	VBROADCASTSD X28, Z28
+	VPBROADCASTQ X28, Z28
 	MOVQ         AX, R8
 	VMOVUPD      (R8), Z24
 	VFMADD231PD  Z24, Z28, Z0
@@ -12085,7 +13036,7 @@ repeat9:
 	DECQ         R11
 	JG           repeat9
 	VMOVQ        alpha+88(FP), X28
-	VBROADCASTSD X28, Z28
+	VPBROADCASTQ X28, Z28
 	VMULPD       Z28, Z0, Z0
 	VMULPD       Z28, Z1, Z1
 	VMULPD       Z28, Z2, Z2
@@ -12113,7 +13064,7 @@ repeat9:
 	CMPQ         beta+96(FP), $0x00
 	JE           overwrite10
 	VMOVQ        beta+96(FP), X28
-	VBROADCASTSD X28, Z28
+	VPBROADCASTQ X28, Z28
 	MOVQ         AX, R8
 	VMOVUPD      (R8), Z24
 	VFMADD231PD  Z24, Z28, Z0
@@ -12271,7 +13222,7 @@ repeat12:
 	DECQ         R11
 	JG           repeat12
 	VMOVQ        alpha+88(FP), X28
-	VBROADCASTSD X28, Z28
+	VPBROADCASTQ X28, Z28
 	VMULPD       Z28, Z0, Z0
 	VMULPD       Z28, Z1, Z1
 	VMULPD       Z28, Z2, Z2
@@ -12293,7 +13244,7 @@ repeat12:
 	CMPQ         beta+96(FP), $0x00
 	JE           overwrite13
 	VMOVQ        beta+96(FP), X28
-	VBROADCASTSD X28, Z28
+	VPBROADCASTQ X28, Z28
 	MOVQ         AX, R8
 	VMOVUPD      (R8), Z24
 	VFMADD231PD  Z24, Z28, Z0
@@ -12420,7 +13371,7 @@ repeat15:
 	DECQ         R11
 	JG           repeat15
 	VMOVQ        alpha+88(FP), X28
-	VBROADCASTSD X28, Z28
+	VPBROADCASTQ X28, Z28
 	VMULPD       Z28, Z0, Z0
 	VMULPD       Z28, Z1, Z1
 	VMULPD       Z28, Z2, Z2
@@ -12436,7 +13387,7 @@ repeat15:
 	CMPQ         beta+96(FP), $0x00
 	JE           overwrite16
 	VMOVQ        beta+96(FP), X28
-	VBROADCASTSD X28, Z28
+	VPBROADCASTQ X28, Z28
 	MOVQ         AX, R8
 	VMOVUPD      (R8), Z24
 	VFMADD231PD  Z24, Z28, Z0
@@ -12532,7 +13483,7 @@ repeat18:
 	DECQ         R11
 	JG           repeat18
 	VMOVQ        alpha+88(FP), X28
-	VBROADCASTSD X28, Z28
+	VPBROADCASTQ X28, Z28
 	VMULPD       Z28, Z0, Z0
 	VMULPD       Z28, Z1, Z1
 	VMULPD       Z28, Z2, Z2
@@ -12542,7 +13493,7 @@ repeat18:
 	CMPQ         beta+96(FP), $0x00
 	JE           overwrite19
 	VMOVQ        beta+96(FP), X28
-	VBROADCASTSD X28, Z28
+	VPBROADCASTQ X28, Z28
 	MOVQ         AX, R8
 	VMOVUPD.Z    (R8), K1, Z24
 	VFMADD231PD  Z24, Z28, Z0
@@ -12648,7 +13599,7 @@ repeat22:
 	DECQ         R11
 	JG           repeat22
 	VMOVQ        alpha+88(FP), X28
-	VBROADCASTSD X28, Z28
+	VPBROADCASTQ X28, Z28
 	VMULPD       Z28, Z0, Z0
 	VMULPD       Z28, Z1, Z1
 	VMULPD       Z28, Z2, Z2
@@ -12672,7 +13623,7 @@ repeat22:
 	CMPQ         beta+96(FP), $0x00
 	JE           overwrite23
 	VMOVQ        beta+96(FP), X28
-	VBROADCASTSD X28, Z28
+	VPBROADCASTQ X28, Z28
 	MOVQ         AX, R8
 	VMOVUPD      (R8), Z24
 	VFMADD231PD  Z24, Z28, Z0
@@ -12820,7 +13771,7 @@ repeat25:
 	DECQ         R11
 	JG           repeat25
 	VMOVQ        alpha+88(FP), X28
-	VBROADCASTSD X28, Z28
+	VPBROADCASTQ X28, Z28
 	VMULPD       Z28, Z0, Z0
 	VMULPD       Z28, Z1, Z1
 	VMULPD       Z28, Z2, Z2
@@ -12844,7 +13795,7 @@ repeat25:
 	CMPQ         beta+96(FP), $0x00
 	JE           overwrite26
 	VMOVQ        beta+96(FP), X28
-	VBROADCASTSD X28, Z28
+	VPBROADCASTQ X28, Z28
 	MOVQ         AX, R8
 	VMOVUPD      (R8), Z24
 	VFMADD231PD  Z24, Z28, Z0
@@ -12981,7 +13932,7 @@ repeat28:
 	DECQ         R11
 	JG           repeat28
 	VMOVQ        alpha+88(FP), X28
-	VBROADCASTSD X28, Z28
+	VPBROADCASTQ X28, Z28
 	VMULPD       Z28, Z0, Z0
 	VMULPD       Z28, Z1, Z1
 	VMULPD       Z28, Z2, Z2
@@ -13000,7 +13951,7 @@ repeat28:
 	CMPQ         beta+96(FP), $0x00
 	JE           overwrite29
 	VMOVQ        beta+96(FP), X28
-	VBROADCASTSD X28, Z28
+	VPBROADCASTQ X28, Z28
 	MOVQ         AX, R8
 	VMOVUPD      (R8), Z24
 	VFMADD231PD  Z24, Z28, Z0
@@ -13111,7 +14062,7 @@ repeat31:
 	DECQ         R11
 	JG           repeat31
 	VMOVQ        alpha+88(FP), X28
-	VBROADCASTSD X28, Z28
+	VPBROADCASTQ X28, Z28
 	VMULPD       Z28, Z0, Z0
 	VMULPD       Z28, Z1, Z1
 	VMULPD       Z28, Z2, Z2
@@ -13125,7 +14076,7 @@ repeat31:
 	CMPQ         beta+96(FP), $0x00
 	JE           overwrite32
 	VMOVQ        beta+96(FP), X28
-	VBROADCASTSD X28, Z28
+	VPBROADCASTQ X28, Z28
 	MOVQ         AX, R8
 	VMOVUPD      (R8), Z24
 	VFMADD231PD  Z24, Z28, Z0
@@ -13210,7 +14161,7 @@ repeat34:
 	DECQ         R11
 	JG           repeat34
 	VMOVQ        alpha+88(FP), X28
-	VBROADCASTSD X28, Z28
+	VPBROADCASTQ X28, Z28
 	VMULPD       Z28, Z0, Z0
 	VMULPD       Z28, Z1, Z1
 	VMULPD       Z28, Z2, Z2
@@ -13219,7 +14170,7 @@ repeat34:
 	CMPQ         beta+96(FP), $0x00
 	JE           overwrite35
 	VMOVQ        beta+96(FP), X28
-	VBROADCASTSD X28, Z28
+	VPBROADCASTQ X28, Z28
 	MOVQ         AX, R8
 	VMOVUPD.Z    (R8), K1, Z24
 	VFMADD231PD  Z24, Z28, Z0
@@ -13311,7 +14262,7 @@ repeat38:
 	DECQ         R11
 	JG           repeat38
 	VMOVQ        alpha+88(FP), X28
-	VBROADCASTSD X28, Z28
+	VPBROADCASTQ X28, Z28
 	VMULPD       Z28, Z0, Z0
 	VMULPD       Z28, Z1, Z1
 	VMULPD       Z28, Z2, Z2
@@ -13331,7 +14282,7 @@ repeat38:
 	CMPQ         beta+96(FP), $0x00
 	JE           overwrite39
 	VMOVQ        beta+96(FP), X28
-	VBROADCASTSD X28, Z28
+	VPBROADCASTQ X28, Z28
 	MOVQ         AX, R8
 	VMOVUPD      (R8), Z24
 	VFMADD231PD  Z24, Z28, Z0
@@ -13456,7 +14407,7 @@ repeat41:
 	DECQ         R11
 	JG           repeat41
 	VMOVQ        alpha+88(FP), X28
-	VBROADCASTSD X28, Z28
+	VPBROADCASTQ X28, Z28
 	VMULPD       Z28, Z0, Z0
 	VMULPD       Z28, Z1, Z1
 	VMULPD       Z28, Z2, Z2
@@ -13476,7 +14427,7 @@ repeat41:
 	CMPQ         beta+96(FP), $0x00
 	JE           overwrite42
 	VMOVQ        beta+96(FP), X28
-	VBROADCASTSD X28, Z28
+	VPBROADCASTQ X28, Z28
 	MOVQ         AX, R8
 	VMOVUPD      (R8), Z24
 	VFMADD231PD  Z24, Z28, Z0
@@ -13592,7 +14543,7 @@ repeat44:
 	DECQ         R11
 	JG           repeat44
 	VMOVQ        alpha+88(FP), X28
-	VBROADCASTSD X28, Z28
+	VPBROADCASTQ X28, Z28
 	VMULPD       Z28, Z0, Z0
 	VMULPD       Z28, Z1, Z1
 	VMULPD       Z28, Z2, Z2
@@ -13608,7 +14559,7 @@ repeat44:
 	CMPQ         beta+96(FP), $0x00
 	JE           overwrite45
 	VMOVQ        beta+96(FP), X28
-	VBROADCASTSD X28, Z28
+	VPBROADCASTQ X28, Z28
 	MOVQ         AX, R8
 	VMOVUPD      (R8), Z24
 	VFMADD231PD  Z24, Z28, Z0
@@ -13703,7 +14654,7 @@ repeat47:
 	DECQ         R11
 	JG           repeat47
 	VMOVQ        alpha+88(FP), X28
-	VBROADCASTSD X28, Z28
+	VPBROADCASTQ X28, Z28
 	VMULPD       Z28, Z0, Z0
 	VMULPD       Z28, Z1, Z1
 	VMULPD       Z28, Z2, Z2
@@ -13715,7 +14666,7 @@ repeat47:
 	CMPQ         beta+96(FP), $0x00
 	JE           overwrite48
 	VMOVQ        beta+96(FP), X28
-	VBROADCASTSD X28, Z28
+	VPBROADCASTQ X28, Z28
 	MOVQ         AX, R8
 	VMOVUPD      (R8), Z24
 	VFMADD231PD  Z24, Z28, Z0
@@ -13789,7 +14740,7 @@ repeat50:
 	DECQ         R11
 	JG           repeat50
 	VMOVQ        alpha+88(FP), X28
-	VBROADCASTSD X28, Z28
+	VPBROADCASTQ X28, Z28
 	VMULPD       Z28, Z0, Z0
 	VMULPD       Z28, Z1, Z1
 	VMULPD       Z28, Z2, Z2
@@ -13797,7 +14748,7 @@ repeat50:
 	CMPQ         beta+96(FP), $0x00
 	JE           overwrite51
 	VMOVQ        beta+96(FP), X28
-	VBROADCASTSD X28, Z28
+	VPBROADCASTQ X28, Z28
 	MOVQ         AX, R8
 	VMOVUPD.Z    (R8), K1, Z24
 	VFMADD231PD  Z24, Z28, Z0
@@ -13871,7 +14822,7 @@ repeat54:
 	DECQ         R10
 	JG           repeat54
 	VMOVQ        alpha+88(FP), X28
-	VBROADCASTSD X28, Z28
+	VPBROADCASTQ X28, Z28
 	VMULPD       Z28, Z0, Z0
 	VMULPD       Z28, Z1, Z1
 	VMULPD       Z28, Z2, Z2
@@ -13887,7 +14838,7 @@ repeat54:
 	CMPQ         beta+96(FP), $0x00
 	JE           overwrite55
 	VMOVQ        beta+96(FP), X28
-	VBROADCASTSD X28, Z28
+	VPBROADCASTQ X28, Z28
 	MOVQ         AX, R8
 	VMOVUPD      (R8), Z24
 	VFMADD231PD  Z24, Z28, Z0
@@ -13985,7 +14936,7 @@ repeat57:
 	DECQ         R10
 	JG           repeat57
 	VMOVQ        alpha+88(FP), X28
-	VBROADCASTSD X28, Z28
+	VPBROADCASTQ X28, Z28
 	VMULPD       Z28, Z0, Z0
 	VMULPD       Z28, Z1, Z1
 	VMULPD       Z28, Z2, Z2
@@ -14001,7 +14952,7 @@ repeat57:
 	CMPQ         beta+96(FP), $0x00
 	JE           overwrite58
 	VMOVQ        beta+96(FP), X28
-	VBROADCASTSD X28, Z28
+	VPBROADCASTQ X28, Z28
 	MOVQ         AX, R8
 	VMOVUPD      (R8), Z24
 	VFMADD231PD  Z24, Z28, Z0
@@ -14092,7 +15043,7 @@ repeat60:
 	DECQ         R10
 	JG           repeat60
 	VMOVQ        alpha+88(FP), X28
-	VBROADCASTSD X28, Z28
+	VPBROADCASTQ X28, Z28
 	VMULPD       Z28, Z0, Z0
 	VMULPD       Z28, Z1, Z1
 	VMULPD       Z28, Z2, Z2
@@ -14105,7 +15056,7 @@ repeat60:
 	CMPQ         beta+96(FP), $0x00
 	JE           overwrite61
 	VMOVQ        beta+96(FP), X28
-	VBROADCASTSD X28, Z28
+	VPBROADCASTQ X28, Z28
 	MOVQ         AX, R8
 	VMOVUPD      (R8), Z24
 	VFMADD231PD  Z24, Z28, Z0
@@ -14180,7 +15131,7 @@ repeat63:
 	DECQ         R10
 	JG           repeat63
 	VMOVQ        alpha+88(FP), X28
-	VBROADCASTSD X28, Z28
+	VPBROADCASTQ X28, Z28
 	VMULPD       Z28, Z0, Z0
 	VMULPD       Z28, Z1, Z1
 	VMULPD       Z28, Z2, Z2
@@ -14190,7 +15141,7 @@ repeat63:
 	CMPQ         beta+96(FP), $0x00
 	JE           overwrite64
 	VMOVQ        beta+96(FP), X28
-	VBROADCASTSD X28, Z28
+	VPBROADCASTQ X28, Z28
 	MOVQ         AX, R8
 	VMOVUPD      (R8), Z24
 	VFMADD231PD  Z24, Z28, Z0
@@ -14249,14 +15200,14 @@ repeat66:
 	DECQ         R10
 	JG           repeat66
 	VMOVQ        alpha+88(FP), X28
-	VBROADCASTSD X28, Z28
+	VPBROADCASTQ X28, Z28
 	VMULPD       Z28, Z0, Z0
 	VMULPD       Z28, Z1, Z1
 	VMULPD       Z28, Z2, Z2
 	CMPQ         beta+96(FP), $0x00
 	JE           overwrite67
 	VMOVQ        beta+96(FP), X28
-	VBROADCASTSD X28, Z28
+	VPBROADCASTQ X28, Z28
 	MOVQ         AX, R8
 	VMOVUPD.Z    (R8), K1, Z24
 	VFMADD231PD  Z24, Z28, Z0
@@ -14316,7 +15267,7 @@ repeat70:
 	DECQ         R10
 	JG           repeat70
 	VMOVQ        alpha+88(FP), X28
-	VBROADCASTSD X28, Z28
+	VPBROADCASTQ X28, Z28
 	VMULPD       Z28, Z0, Z0
 	VMULPD       Z28, Z1, Z1
 	VMULPD       Z28, Z2, Z2
@@ -14328,7 +15279,7 @@ repeat70:
 	CMPQ         beta+96(FP), $0x00
 	JE           overwrite71
 	VMOVQ        beta+96(FP), X28
-	VBROADCASTSD X28, Z28
+	VPBROADCASTQ X28, Z28
 	MOVQ         AX, R8
 	VMOVUPD      (R8), Z24
 	VFMADD231PD  Z24, Z28, Z0
@@ -14403,7 +15354,7 @@ repeat73:
 	DECQ         R10
 	JG           repeat73
 	VMOVQ        alpha+88(FP), X28
-	VBROADCASTSD X28, Z28
+	VPBROADCASTQ X28, Z28
 	VMULPD       Z28, Z0, Z0
 	VMULPD       Z28, Z1, Z1
 	VMULPD       Z28, Z2, Z2
@@ -14415,7 +15366,7 @@ repeat73:
 	CMPQ         beta+96(FP), $0x00
 	JE           overwrite74
 	VMOVQ        beta+96(FP), X28
-	VBROADCASTSD X28, Z28
+	VPBROADCASTQ X28, Z28
 	MOVQ         AX, R8
 	VMOVUPD      (R8), Z24
 	VFMADD231PD  Z24, Z28, Z0
@@ -14485,7 +15436,7 @@ repeat76:
 	DECQ         R10
 	JG           repeat76
 	VMOVQ        alpha+88(FP), X28
-	VBROADCASTSD X28, Z28
+	VPBROADCASTQ X28, Z28
 	VMULPD       Z28, Z0, Z0
 	VMULPD       Z28, Z1, Z1
 	VMULPD       Z28, Z2, Z2
@@ -14495,7 +15446,7 @@ repeat76:
 	CMPQ         beta+96(FP), $0x00
 	JE           overwrite77
 	VMOVQ        beta+96(FP), X28
-	VBROADCASTSD X28, Z28
+	VPBROADCASTQ X28, Z28
 	MOVQ         AX, R8
 	VMOVUPD      (R8), Z24
 	VFMADD231PD  Z24, Z28, Z0
@@ -14554,7 +15505,7 @@ repeat79:
 	DECQ         R10
 	JG           repeat79
 	VMOVQ        alpha+88(FP), X28
-	VBROADCASTSD X28, Z28
+	VPBROADCASTQ X28, Z28
 	VMULPD       Z28, Z0, Z0
 	VMULPD       Z28, Z1, Z1
 	VMULPD       Z28, Z2, Z2
@@ -14562,7 +15513,7 @@ repeat79:
 	CMPQ         beta+96(FP), $0x00
 	JE           overwrite80
 	VMOVQ        beta+96(FP), X28
-	VBROADCASTSD X28, Z28
+	VPBROADCASTQ X28, Z28
 	MOVQ         AX, R8
 	VMOVUPD      (R8), Z24
 	VFMADD231PD  Z24, Z28, Z0
@@ -14610,13 +15561,13 @@ repeat82:
 	DECQ         R10
 	JG           repeat82
 	VMOVQ        alpha+88(FP), X28
-	VBROADCASTSD X28, Z28
+	VPBROADCASTQ X28, Z28
 	VMULPD       Z28, Z0, Z0
 	VMULPD       Z28, Z1, Z1
 	CMPQ         beta+96(FP), $0x00
 	JE           overwrite83
 	VMOVQ        beta+96(FP), X28
-	VBROADCASTSD X28, Z28
+	VPBROADCASTQ X28, Z28
 	MOVQ         AX, R8
 	VMOVUPD.Z    (R8), K1, Z24
 	VFMADD231PD  Z24, Z28, Z0
@@ -14662,7 +15613,7 @@ repeat86:
 	DECQ         R10
 	JG           repeat86
 	VMOVQ        alpha+88(FP), X28
-	VBROADCASTSD X28, Z28
+	VPBROADCASTQ X28, Z28
 	VMULPD       Z28, Z0, Z0
 	VMULPD       Z28, Z1, Z1
 	VMULPD       Z28, Z2, Z2
@@ -14670,7 +15621,7 @@ repeat86:
 	CMPQ         beta+96(FP), $0x00
 	JE           overwrite87
 	VMOVQ        beta+96(FP), X28
-	VBROADCASTSD X28, Z28
+	VPBROADCASTQ X28, Z28
 	MOVQ         AX, R8
 	VMOVUPD      (R8), Z24
 	VFMADD231PD  Z24, Z28, Z0
@@ -14722,7 +15673,7 @@ repeat89:
 	DECQ         R10
 	JG           repeat89
 	VMOVQ        alpha+88(FP), X28
-	VBROADCASTSD X28, Z28
+	VPBROADCASTQ X28, Z28
 	VMULPD       Z28, Z0, Z0
 	VMULPD       Z28, Z1, Z1
 	VMULPD       Z28, Z2, Z2
@@ -14730,7 +15681,7 @@ repeat89:
 	CMPQ         beta+96(FP), $0x00
 	JE           overwrite90
 	VMOVQ        beta+96(FP), X28
-	VBROADCASTSD X28, Z28
+	VPBROADCASTQ X28, Z28
 	MOVQ         AX, R8
 	VMOVUPD      (R8), Z24
 	VFMADD231PD  Z24, Z28, Z0
@@ -14779,14 +15730,14 @@ repeat92:
 	DECQ         R10
 	JG           repeat92
 	VMOVQ        alpha+88(FP), X28
-	VBROADCASTSD X28, Z28
+	VPBROADCASTQ X28, Z28
 	VMULPD       Z28, Z0, Z0
 	VMULPD       Z28, Z1, Z1
 	VMULPD       Z28, Z2, Z2
 	CMPQ         beta+96(FP), $0x00
 	JE           overwrite93
 	VMOVQ        beta+96(FP), X28
-	VBROADCASTSD X28, Z28
+	VPBROADCASTQ X28, Z28
 	MOVQ         AX, R8
 	VMOVUPD      (R8), Z24
 	VFMADD231PD  Z24, Z28, Z0
@@ -14829,13 +15780,13 @@ repeat95:
 	DECQ         R10
 	JG           repeat95
 	VMOVQ        alpha+88(FP), X28
-	VBROADCASTSD X28, Z28
+	VPBROADCASTQ X28, Z28
 	VMULPD       Z28, Z0, Z0
 	VMULPD       Z28, Z1, Z1
 	CMPQ         beta+96(FP), $0x00
 	JE           overwrite96
 	VMOVQ        beta+96(FP), X28
-	VBROADCASTSD X28, Z28
+	VPBROADCASTQ X28, Z28
 	MOVQ         AX, R8
 	VMOVUPD      (R8), Z24
 	VFMADD231PD  Z24, Z28, Z0
@@ -14872,12 +15823,12 @@ repeat98:
 	DECQ         R10
 	JG           repeat98
 	VMOVQ        alpha+88(FP), X28
-	VBROADCASTSD X28, Z28
+	VPBROADCASTQ X28, Z28
 	VMULPD       Z28, Z0, Z0
 	CMPQ         beta+96(FP), $0x00
 	JE           overwrite99
 	VMOVQ        beta+96(FP), X28
-	VBROADCASTSD X28, Z28
+	VPBROADCASTQ X28, Z28
 	MOVQ         AX, R8
 	VMOVUPD.Z    (R8), K1, Z24
 	VFMADD231PD  Z24, Z28, Z0
@@ -14925,9 +15876,9 @@ start:
 	MOVQ         aStride+48(FP), DI
 	SHLQ         $0x03, DI
 	VMOVQ        alpha+56(FP), X0
-	VBROADCASTSD X0, Z0
+	VPBROADCASTQ X0, Z0
 	VMOVQ        beta+64(FP), X1
-	VBROADCASTSD X1, Z1
+	VPBROADCASTQ X1, Z1
 
 rows1:
 	CMPQ   BX, $0x04
@@ -15191,3 +16142,251 @@ repeat2:
 
 constants:
 	JMP start
+
+// func correlateDoubleAVX512(dst *byte, x *byte, taps *byte, n int, stride int, rows int, cols int)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·correlateDoubleAVX512(SB), NOSPLIT, $0-56
+	JMP constants
+
+start:
+	MOVQ dst+0(FP), AX
+	MOVQ stride+32(FP), CX
+	SHLQ $0x03, CX
+	MOVQ n+24(FP), DX
+	XORL BX, BX
+	MOVQ DX, SI
+	SUBQ $0x00000020, SI
+	JMP  test2
+
+loop1:
+	VMOVUPD (AX)(BX*8), Z0
+	VMOVUPD 64(AX)(BX*8), Z1
+	VMOVUPD 128(AX)(BX*8), Z2
+	VMOVUPD 192(AX)(BX*8), Z3
+	MOVQ    x+8(FP), DI
+	MOVQ    taps+16(FP), R8
+	MOVQ    rows+40(FP), R9
+
+repeat3:
+	MOVQ DI, R10
+	MOVQ cols+48(FP), R11
+
+repeat4:
+	VBROADCASTSD (R8), Z4
+	VMOVUPD      (R10)(BX*8), Z5
+	VMOVUPD      64(R10)(BX*8), Z6
+	VMOVUPD      128(R10)(BX*8), Z7
+	VMOVUPD      192(R10)(BX*8), Z8
+	VMULPD       Z5, Z4, Z5
+	VMULPD       Z6, Z4, Z6
+	VMULPD       Z7, Z4, Z7
+	VMULPD       Z8, Z4, Z4
+	VADDPD       Z5, Z0, Z0
+	VADDPD       Z6, Z1, Z1
+	VADDPD       Z7, Z2, Z2
+	VADDPD       Z4, Z3, Z3
+	ADDQ         $0x08, R8
+	ADDQ         $0x08, R10
+	DECQ         R11
+	JG           repeat4
+	ADDQ         CX, DI
+	DECQ         R9
+	JG           repeat3
+	VMOVUPD      Z0, (AX)(BX*8)
+	VMOVUPD      Z1, 64(AX)(BX*8)
+	VMOVUPD      Z2, 128(AX)(BX*8)
+	VMOVUPD      Z3, 192(AX)(BX*8)
+	ADDQ         $0x00000020, BX
+
+test2:
+	CMPQ BX, SI
+	JLE  loop1
+	MOVQ DX, SI
+	SUBQ $0x00000008, SI
+	JMP  test6
+
+loop5:
+	VMOVUPD (AX)(BX*8), Z0
+	MOVQ    x+8(FP), DI
+	MOVQ    taps+16(FP), R8
+	MOVQ    rows+40(FP), R9
+
+repeat7:
+	MOVQ DI, R10
+	MOVQ cols+48(FP), R11
+
+repeat8:
+	VBROADCASTSD (R8), Z1
+	VMOVUPD      (R10)(BX*8), Z2
+	VMULPD       Z2, Z1, Z1
+	VADDPD       Z1, Z0, Z0
+	ADDQ         $0x08, R8
+	ADDQ         $0x08, R10
+	DECQ         R11
+	JG           repeat8
+	ADDQ         CX, DI
+	DECQ         R9
+	JG           repeat7
+	VMOVUPD      Z0, (AX)(BX*8)
+	ADDQ         $0x00000008, BX
+
+test6:
+	CMPQ      BX, SI
+	JLE       loop5
+	SUBQ      BX, DX
+	JLE       done9
+	MOVL      $0xffffffff, SI
+	BZHIL     DX, SI, SI
+	KMOVW     SI, K1
+	VMOVUPD.Z (AX)(BX*8), K1, Z0
+	MOVQ      x+8(FP), DX
+	MOVQ      taps+16(FP), SI
+	MOVQ      rows+40(FP), DI
+
+repeat10:
+	MOVQ DX, R8
+	MOVQ cols+48(FP), R9
+
+repeat11:
+	VBROADCASTSD (SI), Z1
+	VMOVUPD.Z    (R8)(BX*8), K1, Z2
+	VMULPD       Z2, Z1, Z1
+	VADDPD       Z1, Z0, Z0
+	ADDQ         $0x08, SI
+	ADDQ         $0x08, R8
+	DECQ         R9
+	JG           repeat11
+	ADDQ         CX, DX
+	DECQ         DI
+	JG           repeat10
+	VMOVUPD      Z0, K1, (AX)(BX*8)
+
+done9:
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func uniformsDoubleAVX512(dst *byte, words *byte, n int, low float64, width float64)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·uniformsDoubleAVX512(SB), NOSPLIT, $0-40
+	JMP constants
+
+start:
+	MOVQ         dst+0(FP), AX
+	MOVQ         words+8(FP), CX
+	VMOVQ        low+24(FP), X0
+	VPBROADCASTQ X0, Z0
+	VMOVQ        width+32(FP), X1
+	VPBROADCASTQ X1, Z1
+	MOVQ         n+16(FP), DX
+	XORL         BX, BX
+	MOVQ         DX, SI
+	SUBQ         $0x00000010, SI
+	JMP          test2
+
+loop1:
+	VPMOVZXDQ (CX)(BX*4), Z2
+	VPMOVZXDQ 32(CX)(BX*4), Z3
+	VPSRLQ    $0x0b, Z2, Z4
+	VPSRLQ    $0x0b, Z3, Z5
+	VXORPD    Z4, Z2, Z2
+	VXORPD    Z5, Z3, Z3
+	VPSLLQ    $0x07, Z2, Z4
+	VPSLLQ    $0x07, Z3, Z5
+	VANDPD    Z6, Z4, Z4
+	VANDPD    Z6, Z5, Z5
+	VXORPD    Z4, Z2, Z2
+	VXORPD    Z5, Z3, Z3
+	VPSLLQ    $0x0f, Z2, Z4
+	VPSLLQ    $0x0f, Z3, Z5
+	VANDPD    Z7, Z4, Z4
+	VANDPD    Z7, Z5, Z5
+	VXORPD    Z4, Z2, Z2
+	VXORPD    Z5, Z3, Z3
+	VPSRLQ    $0x12, Z2, Z4
+	VPSRLQ    $0x12, Z3, Z5
+	VXORPD    Z4, Z2, Z2
+	VXORPD    Z5, Z3, Z3
+	VORPD     Z8, Z2, Z2
+	VORPD     Z8, Z3, Z3
+	VSUBPD    Z8, Z2, Z2
+	VSUBPD    Z8, Z3, Z3
+	VMULPD    Z1, Z2, Z2
+	VMULPD    Z1, Z3, Z3
+	VADDPD    Z0, Z2, Z2
+	VADDPD    Z0, Z3, Z3
+	VMOVUPD   Z2, (AX)(BX*8)
+	VMOVUPD   Z3, 64(AX)(BX*8)
+	ADDQ      $0x00000010, BX
+
+test2:
+	CMPQ BX, SI
+	JLE  loop1
+	MOVQ DX, SI
+	SUBQ $0x00000008, SI
+	JMP  test4
+
+loop3:
+	VPMOVZXDQ (CX)(BX*4), Z2
+	VPSRLQ    $0x0b, Z2, Z3
+	VXORPD    Z3, Z2, Z2
+	VPSLLQ    $0x07, Z2, Z3
+	VANDPD    Z6, Z3, Z3
+	VXORPD    Z3, Z2, Z2
+	VPSLLQ    $0x0f, Z2, Z3
+	VANDPD    Z7, Z3, Z3
+	VXORPD    Z3, Z2, Z2
+	VPSRLQ    $0x12, Z2, Z3
+	VXORPD    Z3, Z2, Z2
+	VORPD     Z8, Z2, Z2
+	VSUBPD    Z8, Z2, Z2
+	VMULPD    Z1, Z2, Z2
+	VADDPD    Z0, Z2, Z2
+	VMOVUPD   Z2, (AX)(BX*8)
+	ADDQ      $0x00000008, BX
+
+test4:
+	CMPQ        BX, SI
+	JLE         loop3
+	SUBQ        BX, DX
+	JLE         done5
+	MOVL        $0xffffffff, SI
+	BZHIL       DX, SI, SI
+	KMOVW       SI, K1
+	VPMOVZXDQ.Z (CX)(BX*4), K1, Z2
+	VPSRLQ      $0x0b, Z2, Z3
+	VXORPD      Z3, Z2, Z2
+	VPSLLQ      $0x07, Z2, Z3
+	VANDPD      Z6, Z3, Z3
+	VXORPD      Z3, Z2, Z2
+	VPSLLQ      $0x0f, Z2, Z3
+	VANDPD      Z7, Z3, Z3
+	VXORPD      Z3, Z2, Z2
+	VPSRLQ      $0x12, Z2, Z3
+	VXORPD      Z3, Z2, Z2
+	VORPD       Z8, Z2, Z2
+	VSUBPD      Z8, Z2, Z2
+	VMULPD      Z1, Z2, Z1
+	VADDPD      Z0, Z1, Z0
+	VMOVUPD     Z0, K1, (AX)(BX*8)
+
+done5:
+	VZEROUPPER
+	RET
+
+constants:
+	VPBROADCASTQ x9d2c5680<>+0(SB), Z6
+	VPBROADCASTQ xefc60000<>+0(SB), Z7
+	VPBROADCASTQ x4130000000000000<>+0(SB), Z8
+	JMP          start
+
+DATA x9d2c5680<>+0(SB)/8, $0x000000009d2c5680
+GLOBL x9d2c5680<>(SB), RODATA|NOPTR, $8
+
+DATA xefc60000<>+0(SB)/8, $0x00000000efc60000
+GLOBL xefc60000<>(SB), RODATA|NOPTR, $8
+
+DATA x4130000000000000<>+0(SB)/8, $0x4130000000000000
+GLOBL x4130000000000000<>(SB), RODATA|NOPTR, $8

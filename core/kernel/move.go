@@ -30,9 +30,7 @@ func (s *loopSet) copyRun(dst pointer, dstStride int, src pointer, srcStride, n 
 	case dstStride == 1 && srcStride == 1:
 		copy(run[byte](dst, n*s.size), run[byte](src, n*s.size))
 	case dstStride == 1 && srcStride == 0:
-		var v Value
-		copy(run[byte](pointer(&v), 8), run[byte](src, s.size))
-		s.loops[OpFill](dst, nil, nil, nil, n, v, 0)
+		s.loops[OpFill](dst, nil, nil, nil, n, s.valueAt(src), 0)
 	default:
 		s.copyStrided(dst, dstStride, src, srcStride, n)
 	}
@@ -59,8 +57,24 @@ func (s *loopSet) transpose(dst pointer, dstStride int, src pointer, srcStride, 
 type moves struct {
 	size           int
 	copyStrided    func(dst pointer, dstStride int, src pointer, srcStride, n int)
-	transposeBlock func(dst pointer, dstStride int, src pointer, srcStride, rows, cols int)
+	transposeBlock transposer
 }
+
+// valueAt returns the element at p.
+func (s *moves) valueAt(p pointer) Value {
+	switch s.size {
+	case 1:
+		return pack(*(*uint8)(p))
+	case 2:
+		return pack(*(*int16)(p))
+	case 4:
+		return pack(*(*int32)(p))
+	}
+	return pack(*(*int64)(p))
+}
+
+// transposer is the signature of [Transpose] for one type.
+type transposer func(dst pointer, dstStride int, src pointer, srcStride, rows, cols int)
 
 func movesOf[T Real]() moves {
 	return moves{size: TypeOf[T]().Size(), copyStrided: copyStrided[T], transposeBlock: transposeBlock[T]}

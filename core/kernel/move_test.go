@@ -11,7 +11,7 @@ func TestConversions(t *testing.T) {
 					continue
 				}
 				eachLength(func(n, skew int) {
-					if n > 3*16 {
+					if n > 4*16 {
 						return // no conversion is unrolled
 					}
 					src := newBuffer(from, n, skew).filled(random.any)

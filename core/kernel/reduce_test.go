@@ -71,6 +71,9 @@ func TestReductionsMatchTwins(t *testing.T) {
 			}
 			eachLength(try)
 			try(10007, 1)
+			if x := newBuffer(typ, longest, 0).filled(random.any); typ <= Long && loops.types[typ].sum(x.data(), x.n) != twins.types[typ].sum(x.data(), x.n) {
+				t.Errorf("the sum of large %v differs", typ)
+			}
 		}
 	})
 }
@@ -104,12 +107,13 @@ func TestExtremesMatchTwins(t *testing.T) {
 func TestRowReductionsMatchTwins(t *testing.T) {
 	eachAssembly(t, func(t *testing.T, loops *table) {
 		random := newSource()
-		for _, typ := range []Type{Float, Double} {
+		for _, typ := range realTypes {
 			eachLength(func(n, skew int) {
 				x, best := newBuffer(typ, n, skew).filled(random.any), newBuffer(typ, n, 0).filled(random.any)
 				acc, centers := newBuffer(Double, n, 0).filled(random.any), newBuffer(Double, n, skew).filled(random.any)
+				totals := newBuffer(typ.Wide(), n, 0).filled(random.any)
 				results := func(s *loopSet) []*buffer {
-					out := []*buffer{acc.clone(skew), acc.clone(1), best.clone(1), newBuffer(Long, n, skew), best.clone(skew), newBuffer(Long, n, 1)}
+					out := []*buffer{totals.clone(skew), acc.clone(1), best.clone(1), newBuffer(Long, n, skew), best.clone(skew), newBuffer(Long, n, 1)}
 					s.addRow(out[0].data(), x.data(), n)
 					s.addSquaresRow(out[1].data(), centers.data(), x.data(), n)
 					s.maxRow(out[2].data(), out[3].data(), x.data(), n, 5)

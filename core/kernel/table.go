@@ -9,12 +9,16 @@ import (
 type table struct {
 	name  string
 	types [typeCount]loopSet
+
+	recur    func(words, far pointer, n int)
+	uniforms func(dst, words pointer, n int, low, width float64)
 }
 
 // loopSet is the loops that read one element type.
 type loopSet struct {
 	loops     [opCount]Loop
 	convertTo [typeCount]func(dst, src pointer, n int)
+	correlate func(dst, x, taps pointer, n, stride, rows, cols int)
 	moves
 	reductions
 	products
@@ -42,7 +46,7 @@ func instructionSets() []instructionSet {
 }
 
 func newTable(set instructionSet) *table {
-	t := &table{name: set.name}
+	t := &table{name: set.name, recur: recur, uniforms: uniforms}
 	installInteger[uint8](&t.types[Byte])
 	installInteger[int8](&t.types[Char])
 	installInteger[int16](&t.types[Short])
@@ -78,7 +82,7 @@ func installReal[T Real](s *loopSet) {
 		convert[uint8, T], convert[int8, T], convert[int16, T], convert[int32, T], convert[int64, T],
 		convert[float32, T], convert[float64, T], toHalf[T],
 	}
-	s.moves, s.products = movesOf[T](), productsOf[T]()
+	s.moves, s.products, s.correlate = movesOf[T](), productsOf[T](), s.correlateByTaps
 }
 
 func installInteger[T integer](s *loopSet) {

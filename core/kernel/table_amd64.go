@@ -11,12 +11,12 @@ import (
 
 func assemblySets() (sets []instructionSet) {
 	// Package cpu does not report F16C, which every such processor has.
-	if !cpu.X86.HasAVX2 || !cpu.X86.HasFMA {
+	if !cpu.X86.HasAVX2 || !cpu.X86.HasFMA || !cpu.X86.HasPOPCNT {
 		return nil
 	}
-	sets = append(sets, instructionSet{"AVX2", installAVX2})
+	sets = append(sets, instructionSet{"AVX2", func(t *table) { installIntegers(t); installAVX2(t) }})
 	if cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ && cpu.X86.HasAVX512BW && cpu.X86.HasAVX512VL && cpu.X86.HasBMI2 {
-		sets = append(sets, instructionSet{"AVX-512", installAVX512})
+		sets = append(sets, instructionSet{"AVX-512", func(t *table) { installIntegers(t); installAVX512(t) }})
 	}
 	return sets
 }
@@ -29,10 +29,10 @@ func assemblySets() (sets []instructionSet) {
 func (t *table) setPartialLoop(op Op, typ Type, lanes int, whole Loop) {
 	entry, size, resultSize, readsY := &t.types[typ].loops[op], typ.Size(), op.Result(typ).Size(), op.Inputs() > 1
 	rest := *entry
-	*entry = func(dst, x, y, _ pointer, n int, a, _ Value) bool {
+	*entry = func(dst, x, y, _ pointer, n int, a, b Value) bool {
 		done := n &^ (lanes - 1)
 		if done > 0 {
-			whole(dst, x, y, nil, done, a, 0)
+			whole(dst, x, y, nil, done, a, b)
 		}
 		if done == n {
 			return true
@@ -40,7 +40,7 @@ func (t *table) setPartialLoop(op Op, typ Type, lanes int, whole Loop) {
 		if readsY {
 			y = unsafe.Add(y, done*size)
 		}
-		return rest(unsafe.Add(dst, done*resultSize), unsafe.Add(x, done*size), y, nil, n-done, a, 0)
+		return rest(unsafe.Add(dst, done*resultSize), unsafe.Add(x, done*size), y, nil, n-done, a, b)
 	}
 }
 
@@ -59,16 +59,46 @@ func (t *table) setPartialConversion(to, from Type, lanes int, whole func(dst, s
 	}
 }
 
-// setTranspose enters a transpose that needs blocks of at least side by side.
-// It serves the integer type of the same size too.
-func (t *table) setTranspose(typ Type, side int, large func(dst pointer, dstStride int, src pointer, srcStride, rows, cols int)) {
-	small := t.types[typ].transposeBlock
+// setIntegerReductions enters reductions that take only whole vectors.
+func (t *table) setIntegerReductions(typ Type, lanes int, sum func(x pointer, n int) Value, addRow func(acc, x pointer, n int), zeroBytes func(x pointer, n int) int) {
+	s, size := &t.types[typ], typ.Size()
+	rest := s.reductions
+	s.sum = func(x pointer, n int) Value {
+		done := n &^ (lanes - 1)
+		return sum(x, done) + rest.sum(after(x, done, n, size), n-done)
+	}
+	s.addRow = func(acc, x pointer, n int) {
+		done := n &^ (lanes - 1)
+		addRow(acc, x, done)
+		rest.addRow(after(acc, done, n, Long.Size()), after(x, done, n, size), n-done)
+	}
+	s.countNonzero = func(x pointer, n int) int {
+		done := n &^ (lanes - 1)
+		return done - zeroBytes(x, done)/size + rest.countNonzero(after(x, done, n, size), n-done)
+	}
+}
+
+// after skips done of the n elements at p. It gives nil where none is left,
+// since Go allows no pointer to the end of an allocation.
+func after(p pointer, done, n, size int) pointer {
+	if done == n {
+		return nil
+	}
+	return unsafe.Add(p, done*size)
+}
+
+// setTranspose enters a transpose that needs blocks of at least side by side, and
+// one, if there is one, that masks its tiles. They serve all types of typ's size.
+func (t *table) setTranspose(typ Type, side int, whole, masked transposer) {
+	twin := t.types[typ].transposeBlock
 	t.types[typ].transposeBlock = func(dst pointer, dstStride int, src pointer, srcStride, rows, cols int) {
-		if rows < side || cols < side {
-			small(dst, dstStride, src, srcStride, rows, cols)
-			return
+		transpose := twin
+		if filled := min(rows, side) * min(cols, side); filled == side*side {
+			transpose = whole
+		} else if filled >= 3*side && masked != nil {
+			transpose = masked
 		}
-		large(dst, dstStride, src, srcStride, rows, cols)
+		transpose(dst, dstStride, src, srcStride, rows, cols)
 	}
 }
 

@@ -1,7 +1,7 @@
 package main
 
 import (
-	"strings"
+	"fmt"
 
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -15,10 +15,10 @@ func (m *machine) conversions() {
 		others = append(others, long)
 	}
 	for _, other := range others {
-		m.conversion(m.element, other, strings.ToLower(other.name)+"To", func(dst, src reg.Register) {
+		m.conversion(m.element, other, lowerFirst(other.name)+"To", func(dst, src reg.Register) {
 			m.store(dst, m.loadConverted(src, other))
 		})
-		m.conversion(other, m.element, strings.ToLower(other.name)+"From", func(dst, src reg.Register) {
+		m.conversion(other, m.element, lowerFirst(other.name)+"From", func(dst, src reg.Register) {
 			m.storeConverted(dst, other, m.load(src))
 		})
 	}
@@ -67,29 +67,31 @@ func (m *machine) storeConverted(run reg.Register, e element, v vector) {
 	case e == long:
 		m.write(to, m.op("VCVTTPD2QQ", v), nil)
 	case m.element == float:
-		m.storeLowBytes(to, e.size, m.op("VCVTTPS2DQ", v))
+		m.storeLowBytes(to, 4, e.size, m.op("VCVTTPS2DQ", v))
 	default:
-		m.storeLowBytes(to, e.size, m.narrowed("VCVTTPD2DQ", v))
+		m.storeLowBytes(to, 4, e.size, m.narrowed("VCVTTPD2DQ", v))
 	}
 }
 
-// storeLowBytes stores the first size bytes of each int32 in v, with no gaps.
-func (m *machine) storeLowBytes(to vector, size int, v vector) {
+// storeLowBytes stores the first size bytes of each integer in v, with no gaps.
+// The integers are from bytes wide, which in AVX-512 is always 4.
+func (m *machine) storeLowBytes(to vector, from, size int, v vector) {
 	switch {
-	case size == 4:
+	case size == from:
 		m.into(to, "VMOVUPS", v)
 	case m.hasAVX512():
 		m.into(to, map[int]string{1: "VPMOVDB", 2: "VPMOVDW"}[size], v)
 	default:
-		quarters := vector{low(v[0], 16)}
-		if m.element == float {
-			quarters = append(quarters, m.into(m.fresh(1, 16), "VEXTRACTF128", immediate(1), v)...)
-			to = append(to, to[0].(Mem).Offset(4*size))
+		kept, halves := 16/from*size, vector{low(v[0], 16)}
+		if from*m.lanes() > 16 {
+			halves = append(halves, m.into(m.fresh(1, 16), "VEXTRACTF128", immediate(1), v)...)
+			to = append(to, to[0].(Mem).Offset(kept))
 		}
-		order := m.table("lowWords", 0x0d0c_0908_0504_0100, 0)
-		if size == 1 {
-			order = m.table("lowBytes", 0x0c_08_04_00, 0)
+		var picks uint64
+		for i := range kept {
+			picks |= uint64(i/size*from+i%size) << (8 * i)
 		}
-		m.storeFirst(to, m.into(m.fresh(len(quarters), 16), "VPSHUFB", vector{order}, quarters), 4*size)
+		order := m.table(fmt.Sprintf("low%dOf%d", size, from), picks, 0)
+		m.storeFirst(to, m.into(m.fresh(len(halves), 16), "VPSHUFB", vector{order}, halves), kept)
 	}
 }

@@ -116,34 +116,41 @@ func (m *machine) comparisons() {
 		op    string
 		holds predicate
 	}{{"Lt", less}, {"Le", lessOrEqual}, {"Gt", greater}, {"Ge", atLeast}, {"Eq", equal}, {"Ne", notEqual}} {
-		m.comparison(c.op, "xy", c.holds)
-		m.comparison(c.op+"Scalar", "xa", c.holds)
+		m.comparison(c.op, func(x, y vector) vector { return vector(m.compare(x, c.holds, y)) })
 	}
 }
 
-func (m *machine) comparison(op, operands string, holds predicate) {
+// comparison emits an Op on two runs and its like on a run and a scalar, given
+// the code for their mask.
+func (m *machine) comparison(op string, holds func(x, y vector) vector) {
+	m.wholeLoop(op, "xy", binary(holds), m.storeFlags)
+	m.wholeLoop(op+"Scalar", "xa", binary(holds), m.storeFlags)
+}
+
+// wholeLoop emits a Loop that takes only whole vectors.
+func (m *machine) wholeLoop(op, operands string, f formula, store func(dst reg.Register, v vector)) {
 	name := m.loopRoutine(op, operands, func(dst reg.Register, inputs func() []vector) {
-		m.sweepWhole(m.arg("n"), 1, func() {
-			in := inputs()
-			m.storeFlags(dst, m.compare(in[0], holds, in[1]))
-		})
+		m.sweepWhole(m.arg("n"), 1, func() { store(dst, f(inputs()...)) })
 	})
 	m.install("t.setPartialLoop(Op%s, %s, %d, %s)", op, m.element.name, m.lanes(), name)
 }
 
 // storeFlags stores a mask as bytes that are 1 or 0.
-func (m *machine) storeFlags(run reg.Register, flags mask) {
+func (m *machine) storeFlags(run reg.Register, flags vector) {
 	bytes := m.XMM()
-	if m.hasAVX512() {
+	switch {
+	case m.hasAVX512():
 		ones := m.pattern(math.MaxUint64 / 0xff)
 		m.VMOVDQU8_Z(low(ones[0], 16), flags[0], bytes)
-	} else {
+	case m.element.size == 1:
+		m.store(run, m.op("VPABSB", flags))
+		return
+	default:
 		m.VEXTRACTF128(U8(1), flags[0], bytes)
-		m.VPACKSSDW(bytes, low(flags[0], 16), bytes)
-		if m.element == double {
-			m.VPACKSSDW(bytes, bytes, bytes)
+		m.VPACKSSWB(bytes, low(flags[0], 16), bytes)
+		for size := m.element.size; size > 2; size /= 2 {
+			m.VPACKSSWB(bytes, bytes, bytes)
 		}
-		m.VPACKSSWB(bytes, bytes, bytes)
 		m.VPABSB(bytes, bytes)
 	}
 	m.storeFirst(m.places(run, byte8), vector{bytes}, m.lanes())
@@ -152,6 +159,8 @@ func (m *machine) storeFlags(run reg.Register, flags mask) {
 // storeFirst stores the first bytes of each register of v.
 func (m *machine) storeFirst(to, v vector, bytes int) {
 	switch bytes {
+	case 2:
+		m.into(to, "VPEXTRW", immediate(0), v)
 	case 4:
 		m.into(to, "VMOVD", v)
 	case 8:

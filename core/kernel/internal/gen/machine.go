@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"math"
+	"math/bits"
 	"reflect"
 	"strings"
 
@@ -40,6 +41,14 @@ var (
 	double = element{"Double", 8}
 	half   = element{"Half", 2}
 )
+
+var (
+	floatingTypes = []element{float, double}
+	integerTypes  = []element{byte8, char, short, int32s, long}
+)
+
+// letter is how the names of integer instructions give the size of e.
+func (e element) letter() string { return map[int]string{1: "B", 2: "W", 4: "D", 8: "Q"}[e.size] }
 
 // slot returns the Go expression for the loops of e.
 func (e element) slot() string { return "t.types[" + e.name + "]" }
@@ -97,18 +106,18 @@ func (m *machine) routine(name, signature string, body func()) string {
 	m.RET()
 	m.Label("constants")
 	for _, c := range m.hoisted {
-		m.emit("VBROADCASTS?", m.word(c.bits), c.register)
+		m.emit("VPBROADCAST#", m.word(c.bits), c.register)
 	}
 	m.JMP(LabelRef("start"))
-	m.element = element
+	m.element, m.step = element, step{}
 	return name
 }
 
 // emit adds an instruction. In its mnemonic, ? stands for S or D as in VADDPS
-// and VADDPD, and # for D or Q as in VPADDD and VPADDQ.
+// and VADDPD, and # for B, W, D or Q as in VPADDB and VPADDQ.
 func (m *machine) emit(mnemonic string, operands ...Op) {
 	mnemonic = strings.ReplaceAll(mnemonic, "?", byPrecision(m.element, "S", "D"))
-	mnemonic = strings.ReplaceAll(mnemonic, "#", byPrecision(m.element, "D", "Q"))
+	mnemonic = strings.ReplaceAll(mnemonic, "#", m.element.letter())
 	args := make([]reflect.Value, len(operands))
 	for i, operand := range operands {
 		args[i] = reflect.ValueOf(operand)
@@ -158,9 +167,12 @@ func (m *machine) copyOf(source Op) reg.GPVirtual {
 func (m *machine) arg(name string) reg.GPVirtual { return m.copyOf(m.param(name)) }
 
 // strideArg returns a parameter that counts elements, as a count of bytes.
-func (m *machine) strideArg(name string) reg.GPVirtual {
+func (m *machine) strideArg(name string) reg.GPVirtual { return m.stride(name, m.element) }
+
+// stride is strideArg for elements of type e.
+func (m *machine) stride(name string, e element) reg.GPVirtual {
 	r := m.arg(name)
-	m.SHLQ(byPrecision[U8](m.element, 2, 3), r)
+	m.SHLQ(U8(bits.TrailingZeros(uint(e.size))), r)
 	return r
 }
 
@@ -172,7 +184,7 @@ func (m *machine) scalarArg(name string) vector { return m.broadcastArg(m.fresh(
 func (m *machine) broadcastArg(dst vector, name string) vector {
 	word := low(dst[0], 16)
 	m.VMOVQ(m.param(name), word)
-	return m.into(dst, "VBROADCASTS?", vector{word})
+	return m.into(dst, "VPBROADCAST#", vector{word})
 }
 
 // table returns read-only words, shared by all routines that ask for the name.
@@ -212,7 +224,7 @@ func (m *machine) pattern(bits uint64) vector {
 	if len(m.hoisted) < m.spare {
 		m.hoisted = append(m.hoisted, hoistedConstant{bits, r})
 	} else {
-		m.emit("VBROADCASTS?", m.word(bits), r)
+		m.emit("VPBROADCAST#", m.word(bits), r)
 	}
 	return vector{r}
 }

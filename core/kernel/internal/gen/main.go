@@ -17,6 +17,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/pass"
@@ -29,9 +30,10 @@ func main() {
 	dir := flag.String("dir", ".", "the folder of package kernel")
 	flag.Parse()
 	err := errors.Join(
-		generateX86(*dir, avx2, "gen_avx2_amd64"),
-		generateX86(*dir, avx512, "gen_avx512_amd64"),
-		generateNEON(*dir, "gen_neon_arm64"),
+		generateX86(*dir, "AVX2", avx2, floatingTypes, (*machine).floating),
+		generateX86(*dir, "AVX512", avx512, floatingTypes, (*machine).floating),
+		generateX86(*dir, "Integers", avx2, integerTypes, (*machine).integers),
+		generateNEON(*dir),
 	)
 	if err != nil {
 		log.Fatal(err)
@@ -42,16 +44,21 @@ func main() {
 // would emit without complaint, for instance on running out of registers.
 var beyondAVX2 = regexp.MustCompile(`Requires:.*AVX512.*|\b[XY](1[6-9]|[23]\d)\b`)
 
-func generateX86(dir string, set instructionSet, file string) error {
-	u := &unit{Context: build.NewContext(), instructionSet: set, goFile: goFile{set: set.name}}
-	for _, e := range []element{float, double} {
-		m := &machine{unit: u, element: e}
-		m.elementwise()
-		m.comparisons()
-		m.conversions()
-		m.reductions()
-		m.transposition()
-		m.products()
+// floating describes every routine for Float and Double.
+func (m *machine) floating() {
+	m.elementwise()
+	m.comparisons()
+	m.conversions()
+	m.reductions()
+	m.transposition()
+	m.products()
+	m.twister()
+}
+
+func generateX86(dir, part string, set instructionSet, types []element, describe func(*machine)) error {
+	u := &unit{Context: build.NewContext(), instructionSet: set, goFile: goFile{part: part, set: set.name}}
+	for _, e := range types {
+		describe(&machine{unit: u, element: e})
 	}
 	program, err := u.Result()
 	if err != nil {
@@ -65,15 +72,15 @@ func generateX86(dir string, set instructionSet, file string) error {
 		return err
 	}
 	if mark := beyondAVX2.Find(text); set == avx2 && mark != nil {
-		return fmt.Errorf("%s is not AVX2: %s", file, mark)
+		return fmt.Errorf("%s is not AVX2: %s", part, mark)
 	}
 	_, text, _ = bytes.Cut(text, []byte("\n\n")) // drop avo's own header
-	return u.write(filepath.Join(dir, file), text)
+	return u.write(dir, "amd64", text)
 }
 
-// goFile collects the Go side of one instruction set.
+// goFile collects the Go side of one assembly file.
 type goFile struct {
-	set                      string
+	part, set                string // name the file, and end the names of its routines
 	declarations, statements bytes.Buffer
 }
 
@@ -89,10 +96,11 @@ func (f *goFile) install(statement string, args ...any) {
 	fmt.Fprintf(&f.statements, statement+"\n", args...)
 }
 
-// write saves f and its assembly as stem.go and stem.s.
-func (f *goFile) write(stem string, assembly []byte) error {
+// write saves f and its assembly.
+func (f *goFile) write(dir, arch string, assembly []byte) error {
+	stem := filepath.Join(dir, "gen_"+strings.ToLower(f.part)+"_"+arch)
 	source, err := format.Source(fmt.Appendf(nil, "%spackage kernel\n\nfunc install%s(t *table) {\n%s}\n\n%s",
-		header, f.set, &f.statements, &f.declarations))
+		header, f.part, &f.statements, &f.declarations))
 	if err != nil {
 		return err
 	}

@@ -3,7 +3,6 @@ package main
 import (
 	"bytes"
 	"fmt"
-	"path/filepath"
 	"strings"
 
 	"github.com/mmcloughlin/avo/gotypes"
@@ -36,15 +35,15 @@ type neon struct {
 	labels    int
 }
 
-func generateNEON(dir, file string) error {
-	f, text := &goFile{set: "NEON"}, bytes.NewBufferString(neonMacros)
-	for _, e := range []element{float, double} {
+func generateNEON(dir string) error {
+	f, text := &goFile{part: "NEON", set: "NEON"}, bytes.NewBufferString(neonMacros)
+	for _, e := range floatingTypes {
 		m := &neon{goFile: f, text: text, element: e}
 		m.elementwise()
 		m.dot()
 		m.products()
 	}
-	return f.write(filepath.Join(dir, file), text.Bytes())
+	return f.write(dir, "arm64", text.Bytes())
 }
 
 func (m *neon) lanes() int { return neonBytes / m.element.size }

@@ -20,11 +20,12 @@ func (m *machine) tileRegisters() int { return m.bytes / 16 }
 // panel is the columns of a whole tile.
 func (m *machine) panel() int { return m.tileRegisters() * m.lanes() }
 
-// products describes the routines behind Gemm; see kernel's type products.
+// products describes the routines behind Gemm and Correlate; see kernel's type products.
 func (m *machine) products() {
 	m.setField("multiply", multiplySignature, m.multiply)
 	m.setField("dotRows", dotRowsSignature, m.dotRows)
 	m.setField("packPanels", packPanelsSignature, m.packPanels)
+	m.setField("correlate", "(dst, x, taps pointer, n, stride, rows, cols int)", m.correlate)
 	m.install("%s.lanes, %[1]s.panel, %[1]s.blockBytes = %d, %d, %d<<10",
 		m.element.slot(), m.lanes(), m.panel(), map[instructionSet]int{avx2: 192, avx512: 512}[m.instructionSet])
 }
@@ -226,5 +227,24 @@ func (m *machine) packPanels() {
 		})
 		m.ADDQ(U32(rowBytes), dst)
 		m.ADDQ(srcStride, src)
+	})
+}
+
+// correlate keeps a piece of dst in registers while every tap passes by. It does
+// not fuse, and so gives the bits of its twin.
+func (m *machine) correlate() {
+	dst, stride := m.arg("dst"), m.strideArg("stride")
+	m.sweep(m.arg("n"), 4, func() {
+		sums, row, tap := m.load(dst), m.arg("x"), m.arg("taps")
+		m.repeat(m.arg("rows"), func() {
+			window := m.copyOf(row)
+			m.repeat(m.arg("cols"), func() {
+				m.into(sums, "VADDP?", m.mul(m.op("VBROADCASTS?", vector{Mem{Base: tap}}), m.load(window)), sums)
+				m.ADDQ(U8(m.element.size), tap)
+				m.ADDQ(U8(m.element.size), window)
+			})
+			m.ADDQ(stride, row)
+		})
+		m.store(dst, sums)
 	})
 }

@@ -57,7 +57,7 @@ func (m *machine) setField(name, signature string, body func()) {
 // code that adds the terms for x.
 func (m *machine) total(name, signature string, prepare func() func(total, x vector)) {
 	m.setField(name, signature, func() {
-		e := m.widen()
+		e := m.widen(double)
 		x, totals, accumulate := m.arg("x"), m.zeros(accumulators), prepare()
 		m.sweep(m.arg("n"), accumulators, func() { accumulate(totals[:m.step.registers], m.loadWide(x, e)) })
 		m.returnWide(m.fold("VADDP?", totals))
@@ -132,7 +132,7 @@ func (m *machine) find() string {
 // row emits a loop that adds a term for each element of x to the Doubles in acc.
 func (m *machine) row(name, signature string, prepare func() func(x vector) vector) {
 	m.setField(name, signature, func() {
-		e := m.widen()
+		e := m.widen(double)
 		acc, x, term := m.arg("acc"), m.arg("x"), prepare()
 		m.sweep(m.arg("n"), 4, func() { m.store(acc, m.add(term(m.loadWide(x, e)), m.load(acc))) })
 	})
@@ -141,7 +141,7 @@ func (m *machine) row(name, signature string, prepare func() func(x vector) vect
 // bestRow works in Double, whose lanes line up with the int64 row numbers.
 func (m *machine) bestRow(name string, beats predicate) {
 	m.setField(name, "(best, where, x pointer, n int, row int64)", func() {
-		e := m.widen()
+		e := m.widen(double)
 		best, where, x, row := m.arg("best"), m.arg("where"), m.arg("x"), m.scalarArg("row")
 		m.sweep(m.arg("n"), 1, func() {
 			old, v := m.loadWide(best, e), m.loadWide(x, e)

@@ -110,27 +110,33 @@ func (m *machine) store(run reg.Register, v vector) {
 	m.write(m.places(run, m.element), v, m.step.tail)
 }
 
-// widen makes the rest of the routine compute in Double. It returns the type
-// that was in use, for loadWide and storeNarrow.
-func (m *machine) widen() element {
+// widen makes the rest of the routine compute in Double or Long. It returns the
+// type that was in use, for loadWide and storeNarrow.
+func (m *machine) widen(wide element) element {
 	narrow := m.element
-	m.element = double
+	m.element = wide
 	return narrow
 }
 
 // loadWide is load for a run of type e, where the machine computes in Double.
 func (m *machine) loadWide(run reg.Register, e element) vector {
-	from := m.places(run, e)
-	switch {
-	case e == double:
+	if e == double {
 		return m.load(run)
-	case m.step.tail == nil:
-		return m.op("VCVTPS2PD", from)
-	case m.hasAVX512():
-		return m.op("VCVTPS2PD_Z", from, vector(m.step.tail))
 	}
-	only := m.firstElements(m.step.remaining, e.size, 16)
-	return m.op("VCVTPS2PD", m.into(m.fresh(1, 16), "VMASKMOVPS", from, vector(only)))
+	return m.loadDoubled("VCVTPS2PD", run)
+}
+
+// loadDoubled is load through a conversion from 4-byte lanes to 8-byte lanes.
+func (m *machine) loadDoubled(mnemonic string, run reg.Register) vector {
+	from := m.places(run, float)
+	switch {
+	case m.step.tail == nil:
+		return m.op(mnemonic, from)
+	case m.hasAVX512():
+		return m.op(mnemonic+"_Z", from, vector(m.step.tail))
+	}
+	only := m.firstElements(m.step.remaining, float.size, 16)
+	return m.op(mnemonic, m.into(m.fresh(1, 16), "VMASKMOVPS", from, vector(only)))
 }
 
 // storeNarrow is the reverse of loadWide.

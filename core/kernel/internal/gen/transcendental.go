@@ -37,7 +37,7 @@ func (m *machine) reduce(x vector) (n, u vector) {
 func (m *machine) powerOfTwo(n vector) vector {
 	// Adding this leaves the biased exponent in the last bits of the fraction.
 	shifter := math.Ldexp(1, m.fractionBits()) + float64(m.exponentBias())
-	return m.op("VPSLL#", immediate(m.fractionBits()), m.add(n, m.constant(shifter)))
+	return m.shiftLeft(m.add(n, m.constant(shifter)), m.fractionBits())
 }
 
 // scale returns x * 2^n, rounded once, even to a denormal or to infinity.
@@ -88,7 +88,7 @@ func (m *machine) decompose(x vector) (mantissa, exponent vector) {
 	raised := m.op("VPADD#", m.pattern(1<<(shift-1)), normal)
 	mantissa = m.op("VPADD#", m.constant(0.75), m.and(raised, m.pattern(1<<shift-1)))
 	// As the last bits of unit, the biased exponent reads as a number.
-	exponent = m.or(m.op("VPSRL#", immediate(shift), raised), m.constant(unit))
+	exponent = m.or(m.shiftRight(raised, shift), m.constant(unit))
 	exponent = m.sub(m.sub(exponent, m.constant(unit+bias)), m.where(denormal, m.constant(float64(shift))))
 
 	exponent = m.choose(m.compare(x, less, m.constant(math.Inf(1))), exponent, x)

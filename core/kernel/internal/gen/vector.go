@@ -129,10 +129,14 @@ func (m *machine) mul(x, y vector) vector { return m.op("VMULP?", y, x) }
 func (m *machine) div(x, y vector) vector { return m.op("VDIVP?", y, x) }
 func (m *machine) and(x, y vector) vector { return m.op("VANDP?", y, x) }
 func (m *machine) or(x, y vector) vector  { return m.op("VORP?", y, x) }
+func (m *machine) xor(x, y vector) vector { return m.op("VXORP?", y, x) }
 func (m *machine) sqrt(x vector) vector   { return m.op("VSQRTP?", x) }
-func (m *machine) neg(x vector) vector    { return m.op("VXORP?", m.signBit(), x) }
+func (m *machine) neg(x vector) vector    { return m.xor(x, m.signBit()) }
 func (m *machine) abs(x vector) vector    { return m.op("VANDNP?", x, m.signBit()) }
 func (m *machine) inv(x vector) vector    { return m.div(m.constant(1), x) }
+
+func (m *machine) shiftLeft(x vector, bits int) vector  { return m.op("VPSLL#", immediate(bits), x) }
+func (m *machine) shiftRight(x vector, bits int) vector { return m.op("VPSRL#", immediate(bits), x) }
 
 // min is x < y ? x : y, and so is y where either is NaN. max is its like.
 func (m *machine) min(x, y vector) vector { return m.op("VMINP?", y, x) }
