@@ -1,4 +1,4 @@
-package main
+package spec
 
 import (
 	"os/exec"
@@ -23,7 +23,7 @@ func TestImportDirections(t *testing.T) {
 		{"bindings/nn/", []string{parquet, arrow}},
 		{"bindings/threads/", []string{parquet, arrow}},
 	}
-	listing, err := exec.Command("go", "list", "-f", `{{.ImportPath}}/ {{join .Deps " "}}`, "./...").Output()
+	listing, err := exec.Command("go", "list", "-f", `{{.ImportPath}}/ {{join .Deps " "}}`, "../...").Output()
 	if err != nil {
 		t.Fatal(err)
 	}
