@@ -26,14 +26,6 @@ func lapackFunctions() []sig.Func {
 			})},
 		{Name: "inverse", Doc: "Inverts a square matrix.",
 			Forms: form("[*r:T] a:T", func(c *sig.Call) error { return linalg.Inverse(c.Env, c.Tensor(0), c.Tensor(1)) })},
-		{Name: "btrifact", Doc: "Returns the LU factors of each square matrix a[i], and their row exchanges.",
-			Forms: form("[*lu:T] [*pivots:IntTensor] a:T", func(c *sig.Call) error {
-				return linalg.Btrifact(c.Env, c.Tensor(0), c.Tensor(1), c.Tensor(2))
-			})},
-		{Name: "btrisolve", Doc: "Solves A[i]X[i] = B[i] for each i, given what btrifact made of A.",
-			Forms: form("[*x:T] b:T lu:T pivots:IntTensor", func(c *sig.Call) error {
-				return linalg.Btrisolve(c.Env, c.Tensor(0), c.Tensor(1), c.Tensor(2), c.Tensor(3))
-			})},
 
 		{Name: "potrf", Doc: "Returns the Cholesky factor of a positive definite matrix: U with A = U'U, or L with A = LL'.",
 			Forms: form("[*r:T] a:T"+uploParam, func(c *sig.Call) error {

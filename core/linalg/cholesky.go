@@ -62,7 +62,7 @@ func Pstrf(env *work.Env, dst, pivots, a *tensor.Tensor, half Triangle, toleranc
 		return nil
 	})
 	j.storeFromUpper(dst, u, half)
-	j.storePivots(pivots, order, n)
+	j.storePivots(pivots, order)
 	return j.err
 }
 

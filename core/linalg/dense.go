@@ -2,6 +2,7 @@ package linalg
 
 import (
 	"math"
+	"slices"
 
 	"github.com/wicklua/wick/core/kernel"
 	"github.com/wicklua/wick/core/tensor"
@@ -55,6 +56,16 @@ func (m dense) gemm(env *work.Env, alpha float64, a, b dense, beta float64) erro
 	return kernel.Gemm(env, alpha, matrix(a), matrix(b), beta, matrix(m))
 }
 
+// reverse turns m around, so that its last row and column come first.
+func (m dense) reverse() {
+	for i := range m.Rows {
+		slices.Reverse(m.row(i))
+	}
+	for i := range m.Rows / 2 {
+		m.exchangeRows(i, m.Rows-1-i)
+	}
+}
+
 // clearBelow zeroes everything under the diagonal.
 func (m dense) clearBelow() {
 	for i := range m.Rows {
@@ -62,6 +73,11 @@ func (m dense) clearBelow() {
 			m.Data[i*m.RowStride+j*m.ColStride] = 0
 		}
 	}
+}
+
+// isZero reports whether a whole matrix, or its transpose, has only zeros.
+func (m dense) isZero() bool {
+	return !slices.ContainsFunc(m.Data, func(value float64) bool { return value != 0 })
 }
 
 // zeroOnDiagonal returns the position of the first zero on the diagonal, counted

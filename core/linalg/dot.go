@@ -13,6 +13,7 @@ const dotPiece = 1 << 20
 
 // Dot returns the sum of the products of x's and y's elements, paired in
 // row-major order. They need the same number of elements, not the same shape.
+// Like every product, the sum is rounded or wrapped to the element type.
 func Dot(env *work.Env, x, y *tensor.Tensor) (tensor.Scalar, error) {
 	if err := checkOperands(x, y); err != nil {
 		return tensor.Scalar{}, err
@@ -49,10 +50,10 @@ func dot[T kernel.Real](env *work.Env, x, y *tensor.Tensor) (tensor.Scalar, erro
 	}
 	if x.Type().IsFloat() {
 		total, err := sumProducts[T, float64](env, u, v)
-		return tensor.Number(total), err
+		return tensor.Number(float64(T(total))), err
 	}
 	total, err := sumProducts[T, int64](env, u, v)
-	return tensor.Integer(total), err
+	return tensor.Integer(int64(T(total))), err
 }
 
 // flatten returns the elements of t as a vector, copying them only if they are

@@ -30,6 +30,35 @@ func (j *job) needFinite(m dense) {
 	}
 }
 
+// normalize checks that m is finite. If squares of its elements could overflow or
+// vanish it scales them, exactly, and returns the power of two that undoes that.
+func (j *job) normalize(m dense) (exponent int) {
+	if j.needFinite(m); !j.ok() {
+		return 0
+	}
+	largest := 0.0
+	for i := range m.Rows {
+		for _, value := range m.row(i) {
+			if size := math.Abs(value); size > largest {
+				largest = size
+			}
+		}
+	}
+	if _, exponent = math.Frexp(largest); -400 < exponent && exponent < 400 {
+		return 0
+	}
+	for i := range m.Rows {
+		scaleByPower(m.row(i), -exponent)
+	}
+	return exponent
+}
+
+func scaleByPower(values []float64, exponent int) {
+	for i, value := range values {
+		values[i] = math.Ldexp(value, exponent)
+	}
+}
+
 // detach runs a step in gonum on the matrix m. If the Env says stop first, the
 // step runs on alone, so it must touch only private memory, and not the job.
 func (j *job) detach(m dense, step func() error) {

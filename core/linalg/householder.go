@@ -36,17 +36,32 @@ func reflectRows(m dense, tail []float64, tau float64) {
 	}
 }
 
+// reflectColumns is reflectRows on the columns of m. It overwrites scratch, which
+// is at least as long as a row.
+func reflectColumns(m dense, tail []float64, tau float64, scratch []float64) {
+	if tau == 0 || m.Cols == 0 {
+		return
+	}
+	amounts := scratch[:copy(scratch, m.row(0))]
+	for i, v := range tail {
+		kernel.Axpy(amounts, v, m.row(i+1))
+	}
+	kernel.Axpy(m.row(0), -tau, amounts)
+	for i, v := range tail {
+		kernel.Axpy(m.row(i+1), -tau*v, amounts)
+	}
+}
+
 // factorQR factors the matrix whose columns are the rows of a. It leaves Rᵀ on and
 // under the diagonal, and Q's vectors above it.
 func (j *job) factorQR(a dense) reflectors {
 	q := reflectors{a, j.vector(min(a.Rows, a.Cols))}
 	for first := 0; first < len(q.tau) && j.ok(); first += blockReflectors {
 		end := min(first+blockReflectors, len(q.tau))
-		for i := first; i < end && j.ok(); i++ {
+		for i := first; i < end && j.running(); i++ {
 			x := a.row(i)[i:]
 			q.tau[i] = makeReflector(x)
 			reflectRows(a.part(i+1, i, end-i-1, len(x)), x[1:], q.tau[i])
-			j.err = j.env.Err()
 		}
 		j.reflectBlock(a.from(end, first), q, first, end, true)
 	}
@@ -65,15 +80,30 @@ func (j *job) reflect(m dense, q reflectors, transposed bool) {
 	}
 }
 
-// expand returns the first count columns of Q, as rows. It is reflect on the
-// identity, less the work on rows that a block would leave as they are.
+// expand returns the first count columns of Q, as rows.
 func (j *job) expand(q reflectors, count int) dense {
 	m := j.identity(count, q.vectors.Cols)
-	for end := min(len(q.tau), count); end > 0 && j.ok(); end -= blockReflectors {
+	j.reflectIdentity(m, q)
+	return m
+}
+
+// expandBordered is expand on all of a Q that leaves the first axis alone, and
+// whose vectors therefore start from the second.
+func (j *job) expandBordered(q reflectors) dense {
+	m := j.identity(q.vectors.Cols+1, q.vectors.Cols+1)
+	if j.ok() {
+		j.reflectIdentity(m.from(1, 1), q)
+	}
+	return m
+}
+
+// reflectIdentity is reflect on the first rows of the identity, less the work on
+// rows that a block would leave as they are.
+func (j *job) reflectIdentity(m dense, q reflectors) {
+	for end := min(len(q.tau), m.Rows); end > 0 && j.ok(); end -= blockReflectors {
 		first := max(0, end-blockReflectors)
 		j.reflectBlock(m.from(first, first), q, first, end, false)
 	}
-	return m
 }
 
 // reflectBlock applies the reflectors [first, end), in rising order or in

@@ -39,6 +39,12 @@ func (j *job) do(step func() error) {
 	}
 }
 
+// running is ok, after asking whether to stop.
+func (j *job) running() bool {
+	j.do(j.env.Err)
+	return j.ok()
+}
+
 // needMatrix checks that a has two dimensions.
 func (j *job) needMatrix(a *tensor.Tensor) {
 	if j.ok() && a.Dim() != 2 {
@@ -86,6 +92,19 @@ func (j *job) identity(rows, cols int) dense {
 // vector returns n zeros.
 func (j *job) vector(n int) []float64 { return j.matrix(n, 1).Data }
 
+// clone copies a matrix, which may be a transposed view.
+func (j *job) clone(m dense) dense {
+	copied := j.matrix(m.Rows, m.Cols)
+	j.do(func() error {
+		view, err := m.view()
+		if err != nil {
+			return err
+		}
+		return copied.read(j.env, view)
+	})
+	return copied
+}
+
 // load copies a matrix, or a vector as one column.
 func (j *job) load(t *tensor.Tensor) dense {
 	if !j.ok() {
@@ -121,10 +140,10 @@ func (j *job) storeAs(dst *tensor.Tensor, m dense, size ...int) {
 }
 
 // storePivots puts row numbers in dst, counting from 1.
-func (j *job) storePivots(dst *tensor.Tensor, pivots []int, size ...int) {
+func (j *job) storePivots(dst *tensor.Tensor, pivots []int) {
 	numbers := j.vector(len(pivots))
 	for i := range numbers {
 		numbers[i] = float64(pivots[i] + 1)
 	}
-	j.storeAs(dst, column(numbers), size...)
+	j.storeAs(dst, column(numbers), len(pivots))
 }

@@ -31,66 +31,6 @@ func Inverse(env *work.Env, dst, a *tensor.Tensor) error {
 	return j.err
 }
 
-// Btrifact factors each square matrix a[i] into lu[i] as [Gesv] does. Row r of
-// that matrix was exchanged with row pivots[i][r], counting from 1, for each r in turn.
-func Btrifact(env *work.Env, lu, pivots, a *tensor.Tensor) error {
-	j := begin(env, of(a), lu)
-	count, n := j.needSquareBatch(a)
-	factors := j.loadBatch(a)
-	var exchanges []int
-	for i := 0; i < count && j.ok(); i++ {
-		exchanges = append(exchanges, j.factorLU(factors.part(i*n, 0, n, n))...)
-	}
-	j.storeAs(lu, factors, count, n, n)
-	j.storePivots(pivots, exchanges, count, n)
-	return j.err
-}
-
-// Btrisolve solves A[i]X[i] = B[i] for each i, from what [Btrifact] made of A.
-// Each b[i] is a vector or a matrix.
-func Btrisolve(env *work.Env, x, b, lu, pivots *tensor.Tensor) error {
-	j := begin(env, of(b, lu), x)
-	count, n := j.needSquareBatch(lu)
-	if j.ok() && (b.Dim() < 2 || b.Dim() > 3 || b.Size(0) != count || b.Size(1) != n || !pivots.HasSize(count, n)) {
-		return shapeError("size mismatch, B: %s, LU: %s, pivots: %s", sizeOf(b), sizeOf(lu), sizeOf(pivots))
-	}
-	factors, solution, numbers := j.loadBatch(lu), j.loadBatch(b), j.load(pivots)
-	for i := 0; i < count && j.ok(); i++ {
-		exchanges := make([]int, n)
-		for r, number := range numbers.row(i) {
-			if !(number >= 1 && number <= float64(n)) {
-				return shapeError("pivot %v out of range: the matrices have %d rows", number, n)
-			}
-			exchanges[r] = int(number) - 1
-		}
-		j.solveLU(factors.part(i*n, 0, n, n), exchanges, solution.part(i*n, 0, n, solution.Cols))
-	}
-	j.storeAs(x, solution, b.Sizes()...)
-	return j.err
-}
-
-// needSquareBatch returns how many square matrices a holds, and their order.
-func (j *job) needSquareBatch(a *tensor.Tensor) (count, n int) {
-	if j.ok() && (a.Dim() != 3 || a.Size(1) != a.Size(2)) {
-		j.err = shapeError("A should be a batch of square matrices, but is %s", sizeOf(a))
-	}
-	if !j.ok() {
-		return 0, 0
-	}
-	return a.Size(0), a.Size(1)
-}
-
-// loadBatch copies the matrices or vectors t[i], one under another.
-func (j *job) loadBatch(t *tensor.Tensor) dense {
-	if !j.ok() {
-		return dense{}
-	}
-	rows := t.Size(0) * t.Size(1)
-	m := j.matrix(rows, t.Len()/rows)
-	j.do(func() error { return m.read(j.env, t) })
-	return m
-}
-
 // factorLU replaces the square a with its factors, and returns the row that each
 // row was exchanged with.
 func (j *job) factorLU(a dense) (exchanges []int) {

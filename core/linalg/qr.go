@@ -82,6 +82,9 @@ func (j *job) loadReflectors(packed, tau *tensor.Tensor) reflectors {
 // Gels solves AX = B for an m×n matrix a of full rank: the X of least squared
 // error if m ≥ n, and otherwise the solution of least norm. A vector b is one
 // column. packed receives the QR factorization of a, or in the second case LQ.
+//
+// As in Torch7, x is a view of the first n of max(m, n) rows, and the squares of
+// the others add up to the error. An a of all zeros gives an x of zeros.
 func Gels(env *work.Env, x, packed, b, a *tensor.Tensor) error {
 	j := begin(env, of(b, a), x, packed)
 	j.needMatrix(a)
@@ -106,13 +109,20 @@ func Gels(env *work.Env, x, packed, b, a *tensor.Tensor) error {
 		j.reflect(solution.transposed(), q, false)
 	}
 	j.store(packed, factors)
-	j.store(x, solution.part(0, 0, n, solution.Cols))
+	j.store(x, solution)
+	j.do(func() error {
+		return x.SetStorage(env, x.Storage(), x.Offset(), []int{n, solution.Cols}, x.Strides())
+	})
 	return j.err
 }
 
 // solveFullRank solves with the triangle in the corner of factors, for the first rows of b.
 func (j *job) solveFullRank(factors dense, half Triangle, b dense) {
 	j.do(func() error {
+		if factors.isZero() {
+			clear(b.Data)
+			return nil
+		}
 		if i := factors.zeroOnDiagonal(); i > 0 {
 			return illPosed("A does not have full rank: diagonal element %d of its triangular factor is zero", i)
 		}

@@ -1,7 +1,7 @@
 package linalg
 
 import (
-	"gonum.org/v1/gonum/lapack"
+	"gonum.org/v1/gonum/blas"
 
 	"github.com/wicklua/wick/core/tensor"
 	"github.com/wicklua/wick/core/work"
@@ -12,21 +12,121 @@ import (
 // is set. As in Torch7, v is stored row by row.
 func SVD(env *work.Env, u, s, v, a *tensor.Tensor, all bool) error {
 	j := begin(env, of(a), u, s, v)
-	j.needMatrix(a)
-	m := j.load(a)
-	j.needFinite(m)
-	k := min(m.Rows, m.Cols)
-	want, uCols, vCols := lapack.SVDStore, k, k
-	if all {
-		want, uCols, vCols = lapack.SVDAll, m.Rows, m.Cols
+	if j.needMatrix(a); !j.ok() {
+		return j.err
 	}
-	left, sigma, right := j.matrix(m.Rows, uCols), j.vector(k), j.matrix(vCols, m.Cols)
-	j.withWorkspace(m, func(scratch []float64, length int) bool {
-		return lapack64.Dgesvd(want, want, m.Rows, m.Cols, m.Data, m.RowStride, sigma,
-			left.Data, left.RowStride, right.Data, right.RowStride, scratch, length)
-	})
-	j.store(u, left)
-	j.storeAs(s, column(sigma), k)
-	j.storeAs(v, right.transposed(), m.Cols, vCols)
+	var lines dense
+	wide := a.Size(0) < a.Size(1)
+	if wide {
+		lines = j.load(a)
+	} else {
+		lines = j.loadTransposed(a)
+	}
+	exponent, count := j.normalize(lines), lines.Rows
+	if all {
+		count = lines.Cols
+	}
+
+	// The choice of method, and of which half to reduce to, follows LAPACK, since
+	// it decides the signs of the vectors.
+	var f singular
+	if lines.Cols >= lines.Rows*8/5 {
+		f = j.decomposeLong(lines, count, wide)
+	} else {
+		f = j.decompose(lines, count, wide)
+	}
+	if !j.ok() {
+		return j.err
+	}
+	left, right := f.along, f.across
+	if wide {
+		left, right = right, left
+	}
+	scaleByPower(f.values, exponent)
+	j.store(u, left.transposed())
+	j.storeAs(s, column(f.values), len(f.values))
+	j.storeAs(v, right.transposed(), right.Cols, right.Rows)
 	return j.err
+}
+
+// singular is the decomposition acrossᵀ·diag(values)·along of a matrix of lines,
+// which are the columns of A, or its rows if it is wide. So there are never more
+// lines than elements in one, and every vector here is a contiguous row.
+type singular struct {
+	values        []float64
+	along, across dense
+}
+
+// decompose destroys lines, and finds count vectors along them.
+func (j *job) decompose(lines dense, count int, wide bool) singular {
+	k := lines.Rows
+	diagonal, beside, q, p := j.bidiagonalize(lines)
+	f := singular{diagonal, j.expand(q, count), j.expandBordered(p)}
+
+	// Given U's columns as the rows of a matrix to be multiplied, the routine
+	// rotates contiguous memory on both sides.
+	half, ut, vt := blas.Upper, f.along, f.across
+	if wide {
+		half, ut, vt = blas.Lower, vt, ut
+	}
+	scratch := j.vector(4 * k)
+	j.detach(lines, func() error {
+		return converged(lapack64.Dbdsqr(half, k, vt.Cols, 0, ut.Cols, diagonal, beside,
+			vt.Data, vt.RowStride, nil, 1, ut.Data, ut.RowStride, scratch))
+	})
+	return f
+}
+
+// decomposeLong is decompose for long lines, which it first shortens by QR.
+func (j *job) decomposeLong(lines dense, count int, wide bool) singular {
+	q := j.factorQR(lines)
+	if !j.ok() {
+		return singular{}
+	}
+	k := lines.Rows
+	triangle := j.clone(lines.part(0, 0, k, k))
+	triangle.transposed().clearBelow()
+	var f singular
+	if wide {
+		f = j.decompose(j.clone(triangle.transposed()), k, false)
+		f.along, f.across = f.across, f.along
+	} else {
+		f = j.decompose(triangle, k, false)
+	}
+	short := f.along
+	f.along = j.identity(count, lines.Cols)
+	for i := 0; i < k && j.ok(); i++ {
+		copy(f.along.row(i), short.row(i))
+	}
+	j.reflect(f.along, q, false)
+	return f
+}
+
+// bidiagonalize finds the Q and the bordered P for which Qᵀ·linesᵀ·P has only a
+// diagonal, and the elements above it. It leaves Q's vectors in lines.
+func (j *job) bidiagonalize(lines dense) (diagonal, beside []float64, q, p reflectors) {
+	if !j.ok() {
+		return nil, nil, q, p
+	}
+	k := lines.Rows
+	diagonal, beside = j.vector(k), j.vector(k-1)
+	q, p = reflectors{lines, j.vector(k)}, reflectors{j.matrix(k-1, k-1), j.vector(k - 1)}
+	scratch := j.vector(lines.Cols)
+	for i := 0; i < k && j.running(); i++ {
+		x := lines.row(i)[i:]
+		q.tau[i] = makeReflector(x)
+		if diagonal[i] = x[0]; i == k-1 {
+			break
+		}
+		reflectRows(lines.from(i+1, i), x[1:], q.tau[i])
+
+		y := p.vectors.row(i)[i:]
+		for r := range y {
+			y[r] = lines.at(i+1+r, i)
+		}
+		p.tau[i] = makeReflector(y)
+		beside[i] = y[0]
+		reflectColumns(lines.from(i+1, i+1), y[1:], p.tau[i], scratch)
+	}
+	return diagonal, beside, q, p
 }

@@ -30,24 +30,35 @@ func (g *Generator) Fill(env *work.Env, dst *tensor.Tensor, d Distribution) erro
 }
 
 // FillBernoulli sets each element of dst to 1 with the probability that the
-// matching element of p gives, and otherwise to 0.
+// matching element of p, a Float or Double tensor, gives, and otherwise
+// to 0.
 func (g *Generator) FillBernoulli(env *work.Env, dst, p *tensor.Tensor) error {
 	if dst.Len() != p.Len() {
 		return fmt.Errorf("%w: %d elements, and %d probabilities", tensor.ErrShape, dst.Len(), p.Len())
 	}
-	chances, err := p.Cursor()
-	if err != nil {
+	p, err := tensor.Contiguous(env, p)
+	switch {
+	case err != nil:
 		return err
+	case p.Type() == tensor.Float:
+		return tossEach(env, g, dst, tensor.Data[float32](p))
+	case p.Type() == tensor.Double:
+		return tossEach(env, g, dst, tensor.Data[float64](p))
 	}
+	return fmt.Errorf("%w: probabilities cannot be a %s", tensor.ErrType, p.TypeName())
+}
+
+func tossEach[E float32 | float64](env *work.Env, g *Generator, dst *tensor.Tensor, chances []E) error {
 	return fill(env, dst, g.reals[:], func(block []float64) error {
 		g.uniforms(block, 0, 1)
-		for i := 0; i < len(block) && chances.Next(); i++ {
-			chance := chances.Get().Float()
-			if err := Bernoulli(chance).check(); err != nil {
-				return err
+		n := min(len(block), len(chances))
+		for i, chance := range chances[:n] {
+			if !(chance >= 0 && chance <= 1) {
+				return Bernoulli(float64(chance)).check()
 			}
-			block[i] = toss(block[i], chance)
+			block[i] = toss(block[i], float64(chance))
 		}
+		chances = chances[n:]
 		return nil
 	})
 }
@@ -99,15 +110,22 @@ func perm[E int32 | int64](env *work.Env, g *Generator, dst *tensor.Tensor, n in
 	if err != nil {
 		return err
 	}
-	for i := range n - 1 {
-		if err := poll(env, i); err != nil {
+	// With the divisions done first, the cache misses of a block overlap.
+	for first := 0; first < n-1; {
+		words, steps := g.take(min(blockLen, n-1-first)), g.integers[:]
+		for i, word := range words {
+			steps[i] = reduce(temper(word), uint32(min(uint64(n-first-i), 1<<32)))
+		}
+		for _, ahead := range steps[:len(words)] {
+			other := first + int(ahead)
+			chosen := items[other] + E(other)
+			items[other] = items[first] - E(ahead)
+			items[first] = chosen + 1
+			first++
+		}
+		if err := env.Err(); err != nil {
 			return err
 		}
-		ahead := E(int64(g.Uint32()) % int64(n-i))
-		j := i + int(ahead)
-		chosen := items[j] + E(j)
-		items[j] = items[i] - ahead
-		items[i] = chosen + 1
 	}
 	items[n-1] += E(n)
 	return deliver(env, dst, items, n)
@@ -131,41 +149,38 @@ func deliver[E tensor.Element](env *work.Env, dst *tensor.Tensor, values []E, si
 
 // fill has draw refill the buffer until dst is full, in the order of its indices.
 func fill[V float64 | int64](env *work.Env, dst *tensor.Tensor, buffer []V, draw func(block []V) error) error {
-	cursor, err := dst.Cursor()
-	if err != nil {
+	if err := dst.Check(); err != nil {
 		return err
 	}
-	count, from, run := dst.Len(), kernel.TypeOf[V](), contiguousBytes(dst)
-	for done := 0; done < count; done += len(buffer) {
-		if done%pollEvery == 0 && done > 0 {
-			if err := env.Err(); err != nil {
-				return err
-			}
+	if !dst.IsContiguous() {
+		packed, err := tensor.New(env, dst.Type(), dst.Sizes()...)
+		if err == nil {
+			err = fill(env, packed, buffer, draw)
 		}
-		block := buffer[:min(len(buffer), count-done)]
+		if err != nil {
+			return err
+		}
+		return tensor.Copy(env, dst, packed)
+	}
+	run, size := contiguousBytes(dst), dst.Type().Size()
+	for done := 0; len(run) > 0; done += len(buffer) {
+		if err := poll(env, done-1); err != nil {
+			return err
+		}
+		block := buffer[:min(len(buffer), len(run)/size)]
 		if err := draw(block); err != nil {
 			return err
 		}
-		if run != nil {
-			size := dst.Type().Size()
-			target := run[done*size : (done+len(block))*size]
-			kernel.Convert(kernel.Type(dst.Type()), unsafe.Pointer(&target[0]), from, unsafe.Pointer(&block[0]), len(block))
-			continue
-		}
-		for i := 0; i < len(block) && cursor.Next(); i++ {
-			if from == kernel.Long {
-				cursor.Set(tensor.Integer(int64(block[i])))
-			} else {
-				cursor.Set(tensor.Number(float64(block[i])))
-			}
-		}
+		kernel.Convert(kernel.Type(dst.Type()), unsafe.Pointer(&run[0]), kernel.TypeOf[V](), unsafe.Pointer(&block[0]), len(block))
+		run = run[len(block)*size:]
 	}
 	return nil
 }
 
-// contiguousBytes returns the memory of t, or nil if it is not a single run.
+// contiguousBytes returns the memory of the contiguous t, or nil if another
+// goroutine has shrunk its storage.
 func contiguousBytes(t *tensor.Tensor) []byte {
-	if t.Len() == 0 || !t.IsContiguous() {
+	if t.Len() == 0 {
 		return nil
 	}
 	all, size := t.Storage().Bytes(), t.Type().Size()

@@ -92,7 +92,8 @@ func (g *Generator) uniforms(out []float64, low, width float64) {
 // normals fills out with standard normal numbers.
 func (g *Generator) normals(out []float64) {
 	if g.hasSpare && len(out) > 0 {
-		out[0], out = g.radius*math.Sin(2*math.Pi*g.turn), out[1:]
+		sin, _ := sinCosTurn(g.turn)
+		out[0], out = g.radius*sin, out[1:]
 		g.hasSpare = false
 	}
 	pairs := len(out) &^ 1
@@ -109,6 +110,6 @@ func (g *Generator) normals(out []float64) {
 // boxMuller turns two uniform numbers into two normal ones.
 func (g *Generator) boxMuller(turn, height float64) (float64, float64) {
 	g.turn, g.height, g.radius = turn, height, math.Sqrt(-2*math.Log(1-height))
-	sin, cos := math.Sincos(2 * math.Pi * turn)
+	sin, cos := sinCosTurn(turn)
 	return g.radius * cos, g.radius * sin
 }
