@@ -5,6 +5,11 @@
 package all
 
 import (
+	"github.com/wicklua/wick/bindings/bit32"
+	"github.com/wicklua/wick/bindings/cjson"
+	"github.com/wicklua/wick/bindings/ffi"
+	"github.com/wicklua/wick/bindings/lfs"
+	"github.com/wicklua/wick/bindings/md5"
 	"github.com/wicklua/wick/bindings/paths"
 	"github.com/wicklua/wick/bindings/sys"
 	"github.com/wicklua/wick/bindings/tds"
@@ -21,5 +26,10 @@ func Modules() []vm.Module {
 		paths.Module(),
 		sys.Module(),
 		xlua.Module(),
+		lfs.Module(),
+		bit32.Module(),
+		md5.Module(),
+		cjson.Module(),
+		ffi.Module(),
 	}
 }

@@ -66,7 +66,7 @@ func classFunctions() []sig.Func {
 		{Name: "isequal", Doc: "Tells whether two values are the same object.",
 			Forms: form("a:any b:any", func(c *sig.Call) error { return c.ReturnBool(luat.Same(c.Value(0), c.Value(1))) })},
 		{Name: "pointer", Doc: "Returns a number that identifies an object, table, function, thread or string while it lives.",
-			Forms: form("object:any", pointer)},
+			Forms: form("object:any", addressOf)},
 		{Name: "pushudata", Doc: "Raises an error: an address cannot be turned back into an object safely.",
 			Forms: form("address:any name:string", func(*sig.Call) error {
 				return errors.New("an address cannot become an object without C; share the object itself")
@@ -198,7 +198,7 @@ func isFamily(family string) []sig.Form {
 	})
 }
 
-func pointer(c *sig.Call) error {
+func addressOf(c *sig.Call) error {
 	value := c.Value(0)
 	address := reflect.ValueOf(value)
 	if object, ok := luat.Unwrap[elem.Object](value); ok && reflect.TypeOf(object).Kind() == reflect.Pointer {

@@ -48,6 +48,7 @@ func functions() []sig.Func {
 		classFunctions(),
 		settingFunctions(),
 		packageFunctions(),
+		pointerFunctions(),
 		conversionFunctions(),
 		lapackFunctions(),
 		generatorFunctions(),
@@ -64,6 +65,7 @@ func tensorMethods() []sig.Func {
 		viewMethods(),
 		conversionMethods(),
 		applyMethods(),
+		pointerMethods("T"),
 		indexMethods(),
 		operatorMethods(),
 	)
@@ -77,7 +79,7 @@ func declare() sig.Module {
 		Funcs:  slices.Concat(functions(), both),
 		Classes: []sig.Class{
 			tensorClass(slices.Concat(tensorMethods(), both)),
-			storageClass(storageMethods()),
+			storageClass(slices.Concat(storageMethods(), pointerMethods("S"))),
 			generatorClass(),
 			timerClass(),
 		},

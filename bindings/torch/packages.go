@@ -1,11 +1,11 @@
 package torch
 
 import (
-	"errors"
 	"fmt"
 	"path/filepath"
 
 	lua "github.com/yuin/gopher-lua"
+	"golang.org/x/term"
 
 	"github.com/wicklua/wick/bindings/internal/companion"
 	"github.com/wicklua/wick/bindings/sig"
@@ -31,12 +31,11 @@ func packageFunctions() []sig.Func {
 			})},
 		{Name: "isatty", Doc: "Tells whether a file of the io library, such as io.stdout, is a terminal.",
 			Forms: form("file:any", func(c *sig.Call) error {
-				if userdata, ok := c.Value(0).(*lua.LUserData); ok {
-					if file, ok := userdata.Value.(interface{ IsTerminal() bool }); ok {
-						return c.ReturnBool(file.IsTerminal())
-					}
+				is := false
+				if err := companion.Descriptor(c, 0, func(fd uintptr) { is = term.IsTerminal(int(fd)) }); err != nil {
+					return err
 				}
-				return errors.New("FILE* expected, got " + c.State.Type(c.Value(0)))
+				return c.ReturnBool(is)
 			})},
 	}
 }

@@ -111,6 +111,23 @@ func Outcome(c *sig.Call, prefix string, err error) error {
 	return c.Return(lua.LNil, lua.LString(prefix+words), number)
 }
 
+// Descriptor calls use with the descriptor of parameter i, a file of the io
+// library. It does not for a closed file, or for a stream of the application's
+// that has none.
+func Descriptor(c *sig.Call, i int, use func(fd uintptr)) error {
+	var file syscall.Conn
+	if userdata, ok := c.Value(i).(*lua.LUserData); ok {
+		file, _ = userdata.Value.(syscall.Conn)
+	}
+	if file == nil {
+		return errors.New("FILE* expected, got " + c.State.Type(c.Value(i)))
+	}
+	if conn, err := file.SyscallConn(); err == nil {
+		_ = conn.Control(use)
+	}
+	return nil
+}
+
 // List returns the names in a folder: "." and "..", and then the rest in order,
 // so that a script does the same on every file system.
 func List(r *host.Runtime, path string) ([]string, error) {

@@ -7,8 +7,6 @@ import (
 	"os"
 	"syscall"
 
-	"golang.org/x/term"
-
 	"github.com/wicklua/wick/vm/internal/stdlib/system"
 )
 
@@ -105,15 +103,13 @@ func (s *stream) seek(offset int64, whence int) (int64, error) {
 	return position, err
 }
 
-// IsTerminal is for torch.isatty, which finds it on the value of a Lua file.
-func (s *stream) IsTerminal() (is bool) {
-	// Fd would make the file blocking, and its reads deaf to cancellation.
+// SyscallConn implements [syscall.Conn], which is how a module reaches the
+// descriptor of a Lua file.
+func (s *stream) SyscallConn() (syscall.RawConn, error) {
 	if file, ok := s.file.(syscall.Conn); ok {
-		if conn, err := file.SyscallConn(); err == nil {
-			_ = conn.Control(func(fd uintptr) { is = term.IsTerminal(int(fd)) }) // A closed file is none.
-		}
+		return file.SyscallConn()
 	}
-	return is
+	return nil, syscall.EBADF
 }
 
 // remaining estimates how many bytes are left to read, or returns 0.

@@ -1,0 +1,247 @@
+package cjson
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+	"unicode/utf16"
+	"unicode/utf8"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/wicklua/wick/vm/host"
+)
+
+// decoder reads one text.
+type decoder struct {
+	*codec
+	L      *lua.LState
+	text   string
+	at     int
+	values int
+	// pending holds the contents of every array and object that is still open,
+	// so that each table is made at its final size.
+	pending []lua.LValue
+}
+
+// bytesPerValue is about what a value costs in a table.
+const bytesPerValue = 64
+
+func (c *codec) decode(L *lua.LState, v lua.LValue) (lua.LValue, error) {
+	if !lua.LVCanConvToString(v) {
+		return nil, fmt.Errorf("bad argument #1 to 'decode' (string expected, got %s)", v.Type())
+	}
+	d := decoder{codec: c, L: L, text: host.ToString(L, v)}
+	if strings.IndexByte(d.text[:min(4, len(d.text))], 0) >= 0 {
+		return nil, errors.New("JSON parser does not support UTF-16 or UTF-32")
+	}
+	d.acceptWord("\ufeff")
+	result, err := d.value(0)
+	if d.skipSpace(); err == nil && d.at < len(d.text) {
+		err = d.unexpected("the end")
+	}
+	return result, err
+}
+
+func (d *decoder) skipSpace() {
+	for d.at < len(d.text) && strings.IndexByte(" \t\r\n", d.text[d.at]) >= 0 {
+		d.at++
+	}
+}
+
+func (d *decoder) acceptWord(word string) bool {
+	found := strings.HasPrefix(d.text[d.at:], word)
+	if found {
+		d.at += len(word)
+	}
+	return found
+}
+
+// accept consumes a token, if it comes next.
+func (d *decoder) accept(token string) bool {
+	d.skipSpace()
+	return d.acceptWord(token)
+}
+
+func (d *decoder) fail(wanted, found string) error {
+	return fmt.Errorf("Expected %s but found %s at character %d", wanted, found, d.at+1) //nolint:staticcheck // Lua CJSON's words.
+}
+
+// unexpected names the next token as Lua CJSON does.
+func (d *decoder) unexpected(wanted string) error {
+	rest := d.text[d.at:]
+	if rest == "" {
+		return d.fail(wanted, "T_END")
+	}
+	for name, starts := range map[string]string{
+		"T_OBJ_BEGIN": "{", "T_OBJ_END": "}", "T_ARR_BEGIN": "[", "T_ARR_END": "]", "T_COLON": ":", "T_COMMA": ",",
+		"T_STRING": `"`, "T_BOOLEAN": "true false", "T_NULL": "null", "T_NUMBER": "- 0 1 2 3 4 5 6 7 8 9",
+	} {
+		for start := range strings.FieldsSeq(starts) {
+			if strings.HasPrefix(rest, start) {
+				return d.fail(wanted, name)
+			}
+		}
+	}
+	return d.fail(wanted, "invalid token")
+}
+
+func (d *decoder) value(depth int) (lua.LValue, error) {
+	if d.values++; d.values%pollEvery == 0 {
+		if err := errors.Join(d.runtime.Interrupted(), d.runtime.Reserve(int64(len(d.pending))*bytesPerValue)); err != nil {
+			return nil, err
+		}
+	}
+	switch {
+	case d.accept(`"`):
+		return d.string("value")
+	case d.acceptWord("["):
+		return d.array(depth + 1)
+	case d.acceptWord("{"):
+		return d.object(depth + 1)
+	case d.acceptWord("true"):
+		return lua.LTrue, nil
+	case d.acceptWord("false"):
+		return lua.LFalse, nil
+	case d.acceptWord("null"):
+		return d.null, nil
+	}
+	return d.number()
+}
+
+// contents reads items up to the closing token. They are valid until the next call.
+func (d *decoder) contents(depth int, closing, kind string, item func(depth int) error) ([]lua.LValue, error) {
+	if depth > d.decodeDepth {
+		return nil, fmt.Errorf("Found too many nested data structures (%d) at character %d", depth, d.at) //nolint:staticcheck // Lua CJSON's words.
+	}
+	base := len(d.pending)
+	for first := true; !d.accept(closing); first = false {
+		if !first && !d.acceptWord(",") {
+			return nil, d.unexpected("comma or " + kind + " end")
+		}
+		if err := item(depth); err != nil {
+			return nil, err
+		}
+	}
+	items := d.pending[base:]
+	d.pending = d.pending[:base]
+	return items, nil
+}
+
+func (d *decoder) element(depth int) error {
+	v, err := d.value(depth)
+	d.pending = append(d.pending, v)
+	return err
+}
+
+func (d *decoder) member(depth int) error {
+	if !d.accept(`"`) {
+		return d.unexpected("object key string")
+	}
+	key, err := d.string("object key string")
+	if err != nil {
+		return err
+	}
+	if !d.accept(":") {
+		return d.unexpected("colon")
+	}
+	d.pending = append(d.pending, key)
+	return d.element(depth)
+}
+
+func (d *decoder) array(depth int) (lua.LValue, error) {
+	items, err := d.contents(depth, "]", "array", d.element)
+	table := d.L.CreateTable(len(items), 0)
+	for i, item := range items {
+		table.RawSetInt(i+1, item)
+	}
+	return table, err
+}
+
+func (d *decoder) object(depth int) (lua.LValue, error) {
+	items, err := d.contents(depth, "}", "object", d.member)
+	table := d.L.CreateTable(0, len(items)/2)
+	for i := 0; i < len(items); i += 2 {
+		table.RawSet(items[i], items[i+1])
+	}
+	return table, err
+}
+
+var strictNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^-?(0|[1-9]\d*)(\.\d*)?([eE].*)?$`) })
+
+func (d *decoder) number() (lua.LValue, error) {
+	rest := d.text[d.at:]
+	length := strings.IndexAny(rest, ",]}: \t\r\n[{\"")
+	if length < 0 {
+		length = len(rest)
+	}
+	f, ok := host.ParseNumber(rest[:length])
+	switch {
+	case ok && rest[0] != '.' && (d.decodeInvalid == lua.LTrue || strictNumber().MatchString(rest[:length])):
+		d.at += length
+		return lua.LNumber(f), nil
+	case length > 0 && strings.IndexByte("-0123456789", rest[0]) >= 0:
+		return nil, d.fail("value", "invalid number")
+	}
+	return nil, d.unexpected("value")
+}
+
+// string reads what follows an opening quote. It copies, so that one string
+// does not keep the whole text alive.
+func (d *decoder) string(wanted string) (lua.LValue, error) {
+	var s strings.Builder
+	for {
+		plain := strings.IndexAny(d.text[d.at:], `"\`)
+		if plain < 0 {
+			d.at = len(d.text)
+			return nil, d.fail(wanted, "unexpected end of string")
+		}
+		s.WriteString(d.text[d.at : d.at+plain])
+		if d.at += plain; d.acceptWord(`"`) {
+			return lua.LString(s.String()), nil
+		}
+		r, length := unescape(d.text[d.at:])
+		switch {
+		case length == 0 && strings.HasPrefix(d.text[d.at:], `\u`):
+			return nil, d.fail(wanted, "invalid unicode escape code")
+		case length == 0:
+			return nil, d.fail(wanted, "invalid escape code")
+		}
+		s.WriteRune(r)
+		d.at += length
+		if d.values++; d.values%pollEvery == 0 && d.runtime.Interrupted() != nil {
+			return nil, d.runtime.Interrupted()
+		}
+	}
+}
+
+// unescape reads the escape that s starts with. Its length is 0 if it is malformed.
+func unescape(s string) (r rune, length int) {
+	if len(s) > 1 {
+		if short := strings.IndexByte(escapeLetters, s[1]); short >= 0 {
+			return rune(escapedBytes[short]), 2
+		}
+	}
+	const unitLength = len(`\u0000`)
+	unit := func(s string) rune {
+		if len(s) >= unitLength && s[:2] == `\u` {
+			if n, err := strconv.ParseUint(s[2:unitLength], 16, 16); err == nil {
+				return rune(n)
+			}
+		}
+		return -1
+	}
+	switch r = unit(s); {
+	case r < 0:
+		return 0, 0
+	case !utf16.IsSurrogate(r):
+		return r, unitLength
+	}
+	if r = utf16.DecodeRune(r, unit(s[unitLength:])); r == utf8.RuneError {
+		return 0, 0
+	}
+	return r, 2 * unitLength
+}

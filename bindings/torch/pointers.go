@@ -1,0 +1,58 @@
+package torch
+
+import (
+	"errors"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/wicklua/wick/bindings/internal/pointer"
+	"github.com/wicklua/wick/bindings/sig"
+)
+
+const (
+	dataDoc  = "Returns a bounds-checked pointer to the first element, indexed from 0, or nil if there is no storage."
+	cdataDoc = "Raises an error: there is no C structure to point to."
+)
+
+func pointerFunctions() []sig.Func {
+	return []sig.Func{
+		{Name: "data", Doc: "Returns x:data(), or its address as a number.", Forms: []sig.Form{
+			{Params: "x:Tensor|Storage [asNumber:bool]", Body: func(c *sig.Call) error {
+				if p := firstElement(c); p != nil && c.Bool(1) {
+					return c.ReturnInt(p.Address())
+				}
+				return returnData(c)
+			}},
+		}},
+		{Name: "cdata", Doc: cdataDoc, Forms: form("x:Tensor|Storage [asNumber:bool]", refuseCData)},
+	}
+}
+
+// pointerMethods returns the methods of tensors, for the kind T, or of storages, for S.
+func pointerMethods(kind string) []sig.Func {
+	return []sig.Func{
+		{Name: "data", Doc: dataDoc, Types: sig.AllTypes, Forms: form("x:"+kind, returnData)},
+		{Name: "cdata", Doc: cdataDoc, Types: sig.AllTypes, Forms: form("x:"+kind, refuseCData)},
+	}
+}
+
+func firstElement(c *sig.Call) *pointer.Pointer {
+	switch t := c.Tensor(0); {
+	case t == nil:
+		return pointer.To(c.Storage(0), 0)
+	case t.Storage() != nil:
+		return pointer.To(t.Storage(), t.Offset())
+	}
+	return nil
+}
+
+func returnData(c *sig.Call) error {
+	if p := firstElement(c); p != nil {
+		return c.Return(p.Wrap(c.L))
+	}
+	return c.Return(lua.LNil)
+}
+
+func refuseCData(*sig.Call) error {
+	return errors.New("this needs Torch7's C structures, and wick runs no C code; data() gives the elements")
+}
