@@ -57,18 +57,16 @@ func pairwiseFloating[T Floating](f func(x, y float64) float64) (runs, scalar Lo
 	return pairwise(func(x, y T) (T, bool) { return T(f(float64(x), float64(y))), true })
 }
 
-// withSimplePowers sends the exponents that need no logarithm to other entries
-// of loops, whichever they are by then, and the rest to general.
-func withSimplePowers[T Floating](loops *[opCount]Loop, general Loop) Loop {
-	return func(dst, x, _, _ pointer, n int, a, _ Value) bool {
+// addSimplePowers sends the exponents that need no logarithm to cheaper loops.
+func addSimplePowers[T Floating](loops *[opCount]Loop) {
+	general := loops[OpPowScalar]
+	loops[OpPowScalar] = func(dst, x, _, _ pointer, n int, a, _ Value) bool {
 		switch unpack[T](a) {
 		case 1:
 			copy(run[T](dst, n), run[T](x, n))
 			return true
 		case 2:
 			return loops[OpMul](dst, x, x, nil, n, 0, 0)
-		case 3:
-			return cube[T](dst, x, nil, nil, n, 0, 0)
 		case 0.5:
 			return loops[OpSqrt](dst, x, nil, nil, n, 0, 0)
 		case -0.5:
@@ -82,19 +80,23 @@ func withSimplePowers[T Floating](loops *[opCount]Loop, general Loop) Loop {
 	}
 }
 
-func cube[T Floating](dst, x, _, _ pointer, n int, _, _ Value) bool {
-	out, xs := run[T](dst, n), run[T](x, n)
-	for i := range out {
-		out[i] = xs[i] * xs[i] * xs[i]
-	}
-	return true
-}
-
 func remainderFloating[T Floating](x, y T) (T, bool) {
 	if y == 0 {
 		return T(math.NaN()), true
 	}
 	return T(float64(x) - float64(float64(y)*math.Floor(float64(x/y)))), true
+}
+
+// fmod avoids math.Mod, which takes a step for each bit of the quotient.
+func fmod(x, y float64) float64 {
+	a, b := math.Abs(x), math.Abs(y)
+	quotient := math.Trunc(a / b)
+	if !(quotient < 1<<52) || math.IsInf(y, 0) {
+		return math.Mod(x, y)
+	}
+	// The division may have rounded up to a whole number.
+	left := math.FMA(-quotient, b, a)
+	return math.Copysign(choose(left < 0, left+b, left), x)
 }
 
 func frac(x float64) float64 { return x - math.Trunc(x) }

@@ -6,8 +6,11 @@ package kernel
 
 func installAVX2(t *table) {
 	t.types[Float].loops[OpFill] = fillFloatAVX2
+	t.setStreaming(OpFill, Float, fillStreamingFloatAVX2)
 	t.types[Float].loops[OpNeg] = negFloatAVX2
+	t.setStreaming(OpNeg, Float, negStreamingFloatAVX2)
 	t.types[Float].loops[OpAbs] = absFloatAVX2
+	t.setStreaming(OpAbs, Float, absStreamingFloatAVX2)
 	t.types[Float].loops[OpSign] = signFloatAVX2
 	t.types[Float].loops[OpSqrt] = sqrtFloatAVX2
 	t.types[Float].loops[OpRsqrt] = rsqrtFloatAVX2
@@ -18,19 +21,30 @@ func installAVX2(t *table) {
 	t.types[Float].loops[OpTrunc] = truncFloatAVX2
 	t.types[Float].loops[OpFrac] = fracFloatAVX2
 	t.types[Float].loops[OpAdd] = addFloatAVX2
+	t.setStreaming(OpAdd, Float, addStreamingFloatAVX2)
 	t.types[Float].loops[OpAddScalar] = addScalarFloatAVX2
+	t.setStreaming(OpAddScalar, Float, addScalarStreamingFloatAVX2)
 	t.types[Float].loops[OpSub] = subFloatAVX2
+	t.setStreaming(OpSub, Float, subStreamingFloatAVX2)
 	t.types[Float].loops[OpSubScalar] = subScalarFloatAVX2
+	t.setStreaming(OpSubScalar, Float, subScalarStreamingFloatAVX2)
 	t.types[Float].loops[OpMul] = mulFloatAVX2
+	t.setStreaming(OpMul, Float, mulStreamingFloatAVX2)
 	t.types[Float].loops[OpMulScalar] = mulScalarFloatAVX2
+	t.setStreaming(OpMulScalar, Float, mulScalarStreamingFloatAVX2)
 	t.types[Float].loops[OpDiv] = divFloatAVX2
 	t.types[Float].loops[OpDivScalar] = divScalarFloatAVX2
 	t.types[Float].loops[OpMin] = minFloatAVX2
+	t.setStreaming(OpMin, Float, minStreamingFloatAVX2)
 	t.types[Float].loops[OpMinScalar] = minScalarFloatAVX2
+	t.setStreaming(OpMinScalar, Float, minScalarStreamingFloatAVX2)
 	t.types[Float].loops[OpMax] = maxFloatAVX2
+	t.setStreaming(OpMax, Float, maxStreamingFloatAVX2)
 	t.types[Float].loops[OpMaxScalar] = maxScalarFloatAVX2
+	t.setStreaming(OpMaxScalar, Float, maxScalarStreamingFloatAVX2)
 	t.types[Float].loops[OpClamp] = clampFloatAVX2
 	t.types[Float].loops[OpAddScaled] = addScaledFloatAVX2
+	t.setStreaming(OpAddScaled, Float, addScaledStreamingFloatAVX2)
 	t.types[Float].loops[OpLerp] = lerpFloatAVX2
 	t.types[Float].loops[OpAddMul] = addMulFloatAVX2
 	t.types[Float].loops[OpAddDiv] = addDivFloatAVX2
@@ -38,6 +52,11 @@ func installAVX2(t *table) {
 	t.types[Float].loops[OpLog] = logFloatAVX2
 	t.types[Float].loops[OpTanh] = tanhFloatAVX2
 	t.types[Float].loops[OpSigmoid] = sigmoidFloatAVX2
+	t.setCircular(OpSin, Float, sinFloatAVX2)
+	t.setCircular(OpCos, Float, cosFloatAVX2)
+	t.types[Float].loops[OpPow] = powFloatAVX2
+	t.types[Float].loops[OpPowScalar] = powScalarFloatAVX2
+	t.types[Float].loops[OpScalarPow] = scalarPowFloatAVX2
 	t.setPartialLoop(OpLt, Float, 8, ltFloatAVX2)
 	t.setPartialLoop(OpLtScalar, Float, 8, ltScalarFloatAVX2)
 	t.setPartialLoop(OpLe, Float, 8, leFloatAVX2)
@@ -79,8 +98,11 @@ func installAVX2(t *table) {
 	t.types[Float].lanes, t.types[Float].panel, t.types[Float].blockBytes = 8, 16, 192<<10
 	t.recur = recurFloatAVX2
 	t.types[Double].loops[OpFill] = fillDoubleAVX2
+	t.setStreaming(OpFill, Double, fillStreamingDoubleAVX2)
 	t.types[Double].loops[OpNeg] = negDoubleAVX2
+	t.setStreaming(OpNeg, Double, negStreamingDoubleAVX2)
 	t.types[Double].loops[OpAbs] = absDoubleAVX2
+	t.setStreaming(OpAbs, Double, absStreamingDoubleAVX2)
 	t.types[Double].loops[OpSign] = signDoubleAVX2
 	t.types[Double].loops[OpSqrt] = sqrtDoubleAVX2
 	t.types[Double].loops[OpRsqrt] = rsqrtDoubleAVX2
@@ -91,19 +113,30 @@ func installAVX2(t *table) {
 	t.types[Double].loops[OpTrunc] = truncDoubleAVX2
 	t.types[Double].loops[OpFrac] = fracDoubleAVX2
 	t.types[Double].loops[OpAdd] = addDoubleAVX2
+	t.setStreaming(OpAdd, Double, addStreamingDoubleAVX2)
 	t.types[Double].loops[OpAddScalar] = addScalarDoubleAVX2
+	t.setStreaming(OpAddScalar, Double, addScalarStreamingDoubleAVX2)
 	t.types[Double].loops[OpSub] = subDoubleAVX2
+	t.setStreaming(OpSub, Double, subStreamingDoubleAVX2)
 	t.types[Double].loops[OpSubScalar] = subScalarDoubleAVX2
+	t.setStreaming(OpSubScalar, Double, subScalarStreamingDoubleAVX2)
 	t.types[Double].loops[OpMul] = mulDoubleAVX2
+	t.setStreaming(OpMul, Double, mulStreamingDoubleAVX2)
 	t.types[Double].loops[OpMulScalar] = mulScalarDoubleAVX2
+	t.setStreaming(OpMulScalar, Double, mulScalarStreamingDoubleAVX2)
 	t.types[Double].loops[OpDiv] = divDoubleAVX2
 	t.types[Double].loops[OpDivScalar] = divScalarDoubleAVX2
 	t.types[Double].loops[OpMin] = minDoubleAVX2
+	t.setStreaming(OpMin, Double, minStreamingDoubleAVX2)
 	t.types[Double].loops[OpMinScalar] = minScalarDoubleAVX2
+	t.setStreaming(OpMinScalar, Double, minScalarStreamingDoubleAVX2)
 	t.types[Double].loops[OpMax] = maxDoubleAVX2
+	t.setStreaming(OpMax, Double, maxStreamingDoubleAVX2)
 	t.types[Double].loops[OpMaxScalar] = maxScalarDoubleAVX2
+	t.setStreaming(OpMaxScalar, Double, maxScalarStreamingDoubleAVX2)
 	t.types[Double].loops[OpClamp] = clampDoubleAVX2
 	t.types[Double].loops[OpAddScaled] = addScaledDoubleAVX2
+	t.setStreaming(OpAddScaled, Double, addScaledStreamingDoubleAVX2)
 	t.types[Double].loops[OpLerp] = lerpDoubleAVX2
 	t.types[Double].loops[OpAddMul] = addMulDoubleAVX2
 	t.types[Double].loops[OpAddDiv] = addDivDoubleAVX2
@@ -111,6 +144,11 @@ func installAVX2(t *table) {
 	t.types[Double].loops[OpLog] = logDoubleAVX2
 	t.types[Double].loops[OpTanh] = tanhDoubleAVX2
 	t.types[Double].loops[OpSigmoid] = sigmoidDoubleAVX2
+	t.setCircular(OpSin, Double, sinDoubleAVX2)
+	t.setCircular(OpCos, Double, cosDoubleAVX2)
+	t.types[Double].loops[OpPow] = powDoubleAVX2
+	t.types[Double].loops[OpPowScalar] = powScalarDoubleAVX2
+	t.types[Double].loops[OpScalarPow] = scalarPowDoubleAVX2
 	t.setPartialLoop(OpLt, Double, 4, ltDoubleAVX2)
 	t.setPartialLoop(OpLtScalar, Double, 4, ltScalarDoubleAVX2)
 	t.setPartialLoop(OpLe, Double, 4, leDoubleAVX2)
@@ -152,8 +190,11 @@ func installAVX2(t *table) {
 }
 
 func fillFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func fillStreamingFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func negFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func negStreamingFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func absFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func absStreamingFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func signFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func sqrtFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func rsqrtFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
@@ -164,19 +205,30 @@ func roundFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func truncFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func fracFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func addFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func addStreamingFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func addScalarFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func addScalarStreamingFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func subFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func subStreamingFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func subScalarFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func subScalarStreamingFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func mulFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func mulStreamingFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func mulScalarFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func mulScalarStreamingFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func divFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func divScalarFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func minFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func minStreamingFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func minScalarFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func minScalarStreamingFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func maxFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func maxStreamingFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func maxScalarFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func maxScalarStreamingFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func clampFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func addScaledFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func addScaledStreamingFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func lerpFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func addMulFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func addDivFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
@@ -184,6 +236,11 @@ func expFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func logFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func tanhFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func sigmoidFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func sinFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func cosFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func powFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func powScalarFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func scalarPowFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func ltFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func ltScalarFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func leFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
@@ -227,8 +284,11 @@ func packPanelsFloatAVX2(dst, src pointer, depth, panels, srcStride int)
 func correlateFloatAVX2(dst, x, taps pointer, n, stride, rows, cols int)
 func recurFloatAVX2(words, far pointer, n int)
 func fillDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func fillStreamingDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func negDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func negStreamingDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func absDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func absStreamingDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func signDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func sqrtDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func rsqrtDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
@@ -239,19 +299,30 @@ func roundDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func truncDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func fracDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func addDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func addStreamingDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func addScalarDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func addScalarStreamingDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func subDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func subStreamingDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func subScalarDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func subScalarStreamingDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func mulDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func mulStreamingDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func mulScalarDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func mulScalarStreamingDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func divDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func divScalarDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func minDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func minStreamingDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func minScalarDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func minScalarStreamingDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func maxDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func maxStreamingDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func maxScalarDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func maxScalarStreamingDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func clampDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func addScaledDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func addScaledStreamingDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func lerpDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func addMulDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func addDivDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
@@ -259,6 +330,11 @@ func expDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func logDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func tanhDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func sigmoidDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func sinDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func cosDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func powDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func powScalarDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func scalarPowDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func ltDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func ltScalarDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func leDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool

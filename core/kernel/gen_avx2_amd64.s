@@ -12,6 +12,7 @@ TEXT ·fillFloatAVX2(SB), NOSPLIT, $0-57
 start:
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTD X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), AX
 	MOVQ         n+32(FP), CX
 	XORL         DX, DX
@@ -49,7 +50,6 @@ test4:
 	VMASKMOVPS Y0, Y1, (AX)(DX*4)
 
 done5:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -66,6 +66,35 @@ DATA onesThenZeros<>+48(SB)/8, $0x0000000000000000
 DATA onesThenZeros<>+56(SB)/8, $0x0000000000000000
 GLOBL onesThenZeros<>(SB), RODATA|NOPTR, $64
 
+// func fillStreamingFloatAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX2, MMX+
+TEXT ·fillStreamingFloatAVX2(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	VMOVQ        a+40(FP), X0
+	VPBROADCASTD X0, Y0
+	MOVB         $0x01, ret+56(FP)
+	MOVQ         dst+0(FP), AX
+	MOVQ         n+32(FP), CX
+	XORL         DX, DX
+	SUBQ         $0x00000008, CX
+	JMP          test2
+
+loop1:
+	VMOVNTPS Y0, (AX)(DX*4)
+	ADDQ     $0x00000008, DX
+
+test2:
+	CMPQ DX, CX
+	JLE  loop1
+	SFENCE
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
 // func negFloatAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
 // Requires: AVX, AVX2
 TEXT ·negFloatAVX2(SB), NOSPLIT, $0-57
@@ -73,6 +102,7 @@ TEXT ·negFloatAVX2(SB), NOSPLIT, $0-57
 
 start:
 	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), CX
 	MOVQ n+32(FP), DX
 	XORL BX, BX
@@ -122,7 +152,6 @@ test4:
 	VMASKMOVPS Y1, Y0, (CX)(BX*4)
 
 done5:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -133,6 +162,37 @@ constants:
 DATA x80000000<>+0(SB)/8, $0x0000000080000000
 GLOBL x80000000<>(SB), RODATA|NOPTR, $8
 
+// func negStreamingFloatAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX2, MMX+
+TEXT ·negStreamingFloatAVX2(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
+	MOVQ dst+0(FP), CX
+	MOVQ n+32(FP), DX
+	XORL BX, BX
+	SUBQ $0x00000008, DX
+	JMP  test2
+
+loop1:
+	VMOVUPS  (AX)(BX*4), Y0
+	VXORPS   Y1, Y0, Y0
+	VMOVNTPS Y0, (CX)(BX*4)
+	ADDQ     $0x00000008, BX
+
+test2:
+	CMPQ BX, DX
+	JLE  loop1
+	SFENCE
+	VZEROUPPER
+	RET
+
+constants:
+	VPBROADCASTD x80000000<>+0(SB), Y1
+	JMP          start
+
 // func absFloatAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
 // Requires: AVX, AVX2
 TEXT ·absFloatAVX2(SB), NOSPLIT, $0-57
@@ -140,6 +200,7 @@ TEXT ·absFloatAVX2(SB), NOSPLIT, $0-57
 
 start:
 	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), CX
 	MOVQ n+32(FP), DX
 	XORL BX, BX
@@ -189,12 +250,42 @@ test4:
 	VMASKMOVPS Y1, Y0, (CX)(BX*4)
 
 done5:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
 constants:
 	VPBROADCASTD x80000000<>+0(SB), Y4
+	JMP          start
+
+// func absStreamingFloatAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX2, MMX+
+TEXT ·absStreamingFloatAVX2(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
+	MOVQ dst+0(FP), CX
+	MOVQ n+32(FP), DX
+	XORL BX, BX
+	SUBQ $0x00000008, DX
+	JMP  test2
+
+loop1:
+	VMOVUPS  (AX)(BX*4), Y0
+	VANDNPS  Y0, Y1, Y0
+	VMOVNTPS Y0, (CX)(BX*4)
+	ADDQ     $0x00000008, BX
+
+test2:
+	CMPQ BX, DX
+	JLE  loop1
+	SFENCE
+	VZEROUPPER
+	RET
+
+constants:
+	VPBROADCASTD x80000000<>+0(SB), Y1
 	JMP          start
 
 // func signFloatAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
@@ -204,6 +295,7 @@ TEXT ·signFloatAVX2(SB), NOSPLIT, $0-57
 
 start:
 	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), CX
 	MOVQ n+32(FP), DX
 	XORL BX, BX
@@ -241,7 +333,6 @@ test2:
 	VMASKMOVPS   Y1, Y0, (CX)(BX*4)
 
 done3:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -263,6 +354,7 @@ TEXT ·sqrtFloatAVX2(SB), NOSPLIT, $0-57
 
 start:
 	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), CX
 	MOVQ n+32(FP), DX
 	XORL BX, BX
@@ -290,7 +382,6 @@ test2:
 	VMASKMOVPS Y1, Y0, (CX)(BX*4)
 
 done3:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -304,6 +395,7 @@ TEXT ·rsqrtFloatAVX2(SB), NOSPLIT, $0-57
 
 start:
 	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), CX
 	MOVQ n+32(FP), DX
 	XORL BX, BX
@@ -333,7 +425,6 @@ test2:
 	VMASKMOVPS Y1, Y0, (CX)(BX*4)
 
 done3:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -348,6 +439,7 @@ TEXT ·invFloatAVX2(SB), NOSPLIT, $0-57
 
 start:
 	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), CX
 	MOVQ n+32(FP), DX
 	XORL BX, BX
@@ -375,7 +467,6 @@ test2:
 	VMASKMOVPS Y1, Y0, (CX)(BX*4)
 
 done3:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -390,6 +481,7 @@ TEXT ·floorFloatAVX2(SB), NOSPLIT, $0-57
 
 start:
 	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), CX
 	MOVQ n+32(FP), DX
 	XORL BX, BX
@@ -417,7 +509,6 @@ test2:
 	VMASKMOVPS Y1, Y0, (CX)(BX*4)
 
 done3:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -431,6 +522,7 @@ TEXT ·ceilFloatAVX2(SB), NOSPLIT, $0-57
 
 start:
 	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), CX
 	MOVQ n+32(FP), DX
 	XORL BX, BX
@@ -458,7 +550,6 @@ test2:
 	VMASKMOVPS Y1, Y0, (CX)(BX*4)
 
 done3:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -472,6 +563,7 @@ TEXT ·roundFloatAVX2(SB), NOSPLIT, $0-57
 
 start:
 	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), CX
 	MOVQ n+32(FP), DX
 	XORL BX, BX
@@ -505,7 +597,6 @@ test2:
 	VMASKMOVPS Y1, Y0, (CX)(BX*4)
 
 done3:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -524,6 +615,7 @@ TEXT ·truncFloatAVX2(SB), NOSPLIT, $0-57
 
 start:
 	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), CX
 	MOVQ n+32(FP), DX
 	XORL BX, BX
@@ -551,7 +643,6 @@ test2:
 	VMASKMOVPS Y1, Y0, (CX)(BX*4)
 
 done3:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -565,6 +656,7 @@ TEXT ·fracFloatAVX2(SB), NOSPLIT, $0-57
 
 start:
 	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), CX
 	MOVQ n+32(FP), DX
 	XORL BX, BX
@@ -594,7 +686,6 @@ test2:
 	VMASKMOVPS Y1, Y0, (CX)(BX*4)
 
 done3:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -609,6 +700,7 @@ TEXT ·addFloatAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -664,7 +756,38 @@ test4:
 	VMASKMOVPS Y1, Y0, (DX)(SI*4)
 
 done5:
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func addStreamingFloatAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, MMX+
+TEXT ·addStreamingFloatAVX2(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ x+8(FP), AX
+	MOVQ y+16(FP), CX
 	MOVB $0x01, ret+56(FP)
+	MOVQ dst+0(FP), DX
+	MOVQ n+32(FP), BX
+	XORL SI, SI
+	SUBQ $0x00000008, BX
+	JMP  test2
+
+loop1:
+	VMOVUPS  (AX)(SI*4), Y0
+	VMOVUPS  (CX)(SI*4), Y1
+	VADDPS   Y1, Y0, Y0
+	VMOVNTPS Y0, (DX)(SI*4)
+	ADDQ     $0x00000008, SI
+
+test2:
+	CMPQ SI, BX
+	JLE  loop1
+	SFENCE
 	VZEROUPPER
 	RET
 
@@ -680,6 +803,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTD X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -729,7 +853,38 @@ test4:
 	VMASKMOVPS Y0, Y1, (CX)(BX*4)
 
 done5:
-	MOVB $0x01, ret+56(FP)
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func addScalarStreamingFloatAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX2, MMX+
+TEXT ·addScalarStreamingFloatAVX2(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ         x+8(FP), AX
+	VMOVQ        a+40(FP), X0
+	VPBROADCASTD X0, Y0
+	MOVB         $0x01, ret+56(FP)
+	MOVQ         dst+0(FP), CX
+	MOVQ         n+32(FP), DX
+	XORL         BX, BX
+	SUBQ         $0x00000008, DX
+	JMP          test2
+
+loop1:
+	VMOVUPS  (AX)(BX*4), Y1
+	VADDPS   Y0, Y1, Y1
+	VMOVNTPS Y1, (CX)(BX*4)
+	ADDQ     $0x00000008, BX
+
+test2:
+	CMPQ BX, DX
+	JLE  loop1
+	SFENCE
 	VZEROUPPER
 	RET
 
@@ -744,6 +899,7 @@ TEXT ·subFloatAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -799,7 +955,38 @@ test4:
 	VMASKMOVPS Y1, Y0, (DX)(SI*4)
 
 done5:
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func subStreamingFloatAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, MMX+
+TEXT ·subStreamingFloatAVX2(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ x+8(FP), AX
+	MOVQ y+16(FP), CX
 	MOVB $0x01, ret+56(FP)
+	MOVQ dst+0(FP), DX
+	MOVQ n+32(FP), BX
+	XORL SI, SI
+	SUBQ $0x00000008, BX
+	JMP  test2
+
+loop1:
+	VMOVUPS  (AX)(SI*4), Y0
+	VMOVUPS  (CX)(SI*4), Y1
+	VSUBPS   Y1, Y0, Y0
+	VMOVNTPS Y0, (DX)(SI*4)
+	ADDQ     $0x00000008, SI
+
+test2:
+	CMPQ SI, BX
+	JLE  loop1
+	SFENCE
 	VZEROUPPER
 	RET
 
@@ -815,6 +1002,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTD X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -864,7 +1052,38 @@ test4:
 	VMASKMOVPS Y0, Y1, (CX)(BX*4)
 
 done5:
-	MOVB $0x01, ret+56(FP)
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func subScalarStreamingFloatAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX2, MMX+
+TEXT ·subScalarStreamingFloatAVX2(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ         x+8(FP), AX
+	VMOVQ        a+40(FP), X0
+	VPBROADCASTD X0, Y0
+	MOVB         $0x01, ret+56(FP)
+	MOVQ         dst+0(FP), CX
+	MOVQ         n+32(FP), DX
+	XORL         BX, BX
+	SUBQ         $0x00000008, DX
+	JMP          test2
+
+loop1:
+	VMOVUPS  (AX)(BX*4), Y1
+	VSUBPS   Y0, Y1, Y1
+	VMOVNTPS Y1, (CX)(BX*4)
+	ADDQ     $0x00000008, BX
+
+test2:
+	CMPQ BX, DX
+	JLE  loop1
+	SFENCE
 	VZEROUPPER
 	RET
 
@@ -879,6 +1098,7 @@ TEXT ·mulFloatAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -934,7 +1154,38 @@ test4:
 	VMASKMOVPS Y1, Y0, (DX)(SI*4)
 
 done5:
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func mulStreamingFloatAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, MMX+
+TEXT ·mulStreamingFloatAVX2(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ x+8(FP), AX
+	MOVQ y+16(FP), CX
 	MOVB $0x01, ret+56(FP)
+	MOVQ dst+0(FP), DX
+	MOVQ n+32(FP), BX
+	XORL SI, SI
+	SUBQ $0x00000008, BX
+	JMP  test2
+
+loop1:
+	VMOVUPS  (AX)(SI*4), Y0
+	VMOVUPS  (CX)(SI*4), Y1
+	VMULPS   Y1, Y0, Y0
+	VMOVNTPS Y0, (DX)(SI*4)
+	ADDQ     $0x00000008, SI
+
+test2:
+	CMPQ SI, BX
+	JLE  loop1
+	SFENCE
 	VZEROUPPER
 	RET
 
@@ -950,6 +1201,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTD X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -999,7 +1251,38 @@ test4:
 	VMASKMOVPS Y0, Y1, (CX)(BX*4)
 
 done5:
-	MOVB $0x01, ret+56(FP)
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func mulScalarStreamingFloatAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX2, MMX+
+TEXT ·mulScalarStreamingFloatAVX2(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ         x+8(FP), AX
+	VMOVQ        a+40(FP), X0
+	VPBROADCASTD X0, Y0
+	MOVB         $0x01, ret+56(FP)
+	MOVQ         dst+0(FP), CX
+	MOVQ         n+32(FP), DX
+	XORL         BX, BX
+	SUBQ         $0x00000008, DX
+	JMP          test2
+
+loop1:
+	VMOVUPS  (AX)(BX*4), Y1
+	VMULPS   Y0, Y1, Y1
+	VMOVNTPS Y1, (CX)(BX*4)
+	ADDQ     $0x00000008, BX
+
+test2:
+	CMPQ BX, DX
+	JLE  loop1
+	SFENCE
 	VZEROUPPER
 	RET
 
@@ -1014,6 +1297,7 @@ TEXT ·divFloatAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -1043,7 +1327,6 @@ test2:
 	VMASKMOVPS Y1, Y0, (DX)(SI*4)
 
 done3:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -1059,6 +1342,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTD X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -1086,7 +1370,6 @@ test2:
 	VMASKMOVPS Y0, Y1, (CX)(BX*4)
 
 done3:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -1101,6 +1384,7 @@ TEXT ·minFloatAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -1156,7 +1440,38 @@ test4:
 	VMASKMOVPS Y1, Y0, (DX)(SI*4)
 
 done5:
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func minStreamingFloatAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, MMX+
+TEXT ·minStreamingFloatAVX2(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ x+8(FP), AX
+	MOVQ y+16(FP), CX
 	MOVB $0x01, ret+56(FP)
+	MOVQ dst+0(FP), DX
+	MOVQ n+32(FP), BX
+	XORL SI, SI
+	SUBQ $0x00000008, BX
+	JMP  test2
+
+loop1:
+	VMOVUPS  (AX)(SI*4), Y0
+	VMOVUPS  (CX)(SI*4), Y1
+	VMINPS   Y1, Y0, Y0
+	VMOVNTPS Y0, (DX)(SI*4)
+	ADDQ     $0x00000008, SI
+
+test2:
+	CMPQ SI, BX
+	JLE  loop1
+	SFENCE
 	VZEROUPPER
 	RET
 
@@ -1172,6 +1487,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTD X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -1221,7 +1537,38 @@ test4:
 	VMASKMOVPS Y0, Y1, (CX)(BX*4)
 
 done5:
-	MOVB $0x01, ret+56(FP)
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func minScalarStreamingFloatAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX2, MMX+
+TEXT ·minScalarStreamingFloatAVX2(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ         x+8(FP), AX
+	VMOVQ        a+40(FP), X0
+	VPBROADCASTD X0, Y0
+	MOVB         $0x01, ret+56(FP)
+	MOVQ         dst+0(FP), CX
+	MOVQ         n+32(FP), DX
+	XORL         BX, BX
+	SUBQ         $0x00000008, DX
+	JMP          test2
+
+loop1:
+	VMOVUPS  (AX)(BX*4), Y1
+	VMINPS   Y0, Y1, Y1
+	VMOVNTPS Y1, (CX)(BX*4)
+	ADDQ     $0x00000008, BX
+
+test2:
+	CMPQ BX, DX
+	JLE  loop1
+	SFENCE
 	VZEROUPPER
 	RET
 
@@ -1236,6 +1583,7 @@ TEXT ·maxFloatAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -1291,7 +1639,38 @@ test4:
 	VMASKMOVPS Y1, Y0, (DX)(SI*4)
 
 done5:
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func maxStreamingFloatAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, MMX+
+TEXT ·maxStreamingFloatAVX2(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ x+8(FP), AX
+	MOVQ y+16(FP), CX
 	MOVB $0x01, ret+56(FP)
+	MOVQ dst+0(FP), DX
+	MOVQ n+32(FP), BX
+	XORL SI, SI
+	SUBQ $0x00000008, BX
+	JMP  test2
+
+loop1:
+	VMOVUPS  (AX)(SI*4), Y0
+	VMOVUPS  (CX)(SI*4), Y1
+	VMAXPS   Y1, Y0, Y0
+	VMOVNTPS Y0, (DX)(SI*4)
+	ADDQ     $0x00000008, SI
+
+test2:
+	CMPQ SI, BX
+	JLE  loop1
+	SFENCE
 	VZEROUPPER
 	RET
 
@@ -1307,6 +1686,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTD X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -1356,7 +1736,38 @@ test4:
 	VMASKMOVPS Y0, Y1, (CX)(BX*4)
 
 done5:
-	MOVB $0x01, ret+56(FP)
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func maxScalarStreamingFloatAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX2, MMX+
+TEXT ·maxScalarStreamingFloatAVX2(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ         x+8(FP), AX
+	VMOVQ        a+40(FP), X0
+	VPBROADCASTD X0, Y0
+	MOVB         $0x01, ret+56(FP)
+	MOVQ         dst+0(FP), CX
+	MOVQ         n+32(FP), DX
+	XORL         BX, BX
+	SUBQ         $0x00000008, DX
+	JMP          test2
+
+loop1:
+	VMOVUPS  (AX)(BX*4), Y1
+	VMAXPS   Y0, Y1, Y1
+	VMOVNTPS Y1, (CX)(BX*4)
+	ADDQ     $0x00000008, BX
+
+test2:
+	CMPQ BX, DX
+	JLE  loop1
+	SFENCE
 	VZEROUPPER
 	RET
 
@@ -1374,6 +1785,7 @@ start:
 	VPBROADCASTD X0, Y0
 	VMOVQ        b+48(FP), X1
 	VPBROADCASTD X1, Y1
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -1405,7 +1817,6 @@ test2:
 	VMASKMOVPS Y0, Y2, (CX)(BX*4)
 
 done3:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -1422,6 +1833,7 @@ start:
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTD X0, Y0
 	MOVQ         y+16(FP), CX
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), DX
 	MOVQ         n+32(FP), BX
 	XORL         SI, SI
@@ -1483,7 +1895,41 @@ test4:
 	VMASKMOVPS Y0, Y1, (DX)(SI*4)
 
 done5:
-	MOVB $0x01, ret+56(FP)
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func addScaledStreamingFloatAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX2, MMX+
+TEXT ·addScaledStreamingFloatAVX2(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ         x+8(FP), AX
+	VMOVQ        a+40(FP), X0
+	VPBROADCASTD X0, Y0
+	MOVQ         y+16(FP), CX
+	MOVB         $0x01, ret+56(FP)
+	MOVQ         dst+0(FP), DX
+	MOVQ         n+32(FP), BX
+	XORL         SI, SI
+	SUBQ         $0x00000008, BX
+	JMP          test2
+
+loop1:
+	VMOVUPS  (AX)(SI*4), Y1
+	VMOVUPS  (CX)(SI*4), Y2
+	VMULPS   Y2, Y0, Y2
+	VADDPS   Y2, Y1, Y1
+	VMOVNTPS Y1, (DX)(SI*4)
+	ADDQ     $0x00000008, SI
+
+test2:
+	CMPQ SI, BX
+	JLE  loop1
+	SFENCE
 	VZEROUPPER
 	RET
 
@@ -1500,6 +1946,7 @@ start:
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTD X0, Y0
 	MOVQ         y+16(FP), CX
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), DX
 	MOVQ         n+32(FP), BX
 	XORL         SI, SI
@@ -1533,7 +1980,6 @@ test2:
 	VMASKMOVPS Y0, Y1, (DX)(SI*4)
 
 done3:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -1551,6 +1997,7 @@ start:
 	VPBROADCASTD X0, Y0
 	MOVQ         y+16(FP), CX
 	MOVQ         z+24(FP), DX
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), BX
 	MOVQ         n+32(FP), SI
 	XORL         DI, DI
@@ -1610,7 +2057,6 @@ test4:
 	VMASKMOVPS Y0, Y1, (BX)(DI*4)
 
 done5:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -1628,6 +2074,7 @@ start:
 	VPBROADCASTD X0, Y0
 	MOVQ         y+16(FP), CX
 	MOVQ         z+24(FP), DX
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), BX
 	MOVQ         n+32(FP), SI
 	XORL         DI, DI
@@ -1663,7 +2110,6 @@ test2:
 	VMASKMOVPS Y0, Y1, (BX)(DI*4)
 
 done3:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -1677,6 +2123,7 @@ TEXT ·expFloatAVX2(SB), NOSPLIT, $0-57
 
 start:
 	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), CX
 	MOVQ n+32(FP), DX
 	XORL BX, BX
@@ -1863,7 +2310,6 @@ test4:
 	VMASKMOVPS   Y1, Y0, (CX)(BX*4)
 
 done5:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -1915,6 +2361,7 @@ TEXT ·logFloatAVX2(SB), NOSPLIT, $0-57
 
 start:
 	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), CX
 	MOVQ n+32(FP), DX
 	XORL BX, BX
@@ -2130,7 +2577,6 @@ test4:
 	VMASKMOVPS   Y1, Y0, (CX)(BX*4)
 
 done5:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -2179,6 +2625,7 @@ TEXT ·tanhFloatAVX2(SB), NOSPLIT, $0-57
 
 start:
 	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), CX
 	MOVQ n+32(FP), DX
 	XORL BX, BX
@@ -2427,7 +2874,6 @@ test4:
 	VMASKMOVPS   Y1, Y0, (CX)(BX*4)
 
 done5:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -2467,6 +2913,7 @@ TEXT ·sigmoidFloatAVX2(SB), NOSPLIT, $0-57
 
 start:
 	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), CX
 	MOVQ n+32(FP), DX
 	XORL BX, BX
@@ -2720,13 +3167,1637 @@ test4:
 	VMASKMOVPS   Y1, Y0, (CX)(BX*4)
 
 done5:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
 constants:
 	VPBROADCASTD xc2d20000<>+0(SB), Y2
 	VPBROADCASTD x80000000<>+0(SB), Y3
+	JMP          start
+
+// func sinFloatAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX2, FMA3
+TEXT ·sinFloatAVX2(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
+	MOVQ dst+0(FP), CX
+	MOVQ n+32(FP), DX
+	XORL BX, BX
+	MOVQ DX, SI
+	SUBQ $0x00000004, SI
+	JMP  test2
+
+loop1:
+	VCVTPS2PD (AX)(BX*4), Y0
+	VANDNPD   Y0, Y1, Y2
+	VCMPPD    $0x1e, Y3, Y2, Y2
+	VMOVMSKPD Y2, DI
+	TESTQ     DI, DI
+	JZ        within3
+	MOVB      $0x00, ret+56(FP)
+
+within3:
+	VANDNPD      Y0, Y1, Y4
+	VPBROADCASTQ x3ff921fb54442d18<>+0(SB), Y5
+	VPBROADCASTQ x3c91a62633145c07<>+0(SB), Y6
+	VPBROADCASTQ xb91f1976b7ed8fbc<>+0(SB), Y7
+	VPBROADCASTQ x3fe45f306dc9c883<>+0(SB), Y8
+	VMULPD       Y8, Y4, Y8
+	VROUNDPD     $0x08, Y8, Y8
+	VXORPD       Y1, Y8, Y9
+	VMULPD       Y9, Y6, Y10
+	VMOVAPD      Y10, Y11
+	VFMSUB231PD  Y6, Y9, Y11
+	VMOVAPD      Y7, Y6
+	VFMADD213PD  Y11, Y9, Y6
+	VMOVAPD      Y8, Y7
+	VFNMADD213PD Y4, Y5, Y7
+	VADDPD       Y10, Y7, Y4
+	VSUBPD       Y4, Y7, Y5
+	VADDPD       Y10, Y5, Y5
+	VADDPD       Y6, Y5, Y5
+	VMULPD       Y4, Y4, Y6
+	VPBROADCASTQ xbd6ab13654fd2e55<>+0(SB), Y7
+	VMOVAPD      Y7, Y7
+	VPBROADCASTQ x3de61217781a7e43<>+0(SB), Y9
+	VFMADD213PD  Y9, Y6, Y7
+	VPBROADCASTQ xbe5ae6454093c11a<>+0(SB), Y9
+	VFMADD213PD  Y9, Y6, Y7
+	VPBROADCASTQ x3ec71de3a545b147<>+0(SB), Y9
+	VFMADD213PD  Y9, Y6, Y7
+	VPBROADCASTQ xbf2a01a01a01990a<>+0(SB), Y9
+	VFMADD213PD  Y9, Y6, Y7
+	VPBROADCASTQ x3f81111111111110<>+0(SB), Y9
+	VFMADD213PD  Y9, Y6, Y7
+	VPBROADCASTQ xbfc5555555555555<>+0(SB), Y9
+	VFMADD213PD  Y9, Y6, Y7
+	VMULPD       Y4, Y6, Y9
+	VMOVAPD      Y7, Y7
+	VFMADD213PD  Y5, Y9, Y7
+	VADDPD       Y7, Y4, Y7
+	VPBROADCASTQ xbda907999e68ae4c<>+0(SB), Y9
+	VMOVAPD      Y9, Y9
+	VPBROADCASTQ x3e21eeb634b14db7<>+0(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VPBROADCASTQ xbe927e4fa1272749<>+0(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VPBROADCASTQ x3efa01a019f4a826<>+0(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VPBROADCASTQ xbf56c16c16c16955<>+0(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VPBROADCASTQ x3fa5555555555555<>+0(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VMULPD       Y6, Y6, Y10
+	VMULPD       Y10, Y9, Y9
+	VMOVAPD      Y4, Y4
+	VFNMADD213PD Y9, Y5, Y4
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y5
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Y9
+	VMOVAPD      Y6, Y6
+	VFNMADD213PD Y4, Y9, Y6
+	VADDPD       Y6, Y5, Y4
+	VPBROADCASTQ x4330000000000000<>+0(SB), Y5
+	VADDPD       Y5, Y8, Y5
+	VPSLLQ       $0x3f, Y5, Y6
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y8
+	VORPD        Y8, Y6, Y6
+	VPBROADCASTQ x0<>+0(SB), Y8
+	VCMPPD       $0x11, Y8, Y6, Y6
+	VBLENDVPD    Y6, Y4, Y7, Y4
+	VPSLLQ       $0x3e, Y5, Y5
+	VANDPD       Y1, Y5, Y5
+	VXORPD       Y5, Y4, Y4
+	VANDPD       Y1, Y0, Y5
+	VXORPD       Y5, Y4, Y4
+	VBLENDVPD    Y2, Y0, Y4, Y0
+	VCVTPD2PSY   Y0, X0
+	VMOVUPS      X0, (CX)(BX*4)
+	ADDQ         $0x00000004, BX
+
+test2:
+	CMPQ       BX, SI
+	JLE        loop1
+	SUBQ       BX, DX
+	JLE        done4
+	MOVQ       DX, DI
+	LEAQ       onesThenZeros<>+0(SB), SI
+	NEGQ       DI
+	VMOVUPS    32(SI)(DI*8), Y0
+	MOVQ       DX, DI
+	LEAQ       onesThenZeros<>+0(SB), SI
+	NEGQ       DI
+	VMOVUPS    32(SI)(DI*4), X0
+	VMASKMOVPS (AX)(BX*4), X0, X0
+	VCVTPS2PD  X0, Y0
+	VANDNPD    Y0, Y1, Y2
+	VCMPPD     $0x1e, Y3, Y2, Y2
+	VMOVMSKPD  Y2, AX
+	TESTQ      AX, AX
+	JZ         within5
+	MOVB       $0x00, ret+56(FP)
+
+within5:
+	VANDNPD      Y0, Y1, Y3
+	VPBROADCASTQ x3ff921fb54442d18<>+0(SB), Y4
+	VPBROADCASTQ x3c91a62633145c07<>+0(SB), Y5
+	VPBROADCASTQ xb91f1976b7ed8fbc<>+0(SB), Y6
+	VPBROADCASTQ x3fe45f306dc9c883<>+0(SB), Y7
+	VMULPD       Y7, Y3, Y7
+	VROUNDPD     $0x08, Y7, Y7
+	VXORPD       Y1, Y7, Y8
+	VMULPD       Y8, Y5, Y9
+	VMOVAPD      Y9, Y10
+	VFMSUB231PD  Y5, Y8, Y10
+	VMOVAPD      Y6, Y5
+	VFMADD213PD  Y10, Y8, Y5
+	VMOVAPD      Y7, Y6
+	VFNMADD213PD Y3, Y4, Y6
+	VADDPD       Y9, Y6, Y3
+	VSUBPD       Y3, Y6, Y4
+	VADDPD       Y9, Y4, Y4
+	VADDPD       Y5, Y4, Y4
+	VMULPD       Y3, Y3, Y5
+	VPBROADCASTQ xbd6ab13654fd2e55<>+0(SB), Y6
+	VMOVAPD      Y6, Y6
+	VPBROADCASTQ x3de61217781a7e43<>+0(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VPBROADCASTQ xbe5ae6454093c11a<>+0(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VPBROADCASTQ x3ec71de3a545b147<>+0(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VPBROADCASTQ xbf2a01a01a01990a<>+0(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VPBROADCASTQ x3f81111111111110<>+0(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VPBROADCASTQ xbfc5555555555555<>+0(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VMULPD       Y3, Y5, Y8
+	VMOVAPD      Y6, Y6
+	VFMADD213PD  Y4, Y8, Y6
+	VADDPD       Y6, Y3, Y6
+	VPBROADCASTQ xbda907999e68ae4c<>+0(SB), Y8
+	VMOVAPD      Y8, Y8
+	VPBROADCASTQ x3e21eeb634b14db7<>+0(SB), Y9
+	VFMADD213PD  Y9, Y5, Y8
+	VPBROADCASTQ xbe927e4fa1272749<>+0(SB), Y9
+	VFMADD213PD  Y9, Y5, Y8
+	VPBROADCASTQ x3efa01a019f4a826<>+0(SB), Y9
+	VFMADD213PD  Y9, Y5, Y8
+	VPBROADCASTQ xbf56c16c16c16955<>+0(SB), Y9
+	VFMADD213PD  Y9, Y5, Y8
+	VPBROADCASTQ x3fa5555555555555<>+0(SB), Y9
+	VFMADD213PD  Y9, Y5, Y8
+	VMULPD       Y5, Y5, Y9
+	VMULPD       Y9, Y8, Y8
+	VMOVAPD      Y3, Y3
+	VFNMADD213PD Y8, Y4, Y3
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y4
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Y8
+	VMOVAPD      Y5, Y5
+	VFNMADD213PD Y3, Y8, Y5
+	VADDPD       Y5, Y4, Y3
+	VPBROADCASTQ x4330000000000000<>+0(SB), Y4
+	VADDPD       Y4, Y7, Y4
+	VPSLLQ       $0x3f, Y4, Y5
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y7
+	VORPD        Y7, Y5, Y5
+	VPBROADCASTQ x0<>+0(SB), Y7
+	VCMPPD       $0x11, Y7, Y5, Y5
+	VBLENDVPD    Y5, Y3, Y6, Y3
+	VPSLLQ       $0x3e, Y4, Y4
+	VANDPD       Y1, Y4, Y4
+	VXORPD       Y4, Y3, Y3
+	VANDPD       Y1, Y0, Y1
+	VXORPD       Y1, Y3, Y1
+	VBLENDVPD    Y2, Y0, Y1, Y0
+	VCVTPD2PSY   Y0, X0
+	LEAQ         onesThenZeros<>+0(SB), AX
+	NEGQ         DX
+	VMOVUPS      32(AX)(DX*4), X1
+	VMASKMOVPS   X0, X1, (CX)(BX*4)
+
+done4:
+	VZEROUPPER
+	RET
+
+constants:
+	VPBROADCASTQ x8000000000000000<>+0(SB), Y1
+	VPBROADCASTQ x4270000000000000<>+0(SB), Y3
+	JMP          start
+
+DATA x3ff921fb54442d18<>+0(SB)/8, $0x3ff921fb54442d18
+GLOBL x3ff921fb54442d18<>(SB), RODATA|NOPTR, $8
+
+DATA x3c91a62633145c07<>+0(SB)/8, $0x3c91a62633145c07
+GLOBL x3c91a62633145c07<>(SB), RODATA|NOPTR, $8
+
+DATA xb91f1976b7ed8fbc<>+0(SB)/8, $0xb91f1976b7ed8fbc
+GLOBL xb91f1976b7ed8fbc<>(SB), RODATA|NOPTR, $8
+
+DATA x3fe45f306dc9c883<>+0(SB)/8, $0x3fe45f306dc9c883
+GLOBL x3fe45f306dc9c883<>(SB), RODATA|NOPTR, $8
+
+DATA xbd6ab13654fd2e55<>+0(SB)/8, $0xbd6ab13654fd2e55
+GLOBL xbd6ab13654fd2e55<>(SB), RODATA|NOPTR, $8
+
+DATA x3de61217781a7e43<>+0(SB)/8, $0x3de61217781a7e43
+GLOBL x3de61217781a7e43<>(SB), RODATA|NOPTR, $8
+
+DATA xbe5ae6454093c11a<>+0(SB)/8, $0xbe5ae6454093c11a
+GLOBL xbe5ae6454093c11a<>(SB), RODATA|NOPTR, $8
+
+DATA x3ec71de3a545b147<>+0(SB)/8, $0x3ec71de3a545b147
+GLOBL x3ec71de3a545b147<>(SB), RODATA|NOPTR, $8
+
+DATA xbf2a01a01a01990a<>+0(SB)/8, $0xbf2a01a01a01990a
+GLOBL xbf2a01a01a01990a<>(SB), RODATA|NOPTR, $8
+
+DATA x3f81111111111110<>+0(SB)/8, $0x3f81111111111110
+GLOBL x3f81111111111110<>(SB), RODATA|NOPTR, $8
+
+DATA xbfc5555555555555<>+0(SB)/8, $0xbfc5555555555555
+GLOBL xbfc5555555555555<>(SB), RODATA|NOPTR, $8
+
+DATA xbda907999e68ae4c<>+0(SB)/8, $0xbda907999e68ae4c
+GLOBL xbda907999e68ae4c<>(SB), RODATA|NOPTR, $8
+
+DATA x3e21eeb634b14db7<>+0(SB)/8, $0x3e21eeb634b14db7
+GLOBL x3e21eeb634b14db7<>(SB), RODATA|NOPTR, $8
+
+DATA xbe927e4fa1272749<>+0(SB)/8, $0xbe927e4fa1272749
+GLOBL xbe927e4fa1272749<>(SB), RODATA|NOPTR, $8
+
+DATA x3efa01a019f4a826<>+0(SB)/8, $0x3efa01a019f4a826
+GLOBL x3efa01a019f4a826<>(SB), RODATA|NOPTR, $8
+
+DATA xbf56c16c16c16955<>+0(SB)/8, $0xbf56c16c16c16955
+GLOBL xbf56c16c16c16955<>(SB), RODATA|NOPTR, $8
+
+DATA x3fa5555555555555<>+0(SB)/8, $0x3fa5555555555555
+GLOBL x3fa5555555555555<>(SB), RODATA|NOPTR, $8
+
+DATA x3ff0000000000000<>+0(SB)/8, $0x3ff0000000000000
+GLOBL x3ff0000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA x3fe0000000000000<>+0(SB)/8, $0x3fe0000000000000
+GLOBL x3fe0000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA x4330000000000000<>+0(SB)/8, $0x4330000000000000
+GLOBL x4330000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA x8000000000000000<>+0(SB)/8, $0x8000000000000000
+GLOBL x8000000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA x4270000000000000<>+0(SB)/8, $0x4270000000000000
+GLOBL x4270000000000000<>(SB), RODATA|NOPTR, $8
+
+// func cosFloatAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX2, FMA3
+TEXT ·cosFloatAVX2(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
+	MOVQ dst+0(FP), CX
+	MOVQ n+32(FP), DX
+	XORL BX, BX
+	MOVQ DX, SI
+	SUBQ $0x00000004, SI
+	JMP  test2
+
+loop1:
+	VCVTPS2PD (AX)(BX*4), Y0
+	VANDNPD   Y0, Y1, Y2
+	VCMPPD    $0x1e, Y3, Y2, Y2
+	VMOVMSKPD Y2, DI
+	TESTQ     DI, DI
+	JZ        within3
+	MOVB      $0x00, ret+56(FP)
+
+within3:
+	VANDNPD      Y0, Y1, Y4
+	VPBROADCASTQ x3ff921fb54442d18<>+0(SB), Y5
+	VPBROADCASTQ x3c91a62633145c07<>+0(SB), Y6
+	VPBROADCASTQ xb91f1976b7ed8fbc<>+0(SB), Y7
+	VPBROADCASTQ x3fe45f306dc9c883<>+0(SB), Y8
+	VMULPD       Y8, Y4, Y8
+	VROUNDPD     $0x08, Y8, Y8
+	VXORPD       Y1, Y8, Y9
+	VMULPD       Y9, Y6, Y10
+	VMOVAPD      Y10, Y11
+	VFMSUB231PD  Y6, Y9, Y11
+	VMOVAPD      Y7, Y6
+	VFMADD213PD  Y11, Y9, Y6
+	VMOVAPD      Y8, Y7
+	VFNMADD213PD Y4, Y5, Y7
+	VADDPD       Y10, Y7, Y4
+	VSUBPD       Y4, Y7, Y5
+	VADDPD       Y10, Y5, Y5
+	VADDPD       Y6, Y5, Y5
+	VMULPD       Y4, Y4, Y6
+	VPBROADCASTQ xbd6ab13654fd2e55<>+0(SB), Y7
+	VMOVAPD      Y7, Y7
+	VPBROADCASTQ x3de61217781a7e43<>+0(SB), Y9
+	VFMADD213PD  Y9, Y6, Y7
+	VPBROADCASTQ xbe5ae6454093c11a<>+0(SB), Y9
+	VFMADD213PD  Y9, Y6, Y7
+	VPBROADCASTQ x3ec71de3a545b147<>+0(SB), Y9
+	VFMADD213PD  Y9, Y6, Y7
+	VPBROADCASTQ xbf2a01a01a01990a<>+0(SB), Y9
+	VFMADD213PD  Y9, Y6, Y7
+	VPBROADCASTQ x3f81111111111110<>+0(SB), Y9
+	VFMADD213PD  Y9, Y6, Y7
+	VPBROADCASTQ xbfc5555555555555<>+0(SB), Y9
+	VFMADD213PD  Y9, Y6, Y7
+	VMULPD       Y4, Y6, Y9
+	VMOVAPD      Y7, Y7
+	VFMADD213PD  Y5, Y9, Y7
+	VADDPD       Y7, Y4, Y7
+	VPBROADCASTQ xbda907999e68ae4c<>+0(SB), Y9
+	VMOVAPD      Y9, Y9
+	VPBROADCASTQ x3e21eeb634b14db7<>+0(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VPBROADCASTQ xbe927e4fa1272749<>+0(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VPBROADCASTQ x3efa01a019f4a826<>+0(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VPBROADCASTQ xbf56c16c16c16955<>+0(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VPBROADCASTQ x3fa5555555555555<>+0(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VMULPD       Y6, Y6, Y10
+	VMULPD       Y10, Y9, Y9
+	VMOVAPD      Y4, Y4
+	VFNMADD213PD Y9, Y5, Y4
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y5
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Y9
+	VMOVAPD      Y6, Y6
+	VFNMADD213PD Y4, Y9, Y6
+	VADDPD       Y6, Y5, Y4
+	VPBROADCASTQ x4330000000000001<>+0(SB), Y5
+	VADDPD       Y5, Y8, Y5
+	VPSLLQ       $0x3f, Y5, Y6
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y8
+	VORPD        Y8, Y6, Y6
+	VPBROADCASTQ x0<>+0(SB), Y8
+	VCMPPD       $0x11, Y8, Y6, Y6
+	VBLENDVPD    Y6, Y4, Y7, Y4
+	VPSLLQ       $0x3e, Y5, Y5
+	VANDPD       Y1, Y5, Y5
+	VXORPD       Y5, Y4, Y4
+	VBLENDVPD    Y2, Y0, Y4, Y0
+	VCVTPD2PSY   Y0, X0
+	VMOVUPS      X0, (CX)(BX*4)
+	ADDQ         $0x00000004, BX
+
+test2:
+	CMPQ       BX, SI
+	JLE        loop1
+	SUBQ       BX, DX
+	JLE        done4
+	MOVQ       DX, DI
+	LEAQ       onesThenZeros<>+0(SB), SI
+	NEGQ       DI
+	VMOVUPS    32(SI)(DI*8), Y0
+	MOVQ       DX, DI
+	LEAQ       onesThenZeros<>+0(SB), SI
+	NEGQ       DI
+	VMOVUPS    32(SI)(DI*4), X0
+	VMASKMOVPS (AX)(BX*4), X0, X0
+	VCVTPS2PD  X0, Y0
+	VANDNPD    Y0, Y1, Y2
+	VCMPPD     $0x1e, Y3, Y2, Y2
+	VMOVMSKPD  Y2, AX
+	TESTQ      AX, AX
+	JZ         within5
+	MOVB       $0x00, ret+56(FP)
+
+within5:
+	VANDNPD      Y0, Y1, Y3
+	VPBROADCASTQ x3ff921fb54442d18<>+0(SB), Y4
+	VPBROADCASTQ x3c91a62633145c07<>+0(SB), Y5
+	VPBROADCASTQ xb91f1976b7ed8fbc<>+0(SB), Y6
+	VPBROADCASTQ x3fe45f306dc9c883<>+0(SB), Y7
+	VMULPD       Y7, Y3, Y7
+	VROUNDPD     $0x08, Y7, Y7
+	VXORPD       Y1, Y7, Y8
+	VMULPD       Y8, Y5, Y9
+	VMOVAPD      Y9, Y10
+	VFMSUB231PD  Y5, Y8, Y10
+	VMOVAPD      Y6, Y5
+	VFMADD213PD  Y10, Y8, Y5
+	VMOVAPD      Y7, Y6
+	VFNMADD213PD Y3, Y4, Y6
+	VADDPD       Y9, Y6, Y3
+	VSUBPD       Y3, Y6, Y4
+	VADDPD       Y9, Y4, Y4
+	VADDPD       Y5, Y4, Y4
+	VMULPD       Y3, Y3, Y5
+	VPBROADCASTQ xbd6ab13654fd2e55<>+0(SB), Y6
+	VMOVAPD      Y6, Y6
+	VPBROADCASTQ x3de61217781a7e43<>+0(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VPBROADCASTQ xbe5ae6454093c11a<>+0(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VPBROADCASTQ x3ec71de3a545b147<>+0(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VPBROADCASTQ xbf2a01a01a01990a<>+0(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VPBROADCASTQ x3f81111111111110<>+0(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VPBROADCASTQ xbfc5555555555555<>+0(SB), Y8
+	VFMADD213PD  Y8, Y5, Y6
+	VMULPD       Y3, Y5, Y8
+	VMOVAPD      Y6, Y6
+	VFMADD213PD  Y4, Y8, Y6
+	VADDPD       Y6, Y3, Y6
+	VPBROADCASTQ xbda907999e68ae4c<>+0(SB), Y8
+	VMOVAPD      Y8, Y8
+	VPBROADCASTQ x3e21eeb634b14db7<>+0(SB), Y9
+	VFMADD213PD  Y9, Y5, Y8
+	VPBROADCASTQ xbe927e4fa1272749<>+0(SB), Y9
+	VFMADD213PD  Y9, Y5, Y8
+	VPBROADCASTQ x3efa01a019f4a826<>+0(SB), Y9
+	VFMADD213PD  Y9, Y5, Y8
+	VPBROADCASTQ xbf56c16c16c16955<>+0(SB), Y9
+	VFMADD213PD  Y9, Y5, Y8
+	VPBROADCASTQ x3fa5555555555555<>+0(SB), Y9
+	VFMADD213PD  Y9, Y5, Y8
+	VMULPD       Y5, Y5, Y9
+	VMULPD       Y9, Y8, Y8
+	VMOVAPD      Y3, Y3
+	VFNMADD213PD Y8, Y4, Y3
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y4
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Y8
+	VMOVAPD      Y5, Y5
+	VFNMADD213PD Y3, Y8, Y5
+	VADDPD       Y5, Y4, Y3
+	VPBROADCASTQ x4330000000000001<>+0(SB), Y4
+	VADDPD       Y4, Y7, Y4
+	VPSLLQ       $0x3f, Y4, Y5
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y7
+	VORPD        Y7, Y5, Y5
+	VPBROADCASTQ x0<>+0(SB), Y7
+	VCMPPD       $0x11, Y7, Y5, Y5
+	VBLENDVPD    Y5, Y3, Y6, Y3
+	VPSLLQ       $0x3e, Y4, Y4
+	VANDPD       Y1, Y4, Y1
+	VXORPD       Y1, Y3, Y1
+	VBLENDVPD    Y2, Y0, Y1, Y0
+	VCVTPD2PSY   Y0, X0
+	LEAQ         onesThenZeros<>+0(SB), AX
+	NEGQ         DX
+	VMOVUPS      32(AX)(DX*4), X1
+	VMASKMOVPS   X0, X1, (CX)(BX*4)
+
+done4:
+	VZEROUPPER
+	RET
+
+constants:
+	VPBROADCASTQ x8000000000000000<>+0(SB), Y1
+	VPBROADCASTQ x4270000000000000<>+0(SB), Y3
+	JMP          start
+
+DATA x4330000000000001<>+0(SB)/8, $0x4330000000000001
+GLOBL x4330000000000001<>(SB), RODATA|NOPTR, $8
+
+// func powFloatAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX2, FMA3
+TEXT ·powFloatAVX2(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ x+8(FP), AX
+	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
+	MOVQ dst+0(FP), DX
+	MOVQ n+32(FP), BX
+	XORL SI, SI
+	MOVQ BX, DI
+	SUBQ $0x00000004, DI
+	JMP  test2
+
+loop1:
+	VCVTPS2PD    (AX)(SI*4), Y0
+	VCVTPS2PD    (CX)(SI*4), Y1
+	VMOVAPD      Y0, Y0
+	VMINPD       Y1, Y3, Y1
+	VMAXPD       Y1, Y2, Y1
+	VPBROADCASTQ x8000000000000000<>+0(SB), Y4
+	VANDNPD      Y0, Y4, Y4
+	VPBROADCASTQ x10000000000000<>+0(SB), Y5
+	VCMPPD       $0x11, Y5, Y4, Y5
+	VPBROADCASTQ x4330000000000000<>+0(SB), Y6
+	VMULPD       Y6, Y4, Y6
+	VBLENDVPD    Y5, Y6, Y4, Y6
+	VPBROADCASTQ x8000000000000<>+0(SB), Y7
+	VPADDQ       Y7, Y6, Y6
+	VPBROADCASTQ x3fe8000000000000<>+0(SB), Y7
+	VPBROADCASTQ xfffffffffffff<>+0(SB), Y8
+	VANDPD       Y8, Y6, Y8
+	VPADDQ       Y7, Y8, Y7
+	VPSRLQ       $0x34, Y6, Y6
+	VPBROADCASTQ x4330000000000000<>+0(SB), Y8
+	VORPD        Y8, Y6, Y6
+	VPBROADCASTQ x43300000000003ff<>+0(SB), Y8
+	VSUBPD       Y8, Y6, Y6
+	VPBROADCASTQ x404a000000000000<>+0(SB), Y8
+	VANDPD       Y8, Y5, Y5
+	VSUBPD       Y5, Y6, Y5
+	VPBROADCASTQ x7ff0000000000000<>+0(SB), Y6
+	VCMPPD       $0x11, Y6, Y4, Y6
+	VBLENDVPD    Y6, Y5, Y4, Y5
+	VPBROADCASTQ x0<>+0(SB), Y6
+	VCMPPD       $0x00, Y6, Y4, Y6
+	VPBROADCASTQ xfff0000000000000<>+0(SB), Y8
+	VBLENDVPD    Y6, Y8, Y5, Y5
+	VPBROADCASTQ x0<>+0(SB), Y6
+	VCMPPD       $0x11, Y6, Y4, Y4
+	VORPD        Y4, Y5, Y4
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y5
+	VSUBPD       Y5, Y7, Y5
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y6
+	VADDPD       Y6, Y7, Y6
+	VDIVPD       Y6, Y5, Y6
+	VMULPD       Y6, Y6, Y7
+	VPBROADCASTQ x3fc169c38cc0d820<>+0(SB), Y8
+	VMOVAPD      Y8, Y8
+	VPBROADCASTQ x3fc0e8c55b3baf9c<>+0(SB), Y9
+	VFMADD213PD  Y9, Y7, Y8
+	VPBROADCASTQ x3fc3b29d0453b8b2<>+0(SB), Y9
+	VFMADD213PD  Y9, Y7, Y8
+	VPBROADCASTQ x3fc745cac43cb56c<>+0(SB), Y9
+	VFMADD213PD  Y9, Y7, Y8
+	VPBROADCASTQ x3fcc71c72df58135<>+0(SB), Y9
+	VFMADD213PD  Y9, Y7, Y8
+	VPBROADCASTQ x3fd24924923de6ec<>+0(SB), Y9
+	VFMADD213PD  Y9, Y7, Y8
+	VPBROADCASTQ x3fd9999999999f17<>+0(SB), Y9
+	VFMADD213PD  Y9, Y7, Y8
+	VPBROADCASTQ x3fe5555555555555<>+0(SB), Y9
+	VFMADD213PD  Y9, Y7, Y8
+	VMOVAPD      Y8, Y8
+	VFNMADD213PD Y5, Y7, Y8
+	VPBROADCASTQ x3d53de6af278ece6<>+0(SB), Y7
+	VMULPD       Y7, Y4, Y7
+	VMOVAPD      Y6, Y6
+	VFNMADD213PD Y7, Y8, Y6
+	VPBROADCASTQ x3fe62e42fefa3000<>+0(SB), Y7
+	VADDPD       Y6, Y5, Y5
+	VMOVAPD      Y4, Y4
+	VFMADD213PD  Y5, Y7, Y4
+	VMULPD       Y4, Y1, Y4
+	VPBROADCASTQ xc087500000000000<>+0(SB), Y5
+	VPBROADCASTQ x4087500000000000<>+0(SB), Y6
+	VMINPD       Y4, Y6, Y4
+	VMAXPD       Y4, Y5, Y4
+	VPBROADCASTQ x3ff71547652b82fe<>+0(SB), Y5
+	VMULPD       Y5, Y4, Y5
+	VROUNDPD     $0x08, Y5, Y5
+	VPBROADCASTQ x3d53de6af278ece6<>+0(SB), Y6
+	VPBROADCASTQ x3fe62e42fefa3000<>+0(SB), Y7
+	VMOVAPD      Y5, Y8
+	VFNMADD213PD Y4, Y7, Y8
+	VMOVAPD      Y5, Y4
+	VFNMADD213PD Y8, Y6, Y4
+	VPBROADCASTQ x3e21f73156555afa<>+0(SB), Y6
+	VMOVAPD      Y6, Y6
+	VPBROADCASTQ x3e5af4e092f566f1<>+0(SB), Y7
+	VFMADD213PD  Y7, Y4, Y6
+	VPBROADCASTQ x3e927e4db5bb65d9<>+0(SB), Y7
+	VFMADD213PD  Y7, Y4, Y6
+	VPBROADCASTQ x3ec71de022258d10<>+0(SB), Y7
+	VFMADD213PD  Y7, Y4, Y6
+	VPBROADCASTQ x3efa01a01a6db48f<>+0(SB), Y7
+	VFMADD213PD  Y7, Y4, Y6
+	VPBROADCASTQ x3f2a01a01abecccf<>+0(SB), Y7
+	VFMADD213PD  Y7, Y4, Y6
+	VPBROADCASTQ x3f56c16c16c162cf<>+0(SB), Y7
+	VFMADD213PD  Y7, Y4, Y6
+	VPBROADCASTQ x3f811111111100d3<>+0(SB), Y7
+	VFMADD213PD  Y7, Y4, Y6
+	VPBROADCASTQ x3fa5555555555556<>+0(SB), Y7
+	VFMADD213PD  Y7, Y4, Y6
+	VPBROADCASTQ x3fc5555555555557<>+0(SB), Y7
+	VFMADD213PD  Y7, Y4, Y6
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Y7
+	VFMADD213PD  Y7, Y4, Y6
+	VMULPD       Y4, Y4, Y7
+	VMOVAPD      Y6, Y6
+	VFMADD213PD  Y4, Y7, Y6
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y4
+	VADDPD       Y4, Y6, Y4
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Y6
+	VMULPD       Y6, Y5, Y6
+	VROUNDPD     $0x09, Y6, Y6
+	VPBROADCASTQ x43300000000003ff<>+0(SB), Y7
+	VADDPD       Y7, Y6, Y7
+	VPSLLQ       $0x34, Y7, Y7
+	VMULPD       Y7, Y4, Y4
+	VSUBPD       Y6, Y5, Y5
+	VPBROADCASTQ x43300000000003ff<>+0(SB), Y6
+	VADDPD       Y6, Y5, Y5
+	VPSLLQ       $0x34, Y5, Y5
+	VMULPD       Y5, Y4, Y4
+	VPBROADCASTQ x0<>+0(SB), Y5
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y6
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Y7
+	VMULPD       Y7, Y1, Y7
+	VROUNDPD     $0x09, Y7, Y8
+	VSUBPD       Y8, Y7, Y7
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Y8
+	VCMPPD       $0x00, Y8, Y7, Y7
+	VPBROADCASTQ x8000000000000000<>+0(SB), Y8
+	VANDPD       Y8, Y0, Y8
+	VANDPD       Y8, Y7, Y7
+	VORPD        Y7, Y4, Y4
+	VCMPPD       $0x11, Y5, Y0, Y7
+	VPBROADCASTQ xfff0000000000000<>+0(SB), Y8
+	VCMPPD       $0x1e, Y8, Y0, Y8
+	VANDPD       Y8, Y7, Y7
+	VROUNDPD     $0x09, Y1, Y8
+	VCMPPD       $0x04, Y8, Y1, Y8
+	VANDPD       Y8, Y7, Y7
+	VPBROADCASTQ x7ff8000000000000<>+0(SB), Y8
+	VBLENDVPD    Y7, Y8, Y4, Y4
+	VCMPPD       $0x04, Y5, Y1, Y1
+	VCMPPD       $0x04, Y6, Y0, Y0
+	VANDPD       Y0, Y1, Y0
+	VBLENDVPD    Y0, Y4, Y6, Y0
+	VCVTPD2PSY   Y0, X0
+	VMOVUPS      X0, (DX)(SI*4)
+	ADDQ         $0x00000004, SI
+
+test2:
+	CMPQ         SI, DI
+	JLE          loop1
+	SUBQ         SI, BX
+	JLE          done3
+	MOVQ         BX, R8
+	LEAQ         onesThenZeros<>+0(SB), DI
+	NEGQ         R8
+	VMOVUPS      32(DI)(R8*8), Y0
+	MOVQ         BX, R8
+	LEAQ         onesThenZeros<>+0(SB), DI
+	NEGQ         R8
+	VMOVUPS      32(DI)(R8*4), X0
+	VMASKMOVPS   (AX)(SI*4), X0, X0
+	VCVTPS2PD    X0, Y0
+	MOVQ         BX, DI
+	LEAQ         onesThenZeros<>+0(SB), AX
+	NEGQ         DI
+	VMOVUPS      32(AX)(DI*4), X1
+	VMASKMOVPS   (CX)(SI*4), X1, X1
+	VCVTPS2PD    X1, Y1
+	VMOVAPD      Y0, Y0
+	VMINPD       Y1, Y3, Y1
+	VMAXPD       Y1, Y2, Y1
+	VPBROADCASTQ x8000000000000000<>+0(SB), Y2
+	VANDNPD      Y0, Y2, Y2
+	VPBROADCASTQ x10000000000000<>+0(SB), Y3
+	VCMPPD       $0x11, Y3, Y2, Y3
+	VPBROADCASTQ x4330000000000000<>+0(SB), Y4
+	VMULPD       Y4, Y2, Y4
+	VBLENDVPD    Y3, Y4, Y2, Y4
+	VPBROADCASTQ x8000000000000<>+0(SB), Y5
+	VPADDQ       Y5, Y4, Y4
+	VPBROADCASTQ x3fe8000000000000<>+0(SB), Y5
+	VPBROADCASTQ xfffffffffffff<>+0(SB), Y6
+	VANDPD       Y6, Y4, Y6
+	VPADDQ       Y5, Y6, Y5
+	VPSRLQ       $0x34, Y4, Y4
+	VPBROADCASTQ x4330000000000000<>+0(SB), Y6
+	VORPD        Y6, Y4, Y4
+	VPBROADCASTQ x43300000000003ff<>+0(SB), Y6
+	VSUBPD       Y6, Y4, Y4
+	VPBROADCASTQ x404a000000000000<>+0(SB), Y6
+	VANDPD       Y6, Y3, Y3
+	VSUBPD       Y3, Y4, Y3
+	VPBROADCASTQ x7ff0000000000000<>+0(SB), Y4
+	VCMPPD       $0x11, Y4, Y2, Y4
+	VBLENDVPD    Y4, Y3, Y2, Y3
+	VPBROADCASTQ x0<>+0(SB), Y4
+	VCMPPD       $0x00, Y4, Y2, Y4
+	VPBROADCASTQ xfff0000000000000<>+0(SB), Y6
+	VBLENDVPD    Y4, Y6, Y3, Y3
+	VPBROADCASTQ x0<>+0(SB), Y4
+	VCMPPD       $0x11, Y4, Y2, Y2
+	VORPD        Y2, Y3, Y2
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y3
+	VSUBPD       Y3, Y5, Y3
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y4
+	VADDPD       Y4, Y5, Y4
+	VDIVPD       Y4, Y3, Y4
+	VMULPD       Y4, Y4, Y5
+	VPBROADCASTQ x3fc169c38cc0d820<>+0(SB), Y6
+	VMOVAPD      Y6, Y6
+	VPBROADCASTQ x3fc0e8c55b3baf9c<>+0(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VPBROADCASTQ x3fc3b29d0453b8b2<>+0(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VPBROADCASTQ x3fc745cac43cb56c<>+0(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VPBROADCASTQ x3fcc71c72df58135<>+0(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VPBROADCASTQ x3fd24924923de6ec<>+0(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VPBROADCASTQ x3fd9999999999f17<>+0(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VPBROADCASTQ x3fe5555555555555<>+0(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VMOVAPD      Y6, Y6
+	VFNMADD213PD Y3, Y5, Y6
+	VPBROADCASTQ x3d53de6af278ece6<>+0(SB), Y5
+	VMULPD       Y5, Y2, Y5
+	VMOVAPD      Y4, Y4
+	VFNMADD213PD Y5, Y6, Y4
+	VPBROADCASTQ x3fe62e42fefa3000<>+0(SB), Y5
+	VADDPD       Y4, Y3, Y3
+	VMOVAPD      Y2, Y2
+	VFMADD213PD  Y3, Y5, Y2
+	VMULPD       Y2, Y1, Y2
+	VPBROADCASTQ xc087500000000000<>+0(SB), Y3
+	VPBROADCASTQ x4087500000000000<>+0(SB), Y4
+	VMINPD       Y2, Y4, Y2
+	VMAXPD       Y2, Y3, Y2
+	VPBROADCASTQ x3ff71547652b82fe<>+0(SB), Y3
+	VMULPD       Y3, Y2, Y3
+	VROUNDPD     $0x08, Y3, Y3
+	VPBROADCASTQ x3d53de6af278ece6<>+0(SB), Y4
+	VPBROADCASTQ x3fe62e42fefa3000<>+0(SB), Y5
+	VMOVAPD      Y3, Y6
+	VFNMADD213PD Y2, Y5, Y6
+	VMOVAPD      Y3, Y2
+	VFNMADD213PD Y6, Y4, Y2
+	VPBROADCASTQ x3e21f73156555afa<>+0(SB), Y4
+	VMOVAPD      Y4, Y4
+	VPBROADCASTQ x3e5af4e092f566f1<>+0(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VPBROADCASTQ x3e927e4db5bb65d9<>+0(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VPBROADCASTQ x3ec71de022258d10<>+0(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VPBROADCASTQ x3efa01a01a6db48f<>+0(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VPBROADCASTQ x3f2a01a01abecccf<>+0(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VPBROADCASTQ x3f56c16c16c162cf<>+0(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VPBROADCASTQ x3f811111111100d3<>+0(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VPBROADCASTQ x3fa5555555555556<>+0(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VPBROADCASTQ x3fc5555555555557<>+0(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VMULPD       Y2, Y2, Y5
+	VMOVAPD      Y4, Y4
+	VFMADD213PD  Y2, Y5, Y4
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y2
+	VADDPD       Y2, Y4, Y2
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Y4
+	VMULPD       Y4, Y3, Y4
+	VROUNDPD     $0x09, Y4, Y4
+	VPBROADCASTQ x43300000000003ff<>+0(SB), Y5
+	VADDPD       Y5, Y4, Y5
+	VPSLLQ       $0x34, Y5, Y5
+	VMULPD       Y5, Y2, Y2
+	VSUBPD       Y4, Y3, Y3
+	VPBROADCASTQ x43300000000003ff<>+0(SB), Y4
+	VADDPD       Y4, Y3, Y3
+	VPSLLQ       $0x34, Y3, Y3
+	VMULPD       Y3, Y2, Y2
+	VPBROADCASTQ x0<>+0(SB), Y3
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y4
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Y5
+	VMULPD       Y5, Y1, Y5
+	VROUNDPD     $0x09, Y5, Y6
+	VSUBPD       Y6, Y5, Y5
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Y6
+	VCMPPD       $0x00, Y6, Y5, Y5
+	VPBROADCASTQ x8000000000000000<>+0(SB), Y6
+	VANDPD       Y6, Y0, Y6
+	VANDPD       Y6, Y5, Y5
+	VORPD        Y5, Y2, Y2
+	VCMPPD       $0x11, Y3, Y0, Y5
+	VPBROADCASTQ xfff0000000000000<>+0(SB), Y6
+	VCMPPD       $0x1e, Y6, Y0, Y6
+	VANDPD       Y6, Y5, Y5
+	VROUNDPD     $0x09, Y1, Y6
+	VCMPPD       $0x04, Y6, Y1, Y6
+	VANDPD       Y6, Y5, Y5
+	VPBROADCASTQ x7ff8000000000000<>+0(SB), Y6
+	VBLENDVPD    Y5, Y6, Y2, Y2
+	VCMPPD       $0x04, Y3, Y1, Y1
+	VCMPPD       $0x04, Y4, Y0, Y0
+	VANDPD       Y0, Y1, Y0
+	VBLENDVPD    Y0, Y2, Y4, Y0
+	VCVTPD2PSY   Y0, X0
+	MOVQ         BX, CX
+	LEAQ         onesThenZeros<>+0(SB), AX
+	NEGQ         CX
+	VMOVUPS      32(AX)(CX*4), X1
+	VMASKMOVPS   X0, X1, (DX)(SI*4)
+
+done3:
+	VZEROUPPER
+	RET
+
+constants:
+	VPBROADCASTQ xffefffffffffffff<>+0(SB), Y2
+	VPBROADCASTQ x7fefffffffffffff<>+0(SB), Y3
+	JMP          start
+
+DATA x10000000000000<>+0(SB)/8, $0x0010000000000000
+GLOBL x10000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA x8000000000000<>+0(SB)/8, $0x0008000000000000
+GLOBL x8000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA x3fe8000000000000<>+0(SB)/8, $0x3fe8000000000000
+GLOBL x3fe8000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA xfffffffffffff<>+0(SB)/8, $0x000fffffffffffff
+GLOBL xfffffffffffff<>(SB), RODATA|NOPTR, $8
+
+DATA x43300000000003ff<>+0(SB)/8, $0x43300000000003ff
+GLOBL x43300000000003ff<>(SB), RODATA|NOPTR, $8
+
+DATA x404a000000000000<>+0(SB)/8, $0x404a000000000000
+GLOBL x404a000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA x7ff0000000000000<>+0(SB)/8, $0x7ff0000000000000
+GLOBL x7ff0000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA xfff0000000000000<>+0(SB)/8, $0xfff0000000000000
+GLOBL xfff0000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA x3fc169c38cc0d820<>+0(SB)/8, $0x3fc169c38cc0d820
+GLOBL x3fc169c38cc0d820<>(SB), RODATA|NOPTR, $8
+
+DATA x3fc0e8c55b3baf9c<>+0(SB)/8, $0x3fc0e8c55b3baf9c
+GLOBL x3fc0e8c55b3baf9c<>(SB), RODATA|NOPTR, $8
+
+DATA x3fc3b29d0453b8b2<>+0(SB)/8, $0x3fc3b29d0453b8b2
+GLOBL x3fc3b29d0453b8b2<>(SB), RODATA|NOPTR, $8
+
+DATA x3fc745cac43cb56c<>+0(SB)/8, $0x3fc745cac43cb56c
+GLOBL x3fc745cac43cb56c<>(SB), RODATA|NOPTR, $8
+
+DATA x3fcc71c72df58135<>+0(SB)/8, $0x3fcc71c72df58135
+GLOBL x3fcc71c72df58135<>(SB), RODATA|NOPTR, $8
+
+DATA x3fd24924923de6ec<>+0(SB)/8, $0x3fd24924923de6ec
+GLOBL x3fd24924923de6ec<>(SB), RODATA|NOPTR, $8
+
+DATA x3fd9999999999f17<>+0(SB)/8, $0x3fd9999999999f17
+GLOBL x3fd9999999999f17<>(SB), RODATA|NOPTR, $8
+
+DATA x3fe5555555555555<>+0(SB)/8, $0x3fe5555555555555
+GLOBL x3fe5555555555555<>(SB), RODATA|NOPTR, $8
+
+DATA x3d53de6af278ece6<>+0(SB)/8, $0x3d53de6af278ece6
+GLOBL x3d53de6af278ece6<>(SB), RODATA|NOPTR, $8
+
+DATA x3fe62e42fefa3000<>+0(SB)/8, $0x3fe62e42fefa3000
+GLOBL x3fe62e42fefa3000<>(SB), RODATA|NOPTR, $8
+
+DATA xc087500000000000<>+0(SB)/8, $0xc087500000000000
+GLOBL xc087500000000000<>(SB), RODATA|NOPTR, $8
+
+DATA x4087500000000000<>+0(SB)/8, $0x4087500000000000
+GLOBL x4087500000000000<>(SB), RODATA|NOPTR, $8
+
+DATA x3ff71547652b82fe<>+0(SB)/8, $0x3ff71547652b82fe
+GLOBL x3ff71547652b82fe<>(SB), RODATA|NOPTR, $8
+
+DATA x3e21f73156555afa<>+0(SB)/8, $0x3e21f73156555afa
+GLOBL x3e21f73156555afa<>(SB), RODATA|NOPTR, $8
+
+DATA x3e5af4e092f566f1<>+0(SB)/8, $0x3e5af4e092f566f1
+GLOBL x3e5af4e092f566f1<>(SB), RODATA|NOPTR, $8
+
+DATA x3e927e4db5bb65d9<>+0(SB)/8, $0x3e927e4db5bb65d9
+GLOBL x3e927e4db5bb65d9<>(SB), RODATA|NOPTR, $8
+
+DATA x3ec71de022258d10<>+0(SB)/8, $0x3ec71de022258d10
+GLOBL x3ec71de022258d10<>(SB), RODATA|NOPTR, $8
+
+DATA x3efa01a01a6db48f<>+0(SB)/8, $0x3efa01a01a6db48f
+GLOBL x3efa01a01a6db48f<>(SB), RODATA|NOPTR, $8
+
+DATA x3f2a01a01abecccf<>+0(SB)/8, $0x3f2a01a01abecccf
+GLOBL x3f2a01a01abecccf<>(SB), RODATA|NOPTR, $8
+
+DATA x3f56c16c16c162cf<>+0(SB)/8, $0x3f56c16c16c162cf
+GLOBL x3f56c16c16c162cf<>(SB), RODATA|NOPTR, $8
+
+DATA x3f811111111100d3<>+0(SB)/8, $0x3f811111111100d3
+GLOBL x3f811111111100d3<>(SB), RODATA|NOPTR, $8
+
+DATA x3fa5555555555556<>+0(SB)/8, $0x3fa5555555555556
+GLOBL x3fa5555555555556<>(SB), RODATA|NOPTR, $8
+
+DATA x3fc5555555555557<>+0(SB)/8, $0x3fc5555555555557
+GLOBL x3fc5555555555557<>(SB), RODATA|NOPTR, $8
+
+DATA x7ff8000000000000<>+0(SB)/8, $0x7ff8000000000000
+GLOBL x7ff8000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA xffefffffffffffff<>+0(SB)/8, $0xffefffffffffffff
+GLOBL xffefffffffffffff<>(SB), RODATA|NOPTR, $8
+
+DATA x7fefffffffffffff<>+0(SB)/8, $0x7fefffffffffffff
+GLOBL x7fefffffffffffff<>(SB), RODATA|NOPTR, $8
+
+// func powScalarFloatAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX2, FMA3
+TEXT ·powScalarFloatAVX2(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ         x+8(FP), AX
+	VMOVQ        a+40(FP), X0
+	VPBROADCASTD X0, Y0
+	VCVTPS2PD    X0, Y0
+	MOVB         $0x01, ret+56(FP)
+	MOVQ         dst+0(FP), CX
+	MOVQ         n+32(FP), DX
+	XORL         BX, BX
+	MOVQ         DX, SI
+	SUBQ         $0x00000004, SI
+	JMP          test2
+
+loop1:
+	VCVTPS2PD    (AX)(BX*4), Y3
+	VMOVAPD      Y3, Y3
+	VMINPD       Y0, Y2, Y4
+	VMAXPD       Y4, Y1, Y4
+	VPBROADCASTQ x8000000000000000<>+0(SB), Y5
+	VANDNPD      Y3, Y5, Y5
+	VPBROADCASTQ x10000000000000<>+0(SB), Y6
+	VCMPPD       $0x11, Y6, Y5, Y6
+	VPBROADCASTQ x4330000000000000<>+0(SB), Y7
+	VMULPD       Y7, Y5, Y7
+	VBLENDVPD    Y6, Y7, Y5, Y7
+	VPBROADCASTQ x8000000000000<>+0(SB), Y8
+	VPADDQ       Y8, Y7, Y7
+	VPBROADCASTQ x3fe8000000000000<>+0(SB), Y8
+	VPBROADCASTQ xfffffffffffff<>+0(SB), Y9
+	VANDPD       Y9, Y7, Y9
+	VPADDQ       Y8, Y9, Y8
+	VPSRLQ       $0x34, Y7, Y7
+	VPBROADCASTQ x4330000000000000<>+0(SB), Y9
+	VORPD        Y9, Y7, Y7
+	VPBROADCASTQ x43300000000003ff<>+0(SB), Y9
+	VSUBPD       Y9, Y7, Y7
+	VPBROADCASTQ x404a000000000000<>+0(SB), Y9
+	VANDPD       Y9, Y6, Y6
+	VSUBPD       Y6, Y7, Y6
+	VPBROADCASTQ x7ff0000000000000<>+0(SB), Y7
+	VCMPPD       $0x11, Y7, Y5, Y7
+	VBLENDVPD    Y7, Y6, Y5, Y6
+	VPBROADCASTQ x0<>+0(SB), Y7
+	VCMPPD       $0x00, Y7, Y5, Y7
+	VPBROADCASTQ xfff0000000000000<>+0(SB), Y9
+	VBLENDVPD    Y7, Y9, Y6, Y6
+	VPBROADCASTQ x0<>+0(SB), Y7
+	VCMPPD       $0x11, Y7, Y5, Y5
+	VORPD        Y5, Y6, Y5
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y6
+	VSUBPD       Y6, Y8, Y6
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y7
+	VADDPD       Y7, Y8, Y7
+	VDIVPD       Y7, Y6, Y7
+	VMULPD       Y7, Y7, Y8
+	VPBROADCASTQ x3fc169c38cc0d820<>+0(SB), Y9
+	VMOVAPD      Y9, Y9
+	VPBROADCASTQ x3fc0e8c55b3baf9c<>+0(SB), Y10
+	VFMADD213PD  Y10, Y8, Y9
+	VPBROADCASTQ x3fc3b29d0453b8b2<>+0(SB), Y10
+	VFMADD213PD  Y10, Y8, Y9
+	VPBROADCASTQ x3fc745cac43cb56c<>+0(SB), Y10
+	VFMADD213PD  Y10, Y8, Y9
+	VPBROADCASTQ x3fcc71c72df58135<>+0(SB), Y10
+	VFMADD213PD  Y10, Y8, Y9
+	VPBROADCASTQ x3fd24924923de6ec<>+0(SB), Y10
+	VFMADD213PD  Y10, Y8, Y9
+	VPBROADCASTQ x3fd9999999999f17<>+0(SB), Y10
+	VFMADD213PD  Y10, Y8, Y9
+	VPBROADCASTQ x3fe5555555555555<>+0(SB), Y10
+	VFMADD213PD  Y10, Y8, Y9
+	VMOVAPD      Y9, Y9
+	VFNMADD213PD Y6, Y8, Y9
+	VPBROADCASTQ x3d53de6af278ece6<>+0(SB), Y8
+	VMULPD       Y8, Y5, Y8
+	VMOVAPD      Y7, Y7
+	VFNMADD213PD Y8, Y9, Y7
+	VPBROADCASTQ x3fe62e42fefa3000<>+0(SB), Y8
+	VADDPD       Y7, Y6, Y6
+	VMOVAPD      Y5, Y5
+	VFMADD213PD  Y6, Y8, Y5
+	VMULPD       Y5, Y4, Y5
+	VPBROADCASTQ xc087500000000000<>+0(SB), Y6
+	VPBROADCASTQ x4087500000000000<>+0(SB), Y7
+	VMINPD       Y5, Y7, Y5
+	VMAXPD       Y5, Y6, Y5
+	VPBROADCASTQ x3ff71547652b82fe<>+0(SB), Y6
+	VMULPD       Y6, Y5, Y6
+	VROUNDPD     $0x08, Y6, Y6
+	VPBROADCASTQ x3d53de6af278ece6<>+0(SB), Y7
+	VPBROADCASTQ x3fe62e42fefa3000<>+0(SB), Y8
+	VMOVAPD      Y6, Y9
+	VFNMADD213PD Y5, Y8, Y9
+	VMOVAPD      Y6, Y5
+	VFNMADD213PD Y9, Y7, Y5
+	VPBROADCASTQ x3e21f73156555afa<>+0(SB), Y7
+	VMOVAPD      Y7, Y7
+	VPBROADCASTQ x3e5af4e092f566f1<>+0(SB), Y8
+	VFMADD213PD  Y8, Y5, Y7
+	VPBROADCASTQ x3e927e4db5bb65d9<>+0(SB), Y8
+	VFMADD213PD  Y8, Y5, Y7
+	VPBROADCASTQ x3ec71de022258d10<>+0(SB), Y8
+	VFMADD213PD  Y8, Y5, Y7
+	VPBROADCASTQ x3efa01a01a6db48f<>+0(SB), Y8
+	VFMADD213PD  Y8, Y5, Y7
+	VPBROADCASTQ x3f2a01a01abecccf<>+0(SB), Y8
+	VFMADD213PD  Y8, Y5, Y7
+	VPBROADCASTQ x3f56c16c16c162cf<>+0(SB), Y8
+	VFMADD213PD  Y8, Y5, Y7
+	VPBROADCASTQ x3f811111111100d3<>+0(SB), Y8
+	VFMADD213PD  Y8, Y5, Y7
+	VPBROADCASTQ x3fa5555555555556<>+0(SB), Y8
+	VFMADD213PD  Y8, Y5, Y7
+	VPBROADCASTQ x3fc5555555555557<>+0(SB), Y8
+	VFMADD213PD  Y8, Y5, Y7
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Y8
+	VFMADD213PD  Y8, Y5, Y7
+	VMULPD       Y5, Y5, Y8
+	VMOVAPD      Y7, Y7
+	VFMADD213PD  Y5, Y8, Y7
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y5
+	VADDPD       Y5, Y7, Y5
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Y7
+	VMULPD       Y7, Y6, Y7
+	VROUNDPD     $0x09, Y7, Y7
+	VPBROADCASTQ x43300000000003ff<>+0(SB), Y8
+	VADDPD       Y8, Y7, Y8
+	VPSLLQ       $0x34, Y8, Y8
+	VMULPD       Y8, Y5, Y5
+	VSUBPD       Y7, Y6, Y6
+	VPBROADCASTQ x43300000000003ff<>+0(SB), Y7
+	VADDPD       Y7, Y6, Y6
+	VPSLLQ       $0x34, Y6, Y6
+	VMULPD       Y6, Y5, Y5
+	VPBROADCASTQ x0<>+0(SB), Y6
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y7
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Y8
+	VMULPD       Y8, Y4, Y8
+	VROUNDPD     $0x09, Y8, Y9
+	VSUBPD       Y9, Y8, Y8
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Y9
+	VCMPPD       $0x00, Y9, Y8, Y8
+	VPBROADCASTQ x8000000000000000<>+0(SB), Y9
+	VANDPD       Y9, Y3, Y9
+	VANDPD       Y9, Y8, Y8
+	VORPD        Y8, Y5, Y5
+	VCMPPD       $0x11, Y6, Y3, Y8
+	VPBROADCASTQ xfff0000000000000<>+0(SB), Y9
+	VCMPPD       $0x1e, Y9, Y3, Y9
+	VANDPD       Y9, Y8, Y8
+	VROUNDPD     $0x09, Y4, Y9
+	VCMPPD       $0x04, Y9, Y4, Y9
+	VANDPD       Y9, Y8, Y8
+	VPBROADCASTQ x7ff8000000000000<>+0(SB), Y9
+	VBLENDVPD    Y8, Y9, Y5, Y5
+	VCMPPD       $0x04, Y6, Y4, Y4
+	VCMPPD       $0x04, Y7, Y3, Y3
+	VANDPD       Y3, Y4, Y3
+	VBLENDVPD    Y3, Y5, Y7, Y3
+	VCVTPD2PSY   Y3, X3
+	VMOVUPS      X3, (CX)(BX*4)
+	ADDQ         $0x00000004, BX
+
+test2:
+	CMPQ         BX, SI
+	JLE          loop1
+	SUBQ         BX, DX
+	JLE          done3
+	MOVQ         DX, DI
+	LEAQ         onesThenZeros<>+0(SB), SI
+	NEGQ         DI
+	VMOVUPS      32(SI)(DI*8), Y3
+	MOVQ         DX, DI
+	LEAQ         onesThenZeros<>+0(SB), SI
+	NEGQ         DI
+	VMOVUPS      32(SI)(DI*4), X3
+	VMASKMOVPS   (AX)(BX*4), X3, X3
+	VCVTPS2PD    X3, Y3
+	VMOVAPD      Y3, Y3
+	VMINPD       Y0, Y2, Y0
+	VMAXPD       Y0, Y1, Y0
+	VPBROADCASTQ x8000000000000000<>+0(SB), Y1
+	VANDNPD      Y3, Y1, Y1
+	VPBROADCASTQ x10000000000000<>+0(SB), Y2
+	VCMPPD       $0x11, Y2, Y1, Y2
+	VPBROADCASTQ x4330000000000000<>+0(SB), Y4
+	VMULPD       Y4, Y1, Y4
+	VBLENDVPD    Y2, Y4, Y1, Y4
+	VPBROADCASTQ x8000000000000<>+0(SB), Y5
+	VPADDQ       Y5, Y4, Y4
+	VPBROADCASTQ x3fe8000000000000<>+0(SB), Y5
+	VPBROADCASTQ xfffffffffffff<>+0(SB), Y6
+	VANDPD       Y6, Y4, Y6
+	VPADDQ       Y5, Y6, Y5
+	VPSRLQ       $0x34, Y4, Y4
+	VPBROADCASTQ x4330000000000000<>+0(SB), Y6
+	VORPD        Y6, Y4, Y4
+	VPBROADCASTQ x43300000000003ff<>+0(SB), Y6
+	VSUBPD       Y6, Y4, Y4
+	VPBROADCASTQ x404a000000000000<>+0(SB), Y6
+	VANDPD       Y6, Y2, Y2
+	VSUBPD       Y2, Y4, Y2
+	VPBROADCASTQ x7ff0000000000000<>+0(SB), Y4
+	VCMPPD       $0x11, Y4, Y1, Y4
+	VBLENDVPD    Y4, Y2, Y1, Y2
+	VPBROADCASTQ x0<>+0(SB), Y4
+	VCMPPD       $0x00, Y4, Y1, Y4
+	VPBROADCASTQ xfff0000000000000<>+0(SB), Y6
+	VBLENDVPD    Y4, Y6, Y2, Y2
+	VPBROADCASTQ x0<>+0(SB), Y4
+	VCMPPD       $0x11, Y4, Y1, Y1
+	VORPD        Y1, Y2, Y1
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y2
+	VSUBPD       Y2, Y5, Y2
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y4
+	VADDPD       Y4, Y5, Y4
+	VDIVPD       Y4, Y2, Y4
+	VMULPD       Y4, Y4, Y5
+	VPBROADCASTQ x3fc169c38cc0d820<>+0(SB), Y6
+	VMOVAPD      Y6, Y6
+	VPBROADCASTQ x3fc0e8c55b3baf9c<>+0(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VPBROADCASTQ x3fc3b29d0453b8b2<>+0(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VPBROADCASTQ x3fc745cac43cb56c<>+0(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VPBROADCASTQ x3fcc71c72df58135<>+0(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VPBROADCASTQ x3fd24924923de6ec<>+0(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VPBROADCASTQ x3fd9999999999f17<>+0(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VPBROADCASTQ x3fe5555555555555<>+0(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VMOVAPD      Y6, Y6
+	VFNMADD213PD Y2, Y5, Y6
+	VPBROADCASTQ x3d53de6af278ece6<>+0(SB), Y5
+	VMULPD       Y5, Y1, Y5
+	VMOVAPD      Y4, Y4
+	VFNMADD213PD Y5, Y6, Y4
+	VPBROADCASTQ x3fe62e42fefa3000<>+0(SB), Y5
+	VADDPD       Y4, Y2, Y2
+	VMOVAPD      Y1, Y1
+	VFMADD213PD  Y2, Y5, Y1
+	VMULPD       Y1, Y0, Y1
+	VPBROADCASTQ xc087500000000000<>+0(SB), Y2
+	VPBROADCASTQ x4087500000000000<>+0(SB), Y4
+	VMINPD       Y1, Y4, Y1
+	VMAXPD       Y1, Y2, Y1
+	VPBROADCASTQ x3ff71547652b82fe<>+0(SB), Y2
+	VMULPD       Y2, Y1, Y2
+	VROUNDPD     $0x08, Y2, Y2
+	VPBROADCASTQ x3d53de6af278ece6<>+0(SB), Y4
+	VPBROADCASTQ x3fe62e42fefa3000<>+0(SB), Y5
+	VMOVAPD      Y2, Y6
+	VFNMADD213PD Y1, Y5, Y6
+	VMOVAPD      Y2, Y1
+	VFNMADD213PD Y6, Y4, Y1
+	VPBROADCASTQ x3e21f73156555afa<>+0(SB), Y4
+	VMOVAPD      Y4, Y4
+	VPBROADCASTQ x3e5af4e092f566f1<>+0(SB), Y5
+	VFMADD213PD  Y5, Y1, Y4
+	VPBROADCASTQ x3e927e4db5bb65d9<>+0(SB), Y5
+	VFMADD213PD  Y5, Y1, Y4
+	VPBROADCASTQ x3ec71de022258d10<>+0(SB), Y5
+	VFMADD213PD  Y5, Y1, Y4
+	VPBROADCASTQ x3efa01a01a6db48f<>+0(SB), Y5
+	VFMADD213PD  Y5, Y1, Y4
+	VPBROADCASTQ x3f2a01a01abecccf<>+0(SB), Y5
+	VFMADD213PD  Y5, Y1, Y4
+	VPBROADCASTQ x3f56c16c16c162cf<>+0(SB), Y5
+	VFMADD213PD  Y5, Y1, Y4
+	VPBROADCASTQ x3f811111111100d3<>+0(SB), Y5
+	VFMADD213PD  Y5, Y1, Y4
+	VPBROADCASTQ x3fa5555555555556<>+0(SB), Y5
+	VFMADD213PD  Y5, Y1, Y4
+	VPBROADCASTQ x3fc5555555555557<>+0(SB), Y5
+	VFMADD213PD  Y5, Y1, Y4
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Y5
+	VFMADD213PD  Y5, Y1, Y4
+	VMULPD       Y1, Y1, Y5
+	VMOVAPD      Y4, Y4
+	VFMADD213PD  Y1, Y5, Y4
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y1
+	VADDPD       Y1, Y4, Y1
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Y4
+	VMULPD       Y4, Y2, Y4
+	VROUNDPD     $0x09, Y4, Y4
+	VPBROADCASTQ x43300000000003ff<>+0(SB), Y5
+	VADDPD       Y5, Y4, Y5
+	VPSLLQ       $0x34, Y5, Y5
+	VMULPD       Y5, Y1, Y1
+	VSUBPD       Y4, Y2, Y2
+	VPBROADCASTQ x43300000000003ff<>+0(SB), Y4
+	VADDPD       Y4, Y2, Y2
+	VPSLLQ       $0x34, Y2, Y2
+	VMULPD       Y2, Y1, Y1
+	VPBROADCASTQ x0<>+0(SB), Y2
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y4
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Y5
+	VMULPD       Y5, Y0, Y5
+	VROUNDPD     $0x09, Y5, Y6
+	VSUBPD       Y6, Y5, Y5
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Y6
+	VCMPPD       $0x00, Y6, Y5, Y5
+	VPBROADCASTQ x8000000000000000<>+0(SB), Y6
+	VANDPD       Y6, Y3, Y6
+	VANDPD       Y6, Y5, Y5
+	VORPD        Y5, Y1, Y1
+	VCMPPD       $0x11, Y2, Y3, Y5
+	VPBROADCASTQ xfff0000000000000<>+0(SB), Y6
+	VCMPPD       $0x1e, Y6, Y3, Y6
+	VANDPD       Y6, Y5, Y5
+	VROUNDPD     $0x09, Y0, Y6
+	VCMPPD       $0x04, Y6, Y0, Y6
+	VANDPD       Y6, Y5, Y5
+	VPBROADCASTQ x7ff8000000000000<>+0(SB), Y6
+	VBLENDVPD    Y5, Y6, Y1, Y1
+	VCMPPD       $0x04, Y2, Y0, Y0
+	VCMPPD       $0x04, Y4, Y3, Y2
+	VANDPD       Y2, Y0, Y0
+	VBLENDVPD    Y0, Y1, Y4, Y0
+	VCVTPD2PSY   Y0, X0
+	LEAQ         onesThenZeros<>+0(SB), AX
+	NEGQ         DX
+	VMOVUPS      32(AX)(DX*4), X1
+	VMASKMOVPS   X0, X1, (CX)(BX*4)
+
+done3:
+	VZEROUPPER
+	RET
+
+constants:
+	VPBROADCASTQ xffefffffffffffff<>+0(SB), Y1
+	VPBROADCASTQ x7fefffffffffffff<>+0(SB), Y2
+	JMP          start
+
+// func scalarPowFloatAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX2, FMA3
+TEXT ·scalarPowFloatAVX2(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	VMOVQ        a+40(FP), X0
+	VPBROADCASTD X0, Y0
+	VCVTPS2PD    X0, Y0
+	MOVQ         x+8(FP), AX
+	MOVB         $0x01, ret+56(FP)
+	MOVQ         dst+0(FP), CX
+	MOVQ         n+32(FP), DX
+	XORL         BX, BX
+	MOVQ         DX, SI
+	SUBQ         $0x00000004, SI
+	JMP          test2
+
+loop1:
+	VCVTPS2PD    (AX)(BX*4), Y3
+	VMOVAPD      Y0, Y4
+	VMINPD       Y3, Y2, Y3
+	VMAXPD       Y3, Y1, Y3
+	VPBROADCASTQ x8000000000000000<>+0(SB), Y5
+	VANDNPD      Y4, Y5, Y5
+	VPBROADCASTQ x10000000000000<>+0(SB), Y6
+	VCMPPD       $0x11, Y6, Y5, Y6
+	VPBROADCASTQ x4330000000000000<>+0(SB), Y7
+	VMULPD       Y7, Y5, Y7
+	VBLENDVPD    Y6, Y7, Y5, Y7
+	VPBROADCASTQ x8000000000000<>+0(SB), Y8
+	VPADDQ       Y8, Y7, Y7
+	VPBROADCASTQ x3fe8000000000000<>+0(SB), Y8
+	VPBROADCASTQ xfffffffffffff<>+0(SB), Y9
+	VANDPD       Y9, Y7, Y9
+	VPADDQ       Y8, Y9, Y8
+	VPSRLQ       $0x34, Y7, Y7
+	VPBROADCASTQ x4330000000000000<>+0(SB), Y9
+	VORPD        Y9, Y7, Y7
+	VPBROADCASTQ x43300000000003ff<>+0(SB), Y9
+	VSUBPD       Y9, Y7, Y7
+	VPBROADCASTQ x404a000000000000<>+0(SB), Y9
+	VANDPD       Y9, Y6, Y6
+	VSUBPD       Y6, Y7, Y6
+	VPBROADCASTQ x7ff0000000000000<>+0(SB), Y7
+	VCMPPD       $0x11, Y7, Y5, Y7
+	VBLENDVPD    Y7, Y6, Y5, Y6
+	VPBROADCASTQ x0<>+0(SB), Y7
+	VCMPPD       $0x00, Y7, Y5, Y7
+	VPBROADCASTQ xfff0000000000000<>+0(SB), Y9
+	VBLENDVPD    Y7, Y9, Y6, Y6
+	VPBROADCASTQ x0<>+0(SB), Y7
+	VCMPPD       $0x11, Y7, Y5, Y5
+	VORPD        Y5, Y6, Y5
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y6
+	VSUBPD       Y6, Y8, Y6
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y7
+	VADDPD       Y7, Y8, Y7
+	VDIVPD       Y7, Y6, Y7
+	VMULPD       Y7, Y7, Y8
+	VPBROADCASTQ x3fc169c38cc0d820<>+0(SB), Y9
+	VMOVAPD      Y9, Y9
+	VPBROADCASTQ x3fc0e8c55b3baf9c<>+0(SB), Y10
+	VFMADD213PD  Y10, Y8, Y9
+	VPBROADCASTQ x3fc3b29d0453b8b2<>+0(SB), Y10
+	VFMADD213PD  Y10, Y8, Y9
+	VPBROADCASTQ x3fc745cac43cb56c<>+0(SB), Y10
+	VFMADD213PD  Y10, Y8, Y9
+	VPBROADCASTQ x3fcc71c72df58135<>+0(SB), Y10
+	VFMADD213PD  Y10, Y8, Y9
+	VPBROADCASTQ x3fd24924923de6ec<>+0(SB), Y10
+	VFMADD213PD  Y10, Y8, Y9
+	VPBROADCASTQ x3fd9999999999f17<>+0(SB), Y10
+	VFMADD213PD  Y10, Y8, Y9
+	VPBROADCASTQ x3fe5555555555555<>+0(SB), Y10
+	VFMADD213PD  Y10, Y8, Y9
+	VMOVAPD      Y9, Y9
+	VFNMADD213PD Y6, Y8, Y9
+	VPBROADCASTQ x3d53de6af278ece6<>+0(SB), Y8
+	VMULPD       Y8, Y5, Y8
+	VMOVAPD      Y7, Y7
+	VFNMADD213PD Y8, Y9, Y7
+	VPBROADCASTQ x3fe62e42fefa3000<>+0(SB), Y8
+	VADDPD       Y7, Y6, Y6
+	VMOVAPD      Y5, Y5
+	VFMADD213PD  Y6, Y8, Y5
+	VMULPD       Y5, Y3, Y5
+	VPBROADCASTQ xc087500000000000<>+0(SB), Y6
+	VPBROADCASTQ x4087500000000000<>+0(SB), Y7
+	VMINPD       Y5, Y7, Y5
+	VMAXPD       Y5, Y6, Y5
+	VPBROADCASTQ x3ff71547652b82fe<>+0(SB), Y6
+	VMULPD       Y6, Y5, Y6
+	VROUNDPD     $0x08, Y6, Y6
+	VPBROADCASTQ x3d53de6af278ece6<>+0(SB), Y7
+	VPBROADCASTQ x3fe62e42fefa3000<>+0(SB), Y8
+	VMOVAPD      Y6, Y9
+	VFNMADD213PD Y5, Y8, Y9
+	VMOVAPD      Y6, Y5
+	VFNMADD213PD Y9, Y7, Y5
+	VPBROADCASTQ x3e21f73156555afa<>+0(SB), Y7
+	VMOVAPD      Y7, Y7
+	VPBROADCASTQ x3e5af4e092f566f1<>+0(SB), Y8
+	VFMADD213PD  Y8, Y5, Y7
+	VPBROADCASTQ x3e927e4db5bb65d9<>+0(SB), Y8
+	VFMADD213PD  Y8, Y5, Y7
+	VPBROADCASTQ x3ec71de022258d10<>+0(SB), Y8
+	VFMADD213PD  Y8, Y5, Y7
+	VPBROADCASTQ x3efa01a01a6db48f<>+0(SB), Y8
+	VFMADD213PD  Y8, Y5, Y7
+	VPBROADCASTQ x3f2a01a01abecccf<>+0(SB), Y8
+	VFMADD213PD  Y8, Y5, Y7
+	VPBROADCASTQ x3f56c16c16c162cf<>+0(SB), Y8
+	VFMADD213PD  Y8, Y5, Y7
+	VPBROADCASTQ x3f811111111100d3<>+0(SB), Y8
+	VFMADD213PD  Y8, Y5, Y7
+	VPBROADCASTQ x3fa5555555555556<>+0(SB), Y8
+	VFMADD213PD  Y8, Y5, Y7
+	VPBROADCASTQ x3fc5555555555557<>+0(SB), Y8
+	VFMADD213PD  Y8, Y5, Y7
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Y8
+	VFMADD213PD  Y8, Y5, Y7
+	VMULPD       Y5, Y5, Y8
+	VMOVAPD      Y7, Y7
+	VFMADD213PD  Y5, Y8, Y7
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y5
+	VADDPD       Y5, Y7, Y5
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Y7
+	VMULPD       Y7, Y6, Y7
+	VROUNDPD     $0x09, Y7, Y7
+	VPBROADCASTQ x43300000000003ff<>+0(SB), Y8
+	VADDPD       Y8, Y7, Y8
+	VPSLLQ       $0x34, Y8, Y8
+	VMULPD       Y8, Y5, Y5
+	VSUBPD       Y7, Y6, Y6
+	VPBROADCASTQ x43300000000003ff<>+0(SB), Y7
+	VADDPD       Y7, Y6, Y6
+	VPSLLQ       $0x34, Y6, Y6
+	VMULPD       Y6, Y5, Y5
+	VPBROADCASTQ x0<>+0(SB), Y6
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y7
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Y8
+	VMULPD       Y8, Y3, Y8
+	VROUNDPD     $0x09, Y8, Y9
+	VSUBPD       Y9, Y8, Y8
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Y9
+	VCMPPD       $0x00, Y9, Y8, Y8
+	VPBROADCASTQ x8000000000000000<>+0(SB), Y9
+	VANDPD       Y9, Y4, Y9
+	VANDPD       Y9, Y8, Y8
+	VORPD        Y8, Y5, Y5
+	VCMPPD       $0x11, Y6, Y4, Y8
+	VPBROADCASTQ xfff0000000000000<>+0(SB), Y9
+	VCMPPD       $0x1e, Y9, Y4, Y9
+	VANDPD       Y9, Y8, Y8
+	VROUNDPD     $0x09, Y3, Y9
+	VCMPPD       $0x04, Y9, Y3, Y9
+	VANDPD       Y9, Y8, Y8
+	VPBROADCASTQ x7ff8000000000000<>+0(SB), Y9
+	VBLENDVPD    Y8, Y9, Y5, Y5
+	VCMPPD       $0x04, Y6, Y3, Y3
+	VCMPPD       $0x04, Y7, Y4, Y4
+	VANDPD       Y4, Y3, Y3
+	VBLENDVPD    Y3, Y5, Y7, Y3
+	VCVTPD2PSY   Y3, X3
+	VMOVUPS      X3, (CX)(BX*4)
+	ADDQ         $0x00000004, BX
+
+test2:
+	CMPQ         BX, SI
+	JLE          loop1
+	SUBQ         BX, DX
+	JLE          done3
+	MOVQ         DX, DI
+	LEAQ         onesThenZeros<>+0(SB), SI
+	NEGQ         DI
+	VMOVUPS      32(SI)(DI*8), Y3
+	MOVQ         DX, DI
+	LEAQ         onesThenZeros<>+0(SB), SI
+	NEGQ         DI
+	VMOVUPS      32(SI)(DI*4), X3
+	VMASKMOVPS   (AX)(BX*4), X3, X3
+	VCVTPS2PD    X3, Y3
+	VMOVAPD      Y0, Y0
+	VMINPD       Y3, Y2, Y2
+	VMAXPD       Y2, Y1, Y1
+	VPBROADCASTQ x8000000000000000<>+0(SB), Y2
+	VANDNPD      Y0, Y2, Y2
+	VPBROADCASTQ x10000000000000<>+0(SB), Y3
+	VCMPPD       $0x11, Y3, Y2, Y3
+	VPBROADCASTQ x4330000000000000<>+0(SB), Y4
+	VMULPD       Y4, Y2, Y4
+	VBLENDVPD    Y3, Y4, Y2, Y4
+	VPBROADCASTQ x8000000000000<>+0(SB), Y5
+	VPADDQ       Y5, Y4, Y4
+	VPBROADCASTQ x3fe8000000000000<>+0(SB), Y5
+	VPBROADCASTQ xfffffffffffff<>+0(SB), Y6
+	VANDPD       Y6, Y4, Y6
+	VPADDQ       Y5, Y6, Y5
+	VPSRLQ       $0x34, Y4, Y4
+	VPBROADCASTQ x4330000000000000<>+0(SB), Y6
+	VORPD        Y6, Y4, Y4
+	VPBROADCASTQ x43300000000003ff<>+0(SB), Y6
+	VSUBPD       Y6, Y4, Y4
+	VPBROADCASTQ x404a000000000000<>+0(SB), Y6
+	VANDPD       Y6, Y3, Y3
+	VSUBPD       Y3, Y4, Y3
+	VPBROADCASTQ x7ff0000000000000<>+0(SB), Y4
+	VCMPPD       $0x11, Y4, Y2, Y4
+	VBLENDVPD    Y4, Y3, Y2, Y3
+	VPBROADCASTQ x0<>+0(SB), Y4
+	VCMPPD       $0x00, Y4, Y2, Y4
+	VPBROADCASTQ xfff0000000000000<>+0(SB), Y6
+	VBLENDVPD    Y4, Y6, Y3, Y3
+	VPBROADCASTQ x0<>+0(SB), Y4
+	VCMPPD       $0x11, Y4, Y2, Y2
+	VORPD        Y2, Y3, Y2
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y3
+	VSUBPD       Y3, Y5, Y3
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y4
+	VADDPD       Y4, Y5, Y4
+	VDIVPD       Y4, Y3, Y4
+	VMULPD       Y4, Y4, Y5
+	VPBROADCASTQ x3fc169c38cc0d820<>+0(SB), Y6
+	VMOVAPD      Y6, Y6
+	VPBROADCASTQ x3fc0e8c55b3baf9c<>+0(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VPBROADCASTQ x3fc3b29d0453b8b2<>+0(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VPBROADCASTQ x3fc745cac43cb56c<>+0(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VPBROADCASTQ x3fcc71c72df58135<>+0(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VPBROADCASTQ x3fd24924923de6ec<>+0(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VPBROADCASTQ x3fd9999999999f17<>+0(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VPBROADCASTQ x3fe5555555555555<>+0(SB), Y7
+	VFMADD213PD  Y7, Y5, Y6
+	VMOVAPD      Y6, Y6
+	VFNMADD213PD Y3, Y5, Y6
+	VPBROADCASTQ x3d53de6af278ece6<>+0(SB), Y5
+	VMULPD       Y5, Y2, Y5
+	VMOVAPD      Y4, Y4
+	VFNMADD213PD Y5, Y6, Y4
+	VPBROADCASTQ x3fe62e42fefa3000<>+0(SB), Y5
+	VADDPD       Y4, Y3, Y3
+	VMOVAPD      Y2, Y2
+	VFMADD213PD  Y3, Y5, Y2
+	VMULPD       Y2, Y1, Y2
+	VPBROADCASTQ xc087500000000000<>+0(SB), Y3
+	VPBROADCASTQ x4087500000000000<>+0(SB), Y4
+	VMINPD       Y2, Y4, Y2
+	VMAXPD       Y2, Y3, Y2
+	VPBROADCASTQ x3ff71547652b82fe<>+0(SB), Y3
+	VMULPD       Y3, Y2, Y3
+	VROUNDPD     $0x08, Y3, Y3
+	VPBROADCASTQ x3d53de6af278ece6<>+0(SB), Y4
+	VPBROADCASTQ x3fe62e42fefa3000<>+0(SB), Y5
+	VMOVAPD      Y3, Y6
+	VFNMADD213PD Y2, Y5, Y6
+	VMOVAPD      Y3, Y2
+	VFNMADD213PD Y6, Y4, Y2
+	VPBROADCASTQ x3e21f73156555afa<>+0(SB), Y4
+	VMOVAPD      Y4, Y4
+	VPBROADCASTQ x3e5af4e092f566f1<>+0(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VPBROADCASTQ x3e927e4db5bb65d9<>+0(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VPBROADCASTQ x3ec71de022258d10<>+0(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VPBROADCASTQ x3efa01a01a6db48f<>+0(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VPBROADCASTQ x3f2a01a01abecccf<>+0(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VPBROADCASTQ x3f56c16c16c162cf<>+0(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VPBROADCASTQ x3f811111111100d3<>+0(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VPBROADCASTQ x3fa5555555555556<>+0(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VPBROADCASTQ x3fc5555555555557<>+0(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VMULPD       Y2, Y2, Y5
+	VMOVAPD      Y4, Y4
+	VFMADD213PD  Y2, Y5, Y4
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y2
+	VADDPD       Y2, Y4, Y2
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Y4
+	VMULPD       Y4, Y3, Y4
+	VROUNDPD     $0x09, Y4, Y4
+	VPBROADCASTQ x43300000000003ff<>+0(SB), Y5
+	VADDPD       Y5, Y4, Y5
+	VPSLLQ       $0x34, Y5, Y5
+	VMULPD       Y5, Y2, Y2
+	VSUBPD       Y4, Y3, Y3
+	VPBROADCASTQ x43300000000003ff<>+0(SB), Y4
+	VADDPD       Y4, Y3, Y3
+	VPSLLQ       $0x34, Y3, Y3
+	VMULPD       Y3, Y2, Y2
+	VPBROADCASTQ x0<>+0(SB), Y3
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y4
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Y5
+	VMULPD       Y5, Y1, Y5
+	VROUNDPD     $0x09, Y5, Y6
+	VSUBPD       Y6, Y5, Y5
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Y6
+	VCMPPD       $0x00, Y6, Y5, Y5
+	VPBROADCASTQ x8000000000000000<>+0(SB), Y6
+	VANDPD       Y6, Y0, Y6
+	VANDPD       Y6, Y5, Y5
+	VORPD        Y5, Y2, Y2
+	VCMPPD       $0x11, Y3, Y0, Y5
+	VPBROADCASTQ xfff0000000000000<>+0(SB), Y6
+	VCMPPD       $0x1e, Y6, Y0, Y6
+	VANDPD       Y6, Y5, Y5
+	VROUNDPD     $0x09, Y1, Y6
+	VCMPPD       $0x04, Y6, Y1, Y6
+	VANDPD       Y6, Y5, Y5
+	VPBROADCASTQ x7ff8000000000000<>+0(SB), Y6
+	VBLENDVPD    Y5, Y6, Y2, Y2
+	VCMPPD       $0x04, Y3, Y1, Y1
+	VCMPPD       $0x04, Y4, Y0, Y0
+	VANDPD       Y0, Y1, Y0
+	VBLENDVPD    Y0, Y2, Y4, Y0
+	VCVTPD2PSY   Y0, X0
+	LEAQ         onesThenZeros<>+0(SB), AX
+	NEGQ         DX
+	VMOVUPS      32(AX)(DX*4), X1
+	VMASKMOVPS   X0, X1, (CX)(BX*4)
+
+done3:
+	VZEROUPPER
+	RET
+
+constants:
+	VPBROADCASTQ xffefffffffffffff<>+0(SB), Y1
+	VPBROADCASTQ x7fefffffffffffff<>+0(SB), Y2
 	JMP          start
 
 // func ltFloatAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
@@ -2737,6 +4808,7 @@ TEXT ·ltFloatAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -2757,7 +4829,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -2773,6 +4844,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTD X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -2792,7 +4864,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -2807,6 +4878,7 @@ TEXT ·leFloatAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -2827,7 +4899,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -2843,6 +4914,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTD X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -2862,7 +4934,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -2877,6 +4948,7 @@ TEXT ·gtFloatAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -2897,7 +4969,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -2913,6 +4984,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTD X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -2932,7 +5004,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -2947,6 +5018,7 @@ TEXT ·geFloatAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -2967,7 +5039,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -2983,6 +5054,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTD X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -3002,7 +5074,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -3017,6 +5088,7 @@ TEXT ·eqFloatAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -3037,7 +5109,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -3053,6 +5124,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTD X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -3072,7 +5144,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -3087,6 +5158,7 @@ TEXT ·neFloatAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -3107,7 +5179,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -3123,6 +5194,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTD X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -3142,7 +5214,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -3597,9 +5668,6 @@ constants:
 	VPBROADCASTQ x8000000000000000<>+0(SB), Y8
 	JMP          start
 
-DATA x8000000000000000<>+0(SB)/8, $0x8000000000000000
-GLOBL x8000000000000000<>(SB), RODATA|NOPTR, $8
-
 // func sumSquaresFloatAVX2(x *byte, n int, center float64) float64
 // Requires: AVX, FMA3
 TEXT ·sumSquaresFloatAVX2(SB), NOSPLIT, $0-32
@@ -3966,8 +6034,9 @@ loop2:
 	VMOVUPS   (AX)(DX*4), Y1
 	VCMPPS    $0x00, Y0, Y1, Y1
 	VMOVMSKPS Y1, SI
-	BSFQ      SI, SI
+	TESTQ     SI, SI
 	JZ        next4
+	BSFQ      SI, SI
 	ADDQ      DX, SI
 	MOVQ      SI, ret+24(FP)
 	JMP       found1
@@ -3987,8 +6056,9 @@ test3:
 	VMASKMOVPS (AX)(DX*4), Y1, Y1
 	VCMPPS     $0x00, Y0, Y1, Y0
 	VMOVMSKPS  Y0, AX
-	BSFQ       AX, AX
+	TESTQ      AX, AX
 	JZ         next6
+	BSFQ       AX, AX
 	ADDQ       DX, AX
 	MOVQ       AX, ret+24(FP)
 	JMP        found1
@@ -6758,6 +8828,7 @@ TEXT ·fillDoubleAVX2(SB), NOSPLIT, $0-57
 start:
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTQ X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), AX
 	MOVQ         n+32(FP), CX
 	XORL         DX, DX
@@ -6795,7 +8866,35 @@ test4:
 	VMASKMOVPD Y0, Y1, (AX)(DX*8)
 
 done5:
-	MOVB $0x01, ret+56(FP)
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func fillStreamingDoubleAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX2, MMX+
+TEXT ·fillStreamingDoubleAVX2(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	VMOVQ        a+40(FP), X0
+	VPBROADCASTQ X0, Y0
+	MOVB         $0x01, ret+56(FP)
+	MOVQ         dst+0(FP), AX
+	MOVQ         n+32(FP), CX
+	XORL         DX, DX
+	SUBQ         $0x00000004, CX
+	JMP          test2
+
+loop1:
+	VMOVNTPD Y0, (AX)(DX*8)
+	ADDQ     $0x00000004, DX
+
+test2:
+	CMPQ DX, CX
+	JLE  loop1
+	SFENCE
 	VZEROUPPER
 	RET
 
@@ -6809,6 +8908,7 @@ TEXT ·negDoubleAVX2(SB), NOSPLIT, $0-57
 
 start:
 	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), CX
 	MOVQ n+32(FP), DX
 	XORL BX, BX
@@ -6858,12 +8958,42 @@ test4:
 	VMASKMOVPD Y1, Y0, (CX)(BX*8)
 
 done5:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
 constants:
 	VPBROADCASTQ x8000000000000000<>+0(SB), Y4
+	JMP          start
+
+// func negStreamingDoubleAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX2, MMX+
+TEXT ·negStreamingDoubleAVX2(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
+	MOVQ dst+0(FP), CX
+	MOVQ n+32(FP), DX
+	XORL BX, BX
+	SUBQ $0x00000004, DX
+	JMP  test2
+
+loop1:
+	VMOVUPD  (AX)(BX*8), Y0
+	VXORPD   Y1, Y0, Y0
+	VMOVNTPD Y0, (CX)(BX*8)
+	ADDQ     $0x00000004, BX
+
+test2:
+	CMPQ BX, DX
+	JLE  loop1
+	SFENCE
+	VZEROUPPER
+	RET
+
+constants:
+	VPBROADCASTQ x8000000000000000<>+0(SB), Y1
 	JMP          start
 
 // func absDoubleAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
@@ -6873,6 +9003,7 @@ TEXT ·absDoubleAVX2(SB), NOSPLIT, $0-57
 
 start:
 	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), CX
 	MOVQ n+32(FP), DX
 	XORL BX, BX
@@ -6922,12 +9053,42 @@ test4:
 	VMASKMOVPD Y1, Y0, (CX)(BX*8)
 
 done5:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
 constants:
 	VPBROADCASTQ x8000000000000000<>+0(SB), Y4
+	JMP          start
+
+// func absStreamingDoubleAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX2, MMX+
+TEXT ·absStreamingDoubleAVX2(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
+	MOVQ dst+0(FP), CX
+	MOVQ n+32(FP), DX
+	XORL BX, BX
+	SUBQ $0x00000004, DX
+	JMP  test2
+
+loop1:
+	VMOVUPD  (AX)(BX*8), Y0
+	VANDNPD  Y0, Y1, Y0
+	VMOVNTPD Y0, (CX)(BX*8)
+	ADDQ     $0x00000004, BX
+
+test2:
+	CMPQ BX, DX
+	JLE  loop1
+	SFENCE
+	VZEROUPPER
+	RET
+
+constants:
+	VPBROADCASTQ x8000000000000000<>+0(SB), Y1
 	JMP          start
 
 // func signDoubleAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
@@ -6937,6 +9098,7 @@ TEXT ·signDoubleAVX2(SB), NOSPLIT, $0-57
 
 start:
 	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), CX
 	MOVQ n+32(FP), DX
 	XORL BX, BX
@@ -6974,7 +9136,6 @@ test2:
 	VMASKMOVPD   Y1, Y0, (CX)(BX*8)
 
 done3:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -6983,9 +9144,6 @@ constants:
 	VPBROADCASTQ x8000000000000000<>+0(SB), Y2
 	JMP          start
 
-DATA x3ff0000000000000<>+0(SB)/8, $0x3ff0000000000000
-GLOBL x3ff0000000000000<>(SB), RODATA|NOPTR, $8
-
 // func sqrtDoubleAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
 // Requires: AVX
 TEXT ·sqrtDoubleAVX2(SB), NOSPLIT, $0-57
@@ -6993,6 +9151,7 @@ TEXT ·sqrtDoubleAVX2(SB), NOSPLIT, $0-57
 
 start:
 	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), CX
 	MOVQ n+32(FP), DX
 	XORL BX, BX
@@ -7020,7 +9179,6 @@ test2:
 	VMASKMOVPD Y1, Y0, (CX)(BX*8)
 
 done3:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -7034,6 +9192,7 @@ TEXT ·rsqrtDoubleAVX2(SB), NOSPLIT, $0-57
 
 start:
 	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), CX
 	MOVQ n+32(FP), DX
 	XORL BX, BX
@@ -7063,7 +9222,6 @@ test2:
 	VMASKMOVPD Y1, Y0, (CX)(BX*8)
 
 done3:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -7078,6 +9236,7 @@ TEXT ·invDoubleAVX2(SB), NOSPLIT, $0-57
 
 start:
 	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), CX
 	MOVQ n+32(FP), DX
 	XORL BX, BX
@@ -7105,7 +9264,6 @@ test2:
 	VMASKMOVPD Y1, Y0, (CX)(BX*8)
 
 done3:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -7120,6 +9278,7 @@ TEXT ·floorDoubleAVX2(SB), NOSPLIT, $0-57
 
 start:
 	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), CX
 	MOVQ n+32(FP), DX
 	XORL BX, BX
@@ -7147,7 +9306,6 @@ test2:
 	VMASKMOVPD Y1, Y0, (CX)(BX*8)
 
 done3:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -7161,6 +9319,7 @@ TEXT ·ceilDoubleAVX2(SB), NOSPLIT, $0-57
 
 start:
 	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), CX
 	MOVQ n+32(FP), DX
 	XORL BX, BX
@@ -7188,7 +9347,6 @@ test2:
 	VMASKMOVPD Y1, Y0, (CX)(BX*8)
 
 done3:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -7202,6 +9360,7 @@ TEXT ·roundDoubleAVX2(SB), NOSPLIT, $0-57
 
 start:
 	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), CX
 	MOVQ n+32(FP), DX
 	XORL BX, BX
@@ -7235,7 +9394,6 @@ test2:
 	VMASKMOVPD Y1, Y0, (CX)(BX*8)
 
 done3:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -7254,6 +9412,7 @@ TEXT ·truncDoubleAVX2(SB), NOSPLIT, $0-57
 
 start:
 	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), CX
 	MOVQ n+32(FP), DX
 	XORL BX, BX
@@ -7281,7 +9440,6 @@ test2:
 	VMASKMOVPD Y1, Y0, (CX)(BX*8)
 
 done3:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -7295,6 +9453,7 @@ TEXT ·fracDoubleAVX2(SB), NOSPLIT, $0-57
 
 start:
 	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), CX
 	MOVQ n+32(FP), DX
 	XORL BX, BX
@@ -7324,7 +9483,6 @@ test2:
 	VMASKMOVPD Y1, Y0, (CX)(BX*8)
 
 done3:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -7339,6 +9497,7 @@ TEXT ·addDoubleAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -7394,7 +9553,38 @@ test4:
 	VMASKMOVPD Y1, Y0, (DX)(SI*8)
 
 done5:
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func addStreamingDoubleAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, MMX+
+TEXT ·addStreamingDoubleAVX2(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ x+8(FP), AX
+	MOVQ y+16(FP), CX
 	MOVB $0x01, ret+56(FP)
+	MOVQ dst+0(FP), DX
+	MOVQ n+32(FP), BX
+	XORL SI, SI
+	SUBQ $0x00000004, BX
+	JMP  test2
+
+loop1:
+	VMOVUPD  (AX)(SI*8), Y0
+	VMOVUPD  (CX)(SI*8), Y1
+	VADDPD   Y1, Y0, Y0
+	VMOVNTPD Y0, (DX)(SI*8)
+	ADDQ     $0x00000004, SI
+
+test2:
+	CMPQ SI, BX
+	JLE  loop1
+	SFENCE
 	VZEROUPPER
 	RET
 
@@ -7410,6 +9600,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTQ X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -7459,7 +9650,38 @@ test4:
 	VMASKMOVPD Y0, Y1, (CX)(BX*8)
 
 done5:
-	MOVB $0x01, ret+56(FP)
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func addScalarStreamingDoubleAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX2, MMX+
+TEXT ·addScalarStreamingDoubleAVX2(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ         x+8(FP), AX
+	VMOVQ        a+40(FP), X0
+	VPBROADCASTQ X0, Y0
+	MOVB         $0x01, ret+56(FP)
+	MOVQ         dst+0(FP), CX
+	MOVQ         n+32(FP), DX
+	XORL         BX, BX
+	SUBQ         $0x00000004, DX
+	JMP          test2
+
+loop1:
+	VMOVUPD  (AX)(BX*8), Y1
+	VADDPD   Y0, Y1, Y1
+	VMOVNTPD Y1, (CX)(BX*8)
+	ADDQ     $0x00000004, BX
+
+test2:
+	CMPQ BX, DX
+	JLE  loop1
+	SFENCE
 	VZEROUPPER
 	RET
 
@@ -7474,6 +9696,7 @@ TEXT ·subDoubleAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -7529,7 +9752,38 @@ test4:
 	VMASKMOVPD Y1, Y0, (DX)(SI*8)
 
 done5:
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func subStreamingDoubleAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, MMX+
+TEXT ·subStreamingDoubleAVX2(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ x+8(FP), AX
+	MOVQ y+16(FP), CX
 	MOVB $0x01, ret+56(FP)
+	MOVQ dst+0(FP), DX
+	MOVQ n+32(FP), BX
+	XORL SI, SI
+	SUBQ $0x00000004, BX
+	JMP  test2
+
+loop1:
+	VMOVUPD  (AX)(SI*8), Y0
+	VMOVUPD  (CX)(SI*8), Y1
+	VSUBPD   Y1, Y0, Y0
+	VMOVNTPD Y0, (DX)(SI*8)
+	ADDQ     $0x00000004, SI
+
+test2:
+	CMPQ SI, BX
+	JLE  loop1
+	SFENCE
 	VZEROUPPER
 	RET
 
@@ -7545,6 +9799,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTQ X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -7594,7 +9849,38 @@ test4:
 	VMASKMOVPD Y0, Y1, (CX)(BX*8)
 
 done5:
-	MOVB $0x01, ret+56(FP)
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func subScalarStreamingDoubleAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX2, MMX+
+TEXT ·subScalarStreamingDoubleAVX2(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ         x+8(FP), AX
+	VMOVQ        a+40(FP), X0
+	VPBROADCASTQ X0, Y0
+	MOVB         $0x01, ret+56(FP)
+	MOVQ         dst+0(FP), CX
+	MOVQ         n+32(FP), DX
+	XORL         BX, BX
+	SUBQ         $0x00000004, DX
+	JMP          test2
+
+loop1:
+	VMOVUPD  (AX)(BX*8), Y1
+	VSUBPD   Y0, Y1, Y1
+	VMOVNTPD Y1, (CX)(BX*8)
+	ADDQ     $0x00000004, BX
+
+test2:
+	CMPQ BX, DX
+	JLE  loop1
+	SFENCE
 	VZEROUPPER
 	RET
 
@@ -7609,6 +9895,7 @@ TEXT ·mulDoubleAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -7664,7 +9951,38 @@ test4:
 	VMASKMOVPD Y1, Y0, (DX)(SI*8)
 
 done5:
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func mulStreamingDoubleAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, MMX+
+TEXT ·mulStreamingDoubleAVX2(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ x+8(FP), AX
+	MOVQ y+16(FP), CX
 	MOVB $0x01, ret+56(FP)
+	MOVQ dst+0(FP), DX
+	MOVQ n+32(FP), BX
+	XORL SI, SI
+	SUBQ $0x00000004, BX
+	JMP  test2
+
+loop1:
+	VMOVUPD  (AX)(SI*8), Y0
+	VMOVUPD  (CX)(SI*8), Y1
+	VMULPD   Y1, Y0, Y0
+	VMOVNTPD Y0, (DX)(SI*8)
+	ADDQ     $0x00000004, SI
+
+test2:
+	CMPQ SI, BX
+	JLE  loop1
+	SFENCE
 	VZEROUPPER
 	RET
 
@@ -7680,6 +9998,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTQ X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -7729,7 +10048,38 @@ test4:
 	VMASKMOVPD Y0, Y1, (CX)(BX*8)
 
 done5:
-	MOVB $0x01, ret+56(FP)
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func mulScalarStreamingDoubleAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX2, MMX+
+TEXT ·mulScalarStreamingDoubleAVX2(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ         x+8(FP), AX
+	VMOVQ        a+40(FP), X0
+	VPBROADCASTQ X0, Y0
+	MOVB         $0x01, ret+56(FP)
+	MOVQ         dst+0(FP), CX
+	MOVQ         n+32(FP), DX
+	XORL         BX, BX
+	SUBQ         $0x00000004, DX
+	JMP          test2
+
+loop1:
+	VMOVUPD  (AX)(BX*8), Y1
+	VMULPD   Y0, Y1, Y1
+	VMOVNTPD Y1, (CX)(BX*8)
+	ADDQ     $0x00000004, BX
+
+test2:
+	CMPQ BX, DX
+	JLE  loop1
+	SFENCE
 	VZEROUPPER
 	RET
 
@@ -7744,6 +10094,7 @@ TEXT ·divDoubleAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -7773,7 +10124,6 @@ test2:
 	VMASKMOVPD Y1, Y0, (DX)(SI*8)
 
 done3:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -7789,6 +10139,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTQ X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -7816,7 +10167,6 @@ test2:
 	VMASKMOVPD Y0, Y1, (CX)(BX*8)
 
 done3:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -7831,6 +10181,7 @@ TEXT ·minDoubleAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -7886,7 +10237,38 @@ test4:
 	VMASKMOVPD Y1, Y0, (DX)(SI*8)
 
 done5:
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func minStreamingDoubleAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, MMX+
+TEXT ·minStreamingDoubleAVX2(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ x+8(FP), AX
+	MOVQ y+16(FP), CX
 	MOVB $0x01, ret+56(FP)
+	MOVQ dst+0(FP), DX
+	MOVQ n+32(FP), BX
+	XORL SI, SI
+	SUBQ $0x00000004, BX
+	JMP  test2
+
+loop1:
+	VMOVUPD  (AX)(SI*8), Y0
+	VMOVUPD  (CX)(SI*8), Y1
+	VMINPD   Y1, Y0, Y0
+	VMOVNTPD Y0, (DX)(SI*8)
+	ADDQ     $0x00000004, SI
+
+test2:
+	CMPQ SI, BX
+	JLE  loop1
+	SFENCE
 	VZEROUPPER
 	RET
 
@@ -7902,6 +10284,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTQ X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -7951,7 +10334,38 @@ test4:
 	VMASKMOVPD Y0, Y1, (CX)(BX*8)
 
 done5:
-	MOVB $0x01, ret+56(FP)
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func minScalarStreamingDoubleAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX2, MMX+
+TEXT ·minScalarStreamingDoubleAVX2(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ         x+8(FP), AX
+	VMOVQ        a+40(FP), X0
+	VPBROADCASTQ X0, Y0
+	MOVB         $0x01, ret+56(FP)
+	MOVQ         dst+0(FP), CX
+	MOVQ         n+32(FP), DX
+	XORL         BX, BX
+	SUBQ         $0x00000004, DX
+	JMP          test2
+
+loop1:
+	VMOVUPD  (AX)(BX*8), Y1
+	VMINPD   Y0, Y1, Y1
+	VMOVNTPD Y1, (CX)(BX*8)
+	ADDQ     $0x00000004, BX
+
+test2:
+	CMPQ BX, DX
+	JLE  loop1
+	SFENCE
 	VZEROUPPER
 	RET
 
@@ -7966,6 +10380,7 @@ TEXT ·maxDoubleAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -8021,7 +10436,38 @@ test4:
 	VMASKMOVPD Y1, Y0, (DX)(SI*8)
 
 done5:
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func maxStreamingDoubleAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, MMX+
+TEXT ·maxStreamingDoubleAVX2(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ x+8(FP), AX
+	MOVQ y+16(FP), CX
 	MOVB $0x01, ret+56(FP)
+	MOVQ dst+0(FP), DX
+	MOVQ n+32(FP), BX
+	XORL SI, SI
+	SUBQ $0x00000004, BX
+	JMP  test2
+
+loop1:
+	VMOVUPD  (AX)(SI*8), Y0
+	VMOVUPD  (CX)(SI*8), Y1
+	VMAXPD   Y1, Y0, Y0
+	VMOVNTPD Y0, (DX)(SI*8)
+	ADDQ     $0x00000004, SI
+
+test2:
+	CMPQ SI, BX
+	JLE  loop1
+	SFENCE
 	VZEROUPPER
 	RET
 
@@ -8037,6 +10483,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTQ X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -8086,7 +10533,38 @@ test4:
 	VMASKMOVPD Y0, Y1, (CX)(BX*8)
 
 done5:
-	MOVB $0x01, ret+56(FP)
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func maxScalarStreamingDoubleAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX2, MMX+
+TEXT ·maxScalarStreamingDoubleAVX2(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ         x+8(FP), AX
+	VMOVQ        a+40(FP), X0
+	VPBROADCASTQ X0, Y0
+	MOVB         $0x01, ret+56(FP)
+	MOVQ         dst+0(FP), CX
+	MOVQ         n+32(FP), DX
+	XORL         BX, BX
+	SUBQ         $0x00000004, DX
+	JMP          test2
+
+loop1:
+	VMOVUPD  (AX)(BX*8), Y1
+	VMAXPD   Y0, Y1, Y1
+	VMOVNTPD Y1, (CX)(BX*8)
+	ADDQ     $0x00000004, BX
+
+test2:
+	CMPQ BX, DX
+	JLE  loop1
+	SFENCE
 	VZEROUPPER
 	RET
 
@@ -8104,6 +10582,7 @@ start:
 	VPBROADCASTQ X0, Y0
 	VMOVQ        b+48(FP), X1
 	VPBROADCASTQ X1, Y1
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -8135,7 +10614,6 @@ test2:
 	VMASKMOVPD Y0, Y2, (CX)(BX*8)
 
 done3:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -8152,6 +10630,7 @@ start:
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTQ X0, Y0
 	MOVQ         y+16(FP), CX
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), DX
 	MOVQ         n+32(FP), BX
 	XORL         SI, SI
@@ -8213,7 +10692,41 @@ test4:
 	VMASKMOVPD Y0, Y1, (DX)(SI*8)
 
 done5:
-	MOVB $0x01, ret+56(FP)
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func addScaledStreamingDoubleAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX2, MMX+
+TEXT ·addScaledStreamingDoubleAVX2(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ         x+8(FP), AX
+	VMOVQ        a+40(FP), X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         y+16(FP), CX
+	MOVB         $0x01, ret+56(FP)
+	MOVQ         dst+0(FP), DX
+	MOVQ         n+32(FP), BX
+	XORL         SI, SI
+	SUBQ         $0x00000004, BX
+	JMP          test2
+
+loop1:
+	VMOVUPD  (AX)(SI*8), Y1
+	VMOVUPD  (CX)(SI*8), Y2
+	VMULPD   Y2, Y0, Y2
+	VADDPD   Y2, Y1, Y1
+	VMOVNTPD Y1, (DX)(SI*8)
+	ADDQ     $0x00000004, SI
+
+test2:
+	CMPQ SI, BX
+	JLE  loop1
+	SFENCE
 	VZEROUPPER
 	RET
 
@@ -8230,6 +10743,7 @@ start:
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTQ X0, Y0
 	MOVQ         y+16(FP), CX
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), DX
 	MOVQ         n+32(FP), BX
 	XORL         SI, SI
@@ -8263,7 +10777,6 @@ test2:
 	VMASKMOVPD Y0, Y1, (DX)(SI*8)
 
 done3:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -8281,6 +10794,7 @@ start:
 	VPBROADCASTQ X0, Y0
 	MOVQ         y+16(FP), CX
 	MOVQ         z+24(FP), DX
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), BX
 	MOVQ         n+32(FP), SI
 	XORL         DI, DI
@@ -8340,7 +10854,6 @@ test4:
 	VMASKMOVPD Y0, Y1, (BX)(DI*8)
 
 done5:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -8358,6 +10871,7 @@ start:
 	VPBROADCASTQ X0, Y0
 	MOVQ         y+16(FP), CX
 	MOVQ         z+24(FP), DX
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), BX
 	MOVQ         n+32(FP), SI
 	XORL         DI, DI
@@ -8393,7 +10907,6 @@ test2:
 	VMASKMOVPD Y0, Y1, (BX)(DI*8)
 
 done3:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -8407,6 +10920,7 @@ TEXT ·expDoubleAVX2(SB), NOSPLIT, $0-57
 
 start:
 	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), CX
 	MOVQ n+32(FP), DX
 	XORL BX, BX
@@ -8628,7 +11142,6 @@ test4:
 	VMASKMOVPD   Y1, Y0, (CX)(BX*8)
 
 done5:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -8637,57 +11150,6 @@ constants:
 	VPBROADCASTQ x4087500000000000<>+0(SB), Y3
 	JMP          start
 
-DATA x3ff71547652b82fe<>+0(SB)/8, $0x3ff71547652b82fe
-GLOBL x3ff71547652b82fe<>(SB), RODATA|NOPTR, $8
-
-DATA x3d53de6af278ece6<>+0(SB)/8, $0x3d53de6af278ece6
-GLOBL x3d53de6af278ece6<>(SB), RODATA|NOPTR, $8
-
-DATA x3fe62e42fefa3000<>+0(SB)/8, $0x3fe62e42fefa3000
-GLOBL x3fe62e42fefa3000<>(SB), RODATA|NOPTR, $8
-
-DATA x3e21f73156555afa<>+0(SB)/8, $0x3e21f73156555afa
-GLOBL x3e21f73156555afa<>(SB), RODATA|NOPTR, $8
-
-DATA x3e5af4e092f566f1<>+0(SB)/8, $0x3e5af4e092f566f1
-GLOBL x3e5af4e092f566f1<>(SB), RODATA|NOPTR, $8
-
-DATA x3e927e4db5bb65d9<>+0(SB)/8, $0x3e927e4db5bb65d9
-GLOBL x3e927e4db5bb65d9<>(SB), RODATA|NOPTR, $8
-
-DATA x3ec71de022258d10<>+0(SB)/8, $0x3ec71de022258d10
-GLOBL x3ec71de022258d10<>(SB), RODATA|NOPTR, $8
-
-DATA x3efa01a01a6db48f<>+0(SB)/8, $0x3efa01a01a6db48f
-GLOBL x3efa01a01a6db48f<>(SB), RODATA|NOPTR, $8
-
-DATA x3f2a01a01abecccf<>+0(SB)/8, $0x3f2a01a01abecccf
-GLOBL x3f2a01a01abecccf<>(SB), RODATA|NOPTR, $8
-
-DATA x3f56c16c16c162cf<>+0(SB)/8, $0x3f56c16c16c162cf
-GLOBL x3f56c16c16c162cf<>(SB), RODATA|NOPTR, $8
-
-DATA x3f811111111100d3<>+0(SB)/8, $0x3f811111111100d3
-GLOBL x3f811111111100d3<>(SB), RODATA|NOPTR, $8
-
-DATA x3fa5555555555556<>+0(SB)/8, $0x3fa5555555555556
-GLOBL x3fa5555555555556<>(SB), RODATA|NOPTR, $8
-
-DATA x3fc5555555555557<>+0(SB)/8, $0x3fc5555555555557
-GLOBL x3fc5555555555557<>(SB), RODATA|NOPTR, $8
-
-DATA x3fe0000000000000<>+0(SB)/8, $0x3fe0000000000000
-GLOBL x3fe0000000000000<>(SB), RODATA|NOPTR, $8
-
-DATA x43300000000003ff<>+0(SB)/8, $0x43300000000003ff
-GLOBL x43300000000003ff<>(SB), RODATA|NOPTR, $8
-
-DATA xc087500000000000<>+0(SB)/8, $0xc087500000000000
-GLOBL xc087500000000000<>(SB), RODATA|NOPTR, $8
-
-DATA x4087500000000000<>+0(SB)/8, $0x4087500000000000
-GLOBL x4087500000000000<>(SB), RODATA|NOPTR, $8
-
 // func logDoubleAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
 // Requires: AVX, AVX2, FMA3
 TEXT ·logDoubleAVX2(SB), NOSPLIT, $0-57
@@ -8695,6 +11157,7 @@ TEXT ·logDoubleAVX2(SB), NOSPLIT, $0-57
 
 start:
 	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), CX
 	MOVQ n+32(FP), DX
 	XORL BX, BX
@@ -8945,7 +11408,6 @@ test4:
 	VMASKMOVPD   Y1, Y0, (CX)(BX*8)
 
 done5:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -8954,54 +11416,6 @@ constants:
 	VPBROADCASTQ x4330000000000000<>+0(SB), Y5
 	JMP          start
 
-DATA x8000000000000<>+0(SB)/8, $0x0008000000000000
-GLOBL x8000000000000<>(SB), RODATA|NOPTR, $8
-
-DATA x3fe8000000000000<>+0(SB)/8, $0x3fe8000000000000
-GLOBL x3fe8000000000000<>(SB), RODATA|NOPTR, $8
-
-DATA xfffffffffffff<>+0(SB)/8, $0x000fffffffffffff
-GLOBL xfffffffffffff<>(SB), RODATA|NOPTR, $8
-
-DATA x404a000000000000<>+0(SB)/8, $0x404a000000000000
-GLOBL x404a000000000000<>(SB), RODATA|NOPTR, $8
-
-DATA x7ff0000000000000<>+0(SB)/8, $0x7ff0000000000000
-GLOBL x7ff0000000000000<>(SB), RODATA|NOPTR, $8
-
-DATA xfff0000000000000<>+0(SB)/8, $0xfff0000000000000
-GLOBL xfff0000000000000<>(SB), RODATA|NOPTR, $8
-
-DATA x3fc169c38cc0d820<>+0(SB)/8, $0x3fc169c38cc0d820
-GLOBL x3fc169c38cc0d820<>(SB), RODATA|NOPTR, $8
-
-DATA x3fc0e8c55b3baf9c<>+0(SB)/8, $0x3fc0e8c55b3baf9c
-GLOBL x3fc0e8c55b3baf9c<>(SB), RODATA|NOPTR, $8
-
-DATA x3fc3b29d0453b8b2<>+0(SB)/8, $0x3fc3b29d0453b8b2
-GLOBL x3fc3b29d0453b8b2<>(SB), RODATA|NOPTR, $8
-
-DATA x3fc745cac43cb56c<>+0(SB)/8, $0x3fc745cac43cb56c
-GLOBL x3fc745cac43cb56c<>(SB), RODATA|NOPTR, $8
-
-DATA x3fcc71c72df58135<>+0(SB)/8, $0x3fcc71c72df58135
-GLOBL x3fcc71c72df58135<>(SB), RODATA|NOPTR, $8
-
-DATA x3fd24924923de6ec<>+0(SB)/8, $0x3fd24924923de6ec
-GLOBL x3fd24924923de6ec<>(SB), RODATA|NOPTR, $8
-
-DATA x3fd9999999999f17<>+0(SB)/8, $0x3fd9999999999f17
-GLOBL x3fd9999999999f17<>(SB), RODATA|NOPTR, $8
-
-DATA x3fe5555555555555<>+0(SB)/8, $0x3fe5555555555555
-GLOBL x3fe5555555555555<>(SB), RODATA|NOPTR, $8
-
-DATA x10000000000000<>+0(SB)/8, $0x0010000000000000
-GLOBL x10000000000000<>(SB), RODATA|NOPTR, $8
-
-DATA x4330000000000000<>+0(SB)/8, $0x4330000000000000
-GLOBL x4330000000000000<>(SB), RODATA|NOPTR, $8
-
 // func tanhDoubleAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
 // Requires: AVX, AVX2, FMA3
 TEXT ·tanhDoubleAVX2(SB), NOSPLIT, $0-57
@@ -9009,6 +11423,7 @@ TEXT ·tanhDoubleAVX2(SB), NOSPLIT, $0-57
 
 start:
 	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), CX
 	MOVQ n+32(FP), DX
 	XORL BX, BX
@@ -9334,7 +11749,6 @@ test4:
 	VMASKMOVPD   Y1, Y0, (CX)(BX*8)
 
 done5:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -9392,6 +11806,7 @@ TEXT ·sigmoidDoubleAVX2(SB), NOSPLIT, $0-57
 
 start:
 	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), CX
 	MOVQ n+32(FP), DX
 	XORL BX, BX
@@ -9680,13 +12095,1810 @@ test4:
 	VMASKMOVPD   Y1, Y0, (CX)(BX*8)
 
 done5:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
 constants:
 	VPBROADCASTQ xc087500000000000<>+0(SB), Y2
 	VPBROADCASTQ x8000000000000000<>+0(SB), Y3
+	JMP          start
+
+// func sinDoubleAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX2, FMA3
+TEXT ·sinDoubleAVX2(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
+	MOVQ dst+0(FP), CX
+	MOVQ n+32(FP), DX
+	XORL BX, BX
+	MOVQ DX, SI
+	SUBQ $0x00000004, SI
+	JMP  test2
+
+loop1:
+	VMOVUPD   (AX)(BX*8), Y0
+	VANDNPD   Y0, Y1, Y2
+	VCMPPD    $0x1e, Y3, Y2, Y2
+	VMOVMSKPD Y2, DI
+	TESTQ     DI, DI
+	JZ        within3
+	MOVB      $0x00, ret+56(FP)
+
+within3:
+	VANDNPD      Y0, Y1, Y4
+	VPBROADCASTQ x3ff921fb54442d18<>+0(SB), Y5
+	VPBROADCASTQ x3c91a62633145c07<>+0(SB), Y6
+	VPBROADCASTQ xb91f1976b7ed8fbc<>+0(SB), Y7
+	VPBROADCASTQ x3fe45f306dc9c883<>+0(SB), Y8
+	VMULPD       Y8, Y4, Y8
+	VROUNDPD     $0x08, Y8, Y8
+	VXORPD       Y1, Y8, Y9
+	VMULPD       Y9, Y6, Y10
+	VMOVAPD      Y10, Y11
+	VFMSUB231PD  Y6, Y9, Y11
+	VMOVAPD      Y7, Y6
+	VFMADD213PD  Y11, Y9, Y6
+	VMOVAPD      Y8, Y7
+	VFNMADD213PD Y4, Y5, Y7
+	VADDPD       Y10, Y7, Y4
+	VSUBPD       Y4, Y7, Y5
+	VADDPD       Y10, Y5, Y5
+	VADDPD       Y6, Y5, Y5
+	VMULPD       Y4, Y4, Y6
+	VPBROADCASTQ xbd6ab13654fd2e55<>+0(SB), Y7
+	VMOVAPD      Y7, Y7
+	VPBROADCASTQ x3de61217781a7e43<>+0(SB), Y9
+	VFMADD213PD  Y9, Y6, Y7
+	VPBROADCASTQ xbe5ae6454093c11a<>+0(SB), Y9
+	VFMADD213PD  Y9, Y6, Y7
+	VPBROADCASTQ x3ec71de3a545b147<>+0(SB), Y9
+	VFMADD213PD  Y9, Y6, Y7
+	VPBROADCASTQ xbf2a01a01a01990a<>+0(SB), Y9
+	VFMADD213PD  Y9, Y6, Y7
+	VPBROADCASTQ x3f81111111111110<>+0(SB), Y9
+	VFMADD213PD  Y9, Y6, Y7
+	VPBROADCASTQ xbfc5555555555555<>+0(SB), Y9
+	VFMADD213PD  Y9, Y6, Y7
+	VMULPD       Y4, Y6, Y9
+	VMOVAPD      Y7, Y7
+	VFMADD213PD  Y5, Y9, Y7
+	VADDPD       Y7, Y4, Y7
+	VPBROADCASTQ xbda907999e68ae4c<>+0(SB), Y9
+	VMOVAPD      Y9, Y9
+	VPBROADCASTQ x3e21eeb634b14db7<>+0(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VPBROADCASTQ xbe927e4fa1272749<>+0(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VPBROADCASTQ x3efa01a019f4a826<>+0(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VPBROADCASTQ xbf56c16c16c16955<>+0(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VPBROADCASTQ x3fa5555555555555<>+0(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VMULPD       Y6, Y6, Y10
+	VMULPD       Y10, Y9, Y9
+	VMOVAPD      Y4, Y4
+	VFNMADD213PD Y9, Y5, Y4
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y5
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Y9
+	VMOVAPD      Y6, Y6
+	VFNMADD213PD Y4, Y9, Y6
+	VADDPD       Y6, Y5, Y4
+	VPBROADCASTQ x4330000000000000<>+0(SB), Y5
+	VADDPD       Y5, Y8, Y5
+	VPSLLQ       $0x3f, Y5, Y6
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y8
+	VORPD        Y8, Y6, Y6
+	VPBROADCASTQ x0<>+0(SB), Y8
+	VCMPPD       $0x11, Y8, Y6, Y6
+	VBLENDVPD    Y6, Y4, Y7, Y4
+	VPSLLQ       $0x3e, Y5, Y5
+	VANDPD       Y1, Y5, Y5
+	VXORPD       Y5, Y4, Y4
+	VANDPD       Y1, Y0, Y5
+	VXORPD       Y5, Y4, Y4
+	VBLENDVPD    Y2, Y0, Y4, Y0
+	VMOVUPD      Y0, (CX)(BX*8)
+	ADDQ         $0x00000004, BX
+
+test2:
+	CMPQ       BX, SI
+	JLE        loop1
+	SUBQ       BX, DX
+	JLE        done4
+	MOVQ       DX, SI
+	LEAQ       onesThenZeros<>+0(SB), DX
+	NEGQ       SI
+	VMOVUPS    32(DX)(SI*8), Y0
+	VMASKMOVPD (AX)(BX*8), Y0, Y2
+	VANDNPD    Y2, Y1, Y4
+	VCMPPD     $0x1e, Y3, Y4, Y3
+	VMOVMSKPD  Y3, AX
+	TESTQ      AX, AX
+	JZ         within5
+	MOVB       $0x00, ret+56(FP)
+
+within5:
+	VANDNPD      Y2, Y1, Y4
+	VPBROADCASTQ x3ff921fb54442d18<>+0(SB), Y5
+	VPBROADCASTQ x3c91a62633145c07<>+0(SB), Y6
+	VPBROADCASTQ xb91f1976b7ed8fbc<>+0(SB), Y7
+	VPBROADCASTQ x3fe45f306dc9c883<>+0(SB), Y8
+	VMULPD       Y8, Y4, Y8
+	VROUNDPD     $0x08, Y8, Y8
+	VXORPD       Y1, Y8, Y9
+	VMULPD       Y9, Y6, Y10
+	VMOVAPD      Y10, Y11
+	VFMSUB231PD  Y6, Y9, Y11
+	VMOVAPD      Y7, Y6
+	VFMADD213PD  Y11, Y9, Y6
+	VMOVAPD      Y8, Y7
+	VFNMADD213PD Y4, Y5, Y7
+	VADDPD       Y10, Y7, Y4
+	VSUBPD       Y4, Y7, Y5
+	VADDPD       Y10, Y5, Y5
+	VADDPD       Y6, Y5, Y5
+	VMULPD       Y4, Y4, Y6
+	VPBROADCASTQ xbd6ab13654fd2e55<>+0(SB), Y7
+	VMOVAPD      Y7, Y7
+	VPBROADCASTQ x3de61217781a7e43<>+0(SB), Y9
+	VFMADD213PD  Y9, Y6, Y7
+	VPBROADCASTQ xbe5ae6454093c11a<>+0(SB), Y9
+	VFMADD213PD  Y9, Y6, Y7
+	VPBROADCASTQ x3ec71de3a545b147<>+0(SB), Y9
+	VFMADD213PD  Y9, Y6, Y7
+	VPBROADCASTQ xbf2a01a01a01990a<>+0(SB), Y9
+	VFMADD213PD  Y9, Y6, Y7
+	VPBROADCASTQ x3f81111111111110<>+0(SB), Y9
+	VFMADD213PD  Y9, Y6, Y7
+	VPBROADCASTQ xbfc5555555555555<>+0(SB), Y9
+	VFMADD213PD  Y9, Y6, Y7
+	VMULPD       Y4, Y6, Y9
+	VMOVAPD      Y7, Y7
+	VFMADD213PD  Y5, Y9, Y7
+	VADDPD       Y7, Y4, Y7
+	VPBROADCASTQ xbda907999e68ae4c<>+0(SB), Y9
+	VMOVAPD      Y9, Y9
+	VPBROADCASTQ x3e21eeb634b14db7<>+0(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VPBROADCASTQ xbe927e4fa1272749<>+0(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VPBROADCASTQ x3efa01a019f4a826<>+0(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VPBROADCASTQ xbf56c16c16c16955<>+0(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VPBROADCASTQ x3fa5555555555555<>+0(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VMULPD       Y6, Y6, Y10
+	VMULPD       Y10, Y9, Y9
+	VMOVAPD      Y4, Y4
+	VFNMADD213PD Y9, Y5, Y4
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y5
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Y9
+	VMOVAPD      Y6, Y6
+	VFNMADD213PD Y4, Y9, Y6
+	VADDPD       Y6, Y5, Y4
+	VPBROADCASTQ x4330000000000000<>+0(SB), Y5
+	VADDPD       Y5, Y8, Y5
+	VPSLLQ       $0x3f, Y5, Y6
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y8
+	VORPD        Y8, Y6, Y6
+	VPBROADCASTQ x0<>+0(SB), Y8
+	VCMPPD       $0x11, Y8, Y6, Y6
+	VBLENDVPD    Y6, Y4, Y7, Y4
+	VPSLLQ       $0x3e, Y5, Y5
+	VANDPD       Y1, Y5, Y5
+	VXORPD       Y5, Y4, Y4
+	VANDPD       Y1, Y2, Y1
+	VXORPD       Y1, Y4, Y1
+	VBLENDVPD    Y3, Y2, Y1, Y1
+	VMASKMOVPD   Y1, Y0, (CX)(BX*8)
+
+done4:
+	VZEROUPPER
+	RET
+
+constants:
+	VPBROADCASTQ x8000000000000000<>+0(SB), Y1
+	VPBROADCASTQ x4270000000000000<>+0(SB), Y3
+	JMP          start
+
+// func cosDoubleAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX2, FMA3
+TEXT ·cosDoubleAVX2(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
+	MOVQ dst+0(FP), CX
+	MOVQ n+32(FP), DX
+	XORL BX, BX
+	MOVQ DX, SI
+	SUBQ $0x00000004, SI
+	JMP  test2
+
+loop1:
+	VMOVUPD   (AX)(BX*8), Y0
+	VANDNPD   Y0, Y1, Y2
+	VCMPPD    $0x1e, Y3, Y2, Y2
+	VMOVMSKPD Y2, DI
+	TESTQ     DI, DI
+	JZ        within3
+	MOVB      $0x00, ret+56(FP)
+
+within3:
+	VANDNPD      Y0, Y1, Y4
+	VPBROADCASTQ x3ff921fb54442d18<>+0(SB), Y5
+	VPBROADCASTQ x3c91a62633145c07<>+0(SB), Y6
+	VPBROADCASTQ xb91f1976b7ed8fbc<>+0(SB), Y7
+	VPBROADCASTQ x3fe45f306dc9c883<>+0(SB), Y8
+	VMULPD       Y8, Y4, Y8
+	VROUNDPD     $0x08, Y8, Y8
+	VXORPD       Y1, Y8, Y9
+	VMULPD       Y9, Y6, Y10
+	VMOVAPD      Y10, Y11
+	VFMSUB231PD  Y6, Y9, Y11
+	VMOVAPD      Y7, Y6
+	VFMADD213PD  Y11, Y9, Y6
+	VMOVAPD      Y8, Y7
+	VFNMADD213PD Y4, Y5, Y7
+	VADDPD       Y10, Y7, Y4
+	VSUBPD       Y4, Y7, Y5
+	VADDPD       Y10, Y5, Y5
+	VADDPD       Y6, Y5, Y5
+	VMULPD       Y4, Y4, Y6
+	VPBROADCASTQ xbd6ab13654fd2e55<>+0(SB), Y7
+	VMOVAPD      Y7, Y7
+	VPBROADCASTQ x3de61217781a7e43<>+0(SB), Y9
+	VFMADD213PD  Y9, Y6, Y7
+	VPBROADCASTQ xbe5ae6454093c11a<>+0(SB), Y9
+	VFMADD213PD  Y9, Y6, Y7
+	VPBROADCASTQ x3ec71de3a545b147<>+0(SB), Y9
+	VFMADD213PD  Y9, Y6, Y7
+	VPBROADCASTQ xbf2a01a01a01990a<>+0(SB), Y9
+	VFMADD213PD  Y9, Y6, Y7
+	VPBROADCASTQ x3f81111111111110<>+0(SB), Y9
+	VFMADD213PD  Y9, Y6, Y7
+	VPBROADCASTQ xbfc5555555555555<>+0(SB), Y9
+	VFMADD213PD  Y9, Y6, Y7
+	VMULPD       Y4, Y6, Y9
+	VMOVAPD      Y7, Y7
+	VFMADD213PD  Y5, Y9, Y7
+	VADDPD       Y7, Y4, Y7
+	VPBROADCASTQ xbda907999e68ae4c<>+0(SB), Y9
+	VMOVAPD      Y9, Y9
+	VPBROADCASTQ x3e21eeb634b14db7<>+0(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VPBROADCASTQ xbe927e4fa1272749<>+0(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VPBROADCASTQ x3efa01a019f4a826<>+0(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VPBROADCASTQ xbf56c16c16c16955<>+0(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VPBROADCASTQ x3fa5555555555555<>+0(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VMULPD       Y6, Y6, Y10
+	VMULPD       Y10, Y9, Y9
+	VMOVAPD      Y4, Y4
+	VFNMADD213PD Y9, Y5, Y4
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y5
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Y9
+	VMOVAPD      Y6, Y6
+	VFNMADD213PD Y4, Y9, Y6
+	VADDPD       Y6, Y5, Y4
+	VPBROADCASTQ x4330000000000001<>+0(SB), Y5
+	VADDPD       Y5, Y8, Y5
+	VPSLLQ       $0x3f, Y5, Y6
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y8
+	VORPD        Y8, Y6, Y6
+	VPBROADCASTQ x0<>+0(SB), Y8
+	VCMPPD       $0x11, Y8, Y6, Y6
+	VBLENDVPD    Y6, Y4, Y7, Y4
+	VPSLLQ       $0x3e, Y5, Y5
+	VANDPD       Y1, Y5, Y5
+	VXORPD       Y5, Y4, Y4
+	VBLENDVPD    Y2, Y0, Y4, Y0
+	VMOVUPD      Y0, (CX)(BX*8)
+	ADDQ         $0x00000004, BX
+
+test2:
+	CMPQ       BX, SI
+	JLE        loop1
+	SUBQ       BX, DX
+	JLE        done4
+	MOVQ       DX, SI
+	LEAQ       onesThenZeros<>+0(SB), DX
+	NEGQ       SI
+	VMOVUPS    32(DX)(SI*8), Y0
+	VMASKMOVPD (AX)(BX*8), Y0, Y2
+	VANDNPD    Y2, Y1, Y4
+	VCMPPD     $0x1e, Y3, Y4, Y3
+	VMOVMSKPD  Y3, AX
+	TESTQ      AX, AX
+	JZ         within5
+	MOVB       $0x00, ret+56(FP)
+
+within5:
+	VANDNPD      Y2, Y1, Y4
+	VPBROADCASTQ x3ff921fb54442d18<>+0(SB), Y5
+	VPBROADCASTQ x3c91a62633145c07<>+0(SB), Y6
+	VPBROADCASTQ xb91f1976b7ed8fbc<>+0(SB), Y7
+	VPBROADCASTQ x3fe45f306dc9c883<>+0(SB), Y8
+	VMULPD       Y8, Y4, Y8
+	VROUNDPD     $0x08, Y8, Y8
+	VXORPD       Y1, Y8, Y9
+	VMULPD       Y9, Y6, Y10
+	VMOVAPD      Y10, Y11
+	VFMSUB231PD  Y6, Y9, Y11
+	VMOVAPD      Y7, Y6
+	VFMADD213PD  Y11, Y9, Y6
+	VMOVAPD      Y8, Y7
+	VFNMADD213PD Y4, Y5, Y7
+	VADDPD       Y10, Y7, Y4
+	VSUBPD       Y4, Y7, Y5
+	VADDPD       Y10, Y5, Y5
+	VADDPD       Y6, Y5, Y5
+	VMULPD       Y4, Y4, Y6
+	VPBROADCASTQ xbd6ab13654fd2e55<>+0(SB), Y7
+	VMOVAPD      Y7, Y7
+	VPBROADCASTQ x3de61217781a7e43<>+0(SB), Y9
+	VFMADD213PD  Y9, Y6, Y7
+	VPBROADCASTQ xbe5ae6454093c11a<>+0(SB), Y9
+	VFMADD213PD  Y9, Y6, Y7
+	VPBROADCASTQ x3ec71de3a545b147<>+0(SB), Y9
+	VFMADD213PD  Y9, Y6, Y7
+	VPBROADCASTQ xbf2a01a01a01990a<>+0(SB), Y9
+	VFMADD213PD  Y9, Y6, Y7
+	VPBROADCASTQ x3f81111111111110<>+0(SB), Y9
+	VFMADD213PD  Y9, Y6, Y7
+	VPBROADCASTQ xbfc5555555555555<>+0(SB), Y9
+	VFMADD213PD  Y9, Y6, Y7
+	VMULPD       Y4, Y6, Y9
+	VMOVAPD      Y7, Y7
+	VFMADD213PD  Y5, Y9, Y7
+	VADDPD       Y7, Y4, Y7
+	VPBROADCASTQ xbda907999e68ae4c<>+0(SB), Y9
+	VMOVAPD      Y9, Y9
+	VPBROADCASTQ x3e21eeb634b14db7<>+0(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VPBROADCASTQ xbe927e4fa1272749<>+0(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VPBROADCASTQ x3efa01a019f4a826<>+0(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VPBROADCASTQ xbf56c16c16c16955<>+0(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VPBROADCASTQ x3fa5555555555555<>+0(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VMULPD       Y6, Y6, Y10
+	VMULPD       Y10, Y9, Y9
+	VMOVAPD      Y4, Y4
+	VFNMADD213PD Y9, Y5, Y4
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y5
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Y9
+	VMOVAPD      Y6, Y6
+	VFNMADD213PD Y4, Y9, Y6
+	VADDPD       Y6, Y5, Y4
+	VPBROADCASTQ x4330000000000001<>+0(SB), Y5
+	VADDPD       Y5, Y8, Y5
+	VPSLLQ       $0x3f, Y5, Y6
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y8
+	VORPD        Y8, Y6, Y6
+	VPBROADCASTQ x0<>+0(SB), Y8
+	VCMPPD       $0x11, Y8, Y6, Y6
+	VBLENDVPD    Y6, Y4, Y7, Y4
+	VPSLLQ       $0x3e, Y5, Y5
+	VANDPD       Y1, Y5, Y1
+	VXORPD       Y1, Y4, Y1
+	VBLENDVPD    Y3, Y2, Y1, Y1
+	VMASKMOVPD   Y1, Y0, (CX)(BX*8)
+
+done4:
+	VZEROUPPER
+	RET
+
+constants:
+	VPBROADCASTQ x8000000000000000<>+0(SB), Y1
+	VPBROADCASTQ x4270000000000000<>+0(SB), Y3
+	JMP          start
+
+// func powDoubleAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX2, FMA3
+TEXT ·powDoubleAVX2(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ x+8(FP), AX
+	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
+	MOVQ dst+0(FP), DX
+	MOVQ n+32(FP), BX
+	XORL SI, SI
+	MOVQ BX, DI
+	SUBQ $0x00000004, DI
+	JMP  test2
+
+loop1:
+	VMOVUPD      (AX)(SI*8), Y0
+	VMOVUPD      (CX)(SI*8), Y1
+	VMOVAPD      Y0, Y0
+	VMINPD       Y1, Y3, Y1
+	VMAXPD       Y1, Y2, Y1
+	VPBROADCASTQ x8000000000000000<>+0(SB), Y4
+	VANDNPD      Y0, Y4, Y4
+	VPBROADCASTQ x10000000000000<>+0(SB), Y5
+	VCMPPD       $0x11, Y5, Y4, Y5
+	VPBROADCASTQ x4330000000000000<>+0(SB), Y6
+	VMULPD       Y6, Y4, Y6
+	VBLENDVPD    Y5, Y6, Y4, Y6
+	VPBROADCASTQ x8000000000000<>+0(SB), Y7
+	VPADDQ       Y7, Y6, Y6
+	VPBROADCASTQ x3fe8000000000000<>+0(SB), Y7
+	VPBROADCASTQ xfffffffffffff<>+0(SB), Y8
+	VANDPD       Y8, Y6, Y8
+	VPADDQ       Y7, Y8, Y7
+	VPSRLQ       $0x34, Y6, Y6
+	VPBROADCASTQ x4330000000000000<>+0(SB), Y8
+	VORPD        Y8, Y6, Y6
+	VPBROADCASTQ x43300000000003ff<>+0(SB), Y8
+	VSUBPD       Y8, Y6, Y6
+	VPBROADCASTQ x404a000000000000<>+0(SB), Y8
+	VANDPD       Y8, Y5, Y5
+	VSUBPD       Y5, Y6, Y5
+	VPBROADCASTQ x7ff0000000000000<>+0(SB), Y6
+	VCMPPD       $0x11, Y6, Y4, Y6
+	VBLENDVPD    Y6, Y5, Y4, Y5
+	VPBROADCASTQ x0<>+0(SB), Y6
+	VCMPPD       $0x00, Y6, Y4, Y6
+	VPBROADCASTQ xfff0000000000000<>+0(SB), Y8
+	VBLENDVPD    Y6, Y8, Y5, Y5
+	VPBROADCASTQ x0<>+0(SB), Y6
+	VCMPPD       $0x11, Y6, Y4, Y4
+	VORPD        Y4, Y5, Y4
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y5
+	VSUBPD       Y5, Y7, Y5
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y6
+	VADDPD       Y7, Y6, Y8
+	VSUBPD       Y8, Y6, Y6
+	VADDPD       Y7, Y6, Y6
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y7
+	VDIVPD       Y8, Y7, Y7
+	VMULPD       Y7, Y5, Y9
+	VMOVAPD      Y9, Y10
+	VFNMADD213PD Y5, Y8, Y10
+	VMOVAPD      Y9, Y5
+	VFNMADD213PD Y10, Y6, Y5
+	VADDPD       Y7, Y7, Y6
+	VMULPD       Y6, Y5, Y5
+	VPBROADCASTQ x0<>+0(SB), Y6
+	VMULPD       Y9, Y9, Y7
+	VMOVAPD      Y7, Y8
+	VFMSUB231PD  Y9, Y9, Y8
+	VMOVAPD      Y6, Y6
+	VFMADD213PD  Y8, Y9, Y6
+	VMULPD       Y9, Y7, Y8
+	VMOVAPD      Y8, Y10
+	VFMSUB231PD  Y7, Y9, Y10
+	VMOVAPD      Y6, Y6
+	VFMADD213PD  Y10, Y9, Y6
+	VPBROADCASTQ x3fbcce42a0b9b078<>+0(SB), Y10
+	VMOVAPD      Y10, Y10
+	VPBROADCASTQ x3fba9ad4ff555aee<>+0(SB), Y11
+	VFMADD213PD  Y11, Y7, Y10
+	VPBROADCASTQ x3fbe21b83b658a8b<>+0(SB), Y11
+	VFMADD213PD  Y11, Y7, Y10
+	VPBROADCASTQ x3fc1110619f9fc3d<>+0(SB), Y11
+	VFMADD213PD  Y11, Y7, Y10
+	VPBROADCASTQ x3fc3b13b3ac6f231<>+0(SB), Y11
+	VFMADD213PD  Y11, Y7, Y10
+	VPBROADCASTQ x3fc745d1740efd77<>+0(SB), Y11
+	VFMADD213PD  Y11, Y7, Y10
+	VPBROADCASTQ x3fcc71c71c72152e<>+0(SB), Y11
+	VFMADD213PD  Y11, Y7, Y10
+	VPBROADCASTQ x3fd2492492492483<>+0(SB), Y11
+	VFMADD213PD  Y11, Y7, Y10
+	VPBROADCASTQ x3fd999999999999a<>+0(SB), Y11
+	VFMADD213PD  Y11, Y7, Y10
+	VPBROADCASTQ x3c85555555555555<>+0(SB), Y11
+	VMOVAPD      Y10, Y10
+	VFMADD213PD  Y11, Y7, Y10
+	VMOVAPD      Y5, Y11
+	VFMADD213PD  Y5, Y7, Y11
+	VMOVAPD      Y10, Y5
+	VFMADD213PD  Y11, Y8, Y5
+	VPBROADCASTQ x3fe5555555555555<>+0(SB), Y7
+	VMULPD       Y7, Y8, Y10
+	VMOVAPD      Y10, Y11
+	VFMSUB231PD  Y8, Y7, Y11
+	VMOVAPD      Y6, Y6
+	VFMADD213PD  Y11, Y7, Y6
+	VADDPD       Y9, Y9, Y7
+	VADDPD       Y10, Y7, Y8
+	VSUBPD       Y8, Y7, Y7
+	VADDPD       Y10, Y7, Y7
+	VPBROADCASTQ x3fe62e42fefa3000<>+0(SB), Y9
+	VMULPD       Y9, Y4, Y9
+	VADDPD       Y8, Y9, Y10
+	VSUBPD       Y10, Y9, Y9
+	VADDPD       Y8, Y9, Y8
+	VPBROADCASTQ x3d53de6af278ece6<>+0(SB), Y9
+	VADDPD       Y6, Y7, Y6
+	VADDPD       Y6, Y8, Y6
+	VMOVAPD      Y4, Y4
+	VFMADD213PD  Y6, Y9, Y4
+	VADDPD       Y5, Y4, Y4
+	VMULPD       Y1, Y10, Y5
+	VADDPD       Y4, Y10, Y6
+	VSUBPD       Y6, Y10, Y7
+	VADDPD       Y4, Y7, Y4
+	VMULPD       Y1, Y6, Y7
+	VMOVAPD      Y7, Y8
+	VFMSUB231PD  Y6, Y1, Y8
+	VMOVAPD      Y4, Y4
+	VFMADD213PD  Y8, Y1, Y4
+	VPBROADCASTQ x8000000000000000<>+0(SB), Y6
+	VANDNPD      Y5, Y6, Y6
+	VPBROADCASTQ x4087500000000000<>+0(SB), Y8
+	VCMPPD       $0x11, Y8, Y6, Y6
+	VPBROADCASTQ xc087500000000000<>+0(SB), Y8
+	VPBROADCASTQ x4087500000000000<>+0(SB), Y9
+	VMINPD       Y5, Y9, Y5
+	VMAXPD       Y5, Y8, Y5
+	VBLENDVPD    Y6, Y7, Y5, Y5
+	VANDPD       Y4, Y6, Y4
+	VPBROADCASTQ x3ff71547652b82fe<>+0(SB), Y6
+	VMULPD       Y6, Y5, Y6
+	VROUNDPD     $0x08, Y6, Y6
+	VPBROADCASTQ x3fe62e42fefa3000<>+0(SB), Y7
+	VMOVAPD      Y6, Y8
+	VFNMADD213PD Y5, Y7, Y8
+	VPBROADCASTQ x3d53de6af278ece6<>+0(SB), Y5
+	VMOVAPD      Y6, Y7
+	VFNMADD213PD Y4, Y5, Y7
+	VADDPD       Y7, Y8, Y4
+	VSUBPD       Y4, Y8, Y5
+	VADDPD       Y7, Y5, Y5
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y7
+	VADDPD       Y4, Y7, Y8
+	VSUBPD       Y8, Y7, Y7
+	VADDPD       Y4, Y7, Y7
+	VPBROADCASTQ x3e21f73156555afa<>+0(SB), Y9
+	VMOVAPD      Y9, Y9
+	VPBROADCASTQ x3e5af4e092f566f1<>+0(SB), Y10
+	VFMADD213PD  Y10, Y4, Y9
+	VPBROADCASTQ x3e927e4db5bb65d9<>+0(SB), Y10
+	VFMADD213PD  Y10, Y4, Y9
+	VPBROADCASTQ x3ec71de022258d10<>+0(SB), Y10
+	VFMADD213PD  Y10, Y4, Y9
+	VPBROADCASTQ x3efa01a01a6db48f<>+0(SB), Y10
+	VFMADD213PD  Y10, Y4, Y9
+	VPBROADCASTQ x3f2a01a01abecccf<>+0(SB), Y10
+	VFMADD213PD  Y10, Y4, Y9
+	VPBROADCASTQ x3f56c16c16c162cf<>+0(SB), Y10
+	VFMADD213PD  Y10, Y4, Y9
+	VPBROADCASTQ x3f811111111100d3<>+0(SB), Y10
+	VFMADD213PD  Y10, Y4, Y9
+	VPBROADCASTQ x3fa5555555555556<>+0(SB), Y10
+	VFMADD213PD  Y10, Y4, Y9
+	VPBROADCASTQ x3fc5555555555557<>+0(SB), Y10
+	VFMADD213PD  Y10, Y4, Y9
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Y10
+	VFMADD213PD  Y10, Y4, Y9
+	VMULPD       Y4, Y4, Y4
+	VMOVAPD      Y5, Y5
+	VFMADD213PD  Y7, Y8, Y5
+	VMOVAPD      Y9, Y7
+	VFMADD213PD  Y5, Y4, Y7
+	VADDPD       Y7, Y8, Y4
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Y5
+	VMULPD       Y5, Y6, Y5
+	VROUNDPD     $0x09, Y5, Y5
+	VPBROADCASTQ x43300000000003ff<>+0(SB), Y7
+	VADDPD       Y7, Y5, Y7
+	VPSLLQ       $0x34, Y7, Y7
+	VMULPD       Y7, Y4, Y4
+	VSUBPD       Y5, Y6, Y5
+	VPBROADCASTQ x43300000000003ff<>+0(SB), Y6
+	VADDPD       Y6, Y5, Y5
+	VPSLLQ       $0x34, Y5, Y5
+	VMULPD       Y5, Y4, Y4
+	VPBROADCASTQ x0<>+0(SB), Y5
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y6
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Y7
+	VMULPD       Y7, Y1, Y7
+	VROUNDPD     $0x09, Y7, Y8
+	VSUBPD       Y8, Y7, Y7
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Y8
+	VCMPPD       $0x00, Y8, Y7, Y7
+	VPBROADCASTQ x8000000000000000<>+0(SB), Y8
+	VANDPD       Y8, Y0, Y8
+	VANDPD       Y8, Y7, Y7
+	VORPD        Y7, Y4, Y4
+	VCMPPD       $0x11, Y5, Y0, Y7
+	VPBROADCASTQ xfff0000000000000<>+0(SB), Y8
+	VCMPPD       $0x1e, Y8, Y0, Y8
+	VANDPD       Y8, Y7, Y7
+	VROUNDPD     $0x09, Y1, Y8
+	VCMPPD       $0x04, Y8, Y1, Y8
+	VANDPD       Y8, Y7, Y7
+	VPBROADCASTQ x7ff8000000000000<>+0(SB), Y8
+	VBLENDVPD    Y7, Y8, Y4, Y4
+	VCMPPD       $0x04, Y5, Y1, Y1
+	VCMPPD       $0x04, Y6, Y0, Y0
+	VANDPD       Y0, Y1, Y0
+	VBLENDVPD    Y0, Y4, Y6, Y0
+	VMOVUPD      Y0, (DX)(SI*8)
+	ADDQ         $0x00000004, SI
+
+test2:
+	CMPQ         SI, DI
+	JLE          loop1
+	SUBQ         SI, BX
+	JLE          done3
+	MOVQ         BX, DI
+	LEAQ         onesThenZeros<>+0(SB), BX
+	NEGQ         DI
+	VMOVUPS      32(BX)(DI*8), Y0
+	VMASKMOVPD   (AX)(SI*8), Y0, Y1
+	VMASKMOVPD   (CX)(SI*8), Y0, Y4
+	VMOVAPD      Y1, Y1
+	VMINPD       Y4, Y3, Y3
+	VMAXPD       Y3, Y2, Y2
+	VPBROADCASTQ x8000000000000000<>+0(SB), Y3
+	VANDNPD      Y1, Y3, Y3
+	VPBROADCASTQ x10000000000000<>+0(SB), Y4
+	VCMPPD       $0x11, Y4, Y3, Y4
+	VPBROADCASTQ x4330000000000000<>+0(SB), Y5
+	VMULPD       Y5, Y3, Y5
+	VBLENDVPD    Y4, Y5, Y3, Y5
+	VPBROADCASTQ x8000000000000<>+0(SB), Y6
+	VPADDQ       Y6, Y5, Y5
+	VPBROADCASTQ x3fe8000000000000<>+0(SB), Y6
+	VPBROADCASTQ xfffffffffffff<>+0(SB), Y7
+	VANDPD       Y7, Y5, Y7
+	VPADDQ       Y6, Y7, Y6
+	VPSRLQ       $0x34, Y5, Y5
+	VPBROADCASTQ x4330000000000000<>+0(SB), Y7
+	VORPD        Y7, Y5, Y5
+	VPBROADCASTQ x43300000000003ff<>+0(SB), Y7
+	VSUBPD       Y7, Y5, Y5
+	VPBROADCASTQ x404a000000000000<>+0(SB), Y7
+	VANDPD       Y7, Y4, Y4
+	VSUBPD       Y4, Y5, Y4
+	VPBROADCASTQ x7ff0000000000000<>+0(SB), Y5
+	VCMPPD       $0x11, Y5, Y3, Y5
+	VBLENDVPD    Y5, Y4, Y3, Y4
+	VPBROADCASTQ x0<>+0(SB), Y5
+	VCMPPD       $0x00, Y5, Y3, Y5
+	VPBROADCASTQ xfff0000000000000<>+0(SB), Y7
+	VBLENDVPD    Y5, Y7, Y4, Y4
+	VPBROADCASTQ x0<>+0(SB), Y5
+	VCMPPD       $0x11, Y5, Y3, Y3
+	VORPD        Y3, Y4, Y3
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y4
+	VSUBPD       Y4, Y6, Y4
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y5
+	VADDPD       Y6, Y5, Y7
+	VSUBPD       Y7, Y5, Y5
+	VADDPD       Y6, Y5, Y5
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y6
+	VDIVPD       Y7, Y6, Y6
+	VMULPD       Y6, Y4, Y8
+	VMOVAPD      Y8, Y9
+	VFNMADD213PD Y4, Y7, Y9
+	VMOVAPD      Y8, Y4
+	VFNMADD213PD Y9, Y5, Y4
+	VADDPD       Y6, Y6, Y5
+	VMULPD       Y5, Y4, Y4
+	VPBROADCASTQ x0<>+0(SB), Y5
+	VMULPD       Y8, Y8, Y6
+	VMOVAPD      Y6, Y7
+	VFMSUB231PD  Y8, Y8, Y7
+	VMOVAPD      Y5, Y5
+	VFMADD213PD  Y7, Y8, Y5
+	VMULPD       Y8, Y6, Y7
+	VMOVAPD      Y7, Y9
+	VFMSUB231PD  Y6, Y8, Y9
+	VMOVAPD      Y5, Y5
+	VFMADD213PD  Y9, Y8, Y5
+	VPBROADCASTQ x3fbcce42a0b9b078<>+0(SB), Y9
+	VMOVAPD      Y9, Y9
+	VPBROADCASTQ x3fba9ad4ff555aee<>+0(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VPBROADCASTQ x3fbe21b83b658a8b<>+0(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VPBROADCASTQ x3fc1110619f9fc3d<>+0(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VPBROADCASTQ x3fc3b13b3ac6f231<>+0(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VPBROADCASTQ x3fc745d1740efd77<>+0(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VPBROADCASTQ x3fcc71c71c72152e<>+0(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VPBROADCASTQ x3fd2492492492483<>+0(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VPBROADCASTQ x3fd999999999999a<>+0(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VPBROADCASTQ x3c85555555555555<>+0(SB), Y10
+	VMOVAPD      Y9, Y9
+	VFMADD213PD  Y10, Y6, Y9
+	VMOVAPD      Y4, Y10
+	VFMADD213PD  Y4, Y6, Y10
+	VMOVAPD      Y9, Y4
+	VFMADD213PD  Y10, Y7, Y4
+	VPBROADCASTQ x3fe5555555555555<>+0(SB), Y6
+	VMULPD       Y6, Y7, Y9
+	VMOVAPD      Y9, Y10
+	VFMSUB231PD  Y7, Y6, Y10
+	VMOVAPD      Y5, Y5
+	VFMADD213PD  Y10, Y6, Y5
+	VADDPD       Y8, Y8, Y6
+	VADDPD       Y9, Y6, Y7
+	VSUBPD       Y7, Y6, Y6
+	VADDPD       Y9, Y6, Y6
+	VPBROADCASTQ x3fe62e42fefa3000<>+0(SB), Y8
+	VMULPD       Y8, Y3, Y8
+	VADDPD       Y7, Y8, Y9
+	VSUBPD       Y9, Y8, Y8
+	VADDPD       Y7, Y8, Y7
+	VPBROADCASTQ x3d53de6af278ece6<>+0(SB), Y8
+	VADDPD       Y5, Y6, Y5
+	VADDPD       Y5, Y7, Y5
+	VMOVAPD      Y3, Y3
+	VFMADD213PD  Y5, Y8, Y3
+	VADDPD       Y4, Y3, Y3
+	VMULPD       Y2, Y9, Y4
+	VADDPD       Y3, Y9, Y5
+	VSUBPD       Y5, Y9, Y6
+	VADDPD       Y3, Y6, Y3
+	VMULPD       Y2, Y5, Y6
+	VMOVAPD      Y6, Y7
+	VFMSUB231PD  Y5, Y2, Y7
+	VMOVAPD      Y3, Y3
+	VFMADD213PD  Y7, Y2, Y3
+	VPBROADCASTQ x8000000000000000<>+0(SB), Y5
+	VANDNPD      Y4, Y5, Y5
+	VPBROADCASTQ x4087500000000000<>+0(SB), Y7
+	VCMPPD       $0x11, Y7, Y5, Y5
+	VPBROADCASTQ xc087500000000000<>+0(SB), Y7
+	VPBROADCASTQ x4087500000000000<>+0(SB), Y8
+	VMINPD       Y4, Y8, Y4
+	VMAXPD       Y4, Y7, Y4
+	VBLENDVPD    Y5, Y6, Y4, Y4
+	VANDPD       Y3, Y5, Y3
+	VPBROADCASTQ x3ff71547652b82fe<>+0(SB), Y5
+	VMULPD       Y5, Y4, Y5
+	VROUNDPD     $0x08, Y5, Y5
+	VPBROADCASTQ x3fe62e42fefa3000<>+0(SB), Y6
+	VMOVAPD      Y5, Y7
+	VFNMADD213PD Y4, Y6, Y7
+	VPBROADCASTQ x3d53de6af278ece6<>+0(SB), Y4
+	VMOVAPD      Y5, Y6
+	VFNMADD213PD Y3, Y4, Y6
+	VADDPD       Y6, Y7, Y3
+	VSUBPD       Y3, Y7, Y4
+	VADDPD       Y6, Y4, Y4
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y6
+	VADDPD       Y3, Y6, Y7
+	VSUBPD       Y7, Y6, Y6
+	VADDPD       Y3, Y6, Y6
+	VPBROADCASTQ x3e21f73156555afa<>+0(SB), Y8
+	VMOVAPD      Y8, Y8
+	VPBROADCASTQ x3e5af4e092f566f1<>+0(SB), Y9
+	VFMADD213PD  Y9, Y3, Y8
+	VPBROADCASTQ x3e927e4db5bb65d9<>+0(SB), Y9
+	VFMADD213PD  Y9, Y3, Y8
+	VPBROADCASTQ x3ec71de022258d10<>+0(SB), Y9
+	VFMADD213PD  Y9, Y3, Y8
+	VPBROADCASTQ x3efa01a01a6db48f<>+0(SB), Y9
+	VFMADD213PD  Y9, Y3, Y8
+	VPBROADCASTQ x3f2a01a01abecccf<>+0(SB), Y9
+	VFMADD213PD  Y9, Y3, Y8
+	VPBROADCASTQ x3f56c16c16c162cf<>+0(SB), Y9
+	VFMADD213PD  Y9, Y3, Y8
+	VPBROADCASTQ x3f811111111100d3<>+0(SB), Y9
+	VFMADD213PD  Y9, Y3, Y8
+	VPBROADCASTQ x3fa5555555555556<>+0(SB), Y9
+	VFMADD213PD  Y9, Y3, Y8
+	VPBROADCASTQ x3fc5555555555557<>+0(SB), Y9
+	VFMADD213PD  Y9, Y3, Y8
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Y9
+	VFMADD213PD  Y9, Y3, Y8
+	VMULPD       Y3, Y3, Y3
+	VMOVAPD      Y4, Y4
+	VFMADD213PD  Y6, Y7, Y4
+	VMOVAPD      Y8, Y6
+	VFMADD213PD  Y4, Y3, Y6
+	VADDPD       Y6, Y7, Y3
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Y4
+	VMULPD       Y4, Y5, Y4
+	VROUNDPD     $0x09, Y4, Y4
+	VPBROADCASTQ x43300000000003ff<>+0(SB), Y6
+	VADDPD       Y6, Y4, Y6
+	VPSLLQ       $0x34, Y6, Y6
+	VMULPD       Y6, Y3, Y3
+	VSUBPD       Y4, Y5, Y4
+	VPBROADCASTQ x43300000000003ff<>+0(SB), Y5
+	VADDPD       Y5, Y4, Y4
+	VPSLLQ       $0x34, Y4, Y4
+	VMULPD       Y4, Y3, Y3
+	VPBROADCASTQ x0<>+0(SB), Y4
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y5
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Y6
+	VMULPD       Y6, Y2, Y6
+	VROUNDPD     $0x09, Y6, Y7
+	VSUBPD       Y7, Y6, Y6
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Y7
+	VCMPPD       $0x00, Y7, Y6, Y6
+	VPBROADCASTQ x8000000000000000<>+0(SB), Y7
+	VANDPD       Y7, Y1, Y7
+	VANDPD       Y7, Y6, Y6
+	VORPD        Y6, Y3, Y3
+	VCMPPD       $0x11, Y4, Y1, Y6
+	VPBROADCASTQ xfff0000000000000<>+0(SB), Y7
+	VCMPPD       $0x1e, Y7, Y1, Y7
+	VANDPD       Y7, Y6, Y6
+	VROUNDPD     $0x09, Y2, Y7
+	VCMPPD       $0x04, Y7, Y2, Y7
+	VANDPD       Y7, Y6, Y6
+	VPBROADCASTQ x7ff8000000000000<>+0(SB), Y7
+	VBLENDVPD    Y6, Y7, Y3, Y3
+	VCMPPD       $0x04, Y4, Y2, Y2
+	VCMPPD       $0x04, Y5, Y1, Y1
+	VANDPD       Y1, Y2, Y1
+	VBLENDVPD    Y1, Y3, Y5, Y1
+	VMASKMOVPD   Y1, Y0, (DX)(SI*8)
+
+done3:
+	VZEROUPPER
+	RET
+
+constants:
+	VPBROADCASTQ xffefffffffffffff<>+0(SB), Y2
+	VPBROADCASTQ x7fefffffffffffff<>+0(SB), Y3
+	JMP          start
+
+DATA x3fbcce42a0b9b078<>+0(SB)/8, $0x3fbcce42a0b9b078
+GLOBL x3fbcce42a0b9b078<>(SB), RODATA|NOPTR, $8
+
+DATA x3fba9ad4ff555aee<>+0(SB)/8, $0x3fba9ad4ff555aee
+GLOBL x3fba9ad4ff555aee<>(SB), RODATA|NOPTR, $8
+
+DATA x3fbe21b83b658a8b<>+0(SB)/8, $0x3fbe21b83b658a8b
+GLOBL x3fbe21b83b658a8b<>(SB), RODATA|NOPTR, $8
+
+DATA x3fc1110619f9fc3d<>+0(SB)/8, $0x3fc1110619f9fc3d
+GLOBL x3fc1110619f9fc3d<>(SB), RODATA|NOPTR, $8
+
+DATA x3fc3b13b3ac6f231<>+0(SB)/8, $0x3fc3b13b3ac6f231
+GLOBL x3fc3b13b3ac6f231<>(SB), RODATA|NOPTR, $8
+
+DATA x3fc745d1740efd77<>+0(SB)/8, $0x3fc745d1740efd77
+GLOBL x3fc745d1740efd77<>(SB), RODATA|NOPTR, $8
+
+DATA x3fcc71c71c72152e<>+0(SB)/8, $0x3fcc71c71c72152e
+GLOBL x3fcc71c71c72152e<>(SB), RODATA|NOPTR, $8
+
+DATA x3fd2492492492483<>+0(SB)/8, $0x3fd2492492492483
+GLOBL x3fd2492492492483<>(SB), RODATA|NOPTR, $8
+
+DATA x3fd999999999999a<>+0(SB)/8, $0x3fd999999999999a
+GLOBL x3fd999999999999a<>(SB), RODATA|NOPTR, $8
+
+DATA x3c85555555555555<>+0(SB)/8, $0x3c85555555555555
+GLOBL x3c85555555555555<>(SB), RODATA|NOPTR, $8
+
+// func powScalarDoubleAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX2, FMA3
+TEXT ·powScalarDoubleAVX2(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ         x+8(FP), AX
+	VMOVQ        a+40(FP), X0
+	VPBROADCASTQ X0, Y0
+	MOVB         $0x01, ret+56(FP)
+	MOVQ         dst+0(FP), CX
+	MOVQ         n+32(FP), DX
+	XORL         BX, BX
+	MOVQ         DX, SI
+	SUBQ         $0x00000004, SI
+	JMP          test2
+
+loop1:
+	VMOVUPD      (AX)(BX*8), Y1
+	VMOVAPD      Y1, Y1
+	VMINPD       Y0, Y3, Y4
+	VMAXPD       Y4, Y2, Y4
+	VPBROADCASTQ x8000000000000000<>+0(SB), Y5
+	VANDNPD      Y1, Y5, Y5
+	VPBROADCASTQ x10000000000000<>+0(SB), Y6
+	VCMPPD       $0x11, Y6, Y5, Y6
+	VPBROADCASTQ x4330000000000000<>+0(SB), Y7
+	VMULPD       Y7, Y5, Y7
+	VBLENDVPD    Y6, Y7, Y5, Y7
+	VPBROADCASTQ x8000000000000<>+0(SB), Y8
+	VPADDQ       Y8, Y7, Y7
+	VPBROADCASTQ x3fe8000000000000<>+0(SB), Y8
+	VPBROADCASTQ xfffffffffffff<>+0(SB), Y9
+	VANDPD       Y9, Y7, Y9
+	VPADDQ       Y8, Y9, Y8
+	VPSRLQ       $0x34, Y7, Y7
+	VPBROADCASTQ x4330000000000000<>+0(SB), Y9
+	VORPD        Y9, Y7, Y7
+	VPBROADCASTQ x43300000000003ff<>+0(SB), Y9
+	VSUBPD       Y9, Y7, Y7
+	VPBROADCASTQ x404a000000000000<>+0(SB), Y9
+	VANDPD       Y9, Y6, Y6
+	VSUBPD       Y6, Y7, Y6
+	VPBROADCASTQ x7ff0000000000000<>+0(SB), Y7
+	VCMPPD       $0x11, Y7, Y5, Y7
+	VBLENDVPD    Y7, Y6, Y5, Y6
+	VPBROADCASTQ x0<>+0(SB), Y7
+	VCMPPD       $0x00, Y7, Y5, Y7
+	VPBROADCASTQ xfff0000000000000<>+0(SB), Y9
+	VBLENDVPD    Y7, Y9, Y6, Y6
+	VPBROADCASTQ x0<>+0(SB), Y7
+	VCMPPD       $0x11, Y7, Y5, Y5
+	VORPD        Y5, Y6, Y5
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y6
+	VSUBPD       Y6, Y8, Y6
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y7
+	VADDPD       Y8, Y7, Y9
+	VSUBPD       Y9, Y7, Y7
+	VADDPD       Y8, Y7, Y7
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y8
+	VDIVPD       Y9, Y8, Y8
+	VMULPD       Y8, Y6, Y10
+	VMOVAPD      Y10, Y11
+	VFNMADD213PD Y6, Y9, Y11
+	VMOVAPD      Y10, Y6
+	VFNMADD213PD Y11, Y7, Y6
+	VADDPD       Y8, Y8, Y7
+	VMULPD       Y7, Y6, Y6
+	VPBROADCASTQ x0<>+0(SB), Y7
+	VMULPD       Y10, Y10, Y8
+	VMOVAPD      Y8, Y9
+	VFMSUB231PD  Y10, Y10, Y9
+	VMOVAPD      Y7, Y7
+	VFMADD213PD  Y9, Y10, Y7
+	VMULPD       Y10, Y8, Y9
+	VMOVAPD      Y9, Y11
+	VFMSUB231PD  Y8, Y10, Y11
+	VMOVAPD      Y7, Y7
+	VFMADD213PD  Y11, Y10, Y7
+	VPBROADCASTQ x3fbcce42a0b9b078<>+0(SB), Y11
+	VMOVAPD      Y11, Y11
+	VPBROADCASTQ x3fba9ad4ff555aee<>+0(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
+	VPBROADCASTQ x3fbe21b83b658a8b<>+0(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
+	VPBROADCASTQ x3fc1110619f9fc3d<>+0(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
+	VPBROADCASTQ x3fc3b13b3ac6f231<>+0(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
+	VPBROADCASTQ x3fc745d1740efd77<>+0(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
+	VPBROADCASTQ x3fcc71c71c72152e<>+0(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
+	VPBROADCASTQ x3fd2492492492483<>+0(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
+	VPBROADCASTQ x3fd999999999999a<>+0(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
+	VPBROADCASTQ x3c85555555555555<>+0(SB), Y12
+	VMOVAPD      Y11, Y11
+	VFMADD213PD  Y12, Y8, Y11
+	VMOVAPD      Y6, Y12
+	VFMADD213PD  Y6, Y8, Y12
+	VMOVAPD      Y11, Y6
+	VFMADD213PD  Y12, Y9, Y6
+	VPBROADCASTQ x3fe5555555555555<>+0(SB), Y8
+	VMULPD       Y8, Y9, Y11
+	VMOVAPD      Y11, Y12
+	VFMSUB231PD  Y9, Y8, Y12
+	VMOVAPD      Y7, Y7
+	VFMADD213PD  Y12, Y8, Y7
+	VADDPD       Y10, Y10, Y8
+	VADDPD       Y11, Y8, Y9
+	VSUBPD       Y9, Y8, Y8
+	VADDPD       Y11, Y8, Y8
+	VPBROADCASTQ x3fe62e42fefa3000<>+0(SB), Y10
+	VMULPD       Y10, Y5, Y10
+	VADDPD       Y9, Y10, Y11
+	VSUBPD       Y11, Y10, Y10
+	VADDPD       Y9, Y10, Y9
+	VPBROADCASTQ x3d53de6af278ece6<>+0(SB), Y10
+	VADDPD       Y7, Y8, Y7
+	VADDPD       Y7, Y9, Y7
+	VMOVAPD      Y5, Y5
+	VFMADD213PD  Y7, Y10, Y5
+	VADDPD       Y6, Y5, Y5
+	VMULPD       Y4, Y11, Y6
+	VADDPD       Y5, Y11, Y7
+	VSUBPD       Y7, Y11, Y8
+	VADDPD       Y5, Y8, Y5
+	VMULPD       Y4, Y7, Y8
+	VMOVAPD      Y8, Y9
+	VFMSUB231PD  Y7, Y4, Y9
+	VMOVAPD      Y5, Y5
+	VFMADD213PD  Y9, Y4, Y5
+	VPBROADCASTQ x8000000000000000<>+0(SB), Y7
+	VANDNPD      Y6, Y7, Y7
+	VPBROADCASTQ x4087500000000000<>+0(SB), Y9
+	VCMPPD       $0x11, Y9, Y7, Y7
+	VPBROADCASTQ xc087500000000000<>+0(SB), Y9
+	VPBROADCASTQ x4087500000000000<>+0(SB), Y10
+	VMINPD       Y6, Y10, Y6
+	VMAXPD       Y6, Y9, Y6
+	VBLENDVPD    Y7, Y8, Y6, Y6
+	VANDPD       Y5, Y7, Y5
+	VPBROADCASTQ x3ff71547652b82fe<>+0(SB), Y7
+	VMULPD       Y7, Y6, Y7
+	VROUNDPD     $0x08, Y7, Y7
+	VPBROADCASTQ x3fe62e42fefa3000<>+0(SB), Y8
+	VMOVAPD      Y7, Y9
+	VFNMADD213PD Y6, Y8, Y9
+	VPBROADCASTQ x3d53de6af278ece6<>+0(SB), Y6
+	VMOVAPD      Y7, Y8
+	VFNMADD213PD Y5, Y6, Y8
+	VADDPD       Y8, Y9, Y5
+	VSUBPD       Y5, Y9, Y6
+	VADDPD       Y8, Y6, Y6
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y8
+	VADDPD       Y5, Y8, Y9
+	VSUBPD       Y9, Y8, Y8
+	VADDPD       Y5, Y8, Y8
+	VPBROADCASTQ x3e21f73156555afa<>+0(SB), Y10
+	VMOVAPD      Y10, Y10
+	VPBROADCASTQ x3e5af4e092f566f1<>+0(SB), Y11
+	VFMADD213PD  Y11, Y5, Y10
+	VPBROADCASTQ x3e927e4db5bb65d9<>+0(SB), Y11
+	VFMADD213PD  Y11, Y5, Y10
+	VPBROADCASTQ x3ec71de022258d10<>+0(SB), Y11
+	VFMADD213PD  Y11, Y5, Y10
+	VPBROADCASTQ x3efa01a01a6db48f<>+0(SB), Y11
+	VFMADD213PD  Y11, Y5, Y10
+	VPBROADCASTQ x3f2a01a01abecccf<>+0(SB), Y11
+	VFMADD213PD  Y11, Y5, Y10
+	VPBROADCASTQ x3f56c16c16c162cf<>+0(SB), Y11
+	VFMADD213PD  Y11, Y5, Y10
+	VPBROADCASTQ x3f811111111100d3<>+0(SB), Y11
+	VFMADD213PD  Y11, Y5, Y10
+	VPBROADCASTQ x3fa5555555555556<>+0(SB), Y11
+	VFMADD213PD  Y11, Y5, Y10
+	VPBROADCASTQ x3fc5555555555557<>+0(SB), Y11
+	VFMADD213PD  Y11, Y5, Y10
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Y11
+	VFMADD213PD  Y11, Y5, Y10
+	VMULPD       Y5, Y5, Y5
+	VMOVAPD      Y6, Y6
+	VFMADD213PD  Y8, Y9, Y6
+	VMOVAPD      Y10, Y8
+	VFMADD213PD  Y6, Y5, Y8
+	VADDPD       Y8, Y9, Y5
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Y6
+	VMULPD       Y6, Y7, Y6
+	VROUNDPD     $0x09, Y6, Y6
+	VPBROADCASTQ x43300000000003ff<>+0(SB), Y8
+	VADDPD       Y8, Y6, Y8
+	VPSLLQ       $0x34, Y8, Y8
+	VMULPD       Y8, Y5, Y5
+	VSUBPD       Y6, Y7, Y6
+	VPBROADCASTQ x43300000000003ff<>+0(SB), Y7
+	VADDPD       Y7, Y6, Y6
+	VPSLLQ       $0x34, Y6, Y6
+	VMULPD       Y6, Y5, Y5
+	VPBROADCASTQ x0<>+0(SB), Y6
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y7
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Y8
+	VMULPD       Y8, Y4, Y8
+	VROUNDPD     $0x09, Y8, Y9
+	VSUBPD       Y9, Y8, Y8
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Y9
+	VCMPPD       $0x00, Y9, Y8, Y8
+	VPBROADCASTQ x8000000000000000<>+0(SB), Y9
+	VANDPD       Y9, Y1, Y9
+	VANDPD       Y9, Y8, Y8
+	VORPD        Y8, Y5, Y5
+	VCMPPD       $0x11, Y6, Y1, Y8
+	VPBROADCASTQ xfff0000000000000<>+0(SB), Y9
+	VCMPPD       $0x1e, Y9, Y1, Y9
+	VANDPD       Y9, Y8, Y8
+	VROUNDPD     $0x09, Y4, Y9
+	VCMPPD       $0x04, Y9, Y4, Y9
+	VANDPD       Y9, Y8, Y8
+	VPBROADCASTQ x7ff8000000000000<>+0(SB), Y9
+	VBLENDVPD    Y8, Y9, Y5, Y5
+	VCMPPD       $0x04, Y6, Y4, Y4
+	VCMPPD       $0x04, Y7, Y1, Y1
+	VANDPD       Y1, Y4, Y1
+	VBLENDVPD    Y1, Y5, Y7, Y1
+	VMOVUPD      Y1, (CX)(BX*8)
+	ADDQ         $0x00000004, BX
+
+test2:
+	CMPQ         BX, SI
+	JLE          loop1
+	SUBQ         BX, DX
+	JLE          done3
+	MOVQ         DX, SI
+	LEAQ         onesThenZeros<>+0(SB), DX
+	NEGQ         SI
+	VMOVUPS      32(DX)(SI*8), Y1
+	VMASKMOVPD   (AX)(BX*8), Y1, Y4
+	VMOVAPD      Y4, Y4
+	VMINPD       Y0, Y3, Y0
+	VMAXPD       Y0, Y2, Y0
+	VPBROADCASTQ x8000000000000000<>+0(SB), Y2
+	VANDNPD      Y4, Y2, Y2
+	VPBROADCASTQ x10000000000000<>+0(SB), Y3
+	VCMPPD       $0x11, Y3, Y2, Y3
+	VPBROADCASTQ x4330000000000000<>+0(SB), Y5
+	VMULPD       Y5, Y2, Y5
+	VBLENDVPD    Y3, Y5, Y2, Y5
+	VPBROADCASTQ x8000000000000<>+0(SB), Y6
+	VPADDQ       Y6, Y5, Y5
+	VPBROADCASTQ x3fe8000000000000<>+0(SB), Y6
+	VPBROADCASTQ xfffffffffffff<>+0(SB), Y7
+	VANDPD       Y7, Y5, Y7
+	VPADDQ       Y6, Y7, Y6
+	VPSRLQ       $0x34, Y5, Y5
+	VPBROADCASTQ x4330000000000000<>+0(SB), Y7
+	VORPD        Y7, Y5, Y5
+	VPBROADCASTQ x43300000000003ff<>+0(SB), Y7
+	VSUBPD       Y7, Y5, Y5
+	VPBROADCASTQ x404a000000000000<>+0(SB), Y7
+	VANDPD       Y7, Y3, Y3
+	VSUBPD       Y3, Y5, Y3
+	VPBROADCASTQ x7ff0000000000000<>+0(SB), Y5
+	VCMPPD       $0x11, Y5, Y2, Y5
+	VBLENDVPD    Y5, Y3, Y2, Y3
+	VPBROADCASTQ x0<>+0(SB), Y5
+	VCMPPD       $0x00, Y5, Y2, Y5
+	VPBROADCASTQ xfff0000000000000<>+0(SB), Y7
+	VBLENDVPD    Y5, Y7, Y3, Y3
+	VPBROADCASTQ x0<>+0(SB), Y5
+	VCMPPD       $0x11, Y5, Y2, Y2
+	VORPD        Y2, Y3, Y2
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y3
+	VSUBPD       Y3, Y6, Y3
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y5
+	VADDPD       Y6, Y5, Y7
+	VSUBPD       Y7, Y5, Y5
+	VADDPD       Y6, Y5, Y5
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y6
+	VDIVPD       Y7, Y6, Y6
+	VMULPD       Y6, Y3, Y8
+	VMOVAPD      Y8, Y9
+	VFNMADD213PD Y3, Y7, Y9
+	VMOVAPD      Y8, Y3
+	VFNMADD213PD Y9, Y5, Y3
+	VADDPD       Y6, Y6, Y5
+	VMULPD       Y5, Y3, Y3
+	VPBROADCASTQ x0<>+0(SB), Y5
+	VMULPD       Y8, Y8, Y6
+	VMOVAPD      Y6, Y7
+	VFMSUB231PD  Y8, Y8, Y7
+	VMOVAPD      Y5, Y5
+	VFMADD213PD  Y7, Y8, Y5
+	VMULPD       Y8, Y6, Y7
+	VMOVAPD      Y7, Y9
+	VFMSUB231PD  Y6, Y8, Y9
+	VMOVAPD      Y5, Y5
+	VFMADD213PD  Y9, Y8, Y5
+	VPBROADCASTQ x3fbcce42a0b9b078<>+0(SB), Y9
+	VMOVAPD      Y9, Y9
+	VPBROADCASTQ x3fba9ad4ff555aee<>+0(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VPBROADCASTQ x3fbe21b83b658a8b<>+0(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VPBROADCASTQ x3fc1110619f9fc3d<>+0(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VPBROADCASTQ x3fc3b13b3ac6f231<>+0(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VPBROADCASTQ x3fc745d1740efd77<>+0(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VPBROADCASTQ x3fcc71c71c72152e<>+0(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VPBROADCASTQ x3fd2492492492483<>+0(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VPBROADCASTQ x3fd999999999999a<>+0(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VPBROADCASTQ x3c85555555555555<>+0(SB), Y10
+	VMOVAPD      Y9, Y9
+	VFMADD213PD  Y10, Y6, Y9
+	VMOVAPD      Y3, Y10
+	VFMADD213PD  Y3, Y6, Y10
+	VMOVAPD      Y9, Y3
+	VFMADD213PD  Y10, Y7, Y3
+	VPBROADCASTQ x3fe5555555555555<>+0(SB), Y6
+	VMULPD       Y6, Y7, Y9
+	VMOVAPD      Y9, Y10
+	VFMSUB231PD  Y7, Y6, Y10
+	VMOVAPD      Y5, Y5
+	VFMADD213PD  Y10, Y6, Y5
+	VADDPD       Y8, Y8, Y6
+	VADDPD       Y9, Y6, Y7
+	VSUBPD       Y7, Y6, Y6
+	VADDPD       Y9, Y6, Y6
+	VPBROADCASTQ x3fe62e42fefa3000<>+0(SB), Y8
+	VMULPD       Y8, Y2, Y8
+	VADDPD       Y7, Y8, Y9
+	VSUBPD       Y9, Y8, Y8
+	VADDPD       Y7, Y8, Y7
+	VPBROADCASTQ x3d53de6af278ece6<>+0(SB), Y8
+	VADDPD       Y5, Y6, Y5
+	VADDPD       Y5, Y7, Y5
+	VMOVAPD      Y2, Y2
+	VFMADD213PD  Y5, Y8, Y2
+	VADDPD       Y3, Y2, Y2
+	VMULPD       Y0, Y9, Y3
+	VADDPD       Y2, Y9, Y5
+	VSUBPD       Y5, Y9, Y6
+	VADDPD       Y2, Y6, Y2
+	VMULPD       Y0, Y5, Y6
+	VMOVAPD      Y6, Y7
+	VFMSUB231PD  Y5, Y0, Y7
+	VMOVAPD      Y2, Y2
+	VFMADD213PD  Y7, Y0, Y2
+	VPBROADCASTQ x8000000000000000<>+0(SB), Y5
+	VANDNPD      Y3, Y5, Y5
+	VPBROADCASTQ x4087500000000000<>+0(SB), Y7
+	VCMPPD       $0x11, Y7, Y5, Y5
+	VPBROADCASTQ xc087500000000000<>+0(SB), Y7
+	VPBROADCASTQ x4087500000000000<>+0(SB), Y8
+	VMINPD       Y3, Y8, Y3
+	VMAXPD       Y3, Y7, Y3
+	VBLENDVPD    Y5, Y6, Y3, Y3
+	VANDPD       Y2, Y5, Y2
+	VPBROADCASTQ x3ff71547652b82fe<>+0(SB), Y5
+	VMULPD       Y5, Y3, Y5
+	VROUNDPD     $0x08, Y5, Y5
+	VPBROADCASTQ x3fe62e42fefa3000<>+0(SB), Y6
+	VMOVAPD      Y5, Y7
+	VFNMADD213PD Y3, Y6, Y7
+	VPBROADCASTQ x3d53de6af278ece6<>+0(SB), Y3
+	VMOVAPD      Y5, Y6
+	VFNMADD213PD Y2, Y3, Y6
+	VADDPD       Y6, Y7, Y2
+	VSUBPD       Y2, Y7, Y3
+	VADDPD       Y6, Y3, Y3
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y6
+	VADDPD       Y2, Y6, Y7
+	VSUBPD       Y7, Y6, Y6
+	VADDPD       Y2, Y6, Y6
+	VPBROADCASTQ x3e21f73156555afa<>+0(SB), Y8
+	VMOVAPD      Y8, Y8
+	VPBROADCASTQ x3e5af4e092f566f1<>+0(SB), Y9
+	VFMADD213PD  Y9, Y2, Y8
+	VPBROADCASTQ x3e927e4db5bb65d9<>+0(SB), Y9
+	VFMADD213PD  Y9, Y2, Y8
+	VPBROADCASTQ x3ec71de022258d10<>+0(SB), Y9
+	VFMADD213PD  Y9, Y2, Y8
+	VPBROADCASTQ x3efa01a01a6db48f<>+0(SB), Y9
+	VFMADD213PD  Y9, Y2, Y8
+	VPBROADCASTQ x3f2a01a01abecccf<>+0(SB), Y9
+	VFMADD213PD  Y9, Y2, Y8
+	VPBROADCASTQ x3f56c16c16c162cf<>+0(SB), Y9
+	VFMADD213PD  Y9, Y2, Y8
+	VPBROADCASTQ x3f811111111100d3<>+0(SB), Y9
+	VFMADD213PD  Y9, Y2, Y8
+	VPBROADCASTQ x3fa5555555555556<>+0(SB), Y9
+	VFMADD213PD  Y9, Y2, Y8
+	VPBROADCASTQ x3fc5555555555557<>+0(SB), Y9
+	VFMADD213PD  Y9, Y2, Y8
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Y9
+	VFMADD213PD  Y9, Y2, Y8
+	VMULPD       Y2, Y2, Y2
+	VMOVAPD      Y3, Y3
+	VFMADD213PD  Y6, Y7, Y3
+	VMOVAPD      Y8, Y6
+	VFMADD213PD  Y3, Y2, Y6
+	VADDPD       Y6, Y7, Y2
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Y3
+	VMULPD       Y3, Y5, Y3
+	VROUNDPD     $0x09, Y3, Y3
+	VPBROADCASTQ x43300000000003ff<>+0(SB), Y6
+	VADDPD       Y6, Y3, Y6
+	VPSLLQ       $0x34, Y6, Y6
+	VMULPD       Y6, Y2, Y2
+	VSUBPD       Y3, Y5, Y3
+	VPBROADCASTQ x43300000000003ff<>+0(SB), Y5
+	VADDPD       Y5, Y3, Y3
+	VPSLLQ       $0x34, Y3, Y3
+	VMULPD       Y3, Y2, Y2
+	VPBROADCASTQ x0<>+0(SB), Y3
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y5
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Y6
+	VMULPD       Y6, Y0, Y6
+	VROUNDPD     $0x09, Y6, Y7
+	VSUBPD       Y7, Y6, Y6
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Y7
+	VCMPPD       $0x00, Y7, Y6, Y6
+	VPBROADCASTQ x8000000000000000<>+0(SB), Y7
+	VANDPD       Y7, Y4, Y7
+	VANDPD       Y7, Y6, Y6
+	VORPD        Y6, Y2, Y2
+	VCMPPD       $0x11, Y3, Y4, Y6
+	VPBROADCASTQ xfff0000000000000<>+0(SB), Y7
+	VCMPPD       $0x1e, Y7, Y4, Y7
+	VANDPD       Y7, Y6, Y6
+	VROUNDPD     $0x09, Y0, Y7
+	VCMPPD       $0x04, Y7, Y0, Y7
+	VANDPD       Y7, Y6, Y6
+	VPBROADCASTQ x7ff8000000000000<>+0(SB), Y7
+	VBLENDVPD    Y6, Y7, Y2, Y2
+	VCMPPD       $0x04, Y3, Y0, Y0
+	VCMPPD       $0x04, Y5, Y4, Y3
+	VANDPD       Y3, Y0, Y0
+	VBLENDVPD    Y0, Y2, Y5, Y0
+	VMASKMOVPD   Y0, Y1, (CX)(BX*8)
+
+done3:
+	VZEROUPPER
+	RET
+
+constants:
+	VPBROADCASTQ xffefffffffffffff<>+0(SB), Y2
+	VPBROADCASTQ x7fefffffffffffff<>+0(SB), Y3
+	JMP          start
+
+// func scalarPowDoubleAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX2, FMA3
+TEXT ·scalarPowDoubleAVX2(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	VMOVQ        a+40(FP), X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         x+8(FP), AX
+	MOVB         $0x01, ret+56(FP)
+	MOVQ         dst+0(FP), CX
+	MOVQ         n+32(FP), DX
+	XORL         BX, BX
+	MOVQ         DX, SI
+	SUBQ         $0x00000004, SI
+	JMP          test2
+
+loop1:
+	VMOVUPD      (AX)(BX*8), Y1
+	VMOVAPD      Y0, Y2
+	VMINPD       Y1, Y4, Y1
+	VMAXPD       Y1, Y3, Y1
+	VPBROADCASTQ x8000000000000000<>+0(SB), Y5
+	VANDNPD      Y2, Y5, Y5
+	VPBROADCASTQ x10000000000000<>+0(SB), Y6
+	VCMPPD       $0x11, Y6, Y5, Y6
+	VPBROADCASTQ x4330000000000000<>+0(SB), Y7
+	VMULPD       Y7, Y5, Y7
+	VBLENDVPD    Y6, Y7, Y5, Y7
+	VPBROADCASTQ x8000000000000<>+0(SB), Y8
+	VPADDQ       Y8, Y7, Y7
+	VPBROADCASTQ x3fe8000000000000<>+0(SB), Y8
+	VPBROADCASTQ xfffffffffffff<>+0(SB), Y9
+	VANDPD       Y9, Y7, Y9
+	VPADDQ       Y8, Y9, Y8
+	VPSRLQ       $0x34, Y7, Y7
+	VPBROADCASTQ x4330000000000000<>+0(SB), Y9
+	VORPD        Y9, Y7, Y7
+	VPBROADCASTQ x43300000000003ff<>+0(SB), Y9
+	VSUBPD       Y9, Y7, Y7
+	VPBROADCASTQ x404a000000000000<>+0(SB), Y9
+	VANDPD       Y9, Y6, Y6
+	VSUBPD       Y6, Y7, Y6
+	VPBROADCASTQ x7ff0000000000000<>+0(SB), Y7
+	VCMPPD       $0x11, Y7, Y5, Y7
+	VBLENDVPD    Y7, Y6, Y5, Y6
+	VPBROADCASTQ x0<>+0(SB), Y7
+	VCMPPD       $0x00, Y7, Y5, Y7
+	VPBROADCASTQ xfff0000000000000<>+0(SB), Y9
+	VBLENDVPD    Y7, Y9, Y6, Y6
+	VPBROADCASTQ x0<>+0(SB), Y7
+	VCMPPD       $0x11, Y7, Y5, Y5
+	VORPD        Y5, Y6, Y5
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y6
+	VSUBPD       Y6, Y8, Y6
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y7
+	VADDPD       Y8, Y7, Y9
+	VSUBPD       Y9, Y7, Y7
+	VADDPD       Y8, Y7, Y7
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y8
+	VDIVPD       Y9, Y8, Y8
+	VMULPD       Y8, Y6, Y10
+	VMOVAPD      Y10, Y11
+	VFNMADD213PD Y6, Y9, Y11
+	VMOVAPD      Y10, Y6
+	VFNMADD213PD Y11, Y7, Y6
+	VADDPD       Y8, Y8, Y7
+	VMULPD       Y7, Y6, Y6
+	VPBROADCASTQ x0<>+0(SB), Y7
+	VMULPD       Y10, Y10, Y8
+	VMOVAPD      Y8, Y9
+	VFMSUB231PD  Y10, Y10, Y9
+	VMOVAPD      Y7, Y7
+	VFMADD213PD  Y9, Y10, Y7
+	VMULPD       Y10, Y8, Y9
+	VMOVAPD      Y9, Y11
+	VFMSUB231PD  Y8, Y10, Y11
+	VMOVAPD      Y7, Y7
+	VFMADD213PD  Y11, Y10, Y7
+	VPBROADCASTQ x3fbcce42a0b9b078<>+0(SB), Y11
+	VMOVAPD      Y11, Y11
+	VPBROADCASTQ x3fba9ad4ff555aee<>+0(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
+	VPBROADCASTQ x3fbe21b83b658a8b<>+0(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
+	VPBROADCASTQ x3fc1110619f9fc3d<>+0(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
+	VPBROADCASTQ x3fc3b13b3ac6f231<>+0(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
+	VPBROADCASTQ x3fc745d1740efd77<>+0(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
+	VPBROADCASTQ x3fcc71c71c72152e<>+0(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
+	VPBROADCASTQ x3fd2492492492483<>+0(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
+	VPBROADCASTQ x3fd999999999999a<>+0(SB), Y12
+	VFMADD213PD  Y12, Y8, Y11
+	VPBROADCASTQ x3c85555555555555<>+0(SB), Y12
+	VMOVAPD      Y11, Y11
+	VFMADD213PD  Y12, Y8, Y11
+	VMOVAPD      Y6, Y12
+	VFMADD213PD  Y6, Y8, Y12
+	VMOVAPD      Y11, Y6
+	VFMADD213PD  Y12, Y9, Y6
+	VPBROADCASTQ x3fe5555555555555<>+0(SB), Y8
+	VMULPD       Y8, Y9, Y11
+	VMOVAPD      Y11, Y12
+	VFMSUB231PD  Y9, Y8, Y12
+	VMOVAPD      Y7, Y7
+	VFMADD213PD  Y12, Y8, Y7
+	VADDPD       Y10, Y10, Y8
+	VADDPD       Y11, Y8, Y9
+	VSUBPD       Y9, Y8, Y8
+	VADDPD       Y11, Y8, Y8
+	VPBROADCASTQ x3fe62e42fefa3000<>+0(SB), Y10
+	VMULPD       Y10, Y5, Y10
+	VADDPD       Y9, Y10, Y11
+	VSUBPD       Y11, Y10, Y10
+	VADDPD       Y9, Y10, Y9
+	VPBROADCASTQ x3d53de6af278ece6<>+0(SB), Y10
+	VADDPD       Y7, Y8, Y7
+	VADDPD       Y7, Y9, Y7
+	VMOVAPD      Y5, Y5
+	VFMADD213PD  Y7, Y10, Y5
+	VADDPD       Y6, Y5, Y5
+	VMULPD       Y1, Y11, Y6
+	VADDPD       Y5, Y11, Y7
+	VSUBPD       Y7, Y11, Y8
+	VADDPD       Y5, Y8, Y5
+	VMULPD       Y1, Y7, Y8
+	VMOVAPD      Y8, Y9
+	VFMSUB231PD  Y7, Y1, Y9
+	VMOVAPD      Y5, Y5
+	VFMADD213PD  Y9, Y1, Y5
+	VPBROADCASTQ x8000000000000000<>+0(SB), Y7
+	VANDNPD      Y6, Y7, Y7
+	VPBROADCASTQ x4087500000000000<>+0(SB), Y9
+	VCMPPD       $0x11, Y9, Y7, Y7
+	VPBROADCASTQ xc087500000000000<>+0(SB), Y9
+	VPBROADCASTQ x4087500000000000<>+0(SB), Y10
+	VMINPD       Y6, Y10, Y6
+	VMAXPD       Y6, Y9, Y6
+	VBLENDVPD    Y7, Y8, Y6, Y6
+	VANDPD       Y5, Y7, Y5
+	VPBROADCASTQ x3ff71547652b82fe<>+0(SB), Y7
+	VMULPD       Y7, Y6, Y7
+	VROUNDPD     $0x08, Y7, Y7
+	VPBROADCASTQ x3fe62e42fefa3000<>+0(SB), Y8
+	VMOVAPD      Y7, Y9
+	VFNMADD213PD Y6, Y8, Y9
+	VPBROADCASTQ x3d53de6af278ece6<>+0(SB), Y6
+	VMOVAPD      Y7, Y8
+	VFNMADD213PD Y5, Y6, Y8
+	VADDPD       Y8, Y9, Y5
+	VSUBPD       Y5, Y9, Y6
+	VADDPD       Y8, Y6, Y6
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y8
+	VADDPD       Y5, Y8, Y9
+	VSUBPD       Y9, Y8, Y8
+	VADDPD       Y5, Y8, Y8
+	VPBROADCASTQ x3e21f73156555afa<>+0(SB), Y10
+	VMOVAPD      Y10, Y10
+	VPBROADCASTQ x3e5af4e092f566f1<>+0(SB), Y11
+	VFMADD213PD  Y11, Y5, Y10
+	VPBROADCASTQ x3e927e4db5bb65d9<>+0(SB), Y11
+	VFMADD213PD  Y11, Y5, Y10
+	VPBROADCASTQ x3ec71de022258d10<>+0(SB), Y11
+	VFMADD213PD  Y11, Y5, Y10
+	VPBROADCASTQ x3efa01a01a6db48f<>+0(SB), Y11
+	VFMADD213PD  Y11, Y5, Y10
+	VPBROADCASTQ x3f2a01a01abecccf<>+0(SB), Y11
+	VFMADD213PD  Y11, Y5, Y10
+	VPBROADCASTQ x3f56c16c16c162cf<>+0(SB), Y11
+	VFMADD213PD  Y11, Y5, Y10
+	VPBROADCASTQ x3f811111111100d3<>+0(SB), Y11
+	VFMADD213PD  Y11, Y5, Y10
+	VPBROADCASTQ x3fa5555555555556<>+0(SB), Y11
+	VFMADD213PD  Y11, Y5, Y10
+	VPBROADCASTQ x3fc5555555555557<>+0(SB), Y11
+	VFMADD213PD  Y11, Y5, Y10
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Y11
+	VFMADD213PD  Y11, Y5, Y10
+	VMULPD       Y5, Y5, Y5
+	VMOVAPD      Y6, Y6
+	VFMADD213PD  Y8, Y9, Y6
+	VMOVAPD      Y10, Y8
+	VFMADD213PD  Y6, Y5, Y8
+	VADDPD       Y8, Y9, Y5
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Y6
+	VMULPD       Y6, Y7, Y6
+	VROUNDPD     $0x09, Y6, Y6
+	VPBROADCASTQ x43300000000003ff<>+0(SB), Y8
+	VADDPD       Y8, Y6, Y8
+	VPSLLQ       $0x34, Y8, Y8
+	VMULPD       Y8, Y5, Y5
+	VSUBPD       Y6, Y7, Y6
+	VPBROADCASTQ x43300000000003ff<>+0(SB), Y7
+	VADDPD       Y7, Y6, Y6
+	VPSLLQ       $0x34, Y6, Y6
+	VMULPD       Y6, Y5, Y5
+	VPBROADCASTQ x0<>+0(SB), Y6
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y7
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Y8
+	VMULPD       Y8, Y1, Y8
+	VROUNDPD     $0x09, Y8, Y9
+	VSUBPD       Y9, Y8, Y8
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Y9
+	VCMPPD       $0x00, Y9, Y8, Y8
+	VPBROADCASTQ x8000000000000000<>+0(SB), Y9
+	VANDPD       Y9, Y2, Y9
+	VANDPD       Y9, Y8, Y8
+	VORPD        Y8, Y5, Y5
+	VCMPPD       $0x11, Y6, Y2, Y8
+	VPBROADCASTQ xfff0000000000000<>+0(SB), Y9
+	VCMPPD       $0x1e, Y9, Y2, Y9
+	VANDPD       Y9, Y8, Y8
+	VROUNDPD     $0x09, Y1, Y9
+	VCMPPD       $0x04, Y9, Y1, Y9
+	VANDPD       Y9, Y8, Y8
+	VPBROADCASTQ x7ff8000000000000<>+0(SB), Y9
+	VBLENDVPD    Y8, Y9, Y5, Y5
+	VCMPPD       $0x04, Y6, Y1, Y1
+	VCMPPD       $0x04, Y7, Y2, Y2
+	VANDPD       Y2, Y1, Y1
+	VBLENDVPD    Y1, Y5, Y7, Y1
+	VMOVUPD      Y1, (CX)(BX*8)
+	ADDQ         $0x00000004, BX
+
+test2:
+	CMPQ         BX, SI
+	JLE          loop1
+	SUBQ         BX, DX
+	JLE          done3
+	MOVQ         DX, SI
+	LEAQ         onesThenZeros<>+0(SB), DX
+	NEGQ         SI
+	VMOVUPS      32(DX)(SI*8), Y1
+	VMASKMOVPD   (AX)(BX*8), Y1, Y2
+	VMOVAPD      Y0, Y0
+	VMINPD       Y2, Y4, Y2
+	VMAXPD       Y2, Y3, Y2
+	VPBROADCASTQ x8000000000000000<>+0(SB), Y3
+	VANDNPD      Y0, Y3, Y3
+	VPBROADCASTQ x10000000000000<>+0(SB), Y4
+	VCMPPD       $0x11, Y4, Y3, Y4
+	VPBROADCASTQ x4330000000000000<>+0(SB), Y5
+	VMULPD       Y5, Y3, Y5
+	VBLENDVPD    Y4, Y5, Y3, Y5
+	VPBROADCASTQ x8000000000000<>+0(SB), Y6
+	VPADDQ       Y6, Y5, Y5
+	VPBROADCASTQ x3fe8000000000000<>+0(SB), Y6
+	VPBROADCASTQ xfffffffffffff<>+0(SB), Y7
+	VANDPD       Y7, Y5, Y7
+	VPADDQ       Y6, Y7, Y6
+	VPSRLQ       $0x34, Y5, Y5
+	VPBROADCASTQ x4330000000000000<>+0(SB), Y7
+	VORPD        Y7, Y5, Y5
+	VPBROADCASTQ x43300000000003ff<>+0(SB), Y7
+	VSUBPD       Y7, Y5, Y5
+	VPBROADCASTQ x404a000000000000<>+0(SB), Y7
+	VANDPD       Y7, Y4, Y4
+	VSUBPD       Y4, Y5, Y4
+	VPBROADCASTQ x7ff0000000000000<>+0(SB), Y5
+	VCMPPD       $0x11, Y5, Y3, Y5
+	VBLENDVPD    Y5, Y4, Y3, Y4
+	VPBROADCASTQ x0<>+0(SB), Y5
+	VCMPPD       $0x00, Y5, Y3, Y5
+	VPBROADCASTQ xfff0000000000000<>+0(SB), Y7
+	VBLENDVPD    Y5, Y7, Y4, Y4
+	VPBROADCASTQ x0<>+0(SB), Y5
+	VCMPPD       $0x11, Y5, Y3, Y3
+	VORPD        Y3, Y4, Y3
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y4
+	VSUBPD       Y4, Y6, Y4
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y5
+	VADDPD       Y6, Y5, Y7
+	VSUBPD       Y7, Y5, Y5
+	VADDPD       Y6, Y5, Y5
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y6
+	VDIVPD       Y7, Y6, Y6
+	VMULPD       Y6, Y4, Y8
+	VMOVAPD      Y8, Y9
+	VFNMADD213PD Y4, Y7, Y9
+	VMOVAPD      Y8, Y4
+	VFNMADD213PD Y9, Y5, Y4
+	VADDPD       Y6, Y6, Y5
+	VMULPD       Y5, Y4, Y4
+	VPBROADCASTQ x0<>+0(SB), Y5
+	VMULPD       Y8, Y8, Y6
+	VMOVAPD      Y6, Y7
+	VFMSUB231PD  Y8, Y8, Y7
+	VMOVAPD      Y5, Y5
+	VFMADD213PD  Y7, Y8, Y5
+	VMULPD       Y8, Y6, Y7
+	VMOVAPD      Y7, Y9
+	VFMSUB231PD  Y6, Y8, Y9
+	VMOVAPD      Y5, Y5
+	VFMADD213PD  Y9, Y8, Y5
+	VPBROADCASTQ x3fbcce42a0b9b078<>+0(SB), Y9
+	VMOVAPD      Y9, Y9
+	VPBROADCASTQ x3fba9ad4ff555aee<>+0(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VPBROADCASTQ x3fbe21b83b658a8b<>+0(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VPBROADCASTQ x3fc1110619f9fc3d<>+0(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VPBROADCASTQ x3fc3b13b3ac6f231<>+0(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VPBROADCASTQ x3fc745d1740efd77<>+0(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VPBROADCASTQ x3fcc71c71c72152e<>+0(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VPBROADCASTQ x3fd2492492492483<>+0(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VPBROADCASTQ x3fd999999999999a<>+0(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VPBROADCASTQ x3c85555555555555<>+0(SB), Y10
+	VMOVAPD      Y9, Y9
+	VFMADD213PD  Y10, Y6, Y9
+	VMOVAPD      Y4, Y10
+	VFMADD213PD  Y4, Y6, Y10
+	VMOVAPD      Y9, Y4
+	VFMADD213PD  Y10, Y7, Y4
+	VPBROADCASTQ x3fe5555555555555<>+0(SB), Y6
+	VMULPD       Y6, Y7, Y9
+	VMOVAPD      Y9, Y10
+	VFMSUB231PD  Y7, Y6, Y10
+	VMOVAPD      Y5, Y5
+	VFMADD213PD  Y10, Y6, Y5
+	VADDPD       Y8, Y8, Y6
+	VADDPD       Y9, Y6, Y7
+	VSUBPD       Y7, Y6, Y6
+	VADDPD       Y9, Y6, Y6
+	VPBROADCASTQ x3fe62e42fefa3000<>+0(SB), Y8
+	VMULPD       Y8, Y3, Y8
+	VADDPD       Y7, Y8, Y9
+	VSUBPD       Y9, Y8, Y8
+	VADDPD       Y7, Y8, Y7
+	VPBROADCASTQ x3d53de6af278ece6<>+0(SB), Y8
+	VADDPD       Y5, Y6, Y5
+	VADDPD       Y5, Y7, Y5
+	VMOVAPD      Y3, Y3
+	VFMADD213PD  Y5, Y8, Y3
+	VADDPD       Y4, Y3, Y3
+	VMULPD       Y2, Y9, Y4
+	VADDPD       Y3, Y9, Y5
+	VSUBPD       Y5, Y9, Y6
+	VADDPD       Y3, Y6, Y3
+	VMULPD       Y2, Y5, Y6
+	VMOVAPD      Y6, Y7
+	VFMSUB231PD  Y5, Y2, Y7
+	VMOVAPD      Y3, Y3
+	VFMADD213PD  Y7, Y2, Y3
+	VPBROADCASTQ x8000000000000000<>+0(SB), Y5
+	VANDNPD      Y4, Y5, Y5
+	VPBROADCASTQ x4087500000000000<>+0(SB), Y7
+	VCMPPD       $0x11, Y7, Y5, Y5
+	VPBROADCASTQ xc087500000000000<>+0(SB), Y7
+	VPBROADCASTQ x4087500000000000<>+0(SB), Y8
+	VMINPD       Y4, Y8, Y4
+	VMAXPD       Y4, Y7, Y4
+	VBLENDVPD    Y5, Y6, Y4, Y4
+	VANDPD       Y3, Y5, Y3
+	VPBROADCASTQ x3ff71547652b82fe<>+0(SB), Y5
+	VMULPD       Y5, Y4, Y5
+	VROUNDPD     $0x08, Y5, Y5
+	VPBROADCASTQ x3fe62e42fefa3000<>+0(SB), Y6
+	VMOVAPD      Y5, Y7
+	VFNMADD213PD Y4, Y6, Y7
+	VPBROADCASTQ x3d53de6af278ece6<>+0(SB), Y4
+	VMOVAPD      Y5, Y6
+	VFNMADD213PD Y3, Y4, Y6
+	VADDPD       Y6, Y7, Y3
+	VSUBPD       Y3, Y7, Y4
+	VADDPD       Y6, Y4, Y4
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y6
+	VADDPD       Y3, Y6, Y7
+	VSUBPD       Y7, Y6, Y6
+	VADDPD       Y3, Y6, Y6
+	VPBROADCASTQ x3e21f73156555afa<>+0(SB), Y8
+	VMOVAPD      Y8, Y8
+	VPBROADCASTQ x3e5af4e092f566f1<>+0(SB), Y9
+	VFMADD213PD  Y9, Y3, Y8
+	VPBROADCASTQ x3e927e4db5bb65d9<>+0(SB), Y9
+	VFMADD213PD  Y9, Y3, Y8
+	VPBROADCASTQ x3ec71de022258d10<>+0(SB), Y9
+	VFMADD213PD  Y9, Y3, Y8
+	VPBROADCASTQ x3efa01a01a6db48f<>+0(SB), Y9
+	VFMADD213PD  Y9, Y3, Y8
+	VPBROADCASTQ x3f2a01a01abecccf<>+0(SB), Y9
+	VFMADD213PD  Y9, Y3, Y8
+	VPBROADCASTQ x3f56c16c16c162cf<>+0(SB), Y9
+	VFMADD213PD  Y9, Y3, Y8
+	VPBROADCASTQ x3f811111111100d3<>+0(SB), Y9
+	VFMADD213PD  Y9, Y3, Y8
+	VPBROADCASTQ x3fa5555555555556<>+0(SB), Y9
+	VFMADD213PD  Y9, Y3, Y8
+	VPBROADCASTQ x3fc5555555555557<>+0(SB), Y9
+	VFMADD213PD  Y9, Y3, Y8
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Y9
+	VFMADD213PD  Y9, Y3, Y8
+	VMULPD       Y3, Y3, Y3
+	VMOVAPD      Y4, Y4
+	VFMADD213PD  Y6, Y7, Y4
+	VMOVAPD      Y8, Y6
+	VFMADD213PD  Y4, Y3, Y6
+	VADDPD       Y6, Y7, Y3
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Y4
+	VMULPD       Y4, Y5, Y4
+	VROUNDPD     $0x09, Y4, Y4
+	VPBROADCASTQ x43300000000003ff<>+0(SB), Y6
+	VADDPD       Y6, Y4, Y6
+	VPSLLQ       $0x34, Y6, Y6
+	VMULPD       Y6, Y3, Y3
+	VSUBPD       Y4, Y5, Y4
+	VPBROADCASTQ x43300000000003ff<>+0(SB), Y5
+	VADDPD       Y5, Y4, Y4
+	VPSLLQ       $0x34, Y4, Y4
+	VMULPD       Y4, Y3, Y3
+	VPBROADCASTQ x0<>+0(SB), Y4
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y5
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Y6
+	VMULPD       Y6, Y2, Y6
+	VROUNDPD     $0x09, Y6, Y7
+	VSUBPD       Y7, Y6, Y6
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Y7
+	VCMPPD       $0x00, Y7, Y6, Y6
+	VPBROADCASTQ x8000000000000000<>+0(SB), Y7
+	VANDPD       Y7, Y0, Y7
+	VANDPD       Y7, Y6, Y6
+	VORPD        Y6, Y3, Y3
+	VCMPPD       $0x11, Y4, Y0, Y6
+	VPBROADCASTQ xfff0000000000000<>+0(SB), Y7
+	VCMPPD       $0x1e, Y7, Y0, Y7
+	VANDPD       Y7, Y6, Y6
+	VROUNDPD     $0x09, Y2, Y7
+	VCMPPD       $0x04, Y7, Y2, Y7
+	VANDPD       Y7, Y6, Y6
+	VPBROADCASTQ x7ff8000000000000<>+0(SB), Y7
+	VBLENDVPD    Y6, Y7, Y3, Y3
+	VCMPPD       $0x04, Y4, Y2, Y2
+	VCMPPD       $0x04, Y5, Y0, Y0
+	VANDPD       Y0, Y2, Y0
+	VBLENDVPD    Y0, Y3, Y5, Y0
+	VMASKMOVPD   Y0, Y1, (CX)(BX*8)
+
+done3:
+	VZEROUPPER
+	RET
+
+constants:
+	VPBROADCASTQ xffefffffffffffff<>+0(SB), Y3
+	VPBROADCASTQ x7fefffffffffffff<>+0(SB), Y4
 	JMP          start
 
 // func ltDoubleAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
@@ -9697,6 +13909,7 @@ TEXT ·ltDoubleAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -9718,7 +13931,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -9734,6 +13946,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTQ X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -9754,7 +13967,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -9769,6 +13981,7 @@ TEXT ·leDoubleAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -9790,7 +14003,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -9806,6 +14018,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTQ X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -9826,7 +14039,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -9841,6 +14053,7 @@ TEXT ·gtDoubleAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -9862,7 +14075,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -9878,6 +14090,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTQ X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -9898,7 +14111,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -9913,6 +14125,7 @@ TEXT ·geDoubleAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -9934,7 +14147,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -9950,6 +14162,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTQ X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -9970,7 +14183,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -9985,6 +14197,7 @@ TEXT ·eqDoubleAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -10006,7 +14219,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -10022,6 +14234,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTQ X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -10042,7 +14255,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -10057,6 +14269,7 @@ TEXT ·neDoubleAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -10078,7 +14291,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -10094,6 +14306,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTQ X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -10114,7 +14327,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -10895,8 +15107,9 @@ loop2:
 	VMOVUPD   (AX)(DX*8), Y1
 	VCMPPD    $0x00, Y0, Y1, Y1
 	VMOVMSKPD Y1, SI
-	BSFQ      SI, SI
+	TESTQ     SI, SI
 	JZ        next4
+	BSFQ      SI, SI
 	ADDQ      DX, SI
 	MOVQ      SI, ret+24(FP)
 	JMP       found1
@@ -10916,8 +15129,9 @@ test3:
 	VMASKMOVPD (AX)(DX*8), Y1, Y1
 	VCMPPD     $0x00, Y0, Y1, Y0
 	VMOVMSKPD  Y0, AX
-	BSFQ       AX, AX
+	TESTQ      AX, AX
 	JZ         next6
+	BSFQ       AX, AX
 	ADDQ       DX, AX
 	MOVQ       AX, ret+24(FP)
 	JMP        found1

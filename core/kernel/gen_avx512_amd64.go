@@ -6,8 +6,11 @@ package kernel
 
 func installAVX512(t *table) {
 	t.types[Float].loops[OpFill] = fillFloatAVX512
+	t.setStreaming(OpFill, Float, fillStreamingFloatAVX512)
 	t.types[Float].loops[OpNeg] = negFloatAVX512
+	t.setStreaming(OpNeg, Float, negStreamingFloatAVX512)
 	t.types[Float].loops[OpAbs] = absFloatAVX512
+	t.setStreaming(OpAbs, Float, absStreamingFloatAVX512)
 	t.types[Float].loops[OpSign] = signFloatAVX512
 	t.types[Float].loops[OpSqrt] = sqrtFloatAVX512
 	t.types[Float].loops[OpRsqrt] = rsqrtFloatAVX512
@@ -18,19 +21,30 @@ func installAVX512(t *table) {
 	t.types[Float].loops[OpTrunc] = truncFloatAVX512
 	t.types[Float].loops[OpFrac] = fracFloatAVX512
 	t.types[Float].loops[OpAdd] = addFloatAVX512
+	t.setStreaming(OpAdd, Float, addStreamingFloatAVX512)
 	t.types[Float].loops[OpAddScalar] = addScalarFloatAVX512
+	t.setStreaming(OpAddScalar, Float, addScalarStreamingFloatAVX512)
 	t.types[Float].loops[OpSub] = subFloatAVX512
+	t.setStreaming(OpSub, Float, subStreamingFloatAVX512)
 	t.types[Float].loops[OpSubScalar] = subScalarFloatAVX512
+	t.setStreaming(OpSubScalar, Float, subScalarStreamingFloatAVX512)
 	t.types[Float].loops[OpMul] = mulFloatAVX512
+	t.setStreaming(OpMul, Float, mulStreamingFloatAVX512)
 	t.types[Float].loops[OpMulScalar] = mulScalarFloatAVX512
+	t.setStreaming(OpMulScalar, Float, mulScalarStreamingFloatAVX512)
 	t.types[Float].loops[OpDiv] = divFloatAVX512
 	t.types[Float].loops[OpDivScalar] = divScalarFloatAVX512
 	t.types[Float].loops[OpMin] = minFloatAVX512
+	t.setStreaming(OpMin, Float, minStreamingFloatAVX512)
 	t.types[Float].loops[OpMinScalar] = minScalarFloatAVX512
+	t.setStreaming(OpMinScalar, Float, minScalarStreamingFloatAVX512)
 	t.types[Float].loops[OpMax] = maxFloatAVX512
+	t.setStreaming(OpMax, Float, maxStreamingFloatAVX512)
 	t.types[Float].loops[OpMaxScalar] = maxScalarFloatAVX512
+	t.setStreaming(OpMaxScalar, Float, maxScalarStreamingFloatAVX512)
 	t.types[Float].loops[OpClamp] = clampFloatAVX512
 	t.types[Float].loops[OpAddScaled] = addScaledFloatAVX512
+	t.setStreaming(OpAddScaled, Float, addScaledStreamingFloatAVX512)
 	t.types[Float].loops[OpLerp] = lerpFloatAVX512
 	t.types[Float].loops[OpAddMul] = addMulFloatAVX512
 	t.types[Float].loops[OpAddDiv] = addDivFloatAVX512
@@ -38,6 +52,11 @@ func installAVX512(t *table) {
 	t.types[Float].loops[OpLog] = logFloatAVX512
 	t.types[Float].loops[OpTanh] = tanhFloatAVX512
 	t.types[Float].loops[OpSigmoid] = sigmoidFloatAVX512
+	t.setCircular(OpSin, Float, sinFloatAVX512)
+	t.setCircular(OpCos, Float, cosFloatAVX512)
+	t.types[Float].loops[OpPow] = powFloatAVX512
+	t.types[Float].loops[OpPowScalar] = powScalarFloatAVX512
+	t.types[Float].loops[OpScalarPow] = scalarPowFloatAVX512
 	t.setPartialLoop(OpLt, Float, 16, ltFloatAVX512)
 	t.setPartialLoop(OpLtScalar, Float, 16, ltScalarFloatAVX512)
 	t.setPartialLoop(OpLe, Float, 16, leFloatAVX512)
@@ -81,8 +100,11 @@ func installAVX512(t *table) {
 	t.types[Float].lanes, t.types[Float].panel, t.types[Float].blockBytes = 16, 64, 512<<10
 	t.recur = recurFloatAVX512
 	t.types[Double].loops[OpFill] = fillDoubleAVX512
+	t.setStreaming(OpFill, Double, fillStreamingDoubleAVX512)
 	t.types[Double].loops[OpNeg] = negDoubleAVX512
+	t.setStreaming(OpNeg, Double, negStreamingDoubleAVX512)
 	t.types[Double].loops[OpAbs] = absDoubleAVX512
+	t.setStreaming(OpAbs, Double, absStreamingDoubleAVX512)
 	t.types[Double].loops[OpSign] = signDoubleAVX512
 	t.types[Double].loops[OpSqrt] = sqrtDoubleAVX512
 	t.types[Double].loops[OpRsqrt] = rsqrtDoubleAVX512
@@ -93,19 +115,30 @@ func installAVX512(t *table) {
 	t.types[Double].loops[OpTrunc] = truncDoubleAVX512
 	t.types[Double].loops[OpFrac] = fracDoubleAVX512
 	t.types[Double].loops[OpAdd] = addDoubleAVX512
+	t.setStreaming(OpAdd, Double, addStreamingDoubleAVX512)
 	t.types[Double].loops[OpAddScalar] = addScalarDoubleAVX512
+	t.setStreaming(OpAddScalar, Double, addScalarStreamingDoubleAVX512)
 	t.types[Double].loops[OpSub] = subDoubleAVX512
+	t.setStreaming(OpSub, Double, subStreamingDoubleAVX512)
 	t.types[Double].loops[OpSubScalar] = subScalarDoubleAVX512
+	t.setStreaming(OpSubScalar, Double, subScalarStreamingDoubleAVX512)
 	t.types[Double].loops[OpMul] = mulDoubleAVX512
+	t.setStreaming(OpMul, Double, mulStreamingDoubleAVX512)
 	t.types[Double].loops[OpMulScalar] = mulScalarDoubleAVX512
+	t.setStreaming(OpMulScalar, Double, mulScalarStreamingDoubleAVX512)
 	t.types[Double].loops[OpDiv] = divDoubleAVX512
 	t.types[Double].loops[OpDivScalar] = divScalarDoubleAVX512
 	t.types[Double].loops[OpMin] = minDoubleAVX512
+	t.setStreaming(OpMin, Double, minStreamingDoubleAVX512)
 	t.types[Double].loops[OpMinScalar] = minScalarDoubleAVX512
+	t.setStreaming(OpMinScalar, Double, minScalarStreamingDoubleAVX512)
 	t.types[Double].loops[OpMax] = maxDoubleAVX512
+	t.setStreaming(OpMax, Double, maxStreamingDoubleAVX512)
 	t.types[Double].loops[OpMaxScalar] = maxScalarDoubleAVX512
+	t.setStreaming(OpMaxScalar, Double, maxScalarStreamingDoubleAVX512)
 	t.types[Double].loops[OpClamp] = clampDoubleAVX512
 	t.types[Double].loops[OpAddScaled] = addScaledDoubleAVX512
+	t.setStreaming(OpAddScaled, Double, addScaledStreamingDoubleAVX512)
 	t.types[Double].loops[OpLerp] = lerpDoubleAVX512
 	t.types[Double].loops[OpAddMul] = addMulDoubleAVX512
 	t.types[Double].loops[OpAddDiv] = addDivDoubleAVX512
@@ -113,6 +146,11 @@ func installAVX512(t *table) {
 	t.types[Double].loops[OpLog] = logDoubleAVX512
 	t.types[Double].loops[OpTanh] = tanhDoubleAVX512
 	t.types[Double].loops[OpSigmoid] = sigmoidDoubleAVX512
+	t.setCircular(OpSin, Double, sinDoubleAVX512)
+	t.setCircular(OpCos, Double, cosDoubleAVX512)
+	t.types[Double].loops[OpPow] = powDoubleAVX512
+	t.types[Double].loops[OpPowScalar] = powScalarDoubleAVX512
+	t.types[Double].loops[OpScalarPow] = scalarPowDoubleAVX512
 	t.setPartialLoop(OpLt, Double, 8, ltDoubleAVX512)
 	t.setPartialLoop(OpLtScalar, Double, 8, ltScalarDoubleAVX512)
 	t.setPartialLoop(OpLe, Double, 8, leDoubleAVX512)
@@ -156,8 +194,11 @@ func installAVX512(t *table) {
 }
 
 func fillFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
+func fillStreamingFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func negFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
+func negStreamingFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func absFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
+func absStreamingFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func signFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func sqrtFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func rsqrtFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
@@ -168,19 +209,30 @@ func roundFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func truncFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func fracFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func addFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
+func addStreamingFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func addScalarFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
+func addScalarStreamingFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func subFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
+func subStreamingFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func subScalarFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
+func subScalarStreamingFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func mulFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
+func mulStreamingFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func mulScalarFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
+func mulScalarStreamingFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func divFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func divScalarFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func minFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
+func minStreamingFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func minScalarFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
+func minScalarStreamingFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func maxFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
+func maxStreamingFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func maxScalarFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
+func maxScalarStreamingFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func clampFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func addScaledFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
+func addScaledStreamingFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func lerpFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func addMulFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func addDivFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
@@ -188,6 +240,11 @@ func expFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func logFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func tanhFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func sigmoidFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
+func sinFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
+func cosFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
+func powFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
+func powScalarFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
+func scalarPowFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func ltFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func ltScalarFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func leFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
@@ -233,8 +290,11 @@ func packPanelsFloatAVX512(dst, src pointer, depth, panels, srcStride int)
 func correlateFloatAVX512(dst, x, taps pointer, n, stride, rows, cols int)
 func recurFloatAVX512(words, far pointer, n int)
 func fillDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
+func fillStreamingDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func negDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
+func negStreamingDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func absDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
+func absStreamingDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func signDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func sqrtDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func rsqrtDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
@@ -245,19 +305,30 @@ func roundDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func truncDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func fracDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func addDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
+func addStreamingDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func addScalarDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
+func addScalarStreamingDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func subDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
+func subStreamingDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func subScalarDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
+func subScalarStreamingDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func mulDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
+func mulStreamingDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func mulScalarDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
+func mulScalarStreamingDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func divDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func divScalarDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func minDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
+func minStreamingDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func minScalarDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
+func minScalarStreamingDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func maxDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
+func maxStreamingDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func maxScalarDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
+func maxScalarStreamingDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func clampDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func addScaledDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
+func addScaledStreamingDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func lerpDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func addMulDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func addDivDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
@@ -265,6 +336,11 @@ func expDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func logDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func tanhDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func sigmoidDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
+func sinDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
+func cosDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
+func powDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
+func powScalarDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
+func scalarPowDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func ltDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func ltScalarDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func leDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool

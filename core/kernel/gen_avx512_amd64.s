@@ -12,6 +12,7 @@ TEXT ·fillFloatAVX512(SB), NOSPLIT, $0-57
 start:
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTD X0, Z0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), AX
 	MOVQ         n+32(FP), CX
 	XORL         DX, DX
@@ -48,7 +49,35 @@ test4:
 	VMOVUPS Z0, K1, (AX)(DX*4)
 
 done5:
-	MOVB $0x01, ret+56(FP)
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func fillStreamingFloatAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX512F, MMX+
+TEXT ·fillStreamingFloatAVX512(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	VMOVQ        a+40(FP), X0
+	VPBROADCASTD X0, Z0
+	MOVB         $0x01, ret+56(FP)
+	MOVQ         dst+0(FP), AX
+	MOVQ         n+32(FP), CX
+	XORL         DX, DX
+	SUBQ         $0x00000010, CX
+	JMP          test2
+
+loop1:
+	VMOVNTPS Z0, (AX)(DX*4)
+	ADDQ     $0x00000010, DX
+
+test2:
+	CMPQ DX, CX
+	JLE  loop1
+	SFENCE
 	VZEROUPPER
 	RET
 
@@ -62,6 +91,7 @@ TEXT ·negFloatAVX512(SB), NOSPLIT, $0-57
 
 start:
 	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), CX
 	MOVQ n+32(FP), DX
 	XORL BX, BX
@@ -110,7 +140,6 @@ test4:
 	VMOVUPS   Z0, K1, (CX)(BX*4)
 
 done5:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -121,6 +150,37 @@ constants:
 DATA x80000000<>+0(SB)/8, $0x0000000080000000
 GLOBL x80000000<>(SB), RODATA|NOPTR, $8
 
+// func negStreamingFloatAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·negStreamingFloatAVX512(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
+	MOVQ dst+0(FP), CX
+	MOVQ n+32(FP), DX
+	XORL BX, BX
+	SUBQ $0x00000010, DX
+	JMP  test2
+
+loop1:
+	VMOVUPS  (AX)(BX*4), Z0
+	VXORPS   Z1, Z0, Z0
+	VMOVNTPS Z0, (CX)(BX*4)
+	ADDQ     $0x00000010, BX
+
+test2:
+	CMPQ BX, DX
+	JLE  loop1
+	SFENCE
+	VZEROUPPER
+	RET
+
+constants:
+	VPBROADCASTD x80000000<>+0(SB), Z1
+	JMP          start
+
 // func absFloatAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
 // Requires: AVX, AVX512DQ, AVX512F, BMI2
 TEXT ·absFloatAVX512(SB), NOSPLIT, $0-57
@@ -128,6 +188,7 @@ TEXT ·absFloatAVX512(SB), NOSPLIT, $0-57
 
 start:
 	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), CX
 	MOVQ n+32(FP), DX
 	XORL BX, BX
@@ -176,12 +237,42 @@ test4:
 	VMOVUPS   Z0, K1, (CX)(BX*4)
 
 done5:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
 constants:
 	VPBROADCASTD x80000000<>+0(SB), Z4
+	JMP          start
+
+// func absStreamingFloatAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·absStreamingFloatAVX512(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
+	MOVQ dst+0(FP), CX
+	MOVQ n+32(FP), DX
+	XORL BX, BX
+	SUBQ $0x00000010, DX
+	JMP  test2
+
+loop1:
+	VMOVUPS  (AX)(BX*4), Z0
+	VANDNPS  Z0, Z1, Z0
+	VMOVNTPS Z0, (CX)(BX*4)
+	ADDQ     $0x00000010, BX
+
+test2:
+	CMPQ BX, DX
+	JLE  loop1
+	SFENCE
+	VZEROUPPER
+	RET
+
+constants:
+	VPBROADCASTD x80000000<>+0(SB), Z1
 	JMP          start
 
 // func signFloatAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
@@ -191,6 +282,7 @@ TEXT ·signFloatAVX512(SB), NOSPLIT, $0-57
 
 start:
 	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), CX
 	MOVQ n+32(FP), DX
 	XORL BX, BX
@@ -225,7 +317,6 @@ test2:
 	VMOVUPS   Z0, K1, (CX)(BX*4)
 
 done3:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -248,6 +339,7 @@ TEXT ·sqrtFloatAVX512(SB), NOSPLIT, $0-57
 
 start:
 	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), CX
 	MOVQ n+32(FP), DX
 	XORL BX, BX
@@ -274,7 +366,6 @@ test2:
 	VMOVUPS   Z0, K1, (CX)(BX*4)
 
 done3:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -288,6 +379,7 @@ TEXT ·rsqrtFloatAVX512(SB), NOSPLIT, $0-57
 
 start:
 	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), CX
 	MOVQ n+32(FP), DX
 	XORL BX, BX
@@ -316,7 +408,6 @@ test2:
 	VMOVUPS   Z0, K1, (CX)(BX*4)
 
 done3:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -331,6 +422,7 @@ TEXT ·invFloatAVX512(SB), NOSPLIT, $0-57
 
 start:
 	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), CX
 	MOVQ n+32(FP), DX
 	XORL BX, BX
@@ -357,7 +449,6 @@ test2:
 	VMOVUPS   Z0, K1, (CX)(BX*4)
 
 done3:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -372,6 +463,7 @@ TEXT ·floorFloatAVX512(SB), NOSPLIT, $0-57
 
 start:
 	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), CX
 	MOVQ n+32(FP), DX
 	XORL BX, BX
@@ -398,7 +490,6 @@ test2:
 	VMOVUPS     Z0, K1, (CX)(BX*4)
 
 done3:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -412,6 +503,7 @@ TEXT ·ceilFloatAVX512(SB), NOSPLIT, $0-57
 
 start:
 	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), CX
 	MOVQ n+32(FP), DX
 	XORL BX, BX
@@ -438,7 +530,6 @@ test2:
 	VMOVUPS     Z0, K1, (CX)(BX*4)
 
 done3:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -452,6 +543,7 @@ TEXT ·roundFloatAVX512(SB), NOSPLIT, $0-57
 
 start:
 	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), CX
 	MOVQ n+32(FP), DX
 	XORL BX, BX
@@ -484,7 +576,6 @@ test2:
 	VMOVUPS     Z0, K1, (CX)(BX*4)
 
 done3:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -503,6 +594,7 @@ TEXT ·truncFloatAVX512(SB), NOSPLIT, $0-57
 
 start:
 	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), CX
 	MOVQ n+32(FP), DX
 	XORL BX, BX
@@ -529,7 +621,6 @@ test2:
 	VMOVUPS     Z0, K1, (CX)(BX*4)
 
 done3:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -543,6 +634,7 @@ TEXT ·fracFloatAVX512(SB), NOSPLIT, $0-57
 
 start:
 	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), CX
 	MOVQ n+32(FP), DX
 	XORL BX, BX
@@ -571,7 +663,6 @@ test2:
 	VMOVUPS     Z0, K1, (CX)(BX*4)
 
 done3:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -586,6 +677,7 @@ TEXT ·addFloatAVX512(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -640,7 +732,38 @@ test4:
 	VMOVUPS   Z0, K1, (DX)(SI*4)
 
 done5:
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func addStreamingFloatAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX512F, MMX+
+TEXT ·addStreamingFloatAVX512(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ x+8(FP), AX
+	MOVQ y+16(FP), CX
 	MOVB $0x01, ret+56(FP)
+	MOVQ dst+0(FP), DX
+	MOVQ n+32(FP), BX
+	XORL SI, SI
+	SUBQ $0x00000010, BX
+	JMP  test2
+
+loop1:
+	VMOVUPS  (AX)(SI*4), Z0
+	VMOVUPS  (CX)(SI*4), Z1
+	VADDPS   Z1, Z0, Z0
+	VMOVNTPS Z0, (DX)(SI*4)
+	ADDQ     $0x00000010, SI
+
+test2:
+	CMPQ SI, BX
+	JLE  loop1
+	SFENCE
 	VZEROUPPER
 	RET
 
@@ -656,6 +779,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTD X0, Z0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -704,7 +828,38 @@ test4:
 	VMOVUPS   Z0, K1, (CX)(BX*4)
 
 done5:
-	MOVB $0x01, ret+56(FP)
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func addScalarStreamingFloatAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX512F, MMX+
+TEXT ·addScalarStreamingFloatAVX512(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ         x+8(FP), AX
+	VMOVQ        a+40(FP), X0
+	VPBROADCASTD X0, Z0
+	MOVB         $0x01, ret+56(FP)
+	MOVQ         dst+0(FP), CX
+	MOVQ         n+32(FP), DX
+	XORL         BX, BX
+	SUBQ         $0x00000010, DX
+	JMP          test2
+
+loop1:
+	VMOVUPS  (AX)(BX*4), Z1
+	VADDPS   Z0, Z1, Z1
+	VMOVNTPS Z1, (CX)(BX*4)
+	ADDQ     $0x00000010, BX
+
+test2:
+	CMPQ BX, DX
+	JLE  loop1
+	SFENCE
 	VZEROUPPER
 	RET
 
@@ -719,6 +874,7 @@ TEXT ·subFloatAVX512(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -773,7 +929,38 @@ test4:
 	VMOVUPS   Z0, K1, (DX)(SI*4)
 
 done5:
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func subStreamingFloatAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX512F, MMX+
+TEXT ·subStreamingFloatAVX512(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ x+8(FP), AX
+	MOVQ y+16(FP), CX
 	MOVB $0x01, ret+56(FP)
+	MOVQ dst+0(FP), DX
+	MOVQ n+32(FP), BX
+	XORL SI, SI
+	SUBQ $0x00000010, BX
+	JMP  test2
+
+loop1:
+	VMOVUPS  (AX)(SI*4), Z0
+	VMOVUPS  (CX)(SI*4), Z1
+	VSUBPS   Z1, Z0, Z0
+	VMOVNTPS Z0, (DX)(SI*4)
+	ADDQ     $0x00000010, SI
+
+test2:
+	CMPQ SI, BX
+	JLE  loop1
+	SFENCE
 	VZEROUPPER
 	RET
 
@@ -789,6 +976,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTD X0, Z0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -837,7 +1025,38 @@ test4:
 	VMOVUPS   Z0, K1, (CX)(BX*4)
 
 done5:
-	MOVB $0x01, ret+56(FP)
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func subScalarStreamingFloatAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX512F, MMX+
+TEXT ·subScalarStreamingFloatAVX512(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ         x+8(FP), AX
+	VMOVQ        a+40(FP), X0
+	VPBROADCASTD X0, Z0
+	MOVB         $0x01, ret+56(FP)
+	MOVQ         dst+0(FP), CX
+	MOVQ         n+32(FP), DX
+	XORL         BX, BX
+	SUBQ         $0x00000010, DX
+	JMP          test2
+
+loop1:
+	VMOVUPS  (AX)(BX*4), Z1
+	VSUBPS   Z0, Z1, Z1
+	VMOVNTPS Z1, (CX)(BX*4)
+	ADDQ     $0x00000010, BX
+
+test2:
+	CMPQ BX, DX
+	JLE  loop1
+	SFENCE
 	VZEROUPPER
 	RET
 
@@ -852,6 +1071,7 @@ TEXT ·mulFloatAVX512(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -906,7 +1126,38 @@ test4:
 	VMOVUPS   Z0, K1, (DX)(SI*4)
 
 done5:
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func mulStreamingFloatAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX512F, MMX+
+TEXT ·mulStreamingFloatAVX512(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ x+8(FP), AX
+	MOVQ y+16(FP), CX
 	MOVB $0x01, ret+56(FP)
+	MOVQ dst+0(FP), DX
+	MOVQ n+32(FP), BX
+	XORL SI, SI
+	SUBQ $0x00000010, BX
+	JMP  test2
+
+loop1:
+	VMOVUPS  (AX)(SI*4), Z0
+	VMOVUPS  (CX)(SI*4), Z1
+	VMULPS   Z1, Z0, Z0
+	VMOVNTPS Z0, (DX)(SI*4)
+	ADDQ     $0x00000010, SI
+
+test2:
+	CMPQ SI, BX
+	JLE  loop1
+	SFENCE
 	VZEROUPPER
 	RET
 
@@ -922,6 +1173,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTD X0, Z0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -970,7 +1222,38 @@ test4:
 	VMOVUPS   Z0, K1, (CX)(BX*4)
 
 done5:
-	MOVB $0x01, ret+56(FP)
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func mulScalarStreamingFloatAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX512F, MMX+
+TEXT ·mulScalarStreamingFloatAVX512(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ         x+8(FP), AX
+	VMOVQ        a+40(FP), X0
+	VPBROADCASTD X0, Z0
+	MOVB         $0x01, ret+56(FP)
+	MOVQ         dst+0(FP), CX
+	MOVQ         n+32(FP), DX
+	XORL         BX, BX
+	SUBQ         $0x00000010, DX
+	JMP          test2
+
+loop1:
+	VMOVUPS  (AX)(BX*4), Z1
+	VMULPS   Z0, Z1, Z1
+	VMOVNTPS Z1, (CX)(BX*4)
+	ADDQ     $0x00000010, BX
+
+test2:
+	CMPQ BX, DX
+	JLE  loop1
+	SFENCE
 	VZEROUPPER
 	RET
 
@@ -985,6 +1268,7 @@ TEXT ·divFloatAVX512(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -1013,7 +1297,6 @@ test2:
 	VMOVUPS   Z0, K1, (DX)(SI*4)
 
 done3:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -1029,6 +1312,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTD X0, Z0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -1055,7 +1339,6 @@ test2:
 	VMOVUPS   Z0, K1, (CX)(BX*4)
 
 done3:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -1070,6 +1353,7 @@ TEXT ·minFloatAVX512(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -1124,7 +1408,38 @@ test4:
 	VMOVUPS   Z0, K1, (DX)(SI*4)
 
 done5:
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func minStreamingFloatAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX512F, MMX+
+TEXT ·minStreamingFloatAVX512(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ x+8(FP), AX
+	MOVQ y+16(FP), CX
 	MOVB $0x01, ret+56(FP)
+	MOVQ dst+0(FP), DX
+	MOVQ n+32(FP), BX
+	XORL SI, SI
+	SUBQ $0x00000010, BX
+	JMP  test2
+
+loop1:
+	VMOVUPS  (AX)(SI*4), Z0
+	VMOVUPS  (CX)(SI*4), Z1
+	VMINPS   Z1, Z0, Z0
+	VMOVNTPS Z0, (DX)(SI*4)
+	ADDQ     $0x00000010, SI
+
+test2:
+	CMPQ SI, BX
+	JLE  loop1
+	SFENCE
 	VZEROUPPER
 	RET
 
@@ -1140,6 +1455,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTD X0, Z0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -1188,7 +1504,38 @@ test4:
 	VMOVUPS   Z0, K1, (CX)(BX*4)
 
 done5:
-	MOVB $0x01, ret+56(FP)
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func minScalarStreamingFloatAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX512F, MMX+
+TEXT ·minScalarStreamingFloatAVX512(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ         x+8(FP), AX
+	VMOVQ        a+40(FP), X0
+	VPBROADCASTD X0, Z0
+	MOVB         $0x01, ret+56(FP)
+	MOVQ         dst+0(FP), CX
+	MOVQ         n+32(FP), DX
+	XORL         BX, BX
+	SUBQ         $0x00000010, DX
+	JMP          test2
+
+loop1:
+	VMOVUPS  (AX)(BX*4), Z1
+	VMINPS   Z0, Z1, Z1
+	VMOVNTPS Z1, (CX)(BX*4)
+	ADDQ     $0x00000010, BX
+
+test2:
+	CMPQ BX, DX
+	JLE  loop1
+	SFENCE
 	VZEROUPPER
 	RET
 
@@ -1203,6 +1550,7 @@ TEXT ·maxFloatAVX512(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -1257,7 +1605,38 @@ test4:
 	VMOVUPS   Z0, K1, (DX)(SI*4)
 
 done5:
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func maxStreamingFloatAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX512F, MMX+
+TEXT ·maxStreamingFloatAVX512(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ x+8(FP), AX
+	MOVQ y+16(FP), CX
 	MOVB $0x01, ret+56(FP)
+	MOVQ dst+0(FP), DX
+	MOVQ n+32(FP), BX
+	XORL SI, SI
+	SUBQ $0x00000010, BX
+	JMP  test2
+
+loop1:
+	VMOVUPS  (AX)(SI*4), Z0
+	VMOVUPS  (CX)(SI*4), Z1
+	VMAXPS   Z1, Z0, Z0
+	VMOVNTPS Z0, (DX)(SI*4)
+	ADDQ     $0x00000010, SI
+
+test2:
+	CMPQ SI, BX
+	JLE  loop1
+	SFENCE
 	VZEROUPPER
 	RET
 
@@ -1273,6 +1652,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTD X0, Z0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -1321,7 +1701,38 @@ test4:
 	VMOVUPS   Z0, K1, (CX)(BX*4)
 
 done5:
-	MOVB $0x01, ret+56(FP)
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func maxScalarStreamingFloatAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX512F, MMX+
+TEXT ·maxScalarStreamingFloatAVX512(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ         x+8(FP), AX
+	VMOVQ        a+40(FP), X0
+	VPBROADCASTD X0, Z0
+	MOVB         $0x01, ret+56(FP)
+	MOVQ         dst+0(FP), CX
+	MOVQ         n+32(FP), DX
+	XORL         BX, BX
+	SUBQ         $0x00000010, DX
+	JMP          test2
+
+loop1:
+	VMOVUPS  (AX)(BX*4), Z1
+	VMAXPS   Z0, Z1, Z1
+	VMOVNTPS Z1, (CX)(BX*4)
+	ADDQ     $0x00000010, BX
+
+test2:
+	CMPQ BX, DX
+	JLE  loop1
+	SFENCE
 	VZEROUPPER
 	RET
 
@@ -1339,6 +1750,7 @@ start:
 	VPBROADCASTD X0, Z0
 	VMOVQ        b+48(FP), X1
 	VPBROADCASTD X1, Z1
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -1369,7 +1781,6 @@ test2:
 	VMOVUPS   Z4, K1, (CX)(BX*4)
 
 done3:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -1386,6 +1797,7 @@ start:
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTD X0, Z0
 	MOVQ         y+16(FP), CX
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), DX
 	MOVQ         n+32(FP), BX
 	XORL         SI, SI
@@ -1446,7 +1858,41 @@ test4:
 	VMOVUPS   Z0, K1, (DX)(SI*4)
 
 done5:
-	MOVB $0x01, ret+56(FP)
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func addScaledStreamingFloatAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX512F, MMX+
+TEXT ·addScaledStreamingFloatAVX512(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ         x+8(FP), AX
+	VMOVQ        a+40(FP), X0
+	VPBROADCASTD X0, Z0
+	MOVQ         y+16(FP), CX
+	MOVB         $0x01, ret+56(FP)
+	MOVQ         dst+0(FP), DX
+	MOVQ         n+32(FP), BX
+	XORL         SI, SI
+	SUBQ         $0x00000010, BX
+	JMP          test2
+
+loop1:
+	VMOVUPS  (AX)(SI*4), Z1
+	VMOVUPS  (CX)(SI*4), Z2
+	VMULPS   Z2, Z0, Z2
+	VADDPS   Z2, Z1, Z1
+	VMOVNTPS Z1, (DX)(SI*4)
+	ADDQ     $0x00000010, SI
+
+test2:
+	CMPQ SI, BX
+	JLE  loop1
+	SFENCE
 	VZEROUPPER
 	RET
 
@@ -1463,6 +1909,7 @@ start:
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTD X0, Z0
 	MOVQ         y+16(FP), CX
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), DX
 	MOVQ         n+32(FP), BX
 	XORL         SI, SI
@@ -1495,7 +1942,6 @@ test2:
 	VMOVUPS   Z0, K1, (DX)(SI*4)
 
 done3:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -1513,6 +1959,7 @@ start:
 	VPBROADCASTD X0, Z0
 	MOVQ         y+16(FP), CX
 	MOVQ         z+24(FP), DX
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), BX
 	MOVQ         n+32(FP), SI
 	XORL         DI, DI
@@ -1571,7 +2018,6 @@ test4:
 	VMOVUPS   Z0, K1, (BX)(DI*4)
 
 done5:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -1589,6 +2035,7 @@ start:
 	VPBROADCASTD X0, Z0
 	MOVQ         y+16(FP), CX
 	MOVQ         z+24(FP), DX
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), BX
 	MOVQ         n+32(FP), SI
 	XORL         DI, DI
@@ -1623,7 +2070,6 @@ test2:
 	VMOVUPS   Z0, K1, (BX)(DI*4)
 
 done3:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -1637,6 +2083,7 @@ TEXT ·expFloatAVX512(SB), NOSPLIT, $0-57
 
 start:
 	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), CX
 	MOVQ n+32(FP), DX
 	XORL BX, BX
@@ -1751,7 +2198,6 @@ test4:
 	VMOVUPS      Z0, K1, (CX)(BX*4)
 
 done5:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -1810,6 +2256,7 @@ TEXT ·logFloatAVX512(SB), NOSPLIT, $0-57
 
 start:
 	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), CX
 	MOVQ n+32(FP), DX
 	XORL BX, BX
@@ -1924,7 +2371,6 @@ test4:
 	VMOVUPS      Z0, K1, (CX)(BX*4)
 
 done5:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -1953,6 +2399,7 @@ TEXT ·tanhFloatAVX512(SB), NOSPLIT, $0-57
 
 start:
 	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), CX
 	MOVQ n+32(FP), DX
 	XORL BX, BX
@@ -2161,7 +2608,6 @@ test4:
 	VMOVUPS      Z0, K1, (CX)(BX*4)
 
 done5:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -2216,6 +2662,7 @@ TEXT ·sigmoidFloatAVX512(SB), NOSPLIT, $0-57
 
 start:
 	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), CX
 	MOVQ n+32(FP), DX
 	XORL BX, BX
@@ -2382,7 +2829,6 @@ test4:
 	VMOVUPS      Z0, K1, (CX)(BX*4)
 
 done5:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -2402,6 +2848,1247 @@ constants:
 	VPBROADCASTD x0<>+0(SB), Z16
 	JMP          start
 
+// func sinFloatAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL, BMI2
+TEXT ·sinFloatAVX512(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
+	MOVQ dst+0(FP), CX
+	MOVQ n+32(FP), DX
+	XORL BX, BX
+	MOVQ DX, SI
+	SUBQ $0x00000008, SI
+	JMP  test2
+
+loop1:
+	VCVTPS2PD (AX)(BX*4), Z0
+	VANDNPD   Z0, Z1, Z2
+	VCMPPD    $0x1e, Z3, Z2, K1
+	KMOVW     K1, DI
+	TESTQ     DI, DI
+	JZ        within3
+	MOVB      $0x00, ret+56(FP)
+
+within3:
+	VANDNPD      Z0, Z1, Z2
+	VMULPD       Z7, Z2, Z20
+	VRNDSCALEPD  $0x08, Z20, Z20
+	VXORPD       Z1, Z20, Z21
+	VMULPD       Z21, Z5, Z22
+	VMOVAPD      Z22, Z23
+	VFMSUB231PD  Z5, Z21, Z23
+	VMOVAPD      Z6, Z24
+	VFMADD213PD  Z23, Z21, Z24
+	VMOVAPD      Z20, Z21
+	VFNMADD213PD Z2, Z4, Z21
+	VADDPD       Z22, Z21, Z2
+	VSUBPD       Z2, Z21, Z21
+	VADDPD       Z22, Z21, Z21
+	VADDPD       Z24, Z21, Z21
+	VMULPD       Z2, Z2, Z22
+	VMOVAPD      Z8, Z23
+	VFMADD213PD  Z9, Z22, Z23
+	VFMADD213PD  Z10, Z22, Z23
+	VFMADD213PD  Z11, Z22, Z23
+	VFMADD213PD  Z12, Z22, Z23
+	VFMADD213PD  Z13, Z22, Z23
+	VFMADD213PD  Z14, Z22, Z23
+	VMULPD       Z2, Z22, Z24
+	VMOVAPD      Z23, Z23
+	VFMADD213PD  Z21, Z24, Z23
+	VADDPD       Z23, Z2, Z23
+	VMOVAPD      Z15, Z24
+	VPBROADCASTQ x3e21eeb634b14db7<>+0(SB), Z25
+	VFMADD213PD  Z25, Z22, Z24
+	VPBROADCASTQ xbe927e4fa1272749<>+0(SB), Z25
+	VFMADD213PD  Z25, Z22, Z24
+	VPBROADCASTQ x3efa01a019f4a826<>+0(SB), Z25
+	VFMADD213PD  Z25, Z22, Z24
+	VPBROADCASTQ xbf56c16c16c16955<>+0(SB), Z25
+	VFMADD213PD  Z25, Z22, Z24
+	VPBROADCASTQ x3fa5555555555555<>+0(SB), Z25
+	VFMADD213PD  Z25, Z22, Z24
+	VMULPD       Z22, Z22, Z25
+	VMULPD       Z25, Z24, Z24
+	VMOVAPD      Z2, Z2
+	VFNMADD213PD Z24, Z21, Z2
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Z21
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Z24
+	VMOVAPD      Z22, Z22
+	VFNMADD213PD Z2, Z24, Z22
+	VADDPD       Z22, Z21, Z2
+	VPBROADCASTQ x4330000000000000<>+0(SB), Z21
+	VADDPD       Z21, Z20, Z20
+	VPSLLQ       $0x3f, Z20, Z21
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Z22
+	VORPD        Z22, Z21, Z21
+	VPBROADCASTQ x0<>+0(SB), Z22
+	VCMPPD       $0x11, Z22, Z21, K2
+	VBLENDMPD    Z2, Z23, K2, Z16
+	VPSLLQ       $0x3e, Z20, Z2
+	VANDPD       Z1, Z2, Z2
+	VXORPD       Z2, Z16, Z2
+	VANDPD       Z1, Z0, Z20
+	VXORPD       Z20, Z2, Z2
+	VBLENDMPD    Z0, Z2, K1, Z17
+	VCVTPD2PS    Z17, Y0
+	VMOVUPS      Y0, (CX)(BX*4)
+	ADDQ         $0x00000008, BX
+
+test2:
+	CMPQ        BX, SI
+	JLE         loop1
+	SUBQ        BX, DX
+	JLE         done4
+	MOVL        $0xffffffff, SI
+	BZHIL       DX, SI, SI
+	KMOVW       SI, K1
+	VCVTPS2PD.Z (AX)(BX*4), K1, Z0
+	VANDNPD     Z0, Z1, Z2
+	VCMPPD      $0x1e, Z3, Z2, K2
+	KMOVW       K2, AX
+	TESTQ       AX, AX
+	JZ          within5
+	MOVB        $0x00, ret+56(FP)
+
+within5:
+	VANDNPD      Z0, Z1, Z2
+	VMULPD       Z7, Z2, Z3
+	VRNDSCALEPD  $0x08, Z3, Z3
+	VXORPD       Z1, Z3, Z7
+	VMULPD       Z7, Z5, Z16
+	VMOVAPD      Z16, Z17
+	VFMSUB231PD  Z5, Z7, Z17
+	VMOVAPD      Z6, Z5
+	VFMADD213PD  Z17, Z7, Z5
+	VMOVAPD      Z3, Z6
+	VFNMADD213PD Z2, Z4, Z6
+	VADDPD       Z16, Z6, Z2
+	VSUBPD       Z2, Z6, Z4
+	VADDPD       Z16, Z4, Z4
+	VADDPD       Z5, Z4, Z4
+	VMULPD       Z2, Z2, Z5
+	VMOVAPD      Z8, Z6
+	VFMADD213PD  Z9, Z5, Z6
+	VFMADD213PD  Z10, Z5, Z6
+	VFMADD213PD  Z11, Z5, Z6
+	VFMADD213PD  Z12, Z5, Z6
+	VFMADD213PD  Z13, Z5, Z6
+	VFMADD213PD  Z14, Z5, Z6
+	VMULPD       Z2, Z5, Z7
+	VMOVAPD      Z6, Z6
+	VFMADD213PD  Z4, Z7, Z6
+	VADDPD       Z6, Z2, Z6
+	VMOVAPD      Z15, Z7
+	VPBROADCASTQ x3e21eeb634b14db7<>+0(SB), Z8
+	VFMADD213PD  Z8, Z5, Z7
+	VPBROADCASTQ xbe927e4fa1272749<>+0(SB), Z8
+	VFMADD213PD  Z8, Z5, Z7
+	VPBROADCASTQ x3efa01a019f4a826<>+0(SB), Z8
+	VFMADD213PD  Z8, Z5, Z7
+	VPBROADCASTQ xbf56c16c16c16955<>+0(SB), Z8
+	VFMADD213PD  Z8, Z5, Z7
+	VPBROADCASTQ x3fa5555555555555<>+0(SB), Z8
+	VFMADD213PD  Z8, Z5, Z7
+	VMULPD       Z5, Z5, Z8
+	VMULPD       Z8, Z7, Z7
+	VMOVAPD      Z2, Z2
+	VFNMADD213PD Z7, Z4, Z2
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Z4
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Z7
+	VMOVAPD      Z5, Z5
+	VFNMADD213PD Z2, Z7, Z5
+	VADDPD       Z5, Z4, Z2
+	VPBROADCASTQ x4330000000000000<>+0(SB), Z4
+	VADDPD       Z4, Z3, Z3
+	VPSLLQ       $0x3f, Z3, Z4
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Z5
+	VORPD        Z5, Z4, Z4
+	VPBROADCASTQ x0<>+0(SB), Z5
+	VCMPPD       $0x11, Z5, Z4, K3
+	VBLENDMPD    Z2, Z6, K3, Z18
+	VPSLLQ       $0x3e, Z3, Z2
+	VANDPD       Z1, Z2, Z2
+	VXORPD       Z2, Z18, Z2
+	VANDPD       Z1, Z0, Z1
+	VXORPD       Z1, Z2, Z1
+	VBLENDMPD    Z0, Z1, K2, Z19
+	VCVTPD2PS    Z19, Y0
+	VMOVUPS      Y0, K1, (CX)(BX*4)
+
+done4:
+	VZEROUPPER
+	RET
+
+constants:
+	VPBROADCASTQ x8000000000000000<>+0(SB), Z1
+	VPBROADCASTQ x4270000000000000<>+0(SB), Z3
+	VPBROADCASTQ x3ff921fb54442d18<>+0(SB), Z4
+	VPBROADCASTQ x3c91a62633145c07<>+0(SB), Z5
+	VPBROADCASTQ xb91f1976b7ed8fbc<>+0(SB), Z6
+	VPBROADCASTQ x3fe45f306dc9c883<>+0(SB), Z7
+	VPBROADCASTQ xbd6ab13654fd2e55<>+0(SB), Z8
+	VPBROADCASTQ x3de61217781a7e43<>+0(SB), Z9
+	VPBROADCASTQ xbe5ae6454093c11a<>+0(SB), Z10
+	VPBROADCASTQ x3ec71de3a545b147<>+0(SB), Z11
+	VPBROADCASTQ xbf2a01a01a01990a<>+0(SB), Z12
+	VPBROADCASTQ x3f81111111111110<>+0(SB), Z13
+	VPBROADCASTQ xbfc5555555555555<>+0(SB), Z14
+	VPBROADCASTQ xbda907999e68ae4c<>+0(SB), Z15
+	JMP          start
+
+DATA x3e21eeb634b14db7<>+0(SB)/8, $0x3e21eeb634b14db7
+GLOBL x3e21eeb634b14db7<>(SB), RODATA|NOPTR, $8
+
+DATA xbe927e4fa1272749<>+0(SB)/8, $0xbe927e4fa1272749
+GLOBL xbe927e4fa1272749<>(SB), RODATA|NOPTR, $8
+
+DATA x3efa01a019f4a826<>+0(SB)/8, $0x3efa01a019f4a826
+GLOBL x3efa01a019f4a826<>(SB), RODATA|NOPTR, $8
+
+DATA xbf56c16c16c16955<>+0(SB)/8, $0xbf56c16c16c16955
+GLOBL xbf56c16c16c16955<>(SB), RODATA|NOPTR, $8
+
+DATA x3fa5555555555555<>+0(SB)/8, $0x3fa5555555555555
+GLOBL x3fa5555555555555<>(SB), RODATA|NOPTR, $8
+
+DATA x3ff0000000000000<>+0(SB)/8, $0x3ff0000000000000
+GLOBL x3ff0000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA x3fe0000000000000<>+0(SB)/8, $0x3fe0000000000000
+GLOBL x3fe0000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA x4330000000000000<>+0(SB)/8, $0x4330000000000000
+GLOBL x4330000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA x8000000000000000<>+0(SB)/8, $0x8000000000000000
+GLOBL x8000000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA x4270000000000000<>+0(SB)/8, $0x4270000000000000
+GLOBL x4270000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA x3ff921fb54442d18<>+0(SB)/8, $0x3ff921fb54442d18
+GLOBL x3ff921fb54442d18<>(SB), RODATA|NOPTR, $8
+
+DATA x3c91a62633145c07<>+0(SB)/8, $0x3c91a62633145c07
+GLOBL x3c91a62633145c07<>(SB), RODATA|NOPTR, $8
+
+DATA xb91f1976b7ed8fbc<>+0(SB)/8, $0xb91f1976b7ed8fbc
+GLOBL xb91f1976b7ed8fbc<>(SB), RODATA|NOPTR, $8
+
+DATA x3fe45f306dc9c883<>+0(SB)/8, $0x3fe45f306dc9c883
+GLOBL x3fe45f306dc9c883<>(SB), RODATA|NOPTR, $8
+
+DATA xbd6ab13654fd2e55<>+0(SB)/8, $0xbd6ab13654fd2e55
+GLOBL xbd6ab13654fd2e55<>(SB), RODATA|NOPTR, $8
+
+DATA x3de61217781a7e43<>+0(SB)/8, $0x3de61217781a7e43
+GLOBL x3de61217781a7e43<>(SB), RODATA|NOPTR, $8
+
+DATA xbe5ae6454093c11a<>+0(SB)/8, $0xbe5ae6454093c11a
+GLOBL xbe5ae6454093c11a<>(SB), RODATA|NOPTR, $8
+
+DATA x3ec71de3a545b147<>+0(SB)/8, $0x3ec71de3a545b147
+GLOBL x3ec71de3a545b147<>(SB), RODATA|NOPTR, $8
+
+DATA xbf2a01a01a01990a<>+0(SB)/8, $0xbf2a01a01a01990a
+GLOBL xbf2a01a01a01990a<>(SB), RODATA|NOPTR, $8
+
+DATA x3f81111111111110<>+0(SB)/8, $0x3f81111111111110
+GLOBL x3f81111111111110<>(SB), RODATA|NOPTR, $8
+
+DATA xbfc5555555555555<>+0(SB)/8, $0xbfc5555555555555
+GLOBL xbfc5555555555555<>(SB), RODATA|NOPTR, $8
+
+DATA xbda907999e68ae4c<>+0(SB)/8, $0xbda907999e68ae4c
+GLOBL xbda907999e68ae4c<>(SB), RODATA|NOPTR, $8
+
+// func cosFloatAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL, BMI2
+TEXT ·cosFloatAVX512(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
+	MOVQ dst+0(FP), CX
+	MOVQ n+32(FP), DX
+	XORL BX, BX
+	MOVQ DX, SI
+	SUBQ $0x00000008, SI
+	JMP  test2
+
+loop1:
+	VCVTPS2PD (AX)(BX*4), Z0
+	VANDNPD   Z0, Z1, Z2
+	VCMPPD    $0x1e, Z3, Z2, K1
+	KMOVW     K1, DI
+	TESTQ     DI, DI
+	JZ        within3
+	MOVB      $0x00, ret+56(FP)
+
+within3:
+	VANDNPD      Z0, Z1, Z2
+	VMULPD       Z7, Z2, Z20
+	VRNDSCALEPD  $0x08, Z20, Z20
+	VXORPD       Z1, Z20, Z21
+	VMULPD       Z21, Z5, Z22
+	VMOVAPD      Z22, Z23
+	VFMSUB231PD  Z5, Z21, Z23
+	VMOVAPD      Z6, Z24
+	VFMADD213PD  Z23, Z21, Z24
+	VMOVAPD      Z20, Z21
+	VFNMADD213PD Z2, Z4, Z21
+	VADDPD       Z22, Z21, Z2
+	VSUBPD       Z2, Z21, Z21
+	VADDPD       Z22, Z21, Z21
+	VADDPD       Z24, Z21, Z21
+	VMULPD       Z2, Z2, Z22
+	VMOVAPD      Z8, Z23
+	VFMADD213PD  Z9, Z22, Z23
+	VFMADD213PD  Z10, Z22, Z23
+	VFMADD213PD  Z11, Z22, Z23
+	VFMADD213PD  Z12, Z22, Z23
+	VFMADD213PD  Z13, Z22, Z23
+	VFMADD213PD  Z14, Z22, Z23
+	VMULPD       Z2, Z22, Z24
+	VMOVAPD      Z23, Z23
+	VFMADD213PD  Z21, Z24, Z23
+	VADDPD       Z23, Z2, Z23
+	VMOVAPD      Z15, Z24
+	VPBROADCASTQ x3e21eeb634b14db7<>+0(SB), Z25
+	VFMADD213PD  Z25, Z22, Z24
+	VPBROADCASTQ xbe927e4fa1272749<>+0(SB), Z25
+	VFMADD213PD  Z25, Z22, Z24
+	VPBROADCASTQ x3efa01a019f4a826<>+0(SB), Z25
+	VFMADD213PD  Z25, Z22, Z24
+	VPBROADCASTQ xbf56c16c16c16955<>+0(SB), Z25
+	VFMADD213PD  Z25, Z22, Z24
+	VPBROADCASTQ x3fa5555555555555<>+0(SB), Z25
+	VFMADD213PD  Z25, Z22, Z24
+	VMULPD       Z22, Z22, Z25
+	VMULPD       Z25, Z24, Z24
+	VMOVAPD      Z2, Z2
+	VFNMADD213PD Z24, Z21, Z2
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Z21
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Z24
+	VMOVAPD      Z22, Z22
+	VFNMADD213PD Z2, Z24, Z22
+	VADDPD       Z22, Z21, Z2
+	VPBROADCASTQ x4330000000000001<>+0(SB), Z21
+	VADDPD       Z21, Z20, Z20
+	VPSLLQ       $0x3f, Z20, Z21
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Z22
+	VORPD        Z22, Z21, Z21
+	VPBROADCASTQ x0<>+0(SB), Z22
+	VCMPPD       $0x11, Z22, Z21, K2
+	VBLENDMPD    Z2, Z23, K2, Z16
+	VPSLLQ       $0x3e, Z20, Z2
+	VANDPD       Z1, Z2, Z2
+	VXORPD       Z2, Z16, Z2
+	VBLENDMPD    Z0, Z2, K1, Z17
+	VCVTPD2PS    Z17, Y0
+	VMOVUPS      Y0, (CX)(BX*4)
+	ADDQ         $0x00000008, BX
+
+test2:
+	CMPQ        BX, SI
+	JLE         loop1
+	SUBQ        BX, DX
+	JLE         done4
+	MOVL        $0xffffffff, SI
+	BZHIL       DX, SI, SI
+	KMOVW       SI, K1
+	VCVTPS2PD.Z (AX)(BX*4), K1, Z0
+	VANDNPD     Z0, Z1, Z2
+	VCMPPD      $0x1e, Z3, Z2, K2
+	KMOVW       K2, AX
+	TESTQ       AX, AX
+	JZ          within5
+	MOVB        $0x00, ret+56(FP)
+
+within5:
+	VANDNPD      Z0, Z1, Z2
+	VMULPD       Z7, Z2, Z3
+	VRNDSCALEPD  $0x08, Z3, Z3
+	VXORPD       Z1, Z3, Z7
+	VMULPD       Z7, Z5, Z16
+	VMOVAPD      Z16, Z17
+	VFMSUB231PD  Z5, Z7, Z17
+	VMOVAPD      Z6, Z5
+	VFMADD213PD  Z17, Z7, Z5
+	VMOVAPD      Z3, Z6
+	VFNMADD213PD Z2, Z4, Z6
+	VADDPD       Z16, Z6, Z2
+	VSUBPD       Z2, Z6, Z4
+	VADDPD       Z16, Z4, Z4
+	VADDPD       Z5, Z4, Z4
+	VMULPD       Z2, Z2, Z5
+	VMOVAPD      Z8, Z6
+	VFMADD213PD  Z9, Z5, Z6
+	VFMADD213PD  Z10, Z5, Z6
+	VFMADD213PD  Z11, Z5, Z6
+	VFMADD213PD  Z12, Z5, Z6
+	VFMADD213PD  Z13, Z5, Z6
+	VFMADD213PD  Z14, Z5, Z6
+	VMULPD       Z2, Z5, Z7
+	VMOVAPD      Z6, Z6
+	VFMADD213PD  Z4, Z7, Z6
+	VADDPD       Z6, Z2, Z6
+	VMOVAPD      Z15, Z7
+	VPBROADCASTQ x3e21eeb634b14db7<>+0(SB), Z8
+	VFMADD213PD  Z8, Z5, Z7
+	VPBROADCASTQ xbe927e4fa1272749<>+0(SB), Z8
+	VFMADD213PD  Z8, Z5, Z7
+	VPBROADCASTQ x3efa01a019f4a826<>+0(SB), Z8
+	VFMADD213PD  Z8, Z5, Z7
+	VPBROADCASTQ xbf56c16c16c16955<>+0(SB), Z8
+	VFMADD213PD  Z8, Z5, Z7
+	VPBROADCASTQ x3fa5555555555555<>+0(SB), Z8
+	VFMADD213PD  Z8, Z5, Z7
+	VMULPD       Z5, Z5, Z8
+	VMULPD       Z8, Z7, Z7
+	VMOVAPD      Z2, Z2
+	VFNMADD213PD Z7, Z4, Z2
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Z4
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Z7
+	VMOVAPD      Z5, Z5
+	VFNMADD213PD Z2, Z7, Z5
+	VADDPD       Z5, Z4, Z2
+	VPBROADCASTQ x4330000000000001<>+0(SB), Z4
+	VADDPD       Z4, Z3, Z3
+	VPSLLQ       $0x3f, Z3, Z4
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Z5
+	VORPD        Z5, Z4, Z4
+	VPBROADCASTQ x0<>+0(SB), Z5
+	VCMPPD       $0x11, Z5, Z4, K3
+	VBLENDMPD    Z2, Z6, K3, Z18
+	VPSLLQ       $0x3e, Z3, Z2
+	VANDPD       Z1, Z2, Z1
+	VXORPD       Z1, Z18, Z1
+	VBLENDMPD    Z0, Z1, K2, Z19
+	VCVTPD2PS    Z19, Y0
+	VMOVUPS      Y0, K1, (CX)(BX*4)
+
+done4:
+	VZEROUPPER
+	RET
+
+constants:
+	VPBROADCASTQ x8000000000000000<>+0(SB), Z1
+	VPBROADCASTQ x4270000000000000<>+0(SB), Z3
+	VPBROADCASTQ x3ff921fb54442d18<>+0(SB), Z4
+	VPBROADCASTQ x3c91a62633145c07<>+0(SB), Z5
+	VPBROADCASTQ xb91f1976b7ed8fbc<>+0(SB), Z6
+	VPBROADCASTQ x3fe45f306dc9c883<>+0(SB), Z7
+	VPBROADCASTQ xbd6ab13654fd2e55<>+0(SB), Z8
+	VPBROADCASTQ x3de61217781a7e43<>+0(SB), Z9
+	VPBROADCASTQ xbe5ae6454093c11a<>+0(SB), Z10
+	VPBROADCASTQ x3ec71de3a545b147<>+0(SB), Z11
+	VPBROADCASTQ xbf2a01a01a01990a<>+0(SB), Z12
+	VPBROADCASTQ x3f81111111111110<>+0(SB), Z13
+	VPBROADCASTQ xbfc5555555555555<>+0(SB), Z14
+	VPBROADCASTQ xbda907999e68ae4c<>+0(SB), Z15
+	JMP          start
+
+DATA x4330000000000001<>+0(SB)/8, $0x4330000000000001
+GLOBL x4330000000000001<>(SB), RODATA|NOPTR, $8
+
+// func powFloatAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL, BMI2
+TEXT ·powFloatAVX512(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ x+8(FP), AX
+	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
+	MOVQ dst+0(FP), DX
+	MOVQ n+32(FP), BX
+	XORL SI, SI
+	MOVQ BX, DI
+	SUBQ $0x00000008, DI
+	JMP  test2
+
+loop1:
+	VCVTPS2PD    (AX)(SI*4), Z0
+	VCVTPS2PD    (CX)(SI*4), Z1
+	VMOVAPD      Z0, Z0
+	VMINPD       Z1, Z3, Z1
+	VMAXPD       Z1, Z2, Z1
+	VANDNPD      Z0, Z4, Z20
+	VGETMANTPD   $0x0f, Z20, Z21
+	VGETEXPPD    Z20, Z20
+	VGETEXPPD    Z21, Z22
+	VSUBPD       Z22, Z20, Z20
+	VSUBPD       Z5, Z21, Z22
+	VADDPD       Z5, Z21, Z21
+	VDIVPD       Z21, Z22, Z21
+	VMULPD       Z21, Z21, Z23
+	VMOVAPD      Z6, Z24
+	VFMADD213PD  Z7, Z23, Z24
+	VFMADD213PD  Z8, Z23, Z24
+	VFMADD213PD  Z9, Z23, Z24
+	VFMADD213PD  Z10, Z23, Z24
+	VFMADD213PD  Z11, Z23, Z24
+	VFMADD213PD  Z12, Z23, Z24
+	VFMADD213PD  Z13, Z23, Z24
+	VMOVAPD      Z24, Z24
+	VFNMADD213PD Z22, Z23, Z24
+	VMULPD       Z14, Z20, Z23
+	VMOVAPD      Z21, Z21
+	VFNMADD213PD Z23, Z24, Z21
+	VADDPD       Z21, Z22, Z21
+	VMOVAPD      Z20, Z20
+	VFMADD213PD  Z21, Z15, Z20
+	VMULPD       Z20, Z1, Z20
+	VPBROADCASTQ xc087500000000000<>+0(SB), Z21
+	VPBROADCASTQ x4087500000000000<>+0(SB), Z22
+	VMINPD       Z20, Z22, Z20
+	VMAXPD       Z20, Z21, Z20
+	VPBROADCASTQ x3ff71547652b82fe<>+0(SB), Z21
+	VMULPD       Z21, Z20, Z21
+	VRNDSCALEPD  $0x08, Z21, Z21
+	VMOVAPD      Z21, Z22
+	VFNMADD213PD Z20, Z15, Z22
+	VMOVAPD      Z21, Z20
+	VFNMADD213PD Z22, Z14, Z20
+	VPBROADCASTQ x3e21f73156555afa<>+0(SB), Z22
+	VMOVAPD      Z22, Z22
+	VPBROADCASTQ x3e5af4e092f566f1<>+0(SB), Z23
+	VFMADD213PD  Z23, Z20, Z22
+	VPBROADCASTQ x3e927e4db5bb65d9<>+0(SB), Z23
+	VFMADD213PD  Z23, Z20, Z22
+	VPBROADCASTQ x3ec71de022258d10<>+0(SB), Z23
+	VFMADD213PD  Z23, Z20, Z22
+	VPBROADCASTQ x3efa01a01a6db48f<>+0(SB), Z23
+	VFMADD213PD  Z23, Z20, Z22
+	VPBROADCASTQ x3f2a01a01abecccf<>+0(SB), Z23
+	VFMADD213PD  Z23, Z20, Z22
+	VPBROADCASTQ x3f56c16c16c162cf<>+0(SB), Z23
+	VFMADD213PD  Z23, Z20, Z22
+	VPBROADCASTQ x3f811111111100d3<>+0(SB), Z23
+	VFMADD213PD  Z23, Z20, Z22
+	VPBROADCASTQ x3fa5555555555556<>+0(SB), Z23
+	VFMADD213PD  Z23, Z20, Z22
+	VPBROADCASTQ x3fc5555555555557<>+0(SB), Z23
+	VFMADD213PD  Z23, Z20, Z22
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Z23
+	VFMADD213PD  Z23, Z20, Z22
+	VMULPD       Z20, Z20, Z23
+	VMOVAPD      Z22, Z22
+	VFMADD213PD  Z20, Z23, Z22
+	VADDPD       Z5, Z22, Z20
+	VSCALEFPD    Z21, Z20, Z20
+	VPBROADCASTQ x0<>+0(SB), Z21
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Z22
+	VMULPD       Z22, Z1, Z22
+	VRNDSCALEPD  $0x09, Z22, Z23
+	VSUBPD       Z23, Z22, Z22
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Z23
+	VCMPPD       $0x00, Z23, Z22, K1
+	VANDPD       Z4, Z0, Z22
+	VMOVAPD.Z    Z22, K1, Z22
+	VORPD        Z22, Z20, Z20
+	VCMPPD       $0x11, Z21, Z0, K1
+	VPBROADCASTQ xfff0000000000000<>+0(SB), Z22
+	VCMPPD       $0x1e, Z22, Z0, K2
+	KANDW        K1, K2, K1
+	VRNDSCALEPD  $0x09, Z1, Z22
+	VCMPPD       $0x04, Z22, Z1, K2
+	KANDW        K1, K2, K1
+	VPBROADCASTQ x7ff8000000000000<>+0(SB), Z22
+	VBLENDMPD    Z22, Z20, K1, Z16
+	VCMPPD       $0x04, Z21, Z1, K1
+	VCMPPD       $0x04, Z5, Z0, K2
+	KANDW        K1, K2, K1
+	VBLENDMPD    Z16, Z5, K1, Z17
+	VCVTPD2PS    Z17, Y0
+	VMOVUPS      Y0, (DX)(SI*4)
+	ADDQ         $0x00000008, SI
+
+test2:
+	CMPQ         SI, DI
+	JLE          loop1
+	SUBQ         SI, BX
+	JLE          done3
+	MOVL         $0xffffffff, DI
+	BZHIL        BX, DI, DI
+	KMOVW        DI, K1
+	VCVTPS2PD.Z  (AX)(SI*4), K1, Z0
+	VCVTPS2PD.Z  (CX)(SI*4), K1, Z1
+	VMOVAPD      Z0, Z0
+	VMINPD       Z1, Z3, Z1
+	VMAXPD       Z1, Z2, Z1
+	VANDNPD      Z0, Z4, Z2
+	VGETMANTPD   $0x0f, Z2, Z3
+	VGETEXPPD    Z2, Z2
+	VGETEXPPD    Z3, Z16
+	VSUBPD       Z16, Z2, Z2
+	VSUBPD       Z5, Z3, Z16
+	VADDPD       Z5, Z3, Z3
+	VDIVPD       Z3, Z16, Z3
+	VMULPD       Z3, Z3, Z17
+	VMOVAPD      Z6, Z6
+	VFMADD213PD  Z7, Z17, Z6
+	VFMADD213PD  Z8, Z17, Z6
+	VFMADD213PD  Z9, Z17, Z6
+	VFMADD213PD  Z10, Z17, Z6
+	VFMADD213PD  Z11, Z17, Z6
+	VFMADD213PD  Z12, Z17, Z6
+	VFMADD213PD  Z13, Z17, Z6
+	VMOVAPD      Z6, Z6
+	VFNMADD213PD Z16, Z17, Z6
+	VMULPD       Z14, Z2, Z7
+	VMOVAPD      Z3, Z3
+	VFNMADD213PD Z7, Z6, Z3
+	VADDPD       Z3, Z16, Z3
+	VMOVAPD      Z2, Z2
+	VFMADD213PD  Z3, Z15, Z2
+	VMULPD       Z2, Z1, Z2
+	VPBROADCASTQ xc087500000000000<>+0(SB), Z3
+	VPBROADCASTQ x4087500000000000<>+0(SB), Z6
+	VMINPD       Z2, Z6, Z2
+	VMAXPD       Z2, Z3, Z2
+	VPBROADCASTQ x3ff71547652b82fe<>+0(SB), Z3
+	VMULPD       Z3, Z2, Z3
+	VRNDSCALEPD  $0x08, Z3, Z3
+	VMOVAPD      Z3, Z6
+	VFNMADD213PD Z2, Z15, Z6
+	VMOVAPD      Z3, Z2
+	VFNMADD213PD Z6, Z14, Z2
+	VPBROADCASTQ x3e21f73156555afa<>+0(SB), Z6
+	VMOVAPD      Z6, Z6
+	VPBROADCASTQ x3e5af4e092f566f1<>+0(SB), Z7
+	VFMADD213PD  Z7, Z2, Z6
+	VPBROADCASTQ x3e927e4db5bb65d9<>+0(SB), Z7
+	VFMADD213PD  Z7, Z2, Z6
+	VPBROADCASTQ x3ec71de022258d10<>+0(SB), Z7
+	VFMADD213PD  Z7, Z2, Z6
+	VPBROADCASTQ x3efa01a01a6db48f<>+0(SB), Z7
+	VFMADD213PD  Z7, Z2, Z6
+	VPBROADCASTQ x3f2a01a01abecccf<>+0(SB), Z7
+	VFMADD213PD  Z7, Z2, Z6
+	VPBROADCASTQ x3f56c16c16c162cf<>+0(SB), Z7
+	VFMADD213PD  Z7, Z2, Z6
+	VPBROADCASTQ x3f811111111100d3<>+0(SB), Z7
+	VFMADD213PD  Z7, Z2, Z6
+	VPBROADCASTQ x3fa5555555555556<>+0(SB), Z7
+	VFMADD213PD  Z7, Z2, Z6
+	VPBROADCASTQ x3fc5555555555557<>+0(SB), Z7
+	VFMADD213PD  Z7, Z2, Z6
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Z7
+	VFMADD213PD  Z7, Z2, Z6
+	VMULPD       Z2, Z2, Z7
+	VMOVAPD      Z6, Z6
+	VFMADD213PD  Z2, Z7, Z6
+	VADDPD       Z5, Z6, Z2
+	VSCALEFPD    Z3, Z2, Z2
+	VPBROADCASTQ x0<>+0(SB), Z3
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Z6
+	VMULPD       Z6, Z1, Z6
+	VRNDSCALEPD  $0x09, Z6, Z7
+	VSUBPD       Z7, Z6, Z6
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Z7
+	VCMPPD       $0x00, Z7, Z6, K2
+	VANDPD       Z4, Z0, Z4
+	VMOVAPD.Z    Z4, K2, Z4
+	VORPD        Z4, Z2, Z2
+	VCMPPD       $0x11, Z3, Z0, K2
+	VPBROADCASTQ xfff0000000000000<>+0(SB), Z4
+	VCMPPD       $0x1e, Z4, Z0, K3
+	KANDW        K2, K3, K2
+	VRNDSCALEPD  $0x09, Z1, Z4
+	VCMPPD       $0x04, Z4, Z1, K3
+	KANDW        K2, K3, K2
+	VPBROADCASTQ x7ff8000000000000<>+0(SB), Z4
+	VBLENDMPD    Z4, Z2, K2, Z18
+	VCMPPD       $0x04, Z3, Z1, K2
+	VCMPPD       $0x04, Z5, Z0, K3
+	KANDW        K2, K3, K2
+	VBLENDMPD    Z18, Z5, K2, Z19
+	VCVTPD2PS    Z19, Y0
+	VMOVUPS      Y0, K1, (DX)(SI*4)
+
+done3:
+	VZEROUPPER
+	RET
+
+constants:
+	VPBROADCASTQ xffefffffffffffff<>+0(SB), Z2
+	VPBROADCASTQ x7fefffffffffffff<>+0(SB), Z3
+	VPBROADCASTQ x8000000000000000<>+0(SB), Z4
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Z5
+	VPBROADCASTQ x3fc169c38cc0d820<>+0(SB), Z6
+	VPBROADCASTQ x3fc0e8c55b3baf9c<>+0(SB), Z7
+	VPBROADCASTQ x3fc3b29d0453b8b2<>+0(SB), Z8
+	VPBROADCASTQ x3fc745cac43cb56c<>+0(SB), Z9
+	VPBROADCASTQ x3fcc71c72df58135<>+0(SB), Z10
+	VPBROADCASTQ x3fd24924923de6ec<>+0(SB), Z11
+	VPBROADCASTQ x3fd9999999999f17<>+0(SB), Z12
+	VPBROADCASTQ x3fe5555555555555<>+0(SB), Z13
+	VPBROADCASTQ x3d53de6af278ece6<>+0(SB), Z14
+	VPBROADCASTQ x3fe62e42fefa3000<>+0(SB), Z15
+	JMP          start
+
+DATA xc087500000000000<>+0(SB)/8, $0xc087500000000000
+GLOBL xc087500000000000<>(SB), RODATA|NOPTR, $8
+
+DATA x4087500000000000<>+0(SB)/8, $0x4087500000000000
+GLOBL x4087500000000000<>(SB), RODATA|NOPTR, $8
+
+DATA x3ff71547652b82fe<>+0(SB)/8, $0x3ff71547652b82fe
+GLOBL x3ff71547652b82fe<>(SB), RODATA|NOPTR, $8
+
+DATA x3e21f73156555afa<>+0(SB)/8, $0x3e21f73156555afa
+GLOBL x3e21f73156555afa<>(SB), RODATA|NOPTR, $8
+
+DATA x3e5af4e092f566f1<>+0(SB)/8, $0x3e5af4e092f566f1
+GLOBL x3e5af4e092f566f1<>(SB), RODATA|NOPTR, $8
+
+DATA x3e927e4db5bb65d9<>+0(SB)/8, $0x3e927e4db5bb65d9
+GLOBL x3e927e4db5bb65d9<>(SB), RODATA|NOPTR, $8
+
+DATA x3ec71de022258d10<>+0(SB)/8, $0x3ec71de022258d10
+GLOBL x3ec71de022258d10<>(SB), RODATA|NOPTR, $8
+
+DATA x3efa01a01a6db48f<>+0(SB)/8, $0x3efa01a01a6db48f
+GLOBL x3efa01a01a6db48f<>(SB), RODATA|NOPTR, $8
+
+DATA x3f2a01a01abecccf<>+0(SB)/8, $0x3f2a01a01abecccf
+GLOBL x3f2a01a01abecccf<>(SB), RODATA|NOPTR, $8
+
+DATA x3f56c16c16c162cf<>+0(SB)/8, $0x3f56c16c16c162cf
+GLOBL x3f56c16c16c162cf<>(SB), RODATA|NOPTR, $8
+
+DATA x3f811111111100d3<>+0(SB)/8, $0x3f811111111100d3
+GLOBL x3f811111111100d3<>(SB), RODATA|NOPTR, $8
+
+DATA x3fa5555555555556<>+0(SB)/8, $0x3fa5555555555556
+GLOBL x3fa5555555555556<>(SB), RODATA|NOPTR, $8
+
+DATA x3fc5555555555557<>+0(SB)/8, $0x3fc5555555555557
+GLOBL x3fc5555555555557<>(SB), RODATA|NOPTR, $8
+
+DATA xfff0000000000000<>+0(SB)/8, $0xfff0000000000000
+GLOBL xfff0000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA x7ff8000000000000<>+0(SB)/8, $0x7ff8000000000000
+GLOBL x7ff8000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA xffefffffffffffff<>+0(SB)/8, $0xffefffffffffffff
+GLOBL xffefffffffffffff<>(SB), RODATA|NOPTR, $8
+
+DATA x7fefffffffffffff<>+0(SB)/8, $0x7fefffffffffffff
+GLOBL x7fefffffffffffff<>(SB), RODATA|NOPTR, $8
+
+DATA x3fc169c38cc0d820<>+0(SB)/8, $0x3fc169c38cc0d820
+GLOBL x3fc169c38cc0d820<>(SB), RODATA|NOPTR, $8
+
+DATA x3fc0e8c55b3baf9c<>+0(SB)/8, $0x3fc0e8c55b3baf9c
+GLOBL x3fc0e8c55b3baf9c<>(SB), RODATA|NOPTR, $8
+
+DATA x3fc3b29d0453b8b2<>+0(SB)/8, $0x3fc3b29d0453b8b2
+GLOBL x3fc3b29d0453b8b2<>(SB), RODATA|NOPTR, $8
+
+DATA x3fc745cac43cb56c<>+0(SB)/8, $0x3fc745cac43cb56c
+GLOBL x3fc745cac43cb56c<>(SB), RODATA|NOPTR, $8
+
+DATA x3fcc71c72df58135<>+0(SB)/8, $0x3fcc71c72df58135
+GLOBL x3fcc71c72df58135<>(SB), RODATA|NOPTR, $8
+
+DATA x3fd24924923de6ec<>+0(SB)/8, $0x3fd24924923de6ec
+GLOBL x3fd24924923de6ec<>(SB), RODATA|NOPTR, $8
+
+DATA x3fd9999999999f17<>+0(SB)/8, $0x3fd9999999999f17
+GLOBL x3fd9999999999f17<>(SB), RODATA|NOPTR, $8
+
+DATA x3fe5555555555555<>+0(SB)/8, $0x3fe5555555555555
+GLOBL x3fe5555555555555<>(SB), RODATA|NOPTR, $8
+
+DATA x3d53de6af278ece6<>+0(SB)/8, $0x3d53de6af278ece6
+GLOBL x3d53de6af278ece6<>(SB), RODATA|NOPTR, $8
+
+DATA x3fe62e42fefa3000<>+0(SB)/8, $0x3fe62e42fefa3000
+GLOBL x3fe62e42fefa3000<>(SB), RODATA|NOPTR, $8
+
+// func powScalarFloatAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL, BMI2
+TEXT ·powScalarFloatAVX512(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ         x+8(FP), AX
+	VMOVQ        a+40(FP), X0
+	VPBROADCASTD X0, Z0
+	VCVTPS2PD    Y0, Z0
+	MOVB         $0x01, ret+56(FP)
+	MOVQ         dst+0(FP), CX
+	MOVQ         n+32(FP), DX
+	XORL         BX, BX
+	MOVQ         DX, SI
+	SUBQ         $0x00000008, SI
+	JMP          test2
+
+loop1:
+	VCVTPS2PD    (AX)(BX*4), Z19
+	VMOVAPD      Z19, Z19
+	VMINPD       Z0, Z2, Z20
+	VMAXPD       Z20, Z1, Z20
+	VANDNPD      Z19, Z3, Z21
+	VGETMANTPD   $0x0f, Z21, Z22
+	VGETEXPPD    Z21, Z21
+	VGETEXPPD    Z22, Z23
+	VSUBPD       Z23, Z21, Z21
+	VSUBPD       Z4, Z22, Z23
+	VADDPD       Z4, Z22, Z22
+	VDIVPD       Z22, Z23, Z22
+	VMULPD       Z22, Z22, Z24
+	VMOVAPD      Z5, Z25
+	VFMADD213PD  Z6, Z24, Z25
+	VFMADD213PD  Z7, Z24, Z25
+	VFMADD213PD  Z8, Z24, Z25
+	VFMADD213PD  Z9, Z24, Z25
+	VFMADD213PD  Z10, Z24, Z25
+	VFMADD213PD  Z11, Z24, Z25
+	VFMADD213PD  Z12, Z24, Z25
+	VMOVAPD      Z25, Z25
+	VFNMADD213PD Z23, Z24, Z25
+	VMULPD       Z13, Z21, Z24
+	VMOVAPD      Z22, Z22
+	VFNMADD213PD Z24, Z25, Z22
+	VADDPD       Z22, Z23, Z22
+	VMOVAPD      Z21, Z21
+	VFMADD213PD  Z22, Z14, Z21
+	VMULPD       Z21, Z20, Z21
+	VPBROADCASTQ xc087500000000000<>+0(SB), Z22
+	VPBROADCASTQ x4087500000000000<>+0(SB), Z23
+	VMINPD       Z21, Z23, Z21
+	VMAXPD       Z21, Z22, Z21
+	VPBROADCASTQ x3ff71547652b82fe<>+0(SB), Z22
+	VMULPD       Z22, Z21, Z22
+	VRNDSCALEPD  $0x08, Z22, Z22
+	VMOVAPD      Z22, Z23
+	VFNMADD213PD Z21, Z14, Z23
+	VMOVAPD      Z22, Z21
+	VFNMADD213PD Z23, Z13, Z21
+	VPBROADCASTQ x3e21f73156555afa<>+0(SB), Z23
+	VMOVAPD      Z23, Z23
+	VPBROADCASTQ x3e5af4e092f566f1<>+0(SB), Z24
+	VFMADD213PD  Z24, Z21, Z23
+	VPBROADCASTQ x3e927e4db5bb65d9<>+0(SB), Z24
+	VFMADD213PD  Z24, Z21, Z23
+	VPBROADCASTQ x3ec71de022258d10<>+0(SB), Z24
+	VFMADD213PD  Z24, Z21, Z23
+	VPBROADCASTQ x3efa01a01a6db48f<>+0(SB), Z24
+	VFMADD213PD  Z24, Z21, Z23
+	VPBROADCASTQ x3f2a01a01abecccf<>+0(SB), Z24
+	VFMADD213PD  Z24, Z21, Z23
+	VPBROADCASTQ x3f56c16c16c162cf<>+0(SB), Z24
+	VFMADD213PD  Z24, Z21, Z23
+	VPBROADCASTQ x3f811111111100d3<>+0(SB), Z24
+	VFMADD213PD  Z24, Z21, Z23
+	VPBROADCASTQ x3fa5555555555556<>+0(SB), Z24
+	VFMADD213PD  Z24, Z21, Z23
+	VPBROADCASTQ x3fc5555555555557<>+0(SB), Z24
+	VFMADD213PD  Z24, Z21, Z23
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Z24
+	VFMADD213PD  Z24, Z21, Z23
+	VMULPD       Z21, Z21, Z24
+	VMOVAPD      Z23, Z23
+	VFMADD213PD  Z21, Z24, Z23
+	VADDPD       Z4, Z23, Z21
+	VSCALEFPD    Z22, Z21, Z21
+	VPBROADCASTQ x0<>+0(SB), Z22
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Z23
+	VMULPD       Z23, Z20, Z23
+	VRNDSCALEPD  $0x09, Z23, Z24
+	VSUBPD       Z24, Z23, Z23
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Z24
+	VCMPPD       $0x00, Z24, Z23, K1
+	VANDPD       Z3, Z19, Z23
+	VMOVAPD.Z    Z23, K1, Z23
+	VORPD        Z23, Z21, Z21
+	VCMPPD       $0x11, Z22, Z19, K1
+	VPBROADCASTQ xfff0000000000000<>+0(SB), Z23
+	VCMPPD       $0x1e, Z23, Z19, K2
+	KANDW        K1, K2, K1
+	VRNDSCALEPD  $0x09, Z20, Z23
+	VCMPPD       $0x04, Z23, Z20, K2
+	KANDW        K1, K2, K1
+	VPBROADCASTQ x7ff8000000000000<>+0(SB), Z23
+	VBLENDMPD    Z23, Z21, K1, Z15
+	VCMPPD       $0x04, Z22, Z20, K1
+	VCMPPD       $0x04, Z4, Z19, K2
+	KANDW        K1, K2, K1
+	VBLENDMPD    Z15, Z4, K1, Z16
+	VCVTPD2PS    Z16, Y19
+	VMOVUPS      Y19, (CX)(BX*4)
+	ADDQ         $0x00000008, BX
+
+test2:
+	CMPQ         BX, SI
+	JLE          loop1
+	SUBQ         BX, DX
+	JLE          done3
+	MOVL         $0xffffffff, SI
+	BZHIL        DX, SI, SI
+	KMOVW        SI, K1
+	VCVTPS2PD.Z  (AX)(BX*4), K1, Z15
+	VMOVAPD      Z15, Z15
+	VMINPD       Z0, Z2, Z0
+	VMAXPD       Z0, Z1, Z0
+	VANDNPD      Z15, Z3, Z1
+	VGETMANTPD   $0x0f, Z1, Z2
+	VGETEXPPD    Z1, Z1
+	VGETEXPPD    Z2, Z16
+	VSUBPD       Z16, Z1, Z1
+	VSUBPD       Z4, Z2, Z16
+	VADDPD       Z4, Z2, Z2
+	VDIVPD       Z2, Z16, Z2
+	VMULPD       Z2, Z2, Z19
+	VMOVAPD      Z5, Z5
+	VFMADD213PD  Z6, Z19, Z5
+	VFMADD213PD  Z7, Z19, Z5
+	VFMADD213PD  Z8, Z19, Z5
+	VFMADD213PD  Z9, Z19, Z5
+	VFMADD213PD  Z10, Z19, Z5
+	VFMADD213PD  Z11, Z19, Z5
+	VFMADD213PD  Z12, Z19, Z5
+	VMOVAPD      Z5, Z5
+	VFNMADD213PD Z16, Z19, Z5
+	VMULPD       Z13, Z1, Z6
+	VMOVAPD      Z2, Z2
+	VFNMADD213PD Z6, Z5, Z2
+	VADDPD       Z2, Z16, Z2
+	VMOVAPD      Z1, Z1
+	VFMADD213PD  Z2, Z14, Z1
+	VMULPD       Z1, Z0, Z1
+	VPBROADCASTQ xc087500000000000<>+0(SB), Z2
+	VPBROADCASTQ x4087500000000000<>+0(SB), Z5
+	VMINPD       Z1, Z5, Z1
+	VMAXPD       Z1, Z2, Z1
+	VPBROADCASTQ x3ff71547652b82fe<>+0(SB), Z2
+	VMULPD       Z2, Z1, Z2
+	VRNDSCALEPD  $0x08, Z2, Z2
+	VMOVAPD      Z2, Z5
+	VFNMADD213PD Z1, Z14, Z5
+	VMOVAPD      Z2, Z1
+	VFNMADD213PD Z5, Z13, Z1
+	VPBROADCASTQ x3e21f73156555afa<>+0(SB), Z5
+	VMOVAPD      Z5, Z5
+	VPBROADCASTQ x3e5af4e092f566f1<>+0(SB), Z6
+	VFMADD213PD  Z6, Z1, Z5
+	VPBROADCASTQ x3e927e4db5bb65d9<>+0(SB), Z6
+	VFMADD213PD  Z6, Z1, Z5
+	VPBROADCASTQ x3ec71de022258d10<>+0(SB), Z6
+	VFMADD213PD  Z6, Z1, Z5
+	VPBROADCASTQ x3efa01a01a6db48f<>+0(SB), Z6
+	VFMADD213PD  Z6, Z1, Z5
+	VPBROADCASTQ x3f2a01a01abecccf<>+0(SB), Z6
+	VFMADD213PD  Z6, Z1, Z5
+	VPBROADCASTQ x3f56c16c16c162cf<>+0(SB), Z6
+	VFMADD213PD  Z6, Z1, Z5
+	VPBROADCASTQ x3f811111111100d3<>+0(SB), Z6
+	VFMADD213PD  Z6, Z1, Z5
+	VPBROADCASTQ x3fa5555555555556<>+0(SB), Z6
+	VFMADD213PD  Z6, Z1, Z5
+	VPBROADCASTQ x3fc5555555555557<>+0(SB), Z6
+	VFMADD213PD  Z6, Z1, Z5
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Z6
+	VFMADD213PD  Z6, Z1, Z5
+	VMULPD       Z1, Z1, Z6
+	VMOVAPD      Z5, Z5
+	VFMADD213PD  Z1, Z6, Z5
+	VADDPD       Z4, Z5, Z1
+	VSCALEFPD    Z2, Z1, Z1
+	VPBROADCASTQ x0<>+0(SB), Z2
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Z5
+	VMULPD       Z5, Z0, Z5
+	VRNDSCALEPD  $0x09, Z5, Z6
+	VSUBPD       Z6, Z5, Z5
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Z6
+	VCMPPD       $0x00, Z6, Z5, K2
+	VANDPD       Z3, Z15, Z3
+	VMOVAPD.Z    Z3, K2, Z3
+	VORPD        Z3, Z1, Z1
+	VCMPPD       $0x11, Z2, Z15, K2
+	VPBROADCASTQ xfff0000000000000<>+0(SB), Z3
+	VCMPPD       $0x1e, Z3, Z15, K3
+	KANDW        K2, K3, K2
+	VRNDSCALEPD  $0x09, Z0, Z3
+	VCMPPD       $0x04, Z3, Z0, K3
+	KANDW        K2, K3, K2
+	VPBROADCASTQ x7ff8000000000000<>+0(SB), Z3
+	VBLENDMPD    Z3, Z1, K2, Z17
+	VCMPPD       $0x04, Z2, Z0, K2
+	VCMPPD       $0x04, Z4, Z15, K3
+	KANDW        K2, K3, K2
+	VBLENDMPD    Z17, Z4, K2, Z18
+	VCVTPD2PS    Z18, Y0
+	VMOVUPS      Y0, K1, (CX)(BX*4)
+
+done3:
+	VZEROUPPER
+	RET
+
+constants:
+	VPBROADCASTQ xffefffffffffffff<>+0(SB), Z1
+	VPBROADCASTQ x7fefffffffffffff<>+0(SB), Z2
+	VPBROADCASTQ x8000000000000000<>+0(SB), Z3
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Z4
+	VPBROADCASTQ x3fc169c38cc0d820<>+0(SB), Z5
+	VPBROADCASTQ x3fc0e8c55b3baf9c<>+0(SB), Z6
+	VPBROADCASTQ x3fc3b29d0453b8b2<>+0(SB), Z7
+	VPBROADCASTQ x3fc745cac43cb56c<>+0(SB), Z8
+	VPBROADCASTQ x3fcc71c72df58135<>+0(SB), Z9
+	VPBROADCASTQ x3fd24924923de6ec<>+0(SB), Z10
+	VPBROADCASTQ x3fd9999999999f17<>+0(SB), Z11
+	VPBROADCASTQ x3fe5555555555555<>+0(SB), Z12
+	VPBROADCASTQ x3d53de6af278ece6<>+0(SB), Z13
+	VPBROADCASTQ x3fe62e42fefa3000<>+0(SB), Z14
+	JMP          start
+
+// func scalarPowFloatAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL, BMI2
+TEXT ·scalarPowFloatAVX512(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	VMOVQ        a+40(FP), X0
+	VPBROADCASTD X0, Z0
+	VCVTPS2PD    Y0, Z0
+	MOVQ         x+8(FP), AX
+	MOVB         $0x01, ret+56(FP)
+	MOVQ         dst+0(FP), CX
+	MOVQ         n+32(FP), DX
+	XORL         BX, BX
+	MOVQ         DX, SI
+	SUBQ         $0x00000008, SI
+	JMP          test2
+
+loop1:
+	VCVTPS2PD    (AX)(BX*4), Z19
+	VMOVAPD      Z0, Z20
+	VMINPD       Z19, Z2, Z19
+	VMAXPD       Z19, Z1, Z19
+	VANDNPD      Z20, Z3, Z21
+	VGETMANTPD   $0x0f, Z21, Z22
+	VGETEXPPD    Z21, Z21
+	VGETEXPPD    Z22, Z23
+	VSUBPD       Z23, Z21, Z21
+	VSUBPD       Z4, Z22, Z23
+	VADDPD       Z4, Z22, Z22
+	VDIVPD       Z22, Z23, Z22
+	VMULPD       Z22, Z22, Z24
+	VMOVAPD      Z5, Z25
+	VFMADD213PD  Z6, Z24, Z25
+	VFMADD213PD  Z7, Z24, Z25
+	VFMADD213PD  Z8, Z24, Z25
+	VFMADD213PD  Z9, Z24, Z25
+	VFMADD213PD  Z10, Z24, Z25
+	VFMADD213PD  Z11, Z24, Z25
+	VFMADD213PD  Z12, Z24, Z25
+	VMOVAPD      Z25, Z25
+	VFNMADD213PD Z23, Z24, Z25
+	VMULPD       Z13, Z21, Z24
+	VMOVAPD      Z22, Z22
+	VFNMADD213PD Z24, Z25, Z22
+	VADDPD       Z22, Z23, Z22
+	VMOVAPD      Z21, Z21
+	VFMADD213PD  Z22, Z14, Z21
+	VMULPD       Z21, Z19, Z21
+	VPBROADCASTQ xc087500000000000<>+0(SB), Z22
+	VPBROADCASTQ x4087500000000000<>+0(SB), Z23
+	VMINPD       Z21, Z23, Z21
+	VMAXPD       Z21, Z22, Z21
+	VPBROADCASTQ x3ff71547652b82fe<>+0(SB), Z22
+	VMULPD       Z22, Z21, Z22
+	VRNDSCALEPD  $0x08, Z22, Z22
+	VMOVAPD      Z22, Z23
+	VFNMADD213PD Z21, Z14, Z23
+	VMOVAPD      Z22, Z21
+	VFNMADD213PD Z23, Z13, Z21
+	VPBROADCASTQ x3e21f73156555afa<>+0(SB), Z23
+	VMOVAPD      Z23, Z23
+	VPBROADCASTQ x3e5af4e092f566f1<>+0(SB), Z24
+	VFMADD213PD  Z24, Z21, Z23
+	VPBROADCASTQ x3e927e4db5bb65d9<>+0(SB), Z24
+	VFMADD213PD  Z24, Z21, Z23
+	VPBROADCASTQ x3ec71de022258d10<>+0(SB), Z24
+	VFMADD213PD  Z24, Z21, Z23
+	VPBROADCASTQ x3efa01a01a6db48f<>+0(SB), Z24
+	VFMADD213PD  Z24, Z21, Z23
+	VPBROADCASTQ x3f2a01a01abecccf<>+0(SB), Z24
+	VFMADD213PD  Z24, Z21, Z23
+	VPBROADCASTQ x3f56c16c16c162cf<>+0(SB), Z24
+	VFMADD213PD  Z24, Z21, Z23
+	VPBROADCASTQ x3f811111111100d3<>+0(SB), Z24
+	VFMADD213PD  Z24, Z21, Z23
+	VPBROADCASTQ x3fa5555555555556<>+0(SB), Z24
+	VFMADD213PD  Z24, Z21, Z23
+	VPBROADCASTQ x3fc5555555555557<>+0(SB), Z24
+	VFMADD213PD  Z24, Z21, Z23
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Z24
+	VFMADD213PD  Z24, Z21, Z23
+	VMULPD       Z21, Z21, Z24
+	VMOVAPD      Z23, Z23
+	VFMADD213PD  Z21, Z24, Z23
+	VADDPD       Z4, Z23, Z21
+	VSCALEFPD    Z22, Z21, Z21
+	VPBROADCASTQ x0<>+0(SB), Z22
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Z23
+	VMULPD       Z23, Z19, Z23
+	VRNDSCALEPD  $0x09, Z23, Z24
+	VSUBPD       Z24, Z23, Z23
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Z24
+	VCMPPD       $0x00, Z24, Z23, K1
+	VANDPD       Z3, Z20, Z23
+	VMOVAPD.Z    Z23, K1, Z23
+	VORPD        Z23, Z21, Z21
+	VCMPPD       $0x11, Z22, Z20, K1
+	VPBROADCASTQ xfff0000000000000<>+0(SB), Z23
+	VCMPPD       $0x1e, Z23, Z20, K2
+	KANDW        K1, K2, K1
+	VRNDSCALEPD  $0x09, Z19, Z23
+	VCMPPD       $0x04, Z23, Z19, K2
+	KANDW        K1, K2, K1
+	VPBROADCASTQ x7ff8000000000000<>+0(SB), Z23
+	VBLENDMPD    Z23, Z21, K1, Z15
+	VCMPPD       $0x04, Z22, Z19, K1
+	VCMPPD       $0x04, Z4, Z20, K2
+	KANDW        K1, K2, K1
+	VBLENDMPD    Z15, Z4, K1, Z16
+	VCVTPD2PS    Z16, Y19
+	VMOVUPS      Y19, (CX)(BX*4)
+	ADDQ         $0x00000008, BX
+
+test2:
+	CMPQ         BX, SI
+	JLE          loop1
+	SUBQ         BX, DX
+	JLE          done3
+	MOVL         $0xffffffff, SI
+	BZHIL        DX, SI, SI
+	KMOVW        SI, K1
+	VCVTPS2PD.Z  (AX)(BX*4), K1, Z15
+	VMOVAPD      Z0, Z0
+	VMINPD       Z15, Z2, Z2
+	VMAXPD       Z2, Z1, Z1
+	VANDNPD      Z0, Z3, Z2
+	VGETMANTPD   $0x0f, Z2, Z15
+	VGETEXPPD    Z2, Z2
+	VGETEXPPD    Z15, Z16
+	VSUBPD       Z16, Z2, Z2
+	VSUBPD       Z4, Z15, Z16
+	VADDPD       Z4, Z15, Z15
+	VDIVPD       Z15, Z16, Z15
+	VMULPD       Z15, Z15, Z19
+	VMOVAPD      Z5, Z5
+	VFMADD213PD  Z6, Z19, Z5
+	VFMADD213PD  Z7, Z19, Z5
+	VFMADD213PD  Z8, Z19, Z5
+	VFMADD213PD  Z9, Z19, Z5
+	VFMADD213PD  Z10, Z19, Z5
+	VFMADD213PD  Z11, Z19, Z5
+	VFMADD213PD  Z12, Z19, Z5
+	VMOVAPD      Z5, Z5
+	VFNMADD213PD Z16, Z19, Z5
+	VMULPD       Z13, Z2, Z6
+	VMOVAPD      Z15, Z7
+	VFNMADD213PD Z6, Z5, Z7
+	VADDPD       Z7, Z16, Z5
+	VMOVAPD      Z2, Z2
+	VFMADD213PD  Z5, Z14, Z2
+	VMULPD       Z2, Z1, Z2
+	VPBROADCASTQ xc087500000000000<>+0(SB), Z5
+	VPBROADCASTQ x4087500000000000<>+0(SB), Z6
+	VMINPD       Z2, Z6, Z2
+	VMAXPD       Z2, Z5, Z2
+	VPBROADCASTQ x3ff71547652b82fe<>+0(SB), Z5
+	VMULPD       Z5, Z2, Z5
+	VRNDSCALEPD  $0x08, Z5, Z5
+	VMOVAPD      Z5, Z6
+	VFNMADD213PD Z2, Z14, Z6
+	VMOVAPD      Z5, Z2
+	VFNMADD213PD Z6, Z13, Z2
+	VPBROADCASTQ x3e21f73156555afa<>+0(SB), Z6
+	VMOVAPD      Z6, Z6
+	VPBROADCASTQ x3e5af4e092f566f1<>+0(SB), Z7
+	VFMADD213PD  Z7, Z2, Z6
+	VPBROADCASTQ x3e927e4db5bb65d9<>+0(SB), Z7
+	VFMADD213PD  Z7, Z2, Z6
+	VPBROADCASTQ x3ec71de022258d10<>+0(SB), Z7
+	VFMADD213PD  Z7, Z2, Z6
+	VPBROADCASTQ x3efa01a01a6db48f<>+0(SB), Z7
+	VFMADD213PD  Z7, Z2, Z6
+	VPBROADCASTQ x3f2a01a01abecccf<>+0(SB), Z7
+	VFMADD213PD  Z7, Z2, Z6
+	VPBROADCASTQ x3f56c16c16c162cf<>+0(SB), Z7
+	VFMADD213PD  Z7, Z2, Z6
+	VPBROADCASTQ x3f811111111100d3<>+0(SB), Z7
+	VFMADD213PD  Z7, Z2, Z6
+	VPBROADCASTQ x3fa5555555555556<>+0(SB), Z7
+	VFMADD213PD  Z7, Z2, Z6
+	VPBROADCASTQ x3fc5555555555557<>+0(SB), Z7
+	VFMADD213PD  Z7, Z2, Z6
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Z7
+	VFMADD213PD  Z7, Z2, Z6
+	VMULPD       Z2, Z2, Z7
+	VMOVAPD      Z6, Z6
+	VFMADD213PD  Z2, Z7, Z6
+	VADDPD       Z4, Z6, Z2
+	VSCALEFPD    Z5, Z2, Z2
+	VPBROADCASTQ x0<>+0(SB), Z5
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Z6
+	VMULPD       Z6, Z1, Z6
+	VRNDSCALEPD  $0x09, Z6, Z7
+	VSUBPD       Z7, Z6, Z6
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Z7
+	VCMPPD       $0x00, Z7, Z6, K2
+	VANDPD       Z3, Z0, Z3
+	VMOVAPD.Z    Z3, K2, Z3
+	VORPD        Z3, Z2, Z2
+	VCMPPD       $0x11, Z5, Z0, K2
+	VPBROADCASTQ xfff0000000000000<>+0(SB), Z3
+	VCMPPD       $0x1e, Z3, Z0, K3
+	KANDW        K2, K3, K2
+	VRNDSCALEPD  $0x09, Z1, Z3
+	VCMPPD       $0x04, Z3, Z1, K3
+	KANDW        K2, K3, K2
+	VPBROADCASTQ x7ff8000000000000<>+0(SB), Z3
+	VBLENDMPD    Z3, Z2, K2, Z17
+	VCMPPD       $0x04, Z5, Z1, K2
+	VCMPPD       $0x04, Z4, Z0, K3
+	KANDW        K2, K3, K2
+	VBLENDMPD    Z17, Z4, K2, Z18
+	VCVTPD2PS    Z18, Y0
+	VMOVUPS      Y0, K1, (CX)(BX*4)
+
+done3:
+	VZEROUPPER
+	RET
+
+constants:
+	VPBROADCASTQ xffefffffffffffff<>+0(SB), Z1
+	VPBROADCASTQ x7fefffffffffffff<>+0(SB), Z2
+	VPBROADCASTQ x8000000000000000<>+0(SB), Z3
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Z4
+	VPBROADCASTQ x3fc169c38cc0d820<>+0(SB), Z5
+	VPBROADCASTQ x3fc0e8c55b3baf9c<>+0(SB), Z6
+	VPBROADCASTQ x3fc3b29d0453b8b2<>+0(SB), Z7
+	VPBROADCASTQ x3fc745cac43cb56c<>+0(SB), Z8
+	VPBROADCASTQ x3fcc71c72df58135<>+0(SB), Z9
+	VPBROADCASTQ x3fd24924923de6ec<>+0(SB), Z10
+	VPBROADCASTQ x3fd9999999999f17<>+0(SB), Z11
+	VPBROADCASTQ x3fe5555555555555<>+0(SB), Z12
+	VPBROADCASTQ x3d53de6af278ece6<>+0(SB), Z13
+	VPBROADCASTQ x3fe62e42fefa3000<>+0(SB), Z14
+	JMP          start
+
 // func ltFloatAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
 // Requires: AVX, AVX512BW, AVX512F, AVX512VL
 TEXT ·ltFloatAVX512(SB), NOSPLIT, $0-57
@@ -2410,6 +4097,7 @@ TEXT ·ltFloatAVX512(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -2427,7 +4115,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -2447,6 +4134,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTD X0, Z0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -2463,7 +4151,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -2479,6 +4166,7 @@ TEXT ·leFloatAVX512(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -2496,7 +4184,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -2513,6 +4200,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTD X0, Z0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -2529,7 +4217,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -2545,6 +4232,7 @@ TEXT ·gtFloatAVX512(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -2562,7 +4250,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -2579,6 +4266,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTD X0, Z0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -2595,7 +4283,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -2611,6 +4298,7 @@ TEXT ·geFloatAVX512(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -2628,7 +4316,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -2645,6 +4332,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTD X0, Z0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -2661,7 +4349,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -2677,6 +4364,7 @@ TEXT ·eqFloatAVX512(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -2694,7 +4382,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -2711,6 +4398,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTD X0, Z0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -2727,7 +4415,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -2743,6 +4430,7 @@ TEXT ·neFloatAVX512(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -2760,7 +4448,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -2777,6 +4464,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTD X0, Z0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -2793,7 +4481,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -3281,9 +4968,6 @@ constants:
 	VPBROADCASTQ x8000000000000000<>+0(SB), Z8
 	JMP          start
 
-DATA x8000000000000000<>+0(SB)/8, $0x8000000000000000
-GLOBL x8000000000000000<>(SB), RODATA|NOPTR, $8
-
 // func sumSquaresFloatAVX512(x *byte, n int, center float64) float64
 // Requires: AVX, AVX512DQ, AVX512F, BMI2
 TEXT ·sumSquaresFloatAVX512(SB), NOSPLIT, $0-32
@@ -3649,8 +5333,9 @@ loop2:
 	VMOVUPS (AX)(DX*4), Z1
 	VCMPPS  $0x00, Z0, Z1, K1
 	KMOVW   K1, SI
-	BSFQ    SI, SI
+	TESTQ   SI, SI
 	JZ      next4
+	BSFQ    SI, SI
 	ADDQ    DX, SI
 	MOVQ    SI, ret+24(FP)
 	JMP     found1
@@ -3669,8 +5354,9 @@ test3:
 	VMOVUPS.Z (AX)(DX*4), K1, Z1
 	VCMPPS    $0x00, Z0, Z1, K1
 	KMOVW     K1, AX
-	BSFQ      AX, AX
+	TESTQ     AX, AX
 	JZ        next6
+	BSFQ      AX, AX
 	ADDQ      DX, AX
 	MOVQ      AX, ret+24(FP)
 	JMP       found1
@@ -8346,6 +10032,7 @@ TEXT ·fillDoubleAVX512(SB), NOSPLIT, $0-57
 start:
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTQ X0, Z0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), AX
 	MOVQ         n+32(FP), CX
 	XORL         DX, DX
@@ -8382,7 +10069,35 @@ test4:
 	VMOVUPD Z0, K1, (AX)(DX*8)
 
 done5:
-	MOVB $0x01, ret+56(FP)
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func fillStreamingDoubleAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX512F, MMX+
+TEXT ·fillStreamingDoubleAVX512(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	VMOVQ        a+40(FP), X0
+	VPBROADCASTQ X0, Z0
+	MOVB         $0x01, ret+56(FP)
+	MOVQ         dst+0(FP), AX
+	MOVQ         n+32(FP), CX
+	XORL         DX, DX
+	SUBQ         $0x00000008, CX
+	JMP          test2
+
+loop1:
+	VMOVNTPD Z0, (AX)(DX*8)
+	ADDQ     $0x00000008, DX
+
+test2:
+	CMPQ DX, CX
+	JLE  loop1
+	SFENCE
 	VZEROUPPER
 	RET
 
@@ -8396,6 +10111,7 @@ TEXT ·negDoubleAVX512(SB), NOSPLIT, $0-57
 
 start:
 	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), CX
 	MOVQ n+32(FP), DX
 	XORL BX, BX
@@ -8444,12 +10160,42 @@ test4:
 	VMOVUPD   Z0, K1, (CX)(BX*8)
 
 done5:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
 constants:
 	VPBROADCASTQ x8000000000000000<>+0(SB), Z4
+	JMP          start
+
+// func negStreamingDoubleAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·negStreamingDoubleAVX512(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
+	MOVQ dst+0(FP), CX
+	MOVQ n+32(FP), DX
+	XORL BX, BX
+	SUBQ $0x00000008, DX
+	JMP  test2
+
+loop1:
+	VMOVUPD  (AX)(BX*8), Z0
+	VXORPD   Z1, Z0, Z0
+	VMOVNTPD Z0, (CX)(BX*8)
+	ADDQ     $0x00000008, BX
+
+test2:
+	CMPQ BX, DX
+	JLE  loop1
+	SFENCE
+	VZEROUPPER
+	RET
+
+constants:
+	VPBROADCASTQ x8000000000000000<>+0(SB), Z1
 	JMP          start
 
 // func absDoubleAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
@@ -8459,6 +10205,7 @@ TEXT ·absDoubleAVX512(SB), NOSPLIT, $0-57
 
 start:
 	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), CX
 	MOVQ n+32(FP), DX
 	XORL BX, BX
@@ -8507,12 +10254,42 @@ test4:
 	VMOVUPD   Z0, K1, (CX)(BX*8)
 
 done5:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
 constants:
 	VPBROADCASTQ x8000000000000000<>+0(SB), Z4
+	JMP          start
+
+// func absStreamingDoubleAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·absStreamingDoubleAVX512(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
+	MOVQ dst+0(FP), CX
+	MOVQ n+32(FP), DX
+	XORL BX, BX
+	SUBQ $0x00000008, DX
+	JMP  test2
+
+loop1:
+	VMOVUPD  (AX)(BX*8), Z0
+	VANDNPD  Z0, Z1, Z0
+	VMOVNTPD Z0, (CX)(BX*8)
+	ADDQ     $0x00000008, BX
+
+test2:
+	CMPQ BX, DX
+	JLE  loop1
+	SFENCE
+	VZEROUPPER
+	RET
+
+constants:
+	VPBROADCASTQ x8000000000000000<>+0(SB), Z1
 	JMP          start
 
 // func signDoubleAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
@@ -8522,6 +10299,7 @@ TEXT ·signDoubleAVX512(SB), NOSPLIT, $0-57
 
 start:
 	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), CX
 	MOVQ n+32(FP), DX
 	XORL BX, BX
@@ -8556,7 +10334,6 @@ test2:
 	VMOVUPD   Z0, K1, (CX)(BX*8)
 
 done3:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -8566,9 +10343,6 @@ constants:
 	VPBROADCASTQ x3ff0000000000000<>+0(SB), Z4
 	JMP          start
 
-DATA x3ff0000000000000<>+0(SB)/8, $0x3ff0000000000000
-GLOBL x3ff0000000000000<>(SB), RODATA|NOPTR, $8
-
 // func sqrtDoubleAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
 // Requires: AVX, AVX512F, BMI2
 TEXT ·sqrtDoubleAVX512(SB), NOSPLIT, $0-57
@@ -8576,6 +10350,7 @@ TEXT ·sqrtDoubleAVX512(SB), NOSPLIT, $0-57
 
 start:
 	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), CX
 	MOVQ n+32(FP), DX
 	XORL BX, BX
@@ -8602,7 +10377,6 @@ test2:
 	VMOVUPD   Z0, K1, (CX)(BX*8)
 
 done3:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -8616,6 +10390,7 @@ TEXT ·rsqrtDoubleAVX512(SB), NOSPLIT, $0-57
 
 start:
 	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), CX
 	MOVQ n+32(FP), DX
 	XORL BX, BX
@@ -8644,7 +10419,6 @@ test2:
 	VMOVUPD   Z0, K1, (CX)(BX*8)
 
 done3:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -8659,6 +10433,7 @@ TEXT ·invDoubleAVX512(SB), NOSPLIT, $0-57
 
 start:
 	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), CX
 	MOVQ n+32(FP), DX
 	XORL BX, BX
@@ -8685,7 +10460,6 @@ test2:
 	VMOVUPD   Z0, K1, (CX)(BX*8)
 
 done3:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -8700,6 +10474,7 @@ TEXT ·floorDoubleAVX512(SB), NOSPLIT, $0-57
 
 start:
 	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), CX
 	MOVQ n+32(FP), DX
 	XORL BX, BX
@@ -8726,7 +10501,6 @@ test2:
 	VMOVUPD     Z0, K1, (CX)(BX*8)
 
 done3:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -8740,6 +10514,7 @@ TEXT ·ceilDoubleAVX512(SB), NOSPLIT, $0-57
 
 start:
 	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), CX
 	MOVQ n+32(FP), DX
 	XORL BX, BX
@@ -8766,7 +10541,6 @@ test2:
 	VMOVUPD     Z0, K1, (CX)(BX*8)
 
 done3:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -8780,6 +10554,7 @@ TEXT ·roundDoubleAVX512(SB), NOSPLIT, $0-57
 
 start:
 	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), CX
 	MOVQ n+32(FP), DX
 	XORL BX, BX
@@ -8812,7 +10587,6 @@ test2:
 	VMOVUPD     Z0, K1, (CX)(BX*8)
 
 done3:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -8831,6 +10605,7 @@ TEXT ·truncDoubleAVX512(SB), NOSPLIT, $0-57
 
 start:
 	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), CX
 	MOVQ n+32(FP), DX
 	XORL BX, BX
@@ -8857,7 +10632,6 @@ test2:
 	VMOVUPD     Z0, K1, (CX)(BX*8)
 
 done3:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -8871,6 +10645,7 @@ TEXT ·fracDoubleAVX512(SB), NOSPLIT, $0-57
 
 start:
 	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), CX
 	MOVQ n+32(FP), DX
 	XORL BX, BX
@@ -8899,7 +10674,6 @@ test2:
 	VMOVUPD     Z0, K1, (CX)(BX*8)
 
 done3:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -8914,6 +10688,7 @@ TEXT ·addDoubleAVX512(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -8968,7 +10743,38 @@ test4:
 	VMOVUPD   Z0, K1, (DX)(SI*8)
 
 done5:
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func addStreamingDoubleAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX512F, MMX+
+TEXT ·addStreamingDoubleAVX512(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ x+8(FP), AX
+	MOVQ y+16(FP), CX
 	MOVB $0x01, ret+56(FP)
+	MOVQ dst+0(FP), DX
+	MOVQ n+32(FP), BX
+	XORL SI, SI
+	SUBQ $0x00000008, BX
+	JMP  test2
+
+loop1:
+	VMOVUPD  (AX)(SI*8), Z0
+	VMOVUPD  (CX)(SI*8), Z1
+	VADDPD   Z1, Z0, Z0
+	VMOVNTPD Z0, (DX)(SI*8)
+	ADDQ     $0x00000008, SI
+
+test2:
+	CMPQ SI, BX
+	JLE  loop1
+	SFENCE
 	VZEROUPPER
 	RET
 
@@ -8984,6 +10790,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTQ X0, Z0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -9032,7 +10839,38 @@ test4:
 	VMOVUPD   Z0, K1, (CX)(BX*8)
 
 done5:
-	MOVB $0x01, ret+56(FP)
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func addScalarStreamingDoubleAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX512F, MMX+
+TEXT ·addScalarStreamingDoubleAVX512(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ         x+8(FP), AX
+	VMOVQ        a+40(FP), X0
+	VPBROADCASTQ X0, Z0
+	MOVB         $0x01, ret+56(FP)
+	MOVQ         dst+0(FP), CX
+	MOVQ         n+32(FP), DX
+	XORL         BX, BX
+	SUBQ         $0x00000008, DX
+	JMP          test2
+
+loop1:
+	VMOVUPD  (AX)(BX*8), Z1
+	VADDPD   Z0, Z1, Z1
+	VMOVNTPD Z1, (CX)(BX*8)
+	ADDQ     $0x00000008, BX
+
+test2:
+	CMPQ BX, DX
+	JLE  loop1
+	SFENCE
 	VZEROUPPER
 	RET
 
@@ -9047,6 +10885,7 @@ TEXT ·subDoubleAVX512(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -9101,7 +10940,38 @@ test4:
 	VMOVUPD   Z0, K1, (DX)(SI*8)
 
 done5:
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func subStreamingDoubleAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX512F, MMX+
+TEXT ·subStreamingDoubleAVX512(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ x+8(FP), AX
+	MOVQ y+16(FP), CX
 	MOVB $0x01, ret+56(FP)
+	MOVQ dst+0(FP), DX
+	MOVQ n+32(FP), BX
+	XORL SI, SI
+	SUBQ $0x00000008, BX
+	JMP  test2
+
+loop1:
+	VMOVUPD  (AX)(SI*8), Z0
+	VMOVUPD  (CX)(SI*8), Z1
+	VSUBPD   Z1, Z0, Z0
+	VMOVNTPD Z0, (DX)(SI*8)
+	ADDQ     $0x00000008, SI
+
+test2:
+	CMPQ SI, BX
+	JLE  loop1
+	SFENCE
 	VZEROUPPER
 	RET
 
@@ -9117,6 +10987,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTQ X0, Z0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -9165,7 +11036,38 @@ test4:
 	VMOVUPD   Z0, K1, (CX)(BX*8)
 
 done5:
-	MOVB $0x01, ret+56(FP)
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func subScalarStreamingDoubleAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX512F, MMX+
+TEXT ·subScalarStreamingDoubleAVX512(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ         x+8(FP), AX
+	VMOVQ        a+40(FP), X0
+	VPBROADCASTQ X0, Z0
+	MOVB         $0x01, ret+56(FP)
+	MOVQ         dst+0(FP), CX
+	MOVQ         n+32(FP), DX
+	XORL         BX, BX
+	SUBQ         $0x00000008, DX
+	JMP          test2
+
+loop1:
+	VMOVUPD  (AX)(BX*8), Z1
+	VSUBPD   Z0, Z1, Z1
+	VMOVNTPD Z1, (CX)(BX*8)
+	ADDQ     $0x00000008, BX
+
+test2:
+	CMPQ BX, DX
+	JLE  loop1
+	SFENCE
 	VZEROUPPER
 	RET
 
@@ -9180,6 +11082,7 @@ TEXT ·mulDoubleAVX512(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -9234,7 +11137,38 @@ test4:
 	VMOVUPD   Z0, K1, (DX)(SI*8)
 
 done5:
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func mulStreamingDoubleAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX512F, MMX+
+TEXT ·mulStreamingDoubleAVX512(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ x+8(FP), AX
+	MOVQ y+16(FP), CX
 	MOVB $0x01, ret+56(FP)
+	MOVQ dst+0(FP), DX
+	MOVQ n+32(FP), BX
+	XORL SI, SI
+	SUBQ $0x00000008, BX
+	JMP  test2
+
+loop1:
+	VMOVUPD  (AX)(SI*8), Z0
+	VMOVUPD  (CX)(SI*8), Z1
+	VMULPD   Z1, Z0, Z0
+	VMOVNTPD Z0, (DX)(SI*8)
+	ADDQ     $0x00000008, SI
+
+test2:
+	CMPQ SI, BX
+	JLE  loop1
+	SFENCE
 	VZEROUPPER
 	RET
 
@@ -9250,6 +11184,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTQ X0, Z0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -9298,7 +11233,38 @@ test4:
 	VMOVUPD   Z0, K1, (CX)(BX*8)
 
 done5:
-	MOVB $0x01, ret+56(FP)
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func mulScalarStreamingDoubleAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX512F, MMX+
+TEXT ·mulScalarStreamingDoubleAVX512(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ         x+8(FP), AX
+	VMOVQ        a+40(FP), X0
+	VPBROADCASTQ X0, Z0
+	MOVB         $0x01, ret+56(FP)
+	MOVQ         dst+0(FP), CX
+	MOVQ         n+32(FP), DX
+	XORL         BX, BX
+	SUBQ         $0x00000008, DX
+	JMP          test2
+
+loop1:
+	VMOVUPD  (AX)(BX*8), Z1
+	VMULPD   Z0, Z1, Z1
+	VMOVNTPD Z1, (CX)(BX*8)
+	ADDQ     $0x00000008, BX
+
+test2:
+	CMPQ BX, DX
+	JLE  loop1
+	SFENCE
 	VZEROUPPER
 	RET
 
@@ -9313,6 +11279,7 @@ TEXT ·divDoubleAVX512(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -9341,7 +11308,6 @@ test2:
 	VMOVUPD   Z0, K1, (DX)(SI*8)
 
 done3:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -9357,6 +11323,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTQ X0, Z0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -9383,7 +11350,6 @@ test2:
 	VMOVUPD   Z0, K1, (CX)(BX*8)
 
 done3:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -9398,6 +11364,7 @@ TEXT ·minDoubleAVX512(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -9452,7 +11419,38 @@ test4:
 	VMOVUPD   Z0, K1, (DX)(SI*8)
 
 done5:
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func minStreamingDoubleAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX512F, MMX+
+TEXT ·minStreamingDoubleAVX512(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ x+8(FP), AX
+	MOVQ y+16(FP), CX
 	MOVB $0x01, ret+56(FP)
+	MOVQ dst+0(FP), DX
+	MOVQ n+32(FP), BX
+	XORL SI, SI
+	SUBQ $0x00000008, BX
+	JMP  test2
+
+loop1:
+	VMOVUPD  (AX)(SI*8), Z0
+	VMOVUPD  (CX)(SI*8), Z1
+	VMINPD   Z1, Z0, Z0
+	VMOVNTPD Z0, (DX)(SI*8)
+	ADDQ     $0x00000008, SI
+
+test2:
+	CMPQ SI, BX
+	JLE  loop1
+	SFENCE
 	VZEROUPPER
 	RET
 
@@ -9468,6 +11466,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTQ X0, Z0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -9516,7 +11515,38 @@ test4:
 	VMOVUPD   Z0, K1, (CX)(BX*8)
 
 done5:
-	MOVB $0x01, ret+56(FP)
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func minScalarStreamingDoubleAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX512F, MMX+
+TEXT ·minScalarStreamingDoubleAVX512(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ         x+8(FP), AX
+	VMOVQ        a+40(FP), X0
+	VPBROADCASTQ X0, Z0
+	MOVB         $0x01, ret+56(FP)
+	MOVQ         dst+0(FP), CX
+	MOVQ         n+32(FP), DX
+	XORL         BX, BX
+	SUBQ         $0x00000008, DX
+	JMP          test2
+
+loop1:
+	VMOVUPD  (AX)(BX*8), Z1
+	VMINPD   Z0, Z1, Z1
+	VMOVNTPD Z1, (CX)(BX*8)
+	ADDQ     $0x00000008, BX
+
+test2:
+	CMPQ BX, DX
+	JLE  loop1
+	SFENCE
 	VZEROUPPER
 	RET
 
@@ -9531,6 +11561,7 @@ TEXT ·maxDoubleAVX512(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -9585,7 +11616,38 @@ test4:
 	VMOVUPD   Z0, K1, (DX)(SI*8)
 
 done5:
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func maxStreamingDoubleAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX512F, MMX+
+TEXT ·maxStreamingDoubleAVX512(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ x+8(FP), AX
+	MOVQ y+16(FP), CX
 	MOVB $0x01, ret+56(FP)
+	MOVQ dst+0(FP), DX
+	MOVQ n+32(FP), BX
+	XORL SI, SI
+	SUBQ $0x00000008, BX
+	JMP  test2
+
+loop1:
+	VMOVUPD  (AX)(SI*8), Z0
+	VMOVUPD  (CX)(SI*8), Z1
+	VMAXPD   Z1, Z0, Z0
+	VMOVNTPD Z0, (DX)(SI*8)
+	ADDQ     $0x00000008, SI
+
+test2:
+	CMPQ SI, BX
+	JLE  loop1
+	SFENCE
 	VZEROUPPER
 	RET
 
@@ -9601,6 +11663,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTQ X0, Z0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -9649,7 +11712,38 @@ test4:
 	VMOVUPD   Z0, K1, (CX)(BX*8)
 
 done5:
-	MOVB $0x01, ret+56(FP)
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func maxScalarStreamingDoubleAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX512F, MMX+
+TEXT ·maxScalarStreamingDoubleAVX512(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ         x+8(FP), AX
+	VMOVQ        a+40(FP), X0
+	VPBROADCASTQ X0, Z0
+	MOVB         $0x01, ret+56(FP)
+	MOVQ         dst+0(FP), CX
+	MOVQ         n+32(FP), DX
+	XORL         BX, BX
+	SUBQ         $0x00000008, DX
+	JMP          test2
+
+loop1:
+	VMOVUPD  (AX)(BX*8), Z1
+	VMAXPD   Z0, Z1, Z1
+	VMOVNTPD Z1, (CX)(BX*8)
+	ADDQ     $0x00000008, BX
+
+test2:
+	CMPQ BX, DX
+	JLE  loop1
+	SFENCE
 	VZEROUPPER
 	RET
 
@@ -9667,6 +11761,7 @@ start:
 	VPBROADCASTQ X0, Z0
 	VMOVQ        b+48(FP), X1
 	VPBROADCASTQ X1, Z1
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -9697,7 +11792,6 @@ test2:
 	VMOVUPD   Z4, K1, (CX)(BX*8)
 
 done3:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -9714,6 +11808,7 @@ start:
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTQ X0, Z0
 	MOVQ         y+16(FP), CX
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), DX
 	MOVQ         n+32(FP), BX
 	XORL         SI, SI
@@ -9774,7 +11869,41 @@ test4:
 	VMOVUPD   Z0, K1, (DX)(SI*8)
 
 done5:
-	MOVB $0x01, ret+56(FP)
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func addScaledStreamingDoubleAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX512F, MMX+
+TEXT ·addScaledStreamingDoubleAVX512(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ         x+8(FP), AX
+	VMOVQ        a+40(FP), X0
+	VPBROADCASTQ X0, Z0
+	MOVQ         y+16(FP), CX
+	MOVB         $0x01, ret+56(FP)
+	MOVQ         dst+0(FP), DX
+	MOVQ         n+32(FP), BX
+	XORL         SI, SI
+	SUBQ         $0x00000008, BX
+	JMP          test2
+
+loop1:
+	VMOVUPD  (AX)(SI*8), Z1
+	VMOVUPD  (CX)(SI*8), Z2
+	VMULPD   Z2, Z0, Z2
+	VADDPD   Z2, Z1, Z1
+	VMOVNTPD Z1, (DX)(SI*8)
+	ADDQ     $0x00000008, SI
+
+test2:
+	CMPQ SI, BX
+	JLE  loop1
+	SFENCE
 	VZEROUPPER
 	RET
 
@@ -9791,6 +11920,7 @@ start:
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTQ X0, Z0
 	MOVQ         y+16(FP), CX
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), DX
 	MOVQ         n+32(FP), BX
 	XORL         SI, SI
@@ -9823,7 +11953,6 @@ test2:
 	VMOVUPD   Z0, K1, (DX)(SI*8)
 
 done3:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -9841,6 +11970,7 @@ start:
 	VPBROADCASTQ X0, Z0
 	MOVQ         y+16(FP), CX
 	MOVQ         z+24(FP), DX
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), BX
 	MOVQ         n+32(FP), SI
 	XORL         DI, DI
@@ -9899,7 +12029,6 @@ test4:
 	VMOVUPD   Z0, K1, (BX)(DI*8)
 
 done5:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -9917,6 +12046,7 @@ start:
 	VPBROADCASTQ X0, Z0
 	MOVQ         y+16(FP), CX
 	MOVQ         z+24(FP), DX
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), BX
 	MOVQ         n+32(FP), SI
 	XORL         DI, DI
@@ -9951,7 +12081,6 @@ test2:
 	VMOVUPD   Z0, K1, (BX)(DI*8)
 
 done3:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -9965,6 +12094,7 @@ TEXT ·expDoubleAVX512(SB), NOSPLIT, $0-57
 
 start:
 	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), CX
 	MOVQ n+32(FP), DX
 	XORL BX, BX
@@ -10108,7 +12238,6 @@ test4:
 	VMOVUPD      Z0, K1, (CX)(BX*8)
 
 done5:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -10129,54 +12258,6 @@ constants:
 	VPBROADCASTQ x3fa5555555555556<>+0(SB), Z15
 	JMP          start
 
-DATA x3fc5555555555557<>+0(SB)/8, $0x3fc5555555555557
-GLOBL x3fc5555555555557<>(SB), RODATA|NOPTR, $8
-
-DATA x3fe0000000000000<>+0(SB)/8, $0x3fe0000000000000
-GLOBL x3fe0000000000000<>(SB), RODATA|NOPTR, $8
-
-DATA xc087500000000000<>+0(SB)/8, $0xc087500000000000
-GLOBL xc087500000000000<>(SB), RODATA|NOPTR, $8
-
-DATA x4087500000000000<>+0(SB)/8, $0x4087500000000000
-GLOBL x4087500000000000<>(SB), RODATA|NOPTR, $8
-
-DATA x3ff71547652b82fe<>+0(SB)/8, $0x3ff71547652b82fe
-GLOBL x3ff71547652b82fe<>(SB), RODATA|NOPTR, $8
-
-DATA x3d53de6af278ece6<>+0(SB)/8, $0x3d53de6af278ece6
-GLOBL x3d53de6af278ece6<>(SB), RODATA|NOPTR, $8
-
-DATA x3fe62e42fefa3000<>+0(SB)/8, $0x3fe62e42fefa3000
-GLOBL x3fe62e42fefa3000<>(SB), RODATA|NOPTR, $8
-
-DATA x3e21f73156555afa<>+0(SB)/8, $0x3e21f73156555afa
-GLOBL x3e21f73156555afa<>(SB), RODATA|NOPTR, $8
-
-DATA x3e5af4e092f566f1<>+0(SB)/8, $0x3e5af4e092f566f1
-GLOBL x3e5af4e092f566f1<>(SB), RODATA|NOPTR, $8
-
-DATA x3e927e4db5bb65d9<>+0(SB)/8, $0x3e927e4db5bb65d9
-GLOBL x3e927e4db5bb65d9<>(SB), RODATA|NOPTR, $8
-
-DATA x3ec71de022258d10<>+0(SB)/8, $0x3ec71de022258d10
-GLOBL x3ec71de022258d10<>(SB), RODATA|NOPTR, $8
-
-DATA x3efa01a01a6db48f<>+0(SB)/8, $0x3efa01a01a6db48f
-GLOBL x3efa01a01a6db48f<>(SB), RODATA|NOPTR, $8
-
-DATA x3f2a01a01abecccf<>+0(SB)/8, $0x3f2a01a01abecccf
-GLOBL x3f2a01a01abecccf<>(SB), RODATA|NOPTR, $8
-
-DATA x3f56c16c16c162cf<>+0(SB)/8, $0x3f56c16c16c162cf
-GLOBL x3f56c16c16c162cf<>(SB), RODATA|NOPTR, $8
-
-DATA x3f811111111100d3<>+0(SB)/8, $0x3f811111111100d3
-GLOBL x3f811111111100d3<>(SB), RODATA|NOPTR, $8
-
-DATA x3fa5555555555556<>+0(SB)/8, $0x3fa5555555555556
-GLOBL x3fa5555555555556<>(SB), RODATA|NOPTR, $8
-
 // func logDoubleAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
 // Requires: AVX, AVX512F, BMI2
 TEXT ·logDoubleAVX512(SB), NOSPLIT, $0-57
@@ -10184,6 +12265,7 @@ TEXT ·logDoubleAVX512(SB), NOSPLIT, $0-57
 
 start:
 	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), CX
 	MOVQ n+32(FP), DX
 	XORL BX, BX
@@ -10318,7 +12400,6 @@ test4:
 	VMOVUPD      Z0, K1, (CX)(BX*8)
 
 done5:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -10336,30 +12417,6 @@ constants:
 	VPBROADCASTQ x3fe62e42fefa3000<>+0(SB), Z14
 	JMP          start
 
-DATA x3fc169c38cc0d820<>+0(SB)/8, $0x3fc169c38cc0d820
-GLOBL x3fc169c38cc0d820<>(SB), RODATA|NOPTR, $8
-
-DATA x3fc0e8c55b3baf9c<>+0(SB)/8, $0x3fc0e8c55b3baf9c
-GLOBL x3fc0e8c55b3baf9c<>(SB), RODATA|NOPTR, $8
-
-DATA x3fc3b29d0453b8b2<>+0(SB)/8, $0x3fc3b29d0453b8b2
-GLOBL x3fc3b29d0453b8b2<>(SB), RODATA|NOPTR, $8
-
-DATA x3fc745cac43cb56c<>+0(SB)/8, $0x3fc745cac43cb56c
-GLOBL x3fc745cac43cb56c<>(SB), RODATA|NOPTR, $8
-
-DATA x3fcc71c72df58135<>+0(SB)/8, $0x3fcc71c72df58135
-GLOBL x3fcc71c72df58135<>(SB), RODATA|NOPTR, $8
-
-DATA x3fd24924923de6ec<>+0(SB)/8, $0x3fd24924923de6ec
-GLOBL x3fd24924923de6ec<>(SB), RODATA|NOPTR, $8
-
-DATA x3fd9999999999f17<>+0(SB)/8, $0x3fd9999999999f17
-GLOBL x3fd9999999999f17<>(SB), RODATA|NOPTR, $8
-
-DATA x3fe5555555555555<>+0(SB)/8, $0x3fe5555555555555
-GLOBL x3fe5555555555555<>(SB), RODATA|NOPTR, $8
-
 // func tanhDoubleAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
 // Requires: AVX, AVX512DQ, AVX512F, BMI2
 TEXT ·tanhDoubleAVX512(SB), NOSPLIT, $0-57
@@ -10367,6 +12424,7 @@ TEXT ·tanhDoubleAVX512(SB), NOSPLIT, $0-57
 
 start:
 	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), CX
 	MOVQ n+32(FP), DX
 	XORL BX, BX
@@ -10655,7 +12713,6 @@ test4:
 	VMOVUPD      Z0, K1, (CX)(BX*8)
 
 done5:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -10728,6 +12785,7 @@ TEXT ·sigmoidDoubleAVX512(SB), NOSPLIT, $0-57
 
 start:
 	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), CX
 	MOVQ n+32(FP), DX
 	XORL BX, BX
@@ -10938,7 +12996,6 @@ test4:
 	VMOVUPD      Z0, K1, (CX)(BX*8)
 
 done5:
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -10959,6 +13016,1481 @@ constants:
 	VPBROADCASTQ x3fa5555555555556<>+0(SB), Z17
 	JMP          start
 
+// func sinDoubleAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·sinDoubleAVX512(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
+	MOVQ dst+0(FP), CX
+	MOVQ n+32(FP), DX
+	XORL BX, BX
+	MOVQ DX, SI
+	SUBQ $0x00000008, SI
+	JMP  test2
+
+loop1:
+	VMOVUPD (AX)(BX*8), Z0
+	VANDNPD Z0, Z1, Z2
+	VCMPPD  $0x1e, Z3, Z2, K1
+	KMOVW   K1, DI
+	TESTQ   DI, DI
+	JZ      within3
+	MOVB    $0x00, ret+56(FP)
+
+within3:
+	VANDNPD      Z0, Z1, Z2
+	VMULPD       Z7, Z2, Z20
+	VRNDSCALEPD  $0x08, Z20, Z20
+	VXORPD       Z1, Z20, Z21
+	VMULPD       Z21, Z5, Z22
+	VMOVAPD      Z22, Z23
+	VFMSUB231PD  Z5, Z21, Z23
+	VMOVAPD      Z6, Z24
+	VFMADD213PD  Z23, Z21, Z24
+	VMOVAPD      Z20, Z21
+	VFNMADD213PD Z2, Z4, Z21
+	VADDPD       Z22, Z21, Z2
+	VSUBPD       Z2, Z21, Z21
+	VADDPD       Z22, Z21, Z21
+	VADDPD       Z24, Z21, Z21
+	VMULPD       Z2, Z2, Z22
+	VMOVAPD      Z8, Z23
+	VFMADD213PD  Z9, Z22, Z23
+	VFMADD213PD  Z10, Z22, Z23
+	VFMADD213PD  Z11, Z22, Z23
+	VFMADD213PD  Z12, Z22, Z23
+	VFMADD213PD  Z13, Z22, Z23
+	VFMADD213PD  Z14, Z22, Z23
+	VMULPD       Z2, Z22, Z24
+	VMOVAPD      Z23, Z23
+	VFMADD213PD  Z21, Z24, Z23
+	VADDPD       Z23, Z2, Z23
+	VMOVAPD      Z15, Z24
+	VPBROADCASTQ x3e21eeb634b14db7<>+0(SB), Z25
+	VFMADD213PD  Z25, Z22, Z24
+	VPBROADCASTQ xbe927e4fa1272749<>+0(SB), Z25
+	VFMADD213PD  Z25, Z22, Z24
+	VPBROADCASTQ x3efa01a019f4a826<>+0(SB), Z25
+	VFMADD213PD  Z25, Z22, Z24
+	VPBROADCASTQ xbf56c16c16c16955<>+0(SB), Z25
+	VFMADD213PD  Z25, Z22, Z24
+	VPBROADCASTQ x3fa5555555555555<>+0(SB), Z25
+	VFMADD213PD  Z25, Z22, Z24
+	VMULPD       Z22, Z22, Z25
+	VMULPD       Z25, Z24, Z24
+	VMOVAPD      Z2, Z2
+	VFNMADD213PD Z24, Z21, Z2
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Z21
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Z24
+	VMOVAPD      Z22, Z22
+	VFNMADD213PD Z2, Z24, Z22
+	VADDPD       Z22, Z21, Z2
+	VPBROADCASTQ x4330000000000000<>+0(SB), Z21
+	VADDPD       Z21, Z20, Z20
+	VPSLLQ       $0x3f, Z20, Z21
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Z22
+	VORPD        Z22, Z21, Z21
+	VPBROADCASTQ x0<>+0(SB), Z22
+	VCMPPD       $0x11, Z22, Z21, K2
+	VBLENDMPD    Z2, Z23, K2, Z16
+	VPSLLQ       $0x3e, Z20, Z2
+	VANDPD       Z1, Z2, Z2
+	VXORPD       Z2, Z16, Z2
+	VANDPD       Z1, Z0, Z20
+	VXORPD       Z20, Z2, Z2
+	VBLENDMPD    Z0, Z2, K1, Z17
+	VMOVUPD      Z17, (CX)(BX*8)
+	ADDQ         $0x00000008, BX
+
+test2:
+	CMPQ      BX, SI
+	JLE       loop1
+	SUBQ      BX, DX
+	JLE       done4
+	MOVL      $0xffffffff, SI
+	BZHIL     DX, SI, SI
+	KMOVW     SI, K1
+	VMOVUPD.Z (AX)(BX*8), K1, Z0
+	VANDNPD   Z0, Z1, Z2
+	VCMPPD    $0x1e, Z3, Z2, K2
+	KMOVW     K2, AX
+	TESTQ     AX, AX
+	JZ        within5
+	MOVB      $0x00, ret+56(FP)
+
+within5:
+	VANDNPD      Z0, Z1, Z2
+	VMULPD       Z7, Z2, Z3
+	VRNDSCALEPD  $0x08, Z3, Z3
+	VXORPD       Z1, Z3, Z7
+	VMULPD       Z7, Z5, Z16
+	VMOVAPD      Z16, Z17
+	VFMSUB231PD  Z5, Z7, Z17
+	VMOVAPD      Z6, Z5
+	VFMADD213PD  Z17, Z7, Z5
+	VMOVAPD      Z3, Z6
+	VFNMADD213PD Z2, Z4, Z6
+	VADDPD       Z16, Z6, Z2
+	VSUBPD       Z2, Z6, Z4
+	VADDPD       Z16, Z4, Z4
+	VADDPD       Z5, Z4, Z4
+	VMULPD       Z2, Z2, Z5
+	VMOVAPD      Z8, Z6
+	VFMADD213PD  Z9, Z5, Z6
+	VFMADD213PD  Z10, Z5, Z6
+	VFMADD213PD  Z11, Z5, Z6
+	VFMADD213PD  Z12, Z5, Z6
+	VFMADD213PD  Z13, Z5, Z6
+	VFMADD213PD  Z14, Z5, Z6
+	VMULPD       Z2, Z5, Z7
+	VMOVAPD      Z6, Z6
+	VFMADD213PD  Z4, Z7, Z6
+	VADDPD       Z6, Z2, Z6
+	VMOVAPD      Z15, Z7
+	VPBROADCASTQ x3e21eeb634b14db7<>+0(SB), Z8
+	VFMADD213PD  Z8, Z5, Z7
+	VPBROADCASTQ xbe927e4fa1272749<>+0(SB), Z8
+	VFMADD213PD  Z8, Z5, Z7
+	VPBROADCASTQ x3efa01a019f4a826<>+0(SB), Z8
+	VFMADD213PD  Z8, Z5, Z7
+	VPBROADCASTQ xbf56c16c16c16955<>+0(SB), Z8
+	VFMADD213PD  Z8, Z5, Z7
+	VPBROADCASTQ x3fa5555555555555<>+0(SB), Z8
+	VFMADD213PD  Z8, Z5, Z7
+	VMULPD       Z5, Z5, Z8
+	VMULPD       Z8, Z7, Z7
+	VMOVAPD      Z2, Z2
+	VFNMADD213PD Z7, Z4, Z2
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Z4
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Z7
+	VMOVAPD      Z5, Z5
+	VFNMADD213PD Z2, Z7, Z5
+	VADDPD       Z5, Z4, Z2
+	VPBROADCASTQ x4330000000000000<>+0(SB), Z4
+	VADDPD       Z4, Z3, Z3
+	VPSLLQ       $0x3f, Z3, Z4
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Z5
+	VORPD        Z5, Z4, Z4
+	VPBROADCASTQ x0<>+0(SB), Z5
+	VCMPPD       $0x11, Z5, Z4, K3
+	VBLENDMPD    Z2, Z6, K3, Z18
+	VPSLLQ       $0x3e, Z3, Z2
+	VANDPD       Z1, Z2, Z2
+	VXORPD       Z2, Z18, Z2
+	VANDPD       Z1, Z0, Z1
+	VXORPD       Z1, Z2, Z1
+	VBLENDMPD    Z0, Z1, K2, Z19
+	VMOVUPD      Z19, K1, (CX)(BX*8)
+
+done4:
+	VZEROUPPER
+	RET
+
+constants:
+	VPBROADCASTQ x8000000000000000<>+0(SB), Z1
+	VPBROADCASTQ x4270000000000000<>+0(SB), Z3
+	VPBROADCASTQ x3ff921fb54442d18<>+0(SB), Z4
+	VPBROADCASTQ x3c91a62633145c07<>+0(SB), Z5
+	VPBROADCASTQ xb91f1976b7ed8fbc<>+0(SB), Z6
+	VPBROADCASTQ x3fe45f306dc9c883<>+0(SB), Z7
+	VPBROADCASTQ xbd6ab13654fd2e55<>+0(SB), Z8
+	VPBROADCASTQ x3de61217781a7e43<>+0(SB), Z9
+	VPBROADCASTQ xbe5ae6454093c11a<>+0(SB), Z10
+	VPBROADCASTQ x3ec71de3a545b147<>+0(SB), Z11
+	VPBROADCASTQ xbf2a01a01a01990a<>+0(SB), Z12
+	VPBROADCASTQ x3f81111111111110<>+0(SB), Z13
+	VPBROADCASTQ xbfc5555555555555<>+0(SB), Z14
+	VPBROADCASTQ xbda907999e68ae4c<>+0(SB), Z15
+	JMP          start
+
+// func cosDoubleAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·cosDoubleAVX512(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
+	MOVQ dst+0(FP), CX
+	MOVQ n+32(FP), DX
+	XORL BX, BX
+	MOVQ DX, SI
+	SUBQ $0x00000008, SI
+	JMP  test2
+
+loop1:
+	VMOVUPD (AX)(BX*8), Z0
+	VANDNPD Z0, Z1, Z2
+	VCMPPD  $0x1e, Z3, Z2, K1
+	KMOVW   K1, DI
+	TESTQ   DI, DI
+	JZ      within3
+	MOVB    $0x00, ret+56(FP)
+
+within3:
+	VANDNPD      Z0, Z1, Z2
+	VMULPD       Z7, Z2, Z20
+	VRNDSCALEPD  $0x08, Z20, Z20
+	VXORPD       Z1, Z20, Z21
+	VMULPD       Z21, Z5, Z22
+	VMOVAPD      Z22, Z23
+	VFMSUB231PD  Z5, Z21, Z23
+	VMOVAPD      Z6, Z24
+	VFMADD213PD  Z23, Z21, Z24
+	VMOVAPD      Z20, Z21
+	VFNMADD213PD Z2, Z4, Z21
+	VADDPD       Z22, Z21, Z2
+	VSUBPD       Z2, Z21, Z21
+	VADDPD       Z22, Z21, Z21
+	VADDPD       Z24, Z21, Z21
+	VMULPD       Z2, Z2, Z22
+	VMOVAPD      Z8, Z23
+	VFMADD213PD  Z9, Z22, Z23
+	VFMADD213PD  Z10, Z22, Z23
+	VFMADD213PD  Z11, Z22, Z23
+	VFMADD213PD  Z12, Z22, Z23
+	VFMADD213PD  Z13, Z22, Z23
+	VFMADD213PD  Z14, Z22, Z23
+	VMULPD       Z2, Z22, Z24
+	VMOVAPD      Z23, Z23
+	VFMADD213PD  Z21, Z24, Z23
+	VADDPD       Z23, Z2, Z23
+	VMOVAPD      Z15, Z24
+	VPBROADCASTQ x3e21eeb634b14db7<>+0(SB), Z25
+	VFMADD213PD  Z25, Z22, Z24
+	VPBROADCASTQ xbe927e4fa1272749<>+0(SB), Z25
+	VFMADD213PD  Z25, Z22, Z24
+	VPBROADCASTQ x3efa01a019f4a826<>+0(SB), Z25
+	VFMADD213PD  Z25, Z22, Z24
+	VPBROADCASTQ xbf56c16c16c16955<>+0(SB), Z25
+	VFMADD213PD  Z25, Z22, Z24
+	VPBROADCASTQ x3fa5555555555555<>+0(SB), Z25
+	VFMADD213PD  Z25, Z22, Z24
+	VMULPD       Z22, Z22, Z25
+	VMULPD       Z25, Z24, Z24
+	VMOVAPD      Z2, Z2
+	VFNMADD213PD Z24, Z21, Z2
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Z21
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Z24
+	VMOVAPD      Z22, Z22
+	VFNMADD213PD Z2, Z24, Z22
+	VADDPD       Z22, Z21, Z2
+	VPBROADCASTQ x4330000000000001<>+0(SB), Z21
+	VADDPD       Z21, Z20, Z20
+	VPSLLQ       $0x3f, Z20, Z21
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Z22
+	VORPD        Z22, Z21, Z21
+	VPBROADCASTQ x0<>+0(SB), Z22
+	VCMPPD       $0x11, Z22, Z21, K2
+	VBLENDMPD    Z2, Z23, K2, Z16
+	VPSLLQ       $0x3e, Z20, Z2
+	VANDPD       Z1, Z2, Z2
+	VXORPD       Z2, Z16, Z2
+	VBLENDMPD    Z0, Z2, K1, Z17
+	VMOVUPD      Z17, (CX)(BX*8)
+	ADDQ         $0x00000008, BX
+
+test2:
+	CMPQ      BX, SI
+	JLE       loop1
+	SUBQ      BX, DX
+	JLE       done4
+	MOVL      $0xffffffff, SI
+	BZHIL     DX, SI, SI
+	KMOVW     SI, K1
+	VMOVUPD.Z (AX)(BX*8), K1, Z0
+	VANDNPD   Z0, Z1, Z2
+	VCMPPD    $0x1e, Z3, Z2, K2
+	KMOVW     K2, AX
+	TESTQ     AX, AX
+	JZ        within5
+	MOVB      $0x00, ret+56(FP)
+
+within5:
+	VANDNPD      Z0, Z1, Z2
+	VMULPD       Z7, Z2, Z3
+	VRNDSCALEPD  $0x08, Z3, Z3
+	VXORPD       Z1, Z3, Z7
+	VMULPD       Z7, Z5, Z16
+	VMOVAPD      Z16, Z17
+	VFMSUB231PD  Z5, Z7, Z17
+	VMOVAPD      Z6, Z5
+	VFMADD213PD  Z17, Z7, Z5
+	VMOVAPD      Z3, Z6
+	VFNMADD213PD Z2, Z4, Z6
+	VADDPD       Z16, Z6, Z2
+	VSUBPD       Z2, Z6, Z4
+	VADDPD       Z16, Z4, Z4
+	VADDPD       Z5, Z4, Z4
+	VMULPD       Z2, Z2, Z5
+	VMOVAPD      Z8, Z6
+	VFMADD213PD  Z9, Z5, Z6
+	VFMADD213PD  Z10, Z5, Z6
+	VFMADD213PD  Z11, Z5, Z6
+	VFMADD213PD  Z12, Z5, Z6
+	VFMADD213PD  Z13, Z5, Z6
+	VFMADD213PD  Z14, Z5, Z6
+	VMULPD       Z2, Z5, Z7
+	VMOVAPD      Z6, Z6
+	VFMADD213PD  Z4, Z7, Z6
+	VADDPD       Z6, Z2, Z6
+	VMOVAPD      Z15, Z7
+	VPBROADCASTQ x3e21eeb634b14db7<>+0(SB), Z8
+	VFMADD213PD  Z8, Z5, Z7
+	VPBROADCASTQ xbe927e4fa1272749<>+0(SB), Z8
+	VFMADD213PD  Z8, Z5, Z7
+	VPBROADCASTQ x3efa01a019f4a826<>+0(SB), Z8
+	VFMADD213PD  Z8, Z5, Z7
+	VPBROADCASTQ xbf56c16c16c16955<>+0(SB), Z8
+	VFMADD213PD  Z8, Z5, Z7
+	VPBROADCASTQ x3fa5555555555555<>+0(SB), Z8
+	VFMADD213PD  Z8, Z5, Z7
+	VMULPD       Z5, Z5, Z8
+	VMULPD       Z8, Z7, Z7
+	VMOVAPD      Z2, Z2
+	VFNMADD213PD Z7, Z4, Z2
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Z4
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Z7
+	VMOVAPD      Z5, Z5
+	VFNMADD213PD Z2, Z7, Z5
+	VADDPD       Z5, Z4, Z2
+	VPBROADCASTQ x4330000000000001<>+0(SB), Z4
+	VADDPD       Z4, Z3, Z3
+	VPSLLQ       $0x3f, Z3, Z4
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Z5
+	VORPD        Z5, Z4, Z4
+	VPBROADCASTQ x0<>+0(SB), Z5
+	VCMPPD       $0x11, Z5, Z4, K3
+	VBLENDMPD    Z2, Z6, K3, Z18
+	VPSLLQ       $0x3e, Z3, Z2
+	VANDPD       Z1, Z2, Z1
+	VXORPD       Z1, Z18, Z1
+	VBLENDMPD    Z0, Z1, K2, Z19
+	VMOVUPD      Z19, K1, (CX)(BX*8)
+
+done4:
+	VZEROUPPER
+	RET
+
+constants:
+	VPBROADCASTQ x8000000000000000<>+0(SB), Z1
+	VPBROADCASTQ x4270000000000000<>+0(SB), Z3
+	VPBROADCASTQ x3ff921fb54442d18<>+0(SB), Z4
+	VPBROADCASTQ x3c91a62633145c07<>+0(SB), Z5
+	VPBROADCASTQ xb91f1976b7ed8fbc<>+0(SB), Z6
+	VPBROADCASTQ x3fe45f306dc9c883<>+0(SB), Z7
+	VPBROADCASTQ xbd6ab13654fd2e55<>+0(SB), Z8
+	VPBROADCASTQ x3de61217781a7e43<>+0(SB), Z9
+	VPBROADCASTQ xbe5ae6454093c11a<>+0(SB), Z10
+	VPBROADCASTQ x3ec71de3a545b147<>+0(SB), Z11
+	VPBROADCASTQ xbf2a01a01a01990a<>+0(SB), Z12
+	VPBROADCASTQ x3f81111111111110<>+0(SB), Z13
+	VPBROADCASTQ xbfc5555555555555<>+0(SB), Z14
+	VPBROADCASTQ xbda907999e68ae4c<>+0(SB), Z15
+	JMP          start
+
+// func powDoubleAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·powDoubleAVX512(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ x+8(FP), AX
+	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
+	MOVQ dst+0(FP), DX
+	MOVQ n+32(FP), BX
+	XORL SI, SI
+	MOVQ BX, DI
+	SUBQ $0x00000008, DI
+	JMP  test2
+
+loop1:
+	VMOVUPD      (AX)(SI*8), Z0
+	VMOVUPD      (CX)(SI*8), Z1
+	VMOVAPD      Z0, Z0
+	VMINPD       Z1, Z3, Z1
+	VMAXPD       Z1, Z2, Z1
+	VANDNPD      Z0, Z4, Z22
+	VGETMANTPD   $0x0f, Z22, Z23
+	VGETEXPPD    Z22, Z22
+	VGETEXPPD    Z23, Z24
+	VSUBPD       Z24, Z22, Z22
+	VSUBPD       Z5, Z23, Z24
+	VADDPD       Z23, Z5, Z25
+	VSUBPD       Z25, Z5, Z26
+	VADDPD       Z23, Z26, Z23
+	VDIVPD       Z25, Z5, Z26
+	VMULPD       Z26, Z24, Z27
+	VMOVAPD      Z27, Z28
+	VFNMADD213PD Z24, Z25, Z28
+	VMOVAPD      Z27, Z24
+	VFNMADD213PD Z28, Z23, Z24
+	VADDPD       Z26, Z26, Z23
+	VMULPD       Z23, Z24, Z23
+	VMULPD       Z27, Z27, Z24
+	VMOVAPD      Z24, Z25
+	VFMSUB231PD  Z27, Z27, Z25
+	VMOVAPD      Z6, Z26
+	VFMADD213PD  Z25, Z27, Z26
+	VMULPD       Z27, Z24, Z25
+	VMOVAPD      Z25, Z28
+	VFMSUB231PD  Z24, Z27, Z28
+	VMOVAPD      Z26, Z26
+	VFMADD213PD  Z28, Z27, Z26
+	VMOVAPD      Z7, Z28
+	VFMADD213PD  Z8, Z24, Z28
+	VFMADD213PD  Z9, Z24, Z28
+	VFMADD213PD  Z10, Z24, Z28
+	VFMADD213PD  Z11, Z24, Z28
+	VFMADD213PD  Z12, Z24, Z28
+	VFMADD213PD  Z13, Z24, Z28
+	VFMADD213PD  Z14, Z24, Z28
+	VFMADD213PD  Z15, Z24, Z28
+	VPBROADCASTQ x3c85555555555555<>+0(SB), Z29
+	VMOVAPD      Z28, Z28
+	VFMADD213PD  Z29, Z24, Z28
+	VMOVAPD      Z23, Z29
+	VFMADD213PD  Z23, Z24, Z29
+	VMOVAPD      Z28, Z23
+	VFMADD213PD  Z29, Z25, Z23
+	VPBROADCASTQ x3fe5555555555555<>+0(SB), Z24
+	VMULPD       Z24, Z25, Z28
+	VMOVAPD      Z28, Z29
+	VFMSUB231PD  Z25, Z24, Z29
+	VMOVAPD      Z26, Z25
+	VFMADD213PD  Z29, Z24, Z25
+	VADDPD       Z27, Z27, Z24
+	VADDPD       Z28, Z24, Z26
+	VSUBPD       Z26, Z24, Z24
+	VADDPD       Z28, Z24, Z24
+	VPBROADCASTQ x3fe62e42fefa3000<>+0(SB), Z27
+	VMULPD       Z27, Z22, Z27
+	VADDPD       Z26, Z27, Z28
+	VSUBPD       Z28, Z27, Z27
+	VADDPD       Z26, Z27, Z26
+	VPBROADCASTQ x3d53de6af278ece6<>+0(SB), Z27
+	VADDPD       Z25, Z24, Z24
+	VADDPD       Z24, Z26, Z24
+	VMOVAPD      Z22, Z22
+	VFMADD213PD  Z24, Z27, Z22
+	VADDPD       Z23, Z22, Z22
+	VMULPD       Z1, Z28, Z23
+	VADDPD       Z22, Z28, Z24
+	VSUBPD       Z24, Z28, Z25
+	VADDPD       Z22, Z25, Z22
+	VMULPD       Z1, Z24, Z25
+	VMOVAPD      Z25, Z26
+	VFMSUB231PD  Z24, Z1, Z26
+	VMOVAPD      Z22, Z22
+	VFMADD213PD  Z26, Z1, Z22
+	VANDNPD      Z23, Z4, Z24
+	VPBROADCASTQ x4087500000000000<>+0(SB), Z26
+	VCMPPD       $0x11, Z26, Z24, K1
+	VPBROADCASTQ xc087500000000000<>+0(SB), Z24
+	VPBROADCASTQ x4087500000000000<>+0(SB), Z26
+	VMINPD       Z23, Z26, Z23
+	VMAXPD       Z23, Z24, Z23
+	VBLENDMPD    Z25, Z23, K1, Z16
+	VMOVAPD.Z    Z22, K1, Z22
+	VPBROADCASTQ x3ff71547652b82fe<>+0(SB), Z23
+	VMULPD       Z23, Z16, Z23
+	VRNDSCALEPD  $0x08, Z23, Z23
+	VPBROADCASTQ x3fe62e42fefa3000<>+0(SB), Z24
+	VMOVAPD      Z23, Z25
+	VFNMADD213PD Z16, Z24, Z25
+	VPBROADCASTQ x3d53de6af278ece6<>+0(SB), Z24
+	VMOVAPD      Z23, Z26
+	VFNMADD213PD Z22, Z24, Z26
+	VADDPD       Z26, Z25, Z22
+	VSUBPD       Z22, Z25, Z24
+	VADDPD       Z26, Z24, Z24
+	VADDPD       Z22, Z5, Z25
+	VSUBPD       Z25, Z5, Z26
+	VADDPD       Z22, Z26, Z26
+	VPBROADCASTQ x3e21f73156555afa<>+0(SB), Z27
+	VMOVAPD      Z27, Z27
+	VPBROADCASTQ x3e5af4e092f566f1<>+0(SB), Z28
+	VFMADD213PD  Z28, Z22, Z27
+	VPBROADCASTQ x3e927e4db5bb65d9<>+0(SB), Z28
+	VFMADD213PD  Z28, Z22, Z27
+	VPBROADCASTQ x3ec71de022258d10<>+0(SB), Z28
+	VFMADD213PD  Z28, Z22, Z27
+	VPBROADCASTQ x3efa01a01a6db48f<>+0(SB), Z28
+	VFMADD213PD  Z28, Z22, Z27
+	VPBROADCASTQ x3f2a01a01abecccf<>+0(SB), Z28
+	VFMADD213PD  Z28, Z22, Z27
+	VPBROADCASTQ x3f56c16c16c162cf<>+0(SB), Z28
+	VFMADD213PD  Z28, Z22, Z27
+	VPBROADCASTQ x3f811111111100d3<>+0(SB), Z28
+	VFMADD213PD  Z28, Z22, Z27
+	VPBROADCASTQ x3fa5555555555556<>+0(SB), Z28
+	VFMADD213PD  Z28, Z22, Z27
+	VPBROADCASTQ x3fc5555555555557<>+0(SB), Z28
+	VFMADD213PD  Z28, Z22, Z27
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Z28
+	VFMADD213PD  Z28, Z22, Z27
+	VMULPD       Z22, Z22, Z22
+	VMOVAPD      Z24, Z24
+	VFMADD213PD  Z26, Z25, Z24
+	VMOVAPD      Z27, Z26
+	VFMADD213PD  Z24, Z22, Z26
+	VADDPD       Z26, Z25, Z22
+	VSCALEFPD    Z23, Z22, Z22
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Z23
+	VMULPD       Z23, Z1, Z23
+	VRNDSCALEPD  $0x09, Z23, Z24
+	VSUBPD       Z24, Z23, Z23
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Z24
+	VCMPPD       $0x00, Z24, Z23, K1
+	VANDPD       Z4, Z0, Z23
+	VMOVAPD.Z    Z23, K1, Z23
+	VORPD        Z23, Z22, Z22
+	VCMPPD       $0x11, Z6, Z0, K1
+	VPBROADCASTQ xfff0000000000000<>+0(SB), Z23
+	VCMPPD       $0x1e, Z23, Z0, K2
+	KANDW        K1, K2, K1
+	VRNDSCALEPD  $0x09, Z1, Z23
+	VCMPPD       $0x04, Z23, Z1, K2
+	KANDW        K1, K2, K1
+	VPBROADCASTQ x7ff8000000000000<>+0(SB), Z23
+	VBLENDMPD    Z23, Z22, K1, Z17
+	VCMPPD       $0x04, Z6, Z1, K1
+	VCMPPD       $0x04, Z5, Z0, K2
+	KANDW        K1, K2, K1
+	VBLENDMPD    Z17, Z5, K1, Z18
+	VMOVUPD      Z18, (DX)(SI*8)
+	ADDQ         $0x00000008, SI
+
+test2:
+	CMPQ         SI, DI
+	JLE          loop1
+	SUBQ         SI, BX
+	JLE          done3
+	MOVL         $0xffffffff, DI
+	BZHIL        BX, DI, DI
+	KMOVW        DI, K1
+	VMOVUPD.Z    (AX)(SI*8), K1, Z0
+	VMOVUPD.Z    (CX)(SI*8), K1, Z1
+	VMOVAPD      Z0, Z0
+	VMINPD       Z1, Z3, Z1
+	VMAXPD       Z1, Z2, Z1
+	VANDNPD      Z0, Z4, Z2
+	VGETMANTPD   $0x0f, Z2, Z3
+	VGETEXPPD    Z2, Z2
+	VGETEXPPD    Z3, Z16
+	VSUBPD       Z16, Z2, Z2
+	VSUBPD       Z5, Z3, Z16
+	VADDPD       Z3, Z5, Z17
+	VSUBPD       Z17, Z5, Z18
+	VADDPD       Z3, Z18, Z3
+	VDIVPD       Z17, Z5, Z18
+	VMULPD       Z18, Z16, Z22
+	VMOVAPD      Z22, Z23
+	VFNMADD213PD Z16, Z17, Z23
+	VMOVAPD      Z22, Z16
+	VFNMADD213PD Z23, Z3, Z16
+	VADDPD       Z18, Z18, Z3
+	VMULPD       Z3, Z16, Z3
+	VMULPD       Z22, Z22, Z16
+	VMOVAPD      Z16, Z17
+	VFMSUB231PD  Z22, Z22, Z17
+	VMOVAPD      Z6, Z18
+	VFMADD213PD  Z17, Z22, Z18
+	VMULPD       Z22, Z16, Z17
+	VMOVAPD      Z17, Z23
+	VFMSUB231PD  Z16, Z22, Z23
+	VMOVAPD      Z18, Z18
+	VFMADD213PD  Z23, Z22, Z18
+	VMOVAPD      Z7, Z7
+	VFMADD213PD  Z8, Z16, Z7
+	VFMADD213PD  Z9, Z16, Z7
+	VFMADD213PD  Z10, Z16, Z7
+	VFMADD213PD  Z11, Z16, Z7
+	VFMADD213PD  Z12, Z16, Z7
+	VFMADD213PD  Z13, Z16, Z7
+	VFMADD213PD  Z14, Z16, Z7
+	VFMADD213PD  Z15, Z16, Z7
+	VPBROADCASTQ x3c85555555555555<>+0(SB), Z8
+	VMOVAPD      Z7, Z7
+	VFMADD213PD  Z8, Z16, Z7
+	VMOVAPD      Z3, Z8
+	VFMADD213PD  Z3, Z16, Z8
+	VMOVAPD      Z7, Z3
+	VFMADD213PD  Z8, Z17, Z3
+	VPBROADCASTQ x3fe5555555555555<>+0(SB), Z7
+	VMULPD       Z7, Z17, Z8
+	VMOVAPD      Z8, Z9
+	VFMSUB231PD  Z17, Z7, Z9
+	VMOVAPD      Z18, Z10
+	VFMADD213PD  Z9, Z7, Z10
+	VADDPD       Z22, Z22, Z7
+	VADDPD       Z8, Z7, Z9
+	VSUBPD       Z9, Z7, Z7
+	VADDPD       Z8, Z7, Z7
+	VPBROADCASTQ x3fe62e42fefa3000<>+0(SB), Z8
+	VMULPD       Z8, Z2, Z8
+	VADDPD       Z9, Z8, Z11
+	VSUBPD       Z11, Z8, Z8
+	VADDPD       Z9, Z8, Z8
+	VPBROADCASTQ x3d53de6af278ece6<>+0(SB), Z9
+	VADDPD       Z10, Z7, Z7
+	VADDPD       Z7, Z8, Z7
+	VMOVAPD      Z2, Z2
+	VFMADD213PD  Z7, Z9, Z2
+	VADDPD       Z3, Z2, Z2
+	VMULPD       Z1, Z11, Z3
+	VADDPD       Z2, Z11, Z7
+	VSUBPD       Z7, Z11, Z8
+	VADDPD       Z2, Z8, Z2
+	VMULPD       Z1, Z7, Z8
+	VMOVAPD      Z8, Z9
+	VFMSUB231PD  Z7, Z1, Z9
+	VMOVAPD      Z2, Z2
+	VFMADD213PD  Z9, Z1, Z2
+	VANDNPD      Z3, Z4, Z7
+	VPBROADCASTQ x4087500000000000<>+0(SB), Z9
+	VCMPPD       $0x11, Z9, Z7, K2
+	VPBROADCASTQ xc087500000000000<>+0(SB), Z7
+	VPBROADCASTQ x4087500000000000<>+0(SB), Z9
+	VMINPD       Z3, Z9, Z3
+	VMAXPD       Z3, Z7, Z3
+	VBLENDMPD    Z8, Z3, K2, Z19
+	VMOVAPD.Z    Z2, K2, Z2
+	VPBROADCASTQ x3ff71547652b82fe<>+0(SB), Z3
+	VMULPD       Z3, Z19, Z3
+	VRNDSCALEPD  $0x08, Z3, Z3
+	VPBROADCASTQ x3fe62e42fefa3000<>+0(SB), Z7
+	VMOVAPD      Z3, Z8
+	VFNMADD213PD Z19, Z7, Z8
+	VPBROADCASTQ x3d53de6af278ece6<>+0(SB), Z7
+	VMOVAPD      Z3, Z9
+	VFNMADD213PD Z2, Z7, Z9
+	VADDPD       Z9, Z8, Z2
+	VSUBPD       Z2, Z8, Z7
+	VADDPD       Z9, Z7, Z7
+	VADDPD       Z2, Z5, Z8
+	VSUBPD       Z8, Z5, Z9
+	VADDPD       Z2, Z9, Z9
+	VPBROADCASTQ x3e21f73156555afa<>+0(SB), Z10
+	VMOVAPD      Z10, Z10
+	VPBROADCASTQ x3e5af4e092f566f1<>+0(SB), Z11
+	VFMADD213PD  Z11, Z2, Z10
+	VPBROADCASTQ x3e927e4db5bb65d9<>+0(SB), Z11
+	VFMADD213PD  Z11, Z2, Z10
+	VPBROADCASTQ x3ec71de022258d10<>+0(SB), Z11
+	VFMADD213PD  Z11, Z2, Z10
+	VPBROADCASTQ x3efa01a01a6db48f<>+0(SB), Z11
+	VFMADD213PD  Z11, Z2, Z10
+	VPBROADCASTQ x3f2a01a01abecccf<>+0(SB), Z11
+	VFMADD213PD  Z11, Z2, Z10
+	VPBROADCASTQ x3f56c16c16c162cf<>+0(SB), Z11
+	VFMADD213PD  Z11, Z2, Z10
+	VPBROADCASTQ x3f811111111100d3<>+0(SB), Z11
+	VFMADD213PD  Z11, Z2, Z10
+	VPBROADCASTQ x3fa5555555555556<>+0(SB), Z11
+	VFMADD213PD  Z11, Z2, Z10
+	VPBROADCASTQ x3fc5555555555557<>+0(SB), Z11
+	VFMADD213PD  Z11, Z2, Z10
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Z11
+	VFMADD213PD  Z11, Z2, Z10
+	VMULPD       Z2, Z2, Z2
+	VMOVAPD      Z7, Z7
+	VFMADD213PD  Z9, Z8, Z7
+	VMOVAPD      Z10, Z9
+	VFMADD213PD  Z7, Z2, Z9
+	VADDPD       Z9, Z8, Z2
+	VSCALEFPD    Z3, Z2, Z2
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Z3
+	VMULPD       Z3, Z1, Z3
+	VRNDSCALEPD  $0x09, Z3, Z7
+	VSUBPD       Z7, Z3, Z3
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Z7
+	VCMPPD       $0x00, Z7, Z3, K2
+	VANDPD       Z4, Z0, Z3
+	VMOVAPD.Z    Z3, K2, Z3
+	VORPD        Z3, Z2, Z2
+	VCMPPD       $0x11, Z6, Z0, K2
+	VPBROADCASTQ xfff0000000000000<>+0(SB), Z3
+	VCMPPD       $0x1e, Z3, Z0, K3
+	KANDW        K2, K3, K2
+	VRNDSCALEPD  $0x09, Z1, Z3
+	VCMPPD       $0x04, Z3, Z1, K3
+	KANDW        K2, K3, K2
+	VPBROADCASTQ x7ff8000000000000<>+0(SB), Z3
+	VBLENDMPD    Z3, Z2, K2, Z20
+	VCMPPD       $0x04, Z6, Z1, K2
+	VCMPPD       $0x04, Z5, Z0, K3
+	KANDW        K2, K3, K2
+	VBLENDMPD    Z20, Z5, K2, Z21
+	VMOVUPD      Z21, K1, (DX)(SI*8)
+
+done3:
+	VZEROUPPER
+	RET
+
+constants:
+	VPBROADCASTQ xffefffffffffffff<>+0(SB), Z2
+	VPBROADCASTQ x7fefffffffffffff<>+0(SB), Z3
+	VPBROADCASTQ x8000000000000000<>+0(SB), Z4
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Z5
+	VPBROADCASTQ x0<>+0(SB), Z6
+	VPBROADCASTQ x3fbcce42a0b9b078<>+0(SB), Z7
+	VPBROADCASTQ x3fba9ad4ff555aee<>+0(SB), Z8
+	VPBROADCASTQ x3fbe21b83b658a8b<>+0(SB), Z9
+	VPBROADCASTQ x3fc1110619f9fc3d<>+0(SB), Z10
+	VPBROADCASTQ x3fc3b13b3ac6f231<>+0(SB), Z11
+	VPBROADCASTQ x3fc745d1740efd77<>+0(SB), Z12
+	VPBROADCASTQ x3fcc71c71c72152e<>+0(SB), Z13
+	VPBROADCASTQ x3fd2492492492483<>+0(SB), Z14
+	VPBROADCASTQ x3fd999999999999a<>+0(SB), Z15
+	JMP          start
+
+DATA x3c85555555555555<>+0(SB)/8, $0x3c85555555555555
+GLOBL x3c85555555555555<>(SB), RODATA|NOPTR, $8
+
+DATA x3fbcce42a0b9b078<>+0(SB)/8, $0x3fbcce42a0b9b078
+GLOBL x3fbcce42a0b9b078<>(SB), RODATA|NOPTR, $8
+
+DATA x3fba9ad4ff555aee<>+0(SB)/8, $0x3fba9ad4ff555aee
+GLOBL x3fba9ad4ff555aee<>(SB), RODATA|NOPTR, $8
+
+DATA x3fbe21b83b658a8b<>+0(SB)/8, $0x3fbe21b83b658a8b
+GLOBL x3fbe21b83b658a8b<>(SB), RODATA|NOPTR, $8
+
+DATA x3fc1110619f9fc3d<>+0(SB)/8, $0x3fc1110619f9fc3d
+GLOBL x3fc1110619f9fc3d<>(SB), RODATA|NOPTR, $8
+
+DATA x3fc3b13b3ac6f231<>+0(SB)/8, $0x3fc3b13b3ac6f231
+GLOBL x3fc3b13b3ac6f231<>(SB), RODATA|NOPTR, $8
+
+DATA x3fc745d1740efd77<>+0(SB)/8, $0x3fc745d1740efd77
+GLOBL x3fc745d1740efd77<>(SB), RODATA|NOPTR, $8
+
+DATA x3fcc71c71c72152e<>+0(SB)/8, $0x3fcc71c71c72152e
+GLOBL x3fcc71c71c72152e<>(SB), RODATA|NOPTR, $8
+
+DATA x3fd2492492492483<>+0(SB)/8, $0x3fd2492492492483
+GLOBL x3fd2492492492483<>(SB), RODATA|NOPTR, $8
+
+DATA x3fd999999999999a<>+0(SB)/8, $0x3fd999999999999a
+GLOBL x3fd999999999999a<>(SB), RODATA|NOPTR, $8
+
+// func powScalarDoubleAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·powScalarDoubleAVX512(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ         x+8(FP), AX
+	VMOVQ        a+40(FP), X0
+	VPBROADCASTQ X0, Z0
+	MOVB         $0x01, ret+56(FP)
+	MOVQ         dst+0(FP), CX
+	MOVQ         n+32(FP), DX
+	XORL         BX, BX
+	MOVQ         DX, SI
+	SUBQ         $0x00000008, SI
+	JMP          test2
+
+loop1:
+	VMOVUPD      (AX)(BX*8), Z1
+	VMOVAPD      Z1, Z1
+	VMINPD       Z0, Z3, Z22
+	VMAXPD       Z22, Z2, Z22
+	VANDNPD      Z1, Z4, Z23
+	VGETMANTPD   $0x0f, Z23, Z24
+	VGETEXPPD    Z23, Z23
+	VGETEXPPD    Z24, Z25
+	VSUBPD       Z25, Z23, Z23
+	VSUBPD       Z5, Z24, Z25
+	VADDPD       Z24, Z5, Z26
+	VSUBPD       Z26, Z5, Z27
+	VADDPD       Z24, Z27, Z24
+	VDIVPD       Z26, Z5, Z27
+	VMULPD       Z27, Z25, Z28
+	VMOVAPD      Z28, Z29
+	VFNMADD213PD Z25, Z26, Z29
+	VMOVAPD      Z28, Z25
+	VFNMADD213PD Z29, Z24, Z25
+	VADDPD       Z27, Z27, Z24
+	VMULPD       Z24, Z25, Z24
+	VMULPD       Z28, Z28, Z25
+	VMOVAPD      Z25, Z26
+	VFMSUB231PD  Z28, Z28, Z26
+	VMOVAPD      Z6, Z27
+	VFMADD213PD  Z26, Z28, Z27
+	VMULPD       Z28, Z25, Z26
+	VMOVAPD      Z26, Z29
+	VFMSUB231PD  Z25, Z28, Z29
+	VMOVAPD      Z27, Z27
+	VFMADD213PD  Z29, Z28, Z27
+	VMOVAPD      Z7, Z29
+	VFMADD213PD  Z8, Z25, Z29
+	VFMADD213PD  Z9, Z25, Z29
+	VFMADD213PD  Z10, Z25, Z29
+	VFMADD213PD  Z11, Z25, Z29
+	VFMADD213PD  Z12, Z25, Z29
+	VFMADD213PD  Z13, Z25, Z29
+	VFMADD213PD  Z14, Z25, Z29
+	VFMADD213PD  Z15, Z25, Z29
+	VPBROADCASTQ x3c85555555555555<>+0(SB), Z30
+	VMOVAPD      Z29, Z29
+	VFMADD213PD  Z30, Z25, Z29
+	VMOVAPD      Z24, Z30
+	VFMADD213PD  Z24, Z25, Z30
+	VMOVAPD      Z29, Z24
+	VFMADD213PD  Z30, Z26, Z24
+	VPBROADCASTQ x3fe5555555555555<>+0(SB), Z25
+	VMULPD       Z25, Z26, Z29
+	VMOVAPD      Z29, Z30
+	VFMSUB231PD  Z26, Z25, Z30
+	VMOVAPD      Z27, Z26
+	VFMADD213PD  Z30, Z25, Z26
+	VADDPD       Z28, Z28, Z25
+	VADDPD       Z29, Z25, Z27
+	VSUBPD       Z27, Z25, Z25
+	VADDPD       Z29, Z25, Z25
+	VPBROADCASTQ x3fe62e42fefa3000<>+0(SB), Z28
+	VMULPD       Z28, Z23, Z28
+	VADDPD       Z27, Z28, Z29
+	VSUBPD       Z29, Z28, Z28
+	VADDPD       Z27, Z28, Z27
+	VPBROADCASTQ x3d53de6af278ece6<>+0(SB), Z28
+	VADDPD       Z26, Z25, Z25
+	VADDPD       Z25, Z27, Z25
+	VMOVAPD      Z23, Z23
+	VFMADD213PD  Z25, Z28, Z23
+	VADDPD       Z24, Z23, Z23
+	VMULPD       Z22, Z29, Z24
+	VADDPD       Z23, Z29, Z25
+	VSUBPD       Z25, Z29, Z26
+	VADDPD       Z23, Z26, Z23
+	VMULPD       Z22, Z25, Z26
+	VMOVAPD      Z26, Z27
+	VFMSUB231PD  Z25, Z22, Z27
+	VMOVAPD      Z23, Z23
+	VFMADD213PD  Z27, Z22, Z23
+	VANDNPD      Z24, Z4, Z25
+	VPBROADCASTQ x4087500000000000<>+0(SB), Z27
+	VCMPPD       $0x11, Z27, Z25, K1
+	VPBROADCASTQ xc087500000000000<>+0(SB), Z25
+	VPBROADCASTQ x4087500000000000<>+0(SB), Z27
+	VMINPD       Z24, Z27, Z24
+	VMAXPD       Z24, Z25, Z24
+	VBLENDMPD    Z26, Z24, K1, Z16
+	VMOVAPD.Z    Z23, K1, Z23
+	VPBROADCASTQ x3ff71547652b82fe<>+0(SB), Z24
+	VMULPD       Z24, Z16, Z24
+	VRNDSCALEPD  $0x08, Z24, Z24
+	VPBROADCASTQ x3fe62e42fefa3000<>+0(SB), Z25
+	VMOVAPD      Z24, Z26
+	VFNMADD213PD Z16, Z25, Z26
+	VPBROADCASTQ x3d53de6af278ece6<>+0(SB), Z25
+	VMOVAPD      Z24, Z27
+	VFNMADD213PD Z23, Z25, Z27
+	VADDPD       Z27, Z26, Z23
+	VSUBPD       Z23, Z26, Z25
+	VADDPD       Z27, Z25, Z25
+	VADDPD       Z23, Z5, Z26
+	VSUBPD       Z26, Z5, Z27
+	VADDPD       Z23, Z27, Z27
+	VPBROADCASTQ x3e21f73156555afa<>+0(SB), Z28
+	VMOVAPD      Z28, Z28
+	VPBROADCASTQ x3e5af4e092f566f1<>+0(SB), Z29
+	VFMADD213PD  Z29, Z23, Z28
+	VPBROADCASTQ x3e927e4db5bb65d9<>+0(SB), Z29
+	VFMADD213PD  Z29, Z23, Z28
+	VPBROADCASTQ x3ec71de022258d10<>+0(SB), Z29
+	VFMADD213PD  Z29, Z23, Z28
+	VPBROADCASTQ x3efa01a01a6db48f<>+0(SB), Z29
+	VFMADD213PD  Z29, Z23, Z28
+	VPBROADCASTQ x3f2a01a01abecccf<>+0(SB), Z29
+	VFMADD213PD  Z29, Z23, Z28
+	VPBROADCASTQ x3f56c16c16c162cf<>+0(SB), Z29
+	VFMADD213PD  Z29, Z23, Z28
+	VPBROADCASTQ x3f811111111100d3<>+0(SB), Z29
+	VFMADD213PD  Z29, Z23, Z28
+	VPBROADCASTQ x3fa5555555555556<>+0(SB), Z29
+	VFMADD213PD  Z29, Z23, Z28
+	VPBROADCASTQ x3fc5555555555557<>+0(SB), Z29
+	VFMADD213PD  Z29, Z23, Z28
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Z29
+	VFMADD213PD  Z29, Z23, Z28
+	VMULPD       Z23, Z23, Z23
+	VMOVAPD      Z25, Z25
+	VFMADD213PD  Z27, Z26, Z25
+	VMOVAPD      Z28, Z27
+	VFMADD213PD  Z25, Z23, Z27
+	VADDPD       Z27, Z26, Z23
+	VSCALEFPD    Z24, Z23, Z23
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Z24
+	VMULPD       Z24, Z22, Z24
+	VRNDSCALEPD  $0x09, Z24, Z25
+	VSUBPD       Z25, Z24, Z24
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Z25
+	VCMPPD       $0x00, Z25, Z24, K1
+	VANDPD       Z4, Z1, Z24
+	VMOVAPD.Z    Z24, K1, Z24
+	VORPD        Z24, Z23, Z23
+	VCMPPD       $0x11, Z6, Z1, K1
+	VPBROADCASTQ xfff0000000000000<>+0(SB), Z24
+	VCMPPD       $0x1e, Z24, Z1, K2
+	KANDW        K1, K2, K1
+	VRNDSCALEPD  $0x09, Z22, Z24
+	VCMPPD       $0x04, Z24, Z22, K2
+	KANDW        K1, K2, K1
+	VPBROADCASTQ x7ff8000000000000<>+0(SB), Z24
+	VBLENDMPD    Z24, Z23, K1, Z17
+	VCMPPD       $0x04, Z6, Z22, K1
+	VCMPPD       $0x04, Z5, Z1, K2
+	KANDW        K1, K2, K1
+	VBLENDMPD    Z17, Z5, K1, Z18
+	VMOVUPD      Z18, (CX)(BX*8)
+	ADDQ         $0x00000008, BX
+
+test2:
+	CMPQ         BX, SI
+	JLE          loop1
+	SUBQ         BX, DX
+	JLE          done3
+	MOVL         $0xffffffff, SI
+	BZHIL        DX, SI, SI
+	KMOVW        SI, K1
+	VMOVUPD.Z    (AX)(BX*8), K1, Z1
+	VMOVAPD      Z1, Z1
+	VMINPD       Z0, Z3, Z0
+	VMAXPD       Z0, Z2, Z0
+	VANDNPD      Z1, Z4, Z2
+	VGETMANTPD   $0x0f, Z2, Z3
+	VGETEXPPD    Z2, Z2
+	VGETEXPPD    Z3, Z16
+	VSUBPD       Z16, Z2, Z2
+	VSUBPD       Z5, Z3, Z16
+	VADDPD       Z3, Z5, Z17
+	VSUBPD       Z17, Z5, Z18
+	VADDPD       Z3, Z18, Z3
+	VDIVPD       Z17, Z5, Z18
+	VMULPD       Z18, Z16, Z22
+	VMOVAPD      Z22, Z23
+	VFNMADD213PD Z16, Z17, Z23
+	VMOVAPD      Z22, Z16
+	VFNMADD213PD Z23, Z3, Z16
+	VADDPD       Z18, Z18, Z3
+	VMULPD       Z3, Z16, Z3
+	VMULPD       Z22, Z22, Z16
+	VMOVAPD      Z16, Z17
+	VFMSUB231PD  Z22, Z22, Z17
+	VMOVAPD      Z6, Z18
+	VFMADD213PD  Z17, Z22, Z18
+	VMULPD       Z22, Z16, Z17
+	VMOVAPD      Z17, Z23
+	VFMSUB231PD  Z16, Z22, Z23
+	VMOVAPD      Z18, Z18
+	VFMADD213PD  Z23, Z22, Z18
+	VMOVAPD      Z7, Z7
+	VFMADD213PD  Z8, Z16, Z7
+	VFMADD213PD  Z9, Z16, Z7
+	VFMADD213PD  Z10, Z16, Z7
+	VFMADD213PD  Z11, Z16, Z7
+	VFMADD213PD  Z12, Z16, Z7
+	VFMADD213PD  Z13, Z16, Z7
+	VFMADD213PD  Z14, Z16, Z7
+	VFMADD213PD  Z15, Z16, Z7
+	VPBROADCASTQ x3c85555555555555<>+0(SB), Z8
+	VMOVAPD      Z7, Z7
+	VFMADD213PD  Z8, Z16, Z7
+	VMOVAPD      Z3, Z8
+	VFMADD213PD  Z3, Z16, Z8
+	VMOVAPD      Z7, Z3
+	VFMADD213PD  Z8, Z17, Z3
+	VPBROADCASTQ x3fe5555555555555<>+0(SB), Z7
+	VMULPD       Z7, Z17, Z8
+	VMOVAPD      Z8, Z9
+	VFMSUB231PD  Z17, Z7, Z9
+	VMOVAPD      Z18, Z10
+	VFMADD213PD  Z9, Z7, Z10
+	VADDPD       Z22, Z22, Z7
+	VADDPD       Z8, Z7, Z9
+	VSUBPD       Z9, Z7, Z7
+	VADDPD       Z8, Z7, Z7
+	VPBROADCASTQ x3fe62e42fefa3000<>+0(SB), Z8
+	VMULPD       Z8, Z2, Z8
+	VADDPD       Z9, Z8, Z11
+	VSUBPD       Z11, Z8, Z8
+	VADDPD       Z9, Z8, Z8
+	VPBROADCASTQ x3d53de6af278ece6<>+0(SB), Z9
+	VADDPD       Z10, Z7, Z7
+	VADDPD       Z7, Z8, Z7
+	VMOVAPD      Z2, Z2
+	VFMADD213PD  Z7, Z9, Z2
+	VADDPD       Z3, Z2, Z2
+	VMULPD       Z0, Z11, Z3
+	VADDPD       Z2, Z11, Z7
+	VSUBPD       Z7, Z11, Z8
+	VADDPD       Z2, Z8, Z2
+	VMULPD       Z0, Z7, Z8
+	VMOVAPD      Z8, Z9
+	VFMSUB231PD  Z7, Z0, Z9
+	VMOVAPD      Z2, Z2
+	VFMADD213PD  Z9, Z0, Z2
+	VANDNPD      Z3, Z4, Z7
+	VPBROADCASTQ x4087500000000000<>+0(SB), Z9
+	VCMPPD       $0x11, Z9, Z7, K2
+	VPBROADCASTQ xc087500000000000<>+0(SB), Z7
+	VPBROADCASTQ x4087500000000000<>+0(SB), Z9
+	VMINPD       Z3, Z9, Z3
+	VMAXPD       Z3, Z7, Z3
+	VBLENDMPD    Z8, Z3, K2, Z19
+	VMOVAPD.Z    Z2, K2, Z2
+	VPBROADCASTQ x3ff71547652b82fe<>+0(SB), Z3
+	VMULPD       Z3, Z19, Z3
+	VRNDSCALEPD  $0x08, Z3, Z3
+	VPBROADCASTQ x3fe62e42fefa3000<>+0(SB), Z7
+	VMOVAPD      Z3, Z8
+	VFNMADD213PD Z19, Z7, Z8
+	VPBROADCASTQ x3d53de6af278ece6<>+0(SB), Z7
+	VMOVAPD      Z3, Z9
+	VFNMADD213PD Z2, Z7, Z9
+	VADDPD       Z9, Z8, Z2
+	VSUBPD       Z2, Z8, Z7
+	VADDPD       Z9, Z7, Z7
+	VADDPD       Z2, Z5, Z8
+	VSUBPD       Z8, Z5, Z9
+	VADDPD       Z2, Z9, Z9
+	VPBROADCASTQ x3e21f73156555afa<>+0(SB), Z10
+	VMOVAPD      Z10, Z10
+	VPBROADCASTQ x3e5af4e092f566f1<>+0(SB), Z11
+	VFMADD213PD  Z11, Z2, Z10
+	VPBROADCASTQ x3e927e4db5bb65d9<>+0(SB), Z11
+	VFMADD213PD  Z11, Z2, Z10
+	VPBROADCASTQ x3ec71de022258d10<>+0(SB), Z11
+	VFMADD213PD  Z11, Z2, Z10
+	VPBROADCASTQ x3efa01a01a6db48f<>+0(SB), Z11
+	VFMADD213PD  Z11, Z2, Z10
+	VPBROADCASTQ x3f2a01a01abecccf<>+0(SB), Z11
+	VFMADD213PD  Z11, Z2, Z10
+	VPBROADCASTQ x3f56c16c16c162cf<>+0(SB), Z11
+	VFMADD213PD  Z11, Z2, Z10
+	VPBROADCASTQ x3f811111111100d3<>+0(SB), Z11
+	VFMADD213PD  Z11, Z2, Z10
+	VPBROADCASTQ x3fa5555555555556<>+0(SB), Z11
+	VFMADD213PD  Z11, Z2, Z10
+	VPBROADCASTQ x3fc5555555555557<>+0(SB), Z11
+	VFMADD213PD  Z11, Z2, Z10
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Z11
+	VFMADD213PD  Z11, Z2, Z10
+	VMULPD       Z2, Z2, Z2
+	VMOVAPD      Z7, Z7
+	VFMADD213PD  Z9, Z8, Z7
+	VMOVAPD      Z10, Z9
+	VFMADD213PD  Z7, Z2, Z9
+	VADDPD       Z9, Z8, Z2
+	VSCALEFPD    Z3, Z2, Z2
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Z3
+	VMULPD       Z3, Z0, Z3
+	VRNDSCALEPD  $0x09, Z3, Z7
+	VSUBPD       Z7, Z3, Z3
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Z7
+	VCMPPD       $0x00, Z7, Z3, K2
+	VANDPD       Z4, Z1, Z3
+	VMOVAPD.Z    Z3, K2, Z3
+	VORPD        Z3, Z2, Z2
+	VCMPPD       $0x11, Z6, Z1, K2
+	VPBROADCASTQ xfff0000000000000<>+0(SB), Z3
+	VCMPPD       $0x1e, Z3, Z1, K3
+	KANDW        K2, K3, K2
+	VRNDSCALEPD  $0x09, Z0, Z3
+	VCMPPD       $0x04, Z3, Z0, K3
+	KANDW        K2, K3, K2
+	VPBROADCASTQ x7ff8000000000000<>+0(SB), Z3
+	VBLENDMPD    Z3, Z2, K2, Z20
+	VCMPPD       $0x04, Z6, Z0, K2
+	VCMPPD       $0x04, Z5, Z1, K3
+	KANDW        K2, K3, K2
+	VBLENDMPD    Z20, Z5, K2, Z21
+	VMOVUPD      Z21, K1, (CX)(BX*8)
+
+done3:
+	VZEROUPPER
+	RET
+
+constants:
+	VPBROADCASTQ xffefffffffffffff<>+0(SB), Z2
+	VPBROADCASTQ x7fefffffffffffff<>+0(SB), Z3
+	VPBROADCASTQ x8000000000000000<>+0(SB), Z4
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Z5
+	VPBROADCASTQ x0<>+0(SB), Z6
+	VPBROADCASTQ x3fbcce42a0b9b078<>+0(SB), Z7
+	VPBROADCASTQ x3fba9ad4ff555aee<>+0(SB), Z8
+	VPBROADCASTQ x3fbe21b83b658a8b<>+0(SB), Z9
+	VPBROADCASTQ x3fc1110619f9fc3d<>+0(SB), Z10
+	VPBROADCASTQ x3fc3b13b3ac6f231<>+0(SB), Z11
+	VPBROADCASTQ x3fc745d1740efd77<>+0(SB), Z12
+	VPBROADCASTQ x3fcc71c71c72152e<>+0(SB), Z13
+	VPBROADCASTQ x3fd2492492492483<>+0(SB), Z14
+	VPBROADCASTQ x3fd999999999999a<>+0(SB), Z15
+	JMP          start
+
+// func scalarPowDoubleAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·scalarPowDoubleAVX512(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	VMOVQ        a+40(FP), X0
+	VPBROADCASTQ X0, Z0
+	MOVQ         x+8(FP), AX
+	MOVB         $0x01, ret+56(FP)
+	MOVQ         dst+0(FP), CX
+	MOVQ         n+32(FP), DX
+	XORL         BX, BX
+	MOVQ         DX, SI
+	SUBQ         $0x00000008, SI
+	JMP          test2
+
+loop1:
+	VMOVUPD      (AX)(BX*8), Z1
+	VMOVAPD      Z0, Z2
+	VMINPD       Z1, Z4, Z1
+	VMAXPD       Z1, Z3, Z1
+	VANDNPD      Z2, Z5, Z23
+	VGETMANTPD   $0x0f, Z23, Z24
+	VGETEXPPD    Z23, Z23
+	VGETEXPPD    Z24, Z25
+	VSUBPD       Z25, Z23, Z23
+	VSUBPD       Z6, Z24, Z25
+	VADDPD       Z24, Z6, Z26
+	VSUBPD       Z26, Z6, Z27
+	VADDPD       Z24, Z27, Z24
+	VDIVPD       Z26, Z6, Z27
+	VMULPD       Z27, Z25, Z28
+	VMOVAPD      Z28, Z29
+	VFNMADD213PD Z25, Z26, Z29
+	VMOVAPD      Z28, Z25
+	VFNMADD213PD Z29, Z24, Z25
+	VADDPD       Z27, Z27, Z24
+	VMULPD       Z24, Z25, Z24
+	VMULPD       Z28, Z28, Z25
+	VMOVAPD      Z25, Z26
+	VFMSUB231PD  Z28, Z28, Z26
+	VMOVAPD      Z7, Z27
+	VFMADD213PD  Z26, Z28, Z27
+	VMULPD       Z28, Z25, Z26
+	VMOVAPD      Z26, Z29
+	VFMSUB231PD  Z25, Z28, Z29
+	VMOVAPD      Z27, Z27
+	VFMADD213PD  Z29, Z28, Z27
+	VMOVAPD      Z8, Z29
+	VFMADD213PD  Z9, Z25, Z29
+	VFMADD213PD  Z10, Z25, Z29
+	VFMADD213PD  Z11, Z25, Z29
+	VFMADD213PD  Z12, Z25, Z29
+	VFMADD213PD  Z13, Z25, Z29
+	VFMADD213PD  Z14, Z25, Z29
+	VFMADD213PD  Z15, Z25, Z29
+	VFMADD213PD  Z16, Z25, Z29
+	VPBROADCASTQ x3c85555555555555<>+0(SB), Z30
+	VMOVAPD      Z29, Z29
+	VFMADD213PD  Z30, Z25, Z29
+	VMOVAPD      Z24, Z30
+	VFMADD213PD  Z24, Z25, Z30
+	VMOVAPD      Z29, Z24
+	VFMADD213PD  Z30, Z26, Z24
+	VPBROADCASTQ x3fe5555555555555<>+0(SB), Z25
+	VMULPD       Z25, Z26, Z29
+	VMOVAPD      Z29, Z30
+	VFMSUB231PD  Z26, Z25, Z30
+	VMOVAPD      Z27, Z26
+	VFMADD213PD  Z30, Z25, Z26
+	VADDPD       Z28, Z28, Z25
+	VADDPD       Z29, Z25, Z27
+	VSUBPD       Z27, Z25, Z25
+	VADDPD       Z29, Z25, Z25
+	VPBROADCASTQ x3fe62e42fefa3000<>+0(SB), Z28
+	VMULPD       Z28, Z23, Z28
+	VADDPD       Z27, Z28, Z29
+	VSUBPD       Z29, Z28, Z28
+	VADDPD       Z27, Z28, Z27
+	VPBROADCASTQ x3d53de6af278ece6<>+0(SB), Z28
+	VADDPD       Z26, Z25, Z25
+	VADDPD       Z25, Z27, Z25
+	VMOVAPD      Z23, Z23
+	VFMADD213PD  Z25, Z28, Z23
+	VADDPD       Z24, Z23, Z23
+	VMULPD       Z1, Z29, Z24
+	VADDPD       Z23, Z29, Z25
+	VSUBPD       Z25, Z29, Z26
+	VADDPD       Z23, Z26, Z23
+	VMULPD       Z1, Z25, Z26
+	VMOVAPD      Z26, Z27
+	VFMSUB231PD  Z25, Z1, Z27
+	VMOVAPD      Z23, Z23
+	VFMADD213PD  Z27, Z1, Z23
+	VANDNPD      Z24, Z5, Z25
+	VPBROADCASTQ x4087500000000000<>+0(SB), Z27
+	VCMPPD       $0x11, Z27, Z25, K1
+	VPBROADCASTQ xc087500000000000<>+0(SB), Z25
+	VPBROADCASTQ x4087500000000000<>+0(SB), Z27
+	VMINPD       Z24, Z27, Z24
+	VMAXPD       Z24, Z25, Z24
+	VBLENDMPD    Z26, Z24, K1, Z17
+	VMOVAPD.Z    Z23, K1, Z23
+	VPBROADCASTQ x3ff71547652b82fe<>+0(SB), Z24
+	VMULPD       Z24, Z17, Z24
+	VRNDSCALEPD  $0x08, Z24, Z24
+	VPBROADCASTQ x3fe62e42fefa3000<>+0(SB), Z25
+	VMOVAPD      Z24, Z26
+	VFNMADD213PD Z17, Z25, Z26
+	VPBROADCASTQ x3d53de6af278ece6<>+0(SB), Z25
+	VMOVAPD      Z24, Z27
+	VFNMADD213PD Z23, Z25, Z27
+	VADDPD       Z27, Z26, Z23
+	VSUBPD       Z23, Z26, Z25
+	VADDPD       Z27, Z25, Z25
+	VADDPD       Z23, Z6, Z26
+	VSUBPD       Z26, Z6, Z27
+	VADDPD       Z23, Z27, Z27
+	VPBROADCASTQ x3e21f73156555afa<>+0(SB), Z28
+	VMOVAPD      Z28, Z28
+	VPBROADCASTQ x3e5af4e092f566f1<>+0(SB), Z29
+	VFMADD213PD  Z29, Z23, Z28
+	VPBROADCASTQ x3e927e4db5bb65d9<>+0(SB), Z29
+	VFMADD213PD  Z29, Z23, Z28
+	VPBROADCASTQ x3ec71de022258d10<>+0(SB), Z29
+	VFMADD213PD  Z29, Z23, Z28
+	VPBROADCASTQ x3efa01a01a6db48f<>+0(SB), Z29
+	VFMADD213PD  Z29, Z23, Z28
+	VPBROADCASTQ x3f2a01a01abecccf<>+0(SB), Z29
+	VFMADD213PD  Z29, Z23, Z28
+	VPBROADCASTQ x3f56c16c16c162cf<>+0(SB), Z29
+	VFMADD213PD  Z29, Z23, Z28
+	VPBROADCASTQ x3f811111111100d3<>+0(SB), Z29
+	VFMADD213PD  Z29, Z23, Z28
+	VPBROADCASTQ x3fa5555555555556<>+0(SB), Z29
+	VFMADD213PD  Z29, Z23, Z28
+	VPBROADCASTQ x3fc5555555555557<>+0(SB), Z29
+	VFMADD213PD  Z29, Z23, Z28
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Z29
+	VFMADD213PD  Z29, Z23, Z28
+	VMULPD       Z23, Z23, Z23
+	VMOVAPD      Z25, Z25
+	VFMADD213PD  Z27, Z26, Z25
+	VMOVAPD      Z28, Z27
+	VFMADD213PD  Z25, Z23, Z27
+	VADDPD       Z27, Z26, Z23
+	VSCALEFPD    Z24, Z23, Z23
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Z24
+	VMULPD       Z24, Z1, Z24
+	VRNDSCALEPD  $0x09, Z24, Z25
+	VSUBPD       Z25, Z24, Z24
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Z25
+	VCMPPD       $0x00, Z25, Z24, K1
+	VANDPD       Z5, Z2, Z24
+	VMOVAPD.Z    Z24, K1, Z24
+	VORPD        Z24, Z23, Z23
+	VCMPPD       $0x11, Z7, Z2, K1
+	VPBROADCASTQ xfff0000000000000<>+0(SB), Z24
+	VCMPPD       $0x1e, Z24, Z2, K2
+	KANDW        K1, K2, K1
+	VRNDSCALEPD  $0x09, Z1, Z24
+	VCMPPD       $0x04, Z24, Z1, K2
+	KANDW        K1, K2, K1
+	VPBROADCASTQ x7ff8000000000000<>+0(SB), Z24
+	VBLENDMPD    Z24, Z23, K1, Z18
+	VCMPPD       $0x04, Z7, Z1, K1
+	VCMPPD       $0x04, Z6, Z2, K2
+	KANDW        K1, K2, K1
+	VBLENDMPD    Z18, Z6, K1, Z19
+	VMOVUPD      Z19, (CX)(BX*8)
+	ADDQ         $0x00000008, BX
+
+test2:
+	CMPQ         BX, SI
+	JLE          loop1
+	SUBQ         BX, DX
+	JLE          done3
+	MOVL         $0xffffffff, SI
+	BZHIL        DX, SI, SI
+	KMOVW        SI, K1
+	VMOVUPD.Z    (AX)(BX*8), K1, Z1
+	VMOVAPD      Z0, Z0
+	VMINPD       Z1, Z4, Z1
+	VMAXPD       Z1, Z3, Z1
+	VANDNPD      Z0, Z5, Z2
+	VGETMANTPD   $0x0f, Z2, Z3
+	VGETEXPPD    Z2, Z2
+	VGETEXPPD    Z3, Z4
+	VSUBPD       Z4, Z2, Z2
+	VSUBPD       Z6, Z3, Z4
+	VADDPD       Z3, Z6, Z17
+	VSUBPD       Z17, Z6, Z18
+	VADDPD       Z3, Z18, Z3
+	VDIVPD       Z17, Z6, Z18
+	VMULPD       Z18, Z4, Z19
+	VMOVAPD      Z19, Z23
+	VFNMADD213PD Z4, Z17, Z23
+	VMOVAPD      Z19, Z4
+	VFNMADD213PD Z23, Z3, Z4
+	VADDPD       Z18, Z18, Z3
+	VMULPD       Z3, Z4, Z3
+	VMULPD       Z19, Z19, Z4
+	VMOVAPD      Z4, Z17
+	VFMSUB231PD  Z19, Z19, Z17
+	VMOVAPD      Z7, Z18
+	VFMADD213PD  Z17, Z19, Z18
+	VMULPD       Z19, Z4, Z17
+	VMOVAPD      Z17, Z23
+	VFMSUB231PD  Z4, Z19, Z23
+	VMOVAPD      Z18, Z18
+	VFMADD213PD  Z23, Z19, Z18
+	VMOVAPD      Z8, Z8
+	VFMADD213PD  Z9, Z4, Z8
+	VFMADD213PD  Z10, Z4, Z8
+	VFMADD213PD  Z11, Z4, Z8
+	VFMADD213PD  Z12, Z4, Z8
+	VFMADD213PD  Z13, Z4, Z8
+	VFMADD213PD  Z14, Z4, Z8
+	VFMADD213PD  Z15, Z4, Z8
+	VFMADD213PD  Z16, Z4, Z8
+	VPBROADCASTQ x3c85555555555555<>+0(SB), Z9
+	VMOVAPD      Z8, Z8
+	VFMADD213PD  Z9, Z4, Z8
+	VMOVAPD      Z3, Z9
+	VFMADD213PD  Z3, Z4, Z9
+	VMOVAPD      Z8, Z3
+	VFMADD213PD  Z9, Z17, Z3
+	VPBROADCASTQ x3fe5555555555555<>+0(SB), Z4
+	VMULPD       Z4, Z17, Z8
+	VMOVAPD      Z8, Z9
+	VFMSUB231PD  Z17, Z4, Z9
+	VMOVAPD      Z18, Z10
+	VFMADD213PD  Z9, Z4, Z10
+	VADDPD       Z19, Z19, Z4
+	VADDPD       Z8, Z4, Z9
+	VSUBPD       Z9, Z4, Z4
+	VADDPD       Z8, Z4, Z4
+	VPBROADCASTQ x3fe62e42fefa3000<>+0(SB), Z8
+	VMULPD       Z8, Z2, Z8
+	VADDPD       Z9, Z8, Z11
+	VSUBPD       Z11, Z8, Z8
+	VADDPD       Z9, Z8, Z8
+	VPBROADCASTQ x3d53de6af278ece6<>+0(SB), Z9
+	VADDPD       Z10, Z4, Z4
+	VADDPD       Z4, Z8, Z4
+	VMOVAPD      Z2, Z2
+	VFMADD213PD  Z4, Z9, Z2
+	VADDPD       Z3, Z2, Z2
+	VMULPD       Z1, Z11, Z3
+	VADDPD       Z2, Z11, Z4
+	VSUBPD       Z4, Z11, Z8
+	VADDPD       Z2, Z8, Z2
+	VMULPD       Z1, Z4, Z8
+	VMOVAPD      Z8, Z9
+	VFMSUB231PD  Z4, Z1, Z9
+	VMOVAPD      Z2, Z2
+	VFMADD213PD  Z9, Z1, Z2
+	VANDNPD      Z3, Z5, Z4
+	VPBROADCASTQ x4087500000000000<>+0(SB), Z9
+	VCMPPD       $0x11, Z9, Z4, K2
+	VPBROADCASTQ xc087500000000000<>+0(SB), Z4
+	VPBROADCASTQ x4087500000000000<>+0(SB), Z9
+	VMINPD       Z3, Z9, Z3
+	VMAXPD       Z3, Z4, Z3
+	VBLENDMPD    Z8, Z3, K2, Z20
+	VMOVAPD.Z    Z2, K2, Z2
+	VPBROADCASTQ x3ff71547652b82fe<>+0(SB), Z3
+	VMULPD       Z3, Z20, Z3
+	VRNDSCALEPD  $0x08, Z3, Z3
+	VPBROADCASTQ x3fe62e42fefa3000<>+0(SB), Z4
+	VMOVAPD      Z3, Z8
+	VFNMADD213PD Z20, Z4, Z8
+	VPBROADCASTQ x3d53de6af278ece6<>+0(SB), Z4
+	VMOVAPD      Z3, Z9
+	VFNMADD213PD Z2, Z4, Z9
+	VADDPD       Z9, Z8, Z2
+	VSUBPD       Z2, Z8, Z4
+	VADDPD       Z9, Z4, Z4
+	VADDPD       Z2, Z6, Z8
+	VSUBPD       Z8, Z6, Z9
+	VADDPD       Z2, Z9, Z9
+	VPBROADCASTQ x3e21f73156555afa<>+0(SB), Z10
+	VMOVAPD      Z10, Z10
+	VPBROADCASTQ x3e5af4e092f566f1<>+0(SB), Z11
+	VFMADD213PD  Z11, Z2, Z10
+	VPBROADCASTQ x3e927e4db5bb65d9<>+0(SB), Z11
+	VFMADD213PD  Z11, Z2, Z10
+	VPBROADCASTQ x3ec71de022258d10<>+0(SB), Z11
+	VFMADD213PD  Z11, Z2, Z10
+	VPBROADCASTQ x3efa01a01a6db48f<>+0(SB), Z11
+	VFMADD213PD  Z11, Z2, Z10
+	VPBROADCASTQ x3f2a01a01abecccf<>+0(SB), Z11
+	VFMADD213PD  Z11, Z2, Z10
+	VPBROADCASTQ x3f56c16c16c162cf<>+0(SB), Z11
+	VFMADD213PD  Z11, Z2, Z10
+	VPBROADCASTQ x3f811111111100d3<>+0(SB), Z11
+	VFMADD213PD  Z11, Z2, Z10
+	VPBROADCASTQ x3fa5555555555556<>+0(SB), Z11
+	VFMADD213PD  Z11, Z2, Z10
+	VPBROADCASTQ x3fc5555555555557<>+0(SB), Z11
+	VFMADD213PD  Z11, Z2, Z10
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Z11
+	VFMADD213PD  Z11, Z2, Z10
+	VMULPD       Z2, Z2, Z2
+	VMOVAPD      Z4, Z4
+	VFMADD213PD  Z9, Z8, Z4
+	VMOVAPD      Z10, Z9
+	VFMADD213PD  Z4, Z2, Z9
+	VADDPD       Z9, Z8, Z2
+	VSCALEFPD    Z3, Z2, Z2
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Z3
+	VMULPD       Z3, Z1, Z3
+	VRNDSCALEPD  $0x09, Z3, Z4
+	VSUBPD       Z4, Z3, Z3
+	VPBROADCASTQ x3fe0000000000000<>+0(SB), Z4
+	VCMPPD       $0x00, Z4, Z3, K2
+	VANDPD       Z5, Z0, Z3
+	VMOVAPD.Z    Z3, K2, Z3
+	VORPD        Z3, Z2, Z2
+	VCMPPD       $0x11, Z7, Z0, K2
+	VPBROADCASTQ xfff0000000000000<>+0(SB), Z3
+	VCMPPD       $0x1e, Z3, Z0, K3
+	KANDW        K2, K3, K2
+	VRNDSCALEPD  $0x09, Z1, Z3
+	VCMPPD       $0x04, Z3, Z1, K3
+	KANDW        K2, K3, K2
+	VPBROADCASTQ x7ff8000000000000<>+0(SB), Z3
+	VBLENDMPD    Z3, Z2, K2, Z21
+	VCMPPD       $0x04, Z7, Z1, K2
+	VCMPPD       $0x04, Z6, Z0, K3
+	KANDW        K2, K3, K2
+	VBLENDMPD    Z21, Z6, K2, Z22
+	VMOVUPD      Z22, K1, (CX)(BX*8)
+
+done3:
+	VZEROUPPER
+	RET
+
+constants:
+	VPBROADCASTQ xffefffffffffffff<>+0(SB), Z3
+	VPBROADCASTQ x7fefffffffffffff<>+0(SB), Z4
+	VPBROADCASTQ x8000000000000000<>+0(SB), Z5
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Z6
+	VPBROADCASTQ x0<>+0(SB), Z7
+	VPBROADCASTQ x3fbcce42a0b9b078<>+0(SB), Z8
+	VPBROADCASTQ x3fba9ad4ff555aee<>+0(SB), Z9
+	VPBROADCASTQ x3fbe21b83b658a8b<>+0(SB), Z10
+	VPBROADCASTQ x3fc1110619f9fc3d<>+0(SB), Z11
+	VPBROADCASTQ x3fc3b13b3ac6f231<>+0(SB), Z12
+	VPBROADCASTQ x3fc745d1740efd77<>+0(SB), Z13
+	VPBROADCASTQ x3fcc71c71c72152e<>+0(SB), Z14
+	VPBROADCASTQ x3fd2492492492483<>+0(SB), Z15
+	VPBROADCASTQ x3fd999999999999a<>+0(SB), Z16
+	JMP          start
+
 // func ltDoubleAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
 // Requires: AVX, AVX512BW, AVX512F, AVX512VL
 TEXT ·ltDoubleAVX512(SB), NOSPLIT, $0-57
@@ -10967,6 +14499,7 @@ TEXT ·ltDoubleAVX512(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -10984,7 +14517,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -11001,6 +14533,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTQ X0, Z0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -11017,7 +14550,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -11033,6 +14565,7 @@ TEXT ·leDoubleAVX512(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -11050,7 +14583,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -11067,6 +14599,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTQ X0, Z0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -11083,7 +14616,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -11099,6 +14631,7 @@ TEXT ·gtDoubleAVX512(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -11116,7 +14649,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -11133,6 +14665,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTQ X0, Z0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -11149,7 +14682,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -11165,6 +14697,7 @@ TEXT ·geDoubleAVX512(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -11182,7 +14715,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -11199,6 +14731,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTQ X0, Z0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -11215,7 +14748,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -11231,6 +14763,7 @@ TEXT ·eqDoubleAVX512(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -11248,7 +14781,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -11265,6 +14797,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTQ X0, Z0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -11281,7 +14814,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -11297,6 +14829,7 @@ TEXT ·neDoubleAVX512(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -11314,7 +14847,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -11331,6 +14863,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTQ X0, Z0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -11347,7 +14880,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -12187,8 +15719,9 @@ loop2:
 	VMOVUPD (AX)(DX*8), Z1
 	VCMPPD  $0x00, Z0, Z1, K1
 	KMOVW   K1, SI
-	BSFQ    SI, SI
+	TESTQ   SI, SI
 	JZ      next4
+	BSFQ    SI, SI
 	ADDQ    DX, SI
 	MOVQ    SI, ret+24(FP)
 	JMP     found1
@@ -12207,8 +15740,9 @@ test3:
 	VMOVUPD.Z (AX)(DX*8), K1, Z1
 	VCMPPD    $0x00, Z0, Z1, K1
 	KMOVW     K1, AX
-	BSFQ      AX, AX
+	TESTQ     AX, AX
 	JZ        next6
+	BSFQ      AX, AX
 	ADDQ      DX, AX
 	MOVQ      AX, ret+24(FP)
 	JMP       found1

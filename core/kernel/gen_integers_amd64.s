@@ -12,6 +12,7 @@ TEXT ·addByteAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -28,7 +29,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -44,6 +44,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTB X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -59,7 +60,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -74,6 +74,7 @@ TEXT ·subByteAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -90,7 +91,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -106,6 +106,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTB X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -121,7 +122,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -136,6 +136,7 @@ TEXT ·mulByteAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -159,7 +160,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -175,6 +175,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTB X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -197,7 +198,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -212,6 +212,7 @@ TEXT ·minByteAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -231,7 +232,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -251,6 +251,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTB X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -269,7 +270,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -285,6 +285,7 @@ TEXT ·maxByteAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -304,7 +305,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -321,6 +321,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTB X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -339,7 +340,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -355,6 +355,7 @@ TEXT ·andByteAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -371,7 +372,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -387,6 +387,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTB X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -402,7 +403,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -417,6 +417,7 @@ TEXT ·orByteAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -433,7 +434,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -449,6 +449,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTB X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -464,7 +465,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -479,6 +479,7 @@ TEXT ·xorByteAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -495,7 +496,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -511,6 +511,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTB X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -526,7 +527,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -540,6 +540,7 @@ TEXT ·negByteAVX2(SB), NOSPLIT, $0-57
 
 start:
 	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), CX
 	MOVQ n+32(FP), DX
 	XORL BX, BX
@@ -555,7 +556,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -573,6 +573,7 @@ TEXT ·absByteAVX2(SB), NOSPLIT, $0-57
 
 start:
 	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), CX
 	MOVQ n+32(FP), DX
 	XORL BX, BX
@@ -592,7 +593,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -612,6 +612,7 @@ start:
 	VPBROADCASTB X0, Y0
 	VMOVQ        b+48(FP), X1
 	VPBROADCASTB X1, Y1
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -634,7 +635,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -652,6 +652,7 @@ start:
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTB X0, Y0
 	MOVQ         y+16(FP), CX
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), DX
 	MOVQ         n+32(FP), BX
 	XORL         SI, SI
@@ -676,7 +677,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -691,6 +691,7 @@ TEXT ·eqByteAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -708,7 +709,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -724,6 +724,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTB X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -740,7 +741,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -755,6 +755,7 @@ TEXT ·neByteAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -773,7 +774,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -793,6 +793,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTB X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -810,7 +811,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -826,6 +826,7 @@ TEXT ·gtByteAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -845,7 +846,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -862,6 +862,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTB X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -880,7 +881,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -896,6 +896,7 @@ TEXT ·leByteAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -916,7 +917,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -934,6 +934,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTB X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -953,7 +954,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -970,6 +970,7 @@ TEXT ·ltByteAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -989,7 +990,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -1006,6 +1006,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTB X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -1024,7 +1025,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -1040,6 +1040,7 @@ TEXT ·geByteAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -1060,7 +1061,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -1078,6 +1078,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTB X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -1097,7 +1098,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -1258,6 +1258,7 @@ TEXT ·addCharAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -1274,7 +1275,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -1290,6 +1290,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTB X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -1305,7 +1306,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -1320,6 +1320,7 @@ TEXT ·subCharAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -1336,7 +1337,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -1352,6 +1352,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTB X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -1367,7 +1368,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -1382,6 +1382,7 @@ TEXT ·mulCharAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -1405,7 +1406,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -1421,6 +1421,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTB X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -1443,7 +1444,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -1458,6 +1458,7 @@ TEXT ·minCharAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -1475,7 +1476,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -1491,6 +1491,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTB X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -1507,7 +1508,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -1522,6 +1522,7 @@ TEXT ·maxCharAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -1539,7 +1540,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -1555,6 +1555,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTB X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -1571,7 +1572,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -1586,6 +1586,7 @@ TEXT ·andCharAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -1602,7 +1603,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -1618,6 +1618,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTB X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -1633,7 +1634,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -1648,6 +1648,7 @@ TEXT ·orCharAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -1664,7 +1665,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -1680,6 +1680,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTB X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -1695,7 +1696,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -1710,6 +1710,7 @@ TEXT ·xorCharAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -1726,7 +1727,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -1742,6 +1742,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTB X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -1757,7 +1758,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -1771,6 +1771,7 @@ TEXT ·negCharAVX2(SB), NOSPLIT, $0-57
 
 start:
 	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), CX
 	MOVQ n+32(FP), DX
 	XORL BX, BX
@@ -1786,7 +1787,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -1801,6 +1801,7 @@ TEXT ·absCharAVX2(SB), NOSPLIT, $0-57
 
 start:
 	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), CX
 	MOVQ n+32(FP), DX
 	XORL BX, BX
@@ -1818,7 +1819,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -1837,6 +1837,7 @@ start:
 	VPBROADCASTB X0, Y0
 	VMOVQ        b+48(FP), X1
 	VPBROADCASTB X1, Y1
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -1855,7 +1856,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -1872,6 +1872,7 @@ start:
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTB X0, Y0
 	MOVQ         y+16(FP), CX
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), DX
 	MOVQ         n+32(FP), BX
 	XORL         SI, SI
@@ -1896,7 +1897,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -1911,6 +1911,7 @@ TEXT ·eqCharAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -1928,7 +1929,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -1944,6 +1944,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTB X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -1960,7 +1961,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -1975,6 +1975,7 @@ TEXT ·neCharAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -1993,7 +1994,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -2010,6 +2010,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTB X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -2027,7 +2028,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -2043,6 +2043,7 @@ TEXT ·gtCharAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -2060,7 +2061,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -2076,6 +2076,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTB X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -2092,7 +2093,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -2107,6 +2107,7 @@ TEXT ·leCharAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -2125,7 +2126,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -2142,6 +2142,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTB X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -2159,7 +2160,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -2175,6 +2175,7 @@ TEXT ·ltCharAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -2192,7 +2193,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -2208,6 +2208,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTB X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -2224,7 +2225,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -2239,6 +2239,7 @@ TEXT ·geCharAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -2257,7 +2258,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -2274,6 +2274,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTB X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -2291,7 +2292,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -2451,6 +2451,7 @@ TEXT ·addShortAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -2467,7 +2468,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -2483,6 +2483,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTW X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -2498,7 +2499,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -2513,6 +2513,7 @@ TEXT ·subShortAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -2529,7 +2530,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -2545,6 +2545,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTW X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -2560,7 +2561,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -2575,6 +2575,7 @@ TEXT ·mulShortAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -2591,7 +2592,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -2607,6 +2607,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTW X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -2622,7 +2623,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -2637,6 +2637,7 @@ TEXT ·minShortAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -2654,7 +2655,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -2670,6 +2670,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTW X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -2686,7 +2687,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -2701,6 +2701,7 @@ TEXT ·maxShortAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -2718,7 +2719,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -2734,6 +2734,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTW X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -2750,7 +2751,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -2765,6 +2765,7 @@ TEXT ·andShortAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -2781,7 +2782,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -2797,6 +2797,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTW X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -2812,7 +2813,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -2827,6 +2827,7 @@ TEXT ·orShortAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -2843,7 +2844,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -2859,6 +2859,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTW X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -2874,7 +2875,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -2889,6 +2889,7 @@ TEXT ·xorShortAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -2905,7 +2906,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -2921,6 +2921,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTW X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -2936,7 +2937,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -2950,6 +2950,7 @@ TEXT ·negShortAVX2(SB), NOSPLIT, $0-57
 
 start:
 	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), CX
 	MOVQ n+32(FP), DX
 	XORL BX, BX
@@ -2965,7 +2966,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -2980,6 +2980,7 @@ TEXT ·absShortAVX2(SB), NOSPLIT, $0-57
 
 start:
 	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), CX
 	MOVQ n+32(FP), DX
 	XORL BX, BX
@@ -2997,7 +2998,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -3016,6 +3016,7 @@ start:
 	VPBROADCASTW X0, Y0
 	VMOVQ        b+48(FP), X1
 	VPBROADCASTW X1, Y1
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -3034,7 +3035,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -3051,6 +3051,7 @@ start:
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTW X0, Y0
 	MOVQ         y+16(FP), CX
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), DX
 	MOVQ         n+32(FP), BX
 	XORL         SI, SI
@@ -3068,7 +3069,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -3083,6 +3083,7 @@ TEXT ·eqShortAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -3102,7 +3103,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -3118,6 +3118,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTW X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -3136,7 +3137,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -3151,6 +3151,7 @@ TEXT ·neShortAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -3171,7 +3172,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -3188,6 +3188,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTW X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -3207,7 +3208,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -3223,6 +3223,7 @@ TEXT ·gtShortAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -3242,7 +3243,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -3258,6 +3258,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTW X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -3276,7 +3277,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -3291,6 +3291,7 @@ TEXT ·leShortAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -3311,7 +3312,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -3328,6 +3328,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTW X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -3347,7 +3348,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -3363,6 +3363,7 @@ TEXT ·ltShortAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -3382,7 +3383,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -3398,6 +3398,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTW X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -3416,7 +3417,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -3431,6 +3431,7 @@ TEXT ·geShortAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -3451,7 +3452,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -3468,6 +3468,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTW X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -3487,7 +3488,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -3740,6 +3740,7 @@ TEXT ·addIntAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -3756,7 +3757,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -3772,6 +3772,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTD X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -3787,7 +3788,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -3802,6 +3802,7 @@ TEXT ·subIntAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -3818,7 +3819,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -3834,6 +3834,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTD X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -3849,7 +3850,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -3864,6 +3864,7 @@ TEXT ·mulIntAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -3880,7 +3881,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -3896,6 +3896,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTD X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -3911,7 +3912,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -3926,6 +3926,7 @@ TEXT ·minIntAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -3943,7 +3944,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -3959,6 +3959,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTD X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -3975,7 +3976,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -3990,6 +3990,7 @@ TEXT ·maxIntAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -4007,7 +4008,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -4023,6 +4023,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTD X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -4039,7 +4040,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -4054,6 +4054,7 @@ TEXT ·andIntAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -4070,7 +4071,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -4086,6 +4086,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTD X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -4101,7 +4102,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -4116,6 +4116,7 @@ TEXT ·orIntAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -4132,7 +4133,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -4148,6 +4148,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTD X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -4163,7 +4164,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -4178,6 +4178,7 @@ TEXT ·xorIntAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -4194,7 +4195,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -4210,6 +4210,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTD X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -4225,7 +4226,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -4239,6 +4239,7 @@ TEXT ·negIntAVX2(SB), NOSPLIT, $0-57
 
 start:
 	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), CX
 	MOVQ n+32(FP), DX
 	XORL BX, BX
@@ -4254,7 +4255,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -4269,6 +4269,7 @@ TEXT ·absIntAVX2(SB), NOSPLIT, $0-57
 
 start:
 	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), CX
 	MOVQ n+32(FP), DX
 	XORL BX, BX
@@ -4286,7 +4287,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -4305,6 +4305,7 @@ start:
 	VPBROADCASTD X0, Y0
 	VMOVQ        b+48(FP), X1
 	VPBROADCASTD X1, Y1
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -4323,7 +4324,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -4340,6 +4340,7 @@ start:
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTD X0, Y0
 	MOVQ         y+16(FP), CX
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), DX
 	MOVQ         n+32(FP), BX
 	XORL         SI, SI
@@ -4357,7 +4358,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -4372,6 +4372,7 @@ TEXT ·eqIntAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -4392,7 +4393,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -4408,6 +4408,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTD X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -4427,7 +4428,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -4442,6 +4442,7 @@ TEXT ·neIntAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -4463,7 +4464,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -4480,6 +4480,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTD X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -4500,7 +4501,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -4516,6 +4516,7 @@ TEXT ·gtIntAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -4536,7 +4537,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -4552,6 +4552,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTD X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -4571,7 +4572,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -4586,6 +4586,7 @@ TEXT ·leIntAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -4607,7 +4608,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -4624,6 +4624,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTD X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -4644,7 +4645,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -4660,6 +4660,7 @@ TEXT ·ltIntAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -4680,7 +4681,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -4696,6 +4696,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTD X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -4715,7 +4716,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -4730,6 +4730,7 @@ TEXT ·geIntAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -4751,7 +4752,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -4768,6 +4768,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTD X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -4788,7 +4789,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -5103,6 +5103,7 @@ TEXT ·addLongAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -5119,7 +5120,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -5135,6 +5135,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTQ X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -5150,7 +5151,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -5165,6 +5165,7 @@ TEXT ·subLongAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -5181,7 +5182,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -5197,6 +5197,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTQ X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -5212,7 +5213,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -5227,6 +5227,7 @@ TEXT ·mulLongAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -5250,7 +5251,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -5266,6 +5266,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTQ X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -5288,7 +5289,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -5303,6 +5303,7 @@ TEXT ·minLongAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -5320,7 +5321,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -5336,6 +5336,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTQ X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -5352,7 +5353,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -5367,6 +5367,7 @@ TEXT ·maxLongAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -5384,7 +5385,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -5400,6 +5400,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTQ X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -5416,7 +5417,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -5431,6 +5431,7 @@ TEXT ·andLongAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -5447,7 +5448,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -5463,6 +5463,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTQ X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -5478,7 +5479,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -5493,6 +5493,7 @@ TEXT ·orLongAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -5509,7 +5510,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -5525,6 +5525,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTQ X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -5540,7 +5541,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -5555,6 +5555,7 @@ TEXT ·xorLongAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -5571,7 +5572,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -5587,6 +5587,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTQ X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -5602,7 +5603,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -5616,6 +5616,7 @@ TEXT ·negLongAVX2(SB), NOSPLIT, $0-57
 
 start:
 	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), CX
 	MOVQ n+32(FP), DX
 	XORL BX, BX
@@ -5631,7 +5632,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -5646,6 +5646,7 @@ TEXT ·absLongAVX2(SB), NOSPLIT, $0-57
 
 start:
 	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), CX
 	MOVQ n+32(FP), DX
 	XORL BX, BX
@@ -5663,7 +5664,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -5682,6 +5682,7 @@ start:
 	VPBROADCASTQ X0, Y0
 	VMOVQ        b+48(FP), X1
 	VPBROADCASTQ X1, Y1
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -5700,7 +5701,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -5717,6 +5717,7 @@ start:
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTQ X0, Y0
 	MOVQ         y+16(FP), CX
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), DX
 	MOVQ         n+32(FP), BX
 	XORL         SI, SI
@@ -5741,7 +5742,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -5756,6 +5756,7 @@ TEXT ·eqLongAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -5777,7 +5778,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -5793,6 +5793,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTQ X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -5813,7 +5814,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -5828,6 +5828,7 @@ TEXT ·neLongAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -5850,7 +5851,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -5867,6 +5867,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTQ X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -5888,7 +5889,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -5904,6 +5904,7 @@ TEXT ·gtLongAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -5925,7 +5926,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -5941,6 +5941,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTQ X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -5961,7 +5962,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -5976,6 +5976,7 @@ TEXT ·leLongAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -5998,7 +5999,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -6015,6 +6015,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTQ X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -6036,7 +6037,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -6052,6 +6052,7 @@ TEXT ·ltLongAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -6073,7 +6074,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -6089,6 +6089,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTQ X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -6109,7 +6110,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -6124,6 +6124,7 @@ TEXT ·geLongAVX2(SB), NOSPLIT, $0-57
 start:
 	MOVQ x+8(FP), AX
 	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
 	MOVQ dst+0(FP), DX
 	MOVQ n+32(FP), BX
 	XORL SI, SI
@@ -6146,7 +6147,6 @@ loop1:
 test2:
 	CMPQ SI, BX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -6163,6 +6163,7 @@ start:
 	MOVQ         x+8(FP), AX
 	VMOVQ        a+40(FP), X0
 	VPBROADCASTQ X0, Y0
+	MOVB         $0x01, ret+56(FP)
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+32(FP), DX
 	XORL         BX, BX
@@ -6184,7 +6185,6 @@ loop1:
 test2:
 	CMPQ BX, DX
 	JLE  loop1
-	MOVB $0x01, ret+56(FP)
 	VZEROUPPER
 	RET
 

@@ -134,3 +134,13 @@ func (op Op) Result(t Type) Type {
 // Lookup returns the loop of op over elements of type t, or nil where t has no
 // such operation.
 func Lookup(op Op, t Type) Loop { return active().types[t].loops[op] }
+
+// LookupStreaming is [Lookup] for operands that together far exceed the cache,
+// where the output is none of the inputs. The loop gives the same results, but
+// may write past the cache, which saves reading the output first.
+func LookupStreaming(op Op, t Type) Loop {
+	if loop := active().types[t].streaming[op]; loop != nil {
+		return loop
+	}
+	return Lookup(op, t)
+}

@@ -17,6 +17,7 @@ type table struct {
 // loopSet is the loops that read one element type.
 type loopSet struct {
 	loops     [opCount]Loop
+	streaming [opCount]Loop // nil for most
 	convertTo [typeCount]func(dst, src pointer, n int)
 	correlate func(dst, x, taps pointer, n, stride, rows, cols int)
 	moves
@@ -60,6 +61,8 @@ func newTable(set instructionSet) *table {
 	}
 	set.install(t)
 	t.shareMoves()
+	addSimplePowers[float32](&t.types[Float].loops)
+	addSimplePowers[float64](&t.types[Double].loops)
 	return t
 }
 
@@ -107,8 +110,8 @@ func installFloating[T Floating](s *loopSet) {
 	l := &s.loops
 	for op, f := range [...]func(float64) float64{
 		OpExp: exp, OpLog: log, OpLog1p: math.Log1p, OpLgamma: lgamma, OpSigmoid: sigmoid,
-		OpSin: math.Sin, OpCos: math.Cos, OpTan: math.Tan, OpAsin: math.Asin, OpAcos: math.Acos, OpAtan: math.Atan,
-		OpSinh: math.Sinh, OpCosh: math.Cosh, OpTanh: math.Tanh,
+		OpSin: math.Sin, OpCos: math.Cos, OpTan: math.Tan, OpAsin: asin, OpAcos: acos, OpAtan: math.Atan,
+		OpSinh: withoutOverflow(math.Sinh), OpCosh: withoutOverflow(math.Cosh), OpTanh: math.Tanh,
 		OpFloor: math.Floor, OpCeil: math.Ceil, OpRound: math.Round, OpTrunc: math.Trunc, OpFrac: frac,
 	} {
 		if f != nil {
@@ -117,13 +120,12 @@ func installFloating[T Floating](s *loopSet) {
 	}
 	l[OpAbs], l[OpSqrt], l[OpRsqrt], l[OpInv], l[OpLerp] = absFloating[T], sqrt[T], rsqrt[T], inv[T], lerp[T]
 	l[OpAtan2], _ = pairwiseFloating[T](math.Atan2)
-	l[OpFmod], l[OpFmodScalar] = pairwiseFloating[T](math.Mod)
+	l[OpFmod], l[OpFmodScalar] = pairwiseFloating[T](fmod)
 	l[OpRemainder], l[OpRemainderScalar] = pairwise(remainderFloating[T])
 	l[OpShiftLeft], l[OpShiftLeftScalar] = pairwiseFloating[T](func(x, y float64) float64 { return x * math.Exp2(y) })
 	l[OpShiftRight], l[OpShiftRightScalar] = pairwiseFloating[T](func(x, y float64) float64 { return x / math.Exp2(y) })
-	_, l[OpScalarPow] = pairwiseFloating[T](func(x, a float64) float64 { return math.Pow(a, x) })
-	l[OpPow], l[OpPowScalar] = pairwiseFloating[T](math.Pow)
-	l[OpPowScalar] = withSimplePowers[T](l, l[OpPowScalar])
+	_, l[OpScalarPow] = pairwiseFloating[T](func(x, a float64) float64 { return pow(a, x) })
+	l[OpPow], l[OpPowScalar] = pairwiseFloating[T](pow)
 }
 
 // shareMoves lends the loops that only move bits to other types of their size.

@@ -27,7 +27,7 @@ func assemblySets() (sets []instructionSet) {
 
 // setPartialLoop enters a loop over x and y that takes only whole vectors.
 func (t *table) setPartialLoop(op Op, typ Type, lanes int, whole Loop) {
-	entry, size, resultSize, readsY := &t.types[typ].loops[op], typ.Size(), op.Result(typ).Size(), op.Inputs() > 1
+	entry, size, resultSize := &t.types[typ].loops[op], typ.Size(), op.Result(typ).Size()
 	rest := *entry
 	*entry = func(dst, x, y, _ pointer, n int, a, b Value) bool {
 		done := n &^ (lanes - 1)
@@ -37,10 +37,45 @@ func (t *table) setPartialLoop(op Op, typ Type, lanes int, whole Loop) {
 		if done == n {
 			return true
 		}
-		if readsY {
-			y = unsafe.Add(y, done*size)
+		return rest(unsafe.Add(dst, done*resultSize), unsafe.Add(x, done*size), after(y, done, n, size), nil, n-done, a, b)
+	}
+}
+
+// setStreaming enters a loop over x and y that writes only whole cache lines.
+func (t *table) setStreaming(op Op, typ Type, lines Loop) {
+	plain, size := t.types[typ].loops[op], typ.Size()
+	t.types[typ].streaming[op] = func(dst, x, y, _ pointer, n int, a, _ Value) bool {
+		part := func(loop Loop, from, to int) {
+			if from < to {
+				loop(after(dst, from, n, size), after(x, from, n, size), after(y, from, n, size), nil, to-from, a, 0)
+			}
 		}
-		return rest(unsafe.Add(dst, done*resultSize), unsafe.Add(x, done*size), y, nil, n-done, a, b)
+		start := min(n, int(-uintptr(dst)%cacheLine)/size)
+		if uintptr(dst)%uintptr(size) != 0 {
+			start = n // no element starts a line
+		}
+		end := n - (n-start)%(cacheLine/size)
+		part(plain, 0, start)
+		part(lines, start, end)
+		part(plain, end, n)
+		return true
+	}
+}
+
+// setCircular enters a sine or cosine that passes huge arguments through, and
+// says so. No result is above 1, so they can be told apart afterwards.
+func (t *table) setCircular(op Op, typ Type, moderate Loop) {
+	twin := t.types[typ].loops[op]
+	t.types[typ].loops[op] = func(dst, x, _, _ pointer, n int, _, _ Value) bool {
+		if moderate(dst, x, nil, nil, n, 0, 0) {
+			return true
+		}
+		for i := range n {
+			if p := unsafe.Add(dst, i*typ.Size()); math.Abs(Load(typ, p).Float()) > 1 {
+				twin(p, p, nil, nil, 1, 0, 0)
+			}
+		}
+		return true
 	}
 }
 
@@ -81,7 +116,7 @@ func (t *table) setIntegerReductions(typ Type, lanes int, sum func(x pointer, n 
 // after skips done of the n elements at p. It gives nil where none is left,
 // since Go allows no pointer to the end of an allocation.
 func after(p pointer, done, n, size int) pointer {
-	if done == n {
+	if done == n || p == nil {
 		return nil
 	}
 	return unsafe.Add(p, done*size)

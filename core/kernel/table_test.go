@@ -10,8 +10,10 @@ func TestLoopsMatchTwins(t *testing.T) {
 		random := newSource()
 		for typ := range typeCount {
 			for op := range opCount {
-				if loops.types[typ].loops[op] != nil {
-					matchLoop(t, random, loops, typ, op)
+				for _, loop := range []Loop{loops.types[typ].loops[op], loops.types[typ].streaming[op]} {
+					if loop != nil {
+						matchLoop(t, random, loop, typ, op)
+					}
 				}
 			}
 		}
@@ -19,11 +21,18 @@ func TestLoopsMatchTwins(t *testing.T) {
 }
 
 // matchLoop tries a separate output, and one that is each input in turn.
-func matchLoop(t *testing.T, random source, loops *table, typ Type, op Op) {
-	loop, twin := loops.types[typ].loops[op], twins.types[typ].loops[op]
+func matchLoop(t *testing.T, random source, loop Loop, typ Type, op Op) {
+	twin := twins.types[typ].loops[op]
 	agree := same
-	if op == OpExp || op == OpLog || op == OpTanh || op == OpSigmoid {
-		agree = func(got, want Scalar) bool { return same(got, want) || ulps(typ, got.Float(), want.Float(), 0) <= 4 }
+	switch op {
+	case OpExp, OpLog, OpTanh, OpSigmoid, OpPow, OpPowScalar, OpScalarPow:
+		if typ >= Float {
+			agree = func(got, want Scalar) bool { return same(got, want) || ulps(typ, got.Float(), want.Float(), 0) <= 4 }
+		}
+	case OpSin, OpCos:
+		agree = func(got, want Scalar) bool {
+			return same(got, want) || ulps(typ, got.Float()-want.Float()+1, 1, 0) <= 2
+		}
 	}
 	var inputs [3]*buffer
 	for i := range inputs {

@@ -10,6 +10,9 @@ import (
 
 const loopSignature = "(dst, x, y, z pointer, n int, a, b Value) bool"
 
+// simple is the unrolling of a loop that does little but wait for memory.
+const simple = 4
+
 // formula gives dst from operands, in the order that its loop lists them.
 type formula func(in ...vector) vector
 
@@ -21,12 +24,12 @@ func binary(f func(x, y vector) vector) formula {
 	return func(in ...vector) vector { return f(in[0], in[1]) }
 }
 
-// elementwise describes the loops that write their own element type. All but the
-// last four give the same bits as their Go twins, so nothing here is fused.
+// elementwise describes the loops that write their own element type. Those before
+// Exp give the same bits as their Go twins, so nothing in them is fused.
 func (m *machine) elementwise() {
-	m.loop("Fill", "a", 4, func(in ...vector) vector { return in[0] })
-	m.loop("Neg", "x", 4, unary(m.neg))
-	m.loop("Abs", "x", 4, unary(m.abs))
+	m.loop("Fill", "a", simple, func(in ...vector) vector { return in[0] })
+	m.loop("Neg", "x", simple, unary(m.neg))
+	m.loop("Abs", "x", simple, unary(m.abs))
 	m.loop("Sign", "x", 1, unary(m.sign))
 	m.loop("Sqrt", "x", 1, unary(m.sqrt))
 	m.loop("Rsqrt", "x", 1, unary(func(x vector) vector { return m.inv(m.sqrt(x)) }))
@@ -37,17 +40,17 @@ func (m *machine) elementwise() {
 	m.loop("Trunc", "x", 1, unary(func(x vector) vector { return m.round(roundTowardZero, x) }))
 	m.loop("Frac", "x", 1, unary(func(x vector) vector { return m.sub(x, m.round(roundTowardZero, x)) }))
 
-	m.loopPair("Add", 4, m.add)
-	m.loopPair("Sub", 4, m.sub)
-	m.loopPair("Mul", 4, m.mul)
+	m.loopPair("Add", simple, m.add)
+	m.loopPair("Sub", simple, m.sub)
+	m.loopPair("Mul", simple, m.mul)
 	m.loopPair("Div", 1, m.div)
-	m.loopPair("Min", 4, m.min)
-	m.loopPair("Max", 4, m.max)
+	m.loopPair("Min", simple, m.min)
+	m.loopPair("Max", simple, m.max)
 	m.loop("Clamp", "xab", 1, func(in ...vector) vector {
 		x, least, most := in[0], in[1], in[2]
 		return m.choose(m.compare(x, less, least), least, m.min(most, x))
 	})
-	m.loop("AddScaled", "xay", 4, func(in ...vector) vector { return m.add(in[0], m.mul(in[1], in[2])) })
+	m.loop("AddScaled", "xay", simple, func(in ...vector) vector { return m.add(in[0], m.mul(in[1], in[2])) })
 	m.loop("Lerp", "xay", 1, func(in ...vector) vector { return m.add(in[0], m.mul(in[1], m.sub(in[2], in[0]))) })
 	m.loop("AddMul", "xayz", 2, func(in ...vector) vector { return m.add(in[0], m.mul(m.mul(in[1], in[2]), in[3])) })
 	m.loop("AddDiv", "xayz", 1, func(in ...vector) vector { return m.add(in[0], m.div(m.mul(in[1], in[2]), in[3])) })
@@ -56,6 +59,11 @@ func (m *machine) elementwise() {
 	m.loop("Log", "x", 2, unary(m.log))
 	m.loop("Tanh", "x", 2, unary(m.tanh))
 	m.loop("Sigmoid", "x", 2, unary(m.sigmoid))
+	m.circular("Sin")
+	m.circular("Cos")
+	for _, op := range [][2]string{{"Pow", "xy"}, {"PowScalar", "xa"}, {"ScalarPow", "ax"}} {
+		m.setLoop(op[0], m.wideLoop(op[0], op[1], func(e element, in ...vector) vector { return m.pow(e, in[0], in[1]) }))
+	}
 }
 
 func (m *machine) sign(x vector) vector {
@@ -69,12 +77,32 @@ func (m *machine) roundHalfAway(x vector) vector {
 	return m.round(roundTowardZero, m.add(x, m.withSignOf(x, m.pattern(m.bitsOf(0.5)-1))))
 }
 
-// loop emits the Loop of an Op. Each letter of operands names a parameter.
+// loop emits the Loop of an Op. Each letter of operands names a parameter. A
+// simple loop also gets a version that writes past the cache.
 func (m *machine) loop(op, operands string, unroll int, f formula) {
-	name := m.loopRoutine(op, operands, func(dst reg.Register, inputs func() []vector) {
+	m.setLoop(op, m.loopRoutine(op, operands, m.element, func(dst reg.Register, inputs func() []vector) {
 		m.sweep(m.arg("n"), unroll, func() { m.store(dst, f(inputs()...)) })
+	}))
+	if unroll != simple {
+		return
+	}
+	name := m.loopRoutine(op+"Streaming", operands, m.element, func(dst reg.Register, inputs func() []vector) {
+		m.sweepWhole(m.arg("n"), 1, func() { m.into(m.places(dst, m.element), "VMOVNTP?", f(inputs()...)) })
+		m.SFENCE()
 	})
+	m.install("t.setStreaming(Op%s, %s, %s)", op, m.element.name, name)
+}
+
+func (m *machine) setLoop(op, name string) {
 	m.install("%s.loops[Op%s] = %s", m.element.slot(), op, name)
+}
+
+// wideLoop emits a Loop that computes in Double, whatever its element type e.
+func (m *machine) wideLoop(op, operands string, f func(e element, in ...vector) vector) string {
+	e := m.element
+	return m.loopRoutine(op, operands, double, func(dst reg.Register, inputs func() []vector) {
+		m.sweep(m.arg("n"), 1, func() { m.storeNarrow(dst, e, f(e, inputs()...)) })
+	})
 }
 
 // loopPair emits an Op on two runs, and its like on a run and a scalar.
@@ -85,27 +113,29 @@ func (m *machine) loopPair(op string, unroll int, f func(x, y vector) vector) {
 
 func lowerFirst(name string) string { return strings.ToLower(name[:1]) + name[1:] }
 
-// loopRoutine emits what all Loops share. Within a sweep, inputs loads operands.
-func (m *machine) loopRoutine(op, operands string, body func(dst reg.Register, inputs func() []vector)) string {
+// loopRoutine emits what all Loops share. Within a sweep, inputs loads operands
+// as the type in which the loop computes.
+func (m *machine) loopRoutine(op, operands string, computes element, body func(dst reg.Register, inputs func() []vector)) string {
 	return m.routine(lowerFirst(op), loopSignature, func() {
 		runs, scalars := make([]reg.Register, len(operands)), make([]vector, len(operands))
 		for i, letter := range operands {
 			if letter >= 'x' {
 				runs[i] = m.arg(string(letter))
-			} else {
-				scalars[i] = m.scalarArg(string(letter))
+			} else if scalars[i] = m.scalarArg(string(letter)); computes != m.element {
+				scalars[i] = m.op("VCVTPS2PD", vector{low(scalars[i][0], m.bytes/2)})
 			}
 		}
+		e := m.widen(computes)
+		m.MOVB(U8(1), m.result())
 		body(m.arg("dst"), func() []vector {
 			in := append([]vector(nil), scalars...)
 			for i, run := range runs {
 				if run != nil {
-					in[i] = m.load(run)
+					in[i] = m.loadWide(run, e)
 				}
 			}
 			return in
 		})
-		m.MOVB(U8(1), m.result())
 	})
 }
 
@@ -129,7 +159,7 @@ func (m *machine) comparison(op string, holds func(x, y vector) vector) {
 
 // wholeLoop emits a Loop that takes only whole vectors.
 func (m *machine) wholeLoop(op, operands string, f formula, store func(dst reg.Register, v vector)) {
-	name := m.loopRoutine(op, operands, func(dst reg.Register, inputs func() []vector) {
+	name := m.loopRoutine(op, operands, m.element, func(dst reg.Register, inputs func() []vector) {
 		m.sweepWhole(m.arg("n"), 1, func() { store(dst, f(inputs()...)) })
 	})
 	m.install("t.setPartialLoop(Op%s, %s, %d, %s)", op, m.element.name, m.lanes(), name)

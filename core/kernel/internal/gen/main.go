@@ -65,7 +65,7 @@ func generateX86(dir, part string, set instructionSet, types []element, describe
 		return err
 	}
 	if err := pass.Compile.Execute(program); err != nil {
-		return err
+		return fmt.Errorf("%s: %w", part, err)
 	}
 	text, err := printer.NewGoAsm(printer.Config{}).Print(program)
 	if err != nil {

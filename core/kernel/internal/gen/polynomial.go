@@ -71,6 +71,23 @@ func ln2() *big.Float {
 	return times(third, atanhSeries().at(times(third, third)))
 }
 
+// circularSeries is cos(x) if first is 0, and sin(x)/x if it is 1, in powers of x².
+func circularSeries(first int) (s series) {
+	for i, terms := first, expSeries(); i < len(terms); i += 2 {
+		s = append(s, times(terms[i], exact(float64(1-i&2))))
+	}
+	return s
+}
+
+// halfPi is the zero of the cosine. Each step triples the digits.
+func halfPi() *big.Float {
+	x := exact(math.Pi / 2)
+	for range 2 {
+		x = plus(x, circularSeries(0).at(times(x, x)))
+	}
+	return x
+}
+
 // fit returns the coefficients, the constant first, of the polynomial that meets
 // s at the Chebyshev nodes of [from, to]. It is nearly the best of its length.
 func (s series) fit(from, to float64, terms int) []float64 {

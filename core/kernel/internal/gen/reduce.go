@@ -118,8 +118,9 @@ func (m *machine) find() string {
 		x, target, done := m.arg("x"), m.scalarArg("target"), m.label("found")
 		m.sweep(m.arg("n"), 1, func() {
 			next, hits := m.label("next"), m.bits(m.compare(m.load(x), equal, target)[0])
-			m.BSFQ(hits, hits)
+			m.TESTQ(hits, hits)
 			m.JZ(next)
+			m.BSFQ(hits, hits)
 			m.ADDQ(m.step.index, hits)
 			m.MOVQ(hits, m.result())
 			m.JMP(done)

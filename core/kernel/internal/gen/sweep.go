@@ -118,9 +118,9 @@ func (m *machine) widen(wide element) element {
 	return narrow
 }
 
-// loadWide is load for a run of type e, where the machine computes in Double.
+// loadWide is load for a run of type e, which may be Float where m is Double.
 func (m *machine) loadWide(run reg.Register, e element) vector {
-	if e == double {
+	if e == m.element {
 		return m.load(run)
 	}
 	return m.loadDoubled("VCVTPS2PD", run)

@@ -28,9 +28,18 @@ func (m *machine) reduce(x vector) (n, u vector) {
 	head, tail := m.splitLn2()
 	n = m.round(roundToEven, m.mul(x, m.constant(math.Log2E)))
 	r := m.fnma(n, m.constant(tail), m.fnma(n, m.constant(head), x))
-	const reach = 0.3467 // a little over ln(2)/2
-	p := m.polynomial(r, expSeries()[2:].fit(-reach, reach, byPrecision(m.element, 6, 11)))
-	return n, m.fma(p, m.mul(r, r), r)
+	return n, m.fma(m.expRest(r), m.mul(r, r), r)
+}
+
+// expRest is (exp(r) - 1 - r) / r², for an r within ln(2)/2 or a little more.
+func (m *machine) expRest(r vector) vector {
+	const reach = 0.3467
+	return m.polynomial(r, expSeries()[2:].fit(-reach, reach, byPrecision(m.element, 6, 11)))
+}
+
+// limited returns x clamped to ±limit, or NaN if it is.
+func (m *machine) limited(x vector, limit float64) vector {
+	return m.max(m.constant(-limit), m.min(m.constant(limit), x))
 }
 
 // powerOfTwo returns 2^n for an integer n whose power is a normal number.
@@ -53,7 +62,7 @@ func (m *machine) scale(x, n vector) vector {
 func (m *machine) expLimit() float64 { return byPrecision[float64](m.element, 105, 746) }
 
 func (m *machine) exp(x vector) vector {
-	n, u := m.reduce(m.max(m.constant(-m.expLimit()), m.min(m.constant(m.expLimit()), x)))
+	n, u := m.reduce(m.limited(x, m.expLimit()))
 	return m.scale(m.add(u, m.constant(1)), n)
 }
 

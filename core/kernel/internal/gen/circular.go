@@ -1,0 +1,50 @@
+package main
+
+import (
+	"math"
+
+	. "github.com/mmcloughlin/avo/operand"
+)
+
+// circular emits the Loop of sin, or of cos. It leaves an argument that is too
+// great for it as it is, and then returns false.
+func (m *machine) circular(op string) {
+	name := m.wideLoop(op, "x", func(_ element, in ...vector) vector {
+		x, within := in[0], m.label("within")
+		great := m.compare(m.abs(x), greater, m.constant(1<<40))
+		lanes := m.bits(great[0])
+		m.TESTQ(lanes, lanes)
+		m.JZ(within)
+		m.MOVB(U8(0), m.result())
+		m.mark(within)
+		if op == "Cos" {
+			return m.choose(great, x, m.sine(m.abs(x), 1))
+		}
+		return m.choose(great, x, m.xor(m.sine(m.abs(x), 0), m.and(x, m.signBit())))
+	})
+	m.install("t.setCircular(Op%s, %s, %s)", op, m.element.name, name)
+}
+
+// sine is sin(x + quarters*π/2), for an x that is not negative.
+func (m *machine) sine(x vector, quarters float64) vector {
+	// Three Doubles hold enough of π/2 for the nearest that x comes to a multiple.
+	var parts [3]vector
+	for i, rest := 0, halfPi(); i < len(parts); i++ {
+		parts[i], rest = m.constant(rounded(rest)), minus(rest, exact(rounded(rest)))
+	}
+	n := m.round(roundToEven, m.mul(x, m.constant(2/math.Pi)))
+	second := m.times(pair{parts[1], parts[2]}, m.neg(n))
+	left := m.exactSum(m.fnma(n, parts[0], x), second.head)
+	r, lost := left.head, m.add(left.tail, second.tail)
+
+	const reach = 0.62 // a little over (π/4)²
+	z := m.mul(r, r)
+	sin := m.add(r, m.fma(m.polynomial(z, circularSeries(1)[1:].fit(0, reach, 7)), m.mul(z, r), lost))
+	cos := m.fnma(r, lost, m.mul(m.polynomial(z, circularSeries(0)[2:].fit(0, reach, 6)), m.mul(z, z)))
+	cos = m.add(m.constant(1), m.fnma(z, m.constant(0.5), cos))
+
+	// The quadrant lands in the last two bits.
+	quadrant := m.add(n, m.constant(math.Ldexp(1, m.fractionBits())+quarters))
+	odd := m.compare(m.or(m.shiftLeft(quadrant, 63), m.constant(1)), less, m.constant(0))
+	return m.xor(m.choose(odd, cos, sin), m.and(m.shiftLeft(quadrant, 62), m.signBit()))
+}
