@@ -121,6 +121,10 @@ func (d Distribution) shape(values []float64) {
 	}
 }
 
+// affine is x*scale + shift. The conversion keeps the compiler from fusing the
+// two, which would change the last bit on some machines.
+func affine(x, scale, shift float64) float64 { return float64(x*scale) + shift }
+
 // toss is 1 if u <= p and otherwise 0, without a branch, which would be
 // mispredicted as often as the coin is fair.
 func toss(u, p float64) float64 {

@@ -73,7 +73,7 @@ func (g *Generator) FillBetween(env *work.Env, dst *tensor.Tensor, low, high int
 		for len(block) > 0 {
 			words := g.take(len(block))
 			for i, word := range words {
-				block[i] = low + reduce(temper(word), span)
+				block[i] = low + reduce(kernel.Temper(word), span)
 			}
 			block = block[len(words):]
 		}
@@ -114,7 +114,7 @@ func perm[E int32 | int64](env *work.Env, g *Generator, dst *tensor.Tensor, n in
 	for first := 0; first < n-1; {
 		words, steps := g.take(min(blockLen, n-1-first)), g.integers[:]
 		for i, word := range words {
-			steps[i] = reduce(temper(word), uint32(min(uint64(n-first-i), 1<<32)))
+			steps[i] = reduce(kernel.Temper(word), uint32(min(uint64(n-first-i), 1<<32)))
 		}
 		for _, ahead := range steps[:len(words)] {
 			other := first + int(ahead)

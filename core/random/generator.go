@@ -19,7 +19,11 @@ package random
 import (
 	"math"
 	"math/rand/v2"
+
+	"github.com/wicklua/wick/core/kernel"
 )
+
+const stateWords = kernel.TwisterWords
 
 // A Generator is one stream of random numbers. Make one with [New]; assigning
 // it forks the stream. It must not be used by two goroutines at once.
@@ -54,7 +58,11 @@ func FreshSeed() uint64 { return uint64(rand.Uint32()) }
 // Seed restarts the stream. Only the low 32 bits of the seed affect it.
 func (g *Generator) Seed(seed uint64) {
 	*g = Generator{seed: seed}
-	seedWords(&g.words, uint32(seed))
+	word := uint32(seed)
+	for i := range g.words { // Matsumoto and Nishimura's seeding of 2002
+		g.words[i] = word
+		word = 1812433253*(word^word>>30) + uint32(i+1)
+	}
 }
 
 // InitialSeed returns the seed that the stream began with.
@@ -64,15 +72,15 @@ func (g *Generator) InitialSeed() uint64 { return g.seed }
 func (g *Generator) TypeName() string { return "torch.Generator" }
 
 // Uint32 returns the next word of the stream.
-func (g *Generator) Uint32() uint32 { return temper(g.take(1)[0]) }
+func (g *Generator) Uint32() uint32 { return kernel.Temper(g.take(1)[0]) }
 
 // Float64 returns the next word of the stream as a number in [0, 1).
-func (g *Generator) Float64() float64 { return unit(g.Uint32()) }
+func (g *Generator) Float64() float64 { return float64(g.Uint32()) * 0x1p-32 }
 
 // take consumes between 1 and n words of the state, which the caller tempers.
 func (g *Generator) take(n int) []uint32 {
 	if g.unread == 0 {
-		twist(&g.words)
+		kernel.Twist(&g.words)
 		g.next, g.unread = 0, stateWords
 	}
 	n = min(n, g.unread)
@@ -84,7 +92,7 @@ func (g *Generator) take(n int) []uint32 {
 func (g *Generator) uniforms(out []float64, low, width float64) {
 	for len(out) > 0 {
 		words := g.take(len(out))
-		scaleWords(out, words, low, width)
+		kernel.Uniforms(out, words, low, width)
 		out = out[len(words):]
 	}
 }
