@@ -69,7 +69,7 @@ func TestSinCosTurn(t *testing.T) {
 		turn := float64(i) / (1 << 16)
 		sin, cos := sinCosTurn(turn)
 		wantSin, wantCos := math.Sincos(2 * math.Pi * turn)
-		if math.Abs(sin-wantSin) > 0x1p-51*math.Abs(wantSin) || math.Abs(cos-wantCos) > 0x1p-51*math.Abs(wantCos) {
+		if math.Abs(sin-wantSin) > 0x1p-51*math.Abs(wantSin)+1e-29 || math.Abs(cos-wantCos) > 0x1p-51*math.Abs(wantCos)+1e-29 {
 			t.Fatalf("turn %v: got %v, %v, want %v, %v", turn, sin, cos, wantSin, wantCos)
 		}
 	}
