@@ -5,6 +5,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"github.com/wicklua/wick/bindings/internal/formula"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/tensor"
 )
@@ -18,10 +19,13 @@ func applyMethods() []sig.Func {
 	})
 }
 
+// worthTranslating is the fewest elements that repay making a formula.
+const worthTranslating = 32
+
 // applyOver is the body for a number of tensors, followed by the function.
 func applyOver(operands int) func(*sig.Call) error {
 	return func(c *sig.Call) error {
-		L, f, length := c.L, c.Value(operands), c.Tensor(0).Len()
+		f, length := c.Function(operands), c.Tensor(0).Len()
 		cursors := make([]tensor.Cursor, operands)
 		for i := range cursors {
 			var err error
@@ -32,25 +36,52 @@ func applyOver(operands int) func(*sig.Call) error {
 				return fmt.Errorf("%w: %d elements and %d", tensor.ErrShape, length, other)
 			}
 		}
-		for n := 1; n <= length; n++ {
-			L.Push(f)
-			for i := range cursors {
-				cursors[i].Next()
-				L.Push(c.Number(cursors[i].Get().Float()))
-			}
-			L.Call(operands, 1)
-			result := L.Get(-1)
-			L.Pop(1)
-			if number, ok := toScalar(result); ok {
-				cursors[0].Set(number)
-			} else if result != lua.LNil {
-				return fmt.Errorf("given function should return a number or nil, not a %s", c.State.Type(result))
-			}
-			// A function written in Go does not notice cancellation by itself.
-			if n%pollInterval == 0 && c.Env.Err() != nil {
-				return c.Env.Err()
+		var direct *formula.Formula
+		if length >= worthTranslating {
+			if direct = formula.Translate(c.Host, f, operands); direct != nil {
+				defer direct.Finish()
 			}
 		}
-		return nil
+		// Neither a formula nor a function written in Go notices cancellation by itself.
+		for left := length; left > 0 && c.Env.Err() == nil; left -= pollInterval {
+			if direct != nil {
+				applyFormula(direct, cursors, min(left, pollInterval))
+			} else if err := applyFunction(c, f, cursors, min(left, pollInterval)); err != nil {
+				return err
+			}
+		}
+		return c.Env.Err()
 	}
+}
+
+func applyFormula(f *formula.Formula, cursors []tensor.Cursor, n int) {
+	for range n {
+		for i := range cursors {
+			cursors[i].Next()
+			f.SetArgument(i, cursors[i].Get().Float())
+		}
+		if result, ok := f.Call(); ok {
+			cursors[0].Set(tensor.Number(result))
+		}
+	}
+}
+
+func applyFunction(c *sig.Call, f *lua.LFunction, cursors []tensor.Cursor, n int) error {
+	L := c.L
+	for range n {
+		L.Push(f)
+		for i := range cursors {
+			cursors[i].Next()
+			L.Push(c.Number(cursors[i].Get().Float()))
+		}
+		L.Call(len(cursors), 1)
+		result := L.Get(-1)
+		L.Pop(1)
+		if number, ok := toScalar(result); ok {
+			cursors[0].Set(number)
+		} else if result != lua.LNil {
+			return fmt.Errorf("given function should return a number or nil, not a %s", c.State.Type(result))
+		}
+	}
+	return nil
 }

@@ -24,8 +24,8 @@ func mathOperations() []sig.Func {
 		unary("sin", "the sine", kernel.OpSin, math.Sin),
 		unary("cos", "the cosine", kernel.OpCos, math.Cos),
 		unary("tan", "the tangent", kernel.OpTan, math.Tan),
-		unary("asin", "the arcsine", kernel.OpAsin, math.Asin),
-		unary("acos", "the arccosine", kernel.OpAcos, math.Acos),
+		unary("asin", "the arcsine", kernel.OpAsin, likeTensors(kernel.OpAsin)),
+		unary("acos", "the arccosine", kernel.OpAcos, likeTensors(kernel.OpAcos)),
 		unary("atan", "the arctangent", kernel.OpAtan, math.Atan),
 		unary("sinh", "the hyperbolic sine", kernel.OpSinh, math.Sinh),
 		unary("cosh", "the hyperbolic cosine", kernel.OpCosh, math.Cosh),
@@ -62,6 +62,15 @@ func forFloats(funcs []sig.Func) []sig.Func { return forTypes(sig.Floats, funcs)
 func unary(name, gives string, op kernel.Op, ofNumber func(float64) float64) sig.Func {
 	return inPlace(name, "Gives "+gives+" of each element, or of a number.", alone(op),
 		sig.Form{Params: "x:number", Body: func(c *sig.Call) error { return returnReal(c, ofNumber(realAt(c, 0))) }})
+}
+
+// likeTensors is a kernel as a function of one number, for where Go's own is less precise.
+func likeTensors(op kernel.Op) func(float64) float64 {
+	return func(x float64) float64 {
+		run := []float64{x}
+		kernel.Apply(op, run, run, nil, nil, 0, 0)
+		return run[0]
+	}
 }
 
 func ofTwoNumbers(f func(x, y float64) float64) sig.Form {

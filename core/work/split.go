@@ -1,6 +1,7 @@
 package work
 
 import (
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 )
@@ -52,6 +53,8 @@ type split struct {
 
 // drain runs pieces until none is left.
 func (s *split) drain() {
+	// A mapped file may have been cut short, which must not end the process.
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
 		if cause := recover(); cause != nil {
 			s.abandon(nil, func() { panic(cause) })

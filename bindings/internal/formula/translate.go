@@ -1,0 +1,278 @@
+package formula
+
+import (
+	"math"
+	"slices"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/wicklua/wick/vm/host"
+)
+
+// budget is how many instructions are followed, over all paths, before a
+// function is left to the VM. It is what ends a loop.
+const budget = 1000
+
+// Translate returns fn as a formula of that many numbers, or nil if it does not
+// qualify.
+func Translate(runtime *host.Runtime, fn *lua.LFunction, arguments int) *Formula {
+	if fn.IsG || fn.Proto.IsVarArg != 0 {
+		return nil
+	}
+	t := translator{runtime: runtime, fn: fn}
+	t.slots, t.variables = make([]float64, max(arguments, 1), 16), map[place]variable{}
+	start := path{registers: make([]value, fn.Proto.NumUsedRegisters)}
+	for i := range start.registers {
+		if start.registers[i].slot = i; i >= min(arguments, int(fn.Proto.NumParameters)) {
+			start.registers[i] = value{known: lua.LNil}
+		}
+	}
+	if t.follow(start); t.refused {
+		return nil
+	}
+	return &t.Formula
+}
+
+// value is the number that will be in a slot, or else anything but a number.
+type value struct {
+	known lua.LValue // nil for a number
+	slot  int
+}
+
+func (v value) isTrue() bool { return v.known == nil || lua.LVAsBool(v.known) }
+
+// path is the VM's state at some point of one way through the function.
+type path struct {
+	pc        int
+	registers []value
+	top       int // the register after the result of the last call
+}
+
+// instruction is one of gopher-lua's, whose opcode.go gives the layout.
+type instruction uint32
+
+func (i instruction) opcode() int { return int(i >> 26) }
+func (i instruction) a() int      { return int(i >> 18 & 0xff) }
+func (i instruction) b() int      { return int(i & 0x1ff) }
+func (i instruction) c() int      { return int(i >> 9 & 0x1ff) }
+func (i instruction) bx() int     { return int(i & 0x3ffff) }
+func (i instruction) jump() int   { return i.bx() - (1<<17 - 1) }
+
+// isConstant marks an operand that names a constant, and not a register.
+const isConstant = 1 << 8
+
+type translator struct {
+	Formula
+	runtime *host.Runtime
+	fn      *lua.LFunction
+	spent   int
+	refused bool
+}
+
+// follow translates from p to every return. Each result gets a new slot, so a
+// register never needs copying.
+func (t *translator) follow(p path) {
+	for ; !t.refused; t.spent++ {
+		in, r := instruction(t.fn.Proto.Code[p.pc]), p.registers
+		p.pc++
+		switch a := in.a(); in.opcode() {
+		case lua.OP_NOP:
+		case lua.OP_MOVE, lua.OP_MOVEN: // the moves that MOVEN stands for follow it
+			r[a] = r[in.b()]
+		case lua.OP_JMP:
+			p.pc += in.jump()
+		case lua.OP_EQ, lua.OP_LT, lua.OP_LE:
+			t.compare(&p, in)
+		case lua.OP_TEST:
+			p.skipIf(r[a].isTrue() == (in.c() == 0))
+		case lua.OP_TESTSET:
+			if tested := r[in.b()]; !p.skipIf(tested.isTrue() == (in.c() == 0)) {
+				r[a] = tested
+			}
+		case lua.OP_LOADBOOL:
+			r[a] = value{known: lua.LBool(in.b() != 0)}
+			p.skipIf(in.c() != 0)
+		case lua.OP_LOADNIL:
+			for i := a; i <= in.b(); i++ {
+				r[i] = value{known: lua.LNil}
+			}
+		case lua.OP_SETUPVAL:
+			t.write(place{upvalue: t.fn.Upvalues[in.b()]}, r[a])
+		case lua.OP_SETGLOBAL:
+			t.write(t.global(in), r[a])
+		case lua.OP_SETTABLEKS:
+			t.write(t.field(r[a], t.operand(&p, in.b())), t.operand(&p, in.c()))
+		case lua.OP_CALL, lua.OP_TAILCALL:
+			t.call(&p, in)
+		case lua.OP_RETURN:
+			if in.b() == 1 || r[a].known == lua.LNil {
+				t.steps = append(t.steps, step{op: returnNil})
+			} else {
+				t.steps = append(t.steps, step{op: returnNumber, x: t.number(r[a])})
+			}
+			return
+		default:
+			if result := t.evaluate(&p, in); !t.refused {
+				r[a] = result
+			}
+		}
+		t.require(t.spent < budget)
+	}
+}
+
+// evaluate returns the result of an instruction that only sets register a.
+func (t *translator) evaluate(p *path, in instruction) value {
+	arithmetic := func(op operation, function func(x, y float64) float64) value {
+		return t.emit(step{op: op, x: t.number(t.operand(p, in.b())), y: t.number(t.operand(p, in.c())), function: function})
+	}
+	switch in.opcode() {
+	case lua.OP_LOADK:
+		return t.constant(t.fn.Proto.Constants[in.bx()])
+	case lua.OP_GETUPVAL:
+		return t.read(place{upvalue: t.fn.Upvalues[in.b()]})
+	case lua.OP_GETGLOBAL:
+		return t.read(t.global(in))
+	case lua.OP_GETTABLEKS:
+		return t.read(t.field(p.registers[in.b()], t.operand(p, in.c())))
+	case lua.OP_ADD:
+		return arithmetic(add, nil)
+	case lua.OP_SUB:
+		return arithmetic(subtract, nil)
+	case lua.OP_MUL:
+		return arithmetic(multiply, nil)
+	case lua.OP_DIV:
+		return arithmetic(divide, nil)
+	case lua.OP_MOD:
+		return arithmetic(call, modulo)
+	case lua.OP_POW:
+		return arithmetic(call, math.Pow)
+	case lua.OP_UNM:
+		return t.emit(step{op: negate, x: t.number(t.operand(p, in.b()))})
+	case lua.OP_NOT:
+		return value{known: lua.LBool(!p.registers[in.b()].isTrue())}
+	}
+	t.require(false)
+	return value{}
+}
+
+func (p *path) skipIf(skip bool) bool {
+	if skip {
+		p.pc++
+	}
+	return skip
+}
+
+// compare follows to its end the path on which two numbers pass the test, and
+// leaves p on the other.
+func (t *translator) compare(p *path, in instruction) {
+	x, y := t.operand(p, in.b()), t.operand(p, in.c())
+	op := [...]operation{ifEqual, ifLess, ifAtMost}[in.opcode()-lua.OP_EQ]
+	if op == ifEqual && (x.known != nil || y.known != nil) {
+		// Two objects might have an __eq.
+		_, isTable := x.known.(*lua.LTable)
+		_, isUserData := x.known.(*lua.LUserData)
+		t.require(!isTable && !isUserData || y.known == lua.LNil)
+		p.skipIf((x.known == y.known) == (in.a() == 0))
+		return
+	}
+	test := len(t.steps)
+	t.steps = append(t.steps, step{op: op, x: t.number(x), y: t.number(y)})
+	passed := path{p.pc, slices.Clone(p.registers), p.top}
+	passed.skipIf(in.a() == 0)
+	t.spent++
+	t.require(t.spent < budget)
+	t.follow(passed)
+	t.steps[test].to = len(t.steps)
+	p.skipIf(in.a() != 0)
+}
+
+func (t *translator) call(p *path, in instruction) {
+	a, end := in.a(), in.a()+in.b()
+	if in.b() == 0 {
+		end = p.top
+	}
+	callee, _ := p.registers[a].known.(*lua.LFunction)
+	if !t.require(callee != nil && callee.IsG && in.c() <= 2) {
+		return
+	}
+	help, _ := t.runtime.Help(callee)
+	arguments := p.registers[a+1 : end]
+	if function := builtins[builtin{help.Name, len(arguments)}]; t.require(function != nil) {
+		p.registers[a] = t.emit(step{op: call, x: t.number(arguments[0]), y: t.number(arguments[len(arguments)-1]), function: function})
+		p.top = a + 1
+	}
+}
+
+func (t *translator) global(in instruction) place {
+	return t.field(value{known: t.fn.Env}, value{known: t.fn.Proto.Constants[in.bx()]})
+}
+
+// field accepts only a field whose use would call no metamethod.
+func (t *translator) field(object, key value) place {
+	table, isTable := object.known.(*lua.LTable)
+	name, isName := key.known.(lua.LString)
+	t.require(isTable && isName && (table.Metatable == lua.LNil || table.RawGetString(string(name)) != lua.LNil))
+	return place{table: table, key: string(name)}
+}
+
+func (t *translator) read(at place) value {
+	v := t.variable(at)
+	if v.known != nil {
+		return v
+	}
+	return t.emit(step{op: move, x: v.slot})
+}
+
+func (t *translator) write(at place, v value) {
+	slot := t.number(t.variable(at))
+	t.variables[at] = variable{slot, true}
+	t.steps = append(t.steps, step{op: move, to: slot, x: t.number(v)})
+}
+
+// variable returns what is in a place, giving it a slot if that is a number.
+func (t *translator) variable(at place) value {
+	if v, seen := t.variables[at]; seen || t.refused {
+		return value{slot: v.slot}
+	}
+	v := t.constant(at.get())
+	if v.known == nil {
+		t.variables[at] = variable{slot: v.slot}
+	}
+	return v
+}
+
+func (t *translator) operand(p *path, code int) value {
+	if code&isConstant != 0 {
+		return t.constant(t.fn.Proto.Constants[code&^isConstant])
+	}
+	return p.registers[code]
+}
+
+func (t *translator) constant(v lua.LValue) value {
+	number, isNumber := v.(lua.LNumber)
+	if !isNumber {
+		return value{known: v}
+	}
+	t.slots = append(t.slots, float64(number))
+	return value{slot: len(t.slots) - 1}
+}
+
+// emit adds a step, and returns its result.
+func (t *translator) emit(s step) value {
+	result := t.constant(lua.LNumber(0))
+	s.to = result.slot
+	t.steps = append(t.steps, s)
+	return result
+}
+
+// number returns the slot of v, which must be a number.
+func (t *translator) number(v value) int {
+	t.require(v.known == nil)
+	return v.slot
+}
+
+// require refuses the function unless the condition holds.
+func (t *translator) require(condition bool) bool {
+	t.refused = t.refused || !condition
+	return condition
+}
