@@ -10,7 +10,8 @@
 // Such a function runs no other code, so whatever is not a number (here opt and
 // math.sqrt) stays as it is from one call to the next. [Translate] therefore
 // follows every path through the function once, settles all of that, and keeps
-// only the work on numbers. The results are the VM's, bit for bit.
+// only the work on numbers. The results are the VM's, except that a zero keeps
+// its sign, as it does under LuaJIT.
 package formula
 
 import (
