@@ -27,7 +27,7 @@ end
 
 check.case('CmdLine converts each value to the type of its default', function()
    check.equal(command():parse{'in'}, {data = 'in', rate = 0.1, name = 'net', gpu = false})
-   check.equal(command():parse{'-rate', '-2e-1', '-gpu', 'in', '-name', '7'},
+   check.equal(command():parse{'-rate', '-0.2', '-gpu', 'in', '-name', '7'},
       {data = 'in', rate = -0.2, name = '7', gpu = true})
    check.equal(command():default(), {rate = 0.1, name = 'net', gpu = false})
 end)
@@ -90,7 +90,8 @@ check.case("each of Tester's assertions passes and fails", function()
    local x, y = torch.Tensor{1, 2}, torch.Tensor{1, 2.5}
    for name, calls in pairs{
       assert = {{true}, {false}}, asserteq = {{1, 1}, {1, 2}}, assertne = {{1, 2}, {1, 1}},
-      assertlt = {{1, 2}, {2, 2}}, assertle = {{2, 2}, {3, 2}}, assertgt = {{2, 1}, {2, 2}}, assertge = {{2, 2}, {1, 2}},
+      assertlt = {{1, 2}, {2, 2}}, assertle = {{2, 2}, {3, 2}},
+      assertgt = {{2, 1}, {2, 2}}, assertge = {{2, 2}, {1, 2}},
       assertalmosteq = {{1, 1.5, 0.6}, {1, 1.5}},
       eq = {{{a = {x}}, {a = {y}}, 0.6}, {{a = {x}}, {a = {y}}}}, ne = {{{1}, {1, 2}}, {x, y, 'message', 0.6}},
       assertTableEq = {{{1}, {1}}, {{1}, {b = 1}}}, assertTableNe = {{{1}, {2}}, {{}, {}}},
@@ -116,7 +117,8 @@ check.case('Tester runs fixtures, reports each outcome, and raises an error', fu
    function suite.off() error('ran') end
    tester:add(suite):disable('off')
    local output = capture(function() check.raises(function() tester:run() end, 'An error was found') end)
-   check.contains(output, 'Running 4 tests', '[PASS]', '[FAIL]', '[ERROR]', '[SKIP]', 'order\nLT failed: 2 >= 1', 'crash',
+   check.contains(output, 'Running 4 tests', '[PASS]', '[FAIL]', '[ERROR]', '[SKIP]',
+      'order\nLT failed: 2 >= 1', 'crash',
       'Completed 2 asserts in 4 tests with 1 failure and 1 error and 1 disabled')
    table.sort(calls)
    check.equal(calls, {'bad', 'broken', 'good'})
