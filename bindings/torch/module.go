@@ -54,6 +54,7 @@ func functions() []sig.Func {
 		generatorFunctions(),
 		aliasFunctions(),
 		timerFunctions(),
+		serializationFunctions(),
 		exchangeFunctions(),
 	)
 }
@@ -66,6 +67,7 @@ func tensorMethods() []sig.Func {
 		conversionMethods(),
 		applyMethods(),
 		pointerMethods("T"),
+		contentMethods("x:T"),
 		indexMethods(),
 		operatorMethods(),
 	)
@@ -79,9 +81,13 @@ func declare() sig.Module {
 		Funcs:  slices.Concat(functions(), both),
 		Classes: []sig.Class{
 			tensorClass(slices.Concat(tensorMethods(), both)),
-			storageClass(slices.Concat(storageMethods(), pointerMethods("S"))),
+			storageClass(slices.Concat(storageMethods(), pointerMethods("S"), contentMethods("s:S"))),
 			generatorClass(),
 			timerClass(),
+			fileClass(),
+			diskFileClass(),
+			memoryFileClass(),
+			pipeFileClass(),
 		},
 		Lazy: luaUtilities(),
 		Init: registerTensors,

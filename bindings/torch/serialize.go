@@ -1,11 +1,25 @@
 package torch
 
 import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"strings"
+
 	lua "github.com/yuin/gopher-lua"
 
+	"github.com/wicklua/wick/bindings/internal/serial"
 	"github.com/wicklua/wick/bindings/luat"
+	"github.com/wicklua/wick/bindings/sig"
+	"github.com/wicklua/wick/core/atomicfile"
+	"github.com/wicklua/wick/core/elem"
 	"github.com/wicklua/wick/core/t7"
 	"github.com/wicklua/wick/core/tensor"
+	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/hostio"
 )
 
 // registerTensors lets tensors and storages into containers, files and threads.
@@ -14,4 +28,137 @@ func registerTensors(_ *lua.LState, state *luat.State) {
 		state.Types.Add(t7.TensorType(typ))
 		state.Types.Add(t7.StorageType(typ))
 	}
+}
+
+func serializationFunctions() []sig.Func {
+	const (
+		written = " [format:'binary'|'ascii']"
+		read    = " [format:'binary'|'ascii'|'b32'|'b64'] [referenced:bool=true] [options:table]"
+	)
+	saves, loads := form("path:string [value:any]"+written+" [referenced:bool=true]", save), form("path:string"+read, load)
+	return []sig.Func{
+		{Name: "save", Doc: "Writes a value, and all that it refers to, to a .t7 file, or to a .npy, .npz or .safetensors file " +
+			"by that extension. If it fails, the old file stays whole.", Forms: saves},
+		{Name: "load", Doc: "Reads a .t7 file of any format, or a .npy, .npz or .safetensors file. " +
+			"It can run code from the file, unless options is {safe = true}.", Forms: loads},
+		{Name: "saveobj", Doc: "Is torch.save.", Forms: saves},
+		{Name: "loadobj", Doc: "Is torch.load.", Forms: loads},
+		{Name: "serialize", Doc: "Returns what torch.save would write, as a string.",
+			Forms: form("[value:any]"+written, func(c *sig.Call) error {
+				storage, size, err := marshal(c)
+				if err == nil {
+					err = c.Env.Allow(size, 1)
+				}
+				if err != nil {
+					return err
+				}
+				return c.ReturnString(string(storage.Bytes()[:size]))
+			})},
+		{Name: "serializeToStorage", Doc: "Returns what torch.save would write, as a CharStorage.",
+			Forms: form("[value:any]"+written, func(c *sig.Call) error {
+				storage, size, err := marshal(c)
+				if err != nil {
+					return err
+				}
+				return c.ReturnObject(storage, storage.Resize(c.Env, size))
+			})},
+		{Name: "deserialize", Doc: "Is torch.load from a string.",
+			Forms: form("data:string"+read, func(c *sig.Call) error { return loadFrom(c, "", strings.NewReader(c.String(0))) })},
+		{Name: "deserializeFromStorage", Doc: "Is torch.load from a storage.",
+			Forms: form("data:CharStorage|ByteStorage"+read, func(c *sig.Call) error {
+				return loadFrom(c, "", bytes.NewReader(c.Storage(0).Bytes()))
+			})},
+	}
+}
+
+// contentMethods are read and write for the tensor or storage that self declares.
+func contentMethods(self string) []sig.Func {
+	method := func(do func(*serial.File, *lua.LState, elem.Object) error) []sig.Form {
+		return form(self+" file:torch.File [version:any]", func(c *sig.Call) error {
+			f, err := fileAt(c, 1)
+			if err != nil {
+				return err
+			}
+			return do(f, c.L, sig.Object[elem.Object](c, 0))
+		})
+	}
+	return forAllTypes([]sig.Func{
+		{Name: "write", Doc: "Writes the contents to a torch.File, without the name of the class.", Forms: method((*serial.File).WriteContents)},
+		{Name: "read", Doc: "Takes its contents from a torch.File, as write left them.", Forms: method((*serial.File).ReadContents)},
+	})
+}
+
+func marshal(c *sig.Call) (*tensor.Storage, int, error) {
+	return serial.Marshal(c.L, c.Value(0), serial.Options{ASCII: c.String(1) == "ascii"})
+}
+
+func save(c *sig.Call) error {
+	path := c.String(0)
+	if err := c.Host.Permit(host.Files); err != nil {
+		return err
+	}
+	if !c.Has(2) {
+		if handled, err := saveExchange(c, path, c.Value(1)); handled {
+			return err
+		}
+	}
+	options, opened := serial.Options{Name: path, ASCII: c.String(2) == "ascii", Unreferenced: !c.Bool(3)}, false
+	err := atomicfile.Write(path, func(sink io.Writer) error {
+		opened = true
+		return serial.Save(c.L, sink, c.Value(1), options)
+	})
+	if !opened {
+		return cannotOpen(path, serial.Access{Write: true}, err)
+	}
+	return err
+}
+
+func load(c *sig.Call) error {
+	path := c.String(0)
+	if _, err := isSafe(c); err != nil {
+		return err
+	}
+	stream, err := hostio.Open(c.Host, path, os.O_RDONLY)
+	if err != nil {
+		return cannotOpen(path, serial.Access{Read: true}, err)
+	}
+	defer stream.Close()
+	if handled, err := loadExchange(c, path); handled {
+		return err
+	}
+	return loadFrom(c, path, stream)
+}
+
+func loadFrom(c *sig.Call, name string, source io.Reader) error {
+	safe, err := isSafe(c)
+	if err != nil {
+		return err
+	}
+	value, err := serial.Load(c.L, source, serial.Options{Name: name, Long32: c.String(1) == "b32", Unreferenced: !c.Bool(2), Safe: safe})
+	if err != nil {
+		return err
+	}
+	return c.Return(value)
+}
+
+// isSafe reads the options of a load. A misspelt one would leave it unsafe, so
+// it is an error.
+func isSafe(c *sig.Call) (safe bool, err error) {
+	if options := c.Table(3); options != nil {
+		options.ForEach(func(key, value lua.LValue) {
+			if key != lua.LString("safe") {
+				err = fmt.Errorf("unknown option %q: the only one is safe", host.ToString(c.L, key))
+			}
+			safe = lua.LVAsBool(value)
+		})
+	}
+	return safe, err
+}
+
+// cannotOpen words a failure as Torch7 does, and adds the reason.
+func cannotOpen(name string, access serial.Access, err error) error {
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		err = failure.Err
+	}
+	return fmt.Errorf("cannot open <%s> in mode %s: %w", name, strings.TrimSpace(modeText(access)), err)
 }

@@ -14,6 +14,7 @@ import (
 // Write gives write a buffered stream into a temporary file beside path, and
 // renames that file over path once all has succeeded. If write fails or
 // panics, the disk fills, or the process is killed, path stays as it was.
+// The stream is also an [io.Seeker].
 //
 // An existing file keeps its permissions, and a symbolic link keeps pointing
 // at it. A device or pipe cannot be replaced, so it is written directly.
@@ -51,7 +52,7 @@ func fill(shown, name string, flags int, like fs.FileInfo, write func(io.Writer)
 		// Some file systems have no permissions; that is no reason to lose a save.
 		_ = file.Chmod(like.Mode().Perm())
 	}
-	buffered := bufio.NewWriterSize(blamed{file, shown}, 1<<16)
+	buffered := stream{bufio.NewWriterSize(blamed{file, shown}, 1<<16), file}
 	if err := write(buffered); err != nil {
 		return err
 	}
@@ -59,6 +60,19 @@ func fill(shown, name string, flags int, like fs.FileInfo, write func(io.Writer)
 		return err
 	}
 	return blame(file.Close(), name, shown)
+}
+
+// stream is a buffered file that can seek.
+type stream struct {
+	*bufio.Writer
+	file *os.File
+}
+
+func (s stream) Seek(offset int64, whence int) (int64, error) {
+	if err := s.Flush(); err != nil {
+		return 0, err
+	}
+	return s.file.Seek(offset, whence)
 }
 
 // blamed is a file whose write errors carry another name.

@@ -99,7 +99,7 @@ func (d *Decoder) readObject(head Head) (elem.Object, error) {
 	if err != nil {
 		return nil, err
 	}
-	if t, ok := lookup(d.registry, class); ok {
+	if t, ok := Lookup(d.registry, class); ok {
 		object := t.New()
 		d.seen[head.Index] = object
 		return object, t.Read(object, d, version)
@@ -127,10 +127,15 @@ func (d *Decoder) readFunction(head Head) (_ *Function, err error) {
 	return function, err
 }
 
-// lookup returns the type that reads and writes a class.
-func lookup(registry *elem.Registry, class string) (*elem.Type, bool) {
+// Lookup returns the type that reads and writes a class. Tensors and storages
+// need no registry, and a CUDA class has the CPU type with the same elements.
+func Lookup(registry *elem.Registry, class string) (*elem.Type, bool) {
+	if class == "tds_hash" { // its first name
+		class = "tds.Hash"
+	}
 	if t, ok := registry.Lookup(class); ok && t.Saveable() {
 		return t, true
 	}
-	return Builtin(class)
+	t, ok := builtins()[class]
+	return t, ok
 }

@@ -83,7 +83,7 @@ func (e *Encoder) writeBody(object elem.Object) error {
 		}
 		return e.writeTable(object.Fields)
 	}
-	t, ok := lookup(e.registry, object.TypeName())
+	t, ok := Lookup(e.registry, object.TypeName())
 	if !ok {
 		return fmt.Errorf("a %s cannot be saved", object.TypeName())
 	}

@@ -102,7 +102,7 @@ func (r *Reader) ReadClass() (class string, version int, err error) {
 			return "", 0, err
 		}
 	}
-	if builtin, ok := Builtin(class); ok && builtin.Name == class {
+	if builtin, ok := builtins()[class]; ok && builtin.Name == class {
 		return builtin.Name, version, nil // the commonest names need no copy
 	}
 	return strings.Clone(class), version, nil

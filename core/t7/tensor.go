@@ -26,13 +26,7 @@ func StorageType(typ tensor.Type) elem.Type {
 	return elem.Define(typ.StorageName(), 1, empty, writeStorage, readStorage)
 }
 
-// Builtin returns the type of a tensor or storage class, which needs no
-// registry. For a CUDA class it returns the CPU type with the same elements.
-func Builtin(class string) (*elem.Type, bool) {
-	t, ok := builtins()[class]
-	return t, ok
-}
-
+// builtins holds the tensor and storage classes, CUDA's among them.
 var builtins = sync.OnceValue(func() map[string]*elem.Type {
 	types := make(map[string]*elem.Type)
 	for typ := range tensor.NumTypes {

@@ -1,0 +1,318 @@
+package serial
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/wicklua/wick/bindings/internal/stored"
+	"github.com/wicklua/wick/core/elem"
+	"github.com/wicklua/wick/core/t7"
+	"github.com/wicklua/wick/vm/host"
+)
+
+// What a Lua table costs, roughly.
+const (
+	tableBytes = 128
+	slotBytes  = 16 // in its array part
+	pairBytes  = 128
+)
+
+// A decoder reads the objects of one File. It is the [elem.Reader] that Go
+// types are given.
+type decoder struct {
+	*t7.Reader
+	file      *File
+	converter *stored.Converter
+
+	seen     map[int32]decoded
+	upvalues map[lua.LValue]*lua.Upvalue // by the id that the stream gives them
+
+	L *lua.LState // of the call of ReadObject in progress
+}
+
+// decoded is a table, a function or an object. A Go object gets its Lua value
+// only if a script comes to see it.
+type decoded struct {
+	value  lua.LValue
+	object elem.Object
+}
+
+// ReadObject reads a value, and all that it refers to. It runs Lua code, and
+// raises what that raises. A quiet File gives nil for a failure.
+func (f *File) ReadObject(L *lua.LState) (lua.LValue, error) {
+	result := lua.LValue(lua.LNil)
+	err := f.decoding(L, func(d *decoder) error {
+		value, err := d.read()
+		if err == nil {
+			result = value
+		}
+		return err
+	})
+	return result, err
+}
+
+// decoding calls read with the decoder, which a read method may be inside already.
+func (f *File) decoding(L *lua.LState, read func(*decoder) error) error {
+	return f.Reading(func(r *t7.Reader) error {
+		if f.decoder == nil {
+			f.decoder = &decoder{Reader: r, file: f, converter: stored.Of(f.state), seen: map[int32]decoded{}}
+		}
+		d := f.decoder
+		if f.Unreferenced && d.L == nil {
+			d.upvalues = nil
+		}
+		defer func(outer *lua.LState) { d.L = outer }(d.L)
+		d.L = L
+		return read(d)
+	})
+}
+
+func (d *decoder) read() (lua.LValue, error) {
+	head, err := d.ReadHead()
+	if err != nil {
+		return nil, err
+	}
+	if head.Tag.IsScalar() {
+		return d.converter.ToLua(d.L, head.Scalar)
+	}
+	got, err := d.readBody(head)
+	if err == nil && got.value == nil {
+		// One userdata for one object, so that it still works as a table's key.
+		got.value = d.file.state.Wrap(d.L, got.object)
+		d.remember(head, got)
+	}
+	return got.value, err
+}
+
+// ReadValue implements elem.Reader.
+func (d *decoder) ReadValue() (elem.Value, error) {
+	head, err := d.ReadHead()
+	if err != nil || head.Tag.IsScalar() {
+		return head.Scalar, err
+	}
+	got, err := d.readBody(head)
+	switch {
+	case err != nil || got.object != nil:
+		return elem.Ref(got.object), err
+	case d.file.safe:
+		return elem.Value{}, fmt.Errorf("a safe load cannot store a %s in a container", d.file.state.Type(got.value))
+	}
+	return d.converter.FromLua(d.L, got.value)
+}
+
+func (d *decoder) remember(head t7.Head, got decoded) {
+	if !d.file.Unreferenced && head.Tag != t7.TagOldestFunction {
+		d.seen[head.Index] = got
+	}
+}
+
+func (d *decoder) readBody(head t7.Head) (got decoded, err error) {
+	if earlier, seen := d.seen[head.Index]; seen && !d.file.Unreferenced && head.Tag != t7.TagOldestFunction {
+		return earlier, nil
+	}
+	if err := d.Enter(); err != nil {
+		return got, d.Fail(err)
+	}
+	defer d.Leave()
+	switch head.Tag {
+	case t7.TagTable:
+		got.value, err = d.readTable(head)
+	case t7.TagObject:
+		got, err = d.readObject(head)
+	default:
+		got.value, err = d.readFunction(head)
+	}
+	return got, d.Fail(err)
+}
+
+func (d *decoder) readTable(head t7.Head) (*lua.LTable, error) {
+	n, err := d.ReadLength()
+	if err == nil {
+		err = d.Env().Allow(1, tableBytes)
+	}
+	if err != nil {
+		return nil, err
+	}
+	table := d.L.CreateTable(0, 0)
+	d.remember(head, decoded{value: table})
+	filler := tableFiller{d: d, table: table}
+	for i := range n {
+		key, err := d.read()
+		if err != nil {
+			return nil, err
+		}
+		if i == 0 {
+			filler.expect(key, n)
+		}
+		value, err := d.read()
+		if err == nil {
+			err = filler.set(key, value)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return table, nil
+}
+
+// A tableFiller puts pairs that nobody has vouched for into a table.
+type tableFiller struct {
+	d       *decoder
+	table   *lua.LTable
+	longest float64 // the greatest key that went into the array part
+}
+
+// expect sizes the empty table from its first key. Left to itself, the smallest
+// table would take room for 32 entries.
+func (t *tableFiller) expect(first lua.LValue, n int) {
+	// A count is only a claim until its pairs arrive.
+	const believed = 1 << 10
+	if first == lua.LNumber(1) {
+		*t.table = *t.d.L.CreateTable(min(n, believed), 0)
+	} else if first.Type() == lua.LTString {
+		*t.table = *t.d.L.CreateTable(0, min(n, believed/16))
+	}
+}
+
+func (t *tableFiller) set(key, value lua.LValue) error {
+	cost := pairBytes
+	switch number, isNumber := key.(lua.LNumber); {
+	case key == lua.LNil || math.IsNaN(float64(number)):
+		return errors.New("corrupt: a table has nil or NaN for a key")
+	case isNumber && float64(number) > t.longest && number < lua.LNumber(lua.MaxArrayIndex):
+		// The array part grows to reach such a key, however few come before it.
+		cost = 2 * slotBytes * int(float64(number)-t.longest)
+		t.longest = float64(number)
+	}
+	if err := t.d.Env().Allow(cost, 1); err != nil {
+		return err
+	}
+	t.table.RawSet(key, value)
+	return nil
+}
+
+func (d *decoder) readObject(head t7.Head) (decoded, error) {
+	name, version, err := d.ReadClass()
+	if err != nil {
+		return decoded{}, err
+	}
+	if name == attachedClass && d.file.parcel != nil {
+		return d.readAttached(head, version)
+	}
+	if t, ok := t7.Lookup(d.file.state.Types, name); ok {
+		got := decoded{object: t.New()}
+		d.remember(head, got)
+		if err := t.Read(got.object, d, version); err != nil {
+			return got, err
+		}
+		// A cycle may have given the object its Lua value meanwhile.
+		if again := d.seen[head.Index]; again.object == got.object {
+			return again, nil
+		}
+		return got, nil
+	}
+	object, err := d.readInstance(head, name, version)
+	return decoded{value: object}, err
+}
+
+// readInstance reads an object of a class that is written in Lua, or missing.
+func (d *decoder) readInstance(head t7.Head, name string, version int) (lua.LValue, error) {
+	if err := d.Env().Allow(1, tableBytes); err != nil {
+		return nil, err
+	}
+	class, installed, err := d.class(name, version)
+	if err != nil {
+		return nil, err
+	}
+	var object lua.LValue
+	file := d.file.state.Wrap(d.L, d.file)
+	if factory := class.RawGetString("__factory"); factory != lua.LNil && !d.file.safe {
+		object = call(d.L, factory, file)
+	} else {
+		table := d.L.CreateTable(0, 8)
+		table.Metatable, object = class, table
+	}
+	d.remember(head, decoded{value: object})
+	read := d.file.method(d.L, object, "__read", "read")
+	if read != nil && !d.file.safe {
+		call(d.L, read, object, file, lua.LNumber(version))
+		return object, nil
+	}
+
+	table, isTable := object.(*lua.LTable)
+	switch follows, err := d.PeekTable(); {
+	case err != nil:
+		return nil, err
+	case !follows && installed && d.file.safe:
+		return nil, fmt.Errorf("%w, and a safe load runs none", t7.UnknownLayout(name))
+	case !follows || !isTable:
+		return nil, t7.UnknownLayout(name)
+	}
+	return table, d.readFields(table)
+}
+
+func (d *decoder) readFields(object *lua.LTable) error {
+	fields, err := d.readTableValue("fields")
+	if err != nil {
+		return err
+	}
+	for key, value := fields.Next(lua.LNil); key != lua.LNil; key, value = fields.Next(key) {
+		if d.file.safe {
+			object.RawSet(key, value)
+		} else {
+			d.L.SetTable(object, key, value)
+		}
+	}
+	return nil
+}
+
+// readTableValue reads a value that must be a table of what.
+func (d *decoder) readTableValue(what string) (*lua.LTable, error) {
+	value, err := d.read()
+	table, ok := value.(*lua.LTable)
+	if err == nil && !ok {
+		err = fmt.Errorf("corrupt: a table of %s expected, got %s", what, d.file.state.Type(value))
+	}
+	return table, err
+}
+
+// standIns are the classes that a VM has made up for those that it lacks.
+type standIns struct{ classes map[versionedName]*lua.LTable }
+
+type versionedName struct {
+	name    string
+	version int
+}
+
+// class returns the class for objects saved under a name, and whether that is
+// its own. Any other keeps the name and the version, to be saved under them.
+func (d *decoder) class(name string, version int) (class *lua.LTable, installed bool, err error) {
+	state := d.file.state
+	if class = state.Class(d.L, name); class != nil {
+		if class.RawGetString("__factory") == lua.LNil {
+			return nil, false, fmt.Errorf("objects of the class %.100q cannot be loaded", name)
+		}
+		return class, true, nil
+	}
+	if name == "" {
+		return nil, false, errors.New("corrupt: a class has no name")
+	}
+	if class = state.StandIn(d.L, name); class == nil {
+		made := host.Local(state.Host, func() *standIns { return &standIns{map[versionedName]*lua.LTable{}} })
+		key := versionedName{name, version}
+		if class = made.classes[key]; class == nil {
+			if err := d.Env().Allow(64, pairBytes); err != nil {
+				return nil, false, err
+			}
+			class = state.Placeholder(d.L, name, nil)
+			made.classes[key] = class
+		}
+	}
+	if class.RawGetString("__typename") == lua.LString(name) {
+		class.RawSetString("__version", lua.LNumber(version))
+	}
+	return class, false, nil
+}

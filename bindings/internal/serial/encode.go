@@ -1,0 +1,324 @@
+package serial
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/wicklua/wick/bindings/internal/stored"
+	"github.com/wicklua/wick/bindings/luat"
+	"github.com/wicklua/wick/core/elem"
+	"github.com/wicklua/wick/core/t7"
+	"github.com/wicklua/wick/vm/host"
+)
+
+var errUnwritable = errors.New("Unwritable object") //nolint:staticcheck // Scripts match Torch7's text.
+
+// An encoder writes the objects of one File. It is the [elem.Writer] that Go
+// types are given, so what they hold shares its record of identities.
+type encoder struct {
+	*t7.Writer
+	file      *File
+	converter *stored.Converter
+
+	// seen is keyed by the Go object of a userdata, and by any other value itself.
+	seen     map[any]int32
+	count    int32
+	upvalues map[*lua.Upvalue]int
+
+	// These belong to the calls of WriteObject in progress.
+	L       *lua.LState
+	hook    *lua.LFunction
+	path    []lua.LValue // the keys that lead to the value being written
+	pending []pair       // of the tables on that path
+}
+
+type pair struct{ key, value lua.LValue }
+
+// WriteObject writes a value, and all that it refers to. Messages call it name,
+// unless that is nil. hook, if not nil, is asked what to write for each value.
+// It runs Lua code, and raises what that raises.
+func (f *File) WriteObject(L *lua.LState, value, name lua.LValue, hook *lua.LFunction) error {
+	return f.encoding(L, hook, func(e *encoder) error { return e.writeAt(name, value) })
+}
+
+// encoding calls write with the encoder, which a write method may be inside already.
+func (f *File) encoding(L *lua.LState, hook *lua.LFunction, write func(*encoder) error) error {
+	return f.Writing(func(w *t7.Writer) error {
+		if f.encoder == nil {
+			f.encoder = &encoder{Writer: w, file: f, converter: stored.Of(f.state), seen: map[any]int32{}}
+		}
+		e := f.encoder
+		if f.Unreferenced && e.L == nil {
+			e.upvalues = nil
+		}
+		outer := *e
+		defer func() {
+			e.L, e.hook = outer.L, outer.hook
+			e.path, e.pending = e.path[:len(outer.path)], e.pending[:len(outer.pending)]
+		}()
+		e.L, e.hook = L, hook
+		return write(e)
+	})
+}
+
+// Tag returns the tag that a value is written with, and false if it cannot be.
+func (f *File) Tag(L *lua.LState, value lua.LValue) (t7.Tag, bool) {
+	switch value := value.(type) {
+	case *lua.LNilType:
+		return t7.TagNil, true
+	case lua.LBool:
+		return t7.TagBoolean, true
+	case lua.LNumber:
+		return t7.TagNumber, true
+	case lua.LString:
+		return t7.TagString, true
+	case *lua.LFunction:
+		if foreign := foreignIn(value); foreign != nil {
+			return foreign.tag, true
+		}
+		return t7.TagFunction, !value.IsG
+	case *lua.LTable:
+		if f.restorable(L, value, value.Metatable) {
+			return t7.TagObject, true
+		}
+		return t7.TagTable, true
+	case *lua.LUserData:
+		if object, ok := value.Value.(elem.Object); ok {
+			_, saveable := t7.Lookup(f.state.Types, object.TypeName())
+			return t7.TagObject, saveable || f.parcel.shares(object)
+		}
+		return t7.TagObject, f.restorable(L, value, value.Metatable)
+	}
+	return 0, false
+}
+
+// restorable reports whether a value is of a class that can make instances with
+// no constructor, or of one that stands in for such a class.
+func (f *File) restorable(L *lua.LState, value, metatable lua.LValue) bool {
+	name := f.state.TypeName(value)
+	if name == "" {
+		return false
+	}
+	class := metatable.(*lua.LTable)
+	return class.RawGetString("__factory") != lua.LNil || f.state.Defined(L, name) != class
+}
+
+func (e *encoder) writeAt(key, value lua.LValue) error {
+	e.path = append(e.path, key)
+	err := e.write(value)
+	e.path = e.path[:len(e.path)-1]
+	return err
+}
+
+func (e *encoder) write(value lua.LValue) error {
+	var identity any = value
+	if object, ok := luat.Unwrap[elem.Object](value); ok {
+		identity = object
+	}
+	if e.hook != nil {
+		value = call(e.L, e.hook, value)
+	}
+	return e.writeAs(identity, value)
+}
+
+// writeAs writes value in the place of whatever has the given identity.
+func (e *encoder) writeAs(identity any, value lua.LValue) error {
+	if scalar, ok := stored.Scalar(value); ok {
+		return e.WriteScalar(scalar)
+	}
+	if object, ok := luat.Unwrap[elem.Object](value); ok {
+		return e.writeNative(identity, object)
+	}
+	if named := e.file.parcel.nameOf(e.L, value); named != nil {
+		return e.writeAttached(identity, named)
+	}
+	tag, ok := e.file.Tag(e.L, value)
+	if !ok {
+		return e.unwritable(value.Type().String(), e.describe(value))
+	}
+	return e.once(tag, identity, func() error {
+		switch tag {
+		case t7.TagTable:
+			return e.writePairs(value.(*lua.LTable))
+		case t7.TagObject:
+			return e.writeInstance(value)
+		}
+		return e.writeFunction(value.(*lua.LFunction))
+	})
+}
+
+// once writes the head of a value, and then its body unless the stream has it
+// already. A nil identity is never met again.
+func (e *encoder) once(tag t7.Tag, identity any, body func() error) error {
+	remember := identity != nil && !e.file.Unreferenced && tag != t7.TagOldestFunction
+	if remember {
+		if index, seen := e.seen[identity]; seen {
+			return e.WriteHead(tag, index)
+		}
+	}
+	if tag != t7.TagOldestFunction {
+		e.count++
+	}
+	if remember {
+		e.seen[identity] = e.count
+	}
+	if err := e.WriteHead(tag, e.count); err != nil {
+		return err
+	}
+	if err := e.Enter(); err != nil {
+		return err
+	}
+	defer e.Leave()
+	return body()
+}
+
+// WriteValue implements elem.Writer.
+func (e *encoder) WriteValue(v elem.Value) error {
+	switch object := v.Object(); {
+	case object == nil:
+		return e.WriteScalar(v)
+	case !stored.Packed(v):
+		return e.writeNative(object, object)
+	}
+	value, err := e.converter.ToLua(e.L, v)
+	if err != nil {
+		return err
+	}
+	// The get function makes a new object each time, so only v can reveal a cycle.
+	return e.writeAs(v.Object(), value)
+}
+
+func (e *encoder) writeNative(identity any, object elem.Object) error {
+	if e.file.parcel.shares(object) {
+		return e.writeAttached(identity, object)
+	}
+	t, ok := t7.Lookup(e.file.state.Types, object.TypeName())
+	if !ok {
+		return e.unwritable("userdata", "a "+object.TypeName())
+	}
+	return e.once(t7.TagObject, identity, func() error {
+		if err := e.WriteClass(t.Name, t.Version); err != nil {
+			return err
+		}
+		return t.Write(object, e)
+	})
+}
+
+// writePairs writes a table as it is now, whatever hooks do to it meanwhile.
+func (e *encoder) writePairs(table *lua.LTable) error {
+	start := len(e.pending)
+	for key, value := table.Next(lua.LNil); key != lua.LNil; key, value = table.Next(key) {
+		e.pending = append(e.pending, pair{key, value})
+	}
+	end := len(e.pending)
+	err := e.WriteLength(end - start)
+	for i := start; i < end && err == nil; i++ {
+		p := e.pending[i]
+		if err = e.writeAt(nil, p.key); err == nil {
+			err = e.writeAt(p.key, p.value)
+		}
+	}
+	e.pending = e.pending[:start]
+	return err
+}
+
+func (e *encoder) writeInstance(object lua.LValue) error {
+	state := e.file.state
+	class := state.TypeName(object)
+	version, _ := state.Member(e.L, object, "__version").(lua.LNumber)
+	if err := e.WriteClass(class, int(version)); err != nil {
+		return err
+	}
+	if write := e.file.method(e.L, object, "__write", "write"); write != nil {
+		call(e.L, write, object, state.Wrap(e.L, e.file))
+		return nil
+	}
+	table, ok := object.(*lua.LTable)
+	if !ok {
+		return e.unwritable("userdata", "a "+class+", which has no write method,")
+	}
+	fields := e.L.CreateTable(0, 8)
+	for key, value := table.Next(lua.LNil); key != lua.LNil; key, value = table.Next(key) {
+		if _, writable := e.file.Tag(e.L, value); writable {
+			fields.RawSet(key, value)
+		} else {
+			fmt.Fprintf(state.Host.Stdout(), "$ Warning: cannot write object field <%s> of <%s> %s\n", keyName(key), class, e.where())
+		}
+	}
+	return e.writeAt(lua.LString(class), fields)
+}
+
+// method returns the first of the named methods that an object has, or nil.
+func (f *File) method(L *lua.LState, object lua.LValue, names ...string) *lua.LFunction {
+	for _, name := range names {
+		if fn, ok := f.state.Member(L, object, name).(*lua.LFunction); ok {
+			return fn
+		}
+	}
+	return nil
+}
+
+func (e *encoder) unwritable(luaType, description string) error {
+	fate := "saved"
+	if e.file.parcel != nil {
+		fate = "sent to another thread"
+	}
+	return fmt.Errorf("%w <%s> at %s: %s cannot be %s", errUnwritable, luaType, e.where(), description, fate)
+}
+
+// describe names a value that cannot be written.
+func (e *encoder) describe(value lua.LValue) string {
+	switch value := value.(type) {
+	case *lua.LFunction:
+		if help, ok := e.file.state.Host.Help(value); ok {
+			return "the built-in function " + help.Name
+		}
+		return "a built-in function"
+	case *lua.LState:
+		return "a coroutine"
+	case *lua.LUserData:
+		if value.Metatable == e.L.GetTypeMetatable("FILE*") {
+			return "a file"
+		}
+	}
+	return "a " + e.file.state.Type(value)
+}
+
+// where returns the path to the value being written.
+func (e *encoder) where() string {
+	const mostShown = 40
+	var names []string
+	for i, key := range e.path {
+		if i < mostShown/2 || i >= len(e.path)-mostShown/2 {
+			names = append(names, keyName(key))
+		} else if i == mostShown/2 {
+			names = append(names, "<more>")
+		}
+	}
+	return strings.Join(names, ".")
+}
+
+func keyName(key lua.LValue) string {
+	switch key := key.(type) {
+	case lua.LString:
+		return string(key)
+	case lua.LNumber:
+		return host.FormatNumber(float64(key))
+	}
+	return "<?>"
+}
+
+// call returns the first result of a Lua function, and raises what it raises.
+func call(L *lua.LState, fn lua.LValue, args ...lua.LValue) lua.LValue {
+	L.Push(fn)
+	for _, arg := range args {
+		L.Push(arg)
+	}
+	L.Call(len(args), 1)
+	result := L.Get(-1)
+	L.Pop(1)
+	return result
+}
