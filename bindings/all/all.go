@@ -13,6 +13,7 @@ import (
 	"github.com/wicklua/wick/bindings/paths"
 	"github.com/wicklua/wick/bindings/sys"
 	"github.com/wicklua/wick/bindings/tds"
+	"github.com/wicklua/wick/bindings/threads"
 	"github.com/wicklua/wick/bindings/torch"
 	"github.com/wicklua/wick/bindings/xlua"
 	"github.com/wicklua/wick/vm"
@@ -23,6 +24,7 @@ func Modules() []vm.Module {
 	return []vm.Module{
 		torch.Module(),
 		tds.Module(),
+		threads.Module(),
 		paths.Module(),
 		sys.Module(),
 		xlua.Module(),

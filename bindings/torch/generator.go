@@ -19,11 +19,13 @@ func generator(c *sig.Call, i int) *random.Generator {
 }
 
 func generatorClass() sig.Class {
+	saved := elem.Define("torch.Generator", 1, func() *random.Generator { return random.New(0) }, writeGenerator, readGenerator)
+	saved.Unshared = true
 	return sig.Class{
 		Name: "torch.Generator",
 		Doc:  "A stream of random numbers of its own, which starts from an unpredictable seed.",
 		New:  form("", func(c *sig.Call) error { return c.ReturnObject(random.New(random.FreshSeed()), nil) }),
-		Type: new(elem.Define("torch.Generator", 1, func() *random.Generator { return random.New(0) }, writeGenerator, readGenerator)),
+		Type: &saved,
 	}
 }
 

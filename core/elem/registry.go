@@ -19,6 +19,11 @@
 // to while it is still being read. That is all it takes for cycles to work.
 package elem
 
+import (
+	"iter"
+	"maps"
+)
+
 // A Type says how the objects of one name are written and read. A Type with
 // only a Name can be stored and shared, but not saved.
 type Type struct {
@@ -27,6 +32,10 @@ type Type struct {
 
 	// Version is recorded with each object and handed back to Read.
 	Version int
+
+	// Unshared says that the objects are not safe for concurrent use, so
+	// threads that share other objects still copy these.
+	Unshared bool
 
 	// New returns an empty object for Read to fill.
 	New func() Object
@@ -89,3 +98,6 @@ func (r *Registry) Lookup(name string) (*Type, bool) {
 	t, ok := r.types[name]
 	return t, ok
 }
+
+// All yields every type, in no set order. The caller must not change them.
+func (r *Registry) All() iter.Seq[*Type] { return maps.Values(r.types) }

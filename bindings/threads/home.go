@@ -1,0 +1,168 @@
+package threads
+
+import (
+	"fmt"
+	"runtime"
+	"slices"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/wicklua/wick/bindings/luat"
+	"github.com/wicklua/wick/vm"
+	"github.com/wicklua/wick/vm/host"
+)
+
+const (
+	// maxWorkers is the most threads in one pool.
+	maxWorkers = 1024
+	// maxGenerations is how deeply threads may start threads.
+	maxGenerations = 8
+	// workerBytes is roughly what an idle worker's VM takes.
+	workerBytes = 2 << 20
+	// sweepSlack is how many more workers may be made before dropped pools are sought.
+	sweepSlack = 64
+)
+
+// A home is what one VM knows about threads.
+type home struct {
+	state      *luat.State
+	family     *family
+	generation int    // 0 unless the VM is a worker
+	scheme     string // the serialization of pools to come
+	helpers    lua.LValue
+
+	crews []tracked
+	// busy holds the pools that have jobs, which must not be collected.
+	busy    []*pool
+	sweepAt int // the count of workers that prompts the next sweep
+}
+
+// tracked is a crew, and whether a script can still reach its pool.
+type tracked struct {
+	crew      *crew
+	reachable func() bool
+}
+
+func homeOf(state *luat.State) *home {
+	return host.Local(state.Host, func() *home {
+		h := &home{state: state, family: new(family), scheme: copying, sweepAt: sweepSlack}
+		state.Host.OnClose(h.close)
+		return h
+	})
+}
+
+// help calls a function of helpers.lua.
+func (h *home) help(L *lua.LState, name string, args ...lua.LValue) []lua.LValue {
+	if h.helpers == nil {
+		h.helpers = helpers.Call(L)
+	}
+	return call(L, L.GetField(h.helpers, name), args...)
+}
+
+// hire returns n workers, which last until they are closed, or are idle and
+// no longer reachable.
+func (h *home) hire(L *lua.LState, n int, reachable func() bool) (*crew, error) {
+	switch {
+	case n < 1 || n > maxWorkers:
+		return nil, fmt.Errorf("a pool has from 1 to %d threads, not %d", maxWorkers, n)
+	case h.generation == maxGenerations:
+		return nil, fmt.Errorf("threads have started threads more than %d deep", maxGenerations)
+	}
+	h.sweep()
+	if err := h.state.Env.Allow(n, workerBytes); err != nil {
+		return nil, err
+	}
+	c := newCrew(n, vm.OptionsOf(L), h.inheritance(L))
+	h.crews = append(h.crews, tracked{c, reachable})
+	return c, nil
+}
+
+// inheritance returns what sets up a worker. That runs on the worker's
+// goroutine, so it holds copies, and nothing of this VM.
+func (h *home) inheritance(L *lua.LState) func(*lua.LState) {
+	family, generation, cores := h.family, h.generation+1, h.state.Env.Threads
+	types, path := slices.Collect(h.state.Types.All()), lua.LVAsString(packageField(L, "path"))
+	return func(L *lua.LState) {
+		state := luat.Of(L)
+		child := homeOf(state)
+		child.family, child.generation, state.Env.Threads = family, generation, cores
+		for _, t := range types {
+			if _, ok := state.Types.Lookup(t.Name); !ok {
+				state.Types.Add(*t)
+			}
+		}
+		L.SetField(state.Host.Require(L, "package"), "path", lua.LString(path))
+		requireTorch(L)
+	}
+}
+
+// sweep closes the pools that scripts have dropped. Their VMs stay live until
+// then, so left to its own pace the collector would fall ever further behind.
+func (h *home) sweep() {
+	h.crews = slices.DeleteFunc(h.crews, func(t tracked) bool { return t.crew.closed })
+	if h.workers() < h.sweepAt {
+		return
+	}
+	runtime.GC()
+	h.crews = slices.DeleteFunc(h.crews, func(t tracked) bool {
+		if !t.reachable() && t.crew.idle() {
+			t.crew.close()
+		}
+		return t.crew.closed
+	})
+	h.sweepAt = 2*h.workers() + sweepSlack
+}
+
+func (h *home) workers() (n int) {
+	for _, t := range h.crews {
+		n += len(t.crew.workers)
+	}
+	return n
+}
+
+// interrupt stops and forgets every job, and leaves the pools ready for more.
+func (h *home) interrupt() {
+	for _, t := range h.crews {
+		t.crew.cancel() // all at once, since they may take a moment each
+	}
+	for _, t := range h.crews {
+		t.crew.abort()
+	}
+	for _, p := range h.busy {
+		clear(p.callbacks)
+	}
+	h.busy = nil
+}
+
+func (h *home) close() {
+	h.interrupt()
+	for _, t := range h.crews {
+		t.crew.close()
+	}
+	h.crews = nil
+}
+
+// await receives from ready, unless the script is interrupted first.
+func await[T any](h *home, ready <-chan T) (value T, err error) {
+	select {
+	case value = <-ready:
+		return value, nil
+	case <-h.state.Host.Context().Done():
+		return value, h.stopped()
+	}
+}
+
+// offer is [await] for sending.
+func offer[T any](h *home, room chan<- T, value T) error {
+	select {
+	case room <- value:
+		return nil
+	case <-h.state.Host.Context().Done():
+		return h.stopped()
+	}
+}
+
+func (h *home) stopped() error {
+	h.interrupt()
+	return h.state.Env.Err()
+}

@@ -1,0 +1,84 @@
+package threads
+
+import (
+	"fmt"
+	"unsafe"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/wicklua/wick/bindings/sig"
+	"github.com/wicklua/wick/core/elem"
+)
+
+// maxQueue is the most jobs that a threads.Queue holds.
+const maxQueue = 1 << 20
+
+// A queue holds calls that any thread may add and any may make.
+type queue struct {
+	listing
+	scheme string
+	jobs   chan cargo
+}
+
+func (*queue) TypeName() string { return "threads.Queue" }
+
+func queueClass() sig.Class {
+	const self = "queue:threads.Queue"
+	return publicClass(sig.Class{
+		Name: "threads.Queue",
+		Doc:  "Makes a queue of up to size jobs that threads share, or returns the one that has an id.",
+		New: form("size:int [serialization:string='"+copying+"']", func(c *sig.Call) error {
+			switch size := c.Int(0); {
+			case size > firstID && !c.Has(1):
+				return returnByID[*queue](c)
+			case size < 1 || size > maxQueue:
+				return fmt.Errorf("a queue holds from 1 to %d jobs, not %d", maxQueue, size)
+			}
+			if err := c.Env.Allow(c.Int(0), int(unsafe.Sizeof(cargo(nil)))); err != nil {
+				return err
+			}
+			return c.ReturnObject(&queue{scheme: c.String(1), jobs: make(chan cargo, c.Int(0))}, nil)
+		}),
+		Methods: []sig.Func{
+			{Name: "addjob", Doc: "Waits for room, and queues callback(...).",
+				Forms: method(self+" callback:function arguments:...", func(c *sig.Call, q *queue) error {
+					packed, err := pack(c.L, q.scheme, argumentName, append([]lua.LValue{c.Value(1)}, c.Rest()...)...)
+					if err != nil {
+						return err
+					}
+					return offer(homeOf(c.State), q.jobs, packed)
+				})},
+			{Name: "dojob", Doc: "Waits for a job, runs it in this thread, and returns its results.",
+				Forms: method(self, func(c *sig.Call, q *queue) error {
+					packed, err := await(homeOf(c.State), q.jobs)
+					if err != nil {
+						return err
+					}
+					values, err := packed.Unpack(c.L)
+					if err != nil {
+						return err
+					}
+					return c.Return(call(c.L, values[0], values[1:]...)...)
+				})},
+		},
+		Get: func(_ *sig.Call, self elem.Object, key lua.LValue) (lua.LValue, error) {
+			return self.(*queue).field(lua.LVAsString(key)), nil
+		},
+	})
+}
+
+// field gives flags as 0 or 1, as Torch7 does, and nil for a method's name.
+func (q *queue) field(name string) lua.LValue {
+	flag := map[bool]lua.LNumber{true: 1}
+	switch name {
+	case "size":
+		return lua.LNumber(cap(q.jobs))
+	case "isempty":
+		return flag[len(q.jobs) == 0]
+	case "isfull":
+		return flag[len(q.jobs) == cap(q.jobs)]
+	case "serialize":
+		return lua.LString(q.scheme)
+	}
+	return nil
+}

@@ -1,0 +1,68 @@
+package threads
+
+import (
+	"fmt"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/wicklua/wick/bindings/luat"
+	"github.com/wicklua/wick/bindings/sig"
+	"github.com/wicklua/wick/vm"
+	"github.com/wicklua/wick/vm/host"
+)
+
+// A thread is a crew of one, with one job.
+type thread struct {
+	crew *crew
+	id   int
+}
+
+func (*thread) TypeName() string { return "threads.Thread" }
+
+func threadClass() sig.Class {
+	const self = "thread:threads.Thread"
+	return sig.Class{
+		Name: "threads.Thread",
+		Doc:  "Runs Lua source in a new thread. If it fails, the error goes to standard error.",
+		New:  form("source:string", newThread),
+		Methods: []sig.Func{
+			{Name: "free", Doc: "Waits for the thread to end.", Forms: method(self, join)},
+			{Name: "id", Doc: "Returns a number that no other thread has.",
+				Forms: method(self, func(c *sig.Call, t *thread) error { return c.ReturnInt(t.id) })},
+			{Name: "__tostring__", Doc: "Returns the class and the id as text.",
+				Forms: method(self, func(c *sig.Call, t *thread) error { return c.ReturnString(fmt.Sprintf("%s <%x>", t.TypeName(), t.id)) })},
+		},
+	}
+}
+
+func newThread(c *sig.Call) error {
+	program, err := vm.Compile("=thread", c.String(0))
+	if err != nil {
+		return err
+	}
+	h := homeOf(c.State)
+	t := &thread{id: h.family.newID()}
+	if t.crew, err = h.hire(c.L, 1, reachability(t)); err != nil {
+		return err
+	}
+	t.crew.add(anyWorker, job{run: func(L *lua.LState) (cargo, error) {
+		// Nobody may ever wait for it, so it reports its own failure.
+		runtime := host.Of(L)
+		if outcome := homeOf(luat.Of(L)).help(L, "attempt", program.Function(L)); outcome[0] != lua.LTrue {
+			fmt.Fprintln(runtime.Stderr(), "threads: a thread failed:", host.ToString(L, outcome[1]))
+		}
+		return nil, nil
+	}})
+	return c.ReturnObject(t, nil)
+}
+
+func join(c *sig.Call, t *thread) error {
+	for !t.crew.idle() {
+		if _, err := await(homeOf(c.State), t.crew.finished); err != nil {
+			return err
+		}
+	}
+	r, _ := t.crew.take()
+	t.crew.close()
+	return withTraceback(c.L, r.err)
+}
