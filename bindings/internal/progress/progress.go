@@ -89,7 +89,7 @@ func (b *Bar) SetLabel(label string) {
 // Update reports that done of total steps are complete. Reaching the total
 // ends the line, and a count below the previous one starts a new task.
 func (b *Bar) Update(done, total float64) {
-	if b == nil || b.ended && done >= total && done > b.last {
+	if b == nil || b.ended && done >= total && done >= b.last {
 		return
 	}
 	if done < b.last {
