@@ -92,7 +92,7 @@ func declare() sig.Module {
 		Lazy: luaUtilities(),
 		Init: registerTensors,
 		Open: func(c *sig.Call, torch *lua.LTable) error {
-			requirePaths(c)
+			extendLua(c)
 			setDefaultType(c, torch, c.DefaultType)
 			torch.RawSetString("_heaptracking", lua.LTrue)
 			torch.RawSetString("_gen", c.Wrap(c.L, rng.Default(c.Host)))

@@ -47,9 +47,10 @@ func packageFolder(c *sig.Call) (folder string, found bool) {
 	return filepath.ToSlash(filepath.Dir(lua.LVAsString(file))), file != lua.LNil
 }
 
-// requirePaths loads paths if the VM has it, since scripts count on torch for
-// the globals paths and include.
-func requirePaths(c *sig.Call) {
+// extendLua adds what scripts count on torch for: Lua 5.0's name for gmatch
+// and, if the VM has that module, the globals of paths.
+func extendLua(c *sig.Call) {
+	c.L.SetField(c.Host.Require(c.L, "string"), "gfind", companion.Member(c.L, "string", "gmatch"))
 	if c.L.GetField(companion.Member(c.L, "package", "preload"), "paths") != lua.LNil {
 		c.Host.Require(c.L, "paths")
 	}
