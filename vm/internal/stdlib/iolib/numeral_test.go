@@ -12,7 +12,7 @@ import (
 // FuzzNumeral checks that the scanner takes a numeral from the front of its
 // input and loses nothing, and that it takes all of what tonumber accepts.
 func FuzzNumeral(f *testing.F) {
-	for _, seed := range []string{"12", "-1.5e+3x", "0x1.8p1", ".5", "1e", "-", "infinity", "NaN", "0x", strings.Repeat("9", 3000)} {
+	for _, seed := range []string{"12", "-1.5e+3x", "0x1.8p1", ".5", "1e", "-", "infinity", "NaN", "0x"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
@@ -28,4 +28,11 @@ func FuzzNumeral(f *testing.F) {
 			t.Fatalf("took only %q", numeral)
 		}
 	})
+}
+
+func TestNumeralsAreBounded(t *testing.T) {
+	s := scanner{in: bufio.NewReader(strings.NewReader(strings.Repeat("9", 2*maxNumeral)))}
+	if got := len(s.numeral()); got != maxNumeral {
+		t.Errorf("took %d bytes", got)
+	}
 }
