@@ -54,12 +54,12 @@ var module = sync.OnceValue(func() vm.Module {
 	}}.Build()
 })
 
-// word reduces a number modulo 2^32. NaN and the infinities give 0.
+// word rounds a number to even, and reduces it modulo 2^32. NaN and the infinities give 0.
 func word(f float64) uint32 {
 	if math.Abs(f) >= 1<<53 {
 		f = math.Mod(f, 1<<32)
 	}
-	return uint32(sig.Truncate(f))
+	return uint32(sig.Truncate(math.RoundToEven(f)))
 }
 
 func result(c *sig.Call, x uint32) error { return c.ReturnFloat(float64(x)) }

@@ -5,6 +5,7 @@ check.case('results are unsigned, and operands wrap', function()
    check.equal({bit32.band(), bit32.bor(), bit32.bxor()}, {0xffffffff, 0, 0})
    check.equal({bit32.band(-1), bit32.band(2 ^ 40 + 5, '7'), bit32.bnot(0)}, {0xffffffff, 5, 0xffffffff})
    check.equal({bit32.bor(1, 2, 8), bit32.bxor(5, 6), bit32.btest(1, 2), bit32.btest(3, 2)}, {11, 3, false, true})
+   check.equal({bit32.bor(1.5), bit32.bor(2.5), bit32.bor(-1.5)}, {2, 2, 0xfffffffe})
    check.raises(function() bit32.band(1, {}) end, '#2', 'number expected, got table')
 end)
 

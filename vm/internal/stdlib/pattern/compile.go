@@ -61,6 +61,7 @@ type step struct {
 type Pattern struct {
 	steps    []step
 	captures int
+	open     []int // unfinished captures, innermost last
 	anchored bool
 	// lead is the step that consumes the first byte of every match, if there
 	// is such a step. A search skips the places where it cannot.
@@ -80,12 +81,9 @@ func Compile(source string) *Pattern {
 	for c.rest != "" && len(c.steps) <= MaxSteps {
 		c.item()
 	}
-	switch {
-	case len(c.steps) > MaxSteps:
+	if len(c.steps) > MaxSteps {
 		c.steps = nil
 		c.fault("pattern too complex")
-	case len(c.open) > 0:
-		c.fault("unfinished capture")
 	}
 	c.flushLiteral()
 
@@ -103,6 +101,10 @@ func (p *Pattern) Anchored() bool { return p.anchored }
 
 // Captures returns the number of captures in the pattern.
 func (p *Pattern) Captures() int { return p.captures }
+
+// Finished reports whether the i-th capture has its closing bracket. One that
+// lacks it matches, and is an error only for whoever asks for its value.
+func (p *Pattern) Finished(i int) bool { return !slices.Contains(p.open, i) }
 
 // skipMarks drops the leading steps that only record a position.
 func skipMarks(steps []step) []step {
@@ -137,7 +139,6 @@ type compiler struct {
 	*Pattern
 	rest    string // the source still to be read
 	literal []byte // literal bytes not yet made into a step
-	open    []int  // unfinished captures, innermost last
 }
 
 // item compiles the item at the start of c.rest.

@@ -19,7 +19,10 @@ func describe(p *Pattern, subject string, stopper Stopper) string {
 		return "none"
 	}
 	parts := []string{subject[m.Whole.Start:m.Whole.End]}
-	for _, c := range m.Captures[:p.captures] {
+	for i, c := range m.Captures[:p.captures] {
+		if !p.Finished(i) {
+			return "error: unfinished capture"
+		}
 		if c.IsPosition() {
 			parts = append(parts, fmt.Sprint("@", c.Start))
 		} else {
@@ -107,7 +110,7 @@ func FuzzMatch(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, source, subject string) {
 		quick := Compile(source)
-		plain := &Pattern{steps: slices.Clone(quick.steps), captures: quick.captures, anchored: quick.anchored}
+		plain := &Pattern{steps: slices.Clone(quick.steps), captures: quick.captures, open: quick.open, anchored: quick.anchored}
 		for i := range plain.steps {
 			plain.steps[i].final = false
 		}

@@ -64,7 +64,10 @@ func (s *search) matched() string {
 
 // capture returns the i-th capture, counting from 0. A pattern that has none
 // captures its whole match.
-func (s *search) capture(i int) lua.LValue {
+func (s *search) capture(L *lua.LState, i int) lua.LValue {
+	if !s.Pattern.Finished(i) {
+		args.Errorf(L, "unfinished capture")
+	}
 	switch span := s.Captures[i]; {
 	case s.Pattern.Captures() == 0:
 		return lua.LString(s.matched())
@@ -79,7 +82,7 @@ func (s *search) capture(i int) lua.LValue {
 func (s *search) pushCaptures(L *lua.LState, least int) int {
 	count := max(least, s.Pattern.Captures())
 	for i := range count {
-		L.Push(s.capture(i))
+		L.Push(s.capture(L, i))
 	}
 	return count
 }
@@ -187,7 +190,7 @@ func (s *search) expand(b *args.Builder, template string) {
 		case int(rest[0]-'0') > max(1, s.Pattern.Captures()):
 			host.Raise(b.L, pattern.ErrCaptureIndex)
 		default:
-			text, _ := args.Text(s.capture(int(rest[0] - '1')))
+			text, _ := args.Text(s.capture(b.L, int(rest[0] - '1')))
 			b.Add(text)
 		}
 		template = rest[1:]
@@ -198,7 +201,7 @@ func (s *search) expand(b *args.Builder, template string) {
 func (s *search) lookUp(L *lua.LState, replacement lua.LValue) string {
 	var v lua.LValue
 	if replacement.Type() == lua.LTTable {
-		v = L.GetTable(replacement, s.capture(0))
+		v = L.GetTable(replacement, s.capture(L, 0))
 	} else {
 		L.Push(replacement)
 		L.Call(s.pushCaptures(L, 1), 1)
