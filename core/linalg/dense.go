@@ -57,21 +57,26 @@ func (m dense) gemm(env *work.Env, alpha float64, a, b dense, beta float64) erro
 }
 
 // reverse turns m around, so that its last row and column come first.
-func (m dense) reverse() {
-	for i := range m.Rows {
+func (j *job) reverse(m dense) {
+	for i := 0; 2*i < m.Rows && j.running(); i++ {
 		slices.Reverse(m.row(i))
-	}
-	for i := range m.Rows / 2 {
-		m.exchangeRows(i, m.Rows-1-i)
+		if other := m.Rows - 1 - i; other != i {
+			slices.Reverse(m.row(other))
+			m.exchangeRows(i, other)
+		}
 	}
 }
 
 // clearBelow zeroes everything under the diagonal.
 func (m dense) clearBelow() {
-	for i := range m.Rows {
-		for j := range min(i, m.Cols) {
-			m.Data[i*m.RowStride+j*m.ColStride] = 0
+	if m.ColStride == 1 {
+		for i := range m.Rows {
+			clear(m.row(i)[:min(i, m.Cols)])
 		}
+		return
+	}
+	for c := range min(m.Rows, m.Cols) {
+		clear(m.transposed().row(c)[c+1:])
 	}
 }
 

@@ -20,10 +20,10 @@
 // right size: these keep their strides.
 //
 // The direct methods are blocked around package kernel's matrix product, and
-// let NaN spread. The iterative ones use gonum's LAPACK, and refuse a matrix
-// that is not finite. gonum cannot be interrupted: when the Env says stop, the
-// call returns at once and a goroutine finishes the work on the private copies.
-// Nothing here changes gonum's process-wide choice of BLAS.
+// let NaN spread. The iterative ones refuse a matrix that is not finite, and
+// leave the iteration to gonum's LAPACK. gonum cannot be interrupted: when the
+// Env says stop, the call returns at once and a goroutine finishes that step on
+// the private copies. Nothing here changes gonum's process-wide choice of BLAS.
 //
 // Functions may be called from any goroutine, under package tensor's rules for
 // sharing operands.

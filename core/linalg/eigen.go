@@ -20,7 +20,7 @@ func SymEig(env *work.Env, values, vectors, a *tensor.Tensor, half Triangle) err
 	if half == Upper {
 		// LAPACK reduces an upper half from its last row, which decides the signs
 		// of the eigenvectors. That is the same as turning the matrix around.
-		m.reverse()
+		j.reverse(m)
 	}
 	m.clearBelow()
 	exponent := j.normalize(m)
@@ -32,7 +32,7 @@ func SymEig(env *work.Env, values, vectors, a *tensor.Tensor, half Triangle) err
 	if half == Upper {
 		slices.Reverse(lambda)
 		slices.Reverse(beside)
-		basis.reverse()
+		j.reverse(basis)
 	}
 	scratch := j.vector(2 * m.Rows)
 	j.detach(m, func() error {

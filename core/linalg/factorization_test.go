@@ -127,6 +127,20 @@ func TestSVD(t *testing.T) {
 	}
 }
 
+func TestSVDInStrips(t *testing.T) {
+	a := gaussian(seeded(), 2*narrowestStrip+1, 2*narrowestStrip+20)
+	var results [2][]float64
+	for i := range results {
+		u, s, v := empty(), empty(), empty()
+		succeed(t, SVD(&work.Env{Threads: 1 + i}, u, s, v, a, true))
+		checkNear(t, "SVD", times(plainOf(u), diagonal(u.Size(1), v.Size(1), elements(s)), plainOf(v).T()), plainOf(a))
+		results[i] = slices.Concat(elements(u), elements(s), elements(v))
+	}
+	if !slices.Equal(results[0], results[1]) {
+		t.Error("the result depends on the number of threads")
+	}
+}
+
 func TestSymEig(t *testing.T) {
 	r := seeded()
 	for _, n := range orders {

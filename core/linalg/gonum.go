@@ -18,36 +18,29 @@ const (
 	pollInterval = 10 * time.Millisecond
 )
 
-// needFinite refuses NaN and infinity, on which an iteration has no reason to end.
-func (j *job) needFinite(m dense) {
-	for i := 0; i < m.Rows && j.ok(); i++ {
+// needFinite refuses NaN and infinity, on which an iteration has no reason to
+// end. It returns the largest magnitude in m.
+func (j *job) needFinite(m dense) (largest float64) {
+	for i := 0; i < m.Rows && j.running(); i++ {
 		for _, value := range m.row(i) {
-			if !(math.Abs(value) <= math.MaxFloat64) {
+			if size := math.Abs(value); !(size <= math.MaxFloat64) {
 				j.err = illPosed("A should be finite, but contains %v", value)
 				break
+			} else if size > largest {
+				largest = size
 			}
 		}
 	}
+	return largest
 }
 
 // normalize checks that m is finite. If squares of its elements could overflow or
 // vanish it scales them, exactly, and returns the power of two that undoes that.
 func (j *job) normalize(m dense) (exponent int) {
-	if j.needFinite(m); !j.ok() {
+	if _, exponent = math.Frexp(j.needFinite(m)); -400 < exponent && exponent < 400 {
 		return 0
 	}
-	largest := 0.0
-	for i := range m.Rows {
-		for _, value := range m.row(i) {
-			if size := math.Abs(value); size > largest {
-				largest = size
-			}
-		}
-	}
-	if _, exponent = math.Frexp(largest); -400 < exponent && exponent < 400 {
-		return 0
-	}
-	for i := range m.Rows {
+	for i := 0; i < m.Rows && j.running(); i++ {
 		scaleByPower(m.row(i), -exponent)
 	}
 	return exponent

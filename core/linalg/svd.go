@@ -1,6 +1,9 @@
 package linalg
 
 import (
+	"cmp"
+	"sync/atomic"
+
 	"gonum.org/v1/gonum/blas"
 
 	"github.com/wicklua/wick/core/tensor"
@@ -59,22 +62,56 @@ type singular struct {
 
 // decompose destroys lines, and finds count vectors along them.
 func (j *job) decompose(lines dense, count int, wide bool) singular {
-	k := lines.Rows
 	diagonal, beside, q, p := j.bidiagonalize(lines)
 	f := singular{diagonal, j.expand(q, count), j.expandBordered(p)}
-
-	// Given U's columns as the rows of a matrix to be multiplied, the routine
-	// rotates contiguous memory on both sides.
-	half, ut, vt := blas.Upper, f.along, f.across
 	if wide {
-		half, ut, vt = blas.Lower, vt, ut
+		j.diagonalize(blas.Lower, diagonal, beside, f.across, f.along)
+	} else {
+		j.diagonalize(blas.Upper, diagonal, beside, f.along, f.across)
 	}
-	scratch := j.vector(4 * k)
-	j.detach(lines, func() error {
-		return converged(lapack64.Dbdsqr(half, k, vt.Cols, 0, ut.Cols, diagonal, beside,
-			vt.Data, vt.RowStride, nil, 1, ut.Data, ut.RowStride, scratch))
-	})
 	return f
+}
+
+// The rotations that diagonalize a matrix act on each column of Uᵀ and of Vᵀ
+// alone, so strips of columns can be rotated apart, each by a run of its own
+// that finds the same rotations. Strips fit the cache, spread over the cores,
+// and bound the work that goes on after a stop.
+const narrowestStrip, widestStrip = 64, 256
+
+// diagonalize turns a bidiagonal matrix into its singular values, and rotates
+// the first rows of ut and vt to match.
+func (j *job) diagonalize(half blas.Uplo, diagonal, beside []float64, ut, vt dense) {
+	if !j.ok() {
+		return
+	}
+	k := len(diagonal)
+	strips := max((k-1)/widestStrip+1, min(j.env.Workers(), k/narrowestStrip))
+	rooms := j.matrix(strips, 6*k)
+	var failed, abandoned atomic.Bool
+	defer abandoned.Store(true)
+	rotate := func(strip, _ int) {
+		if abandoned.Load() {
+			return
+		}
+		room := rooms.row(strip)
+		d, e, scratch := room[:copy(room, diagonal)], room[k:][:copy(room[k:], beside)], room[2*k:]
+		// As the routine's C rather than its U, Uᵀ is rotated along contiguous rows.
+		u, v := ut.strip(strip, strips), vt.strip(strip, strips)
+		if !lapack64.Dbdsqr(half, k, v.Cols, 0, u.Cols, d, e, v.Data, v.RowStride, nil, 1, u.Data, u.RowStride, scratch) {
+			failed.Store(true)
+		}
+	}
+	cores := &work.Env{Threads: j.env.Workers()}
+	j.detach(ut, func() error { return cmp.Or(cores.Split(strips, 1, rotate), converged(!failed.Load())) })
+	if j.ok() {
+		copy(diagonal, rooms.row(0))
+	}
+}
+
+// strip returns the ith of n runs of columns that are about equally wide.
+func (m dense) strip(i, n int) dense {
+	first, end := i*m.Cols/n, (i+1)*m.Cols/n
+	return m.part(0, first, m.Rows, end-first)
 }
 
 // decomposeLong is decompose for long lines, which it first shortens by QR.

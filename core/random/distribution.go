@@ -103,7 +103,7 @@ func (d Distribution) shape(values []float64) {
 	case exponential:
 		scale := -1 / d.a
 		for i, u := range values {
-			values[i] = scale * math.Log(1-u)
+			values[i] = scale * logRest(u)
 		}
 	case cauchy:
 		for i, u := range values {
@@ -112,7 +112,7 @@ func (d Distribution) shape(values []float64) {
 	case geometric:
 		logP := math.Log(d.a)
 		for i, u := range values {
-			values[i] = math.Trunc(math.Log(1-u)/logP) + 1
+			values[i] = math.Trunc(logRest(u)/logP) + 1
 		}
 	case bernoulli:
 		for i, u := range values {

@@ -117,7 +117,7 @@ func (g *Generator) normals(out []float64) {
 
 // boxMuller turns two uniform numbers into two normal ones.
 func (g *Generator) boxMuller(turn, height float64) (float64, float64) {
-	g.turn, g.height, g.radius = turn, height, math.Sqrt(-2*math.Log(1-height))
+	g.turn, g.height, g.radius = turn, height, math.Sqrt(-2*logRest(height))
 	sin, cos := sinCosTurn(turn)
 	return g.radius * cos, g.radius * sin
 }

@@ -75,6 +75,17 @@ func TestSinCosTurn(t *testing.T) {
 	}
 }
 
+func TestLogRest(t *testing.T) {
+	for i := range 1 << 16 {
+		for _, word := range []uint32{uint32(i), uint32(i) * 65537, ^uint32(i)} {
+			u := float64(word) * 0x1p-32
+			if got, want := logRest(u), math.Log(1-u); math.Abs(got-want) > 0x1p-52*-want {
+				t.Fatalf("log(1 - %v): got %v, want %v", u, got, want)
+			}
+		}
+	}
+}
+
 func TestPermIsFisherYates(t *testing.T) {
 	for _, n := range []int{1, 2, blockLen + 1, 2000} {
 		g, model, want := New(3), New(3), make([]int64, n)

@@ -75,3 +75,25 @@ check.case('errors name the file', function()
    check.fails(function() torch.loadNpy(path) end, path, 'truncated')
    check.fails(function() torch.loadNpz(path) end, path, 'not a .npz file')
 end)
+
+check.case('save follows the extension, and load the contents', function()
+   local x, moved = counting 'Short', check.temp('moved.t7')
+   for name, value in pairs{['a.npy'] = x, ['a.NPZ'] = {x = x}, ['a.safetensors'] = {x = x}, ['none.npz'] = {}} do
+      torch.save(check.temp(name), value)
+      assert(os.rename(check.temp(name), moved))
+      check.equal(torch.load(moved), value)
+      check.fails(function() torch.DiskFile(moved):binary():readObject() end)
+   end
+   torch.save(check.temp('old.npy'), 'text', 'binary')
+   check.equal(torch.load(check.temp('old.npy')), 'text')
+   check.fails(function() torch.save(check.temp('a.npy'), {x}) end, 'holds one tensor')
+end)
+
+check.case('tds containers are named like tables', function()
+   local tds, x = require 'tds', counting 'Int'
+   local hash = tds.Hash{rows = tds.Vec{x, x}}
+   torch.save(check.temp('tds.npz'), hash)
+   check.equal(torch.load(check.temp('tds.npz')), {['rows.1'] = x, ['rows.2'] = x})
+   hash.self = hash
+   check.equal(select(2, torch.namedTensors(hash)), {'self'})
+end)

@@ -83,3 +83,12 @@ check.case('impossible parameters are errors', function()
    check.fails(function() torch.multinomialAlias(torch.LongTensor(1), {}) end, 'multinomialAliasSetup')
    check.fails(function() torch.setRNGState(torch.ByteTensor(5048):zero()) end, 'invalid RNG state')
 end)
+
+check.case('a generator is saved where it stands', function()
+   local own = torch.Generator()
+   torch.normal(own)
+   for _, format in ipairs{'binary', 'ascii'} do
+      local copy = torch.deserialize(torch.serialize(own, format), format)
+      check.equal(torch.randn(copy, 4), torch.randn(own, 4))
+   end
+end)

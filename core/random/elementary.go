@@ -45,3 +45,24 @@ func sinCosTurn(turn float64) (sin, cos float64) {
 	around := [4]float64{sin, cos, -sin, -cos}
 	return around[quadrant&3], around[(quadrant+1)&3]
 }
+
+// logRest is math.Log(1 - u) for a u from [Generator.Float64]. So few bits let
+// its leading terms be exact, and it nearly always rounds as C's library does.
+func logRest(u float64) float64 {
+	const ln2 = 0x1.62e42feep-1 // short, so that its multiples are exact
+	const ln2Rest = math.Ln2 - ln2
+
+	// 1 - u = m·2^k with m between √½ and √2, and log m = 2·atanh(s).
+	bits := math.Float64bits(1 - u)
+	k := int64(bits-math.Float64bits(math.Sqrt2/2)) >> 52
+	m := math.Float64frombits(bits - uint64(k)<<52)
+	inverse := 1 / (m + 1)
+	s := (m - 1) * inverse
+	head := math.Float64frombits(math.Float64bits(s) &^ (1<<34 - 1))
+	lost := (m - 1 - head*(m+1)) * inverse
+
+	z := s * s
+	z2 := z * z
+	series := 2.0/3 + z*(2.0/5) + z2*(2.0/7+z*(2.0/9)+z2*(2.0/11+z*(2.0/13)+z2*(2.0/15+z*(2.0/17)+z2*(2.0/19+z*(2.0/21)+z2*(2.0/23)))))
+	return float64(k)*ln2 + 2*head + (2*lost + float64(k)*ln2Rest + s*z*series)
+}
