@@ -42,8 +42,11 @@ const (
 
 // IsFile reports whether a file that starts with these bytes is in this format.
 func IsFile(start []byte) bool {
-	return len(start) > lengthBytes+1 && binary.LittleEndian.Uint64(start) <= maxHeader &&
-		start[lengthBytes] == '{' && strings.IndexByte("\"} \t\r\n", start[lengthBytes+1]) >= 0
+	if len(start) <= lengthBytes {
+		return false
+	}
+	length := binary.LittleEndian.Uint64(start)
+	return length >= uint64(len("{}")) && length <= maxHeader && start[lengthBytes] == '{'
 }
 
 // Read reads a file of the given size. As the format asks, the tensors must

@@ -117,6 +117,12 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
+func TestANumberSavedByTorchIsNotMistaken(t *testing.T) {
+	if IsFile([]byte("\x01\x00\x00\x00\x00\x00\x00\x00{\"\x31\x41")) {
+		t.Error("recognized")
+	}
+}
+
 func TestEveryPrefixIsTruncated(t *testing.T) {
 	arraytest.CheckPrefixes(t, written(t, File{Tensors: arraytest.Samples(t)}), func(data []byte) error {
 		_, err := read(nil, data)
