@@ -11,13 +11,8 @@ import (
 	"github.com/wicklua/wick/core/tensor"
 )
 
-// selection is what a subscript names: a whole view, or one element of a vector.
-type selection struct {
-	view    *tensor.Tensor
-	element int // or whole
-}
-
-const whole = -1
+// usualDims is how many subscripts fit on the stack.
+const usualDims = 4
 
 // getIndexed is x[key], for a number, a table of numbers and ranges, a
 // LongStorage of indices or a ByteTensor mask.
@@ -30,15 +25,19 @@ func getIndexed(c *sig.Call, self elem.Object, key lua.LValue) (lua.LValue, erro
 		chosen := tensor.Empty(x.Type())
 		return c.Wrap(c.L, chosen), tensor.MaskedSelect(c.Env, chosen, x, mask)
 	}
-	s, err := subscript(x, key)
-	switch {
-	case err != nil || s.view == nil:
+	spans, err := subscript(make([]tensor.Span, 0, usualDims), x, key)
+	if spans == nil {
 		return nil, err
-	case s.element == whole:
-		return c.Wrap(c.L, s.view), nil
 	}
-	value, err := s.view.At(s.element)
-	return c.Number(value.Float()), err
+	if index := element(make([]int, 0, usualDims), x, spans); index != nil {
+		value, err := x.At(index...)
+		return c.Number(value.Float()), err
+	}
+	view, err := x.Cut(spans...)
+	if err != nil {
+		return nil, err
+	}
+	return c.Wrap(c.L, view), nil
 }
 
 // setIndexed is x[key] = value, which fills with a number or copies a tensor.
@@ -58,22 +57,24 @@ func setIndexed(c *sig.Call, self elem.Object, key, value lua.LValue) error {
 		}
 		return tensor.MaskedCopy(c.Env, x, mask, source)
 	}
-	s, err := subscript(x, key)
+	spans, err := subscript(make([]tensor.Span, 0, usualDims), x, key)
+	if err != nil {
+		return err
+	}
+	if spans == nil {
+		return fmt.Errorf("the class %s cannot be indexed with a %s", x.TypeName(), c.State.Type(key))
+	}
+	if index := element(make([]int, 0, usualDims), x, spans); index != nil && isNumber {
+		return x.SetAt(number, index...)
+	}
+	view, err := x.Cut(spans...)
 	switch {
 	case err != nil:
 		return err
-	case s.view == nil:
-		return fmt.Errorf("the class %s cannot be indexed with a %s", x.TypeName(), c.State.Type(key))
-	case isNumber && s.element == whole:
-		return tensor.Fill(c.Env, s.view, number)
 	case isNumber:
-		return s.view.SetAt(number, s.element)
-	case s.element != whole:
-		if s.view, err = s.view.Narrow(0, s.element, 1); err != nil {
-			return err
-		}
+		return tensor.Fill(c.Env, view, number)
 	}
-	return tensor.Copy(c.Env, s.view, source)
+	return tensor.Copy(c.Env, view, source)
 }
 
 // maskIn returns key if it is a ByteTensor, or else nil.
@@ -84,92 +85,93 @@ func maskIn(key lua.LValue) *tensor.Tensor {
 	return nil
 }
 
-// subscript returns a selection with no view if key is no kind of subscript.
-func subscript(x *tensor.Tensor, key lua.LValue) (selection, error) {
+// element appends to index the one element that spans name, or returns nil if
+// they leave x a dimension.
+func element(index []int, x *tensor.Tensor, spans []tensor.Span) []int {
+	if len(spans) == 0 || len(spans) != x.Dim() {
+		return nil
+	}
+	for _, span := range spans {
+		if span.Len > 0 {
+			return nil
+		}
+		index = append(index, span.First)
+	}
+	return index
+}
+
+// subscript appends to spans what key says of each leading dimension. It
+// returns nil after an error, or if key is no kind of subscript.
+func subscript(spans []tensor.Span, x *tensor.Tensor, key lua.LValue) ([]tensor.Span, error) {
 	switch key := key.(type) {
 	case lua.LNumber:
-		return pick(x, 0, sig.Truncate(float64(key)))
+		i, err := resolve(x, 0, sig.Truncate(float64(key)))
+		if err != nil {
+			return nil, err
+		}
+		return append(spans, tensor.Span{First: i}), nil
 	case *lua.LTable:
-		return pickAll(x, key)
+		if key.Len() > x.Dim() {
+			return nil, fmt.Errorf("too many indices provided: %d for %d dimensions", key.Len(), x.Dim())
+		}
+		for d := range key.Len() {
+			span, err := spanOf(x, d, key.RawGetInt(d+1))
+			if err != nil {
+				return nil, fmt.Errorf("subscript %d: %w", d+1, err)
+			}
+			spans = append(spans, span)
+		}
+		return spans, nil
 	}
 	indices, ok := luat.Unwrap[*tensor.Storage](key)
 	if !ok || indices.Type() != tensor.Long {
-		return selection{}, nil
+		return nil, nil
 	}
 	if indices.Len() != x.Dim() || x.Dim() == 0 {
-		return selection{}, fmt.Errorf("invalid size: %d indices for %d dimensions", indices.Len(), x.Dim())
+		return nil, fmt.Errorf("invalid size: %d indices for %d dimensions", indices.Len(), x.Dim())
 	}
-	s := selection{view: x}
-	for _, index := range ints(indices) {
-		var err error
-		if s, err = pick(s.view, 0, index); err != nil {
-			return s, err
-		}
-	}
-	return s, nil
-}
-
-// pickAll applies a subscript such as {2, {}, {1, -2}}.
-func pickAll(x *tensor.Tensor, subscripts *lua.LTable) (selection, error) {
-	if subscripts.Len() > x.Dim() {
-		return selection{}, fmt.Errorf("too many indices provided: %d for %d dimensions", subscripts.Len(), x.Dim())
-	}
-	s, d := selection{x, whole}, 0
-	for i := 1; subscripts.RawGetInt(i) != lua.LNil; i++ {
-		var err error
-		switch entry := subscripts.RawGetInt(i).(type) {
-		case *lua.LTable:
-			first, last := 1, -1
-			if n, ok := toScalar(entry.RawGetInt(1)); ok {
-				first = sig.Truncate(n.Float())
-				last = first
-			}
-			if n, ok := toScalar(entry.RawGetInt(2)); ok {
-				last = sig.Truncate(n.Float())
-			}
-			s.view, err = between(s.view, d, first, last)
-			d++
-		default:
-			n, ok := toScalar(entry)
-			if !ok {
-				return s, fmt.Errorf("index %d is a %s, where a number or a range is expected", i, entry.Type())
-			}
-			s, err = pick(s.view, d, sig.Truncate(n.Float()))
-		}
+	for d, index := range tensor.Elements[int64](indices) {
+		i, err := resolve(x, d, int(index))
 		if err != nil {
-			return s, fmt.Errorf("subscript %d: %w", i, err)
+			return nil, err
 		}
+		spans = append(spans, tensor.Span{First: i})
 	}
-	if s.view == x && s.element == whole {
-		s.view = x.Alias()
-	}
-	return s, nil
+	return spans, nil
 }
 
-// pick selects a script's index along dimension d.
-func pick(x *tensor.Tensor, d, index int) (selection, error) {
-	i, err := resolve(x, d, index)
-	if err != nil || x.Dim() == 1 {
-		return selection{x, i}, err
+// spanOf reads one entry of a subscript such as {2, {}, {3}, {1, -2}}.
+func spanOf(x *tensor.Tensor, d int, entry lua.LValue) (tensor.Span, error) {
+	if n, ok := toScalar(entry); ok {
+		i, err := resolve(x, d, sig.Truncate(n.Float()))
+		return tensor.Span{First: i}, err
 	}
-	view, err := x.Select(d, i)
-	return selection{view, whole}, err
+	bounds, ok := entry.(*lua.LTable)
+	if !ok {
+		return tensor.Span{}, fmt.Errorf("a %s where a number or a range is expected", entry.Type())
+	}
+	first, last := 1, -1
+	if n, ok := toScalar(bounds.RawGetInt(1)); ok {
+		first = sig.Truncate(n.Float())
+		last = first
+	}
+	if n, ok := toScalar(bounds.RawGetInt(2)); ok {
+		last = sig.Truncate(n.Float())
+	}
+	return between(x, d, first, last)
 }
 
-// between narrows dimension d to a script's indices first to last.
-func between(x *tensor.Tensor, d, first, last int) (*tensor.Tensor, error) {
+// between returns the span of dimension d from a script's index first to its last.
+func between(x *tensor.Tensor, d, first, last int) (tensor.Span, error) {
 	from, err := resolve(x, d, first)
 	if err != nil {
-		return nil, err
+		return tensor.Span{}, err
 	}
 	to, err := resolve(x, d, last)
-	if err != nil {
-		return nil, err
+	if err == nil && to < from {
+		err = fmt.Errorf("the range %d to %d ends before it starts: %w", first, last, tensor.ErrRange)
 	}
-	if to < from {
-		return nil, fmt.Errorf("the range %d to %d ends before it starts: %w", first, last, tensor.ErrRange)
-	}
-	return x.Narrow(d, from, to-from+1)
+	return tensor.Span{First: from, Len: to - from + 1}, err
 }
 
 // resolve turns an index that counts from 1, or from -1 at the end, into one

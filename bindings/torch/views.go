@@ -111,13 +111,15 @@ func sub(c *sig.Call) error {
 	if len(bounds) == 0 || len(bounds)%2 != 0 {
 		return errors.New("expected a first and a last index for each dimension")
 	}
+	spans := make([]tensor.Span, 0, usualDims)
 	for d := range len(bounds) / 2 {
-		var err error
-		if x, err = between(x, d, bounds[2*d], bounds[2*d+1]); err != nil {
+		span, err := between(x, d, bounds[2*d], bounds[2*d+1])
+		if err != nil {
 			return err
 		}
+		spans = append(spans, span)
 	}
-	return c.ReturnObject(x, nil)
+	return c.ReturnObject(x.Cut(spans...))
 }
 
 func split(c *sig.Call, pieceSize func(total, asked int) int) error {

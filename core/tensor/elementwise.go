@@ -1,6 +1,8 @@
 package tensor
 
 import (
+	"slices"
+
 	"github.com/wicklua/wick/core/kernel"
 	"github.com/wicklua/wick/core/work"
 )
@@ -42,8 +44,18 @@ func Apply(env *work.Env, op kernel.Op, dst *Tensor, args Args) error {
 			return err
 		}
 	}
+	if dst != x && outgrowsCache(dst, tensors[1:]) {
+		s.loop = kernel.LookupStreaming(op, typ)
+	}
 	s.a, s.b = kernel.ValueOf(typ, args.A), kernel.ValueOf(typ, args.B)
 	return s.drive(env, tensors...)
+}
+
+// outgrowsCache reports whether dst is better written straight to memory.
+func outgrowsCache(dst *Tensor, inputs []*Tensor) bool {
+	const cacheBytes = 32 << 20
+	bytesEach := dst.typ.Size() + len(inputs)*inputs[0].typ.Size()
+	return dst.count() > cacheBytes/bytesEach && dst.contiguous() && !slices.ContainsFunc(inputs, dst.shares)
 }
 
 // applyConverted gives the result of a comparison in the type of its operands.

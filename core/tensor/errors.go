@@ -33,6 +33,10 @@ func indexError(i, d, size int) error {
 	return errorf(ErrRange, "index %d out of range: dimension %d has size %d", i+1, d+1, size)
 }
 
+func spanError(first, n, d, size int) error {
+	return errorf(ErrRange, "%d elements from %d out of range: dimension %d has size %d", n, first+1, d+1, size)
+}
+
 func typeError(got, want Type) error {
 	return errorf(ErrType, "expected a %s, got a %s", want.TensorName(), got.TensorName())
 }

@@ -19,7 +19,7 @@ func (t *Tensor) Narrow(d, first, n int) (*Tensor, error) {
 		return nil, err
 	}
 	if size := t.Size(d); first < 0 || n < 1 || n > size-first {
-		return nil, errorf(ErrRange, "%d elements from %d out of range: dimension %d has size %d", n, first+1, d+1, size)
+		return nil, spanError(first, n, d, size)
 	}
 	view := t.Alias()
 	view.offset += first * t.Stride(d)
@@ -46,6 +46,35 @@ func (t *Tensor) Select(d, i int) (*Tensor, error) {
 		if kept != d {
 			view.push(size, strides[kept])
 		}
+	}
+	return view, nil
+}
+
+// Span is the Len indices of a dimension from First on. A Len of 0 stands for
+// index First alone, without the dimension.
+type Span struct{ First, Len int }
+
+// Cut narrows or selects each leading dimension by its span, in one step. If no
+// dimension is left, the view is a vector of one element.
+func (t *Tensor) Cut(spans ...Span) (*Tensor, error) {
+	if len(spans) > t.dim {
+		return nil, t.checkDim(len(spans) - 1)
+	}
+	view, strides := t.with(layout{offset: t.offset}), t.strides()
+	for d, size := range t.sizes() {
+		span := Span{0, size}
+		if d < len(spans) {
+			span = spans[d]
+		}
+		if span.First < 0 || span.Len < 0 || max(span.Len, 1) > size-span.First {
+			return nil, spanError(span.First, max(span.Len, 1), d, size)
+		}
+		if view.offset += span.First * strides[d]; span.Len > 0 {
+			view.push(span.Len, strides[d])
+		}
+	}
+	if view.dim == 0 && t.dim > 0 {
+		view.push(1, 1)
 	}
 	return view, nil
 }
