@@ -114,7 +114,7 @@ func subscript(spans []tensor.Span, x *tensor.Tensor, key lua.LValue) ([]tensor.
 		if key.Len() > x.Dim() {
 			return nil, fmt.Errorf("too many indices provided: %d for %d dimensions", key.Len(), x.Dim())
 		}
-		for d := range key.Len() {
+		for d := 0; d < x.Dim() && key.RawGetInt(d+1) != lua.LNil; d++ {
 			span, err := spanOf(x, d, key.RawGetInt(d+1))
 			if err != nil {
 				return nil, fmt.Errorf("subscript %d: %w", d+1, err)

@@ -1,0 +1,22 @@
+-- Storages that are mapped from files.
+local check = require 'check'
+
+local function contents(path)
+   local file = assert(io.open(path, 'rb'))
+   local text = file:read('*a')
+   file:close()
+   return text
+end
+
+check.case('only a shared mapping writes to its file', function()
+   local path = check.temp('letters')
+   local shared = torch.ByteStorage(path, true, 4):fill(97)
+   local private = torch.ByteStorage(path)
+   private[1] = 98
+   check.equal({contents(path), private:string(), torch.ShortStorage(path):size()}, {'aaaa', 'baaa', 2})
+   torch.ByteTensor(shared):add(2)
+   check.equal(contents(path), 'cccc')
+   check.fails(function() shared:resize(5) end, 'cannot resize', path)
+   check.raises(function() torch.ByteStorage(path, false, 5) end, 'it holds 4')
+   check.raises(function() torch.ByteStorage(check.temp('absent')) end, 'absent')
+end)
