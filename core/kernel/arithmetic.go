@@ -198,3 +198,11 @@ func pairwise[T Real](f func(x, y T) (result T, ok bool)) (runs, scalar Loop) {
 	}
 	return runs, scalar
 }
+
+// via returns the loop that runs another entry of the table, whichever it is by
+// then, with f(a) for its scalar.
+func via[T Real](entry *Loop, f func(a T) T) Loop {
+	return func(dst, x, _, _ pointer, n int, a, _ Value) bool {
+		return (*entry)(dst, x, nil, nil, n, pack(f(unpack[T](a))), 0)
+	}
+}

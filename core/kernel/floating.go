@@ -67,6 +67,8 @@ func addSimplePowers[T Floating](loops *[opCount]Loop) {
 			return true
 		case 2:
 			return loops[OpMul](dst, x, x, nil, n, 0, 0)
+		case 3:
+			return cube[T](dst, x, nil, nil, n, 0, 0)
 		case 0.5:
 			return loops[OpSqrt](dst, x, nil, nil, n, 0, 0)
 		case -0.5:
@@ -78,6 +80,14 @@ func addSimplePowers[T Floating](loops *[opCount]Loop) {
 		}
 		return general(dst, x, nil, nil, n, a, 0)
 	}
+}
+
+func cube[T Floating](dst, x, _, _ pointer, n int, _, _ Value) bool {
+	out, xs := run[T](dst, n), run[T](x, n)
+	for i := range out {
+		out[i] = xs[i] * xs[i] * xs[i]
+	}
+	return true
 }
 
 func remainderFloating[T Floating](x, y T) (T, bool) {

@@ -80,6 +80,11 @@ const (
 )
 
 func (g *product) run() error {
+	if g.isSmall() {
+		a, b, c := &g.a, &g.b, &g.c
+		g.multiply(c.data, a.data, b.data, c.rows, c.cols, a.cols, c.rowStride, a.rowStride, a.colStride, b.rowStride, g.panel, g.alpha, g.beta)
+		return nil
+	}
 	g.choosePlan()
 	rows, cols := g.blockRows, g.blockCols
 	if g.work() < sharedWork {
@@ -132,10 +137,15 @@ func (g *product) piece(i, j, rows, cols int) error {
 	}
 	for p, beta := 0, g.beta; p < g.a.cols; p, beta = p+g.blockDepth, g.one {
 		a, b := g.a.block(i, p, rows, g.blockDepth), g.b.block(p, j, g.blockDepth, cols)
-		if g.byDots {
+		switch g.method {
+		case byDots:
 			g.dotBlocks(&out, &a, &b, beta, space)
-		} else if err := g.tileBlocks(&out, &a, &b, beta, space); err != nil {
-			return err
+		case byRuns:
+			g.runBlocks(&out, &a, &b, beta, space)
+		default:
+			if err := g.tileBlocks(&out, &a, &b, beta, space); err != nil {
+				return err
+			}
 		}
 		if err := g.env.Err(); err != nil {
 			return err
@@ -186,23 +196,42 @@ func (g *product) pack(dst pointer, b *view, stride int) {
 	}
 }
 
+// asRuns returns a block of b, or of its transpose, with rows that are runs.
+func (g *product) asRuns(b view, space *scratch) view {
+	if !g.packB {
+		return b
+	}
+	packed := b.like(pointer(&space.b), b.cols)
+	g.copyView(packed, b)
+	return packed
+}
+
 // dotBlocks sets c to alpha*a*b + beta*c with the dotRows loop.
 func (g *product) dotBlocks(c, a, b *view, beta Value, space *scratch) {
-	columns := b.transposed()
-	if g.packB {
-		packed := columns.like(pointer(&space.b), columns.cols)
-		g.copyView(packed, columns)
-		columns = packed
-	}
+	columns := g.asRuns(b.transposed(), space)
 	// Rows that several columns need should stay in the first-level cache.
 	step := c.rows
 	if c.cols > 1 {
-		step = roundUp(1+16<<10/(a.cols*g.size), 4)
+		step = roundUp(1+runBytes/(a.cols*g.size), 4)
 	}
 	for i := 0; i < c.rows; i += step {
 		for j := range c.cols {
 			g.dotRows(c.at(i, j), a.at(i, 0), columns.at(j, 0), min(step, c.rows-i), a.cols, c.rowStride, a.rowStride, g.alpha, beta)
 		}
+	}
+}
+
+// runBlocks sets c to alpha*a*b + beta*c with the addRows loop.
+func (g *product) runBlocks(c, a, b *view, beta Value, space *scratch) {
+	rows := g.asRuns(*b, space)
+	for i := range c.rows {
+		row := c.at(i, 0)
+		if beta == 0 {
+			g.loops[OpFill](row, nil, nil, nil, c.cols, 0, 0)
+		} else if beta != g.one {
+			g.loops[OpMulScalar](row, row, nil, nil, c.cols, beta, 0)
+		}
+		g.addRows(row, a.at(i, 0), rows.data, c.cols, a.cols, a.colStride, rows.rowStride, g.alpha)
 	}
 }
 

@@ -1,8 +1,17 @@
 package kernel
 
+// method is which loop of [products] does the arithmetic.
+type method uint8
+
+const (
+	byTiles method = iota // multiply, which reuses all that it loads
+	byDots                // dotRows, which wastes no lanes on a narrow c
+	byRuns                // addRows, which reads b in the order that memory likes
+)
+
 // plan is how a product will be computed.
 type plan struct {
-	byDots  bool // with dotRows, which wastes no lanes on a narrow c
+	method  method
 	packA   bool // copy strips of a, since its rows are not runs
 	packB   bool // copy blocks of b into the order in which they are read
 	bufferC bool // compute in a copy of c, since its rows are not runs
@@ -21,7 +30,11 @@ const (
 
 	// streamDepth is how many rows of an unpacked b are read side by side:
 	// few enough for the prefetcher to follow each.
-	streamDepth = 16
+	streamDepth = 24
+
+	// runBytes is the longest vector that stays in the first-level cache while
+	// the rows of a matrix pass by.
+	runBytes = 16 << 10
 
 	// maxBlockRows is enough rows for packing b to cost about 1% of the time.
 	maxBlockRows = 16 * stripRows
@@ -52,12 +65,19 @@ func (v *view) cached() bool {
 	return ((v.rows-1)*v.rowStride+(v.cols-1)*v.colStride)*v.size < cachedBytes
 }
 
+// isSmall reports whether one call of multiply, on the operands as they lie, is
+// as quick as any plan that could be found.
+func (g *product) isSmall() bool {
+	const planning = 1 << 9 // multiplications that take as long as choosing a plan
+	if g.b.colStride != 1 || g.c.colStride != 1 {
+		return false
+	}
+	work := float64(g.c.rows) * float64(g.c.cols) * float64(g.a.cols)
+	return work <= planning || work < sharedWork && g.c.cols >= g.lanes && g.lanes == g.runLanes && g.a.cached() && g.b.cached()
+}
+
 // choosePlan picks the cheapest way to compute c, or else its transpose bᵀaᵀ.
 func (g *product) choosePlan() {
-	if g.b.colStride == 1 && g.c.colStride == 1 && g.c.cols >= g.lanes && g.c.rows*g.c.cols <= cachedBytes && g.a.cached() && g.b.cached() && g.a.cols < cachedBytes {
-		g.plan = plan{blockRows: g.c.rows, blockCols: g.c.cols, blockDepth: g.a.cols}
-		return
-	}
 	a, b, c := g.b.transposed(), g.a.transposed(), g.c.transposed()
 	straight, straightCost := g.cheapest(&g.a, &g.b, &g.c)
 	turned, turnedCost := g.cheapest(&a, &b, &c)
@@ -67,32 +87,37 @@ func (g *product) choosePlan() {
 	g.chooseBlocks()
 }
 
-// cheapest returns the better plan for c = a*b, and its cost. The unit is one
+// cheapest returns the best plan for c = a*b, and its cost. The unit is one
 // vector multiplication; the other weights are measured against it.
-func (g *product) cheapest(a, b, c *view) (plan, float64) {
-	rows, cols, depth, lanes := float64(c.rows), float64(c.cols), float64(a.cols), float64(g.lanes)
-	tiles := plan{
+func (g *product) cheapest(a, b, c *view) (best plan, cost float64) {
+	rows, cols, depth := float64(c.rows), float64(c.cols), float64(a.cols)
+	best = plan{
 		packA:   a.colStride != 1 && c.cols > g.lanes && !a.cached(),
 		packB:   b.colStride != 1 || c.rows > fewRows && b.rowStride > g.panel && !b.cached(),
 		bufferC: c.colStride != 1,
 	}
 	// Each step in depth waits for the last, unless there are four sums to do.
-	cost := depth * max(rows*float64(pieces(c.cols, g.lanes)), 4*float64(pieces(c.cols, g.panel)))
+	cost = depth * max(rows*float64(pieces(c.cols, g.lanes)), 4*float64(pieces(c.cols, g.panel)))
+	streams := c.rows == 1 && c.cols >= 8*g.panel && !b.cached()
+	if streams || g.runLanes > g.lanes && c.cols >= 2*g.panel {
+		best.method, best.packA, best.packB = byRuns, false, b.colStride != 1
+		cost = rows * (depth*cols/float64(g.runLanes) + 30)
+	}
 	if a.colStride != 1 && !a.cached() {
 		cost += g.copyCost(a)
 	}
-	if tiles.packB {
+	if best.packB {
 		cost += g.copyCost(b)
 	}
-	if tiles.bufferC {
+	if best.bufferC {
 		cost += 2 * g.copyCost(c)
 	}
-	if a.colStride != 1 || c.cols > 2*max(g.lanes, 2) {
-		return tiles, cost
+	if a.colStride != 1 || c.cols > 2*max(g.runLanes, 2) {
+		return best, cost
 	}
 
-	dots := plan{byDots: true, packB: b.rowStride != 1}
-	dotsCost := rows * cols * (1.5*depth/lanes + 6)
+	dots := plan{method: byDots, packB: b.rowStride != 1}
+	dotsCost := rows * cols * (1.5*depth/float64(g.runLanes) + 6)
 	if dots.packB {
 		columns := b.transposed()
 		dotsCost += g.copyCost(&columns)
@@ -100,13 +125,13 @@ func (g *product) cheapest(a, b, c *view) (plan, float64) {
 	if dotsCost < cost {
 		return dots, dotsCost
 	}
-	return tiles, cost
+	return best, cost
 }
 
 // copyCost returns the cost of making the rows of v into runs.
 func (g *product) copyCost(v *view) float64 {
 	const perCopy = 100
-	elements, lanes := float64(v.rows)*float64(v.cols), float64(g.lanes)
+	elements, lanes := float64(v.rows)*float64(v.cols), float64(g.runLanes)
 	switch {
 	case v.colStride == 1:
 		return perCopy + 2*elements/lanes
@@ -119,21 +144,33 @@ func (g *product) copyCost(v *view) float64 {
 // chooseBlocks cuts the product so that every copy fits its scratch space.
 func (g *product) chooseBlocks() {
 	rows, cols, depth, room := g.c.rows, g.c.cols, g.a.cols, g.blockBytes/g.size
-	if g.byDots {
-		g.blockDepth, g.blockCols = evenCut(depth, min(room/cols, 16<<10/g.size), g.lanes), cols
+	switch g.method {
+	case byDots:
+		g.blockDepth, g.blockCols = evenCut(depth, min(room/cols, runBytes/g.size), g.lanes), cols
 		g.blockRows = evenCut(rows, 1<<23/(g.blockDepth*cols), 4)
 		return
+	case byRuns:
+		g.blockCols = evenCut(cols, runBytes/g.size, cacheLine)
+		g.blockDepth, g.blockRows = evenCut(depth, room/g.blockCols, 6), 4*stripRows
+	default:
+		g.blockDepth, g.blockRows = g.tileDepth(), maxBlockRows
+		g.blockCols = evenCut(cols, min(room/g.blockDepth, 4096), g.panel)
 	}
-	g.blockDepth = evenCut(depth, maxDepthBytes/g.size, g.lanes)
-	if !g.packB && g.b.rowStride > g.panel && !g.b.cached() || !g.packA && g.a.colStride != 1 && !g.a.cached() {
-		g.blockDepth = streamDepth
-	}
-	g.blockCols = evenCut(cols, min(room/g.blockDepth, 4096), g.panel)
-	g.blockRows = maxBlockRows
 	if g.bufferC {
-		g.blockRows = min(maxBlockRows, maxBlockBytes/g.size/g.blockCols)
+		g.blockRows = min(g.blockRows, maxBlockBytes/g.size/g.blockCols)
 	}
 	g.blockRows = evenCut(rows, g.blockRows, 12)
+}
+
+func (g *product) tileDepth() int {
+	switch {
+	case !g.packB && g.b.rowStride > g.panel && !g.b.cached(), !g.packA && g.a.colStride != 1 && !g.a.cached():
+		return streamDepth
+	case g.packA:
+		// Shallow blocks can be wide, and a is packed again for each across.
+		return evenCut(g.a.cols, maxDepthBytes/4/g.size, g.lanes)
+	}
+	return evenCut(g.a.cols, maxDepthBytes/g.size, g.lanes)
 }
 
 // pieceFor returns a piece of c small enough to give each worker several, so

@@ -80,6 +80,11 @@ func TestGemmAtEveryEdge(t *testing.T) {
 				}
 			}
 		}
+		// A row of a against long rows of b, for every tail of those.
+		for tail := range 3 * 16 {
+			checkGemm[float32](t, loops, random, 1, 512+tail, 25+tail%6, 18*(tail%2))
+			checkGemm[float64](t, loops, random, 256+tail, 1, 25+tail%6, 1)
+		}
 		// Rows of a against a column of b, for every tail of the dot product.
 		for depth := range longest {
 			checkGemm[float32](t, loops, random, depth%11, 1+depth%2, depth, 3)
@@ -106,15 +111,20 @@ func TestGemmAcrossBlocks(t *testing.T) {
 }
 
 func TestGemmOfIntegers(t *testing.T) {
-	random := newSource()
-	for layouts := range 27 {
-		checkGemm[uint8](t, active(), random, 9, 37, 50, layouts)
-		checkGemm[int8](t, active(), random, 20, 1, 50, layouts)
-		checkGemm[int16](t, active(), random, 1, 19, 5, layouts)
-		checkGemm[int32](t, active(), random, 17, 18, 19, layouts)
-		checkGemm[int64](t, active(), random, 7, 33, 300, layouts)
-	}
-	checkGemm[uint8](t, active(), random, 5, 70, 2500, 4)
+	eachTable(t, func(t *testing.T, loops *table) {
+		random := newSource()
+		for _, check := range []func(*testing.T, *table, source, int, int, int, int){
+			checkGemm[uint8], checkGemm[int8], checkGemm[int16], checkGemm[int32], checkGemm[int64],
+		} {
+			for n := range 108 {
+				check(t, loops, random, 1+n%4, n, 1+n%14, 0)
+				check(t, loops, random, 1+n%5, 1, n, 0)
+				check(t, loops, random, 1+random.IntN(40), 1+random.IntN(40), random.IntN(20), n%27)
+			}
+			check(t, loops, random, 2, 17000, 15, 21)
+			check(t, loops, random, 400, 40, 7, 22)
+		}
+	})
 }
 
 func noise[T Floating](random source, n int) []T {

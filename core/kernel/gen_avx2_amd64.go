@@ -48,6 +48,8 @@ func installAVX2(t *table) {
 	t.types[Float].loops[OpLerp] = lerpFloatAVX2
 	t.types[Float].loops[OpAddMul] = addMulFloatAVX2
 	t.types[Float].loops[OpAddDiv] = addDivFloatAVX2
+	t.types[Float].loops[OpRemainder] = remainderFloatAVX2
+	t.types[Float].loops[OpRemainderScalar] = remainderScalarFloatAVX2
 	t.types[Float].loops[OpExp] = expFloatAVX2
 	t.types[Float].loops[OpLog] = logFloatAVX2
 	t.types[Float].loops[OpTanh] = tanhFloatAVX2
@@ -93,9 +95,10 @@ func installAVX2(t *table) {
 	t.setTranspose(Short, 8, transposeShortAsFloatAVX2, nil)
 	t.types[Float].multiply = multiplyFloatAVX2
 	t.types[Float].dotRows = dotRowsFloatAVX2
+	t.types[Float].addRows = addRowsFloatAVX2
 	t.types[Float].packPanels = packPanelsFloatAVX2
 	t.types[Float].correlate = correlateFloatAVX2
-	t.types[Float].lanes, t.types[Float].panel, t.types[Float].blockBytes = 8, 16, 192<<10
+	t.types[Float].lanes, t.types[Float].runLanes, t.types[Float].panel, t.types[Float].blockBytes = 8, 8, 16, 192<<10
 	t.recur = recurFloatAVX2
 	t.types[Double].loops[OpFill] = fillDoubleAVX2
 	t.setStreaming(OpFill, Double, fillStreamingDoubleAVX2)
@@ -140,6 +143,8 @@ func installAVX2(t *table) {
 	t.types[Double].loops[OpLerp] = lerpDoubleAVX2
 	t.types[Double].loops[OpAddMul] = addMulDoubleAVX2
 	t.types[Double].loops[OpAddDiv] = addDivDoubleAVX2
+	t.types[Double].loops[OpRemainder] = remainderDoubleAVX2
+	t.types[Double].loops[OpRemainderScalar] = remainderScalarDoubleAVX2
 	t.types[Double].loops[OpExp] = expDoubleAVX2
 	t.types[Double].loops[OpLog] = logDoubleAVX2
 	t.types[Double].loops[OpTanh] = tanhDoubleAVX2
@@ -183,9 +188,10 @@ func installAVX2(t *table) {
 	t.setTranspose(Double, 4, transposeDoubleAVX2, transposeMaskedDoubleAVX2)
 	t.types[Double].multiply = multiplyDoubleAVX2
 	t.types[Double].dotRows = dotRowsDoubleAVX2
+	t.types[Double].addRows = addRowsDoubleAVX2
 	t.types[Double].packPanels = packPanelsDoubleAVX2
 	t.types[Double].correlate = correlateDoubleAVX2
-	t.types[Double].lanes, t.types[Double].panel, t.types[Double].blockBytes = 4, 8, 192<<10
+	t.types[Double].lanes, t.types[Double].runLanes, t.types[Double].panel, t.types[Double].blockBytes = 4, 4, 8, 192<<10
 	t.uniforms = uniformsDoubleAVX2
 }
 
@@ -232,6 +238,8 @@ func addScaledStreamingFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func lerpFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func addMulFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func addDivFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func remainderFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func remainderScalarFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func expFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func logFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func tanhFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
@@ -280,6 +288,7 @@ func transposeByteAsFloatAVX2(dst pointer, dstStride int, src pointer, srcStride
 func transposeShortAsFloatAVX2(dst pointer, dstStride int, src pointer, srcStride, rows, cols int)
 func multiplyFloatAVX2(c, a, b pointer, rows, cols, depth, cStride, aRowStride, aColStride, bStride, panelStride int, alpha, beta Value)
 func dotRowsFloatAVX2(y, a, x pointer, rows, depth, yStride, aStride int, alpha, beta Value)
+func addRowsFloatAVX2(y, x, b pointer, n, depth, xStride, bStride int, alpha Value)
 func packPanelsFloatAVX2(dst, src pointer, depth, panels, srcStride int)
 func correlateFloatAVX2(dst, x, taps pointer, n, stride, rows, cols int)
 func recurFloatAVX2(words, far pointer, n int)
@@ -326,6 +335,8 @@ func addScaledStreamingDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func lerpDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func addMulDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func addDivDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func remainderDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func remainderScalarDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func expDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func logDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func tanhDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
@@ -372,6 +383,7 @@ func transposeDoubleAVX2(dst pointer, dstStride int, src pointer, srcStride, row
 func transposeMaskedDoubleAVX2(dst pointer, dstStride int, src pointer, srcStride, rows, cols int)
 func multiplyDoubleAVX2(c, a, b pointer, rows, cols, depth, cStride, aRowStride, aColStride, bStride, panelStride int, alpha, beta Value)
 func dotRowsDoubleAVX2(y, a, x pointer, rows, depth, yStride, aStride int, alpha, beta Value)
+func addRowsDoubleAVX2(y, x, b pointer, n, depth, xStride, bStride int, alpha Value)
 func packPanelsDoubleAVX2(dst, src pointer, depth, panels, srcStride int)
 func correlateDoubleAVX2(dst, x, taps pointer, n, stride, rows, cols int)
 func uniformsDoubleAVX2(dst, words pointer, n int, low, width float64)

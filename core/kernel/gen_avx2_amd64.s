@@ -2116,6 +2116,140 @@ done3:
 constants:
 	JMP start
 
+// func remainderFloatAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX
+TEXT ·remainderFloatAVX2(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ x+8(FP), AX
+	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
+	MOVQ dst+0(FP), DX
+	MOVQ n+32(FP), BX
+	XORL SI, SI
+	MOVQ BX, DI
+	SUBQ $0x00000004, DI
+	JMP  test2
+
+loop1:
+	VCVTPS2PD  (AX)(SI*4), Y0
+	VCVTPS2PD  (CX)(SI*4), Y1
+	VDIVPD     Y1, Y0, Y2
+	VCVTPD2PSY Y2, X2
+	VCVTPS2PD  X2, Y2
+	VROUNDPD   $0x09, Y2, Y2
+	VMULPD     Y2, Y1, Y1
+	VSUBPD     Y1, Y0, Y0
+	VCVTPD2PSY Y0, X0
+	VMOVUPS    X0, (DX)(SI*4)
+	ADDQ       $0x00000004, SI
+
+test2:
+	CMPQ       SI, DI
+	JLE        loop1
+	SUBQ       SI, BX
+	JLE        done3
+	MOVQ       BX, R8
+	LEAQ       onesThenZeros<>+0(SB), DI
+	NEGQ       R8
+	VMOVUPS    32(DI)(R8*8), Y0
+	MOVQ       BX, R8
+	LEAQ       onesThenZeros<>+0(SB), DI
+	NEGQ       R8
+	VMOVUPS    32(DI)(R8*4), X0
+	VMASKMOVPS (AX)(SI*4), X0, X0
+	VCVTPS2PD  X0, Y0
+	MOVQ       BX, DI
+	LEAQ       onesThenZeros<>+0(SB), AX
+	NEGQ       DI
+	VMOVUPS    32(AX)(DI*4), X1
+	VMASKMOVPS (CX)(SI*4), X1, X1
+	VCVTPS2PD  X1, Y1
+	VDIVPD     Y1, Y0, Y2
+	VCVTPD2PSY Y2, X2
+	VCVTPS2PD  X2, Y2
+	VROUNDPD   $0x09, Y2, Y2
+	VMULPD     Y2, Y1, Y1
+	VSUBPD     Y1, Y0, Y0
+	VCVTPD2PSY Y0, X0
+	MOVQ       BX, CX
+	LEAQ       onesThenZeros<>+0(SB), AX
+	NEGQ       CX
+	VMOVUPS    32(AX)(CX*4), X1
+	VMASKMOVPS X0, X1, (DX)(SI*4)
+
+done3:
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func remainderScalarFloatAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX2
+TEXT ·remainderScalarFloatAVX2(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ         x+8(FP), AX
+	VMOVQ        a+40(FP), X0
+	VPBROADCASTD X0, Y0
+	VCVTPS2PD    X0, Y0
+	MOVB         $0x01, ret+56(FP)
+	MOVQ         dst+0(FP), CX
+	MOVQ         n+32(FP), DX
+	XORL         BX, BX
+	MOVQ         DX, SI
+	SUBQ         $0x00000004, SI
+	JMP          test2
+
+loop1:
+	VCVTPS2PD  (AX)(BX*4), Y1
+	VDIVPD     Y0, Y1, Y2
+	VCVTPD2PSY Y2, X2
+	VCVTPS2PD  X2, Y2
+	VROUNDPD   $0x09, Y2, Y2
+	VMULPD     Y2, Y0, Y2
+	VSUBPD     Y2, Y1, Y1
+	VCVTPD2PSY Y1, X1
+	VMOVUPS    X1, (CX)(BX*4)
+	ADDQ       $0x00000004, BX
+
+test2:
+	CMPQ       BX, SI
+	JLE        loop1
+	SUBQ       BX, DX
+	JLE        done3
+	MOVQ       DX, DI
+	LEAQ       onesThenZeros<>+0(SB), SI
+	NEGQ       DI
+	VMOVUPS    32(SI)(DI*8), Y1
+	MOVQ       DX, DI
+	LEAQ       onesThenZeros<>+0(SB), SI
+	NEGQ       DI
+	VMOVUPS    32(SI)(DI*4), X1
+	VMASKMOVPS (AX)(BX*4), X1, X1
+	VCVTPS2PD  X1, Y1
+	VDIVPD     Y0, Y1, Y2
+	VCVTPD2PSY Y2, X2
+	VCVTPS2PD  X2, Y2
+	VROUNDPD   $0x09, Y2, Y2
+	VMULPD     Y2, Y0, Y0
+	VSUBPD     Y0, Y1, Y0
+	VCVTPD2PSY Y0, X0
+	LEAQ       onesThenZeros<>+0(SB), AX
+	NEGQ       DX
+	VMOVUPS    32(AX)(DX*4), X1
+	VMASKMOVPS X0, X1, (CX)(BX*4)
+
+done3:
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
 // func expFloatAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
 // Requires: AVX, AVX2, FMA3
 TEXT ·expFloatAVX2(SB), NOSPLIT, $0-57
@@ -8366,7 +8500,7 @@ start:
 	VMOVQ        beta+64(FP), X1
 	VPBROADCASTD X1, Y1
 
-rows1:
+while1:
 	CMPQ   BX, $0x04
 	JL     done2
 	MOVQ   CX, R8
@@ -8512,10 +8646,10 @@ overwrite11:
 	VMOVSS X3, (AX)
 	ADDQ   SI, AX
 	SUBQ   $0x04, BX
-	JMP    rows1
+	JMP    while1
 
 done2:
-rows12:
+while12:
 	CMPQ   BX, $0x01
 	JL     done13
 	MOVQ   CX, R8
@@ -8580,9 +8714,241 @@ overwrite19:
 	VMOVSS X3, (AX)
 	ADDQ   SI, AX
 	SUBQ   $0x01, BX
-	JMP    rows12
+	JMP    while12
 
 done13:
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func addRowsFloatAVX2(y *byte, x *byte, b *byte, n int, depth int, xStride int, bStride int, alpha uint64)
+// Requires: AVX, AVX2, FMA3
+TEXT ·addRowsFloatAVX2(SB), NOSPLIT, $0-64
+	JMP constants
+
+start:
+	MOVQ         y+0(FP), AX
+	VMOVQ        alpha+56(FP), X0
+	VPBROADCASTD X0, Y0
+
+while1:
+	CMPQ         depth+32(FP), $0x06
+	JL           done2
+	MOVQ         b+16(FP), CX
+	MOVQ         x+8(FP), DX
+	VPBROADCASTD (DX), Y1
+	VMULPS       Y1, Y0, Y1
+	MOVQ         bStride+48(FP), DX
+	SHLQ         $0x02, DX
+	ADDQ         DX, b+16(FP)
+	MOVQ         xStride+40(FP), DX
+	SHLQ         $0x02, DX
+	ADDQ         DX, x+8(FP)
+	MOVQ         b+16(FP), DX
+	MOVQ         x+8(FP), BX
+	VPBROADCASTD (BX), Y2
+	VMULPS       Y2, Y0, Y2
+	MOVQ         bStride+48(FP), BX
+	SHLQ         $0x02, BX
+	ADDQ         BX, b+16(FP)
+	MOVQ         xStride+40(FP), BX
+	SHLQ         $0x02, BX
+	ADDQ         BX, x+8(FP)
+	MOVQ         b+16(FP), BX
+	MOVQ         x+8(FP), SI
+	VPBROADCASTD (SI), Y3
+	VMULPS       Y3, Y0, Y3
+	MOVQ         bStride+48(FP), SI
+	SHLQ         $0x02, SI
+	ADDQ         SI, b+16(FP)
+	MOVQ         xStride+40(FP), SI
+	SHLQ         $0x02, SI
+	ADDQ         SI, x+8(FP)
+	MOVQ         b+16(FP), SI
+	MOVQ         x+8(FP), DI
+	VPBROADCASTD (DI), Y4
+	VMULPS       Y4, Y0, Y4
+	MOVQ         bStride+48(FP), DI
+	SHLQ         $0x02, DI
+	ADDQ         DI, b+16(FP)
+	MOVQ         xStride+40(FP), DI
+	SHLQ         $0x02, DI
+	ADDQ         DI, x+8(FP)
+	MOVQ         b+16(FP), DI
+	MOVQ         x+8(FP), R8
+	VPBROADCASTD (R8), Y5
+	VMULPS       Y5, Y0, Y5
+	MOVQ         bStride+48(FP), R8
+	SHLQ         $0x02, R8
+	ADDQ         R8, b+16(FP)
+	MOVQ         xStride+40(FP), R8
+	SHLQ         $0x02, R8
+	ADDQ         R8, x+8(FP)
+	MOVQ         b+16(FP), R8
+	MOVQ         x+8(FP), R9
+	VPBROADCASTD (R9), Y6
+	VMULPS       Y6, Y0, Y6
+	MOVQ         bStride+48(FP), R9
+	SHLQ         $0x02, R9
+	ADDQ         R9, b+16(FP)
+	MOVQ         xStride+40(FP), R9
+	SHLQ         $0x02, R9
+	ADDQ         R9, x+8(FP)
+	XORL         R9, R9
+	MOVQ         n+24(FP), R10
+	SUBQ         $0x00000010, R10
+	JMP          test4
+
+loop3:
+	VMOVUPS     (AX)(R9*4), Y7
+	VMOVUPS     32(AX)(R9*4), Y8
+	VMOVUPS     (CX)(R9*4), Y9
+	VMOVUPS     32(CX)(R9*4), Y10
+	VFMADD231PS Y9, Y1, Y7
+	VFMADD231PS Y10, Y1, Y8
+	VMOVUPS     (DX)(R9*4), Y9
+	VMOVUPS     32(DX)(R9*4), Y10
+	VFMADD231PS Y9, Y2, Y7
+	VFMADD231PS Y10, Y2, Y8
+	VMOVUPS     (BX)(R9*4), Y9
+	VMOVUPS     32(BX)(R9*4), Y10
+	VFMADD231PS Y9, Y3, Y7
+	VFMADD231PS Y10, Y3, Y8
+	VMOVUPS     (SI)(R9*4), Y9
+	VMOVUPS     32(SI)(R9*4), Y10
+	VFMADD231PS Y9, Y4, Y7
+	VFMADD231PS Y10, Y4, Y8
+	VMOVUPS     (DI)(R9*4), Y9
+	VMOVUPS     32(DI)(R9*4), Y10
+	VFMADD231PS Y9, Y5, Y7
+	VFMADD231PS Y10, Y5, Y8
+	VMOVUPS     (R8)(R9*4), Y9
+	VMOVUPS     32(R8)(R9*4), Y10
+	VFMADD231PS Y9, Y6, Y7
+	VFMADD231PS Y10, Y6, Y8
+	VMOVUPS     Y7, (AX)(R9*4)
+	VMOVUPS     Y8, 32(AX)(R9*4)
+	ADDQ        $0x00000010, R9
+
+test4:
+	CMPQ R9, R10
+	JLE  loop3
+	MOVQ n+24(FP), R10
+	SUBQ $0x00000008, R10
+	JMP  test6
+
+loop5:
+	VMOVUPS     (AX)(R9*4), Y7
+	VMOVUPS     (CX)(R9*4), Y8
+	VFMADD231PS Y8, Y1, Y7
+	VMOVUPS     (DX)(R9*4), Y8
+	VFMADD231PS Y8, Y2, Y7
+	VMOVUPS     (BX)(R9*4), Y8
+	VFMADD231PS Y8, Y3, Y7
+	VMOVUPS     (SI)(R9*4), Y8
+	VFMADD231PS Y8, Y4, Y7
+	VMOVUPS     (DI)(R9*4), Y8
+	VFMADD231PS Y8, Y5, Y7
+	VMOVUPS     (R8)(R9*4), Y8
+	VFMADD231PS Y8, Y6, Y7
+	VMOVUPS     Y7, (AX)(R9*4)
+	ADDQ        $0x00000008, R9
+
+test6:
+	CMPQ        R9, R10
+	JLE         loop5
+	MOVQ        n+24(FP), R10
+	SUBQ        R9, R10
+	JLE         done7
+	MOVQ        R10, R11
+	LEAQ        onesThenZeros<>+0(SB), R10
+	NEGQ        R11
+	VMOVUPS     32(R10)(R11*4), Y7
+	VMASKMOVPS  (AX)(R9*4), Y7, Y8
+	VMASKMOVPS  (CX)(R9*4), Y7, Y9
+	VFMADD231PS Y9, Y1, Y8
+	VMASKMOVPS  (DX)(R9*4), Y7, Y1
+	VFMADD231PS Y1, Y2, Y8
+	VMASKMOVPS  (BX)(R9*4), Y7, Y1
+	VFMADD231PS Y1, Y3, Y8
+	VMASKMOVPS  (SI)(R9*4), Y7, Y1
+	VFMADD231PS Y1, Y4, Y8
+	VMASKMOVPS  (DI)(R9*4), Y7, Y1
+	VFMADD231PS Y1, Y5, Y8
+	VMASKMOVPS  (R8)(R9*4), Y7, Y1
+	VFMADD231PS Y1, Y6, Y8
+	VMASKMOVPS  Y8, Y7, (AX)(R9*4)
+
+done7:
+	SUBQ $0x06, depth+32(FP)
+	JMP  while1
+
+done2:
+while8:
+	CMPQ         depth+32(FP), $0x01
+	JL           done9
+	MOVQ         b+16(FP), CX
+	MOVQ         x+8(FP), DX
+	VPBROADCASTD (DX), Y1
+	VMULPS       Y1, Y0, Y1
+	MOVQ         bStride+48(FP), DX
+	SHLQ         $0x02, DX
+	ADDQ         DX, b+16(FP)
+	MOVQ         xStride+40(FP), DX
+	SHLQ         $0x02, DX
+	ADDQ         DX, x+8(FP)
+	XORL         DX, DX
+	MOVQ         n+24(FP), BX
+	SUBQ         $0x00000010, BX
+	JMP          test11
+
+loop10:
+	VMOVUPS     (AX)(DX*4), Y2
+	VMOVUPS     32(AX)(DX*4), Y3
+	VMOVUPS     (CX)(DX*4), Y4
+	VMOVUPS     32(CX)(DX*4), Y5
+	VFMADD231PS Y4, Y1, Y2
+	VFMADD231PS Y5, Y1, Y3
+	VMOVUPS     Y2, (AX)(DX*4)
+	VMOVUPS     Y3, 32(AX)(DX*4)
+	ADDQ        $0x00000010, DX
+
+test11:
+	CMPQ DX, BX
+	JLE  loop10
+	MOVQ n+24(FP), BX
+	SUBQ $0x00000008, BX
+	JMP  test13
+
+loop12:
+	VMOVUPS     (AX)(DX*4), Y2
+	VMOVUPS     (CX)(DX*4), Y3
+	VFMADD231PS Y3, Y1, Y2
+	VMOVUPS     Y2, (AX)(DX*4)
+	ADDQ        $0x00000008, DX
+
+test13:
+	CMPQ        DX, BX
+	JLE         loop12
+	MOVQ        n+24(FP), BX
+	SUBQ        DX, BX
+	JLE         done14
+	MOVQ        BX, SI
+	LEAQ        onesThenZeros<>+0(SB), BX
+	NEGQ        SI
+	VMOVUPS     32(BX)(SI*4), Y2
+	VMASKMOVPS  (AX)(DX*4), Y2, Y3
+	VMASKMOVPS  (CX)(DX*4), Y2, Y4
+	VFMADD231PS Y4, Y1, Y3
+	VMASKMOVPS  Y3, Y2, (AX)(DX*4)
+
+done14:
+	SUBQ $0x01, depth+32(FP)
+	JMP  while8
+
+done9:
 	VZEROUPPER
 	RET
 
@@ -10905,6 +11271,105 @@ test2:
 	VDIVPD     Y4, Y0, Y0
 	VADDPD     Y0, Y2, Y0
 	VMASKMOVPD Y0, Y1, (BX)(DI*8)
+
+done3:
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func remainderDoubleAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX
+TEXT ·remainderDoubleAVX2(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ x+8(FP), AX
+	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
+	MOVQ dst+0(FP), DX
+	MOVQ n+32(FP), BX
+	XORL SI, SI
+	MOVQ BX, DI
+	SUBQ $0x00000004, DI
+	JMP  test2
+
+loop1:
+	VMOVUPD  (AX)(SI*8), Y0
+	VMOVUPD  (CX)(SI*8), Y1
+	VDIVPD   Y1, Y0, Y2
+	VROUNDPD $0x09, Y2, Y2
+	VMULPD   Y2, Y1, Y1
+	VSUBPD   Y1, Y0, Y0
+	VMOVUPD  Y0, (DX)(SI*8)
+	ADDQ     $0x00000004, SI
+
+test2:
+	CMPQ       SI, DI
+	JLE        loop1
+	SUBQ       SI, BX
+	JLE        done3
+	MOVQ       BX, DI
+	LEAQ       onesThenZeros<>+0(SB), BX
+	NEGQ       DI
+	VMOVUPS    32(BX)(DI*8), Y0
+	VMASKMOVPD (AX)(SI*8), Y0, Y1
+	VMASKMOVPD (CX)(SI*8), Y0, Y2
+	VDIVPD     Y2, Y1, Y3
+	VROUNDPD   $0x09, Y3, Y3
+	VMULPD     Y3, Y2, Y2
+	VSUBPD     Y2, Y1, Y1
+	VMASKMOVPD Y1, Y0, (DX)(SI*8)
+
+done3:
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func remainderScalarDoubleAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX2
+TEXT ·remainderScalarDoubleAVX2(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ         x+8(FP), AX
+	VMOVQ        a+40(FP), X0
+	VPBROADCASTQ X0, Y0
+	MOVB         $0x01, ret+56(FP)
+	MOVQ         dst+0(FP), CX
+	MOVQ         n+32(FP), DX
+	XORL         BX, BX
+	MOVQ         DX, SI
+	SUBQ         $0x00000004, SI
+	JMP          test2
+
+loop1:
+	VMOVUPD  (AX)(BX*8), Y1
+	VDIVPD   Y0, Y1, Y2
+	VROUNDPD $0x09, Y2, Y2
+	VMULPD   Y2, Y0, Y2
+	VSUBPD   Y2, Y1, Y1
+	VMOVUPD  Y1, (CX)(BX*8)
+	ADDQ     $0x00000004, BX
+
+test2:
+	CMPQ       BX, SI
+	JLE        loop1
+	SUBQ       BX, DX
+	JLE        done3
+	MOVQ       DX, SI
+	LEAQ       onesThenZeros<>+0(SB), DX
+	NEGQ       SI
+	VMOVUPS    32(DX)(SI*8), Y1
+	VMASKMOVPD (AX)(BX*8), Y1, Y2
+	VDIVPD     Y0, Y2, Y3
+	VROUNDPD   $0x09, Y3, Y3
+	VMULPD     Y3, Y0, Y0
+	VSUBPD     Y0, Y2, Y0
+	VMASKMOVPD Y0, Y1, (CX)(BX*8)
 
 done3:
 	VZEROUPPER
@@ -17051,7 +17516,7 @@ start:
 	VMOVQ        beta+64(FP), X1
 	VPBROADCASTQ X1, Y1
 
-rows1:
+while1:
 	CMPQ   BX, $0x04
 	JL     done2
 	MOVQ   CX, R8
@@ -17189,10 +17654,10 @@ overwrite11:
 	VMOVSD X2, (AX)
 	ADDQ   SI, AX
 	SUBQ   $0x04, BX
-	JMP    rows1
+	JMP    while1
 
 done2:
-rows12:
+while12:
 	CMPQ   BX, $0x01
 	JL     done13
 	MOVQ   CX, R8
@@ -17255,9 +17720,241 @@ overwrite19:
 	VMOVSD X2, (AX)
 	ADDQ   SI, AX
 	SUBQ   $0x01, BX
-	JMP    rows12
+	JMP    while12
 
 done13:
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func addRowsDoubleAVX2(y *byte, x *byte, b *byte, n int, depth int, xStride int, bStride int, alpha uint64)
+// Requires: AVX, AVX2, FMA3
+TEXT ·addRowsDoubleAVX2(SB), NOSPLIT, $0-64
+	JMP constants
+
+start:
+	MOVQ         y+0(FP), AX
+	VMOVQ        alpha+56(FP), X0
+	VPBROADCASTQ X0, Y0
+
+while1:
+	CMPQ         depth+32(FP), $0x06
+	JL           done2
+	MOVQ         b+16(FP), CX
+	MOVQ         x+8(FP), DX
+	VPBROADCASTQ (DX), Y1
+	VMULPD       Y1, Y0, Y1
+	MOVQ         bStride+48(FP), DX
+	SHLQ         $0x03, DX
+	ADDQ         DX, b+16(FP)
+	MOVQ         xStride+40(FP), DX
+	SHLQ         $0x03, DX
+	ADDQ         DX, x+8(FP)
+	MOVQ         b+16(FP), DX
+	MOVQ         x+8(FP), BX
+	VPBROADCASTQ (BX), Y2
+	VMULPD       Y2, Y0, Y2
+	MOVQ         bStride+48(FP), BX
+	SHLQ         $0x03, BX
+	ADDQ         BX, b+16(FP)
+	MOVQ         xStride+40(FP), BX
+	SHLQ         $0x03, BX
+	ADDQ         BX, x+8(FP)
+	MOVQ         b+16(FP), BX
+	MOVQ         x+8(FP), SI
+	VPBROADCASTQ (SI), Y3
+	VMULPD       Y3, Y0, Y3
+	MOVQ         bStride+48(FP), SI
+	SHLQ         $0x03, SI
+	ADDQ         SI, b+16(FP)
+	MOVQ         xStride+40(FP), SI
+	SHLQ         $0x03, SI
+	ADDQ         SI, x+8(FP)
+	MOVQ         b+16(FP), SI
+	MOVQ         x+8(FP), DI
+	VPBROADCASTQ (DI), Y4
+	VMULPD       Y4, Y0, Y4
+	MOVQ         bStride+48(FP), DI
+	SHLQ         $0x03, DI
+	ADDQ         DI, b+16(FP)
+	MOVQ         xStride+40(FP), DI
+	SHLQ         $0x03, DI
+	ADDQ         DI, x+8(FP)
+	MOVQ         b+16(FP), DI
+	MOVQ         x+8(FP), R8
+	VPBROADCASTQ (R8), Y5
+	VMULPD       Y5, Y0, Y5
+	MOVQ         bStride+48(FP), R8
+	SHLQ         $0x03, R8
+	ADDQ         R8, b+16(FP)
+	MOVQ         xStride+40(FP), R8
+	SHLQ         $0x03, R8
+	ADDQ         R8, x+8(FP)
+	MOVQ         b+16(FP), R8
+	MOVQ         x+8(FP), R9
+	VPBROADCASTQ (R9), Y6
+	VMULPD       Y6, Y0, Y6
+	MOVQ         bStride+48(FP), R9
+	SHLQ         $0x03, R9
+	ADDQ         R9, b+16(FP)
+	MOVQ         xStride+40(FP), R9
+	SHLQ         $0x03, R9
+	ADDQ         R9, x+8(FP)
+	XORL         R9, R9
+	MOVQ         n+24(FP), R10
+	SUBQ         $0x00000008, R10
+	JMP          test4
+
+loop3:
+	VMOVUPD     (AX)(R9*8), Y7
+	VMOVUPD     32(AX)(R9*8), Y8
+	VMOVUPD     (CX)(R9*8), Y9
+	VMOVUPD     32(CX)(R9*8), Y10
+	VFMADD231PD Y9, Y1, Y7
+	VFMADD231PD Y10, Y1, Y8
+	VMOVUPD     (DX)(R9*8), Y9
+	VMOVUPD     32(DX)(R9*8), Y10
+	VFMADD231PD Y9, Y2, Y7
+	VFMADD231PD Y10, Y2, Y8
+	VMOVUPD     (BX)(R9*8), Y9
+	VMOVUPD     32(BX)(R9*8), Y10
+	VFMADD231PD Y9, Y3, Y7
+	VFMADD231PD Y10, Y3, Y8
+	VMOVUPD     (SI)(R9*8), Y9
+	VMOVUPD     32(SI)(R9*8), Y10
+	VFMADD231PD Y9, Y4, Y7
+	VFMADD231PD Y10, Y4, Y8
+	VMOVUPD     (DI)(R9*8), Y9
+	VMOVUPD     32(DI)(R9*8), Y10
+	VFMADD231PD Y9, Y5, Y7
+	VFMADD231PD Y10, Y5, Y8
+	VMOVUPD     (R8)(R9*8), Y9
+	VMOVUPD     32(R8)(R9*8), Y10
+	VFMADD231PD Y9, Y6, Y7
+	VFMADD231PD Y10, Y6, Y8
+	VMOVUPD     Y7, (AX)(R9*8)
+	VMOVUPD     Y8, 32(AX)(R9*8)
+	ADDQ        $0x00000008, R9
+
+test4:
+	CMPQ R9, R10
+	JLE  loop3
+	MOVQ n+24(FP), R10
+	SUBQ $0x00000004, R10
+	JMP  test6
+
+loop5:
+	VMOVUPD     (AX)(R9*8), Y7
+	VMOVUPD     (CX)(R9*8), Y8
+	VFMADD231PD Y8, Y1, Y7
+	VMOVUPD     (DX)(R9*8), Y8
+	VFMADD231PD Y8, Y2, Y7
+	VMOVUPD     (BX)(R9*8), Y8
+	VFMADD231PD Y8, Y3, Y7
+	VMOVUPD     (SI)(R9*8), Y8
+	VFMADD231PD Y8, Y4, Y7
+	VMOVUPD     (DI)(R9*8), Y8
+	VFMADD231PD Y8, Y5, Y7
+	VMOVUPD     (R8)(R9*8), Y8
+	VFMADD231PD Y8, Y6, Y7
+	VMOVUPD     Y7, (AX)(R9*8)
+	ADDQ        $0x00000004, R9
+
+test6:
+	CMPQ        R9, R10
+	JLE         loop5
+	MOVQ        n+24(FP), R10
+	SUBQ        R9, R10
+	JLE         done7
+	MOVQ        R10, R11
+	LEAQ        onesThenZeros<>+0(SB), R10
+	NEGQ        R11
+	VMOVUPS     32(R10)(R11*8), Y7
+	VMASKMOVPD  (AX)(R9*8), Y7, Y8
+	VMASKMOVPD  (CX)(R9*8), Y7, Y9
+	VFMADD231PD Y9, Y1, Y8
+	VMASKMOVPD  (DX)(R9*8), Y7, Y1
+	VFMADD231PD Y1, Y2, Y8
+	VMASKMOVPD  (BX)(R9*8), Y7, Y1
+	VFMADD231PD Y1, Y3, Y8
+	VMASKMOVPD  (SI)(R9*8), Y7, Y1
+	VFMADD231PD Y1, Y4, Y8
+	VMASKMOVPD  (DI)(R9*8), Y7, Y1
+	VFMADD231PD Y1, Y5, Y8
+	VMASKMOVPD  (R8)(R9*8), Y7, Y1
+	VFMADD231PD Y1, Y6, Y8
+	VMASKMOVPD  Y8, Y7, (AX)(R9*8)
+
+done7:
+	SUBQ $0x06, depth+32(FP)
+	JMP  while1
+
+done2:
+while8:
+	CMPQ         depth+32(FP), $0x01
+	JL           done9
+	MOVQ         b+16(FP), CX
+	MOVQ         x+8(FP), DX
+	VPBROADCASTQ (DX), Y1
+	VMULPD       Y1, Y0, Y1
+	MOVQ         bStride+48(FP), DX
+	SHLQ         $0x03, DX
+	ADDQ         DX, b+16(FP)
+	MOVQ         xStride+40(FP), DX
+	SHLQ         $0x03, DX
+	ADDQ         DX, x+8(FP)
+	XORL         DX, DX
+	MOVQ         n+24(FP), BX
+	SUBQ         $0x00000008, BX
+	JMP          test11
+
+loop10:
+	VMOVUPD     (AX)(DX*8), Y2
+	VMOVUPD     32(AX)(DX*8), Y3
+	VMOVUPD     (CX)(DX*8), Y4
+	VMOVUPD     32(CX)(DX*8), Y5
+	VFMADD231PD Y4, Y1, Y2
+	VFMADD231PD Y5, Y1, Y3
+	VMOVUPD     Y2, (AX)(DX*8)
+	VMOVUPD     Y3, 32(AX)(DX*8)
+	ADDQ        $0x00000008, DX
+
+test11:
+	CMPQ DX, BX
+	JLE  loop10
+	MOVQ n+24(FP), BX
+	SUBQ $0x00000004, BX
+	JMP  test13
+
+loop12:
+	VMOVUPD     (AX)(DX*8), Y2
+	VMOVUPD     (CX)(DX*8), Y3
+	VFMADD231PD Y3, Y1, Y2
+	VMOVUPD     Y2, (AX)(DX*8)
+	ADDQ        $0x00000004, DX
+
+test13:
+	CMPQ        DX, BX
+	JLE         loop12
+	MOVQ        n+24(FP), BX
+	SUBQ        DX, BX
+	JLE         done14
+	MOVQ        BX, SI
+	LEAQ        onesThenZeros<>+0(SB), BX
+	NEGQ        SI
+	VMOVUPS     32(BX)(SI*8), Y2
+	VMASKMOVPD  (AX)(DX*8), Y2, Y3
+	VMASKMOVPD  (CX)(DX*8), Y2, Y4
+	VFMADD231PD Y4, Y1, Y3
+	VMASKMOVPD  Y3, Y2, (AX)(DX*8)
+
+done14:
+	SUBQ $0x01, depth+32(FP)
+	JMP  while8
+
+done9:
 	VZEROUPPER
 	RET
 

@@ -48,6 +48,8 @@ func installAVX512(t *table) {
 	t.types[Float].loops[OpLerp] = lerpFloatAVX512
 	t.types[Float].loops[OpAddMul] = addMulFloatAVX512
 	t.types[Float].loops[OpAddDiv] = addDivFloatAVX512
+	t.types[Float].loops[OpRemainder] = remainderFloatAVX512
+	t.types[Float].loops[OpRemainderScalar] = remainderScalarFloatAVX512
 	t.types[Float].loops[OpExp] = expFloatAVX512
 	t.types[Float].loops[OpLog] = logFloatAVX512
 	t.types[Float].loops[OpTanh] = tanhFloatAVX512
@@ -95,9 +97,10 @@ func installAVX512(t *table) {
 	t.setTranspose(Short, 16, transposeShortAsFloatAVX512, nil)
 	t.types[Float].multiply = multiplyFloatAVX512
 	t.types[Float].dotRows = dotRowsFloatAVX512
+	t.types[Float].addRows = addRowsFloatAVX512
 	t.types[Float].packPanels = packPanelsFloatAVX512
 	t.types[Float].correlate = correlateFloatAVX512
-	t.types[Float].lanes, t.types[Float].panel, t.types[Float].blockBytes = 16, 64, 512<<10
+	t.types[Float].lanes, t.types[Float].runLanes, t.types[Float].panel, t.types[Float].blockBytes = 16, 16, 64, 512<<10
 	t.recur = recurFloatAVX512
 	t.types[Double].loops[OpFill] = fillDoubleAVX512
 	t.setStreaming(OpFill, Double, fillStreamingDoubleAVX512)
@@ -142,6 +145,8 @@ func installAVX512(t *table) {
 	t.types[Double].loops[OpLerp] = lerpDoubleAVX512
 	t.types[Double].loops[OpAddMul] = addMulDoubleAVX512
 	t.types[Double].loops[OpAddDiv] = addDivDoubleAVX512
+	t.types[Double].loops[OpRemainder] = remainderDoubleAVX512
+	t.types[Double].loops[OpRemainderScalar] = remainderScalarDoubleAVX512
 	t.types[Double].loops[OpExp] = expDoubleAVX512
 	t.types[Double].loops[OpLog] = logDoubleAVX512
 	t.types[Double].loops[OpTanh] = tanhDoubleAVX512
@@ -187,9 +192,10 @@ func installAVX512(t *table) {
 	t.setTranspose(Double, 8, transposeDoubleAVX512, transposeMaskedDoubleAVX512)
 	t.types[Double].multiply = multiplyDoubleAVX512
 	t.types[Double].dotRows = dotRowsDoubleAVX512
+	t.types[Double].addRows = addRowsDoubleAVX512
 	t.types[Double].packPanels = packPanelsDoubleAVX512
 	t.types[Double].correlate = correlateDoubleAVX512
-	t.types[Double].lanes, t.types[Double].panel, t.types[Double].blockBytes = 8, 32, 512<<10
+	t.types[Double].lanes, t.types[Double].runLanes, t.types[Double].panel, t.types[Double].blockBytes = 8, 8, 32, 512<<10
 	t.uniforms = uniformsDoubleAVX512
 }
 
@@ -236,6 +242,8 @@ func addScaledStreamingFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func lerpFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func addMulFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func addDivFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
+func remainderFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
+func remainderScalarFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func expFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func logFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func tanhFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
@@ -286,6 +294,7 @@ func transposeByteAsFloatAVX512(dst pointer, dstStride int, src pointer, srcStri
 func transposeShortAsFloatAVX512(dst pointer, dstStride int, src pointer, srcStride, rows, cols int)
 func multiplyFloatAVX512(c, a, b pointer, rows, cols, depth, cStride, aRowStride, aColStride, bStride, panelStride int, alpha, beta Value)
 func dotRowsFloatAVX512(y, a, x pointer, rows, depth, yStride, aStride int, alpha, beta Value)
+func addRowsFloatAVX512(y, x, b pointer, n, depth, xStride, bStride int, alpha Value)
 func packPanelsFloatAVX512(dst, src pointer, depth, panels, srcStride int)
 func correlateFloatAVX512(dst, x, taps pointer, n, stride, rows, cols int)
 func recurFloatAVX512(words, far pointer, n int)
@@ -332,6 +341,8 @@ func addScaledStreamingDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) boo
 func lerpDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func addMulDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func addDivDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
+func remainderDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
+func remainderScalarDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func expDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func logDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func tanhDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
@@ -380,6 +391,7 @@ func transposeDoubleAVX512(dst pointer, dstStride int, src pointer, srcStride, r
 func transposeMaskedDoubleAVX512(dst pointer, dstStride int, src pointer, srcStride, rows, cols int)
 func multiplyDoubleAVX512(c, a, b pointer, rows, cols, depth, cStride, aRowStride, aColStride, bStride, panelStride int, alpha, beta Value)
 func dotRowsDoubleAVX512(y, a, x pointer, rows, depth, yStride, aStride int, alpha, beta Value)
+func addRowsDoubleAVX512(y, x, b pointer, n, depth, xStride, bStride int, alpha Value)
 func packPanelsDoubleAVX512(dst, src pointer, depth, panels, srcStride int)
 func correlateDoubleAVX512(dst, x, taps pointer, n, stride, rows, cols int)
 func uniformsDoubleAVX512(dst, words pointer, n int, low, width float64)

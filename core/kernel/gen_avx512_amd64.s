@@ -2076,6 +2076,116 @@ done3:
 constants:
 	JMP start
 
+// func remainderFloatAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX512F, AVX512VL, BMI2
+TEXT ·remainderFloatAVX512(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ x+8(FP), AX
+	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
+	MOVQ dst+0(FP), DX
+	MOVQ n+32(FP), BX
+	XORL SI, SI
+	MOVQ BX, DI
+	SUBQ $0x00000008, DI
+	JMP  test2
+
+loop1:
+	VCVTPS2PD   (AX)(SI*4), Z0
+	VCVTPS2PD   (CX)(SI*4), Z1
+	VDIVPD      Z1, Z0, Z2
+	VCVTPD2PS   Z2, Y2
+	VCVTPS2PD   Y2, Z2
+	VRNDSCALEPD $0x09, Z2, Z2
+	VMULPD      Z2, Z1, Z1
+	VSUBPD      Z1, Z0, Z0
+	VCVTPD2PS   Z0, Y0
+	VMOVUPS     Y0, (DX)(SI*4)
+	ADDQ        $0x00000008, SI
+
+test2:
+	CMPQ        SI, DI
+	JLE         loop1
+	SUBQ        SI, BX
+	JLE         done3
+	MOVL        $0xffffffff, DI
+	BZHIL       BX, DI, DI
+	KMOVW       DI, K1
+	VCVTPS2PD.Z (AX)(SI*4), K1, Z0
+	VCVTPS2PD.Z (CX)(SI*4), K1, Z1
+	VDIVPD      Z1, Z0, Z2
+	VCVTPD2PS   Z2, Y2
+	VCVTPS2PD   Y2, Z2
+	VRNDSCALEPD $0x09, Z2, Z2
+	VMULPD      Z2, Z1, Z1
+	VSUBPD      Z1, Z0, Z0
+	VCVTPD2PS   Z0, Y0
+	VMOVUPS     Y0, K1, (DX)(SI*4)
+
+done3:
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func remainderScalarFloatAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX512F, AVX512VL, BMI2
+TEXT ·remainderScalarFloatAVX512(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ         x+8(FP), AX
+	VMOVQ        a+40(FP), X0
+	VPBROADCASTD X0, Z0
+	VCVTPS2PD    Y0, Z0
+	MOVB         $0x01, ret+56(FP)
+	MOVQ         dst+0(FP), CX
+	MOVQ         n+32(FP), DX
+	XORL         BX, BX
+	MOVQ         DX, SI
+	SUBQ         $0x00000008, SI
+	JMP          test2
+
+loop1:
+	VCVTPS2PD   (AX)(BX*4), Z1
+	VDIVPD      Z0, Z1, Z2
+	VCVTPD2PS   Z2, Y2
+	VCVTPS2PD   Y2, Z2
+	VRNDSCALEPD $0x09, Z2, Z2
+	VMULPD      Z2, Z0, Z2
+	VSUBPD      Z2, Z1, Z1
+	VCVTPD2PS   Z1, Y1
+	VMOVUPS     Y1, (CX)(BX*4)
+	ADDQ        $0x00000008, BX
+
+test2:
+	CMPQ        BX, SI
+	JLE         loop1
+	SUBQ        BX, DX
+	JLE         done3
+	MOVL        $0xffffffff, SI
+	BZHIL       DX, SI, SI
+	KMOVW       SI, K1
+	VCVTPS2PD.Z (AX)(BX*4), K1, Z1
+	VDIVPD      Z0, Z1, Z2
+	VCVTPD2PS   Z2, Y2
+	VCVTPS2PD   Y2, Z2
+	VRNDSCALEPD $0x09, Z2, Z2
+	VMULPD      Z2, Z0, Z0
+	VSUBPD      Z0, Z1, Z0
+	VCVTPD2PS   Z0, Y0
+	VMOVUPS     Y0, K1, (CX)(BX*4)
+
+done3:
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
 // func expFloatAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
 // Requires: AVX, AVX512F, BMI2
 TEXT ·expFloatAVX512(SB), NOSPLIT, $0-57
@@ -9560,7 +9670,7 @@ start:
 	VMOVQ        beta+64(FP), X1
 	VPBROADCASTD X1, Z1
 
-rows1:
+while1:
 	CMPQ   BX, $0x04
 	JL     done2
 	MOVQ   CX, R8
@@ -9713,10 +9823,10 @@ overwrite11:
 	VMOVSS X2, (AX)
 	ADDQ   SI, AX
 	SUBQ   $0x04, BX
-	JMP    rows1
+	JMP    while1
 
 done2:
-rows12:
+while12:
 	CMPQ   BX, $0x01
 	JL     done13
 	MOVQ   CX, R8
@@ -9782,9 +9892,239 @@ overwrite19:
 	VMOVSS X2, (AX)
 	ADDQ   SI, AX
 	SUBQ   $0x01, BX
-	JMP    rows12
+	JMP    while12
 
 done13:
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func addRowsFloatAVX512(y *byte, x *byte, b *byte, n int, depth int, xStride int, bStride int, alpha uint64)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·addRowsFloatAVX512(SB), NOSPLIT, $0-64
+	JMP constants
+
+start:
+	MOVQ         y+0(FP), AX
+	VMOVQ        alpha+56(FP), X0
+	VPBROADCASTD X0, Z0
+
+while1:
+	CMPQ         depth+32(FP), $0x06
+	JL           done2
+	MOVQ         b+16(FP), CX
+	MOVQ         x+8(FP), DX
+	VPBROADCASTD (DX), Z1
+	VMULPS       Z1, Z0, Z1
+	MOVQ         bStride+48(FP), DX
+	SHLQ         $0x02, DX
+	ADDQ         DX, b+16(FP)
+	MOVQ         xStride+40(FP), DX
+	SHLQ         $0x02, DX
+	ADDQ         DX, x+8(FP)
+	MOVQ         b+16(FP), DX
+	MOVQ         x+8(FP), BX
+	VPBROADCASTD (BX), Z2
+	VMULPS       Z2, Z0, Z2
+	MOVQ         bStride+48(FP), BX
+	SHLQ         $0x02, BX
+	ADDQ         BX, b+16(FP)
+	MOVQ         xStride+40(FP), BX
+	SHLQ         $0x02, BX
+	ADDQ         BX, x+8(FP)
+	MOVQ         b+16(FP), BX
+	MOVQ         x+8(FP), SI
+	VPBROADCASTD (SI), Z3
+	VMULPS       Z3, Z0, Z3
+	MOVQ         bStride+48(FP), SI
+	SHLQ         $0x02, SI
+	ADDQ         SI, b+16(FP)
+	MOVQ         xStride+40(FP), SI
+	SHLQ         $0x02, SI
+	ADDQ         SI, x+8(FP)
+	MOVQ         b+16(FP), SI
+	MOVQ         x+8(FP), DI
+	VPBROADCASTD (DI), Z4
+	VMULPS       Z4, Z0, Z4
+	MOVQ         bStride+48(FP), DI
+	SHLQ         $0x02, DI
+	ADDQ         DI, b+16(FP)
+	MOVQ         xStride+40(FP), DI
+	SHLQ         $0x02, DI
+	ADDQ         DI, x+8(FP)
+	MOVQ         b+16(FP), DI
+	MOVQ         x+8(FP), R8
+	VPBROADCASTD (R8), Z5
+	VMULPS       Z5, Z0, Z5
+	MOVQ         bStride+48(FP), R8
+	SHLQ         $0x02, R8
+	ADDQ         R8, b+16(FP)
+	MOVQ         xStride+40(FP), R8
+	SHLQ         $0x02, R8
+	ADDQ         R8, x+8(FP)
+	MOVQ         b+16(FP), R8
+	MOVQ         x+8(FP), R9
+	VPBROADCASTD (R9), Z6
+	VMULPS       Z6, Z0, Z6
+	MOVQ         bStride+48(FP), R9
+	SHLQ         $0x02, R9
+	ADDQ         R9, b+16(FP)
+	MOVQ         xStride+40(FP), R9
+	SHLQ         $0x02, R9
+	ADDQ         R9, x+8(FP)
+	XORL         R9, R9
+	MOVQ         n+24(FP), R10
+	SUBQ         $0x00000020, R10
+	JMP          test4
+
+loop3:
+	VMOVUPS     (AX)(R9*4), Z7
+	VMOVUPS     64(AX)(R9*4), Z8
+	VMOVUPS     (CX)(R9*4), Z9
+	VMOVUPS     64(CX)(R9*4), Z10
+	VFMADD231PS Z9, Z1, Z7
+	VFMADD231PS Z10, Z1, Z8
+	VMOVUPS     (DX)(R9*4), Z9
+	VMOVUPS     64(DX)(R9*4), Z10
+	VFMADD231PS Z9, Z2, Z7
+	VFMADD231PS Z10, Z2, Z8
+	VMOVUPS     (BX)(R9*4), Z9
+	VMOVUPS     64(BX)(R9*4), Z10
+	VFMADD231PS Z9, Z3, Z7
+	VFMADD231PS Z10, Z3, Z8
+	VMOVUPS     (SI)(R9*4), Z9
+	VMOVUPS     64(SI)(R9*4), Z10
+	VFMADD231PS Z9, Z4, Z7
+	VFMADD231PS Z10, Z4, Z8
+	VMOVUPS     (DI)(R9*4), Z9
+	VMOVUPS     64(DI)(R9*4), Z10
+	VFMADD231PS Z9, Z5, Z7
+	VFMADD231PS Z10, Z5, Z8
+	VMOVUPS     (R8)(R9*4), Z9
+	VMOVUPS     64(R8)(R9*4), Z10
+	VFMADD231PS Z9, Z6, Z7
+	VFMADD231PS Z10, Z6, Z8
+	VMOVUPS     Z7, (AX)(R9*4)
+	VMOVUPS     Z8, 64(AX)(R9*4)
+	ADDQ        $0x00000020, R9
+
+test4:
+	CMPQ R9, R10
+	JLE  loop3
+	MOVQ n+24(FP), R10
+	SUBQ $0x00000010, R10
+	JMP  test6
+
+loop5:
+	VMOVUPS     (AX)(R9*4), Z7
+	VMOVUPS     (CX)(R9*4), Z8
+	VFMADD231PS Z8, Z1, Z7
+	VMOVUPS     (DX)(R9*4), Z8
+	VFMADD231PS Z8, Z2, Z7
+	VMOVUPS     (BX)(R9*4), Z8
+	VFMADD231PS Z8, Z3, Z7
+	VMOVUPS     (SI)(R9*4), Z8
+	VFMADD231PS Z8, Z4, Z7
+	VMOVUPS     (DI)(R9*4), Z8
+	VFMADD231PS Z8, Z5, Z7
+	VMOVUPS     (R8)(R9*4), Z8
+	VFMADD231PS Z8, Z6, Z7
+	VMOVUPS     Z7, (AX)(R9*4)
+	ADDQ        $0x00000010, R9
+
+test6:
+	CMPQ        R9, R10
+	JLE         loop5
+	MOVQ        n+24(FP), R10
+	SUBQ        R9, R10
+	JLE         done7
+	MOVL        $0xffffffff, R11
+	BZHIL       R10, R11, R11
+	KMOVW       R11, K1
+	VMOVUPS.Z   (AX)(R9*4), K1, Z7
+	VMOVUPS.Z   (CX)(R9*4), K1, Z8
+	VFMADD231PS Z8, Z1, Z7
+	VMOVUPS.Z   (DX)(R9*4), K1, Z1
+	VFMADD231PS Z1, Z2, Z7
+	VMOVUPS.Z   (BX)(R9*4), K1, Z1
+	VFMADD231PS Z1, Z3, Z7
+	VMOVUPS.Z   (SI)(R9*4), K1, Z1
+	VFMADD231PS Z1, Z4, Z7
+	VMOVUPS.Z   (DI)(R9*4), K1, Z1
+	VFMADD231PS Z1, Z5, Z7
+	VMOVUPS.Z   (R8)(R9*4), K1, Z1
+	VFMADD231PS Z1, Z6, Z7
+	VMOVUPS     Z7, K1, (AX)(R9*4)
+
+done7:
+	SUBQ $0x06, depth+32(FP)
+	JMP  while1
+
+done2:
+while8:
+	CMPQ         depth+32(FP), $0x01
+	JL           done9
+	MOVQ         b+16(FP), CX
+	MOVQ         x+8(FP), DX
+	VPBROADCASTD (DX), Z1
+	VMULPS       Z1, Z0, Z1
+	MOVQ         bStride+48(FP), DX
+	SHLQ         $0x02, DX
+	ADDQ         DX, b+16(FP)
+	MOVQ         xStride+40(FP), DX
+	SHLQ         $0x02, DX
+	ADDQ         DX, x+8(FP)
+	XORL         DX, DX
+	MOVQ         n+24(FP), BX
+	SUBQ         $0x00000020, BX
+	JMP          test11
+
+loop10:
+	VMOVUPS     (AX)(DX*4), Z2
+	VMOVUPS     64(AX)(DX*4), Z3
+	VMOVUPS     (CX)(DX*4), Z4
+	VMOVUPS     64(CX)(DX*4), Z5
+	VFMADD231PS Z4, Z1, Z2
+	VFMADD231PS Z5, Z1, Z3
+	VMOVUPS     Z2, (AX)(DX*4)
+	VMOVUPS     Z3, 64(AX)(DX*4)
+	ADDQ        $0x00000020, DX
+
+test11:
+	CMPQ DX, BX
+	JLE  loop10
+	MOVQ n+24(FP), BX
+	SUBQ $0x00000010, BX
+	JMP  test13
+
+loop12:
+	VMOVUPS     (AX)(DX*4), Z2
+	VMOVUPS     (CX)(DX*4), Z3
+	VFMADD231PS Z3, Z1, Z2
+	VMOVUPS     Z2, (AX)(DX*4)
+	ADDQ        $0x00000010, DX
+
+test13:
+	CMPQ        DX, BX
+	JLE         loop12
+	MOVQ        n+24(FP), BX
+	SUBQ        DX, BX
+	JLE         done14
+	MOVL        $0xffffffff, SI
+	BZHIL       BX, SI, SI
+	KMOVW       SI, K1
+	VMOVUPS.Z   (AX)(DX*4), K1, Z2
+	VMOVUPS.Z   (CX)(DX*4), K1, Z3
+	VFMADD231PS Z3, Z1, Z2
+	VMOVUPS     Z2, K1, (AX)(DX*4)
+
+done14:
+	SUBQ $0x01, depth+32(FP)
+	JMP  while8
+
+done9:
 	VZEROUPPER
 	RET
 
@@ -12079,6 +12419,103 @@ test2:
 	VDIVPD    Z3, Z0, Z0
 	VADDPD    Z0, Z1, Z0
 	VMOVUPD   Z0, K1, (BX)(DI*8)
+
+done3:
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func remainderDoubleAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX512F, BMI2
+TEXT ·remainderDoubleAVX512(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ x+8(FP), AX
+	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
+	MOVQ dst+0(FP), DX
+	MOVQ n+32(FP), BX
+	XORL SI, SI
+	MOVQ BX, DI
+	SUBQ $0x00000008, DI
+	JMP  test2
+
+loop1:
+	VMOVUPD     (AX)(SI*8), Z0
+	VMOVUPD     (CX)(SI*8), Z1
+	VDIVPD      Z1, Z0, Z2
+	VRNDSCALEPD $0x09, Z2, Z2
+	VMULPD      Z2, Z1, Z1
+	VSUBPD      Z1, Z0, Z0
+	VMOVUPD     Z0, (DX)(SI*8)
+	ADDQ        $0x00000008, SI
+
+test2:
+	CMPQ        SI, DI
+	JLE         loop1
+	SUBQ        SI, BX
+	JLE         done3
+	MOVL        $0xffffffff, DI
+	BZHIL       BX, DI, DI
+	KMOVW       DI, K1
+	VMOVUPD.Z   (AX)(SI*8), K1, Z0
+	VMOVUPD.Z   (CX)(SI*8), K1, Z1
+	VDIVPD      Z1, Z0, Z2
+	VRNDSCALEPD $0x09, Z2, Z2
+	VMULPD      Z2, Z1, Z1
+	VSUBPD      Z1, Z0, Z0
+	VMOVUPD     Z0, K1, (DX)(SI*8)
+
+done3:
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func remainderScalarDoubleAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX512F, BMI2
+TEXT ·remainderScalarDoubleAVX512(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ         x+8(FP), AX
+	VMOVQ        a+40(FP), X0
+	VPBROADCASTQ X0, Z0
+	MOVB         $0x01, ret+56(FP)
+	MOVQ         dst+0(FP), CX
+	MOVQ         n+32(FP), DX
+	XORL         BX, BX
+	MOVQ         DX, SI
+	SUBQ         $0x00000008, SI
+	JMP          test2
+
+loop1:
+	VMOVUPD     (AX)(BX*8), Z1
+	VDIVPD      Z0, Z1, Z2
+	VRNDSCALEPD $0x09, Z2, Z2
+	VMULPD      Z2, Z0, Z2
+	VSUBPD      Z2, Z1, Z1
+	VMOVUPD     Z1, (CX)(BX*8)
+	ADDQ        $0x00000008, BX
+
+test2:
+	CMPQ        BX, SI
+	JLE         loop1
+	SUBQ        BX, DX
+	JLE         done3
+	MOVL        $0xffffffff, SI
+	BZHIL       DX, SI, SI
+	KMOVW       SI, K1
+	VMOVUPD.Z   (AX)(BX*8), K1, Z1
+	VDIVPD      Z0, Z1, Z2
+	VRNDSCALEPD $0x09, Z2, Z2
+	VMULPD      Z2, Z0, Z0
+	VSUBPD      Z0, Z1, Z0
+	VMOVUPD     Z0, K1, (CX)(BX*8)
 
 done3:
 	VZEROUPPER
@@ -19414,7 +19851,7 @@ start:
 	VMOVQ        beta+64(FP), X1
 	VPBROADCASTQ X1, Z1
 
-rows1:
+while1:
 	CMPQ   BX, $0x04
 	JL     done2
 	MOVQ   CX, R8
@@ -19559,10 +19996,10 @@ overwrite11:
 	VMOVSD X3, (AX)
 	ADDQ   SI, AX
 	SUBQ   $0x04, BX
-	JMP    rows1
+	JMP    while1
 
 done2:
-rows12:
+while12:
 	CMPQ   BX, $0x01
 	JL     done13
 	MOVQ   CX, R8
@@ -19626,9 +20063,239 @@ overwrite19:
 	VMOVSD X3, (AX)
 	ADDQ   SI, AX
 	SUBQ   $0x01, BX
-	JMP    rows12
+	JMP    while12
 
 done13:
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func addRowsDoubleAVX512(y *byte, x *byte, b *byte, n int, depth int, xStride int, bStride int, alpha uint64)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·addRowsDoubleAVX512(SB), NOSPLIT, $0-64
+	JMP constants
+
+start:
+	MOVQ         y+0(FP), AX
+	VMOVQ        alpha+56(FP), X0
+	VPBROADCASTQ X0, Z0
+
+while1:
+	CMPQ         depth+32(FP), $0x06
+	JL           done2
+	MOVQ         b+16(FP), CX
+	MOVQ         x+8(FP), DX
+	VPBROADCASTQ (DX), Z1
+	VMULPD       Z1, Z0, Z1
+	MOVQ         bStride+48(FP), DX
+	SHLQ         $0x03, DX
+	ADDQ         DX, b+16(FP)
+	MOVQ         xStride+40(FP), DX
+	SHLQ         $0x03, DX
+	ADDQ         DX, x+8(FP)
+	MOVQ         b+16(FP), DX
+	MOVQ         x+8(FP), BX
+	VPBROADCASTQ (BX), Z2
+	VMULPD       Z2, Z0, Z2
+	MOVQ         bStride+48(FP), BX
+	SHLQ         $0x03, BX
+	ADDQ         BX, b+16(FP)
+	MOVQ         xStride+40(FP), BX
+	SHLQ         $0x03, BX
+	ADDQ         BX, x+8(FP)
+	MOVQ         b+16(FP), BX
+	MOVQ         x+8(FP), SI
+	VPBROADCASTQ (SI), Z3
+	VMULPD       Z3, Z0, Z3
+	MOVQ         bStride+48(FP), SI
+	SHLQ         $0x03, SI
+	ADDQ         SI, b+16(FP)
+	MOVQ         xStride+40(FP), SI
+	SHLQ         $0x03, SI
+	ADDQ         SI, x+8(FP)
+	MOVQ         b+16(FP), SI
+	MOVQ         x+8(FP), DI
+	VPBROADCASTQ (DI), Z4
+	VMULPD       Z4, Z0, Z4
+	MOVQ         bStride+48(FP), DI
+	SHLQ         $0x03, DI
+	ADDQ         DI, b+16(FP)
+	MOVQ         xStride+40(FP), DI
+	SHLQ         $0x03, DI
+	ADDQ         DI, x+8(FP)
+	MOVQ         b+16(FP), DI
+	MOVQ         x+8(FP), R8
+	VPBROADCASTQ (R8), Z5
+	VMULPD       Z5, Z0, Z5
+	MOVQ         bStride+48(FP), R8
+	SHLQ         $0x03, R8
+	ADDQ         R8, b+16(FP)
+	MOVQ         xStride+40(FP), R8
+	SHLQ         $0x03, R8
+	ADDQ         R8, x+8(FP)
+	MOVQ         b+16(FP), R8
+	MOVQ         x+8(FP), R9
+	VPBROADCASTQ (R9), Z6
+	VMULPD       Z6, Z0, Z6
+	MOVQ         bStride+48(FP), R9
+	SHLQ         $0x03, R9
+	ADDQ         R9, b+16(FP)
+	MOVQ         xStride+40(FP), R9
+	SHLQ         $0x03, R9
+	ADDQ         R9, x+8(FP)
+	XORL         R9, R9
+	MOVQ         n+24(FP), R10
+	SUBQ         $0x00000010, R10
+	JMP          test4
+
+loop3:
+	VMOVUPD     (AX)(R9*8), Z7
+	VMOVUPD     64(AX)(R9*8), Z8
+	VMOVUPD     (CX)(R9*8), Z9
+	VMOVUPD     64(CX)(R9*8), Z10
+	VFMADD231PD Z9, Z1, Z7
+	VFMADD231PD Z10, Z1, Z8
+	VMOVUPD     (DX)(R9*8), Z9
+	VMOVUPD     64(DX)(R9*8), Z10
+	VFMADD231PD Z9, Z2, Z7
+	VFMADD231PD Z10, Z2, Z8
+	VMOVUPD     (BX)(R9*8), Z9
+	VMOVUPD     64(BX)(R9*8), Z10
+	VFMADD231PD Z9, Z3, Z7
+	VFMADD231PD Z10, Z3, Z8
+	VMOVUPD     (SI)(R9*8), Z9
+	VMOVUPD     64(SI)(R9*8), Z10
+	VFMADD231PD Z9, Z4, Z7
+	VFMADD231PD Z10, Z4, Z8
+	VMOVUPD     (DI)(R9*8), Z9
+	VMOVUPD     64(DI)(R9*8), Z10
+	VFMADD231PD Z9, Z5, Z7
+	VFMADD231PD Z10, Z5, Z8
+	VMOVUPD     (R8)(R9*8), Z9
+	VMOVUPD     64(R8)(R9*8), Z10
+	VFMADD231PD Z9, Z6, Z7
+	VFMADD231PD Z10, Z6, Z8
+	VMOVUPD     Z7, (AX)(R9*8)
+	VMOVUPD     Z8, 64(AX)(R9*8)
+	ADDQ        $0x00000010, R9
+
+test4:
+	CMPQ R9, R10
+	JLE  loop3
+	MOVQ n+24(FP), R10
+	SUBQ $0x00000008, R10
+	JMP  test6
+
+loop5:
+	VMOVUPD     (AX)(R9*8), Z7
+	VMOVUPD     (CX)(R9*8), Z8
+	VFMADD231PD Z8, Z1, Z7
+	VMOVUPD     (DX)(R9*8), Z8
+	VFMADD231PD Z8, Z2, Z7
+	VMOVUPD     (BX)(R9*8), Z8
+	VFMADD231PD Z8, Z3, Z7
+	VMOVUPD     (SI)(R9*8), Z8
+	VFMADD231PD Z8, Z4, Z7
+	VMOVUPD     (DI)(R9*8), Z8
+	VFMADD231PD Z8, Z5, Z7
+	VMOVUPD     (R8)(R9*8), Z8
+	VFMADD231PD Z8, Z6, Z7
+	VMOVUPD     Z7, (AX)(R9*8)
+	ADDQ        $0x00000008, R9
+
+test6:
+	CMPQ        R9, R10
+	JLE         loop5
+	MOVQ        n+24(FP), R10
+	SUBQ        R9, R10
+	JLE         done7
+	MOVL        $0xffffffff, R11
+	BZHIL       R10, R11, R11
+	KMOVW       R11, K1
+	VMOVUPD.Z   (AX)(R9*8), K1, Z7
+	VMOVUPD.Z   (CX)(R9*8), K1, Z8
+	VFMADD231PD Z8, Z1, Z7
+	VMOVUPD.Z   (DX)(R9*8), K1, Z1
+	VFMADD231PD Z1, Z2, Z7
+	VMOVUPD.Z   (BX)(R9*8), K1, Z1
+	VFMADD231PD Z1, Z3, Z7
+	VMOVUPD.Z   (SI)(R9*8), K1, Z1
+	VFMADD231PD Z1, Z4, Z7
+	VMOVUPD.Z   (DI)(R9*8), K1, Z1
+	VFMADD231PD Z1, Z5, Z7
+	VMOVUPD.Z   (R8)(R9*8), K1, Z1
+	VFMADD231PD Z1, Z6, Z7
+	VMOVUPD     Z7, K1, (AX)(R9*8)
+
+done7:
+	SUBQ $0x06, depth+32(FP)
+	JMP  while1
+
+done2:
+while8:
+	CMPQ         depth+32(FP), $0x01
+	JL           done9
+	MOVQ         b+16(FP), CX
+	MOVQ         x+8(FP), DX
+	VPBROADCASTQ (DX), Z1
+	VMULPD       Z1, Z0, Z1
+	MOVQ         bStride+48(FP), DX
+	SHLQ         $0x03, DX
+	ADDQ         DX, b+16(FP)
+	MOVQ         xStride+40(FP), DX
+	SHLQ         $0x03, DX
+	ADDQ         DX, x+8(FP)
+	XORL         DX, DX
+	MOVQ         n+24(FP), BX
+	SUBQ         $0x00000010, BX
+	JMP          test11
+
+loop10:
+	VMOVUPD     (AX)(DX*8), Z2
+	VMOVUPD     64(AX)(DX*8), Z3
+	VMOVUPD     (CX)(DX*8), Z4
+	VMOVUPD     64(CX)(DX*8), Z5
+	VFMADD231PD Z4, Z1, Z2
+	VFMADD231PD Z5, Z1, Z3
+	VMOVUPD     Z2, (AX)(DX*8)
+	VMOVUPD     Z3, 64(AX)(DX*8)
+	ADDQ        $0x00000010, DX
+
+test11:
+	CMPQ DX, BX
+	JLE  loop10
+	MOVQ n+24(FP), BX
+	SUBQ $0x00000008, BX
+	JMP  test13
+
+loop12:
+	VMOVUPD     (AX)(DX*8), Z2
+	VMOVUPD     (CX)(DX*8), Z3
+	VFMADD231PD Z3, Z1, Z2
+	VMOVUPD     Z2, (AX)(DX*8)
+	ADDQ        $0x00000008, DX
+
+test13:
+	CMPQ        DX, BX
+	JLE         loop12
+	MOVQ        n+24(FP), BX
+	SUBQ        DX, BX
+	JLE         done14
+	MOVL        $0xffffffff, SI
+	BZHIL       BX, SI, SI
+	KMOVW       SI, K1
+	VMOVUPD.Z   (AX)(DX*8), K1, Z2
+	VMOVUPD.Z   (CX)(DX*8), K1, Z3
+	VFMADD231PD Z3, Z1, Z2
+	VMOVUPD     Z2, K1, (AX)(DX*8)
+
+done14:
+	SUBQ $0x01, depth+32(FP)
+	JMP  while8
+
+done9:
 	VZEROUPPER
 	RET
 

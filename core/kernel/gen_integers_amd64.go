@@ -24,6 +24,7 @@ func installIntegers(t *table) {
 	t.setPartialLoop(OpNeg, Byte, 32, negByteAVX2)
 	t.setPartialLoop(OpAbs, Byte, 32, absByteAVX2)
 	t.setPartialLoop(OpClamp, Byte, 32, clampByteAVX2)
+	t.setPartialLoop(OpSign, Byte, 32, signByteAVX2)
 	t.setPartialLoop(OpAddScaled, Byte, 32, addScaledByteAVX2)
 	t.setPartialLoop(OpEq, Byte, 32, eqByteAVX2)
 	t.setPartialLoop(OpEqScalar, Byte, 32, eqScalarByteAVX2)
@@ -39,6 +40,7 @@ func installIntegers(t *table) {
 	t.setPartialLoop(OpGeScalar, Byte, 32, geScalarByteAVX2)
 	t.setPartialConversion(Byte, Char, 32, charToByteAVX2)
 	t.setIntegerReductions(Byte, 32, sumByteAVX2, addRowByteAVX2, zeroBytesByteAVX2)
+	t.setIntegerProducts(Byte, 32, dotByteAVX2, addRowsByteAVX2)
 	t.setPartialLoop(OpAdd, Char, 32, addCharAVX2)
 	t.setPartialLoop(OpAddScalar, Char, 32, addScalarCharAVX2)
 	t.setPartialLoop(OpSub, Char, 32, subCharAVX2)
@@ -58,6 +60,7 @@ func installIntegers(t *table) {
 	t.setPartialLoop(OpNeg, Char, 32, negCharAVX2)
 	t.setPartialLoop(OpAbs, Char, 32, absCharAVX2)
 	t.setPartialLoop(OpClamp, Char, 32, clampCharAVX2)
+	t.setPartialLoop(OpSign, Char, 32, signCharAVX2)
 	t.setPartialLoop(OpAddScaled, Char, 32, addScaledCharAVX2)
 	t.setPartialLoop(OpEq, Char, 32, eqCharAVX2)
 	t.setPartialLoop(OpEqScalar, Char, 32, eqScalarCharAVX2)
@@ -73,6 +76,7 @@ func installIntegers(t *table) {
 	t.setPartialLoop(OpGeScalar, Char, 32, geScalarCharAVX2)
 	t.setPartialConversion(Char, Byte, 32, byteToCharAVX2)
 	t.setIntegerReductions(Char, 32, sumCharAVX2, addRowCharAVX2, zeroBytesCharAVX2)
+	t.setIntegerProducts(Char, 32, dotCharAVX2, addRowsCharAVX2)
 	t.setPartialLoop(OpAdd, Short, 16, addShortAVX2)
 	t.setPartialLoop(OpAddScalar, Short, 16, addScalarShortAVX2)
 	t.setPartialLoop(OpSub, Short, 16, subShortAVX2)
@@ -92,6 +96,7 @@ func installIntegers(t *table) {
 	t.setPartialLoop(OpNeg, Short, 16, negShortAVX2)
 	t.setPartialLoop(OpAbs, Short, 16, absShortAVX2)
 	t.setPartialLoop(OpClamp, Short, 16, clampShortAVX2)
+	t.setPartialLoop(OpSign, Short, 16, signShortAVX2)
 	t.setPartialLoop(OpAddScaled, Short, 16, addScaledShortAVX2)
 	t.setPartialLoop(OpEq, Short, 16, eqShortAVX2)
 	t.setPartialLoop(OpEqScalar, Short, 16, eqScalarShortAVX2)
@@ -110,6 +115,7 @@ func installIntegers(t *table) {
 	t.setPartialConversion(Short, Char, 16, charToShortAVX2)
 	t.setPartialConversion(Char, Short, 16, charFromShortAVX2)
 	t.setIntegerReductions(Short, 16, sumShortAVX2, addRowShortAVX2, zeroBytesShortAVX2)
+	t.setIntegerProducts(Short, 16, dotShortAVX2, addRowsShortAVX2)
 	t.setPartialLoop(OpAdd, Int, 8, addIntAVX2)
 	t.setPartialLoop(OpAddScalar, Int, 8, addScalarIntAVX2)
 	t.setPartialLoop(OpSub, Int, 8, subIntAVX2)
@@ -129,6 +135,7 @@ func installIntegers(t *table) {
 	t.setPartialLoop(OpNeg, Int, 8, negIntAVX2)
 	t.setPartialLoop(OpAbs, Int, 8, absIntAVX2)
 	t.setPartialLoop(OpClamp, Int, 8, clampIntAVX2)
+	t.setPartialLoop(OpSign, Int, 8, signIntAVX2)
 	t.setPartialLoop(OpAddScaled, Int, 8, addScaledIntAVX2)
 	t.setPartialLoop(OpEq, Int, 8, eqIntAVX2)
 	t.setPartialLoop(OpEqScalar, Int, 8, eqScalarIntAVX2)
@@ -149,6 +156,7 @@ func installIntegers(t *table) {
 	t.setPartialConversion(Int, Short, 8, shortToIntAVX2)
 	t.setPartialConversion(Short, Int, 8, shortFromIntAVX2)
 	t.setIntegerReductions(Int, 8, sumIntAVX2, addRowIntAVX2, zeroBytesIntAVX2)
+	t.setIntegerProducts(Int, 8, dotIntAVX2, addRowsIntAVX2)
 	t.setPartialLoop(OpAdd, Long, 4, addLongAVX2)
 	t.setPartialLoop(OpAddScalar, Long, 4, addScalarLongAVX2)
 	t.setPartialLoop(OpSub, Long, 4, subLongAVX2)
@@ -168,6 +176,7 @@ func installIntegers(t *table) {
 	t.setPartialLoop(OpNeg, Long, 4, negLongAVX2)
 	t.setPartialLoop(OpAbs, Long, 4, absLongAVX2)
 	t.setPartialLoop(OpClamp, Long, 4, clampLongAVX2)
+	t.setPartialLoop(OpSign, Long, 4, signLongAVX2)
 	t.setPartialLoop(OpAddScaled, Long, 4, addScaledLongAVX2)
 	t.setPartialLoop(OpEq, Long, 4, eqLongAVX2)
 	t.setPartialLoop(OpEqScalar, Long, 4, eqScalarLongAVX2)
@@ -190,6 +199,7 @@ func installIntegers(t *table) {
 	t.setPartialConversion(Long, Int, 4, intToLongAVX2)
 	t.setPartialConversion(Int, Long, 4, intFromLongAVX2)
 	t.setIntegerReductions(Long, 4, sumLongAVX2, addRowLongAVX2, zeroBytesLongAVX2)
+	t.setIntegerProducts(Long, 4, dotLongAVX2, addRowsLongAVX2)
 }
 
 func addByteAVX2(dst, x, y, z pointer, n int, a, b Value) bool
@@ -211,6 +221,7 @@ func xorScalarByteAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func negByteAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func absByteAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func clampByteAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func signByteAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func addScaledByteAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func eqByteAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func eqScalarByteAVX2(dst, x, y, z pointer, n int, a, b Value) bool
@@ -228,6 +239,8 @@ func charToByteAVX2(dst, src pointer, n int)
 func sumByteAVX2(x pointer, n int) Value
 func addRowByteAVX2(acc, x pointer, n int)
 func zeroBytesByteAVX2(x pointer, n int) int
+func dotByteAVX2(x, y pointer, n int) Value
+func addRowsByteAVX2(y, x, b pointer, n, depth, xStride, bStride int, alpha Value)
 func addCharAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func addScalarCharAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func subCharAVX2(dst, x, y, z pointer, n int, a, b Value) bool
@@ -247,6 +260,7 @@ func xorScalarCharAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func negCharAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func absCharAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func clampCharAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func signCharAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func addScaledCharAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func eqCharAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func eqScalarCharAVX2(dst, x, y, z pointer, n int, a, b Value) bool
@@ -264,6 +278,8 @@ func byteToCharAVX2(dst, src pointer, n int)
 func sumCharAVX2(x pointer, n int) Value
 func addRowCharAVX2(acc, x pointer, n int)
 func zeroBytesCharAVX2(x pointer, n int) int
+func dotCharAVX2(x, y pointer, n int) Value
+func addRowsCharAVX2(y, x, b pointer, n, depth, xStride, bStride int, alpha Value)
 func addShortAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func addScalarShortAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func subShortAVX2(dst, x, y, z pointer, n int, a, b Value) bool
@@ -283,6 +299,7 @@ func xorScalarShortAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func negShortAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func absShortAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func clampShortAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func signShortAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func addScaledShortAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func eqShortAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func eqScalarShortAVX2(dst, x, y, z pointer, n int, a, b Value) bool
@@ -303,6 +320,8 @@ func charFromShortAVX2(dst, src pointer, n int)
 func sumShortAVX2(x pointer, n int) Value
 func addRowShortAVX2(acc, x pointer, n int)
 func zeroBytesShortAVX2(x pointer, n int) int
+func dotShortAVX2(x, y pointer, n int) Value
+func addRowsShortAVX2(y, x, b pointer, n, depth, xStride, bStride int, alpha Value)
 func addIntAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func addScalarIntAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func subIntAVX2(dst, x, y, z pointer, n int, a, b Value) bool
@@ -322,6 +341,7 @@ func xorScalarIntAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func negIntAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func absIntAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func clampIntAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func signIntAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func addScaledIntAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func eqIntAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func eqScalarIntAVX2(dst, x, y, z pointer, n int, a, b Value) bool
@@ -344,6 +364,8 @@ func shortFromIntAVX2(dst, src pointer, n int)
 func sumIntAVX2(x pointer, n int) Value
 func addRowIntAVX2(acc, x pointer, n int)
 func zeroBytesIntAVX2(x pointer, n int) int
+func dotIntAVX2(x, y pointer, n int) Value
+func addRowsIntAVX2(y, x, b pointer, n, depth, xStride, bStride int, alpha Value)
 func addLongAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func addScalarLongAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func subLongAVX2(dst, x, y, z pointer, n int, a, b Value) bool
@@ -363,6 +385,7 @@ func xorScalarLongAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func negLongAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func absLongAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func clampLongAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func signLongAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func addScaledLongAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func eqLongAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func eqScalarLongAVX2(dst, x, y, z pointer, n int, a, b Value) bool
@@ -387,3 +410,5 @@ func intFromLongAVX2(dst, src pointer, n int)
 func sumLongAVX2(x pointer, n int) Value
 func addRowLongAVX2(acc, x pointer, n int)
 func zeroBytesLongAVX2(x pointer, n int) int
+func dotLongAVX2(x, y pointer, n int) Value
+func addRowsLongAVX2(y, x, b pointer, n, depth, xStride, bStride int, alpha Value)

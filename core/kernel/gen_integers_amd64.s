@@ -642,6 +642,43 @@ constants:
 	VPBROADCASTB x80<>+0(SB), Y3
 	JMP          start
 
+// func signByteAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX2
+TEXT ·signByteAVX2(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
+	MOVQ dst+0(FP), CX
+	MOVQ n+32(FP), DX
+	XORL BX, BX
+	SUBQ $0x00000020, DX
+	JMP  test2
+
+loop1:
+	VMOVUPD  (AX)(BX*1), Y0
+	VXORPD   Y2, Y1, Y3
+	VXORPD   Y2, Y0, Y4
+	VPCMPGTB Y4, Y3, Y3
+	VXORPD   Y2, Y0, Y0
+	VXORPD   Y2, Y1, Y4
+	VPCMPGTB Y4, Y0, Y0
+	VPSUBB   Y0, Y3, Y0
+	VMOVUPD  Y0, (CX)(BX*1)
+	ADDQ     $0x00000020, BX
+
+test2:
+	CMPQ BX, DX
+	JLE  loop1
+	VZEROUPPER
+	RET
+
+constants:
+	VPBROADCASTB x0<>+0(SB), Y1
+	VPBROADCASTB x80<>+0(SB), Y2
+	JMP          start
+
 // func addScaledByteAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
 // Requires: AVX, AVX2
 TEXT ·addScaledByteAVX2(SB), NOSPLIT, $0-57
@@ -1249,6 +1286,306 @@ test2:
 constants:
 	VPBROADCASTB x0<>+0(SB), Y0
 	JMP          start
+
+// func dotByteAVX2(x *byte, y *byte, n int) uint64
+// Requires: AVX, AVX2
+TEXT ·dotByteAVX2(SB), NOSPLIT, $0-32
+	JMP constants
+
+start:
+	MOVQ   x+0(FP), AX
+	MOVQ   y+8(FP), CX
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	MOVQ   n+16(FP), DX
+	XORL   BX, BX
+	MOVQ   DX, SI
+	SUBQ   $0x00000008, SI
+	JMP    test2
+
+loop1:
+	VPMOVZXBQ (AX)(BX*1), Y2
+	VPMOVZXBQ 4(AX)(BX*1), Y3
+	VPMOVZXBQ (CX)(BX*1), Y4
+	VPMOVZXBQ 4(CX)(BX*1), Y5
+	VPMULDQ   Y4, Y2, Y2
+	VPMULDQ   Y5, Y3, Y3
+	VPADDQ    Y2, Y0, Y0
+	VPADDQ    Y3, Y1, Y1
+	ADDQ      $0x00000008, BX
+
+test2:
+	CMPQ BX, SI
+	JLE  loop1
+	SUBQ $0x00000004, DX
+	JMP  test4
+
+loop3:
+	VPMOVZXBQ (AX)(BX*1), Y2
+	VPMOVZXBQ (CX)(BX*1), Y3
+	VPMULDQ   Y3, Y2, Y2
+	VPADDQ    Y2, Y0, Y0
+	ADDQ      $0x00000004, BX
+
+test4:
+	CMPQ         BX, DX
+	JLE          loop3
+	VPADDQ       Y0, Y1, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VPADDQ       X0, X1, X1
+	VPSRLDQ      $0x08, X1, X0
+	VPADDQ       X1, X0, X0
+	VMOVQ        X0, ret+24(FP)
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func addRowsByteAVX2(y *byte, x *byte, b *byte, n int, depth int, xStride int, bStride int, alpha uint64)
+// Requires: AVX, AVX2
+TEXT ·addRowsByteAVX2(SB), NOSPLIT, $0-64
+	JMP constants
+
+start:
+	MOVQ         y+0(FP), AX
+	VMOVQ        alpha+56(FP), X0
+	VPBROADCASTB X0, Y0
+
+while1:
+	CMPQ         depth+32(FP), $0x06
+	JL           done2
+	MOVQ         b+16(FP), CX
+	MOVQ         x+8(FP), DX
+	VPBROADCASTB (DX), Y1
+	VPMULLW      Y1, Y0, Y2
+	VPSRLW       $0x08, Y1, Y1
+	VPSRLW       $0x08, Y0, Y3
+	VPMULLW      Y1, Y3, Y1
+	VPSLLW       $0x08, Y2, Y2
+	VPSRLW       $0x08, Y2, Y2
+	VPSLLW       $0x08, Y1, Y1
+	VORPD        Y1, Y2, Y1
+	MOVQ         bStride+48(FP), DX
+	SHLQ         $0x00, DX
+	ADDQ         DX, b+16(FP)
+	MOVQ         xStride+40(FP), DX
+	SHLQ         $0x00, DX
+	ADDQ         DX, x+8(FP)
+	MOVQ         b+16(FP), DX
+	MOVQ         x+8(FP), BX
+	VPBROADCASTB (BX), Y2
+	VPMULLW      Y2, Y0, Y3
+	VPSRLW       $0x08, Y2, Y2
+	VPSRLW       $0x08, Y0, Y4
+	VPMULLW      Y2, Y4, Y2
+	VPSLLW       $0x08, Y3, Y3
+	VPSRLW       $0x08, Y3, Y3
+	VPSLLW       $0x08, Y2, Y2
+	VORPD        Y2, Y3, Y2
+	MOVQ         bStride+48(FP), BX
+	SHLQ         $0x00, BX
+	ADDQ         BX, b+16(FP)
+	MOVQ         xStride+40(FP), BX
+	SHLQ         $0x00, BX
+	ADDQ         BX, x+8(FP)
+	MOVQ         b+16(FP), BX
+	MOVQ         x+8(FP), SI
+	VPBROADCASTB (SI), Y3
+	VPMULLW      Y3, Y0, Y4
+	VPSRLW       $0x08, Y3, Y3
+	VPSRLW       $0x08, Y0, Y5
+	VPMULLW      Y3, Y5, Y3
+	VPSLLW       $0x08, Y4, Y4
+	VPSRLW       $0x08, Y4, Y4
+	VPSLLW       $0x08, Y3, Y3
+	VORPD        Y3, Y4, Y3
+	MOVQ         bStride+48(FP), SI
+	SHLQ         $0x00, SI
+	ADDQ         SI, b+16(FP)
+	MOVQ         xStride+40(FP), SI
+	SHLQ         $0x00, SI
+	ADDQ         SI, x+8(FP)
+	MOVQ         b+16(FP), SI
+	MOVQ         x+8(FP), DI
+	VPBROADCASTB (DI), Y4
+	VPMULLW      Y4, Y0, Y5
+	VPSRLW       $0x08, Y4, Y4
+	VPSRLW       $0x08, Y0, Y6
+	VPMULLW      Y4, Y6, Y4
+	VPSLLW       $0x08, Y5, Y5
+	VPSRLW       $0x08, Y5, Y5
+	VPSLLW       $0x08, Y4, Y4
+	VORPD        Y4, Y5, Y4
+	MOVQ         bStride+48(FP), DI
+	SHLQ         $0x00, DI
+	ADDQ         DI, b+16(FP)
+	MOVQ         xStride+40(FP), DI
+	SHLQ         $0x00, DI
+	ADDQ         DI, x+8(FP)
+	MOVQ         b+16(FP), DI
+	MOVQ         x+8(FP), R8
+	VPBROADCASTB (R8), Y5
+	VPMULLW      Y5, Y0, Y6
+	VPSRLW       $0x08, Y5, Y5
+	VPSRLW       $0x08, Y0, Y7
+	VPMULLW      Y5, Y7, Y5
+	VPSLLW       $0x08, Y6, Y6
+	VPSRLW       $0x08, Y6, Y6
+	VPSLLW       $0x08, Y5, Y5
+	VORPD        Y5, Y6, Y5
+	MOVQ         bStride+48(FP), R8
+	SHLQ         $0x00, R8
+	ADDQ         R8, b+16(FP)
+	MOVQ         xStride+40(FP), R8
+	SHLQ         $0x00, R8
+	ADDQ         R8, x+8(FP)
+	MOVQ         b+16(FP), R8
+	MOVQ         x+8(FP), R9
+	VPBROADCASTB (R9), Y6
+	VPMULLW      Y6, Y0, Y7
+	VPSRLW       $0x08, Y6, Y6
+	VPSRLW       $0x08, Y0, Y8
+	VPMULLW      Y6, Y8, Y6
+	VPSLLW       $0x08, Y7, Y7
+	VPSRLW       $0x08, Y7, Y7
+	VPSLLW       $0x08, Y6, Y6
+	VORPD        Y6, Y7, Y6
+	MOVQ         bStride+48(FP), R9
+	SHLQ         $0x00, R9
+	ADDQ         R9, b+16(FP)
+	MOVQ         xStride+40(FP), R9
+	SHLQ         $0x00, R9
+	ADDQ         R9, x+8(FP)
+	XORL         R9, R9
+	MOVQ         n+24(FP), R10
+	SUBQ         $0x00000020, R10
+	JMP          test4
+
+loop3:
+	VMOVUPD (AX)(R9*1), Y7
+	VMOVUPD (CX)(R9*1), Y8
+	VPMULLW Y1, Y8, Y9
+	VPSRLW  $0x08, Y1, Y10
+	VPSRLW  $0x08, Y8, Y8
+	VPMULLW Y10, Y8, Y8
+	VPSLLW  $0x08, Y9, Y9
+	VPSRLW  $0x08, Y9, Y9
+	VPSLLW  $0x08, Y8, Y8
+	VORPD   Y8, Y9, Y8
+	VPADDB  Y8, Y7, Y7
+	VMOVUPD (DX)(R9*1), Y8
+	VPMULLW Y2, Y8, Y9
+	VPSRLW  $0x08, Y2, Y10
+	VPSRLW  $0x08, Y8, Y8
+	VPMULLW Y10, Y8, Y8
+	VPSLLW  $0x08, Y9, Y9
+	VPSRLW  $0x08, Y9, Y9
+	VPSLLW  $0x08, Y8, Y8
+	VORPD   Y8, Y9, Y8
+	VPADDB  Y8, Y7, Y7
+	VMOVUPD (BX)(R9*1), Y8
+	VPMULLW Y3, Y8, Y9
+	VPSRLW  $0x08, Y3, Y10
+	VPSRLW  $0x08, Y8, Y8
+	VPMULLW Y10, Y8, Y8
+	VPSLLW  $0x08, Y9, Y9
+	VPSRLW  $0x08, Y9, Y9
+	VPSLLW  $0x08, Y8, Y8
+	VORPD   Y8, Y9, Y8
+	VPADDB  Y8, Y7, Y7
+	VMOVUPD (SI)(R9*1), Y8
+	VPMULLW Y4, Y8, Y9
+	VPSRLW  $0x08, Y4, Y10
+	VPSRLW  $0x08, Y8, Y8
+	VPMULLW Y10, Y8, Y8
+	VPSLLW  $0x08, Y9, Y9
+	VPSRLW  $0x08, Y9, Y9
+	VPSLLW  $0x08, Y8, Y8
+	VORPD   Y8, Y9, Y8
+	VPADDB  Y8, Y7, Y7
+	VMOVUPD (DI)(R9*1), Y8
+	VPMULLW Y5, Y8, Y9
+	VPSRLW  $0x08, Y5, Y10
+	VPSRLW  $0x08, Y8, Y8
+	VPMULLW Y10, Y8, Y8
+	VPSLLW  $0x08, Y9, Y9
+	VPSRLW  $0x08, Y9, Y9
+	VPSLLW  $0x08, Y8, Y8
+	VORPD   Y8, Y9, Y8
+	VPADDB  Y8, Y7, Y7
+	VMOVUPD (R8)(R9*1), Y8
+	VPMULLW Y6, Y8, Y9
+	VPSRLW  $0x08, Y6, Y10
+	VPSRLW  $0x08, Y8, Y8
+	VPMULLW Y10, Y8, Y8
+	VPSLLW  $0x08, Y9, Y9
+	VPSRLW  $0x08, Y9, Y9
+	VPSLLW  $0x08, Y8, Y8
+	VORPD   Y8, Y9, Y8
+	VPADDB  Y8, Y7, Y7
+	VMOVUPD Y7, (AX)(R9*1)
+	ADDQ    $0x00000020, R9
+
+test4:
+	CMPQ R9, R10
+	JLE  loop3
+	SUBQ $0x06, depth+32(FP)
+	JMP  while1
+
+done2:
+while5:
+	CMPQ         depth+32(FP), $0x01
+	JL           done6
+	MOVQ         b+16(FP), CX
+	MOVQ         x+8(FP), DX
+	VPBROADCASTB (DX), Y1
+	VPMULLW      Y1, Y0, Y2
+	VPSRLW       $0x08, Y1, Y1
+	VPSRLW       $0x08, Y0, Y3
+	VPMULLW      Y1, Y3, Y1
+	VPSLLW       $0x08, Y2, Y2
+	VPSRLW       $0x08, Y2, Y2
+	VPSLLW       $0x08, Y1, Y1
+	VORPD        Y1, Y2, Y1
+	MOVQ         bStride+48(FP), DX
+	SHLQ         $0x00, DX
+	ADDQ         DX, b+16(FP)
+	MOVQ         xStride+40(FP), DX
+	SHLQ         $0x00, DX
+	ADDQ         DX, x+8(FP)
+	XORL         DX, DX
+	MOVQ         n+24(FP), BX
+	SUBQ         $0x00000020, BX
+	JMP          test8
+
+loop7:
+	VMOVUPD (AX)(DX*1), Y2
+	VMOVUPD (CX)(DX*1), Y3
+	VPMULLW Y1, Y3, Y4
+	VPSRLW  $0x08, Y1, Y5
+	VPSRLW  $0x08, Y3, Y3
+	VPMULLW Y5, Y3, Y3
+	VPSLLW  $0x08, Y4, Y4
+	VPSRLW  $0x08, Y4, Y4
+	VPSLLW  $0x08, Y3, Y3
+	VORPD   Y3, Y4, Y3
+	VPADDB  Y3, Y2, Y2
+	VMOVUPD Y2, (AX)(DX*1)
+	ADDQ    $0x00000020, DX
+
+test8:
+	CMPQ DX, BX
+	JLE  loop7
+	SUBQ $0x01, depth+32(FP)
+	JMP  while5
+
+done6:
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
 
 // func addCharAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
 // Requires: AVX, AVX2
@@ -1862,6 +2199,38 @@ test2:
 constants:
 	JMP start
 
+// func signCharAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX2
+TEXT ·signCharAVX2(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
+	MOVQ dst+0(FP), CX
+	MOVQ n+32(FP), DX
+	XORL BX, BX
+	SUBQ $0x00000020, DX
+	JMP  test2
+
+loop1:
+	VMOVUPD  (AX)(BX*1), Y0
+	VPCMPGTB Y0, Y1, Y2
+	VPCMPGTB Y1, Y0, Y0
+	VPSUBB   Y0, Y2, Y0
+	VMOVUPD  Y0, (CX)(BX*1)
+	ADDQ     $0x00000020, BX
+
+test2:
+	CMPQ BX, DX
+	JLE  loop1
+	VZEROUPPER
+	RET
+
+constants:
+	VPBROADCASTB x0<>+0(SB), Y1
+	JMP          start
+
 // func addScaledCharAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
 // Requires: AVX, AVX2
 TEXT ·addScaledCharAVX2(SB), NOSPLIT, $0-57
@@ -2442,6 +2811,306 @@ test2:
 constants:
 	VPBROADCASTB x0<>+0(SB), Y0
 	JMP          start
+
+// func dotCharAVX2(x *byte, y *byte, n int) uint64
+// Requires: AVX, AVX2
+TEXT ·dotCharAVX2(SB), NOSPLIT, $0-32
+	JMP constants
+
+start:
+	MOVQ   x+0(FP), AX
+	MOVQ   y+8(FP), CX
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	MOVQ   n+16(FP), DX
+	XORL   BX, BX
+	MOVQ   DX, SI
+	SUBQ   $0x00000008, SI
+	JMP    test2
+
+loop1:
+	VPMOVSXBQ (AX)(BX*1), Y2
+	VPMOVSXBQ 4(AX)(BX*1), Y3
+	VPMOVSXBQ (CX)(BX*1), Y4
+	VPMOVSXBQ 4(CX)(BX*1), Y5
+	VPMULDQ   Y4, Y2, Y2
+	VPMULDQ   Y5, Y3, Y3
+	VPADDQ    Y2, Y0, Y0
+	VPADDQ    Y3, Y1, Y1
+	ADDQ      $0x00000008, BX
+
+test2:
+	CMPQ BX, SI
+	JLE  loop1
+	SUBQ $0x00000004, DX
+	JMP  test4
+
+loop3:
+	VPMOVSXBQ (AX)(BX*1), Y2
+	VPMOVSXBQ (CX)(BX*1), Y3
+	VPMULDQ   Y3, Y2, Y2
+	VPADDQ    Y2, Y0, Y0
+	ADDQ      $0x00000004, BX
+
+test4:
+	CMPQ         BX, DX
+	JLE          loop3
+	VPADDQ       Y0, Y1, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VPADDQ       X0, X1, X1
+	VPSRLDQ      $0x08, X1, X0
+	VPADDQ       X1, X0, X0
+	VMOVQ        X0, ret+24(FP)
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func addRowsCharAVX2(y *byte, x *byte, b *byte, n int, depth int, xStride int, bStride int, alpha uint64)
+// Requires: AVX, AVX2
+TEXT ·addRowsCharAVX2(SB), NOSPLIT, $0-64
+	JMP constants
+
+start:
+	MOVQ         y+0(FP), AX
+	VMOVQ        alpha+56(FP), X0
+	VPBROADCASTB X0, Y0
+
+while1:
+	CMPQ         depth+32(FP), $0x06
+	JL           done2
+	MOVQ         b+16(FP), CX
+	MOVQ         x+8(FP), DX
+	VPBROADCASTB (DX), Y1
+	VPMULLW      Y1, Y0, Y2
+	VPSRLW       $0x08, Y1, Y1
+	VPSRLW       $0x08, Y0, Y3
+	VPMULLW      Y1, Y3, Y1
+	VPSLLW       $0x08, Y2, Y2
+	VPSRLW       $0x08, Y2, Y2
+	VPSLLW       $0x08, Y1, Y1
+	VORPD        Y1, Y2, Y1
+	MOVQ         bStride+48(FP), DX
+	SHLQ         $0x00, DX
+	ADDQ         DX, b+16(FP)
+	MOVQ         xStride+40(FP), DX
+	SHLQ         $0x00, DX
+	ADDQ         DX, x+8(FP)
+	MOVQ         b+16(FP), DX
+	MOVQ         x+8(FP), BX
+	VPBROADCASTB (BX), Y2
+	VPMULLW      Y2, Y0, Y3
+	VPSRLW       $0x08, Y2, Y2
+	VPSRLW       $0x08, Y0, Y4
+	VPMULLW      Y2, Y4, Y2
+	VPSLLW       $0x08, Y3, Y3
+	VPSRLW       $0x08, Y3, Y3
+	VPSLLW       $0x08, Y2, Y2
+	VORPD        Y2, Y3, Y2
+	MOVQ         bStride+48(FP), BX
+	SHLQ         $0x00, BX
+	ADDQ         BX, b+16(FP)
+	MOVQ         xStride+40(FP), BX
+	SHLQ         $0x00, BX
+	ADDQ         BX, x+8(FP)
+	MOVQ         b+16(FP), BX
+	MOVQ         x+8(FP), SI
+	VPBROADCASTB (SI), Y3
+	VPMULLW      Y3, Y0, Y4
+	VPSRLW       $0x08, Y3, Y3
+	VPSRLW       $0x08, Y0, Y5
+	VPMULLW      Y3, Y5, Y3
+	VPSLLW       $0x08, Y4, Y4
+	VPSRLW       $0x08, Y4, Y4
+	VPSLLW       $0x08, Y3, Y3
+	VORPD        Y3, Y4, Y3
+	MOVQ         bStride+48(FP), SI
+	SHLQ         $0x00, SI
+	ADDQ         SI, b+16(FP)
+	MOVQ         xStride+40(FP), SI
+	SHLQ         $0x00, SI
+	ADDQ         SI, x+8(FP)
+	MOVQ         b+16(FP), SI
+	MOVQ         x+8(FP), DI
+	VPBROADCASTB (DI), Y4
+	VPMULLW      Y4, Y0, Y5
+	VPSRLW       $0x08, Y4, Y4
+	VPSRLW       $0x08, Y0, Y6
+	VPMULLW      Y4, Y6, Y4
+	VPSLLW       $0x08, Y5, Y5
+	VPSRLW       $0x08, Y5, Y5
+	VPSLLW       $0x08, Y4, Y4
+	VORPD        Y4, Y5, Y4
+	MOVQ         bStride+48(FP), DI
+	SHLQ         $0x00, DI
+	ADDQ         DI, b+16(FP)
+	MOVQ         xStride+40(FP), DI
+	SHLQ         $0x00, DI
+	ADDQ         DI, x+8(FP)
+	MOVQ         b+16(FP), DI
+	MOVQ         x+8(FP), R8
+	VPBROADCASTB (R8), Y5
+	VPMULLW      Y5, Y0, Y6
+	VPSRLW       $0x08, Y5, Y5
+	VPSRLW       $0x08, Y0, Y7
+	VPMULLW      Y5, Y7, Y5
+	VPSLLW       $0x08, Y6, Y6
+	VPSRLW       $0x08, Y6, Y6
+	VPSLLW       $0x08, Y5, Y5
+	VORPD        Y5, Y6, Y5
+	MOVQ         bStride+48(FP), R8
+	SHLQ         $0x00, R8
+	ADDQ         R8, b+16(FP)
+	MOVQ         xStride+40(FP), R8
+	SHLQ         $0x00, R8
+	ADDQ         R8, x+8(FP)
+	MOVQ         b+16(FP), R8
+	MOVQ         x+8(FP), R9
+	VPBROADCASTB (R9), Y6
+	VPMULLW      Y6, Y0, Y7
+	VPSRLW       $0x08, Y6, Y6
+	VPSRLW       $0x08, Y0, Y8
+	VPMULLW      Y6, Y8, Y6
+	VPSLLW       $0x08, Y7, Y7
+	VPSRLW       $0x08, Y7, Y7
+	VPSLLW       $0x08, Y6, Y6
+	VORPD        Y6, Y7, Y6
+	MOVQ         bStride+48(FP), R9
+	SHLQ         $0x00, R9
+	ADDQ         R9, b+16(FP)
+	MOVQ         xStride+40(FP), R9
+	SHLQ         $0x00, R9
+	ADDQ         R9, x+8(FP)
+	XORL         R9, R9
+	MOVQ         n+24(FP), R10
+	SUBQ         $0x00000020, R10
+	JMP          test4
+
+loop3:
+	VMOVUPD (AX)(R9*1), Y7
+	VMOVUPD (CX)(R9*1), Y8
+	VPMULLW Y1, Y8, Y9
+	VPSRLW  $0x08, Y1, Y10
+	VPSRLW  $0x08, Y8, Y8
+	VPMULLW Y10, Y8, Y8
+	VPSLLW  $0x08, Y9, Y9
+	VPSRLW  $0x08, Y9, Y9
+	VPSLLW  $0x08, Y8, Y8
+	VORPD   Y8, Y9, Y8
+	VPADDB  Y8, Y7, Y7
+	VMOVUPD (DX)(R9*1), Y8
+	VPMULLW Y2, Y8, Y9
+	VPSRLW  $0x08, Y2, Y10
+	VPSRLW  $0x08, Y8, Y8
+	VPMULLW Y10, Y8, Y8
+	VPSLLW  $0x08, Y9, Y9
+	VPSRLW  $0x08, Y9, Y9
+	VPSLLW  $0x08, Y8, Y8
+	VORPD   Y8, Y9, Y8
+	VPADDB  Y8, Y7, Y7
+	VMOVUPD (BX)(R9*1), Y8
+	VPMULLW Y3, Y8, Y9
+	VPSRLW  $0x08, Y3, Y10
+	VPSRLW  $0x08, Y8, Y8
+	VPMULLW Y10, Y8, Y8
+	VPSLLW  $0x08, Y9, Y9
+	VPSRLW  $0x08, Y9, Y9
+	VPSLLW  $0x08, Y8, Y8
+	VORPD   Y8, Y9, Y8
+	VPADDB  Y8, Y7, Y7
+	VMOVUPD (SI)(R9*1), Y8
+	VPMULLW Y4, Y8, Y9
+	VPSRLW  $0x08, Y4, Y10
+	VPSRLW  $0x08, Y8, Y8
+	VPMULLW Y10, Y8, Y8
+	VPSLLW  $0x08, Y9, Y9
+	VPSRLW  $0x08, Y9, Y9
+	VPSLLW  $0x08, Y8, Y8
+	VORPD   Y8, Y9, Y8
+	VPADDB  Y8, Y7, Y7
+	VMOVUPD (DI)(R9*1), Y8
+	VPMULLW Y5, Y8, Y9
+	VPSRLW  $0x08, Y5, Y10
+	VPSRLW  $0x08, Y8, Y8
+	VPMULLW Y10, Y8, Y8
+	VPSLLW  $0x08, Y9, Y9
+	VPSRLW  $0x08, Y9, Y9
+	VPSLLW  $0x08, Y8, Y8
+	VORPD   Y8, Y9, Y8
+	VPADDB  Y8, Y7, Y7
+	VMOVUPD (R8)(R9*1), Y8
+	VPMULLW Y6, Y8, Y9
+	VPSRLW  $0x08, Y6, Y10
+	VPSRLW  $0x08, Y8, Y8
+	VPMULLW Y10, Y8, Y8
+	VPSLLW  $0x08, Y9, Y9
+	VPSRLW  $0x08, Y9, Y9
+	VPSLLW  $0x08, Y8, Y8
+	VORPD   Y8, Y9, Y8
+	VPADDB  Y8, Y7, Y7
+	VMOVUPD Y7, (AX)(R9*1)
+	ADDQ    $0x00000020, R9
+
+test4:
+	CMPQ R9, R10
+	JLE  loop3
+	SUBQ $0x06, depth+32(FP)
+	JMP  while1
+
+done2:
+while5:
+	CMPQ         depth+32(FP), $0x01
+	JL           done6
+	MOVQ         b+16(FP), CX
+	MOVQ         x+8(FP), DX
+	VPBROADCASTB (DX), Y1
+	VPMULLW      Y1, Y0, Y2
+	VPSRLW       $0x08, Y1, Y1
+	VPSRLW       $0x08, Y0, Y3
+	VPMULLW      Y1, Y3, Y1
+	VPSLLW       $0x08, Y2, Y2
+	VPSRLW       $0x08, Y2, Y2
+	VPSLLW       $0x08, Y1, Y1
+	VORPD        Y1, Y2, Y1
+	MOVQ         bStride+48(FP), DX
+	SHLQ         $0x00, DX
+	ADDQ         DX, b+16(FP)
+	MOVQ         xStride+40(FP), DX
+	SHLQ         $0x00, DX
+	ADDQ         DX, x+8(FP)
+	XORL         DX, DX
+	MOVQ         n+24(FP), BX
+	SUBQ         $0x00000020, BX
+	JMP          test8
+
+loop7:
+	VMOVUPD (AX)(DX*1), Y2
+	VMOVUPD (CX)(DX*1), Y3
+	VPMULLW Y1, Y3, Y4
+	VPSRLW  $0x08, Y1, Y5
+	VPSRLW  $0x08, Y3, Y3
+	VPMULLW Y5, Y3, Y3
+	VPSLLW  $0x08, Y4, Y4
+	VPSRLW  $0x08, Y4, Y4
+	VPSLLW  $0x08, Y3, Y3
+	VORPD   Y3, Y4, Y3
+	VPADDB  Y3, Y2, Y2
+	VMOVUPD Y2, (AX)(DX*1)
+	ADDQ    $0x00000020, DX
+
+test8:
+	CMPQ DX, BX
+	JLE  loop7
+	SUBQ $0x01, depth+32(FP)
+	JMP  while5
+
+done6:
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
 
 // func addShortAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
 // Requires: AVX, AVX2
@@ -3040,6 +3709,38 @@ test2:
 
 constants:
 	JMP start
+
+// func signShortAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX2
+TEXT ·signShortAVX2(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
+	MOVQ dst+0(FP), CX
+	MOVQ n+32(FP), DX
+	XORL BX, BX
+	SUBQ $0x00000010, DX
+	JMP  test2
+
+loop1:
+	VMOVUPD  (AX)(BX*2), Y0
+	VPCMPGTW Y0, Y1, Y2
+	VPCMPGTW Y1, Y0, Y0
+	VPSUBW   Y0, Y2, Y0
+	VMOVUPD  Y0, (CX)(BX*2)
+	ADDQ     $0x00000010, BX
+
+test2:
+	CMPQ BX, DX
+	JLE  loop1
+	VZEROUPPER
+	RET
+
+constants:
+	VPBROADCASTW x0<>+0(SB), Y1
+	JMP          start
 
 // func addScaledShortAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
 // Requires: AVX, AVX2
@@ -3732,6 +4433,208 @@ constants:
 	VPBROADCASTW x0<>+0(SB), Y0
 	JMP          start
 
+// func dotShortAVX2(x *byte, y *byte, n int) uint64
+// Requires: AVX, AVX2
+TEXT ·dotShortAVX2(SB), NOSPLIT, $0-32
+	JMP constants
+
+start:
+	MOVQ   x+0(FP), AX
+	MOVQ   y+8(FP), CX
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	MOVQ   n+16(FP), DX
+	XORL   BX, BX
+	MOVQ   DX, SI
+	SUBQ   $0x00000008, SI
+	JMP    test2
+
+loop1:
+	VPMOVSXWQ (AX)(BX*2), Y2
+	VPMOVSXWQ 8(AX)(BX*2), Y3
+	VPMOVSXWQ (CX)(BX*2), Y4
+	VPMOVSXWQ 8(CX)(BX*2), Y5
+	VPMULDQ   Y4, Y2, Y2
+	VPMULDQ   Y5, Y3, Y3
+	VPADDQ    Y2, Y0, Y0
+	VPADDQ    Y3, Y1, Y1
+	ADDQ      $0x00000008, BX
+
+test2:
+	CMPQ BX, SI
+	JLE  loop1
+	SUBQ $0x00000004, DX
+	JMP  test4
+
+loop3:
+	VPMOVSXWQ (AX)(BX*2), Y2
+	VPMOVSXWQ (CX)(BX*2), Y3
+	VPMULDQ   Y3, Y2, Y2
+	VPADDQ    Y2, Y0, Y0
+	ADDQ      $0x00000004, BX
+
+test4:
+	CMPQ         BX, DX
+	JLE          loop3
+	VPADDQ       Y0, Y1, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VPADDQ       X0, X1, X1
+	VPSRLDQ      $0x08, X1, X0
+	VPADDQ       X1, X0, X0
+	VMOVQ        X0, ret+24(FP)
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func addRowsShortAVX2(y *byte, x *byte, b *byte, n int, depth int, xStride int, bStride int, alpha uint64)
+// Requires: AVX, AVX2
+TEXT ·addRowsShortAVX2(SB), NOSPLIT, $0-64
+	JMP constants
+
+start:
+	MOVQ         y+0(FP), AX
+	VMOVQ        alpha+56(FP), X0
+	VPBROADCASTW X0, Y0
+
+while1:
+	CMPQ         depth+32(FP), $0x06
+	JL           done2
+	MOVQ         b+16(FP), CX
+	MOVQ         x+8(FP), DX
+	VPBROADCASTW (DX), Y1
+	VPMULLW      Y1, Y0, Y1
+	MOVQ         bStride+48(FP), DX
+	SHLQ         $0x01, DX
+	ADDQ         DX, b+16(FP)
+	MOVQ         xStride+40(FP), DX
+	SHLQ         $0x01, DX
+	ADDQ         DX, x+8(FP)
+	MOVQ         b+16(FP), DX
+	MOVQ         x+8(FP), BX
+	VPBROADCASTW (BX), Y2
+	VPMULLW      Y2, Y0, Y2
+	MOVQ         bStride+48(FP), BX
+	SHLQ         $0x01, BX
+	ADDQ         BX, b+16(FP)
+	MOVQ         xStride+40(FP), BX
+	SHLQ         $0x01, BX
+	ADDQ         BX, x+8(FP)
+	MOVQ         b+16(FP), BX
+	MOVQ         x+8(FP), SI
+	VPBROADCASTW (SI), Y3
+	VPMULLW      Y3, Y0, Y3
+	MOVQ         bStride+48(FP), SI
+	SHLQ         $0x01, SI
+	ADDQ         SI, b+16(FP)
+	MOVQ         xStride+40(FP), SI
+	SHLQ         $0x01, SI
+	ADDQ         SI, x+8(FP)
+	MOVQ         b+16(FP), SI
+	MOVQ         x+8(FP), DI
+	VPBROADCASTW (DI), Y4
+	VPMULLW      Y4, Y0, Y4
+	MOVQ         bStride+48(FP), DI
+	SHLQ         $0x01, DI
+	ADDQ         DI, b+16(FP)
+	MOVQ         xStride+40(FP), DI
+	SHLQ         $0x01, DI
+	ADDQ         DI, x+8(FP)
+	MOVQ         b+16(FP), DI
+	MOVQ         x+8(FP), R8
+	VPBROADCASTW (R8), Y5
+	VPMULLW      Y5, Y0, Y5
+	MOVQ         bStride+48(FP), R8
+	SHLQ         $0x01, R8
+	ADDQ         R8, b+16(FP)
+	MOVQ         xStride+40(FP), R8
+	SHLQ         $0x01, R8
+	ADDQ         R8, x+8(FP)
+	MOVQ         b+16(FP), R8
+	MOVQ         x+8(FP), R9
+	VPBROADCASTW (R9), Y6
+	VPMULLW      Y6, Y0, Y6
+	MOVQ         bStride+48(FP), R9
+	SHLQ         $0x01, R9
+	ADDQ         R9, b+16(FP)
+	MOVQ         xStride+40(FP), R9
+	SHLQ         $0x01, R9
+	ADDQ         R9, x+8(FP)
+	XORL         R9, R9
+	MOVQ         n+24(FP), R10
+	SUBQ         $0x00000010, R10
+	JMP          test4
+
+loop3:
+	VMOVUPD (AX)(R9*2), Y7
+	VMOVUPD (CX)(R9*2), Y8
+	VPMULLW Y1, Y8, Y8
+	VPADDW  Y8, Y7, Y7
+	VMOVUPD (DX)(R9*2), Y8
+	VPMULLW Y2, Y8, Y8
+	VPADDW  Y8, Y7, Y7
+	VMOVUPD (BX)(R9*2), Y8
+	VPMULLW Y3, Y8, Y8
+	VPADDW  Y8, Y7, Y7
+	VMOVUPD (SI)(R9*2), Y8
+	VPMULLW Y4, Y8, Y8
+	VPADDW  Y8, Y7, Y7
+	VMOVUPD (DI)(R9*2), Y8
+	VPMULLW Y5, Y8, Y8
+	VPADDW  Y8, Y7, Y7
+	VMOVUPD (R8)(R9*2), Y8
+	VPMULLW Y6, Y8, Y8
+	VPADDW  Y8, Y7, Y7
+	VMOVUPD Y7, (AX)(R9*2)
+	ADDQ    $0x00000010, R9
+
+test4:
+	CMPQ R9, R10
+	JLE  loop3
+	SUBQ $0x06, depth+32(FP)
+	JMP  while1
+
+done2:
+while5:
+	CMPQ         depth+32(FP), $0x01
+	JL           done6
+	MOVQ         b+16(FP), CX
+	MOVQ         x+8(FP), DX
+	VPBROADCASTW (DX), Y1
+	VPMULLW      Y1, Y0, Y1
+	MOVQ         bStride+48(FP), DX
+	SHLQ         $0x01, DX
+	ADDQ         DX, b+16(FP)
+	MOVQ         xStride+40(FP), DX
+	SHLQ         $0x01, DX
+	ADDQ         DX, x+8(FP)
+	XORL         DX, DX
+	MOVQ         n+24(FP), BX
+	SUBQ         $0x00000010, BX
+	JMP          test8
+
+loop7:
+	VMOVUPD (AX)(DX*2), Y2
+	VMOVUPD (CX)(DX*2), Y3
+	VPMULLW Y1, Y3, Y3
+	VPADDW  Y3, Y2, Y2
+	VMOVUPD Y2, (AX)(DX*2)
+	ADDQ    $0x00000010, DX
+
+test8:
+	CMPQ DX, BX
+	JLE  loop7
+	SUBQ $0x01, depth+32(FP)
+	JMP  while5
+
+done6:
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
 // func addIntAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
 // Requires: AVX, AVX2
 TEXT ·addIntAVX2(SB), NOSPLIT, $0-57
@@ -4329,6 +5232,38 @@ test2:
 
 constants:
 	JMP start
+
+// func signIntAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX2
+TEXT ·signIntAVX2(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
+	MOVQ dst+0(FP), CX
+	MOVQ n+32(FP), DX
+	XORL BX, BX
+	SUBQ $0x00000008, DX
+	JMP  test2
+
+loop1:
+	VMOVUPS  (AX)(BX*4), Y0
+	VPCMPGTD Y0, Y1, Y2
+	VPCMPGTD Y1, Y0, Y0
+	VPSUBD   Y0, Y2, Y0
+	VMOVUPS  Y0, (CX)(BX*4)
+	ADDQ     $0x00000008, BX
+
+test2:
+	CMPQ BX, DX
+	JLE  loop1
+	VZEROUPPER
+	RET
+
+constants:
+	VPBROADCASTD x0<>+0(SB), Y1
+	JMP          start
 
 // func addScaledIntAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
 // Requires: AVX, AVX2
@@ -5095,6 +6030,208 @@ constants:
 	VPBROADCASTD x0<>+0(SB), Y0
 	JMP          start
 
+// func dotIntAVX2(x *byte, y *byte, n int) uint64
+// Requires: AVX, AVX2
+TEXT ·dotIntAVX2(SB), NOSPLIT, $0-32
+	JMP constants
+
+start:
+	MOVQ   x+0(FP), AX
+	MOVQ   y+8(FP), CX
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	MOVQ   n+16(FP), DX
+	XORL   BX, BX
+	MOVQ   DX, SI
+	SUBQ   $0x00000008, SI
+	JMP    test2
+
+loop1:
+	VPMOVSXDQ (AX)(BX*4), Y2
+	VPMOVSXDQ 16(AX)(BX*4), Y3
+	VPMOVSXDQ (CX)(BX*4), Y4
+	VPMOVSXDQ 16(CX)(BX*4), Y5
+	VPMULDQ   Y4, Y2, Y2
+	VPMULDQ   Y5, Y3, Y3
+	VPADDQ    Y2, Y0, Y0
+	VPADDQ    Y3, Y1, Y1
+	ADDQ      $0x00000008, BX
+
+test2:
+	CMPQ BX, SI
+	JLE  loop1
+	SUBQ $0x00000004, DX
+	JMP  test4
+
+loop3:
+	VPMOVSXDQ (AX)(BX*4), Y2
+	VPMOVSXDQ (CX)(BX*4), Y3
+	VPMULDQ   Y3, Y2, Y2
+	VPADDQ    Y2, Y0, Y0
+	ADDQ      $0x00000004, BX
+
+test4:
+	CMPQ         BX, DX
+	JLE          loop3
+	VPADDQ       Y0, Y1, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VPADDQ       X0, X1, X1
+	VPSRLDQ      $0x08, X1, X0
+	VPADDQ       X1, X0, X0
+	VMOVQ        X0, ret+24(FP)
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func addRowsIntAVX2(y *byte, x *byte, b *byte, n int, depth int, xStride int, bStride int, alpha uint64)
+// Requires: AVX, AVX2
+TEXT ·addRowsIntAVX2(SB), NOSPLIT, $0-64
+	JMP constants
+
+start:
+	MOVQ         y+0(FP), AX
+	VMOVQ        alpha+56(FP), X0
+	VPBROADCASTD X0, Y0
+
+while1:
+	CMPQ         depth+32(FP), $0x06
+	JL           done2
+	MOVQ         b+16(FP), CX
+	MOVQ         x+8(FP), DX
+	VPBROADCASTD (DX), Y1
+	VPMULLD      Y1, Y0, Y1
+	MOVQ         bStride+48(FP), DX
+	SHLQ         $0x02, DX
+	ADDQ         DX, b+16(FP)
+	MOVQ         xStride+40(FP), DX
+	SHLQ         $0x02, DX
+	ADDQ         DX, x+8(FP)
+	MOVQ         b+16(FP), DX
+	MOVQ         x+8(FP), BX
+	VPBROADCASTD (BX), Y2
+	VPMULLD      Y2, Y0, Y2
+	MOVQ         bStride+48(FP), BX
+	SHLQ         $0x02, BX
+	ADDQ         BX, b+16(FP)
+	MOVQ         xStride+40(FP), BX
+	SHLQ         $0x02, BX
+	ADDQ         BX, x+8(FP)
+	MOVQ         b+16(FP), BX
+	MOVQ         x+8(FP), SI
+	VPBROADCASTD (SI), Y3
+	VPMULLD      Y3, Y0, Y3
+	MOVQ         bStride+48(FP), SI
+	SHLQ         $0x02, SI
+	ADDQ         SI, b+16(FP)
+	MOVQ         xStride+40(FP), SI
+	SHLQ         $0x02, SI
+	ADDQ         SI, x+8(FP)
+	MOVQ         b+16(FP), SI
+	MOVQ         x+8(FP), DI
+	VPBROADCASTD (DI), Y4
+	VPMULLD      Y4, Y0, Y4
+	MOVQ         bStride+48(FP), DI
+	SHLQ         $0x02, DI
+	ADDQ         DI, b+16(FP)
+	MOVQ         xStride+40(FP), DI
+	SHLQ         $0x02, DI
+	ADDQ         DI, x+8(FP)
+	MOVQ         b+16(FP), DI
+	MOVQ         x+8(FP), R8
+	VPBROADCASTD (R8), Y5
+	VPMULLD      Y5, Y0, Y5
+	MOVQ         bStride+48(FP), R8
+	SHLQ         $0x02, R8
+	ADDQ         R8, b+16(FP)
+	MOVQ         xStride+40(FP), R8
+	SHLQ         $0x02, R8
+	ADDQ         R8, x+8(FP)
+	MOVQ         b+16(FP), R8
+	MOVQ         x+8(FP), R9
+	VPBROADCASTD (R9), Y6
+	VPMULLD      Y6, Y0, Y6
+	MOVQ         bStride+48(FP), R9
+	SHLQ         $0x02, R9
+	ADDQ         R9, b+16(FP)
+	MOVQ         xStride+40(FP), R9
+	SHLQ         $0x02, R9
+	ADDQ         R9, x+8(FP)
+	XORL         R9, R9
+	MOVQ         n+24(FP), R10
+	SUBQ         $0x00000008, R10
+	JMP          test4
+
+loop3:
+	VMOVUPS (AX)(R9*4), Y7
+	VMOVUPS (CX)(R9*4), Y8
+	VPMULLD Y1, Y8, Y8
+	VPADDD  Y8, Y7, Y7
+	VMOVUPS (DX)(R9*4), Y8
+	VPMULLD Y2, Y8, Y8
+	VPADDD  Y8, Y7, Y7
+	VMOVUPS (BX)(R9*4), Y8
+	VPMULLD Y3, Y8, Y8
+	VPADDD  Y8, Y7, Y7
+	VMOVUPS (SI)(R9*4), Y8
+	VPMULLD Y4, Y8, Y8
+	VPADDD  Y8, Y7, Y7
+	VMOVUPS (DI)(R9*4), Y8
+	VPMULLD Y5, Y8, Y8
+	VPADDD  Y8, Y7, Y7
+	VMOVUPS (R8)(R9*4), Y8
+	VPMULLD Y6, Y8, Y8
+	VPADDD  Y8, Y7, Y7
+	VMOVUPS Y7, (AX)(R9*4)
+	ADDQ    $0x00000008, R9
+
+test4:
+	CMPQ R9, R10
+	JLE  loop3
+	SUBQ $0x06, depth+32(FP)
+	JMP  while1
+
+done2:
+while5:
+	CMPQ         depth+32(FP), $0x01
+	JL           done6
+	MOVQ         b+16(FP), CX
+	MOVQ         x+8(FP), DX
+	VPBROADCASTD (DX), Y1
+	VPMULLD      Y1, Y0, Y1
+	MOVQ         bStride+48(FP), DX
+	SHLQ         $0x02, DX
+	ADDQ         DX, b+16(FP)
+	MOVQ         xStride+40(FP), DX
+	SHLQ         $0x02, DX
+	ADDQ         DX, x+8(FP)
+	XORL         DX, DX
+	MOVQ         n+24(FP), BX
+	SUBQ         $0x00000008, BX
+	JMP          test8
+
+loop7:
+	VMOVUPS (AX)(DX*4), Y2
+	VMOVUPS (CX)(DX*4), Y3
+	VPMULLD Y1, Y3, Y3
+	VPADDD  Y3, Y2, Y2
+	VMOVUPS Y2, (AX)(DX*4)
+	ADDQ    $0x00000008, DX
+
+test8:
+	CMPQ DX, BX
+	JLE  loop7
+	SUBQ $0x01, depth+32(FP)
+	JMP  while5
+
+done6:
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
 // func addLongAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
 // Requires: AVX, AVX2
 TEXT ·addLongAVX2(SB), NOSPLIT, $0-57
@@ -5706,6 +6843,38 @@ test2:
 
 constants:
 	JMP start
+
+// func signLongAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX2
+TEXT ·signLongAVX2(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
+	MOVQ dst+0(FP), CX
+	MOVQ n+32(FP), DX
+	XORL BX, BX
+	SUBQ $0x00000004, DX
+	JMP  test2
+
+loop1:
+	VMOVUPD  (AX)(BX*8), Y0
+	VPCMPGTQ Y0, Y1, Y2
+	VPCMPGTQ Y1, Y0, Y0
+	VPSUBQ   Y0, Y2, Y0
+	VMOVUPD  Y0, (CX)(BX*8)
+	ADDQ     $0x00000004, BX
+
+test2:
+	CMPQ BX, DX
+	JLE  loop1
+	VZEROUPPER
+	RET
+
+constants:
+	VPBROADCASTQ x0<>+0(SB), Y1
+	JMP          start
 
 // func addScaledLongAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
 // Requires: AVX, AVX2
@@ -6552,3 +7721,324 @@ test2:
 constants:
 	VPBROADCASTQ x0<>+0(SB), Y0
 	JMP          start
+
+// func dotLongAVX2(x *byte, y *byte, n int) uint64
+// Requires: AVX, AVX2
+TEXT ·dotLongAVX2(SB), NOSPLIT, $0-32
+	JMP constants
+
+start:
+	MOVQ   x+0(FP), AX
+	MOVQ   y+8(FP), CX
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	MOVQ   n+16(FP), DX
+	XORL   BX, BX
+	MOVQ   DX, SI
+	SUBQ   $0x00000008, SI
+	JMP    test2
+
+loop1:
+	VMOVUPD  (AX)(BX*8), Y2
+	VMOVUPD  32(AX)(BX*8), Y3
+	VMOVUPD  (CX)(BX*8), Y4
+	VMOVUPD  32(CX)(BX*8), Y5
+	VPSRLQ   $0x20, Y4, Y6
+	VPSRLQ   $0x20, Y5, Y7
+	VPMULUDQ Y6, Y2, Y6
+	VPMULUDQ Y7, Y3, Y7
+	VPSRLQ   $0x20, Y2, Y8
+	VPSRLQ   $0x20, Y3, Y9
+	VPMULUDQ Y4, Y8, Y8
+	VPMULUDQ Y5, Y9, Y9
+	VPADDQ   Y6, Y8, Y6
+	VPADDQ   Y7, Y9, Y7
+	VPMULUDQ Y4, Y2, Y2
+	VPMULUDQ Y5, Y3, Y3
+	VPSLLQ   $0x20, Y6, Y4
+	VPSLLQ   $0x20, Y7, Y5
+	VPADDQ   Y2, Y4, Y2
+	VPADDQ   Y3, Y5, Y3
+	VPADDQ   Y2, Y0, Y0
+	VPADDQ   Y3, Y1, Y1
+	ADDQ     $0x00000008, BX
+
+test2:
+	CMPQ BX, SI
+	JLE  loop1
+	SUBQ $0x00000004, DX
+	JMP  test4
+
+loop3:
+	VMOVUPD  (AX)(BX*8), Y2
+	VMOVUPD  (CX)(BX*8), Y3
+	VPSRLQ   $0x20, Y3, Y4
+	VPMULUDQ Y4, Y2, Y4
+	VPSRLQ   $0x20, Y2, Y5
+	VPMULUDQ Y3, Y5, Y5
+	VPADDQ   Y4, Y5, Y4
+	VPMULUDQ Y3, Y2, Y2
+	VPSLLQ   $0x20, Y4, Y3
+	VPADDQ   Y2, Y3, Y2
+	VPADDQ   Y2, Y0, Y0
+	ADDQ     $0x00000004, BX
+
+test4:
+	CMPQ         BX, DX
+	JLE          loop3
+	VPADDQ       Y0, Y1, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VPADDQ       X0, X1, X1
+	VPSRLDQ      $0x08, X1, X0
+	VPADDQ       X1, X0, X0
+	VMOVQ        X0, ret+24(FP)
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func addRowsLongAVX2(y *byte, x *byte, b *byte, n int, depth int, xStride int, bStride int, alpha uint64)
+// Requires: AVX, AVX2
+TEXT ·addRowsLongAVX2(SB), NOSPLIT, $0-64
+	JMP constants
+
+start:
+	MOVQ         y+0(FP), AX
+	VMOVQ        alpha+56(FP), X0
+	VPBROADCASTQ X0, Y0
+
+while1:
+	CMPQ         depth+32(FP), $0x06
+	JL           done2
+	MOVQ         b+16(FP), CX
+	MOVQ         x+8(FP), DX
+	VPBROADCASTQ (DX), Y1
+	VPSRLQ       $0x20, Y1, Y2
+	VPMULUDQ     Y2, Y0, Y2
+	VPSRLQ       $0x20, Y0, Y3
+	VPMULUDQ     Y1, Y3, Y3
+	VPADDQ       Y2, Y3, Y2
+	VPMULUDQ     Y1, Y0, Y1
+	VPSLLQ       $0x20, Y2, Y2
+	VPADDQ       Y1, Y2, Y1
+	MOVQ         bStride+48(FP), DX
+	SHLQ         $0x03, DX
+	ADDQ         DX, b+16(FP)
+	MOVQ         xStride+40(FP), DX
+	SHLQ         $0x03, DX
+	ADDQ         DX, x+8(FP)
+	MOVQ         b+16(FP), DX
+	MOVQ         x+8(FP), BX
+	VPBROADCASTQ (BX), Y2
+	VPSRLQ       $0x20, Y2, Y3
+	VPMULUDQ     Y3, Y0, Y3
+	VPSRLQ       $0x20, Y0, Y4
+	VPMULUDQ     Y2, Y4, Y4
+	VPADDQ       Y3, Y4, Y3
+	VPMULUDQ     Y2, Y0, Y2
+	VPSLLQ       $0x20, Y3, Y3
+	VPADDQ       Y2, Y3, Y2
+	MOVQ         bStride+48(FP), BX
+	SHLQ         $0x03, BX
+	ADDQ         BX, b+16(FP)
+	MOVQ         xStride+40(FP), BX
+	SHLQ         $0x03, BX
+	ADDQ         BX, x+8(FP)
+	MOVQ         b+16(FP), BX
+	MOVQ         x+8(FP), SI
+	VPBROADCASTQ (SI), Y3
+	VPSRLQ       $0x20, Y3, Y4
+	VPMULUDQ     Y4, Y0, Y4
+	VPSRLQ       $0x20, Y0, Y5
+	VPMULUDQ     Y3, Y5, Y5
+	VPADDQ       Y4, Y5, Y4
+	VPMULUDQ     Y3, Y0, Y3
+	VPSLLQ       $0x20, Y4, Y4
+	VPADDQ       Y3, Y4, Y3
+	MOVQ         bStride+48(FP), SI
+	SHLQ         $0x03, SI
+	ADDQ         SI, b+16(FP)
+	MOVQ         xStride+40(FP), SI
+	SHLQ         $0x03, SI
+	ADDQ         SI, x+8(FP)
+	MOVQ         b+16(FP), SI
+	MOVQ         x+8(FP), DI
+	VPBROADCASTQ (DI), Y4
+	VPSRLQ       $0x20, Y4, Y5
+	VPMULUDQ     Y5, Y0, Y5
+	VPSRLQ       $0x20, Y0, Y6
+	VPMULUDQ     Y4, Y6, Y6
+	VPADDQ       Y5, Y6, Y5
+	VPMULUDQ     Y4, Y0, Y4
+	VPSLLQ       $0x20, Y5, Y5
+	VPADDQ       Y4, Y5, Y4
+	MOVQ         bStride+48(FP), DI
+	SHLQ         $0x03, DI
+	ADDQ         DI, b+16(FP)
+	MOVQ         xStride+40(FP), DI
+	SHLQ         $0x03, DI
+	ADDQ         DI, x+8(FP)
+	MOVQ         b+16(FP), DI
+	MOVQ         x+8(FP), R8
+	VPBROADCASTQ (R8), Y5
+	VPSRLQ       $0x20, Y5, Y6
+	VPMULUDQ     Y6, Y0, Y6
+	VPSRLQ       $0x20, Y0, Y7
+	VPMULUDQ     Y5, Y7, Y7
+	VPADDQ       Y6, Y7, Y6
+	VPMULUDQ     Y5, Y0, Y5
+	VPSLLQ       $0x20, Y6, Y6
+	VPADDQ       Y5, Y6, Y5
+	MOVQ         bStride+48(FP), R8
+	SHLQ         $0x03, R8
+	ADDQ         R8, b+16(FP)
+	MOVQ         xStride+40(FP), R8
+	SHLQ         $0x03, R8
+	ADDQ         R8, x+8(FP)
+	MOVQ         b+16(FP), R8
+	MOVQ         x+8(FP), R9
+	VPBROADCASTQ (R9), Y6
+	VPSRLQ       $0x20, Y6, Y7
+	VPMULUDQ     Y7, Y0, Y7
+	VPSRLQ       $0x20, Y0, Y8
+	VPMULUDQ     Y6, Y8, Y8
+	VPADDQ       Y7, Y8, Y7
+	VPMULUDQ     Y6, Y0, Y6
+	VPSLLQ       $0x20, Y7, Y7
+	VPADDQ       Y6, Y7, Y6
+	MOVQ         bStride+48(FP), R9
+	SHLQ         $0x03, R9
+	ADDQ         R9, b+16(FP)
+	MOVQ         xStride+40(FP), R9
+	SHLQ         $0x03, R9
+	ADDQ         R9, x+8(FP)
+	XORL         R9, R9
+	MOVQ         n+24(FP), R10
+	SUBQ         $0x00000004, R10
+	JMP          test4
+
+loop3:
+	VMOVUPD  (AX)(R9*8), Y7
+	VMOVUPD  (CX)(R9*8), Y8
+	VPSRLQ   $0x20, Y1, Y9
+	VPMULUDQ Y9, Y8, Y9
+	VPSRLQ   $0x20, Y8, Y10
+	VPMULUDQ Y1, Y10, Y10
+	VPADDQ   Y9, Y10, Y9
+	VPMULUDQ Y1, Y8, Y8
+	VPSLLQ   $0x20, Y9, Y9
+	VPADDQ   Y8, Y9, Y8
+	VPADDQ   Y8, Y7, Y7
+	VMOVUPD  (DX)(R9*8), Y8
+	VPSRLQ   $0x20, Y2, Y9
+	VPMULUDQ Y9, Y8, Y9
+	VPSRLQ   $0x20, Y8, Y10
+	VPMULUDQ Y2, Y10, Y10
+	VPADDQ   Y9, Y10, Y9
+	VPMULUDQ Y2, Y8, Y8
+	VPSLLQ   $0x20, Y9, Y9
+	VPADDQ   Y8, Y9, Y8
+	VPADDQ   Y8, Y7, Y7
+	VMOVUPD  (BX)(R9*8), Y8
+	VPSRLQ   $0x20, Y3, Y9
+	VPMULUDQ Y9, Y8, Y9
+	VPSRLQ   $0x20, Y8, Y10
+	VPMULUDQ Y3, Y10, Y10
+	VPADDQ   Y9, Y10, Y9
+	VPMULUDQ Y3, Y8, Y8
+	VPSLLQ   $0x20, Y9, Y9
+	VPADDQ   Y8, Y9, Y8
+	VPADDQ   Y8, Y7, Y7
+	VMOVUPD  (SI)(R9*8), Y8
+	VPSRLQ   $0x20, Y4, Y9
+	VPMULUDQ Y9, Y8, Y9
+	VPSRLQ   $0x20, Y8, Y10
+	VPMULUDQ Y4, Y10, Y10
+	VPADDQ   Y9, Y10, Y9
+	VPMULUDQ Y4, Y8, Y8
+	VPSLLQ   $0x20, Y9, Y9
+	VPADDQ   Y8, Y9, Y8
+	VPADDQ   Y8, Y7, Y7
+	VMOVUPD  (DI)(R9*8), Y8
+	VPSRLQ   $0x20, Y5, Y9
+	VPMULUDQ Y9, Y8, Y9
+	VPSRLQ   $0x20, Y8, Y10
+	VPMULUDQ Y5, Y10, Y10
+	VPADDQ   Y9, Y10, Y9
+	VPMULUDQ Y5, Y8, Y8
+	VPSLLQ   $0x20, Y9, Y9
+	VPADDQ   Y8, Y9, Y8
+	VPADDQ   Y8, Y7, Y7
+	VMOVUPD  (R8)(R9*8), Y8
+	VPSRLQ   $0x20, Y6, Y9
+	VPMULUDQ Y9, Y8, Y9
+	VPSRLQ   $0x20, Y8, Y10
+	VPMULUDQ Y6, Y10, Y10
+	VPADDQ   Y9, Y10, Y9
+	VPMULUDQ Y6, Y8, Y8
+	VPSLLQ   $0x20, Y9, Y9
+	VPADDQ   Y8, Y9, Y8
+	VPADDQ   Y8, Y7, Y7
+	VMOVUPD  Y7, (AX)(R9*8)
+	ADDQ     $0x00000004, R9
+
+test4:
+	CMPQ R9, R10
+	JLE  loop3
+	SUBQ $0x06, depth+32(FP)
+	JMP  while1
+
+done2:
+while5:
+	CMPQ         depth+32(FP), $0x01
+	JL           done6
+	MOVQ         b+16(FP), CX
+	MOVQ         x+8(FP), DX
+	VPBROADCASTQ (DX), Y1
+	VPSRLQ       $0x20, Y1, Y2
+	VPMULUDQ     Y2, Y0, Y2
+	VPSRLQ       $0x20, Y0, Y3
+	VPMULUDQ     Y1, Y3, Y3
+	VPADDQ       Y2, Y3, Y2
+	VPMULUDQ     Y1, Y0, Y1
+	VPSLLQ       $0x20, Y2, Y2
+	VPADDQ       Y1, Y2, Y1
+	MOVQ         bStride+48(FP), DX
+	SHLQ         $0x03, DX
+	ADDQ         DX, b+16(FP)
+	MOVQ         xStride+40(FP), DX
+	SHLQ         $0x03, DX
+	ADDQ         DX, x+8(FP)
+	XORL         DX, DX
+	MOVQ         n+24(FP), BX
+	SUBQ         $0x00000004, BX
+	JMP          test8
+
+loop7:
+	VMOVUPD  (AX)(DX*8), Y2
+	VMOVUPD  (CX)(DX*8), Y3
+	VPSRLQ   $0x20, Y1, Y4
+	VPMULUDQ Y4, Y3, Y4
+	VPSRLQ   $0x20, Y3, Y5
+	VPMULUDQ Y1, Y5, Y5
+	VPADDQ   Y4, Y5, Y4
+	VPMULUDQ Y1, Y3, Y3
+	VPSLLQ   $0x20, Y4, Y4
+	VPADDQ   Y3, Y4, Y3
+	VPADDQ   Y3, Y2, Y2
+	VMOVUPD  Y2, (AX)(DX*8)
+	ADDQ     $0x00000004, DX
+
+test8:
+	CMPQ DX, BX
+	JLE  loop7
+	SUBQ $0x01, depth+32(FP)
+	JMP  while5
+
+done6:
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start

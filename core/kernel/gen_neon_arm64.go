@@ -18,7 +18,7 @@ func installNEON(t *table) {
 	t.types[Float].multiply = multiplyFloatNEON
 	t.types[Float].dotRows = dotRowsFloatNEON
 	t.types[Float].packPanels = packPanelsFloatNEON
-	t.types[Float].lanes, t.types[Float].panel, t.types[Float].blockBytes = 4, 16, 256<<10
+	t.types[Float].lanes, t.types[Float].runLanes, t.types[Float].panel, t.types[Float].blockBytes = 4, 4, 16, 256<<10
 	t.types[Double].loops[OpAdd] = addDoubleNEON
 	t.types[Double].loops[OpAddScalar] = addScalarDoubleNEON
 	t.types[Double].loops[OpSub] = subDoubleNEON
@@ -32,7 +32,7 @@ func installNEON(t *table) {
 	t.types[Double].multiply = multiplyDoubleNEON
 	t.types[Double].dotRows = dotRowsDoubleNEON
 	t.types[Double].packPanels = packPanelsDoubleNEON
-	t.types[Double].lanes, t.types[Double].panel, t.types[Double].blockBytes = 2, 8, 256<<10
+	t.types[Double].lanes, t.types[Double].runLanes, t.types[Double].panel, t.types[Double].blockBytes = 2, 2, 8, 256<<10
 }
 
 func addFloatNEON(dst, x, y, z pointer, n int, a, b Value) bool

@@ -73,6 +73,21 @@ func remainderInteger[T integer](x, y T) (T, bool) {
 	return r, ok
 }
 
+// leftOver returns the loop of OpFmodScalar or, if floored, of OpRemainderScalar.
+func leftOver[T integer](floored bool) Loop {
+	return func(dst, x, _, _ pointer, n int, a, _ Value) bool {
+		out, xs, v := run[T](dst, n), run[T](x, n), unpack[T](a)
+		if v == 0 {
+			return false
+		}
+		for i := range out {
+			r := xs[i] % v
+			out[i] = r + v*T(truth(floored)&truth(r != 0)&truth(r^v < 0))
+		}
+		return true
+	}
+}
+
 // A count that is negative, or beyond the width of T, shifts every bit out.
 func shiftLeftInteger[T integer](x, count T) (T, bool) { return x << uint64(count), true }
 
@@ -80,6 +95,14 @@ func shiftRightInteger[T integer](x, count T) (T, bool) {
 	width := 8 * unsafe.Sizeof(x)
 	unsigned := uint64(x) & (1<<width - 1)
 	return T(unsigned >> uint64(count)), true
+}
+
+func shiftRightScalar[T integer](dst, x, _, _ pointer, n int, a, _ Value) bool {
+	out, xs, v := run[T](dst, n), run[T](x, n), unpack[T](a)
+	for i := range out {
+		out[i], _ = shiftRightInteger(xs[i], v)
+	}
+	return true
 }
 
 // powInteger is exact where float64 is not. A negative exponent divides.

@@ -45,8 +45,8 @@ func Transpose(t Type, dst unsafe.Pointer, dstStride int, src unsafe.Pointer, sr
 func (s *loopSet) transpose(dst pointer, dstStride int, src pointer, srcStride, rows, cols int) {
 	const block = 32
 	size := s.size
-	for i := 0; i < rows; i += block {
-		for j := 0; j < cols; j += block {
+	for j := 0; j < cols; j += block {
+		for i := 0; i < rows; i += block {
 			s.transposeBlock(unsafe.Add(dst, (i*dstStride+j)*size), dstStride,
 				unsafe.Add(src, (j*srcStride+i)*size), srcStride, min(block, rows-i), min(block, cols-j))
 		}

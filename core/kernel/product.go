@@ -14,22 +14,29 @@ type products struct {
 	// dotRows sets y to alpha*a*x + beta*y, where x and the rows of a are runs.
 	dotRows func(y, a, x pointer, rows, depth, yStride, aStride int, alpha, beta Value)
 
+	// addRows adds alpha*x[p] times each row p of b to y, in the order of p.
+	// y and the rows of b are runs.
+	addRows rowAdder
+
 	// packPanels copies whole panels of src, so that each is one run.
 	packPanels func(dst, src pointer, depth, panels, srcStride int)
 
-	lanes      int // elements in a vector register
+	lanes      int // elements that multiply takes in one instruction
+	runLanes   int // the same for dotRows and addRows, which may be more
 	panel      int // columns in a panel, a multiple of lanes
 	blockBytes int // how much of b fits in the second-level cache
 	one        Value
 }
 
+type rowAdder func(y, x, b pointer, n, depth, xStride, bStride int, alpha Value)
+
 // twinPanel is the width of a panel for the Go loops.
 const twinPanel = 16
 
-func productsOf[T Real]() products {
+func productsOf[T Real](s *loopSet) products {
 	return products{
-		multiply: multiply[T], dotRows: dotRows[T], packPanels: packPanels[T],
-		lanes: 1, panel: twinPanel, blockBytes: 128 << 10, one: pack(T(1)),
+		multiply: multiply[T], dotRows: dotRowsBy[T](s), addRows: addRowsBy[T](s), packPanels: packPanels[T],
+		lanes: 1, runLanes: 1, panel: twinPanel, blockBytes: 128 << 10, one: pack(T(1)),
 	}
 }
 
@@ -79,9 +86,22 @@ func fourDots[T Real](x, y pointer, n, xStride, yStride int) [4]T {
 	return [4]T{t0, t1, t2, t3}
 }
 
-func dotRows[T Real](y, a, x pointer, rows, depth, yStride, aStride int, alpha, beta Value) {
-	for i := range rows {
-		update(at[T](y, i*yStride), stridedDot[T](pointer(at[T](a, i*aStride)), x, depth, 1, 1), alpha, beta)
+// dotRowsBy leaves the arithmetic to the dot loop of s, whichever it is by then.
+func dotRowsBy[T Real](s *loopSet) func(y, a, x pointer, rows, depth, yStride, aStride int, alpha, beta Value) {
+	return func(y, a, x pointer, rows, depth, yStride, aStride int, alpha, beta Value) {
+		for i := range rows {
+			total := wideScalar(TypeOf[T](), s.dot(pointer(at[T](a, i*aStride)), x, depth))
+			update(at[T](y, i*yStride), Cast[T](total), alpha, beta)
+		}
+	}
+}
+
+// addRowsBy leaves the arithmetic to the AddScaled loop of s.
+func addRowsBy[T Real](s *loopSet) rowAdder {
+	return func(y, x, b pointer, n, depth, xStride, bStride int, alpha Value) {
+		for p := range depth {
+			s.loops[OpAddScaled](y, y, pointer(at[T](b, p*bStride)), nil, n, pack(unpack[T](alpha)**at[T](x, p*xStride)), 0)
+		}
 	}
 }
 

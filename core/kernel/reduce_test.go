@@ -71,8 +71,10 @@ func TestReductionsMatchTwins(t *testing.T) {
 			}
 			eachLength(try)
 			try(10007, 1)
-			if x := newBuffer(typ, longest, 0).filled(random.any); typ <= Long && loops.types[typ].sum(x.data(), x.n) != twins.types[typ].sum(x.data(), x.n) {
-				t.Errorf("the sum of large %v differs", typ)
+			x := newBuffer(typ, longest+1, 0).filled(random.any)
+			sums := func(s *loopSet) [2]Value { return [2]Value{s.sum(x.data(), longest), s.dot(x.at(0), x.at(1), longest)} }
+			if typ <= Long && sums(&loops.types[typ]) != sums(&twins.types[typ]) {
+				t.Errorf("sums of large %v differ", typ)
 			}
 		}
 	})

@@ -85,7 +85,7 @@ func installReal[T Real](s *loopSet) {
 		convert[uint8, T], convert[int8, T], convert[int16, T], convert[int32, T], convert[int64, T],
 		convert[float32, T], convert[float64, T], toHalf[T],
 	}
-	s.moves, s.products, s.correlate = movesOf[T](), productsOf[T](), s.correlateByTaps
+	s.moves, s.products, s.correlate = movesOf[T](), productsOf[T](s), s.correlateByTaps
 }
 
 func installInteger[T integer](s *loopSet) {
@@ -96,10 +96,13 @@ func installInteger[T integer](s *loopSet) {
 	l[OpAnd], l[OpAndScalar] = and[T], andScalar[T]
 	l[OpOr], l[OpOrScalar] = or[T], orScalar[T]
 	l[OpXor], l[OpXorScalar] = xor[T], xorScalar[T]
-	l[OpFmod], l[OpFmodScalar] = pairwise(fmodInteger[T])
-	l[OpRemainder], l[OpRemainderScalar] = pairwise(remainderInteger[T])
-	l[OpShiftLeft], l[OpShiftLeftScalar] = pairwise(shiftLeftInteger[T])
-	l[OpShiftRight], l[OpShiftRightScalar] = pairwise(shiftRightInteger[T])
+	l[OpFmod], _ = pairwise(fmodInteger[T])
+	l[OpRemainder], _ = pairwise(remainderInteger[T])
+	l[OpFmodScalar], l[OpRemainderScalar] = leftOver[T](false), leftOver[T](true)
+	l[OpShiftLeft], _ = pairwise(shiftLeftInteger[T])
+	l[OpShiftRight], _ = pairwise(shiftRightInteger[T])
+	l[OpShiftLeftScalar] = via(&l[OpMulScalar], func(count T) T { return 1 << uint64(count) })
+	l[OpShiftRightScalar] = shiftRightScalar[T]
 	l[OpPow], l[OpPowScalar] = pairwise(powInteger[T])
 	_, l[OpScalarPow] = pairwise(func(x, a T) (T, bool) { return powInteger(a, x) })
 }
@@ -122,8 +125,10 @@ func installFloating[T Floating](s *loopSet) {
 	l[OpAtan2], _ = pairwiseFloating[T](math.Atan2)
 	l[OpFmod], l[OpFmodScalar] = pairwiseFloating[T](fmod)
 	l[OpRemainder], l[OpRemainderScalar] = pairwise(remainderFloating[T])
-	l[OpShiftLeft], l[OpShiftLeftScalar] = pairwiseFloating[T](func(x, y float64) float64 { return x * math.Exp2(y) })
-	l[OpShiftRight], l[OpShiftRightScalar] = pairwiseFloating[T](func(x, y float64) float64 { return x / math.Exp2(y) })
+	l[OpShiftLeft], _ = pairwiseFloating[T](func(x, y float64) float64 { return x * math.Exp2(y) })
+	l[OpShiftRight], _ = pairwiseFloating[T](func(x, y float64) float64 { return x / math.Exp2(y) })
+	factor := func(count T) T { return T(math.Exp2(float64(count))) }
+	l[OpShiftLeftScalar], l[OpShiftRightScalar] = via(&l[OpMulScalar], factor), via(&l[OpDivScalar], factor)
 	_, l[OpScalarPow] = pairwiseFloating[T](func(x, a float64) float64 { return pow(a, x) })
 	l[OpPow], l[OpPowScalar] = pairwiseFloating[T](pow)
 }

@@ -113,6 +113,25 @@ func (t *table) setIntegerReductions(typ Type, lanes int, sum func(x pointer, n 
 	}
 }
 
+// setIntegerProducts enters a dot product that takes multiples of four elements,
+// and an addRows that takes whole vectors.
+func (t *table) setIntegerProducts(typ Type, lanes int, dot func(x, y pointer, n int) Value, addRows rowAdder) {
+	s, size := &t.types[typ], typ.Size()
+	restOfDot, restOfRows := s.dot, s.multiply
+	s.dot = func(x, y pointer, n int) Value {
+		done := n &^ 3
+		return dot(x, y, done) + restOfDot(after(x, done, n, size), after(y, done, n, size), n-done)
+	}
+	s.addRows = func(y, x, b pointer, n, depth, xStride, bStride int, alpha Value) {
+		done := n &^ (lanes - 1)
+		addRows(y, x, b, done, depth, xStride, bStride, alpha)
+		if done < n {
+			restOfRows(unsafe.Add(y, done*size), x, unsafe.Add(b, done*size), 1, n-done, depth, 0, 0, xStride, bStride, s.panel, alpha, s.one)
+		}
+	}
+	s.runLanes = min(lanes, 8)
+}
+
 // after skips done of the n elements at p. It gives nil where none is left,
 // since Go allows no pointer to the end of an allocation.
 func after(p pointer, done, n, size int) pointer {

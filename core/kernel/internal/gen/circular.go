@@ -9,7 +9,7 @@ import (
 // circular emits the Loop of sin, or of cos. It leaves an argument that is too
 // great for it as it is, and then returns false.
 func (m *machine) circular(op string) {
-	name := m.wideLoop(op, "x", func(_ element, in ...vector) vector {
+	name := m.wideRoutine(op, "x", func(_ element, in ...vector) vector {
 		x, within := in[0], m.label("within")
 		great := m.compare(m.abs(x), greater, m.constant(1<<40))
 		lanes := m.bits(great[0])

@@ -55,15 +55,18 @@ func (m *machine) elementwise() {
 	m.loop("AddMul", "xayz", 2, func(in ...vector) vector { return m.add(in[0], m.mul(m.mul(in[1], in[2]), in[3])) })
 	m.loop("AddDiv", "xayz", 1, func(in ...vector) vector { return m.add(in[0], m.div(m.mul(in[1], in[2]), in[3])) })
 
+	m.wideLoop("Remainder", "xy", m.remainder)
+	m.wideLoop("RemainderScalar", "xa", m.remainder)
+
 	m.loop("Exp", "x", 2, unary(m.exp))
 	m.loop("Log", "x", 2, unary(m.log))
 	m.loop("Tanh", "x", 2, unary(m.tanh))
 	m.loop("Sigmoid", "x", 2, unary(m.sigmoid))
 	m.circular("Sin")
 	m.circular("Cos")
-	for _, op := range [][2]string{{"Pow", "xy"}, {"PowScalar", "xa"}, {"ScalarPow", "ax"}} {
-		m.setLoop(op[0], m.wideLoop(op[0], op[1], func(e element, in ...vector) vector { return m.pow(e, in[0], in[1]) }))
-	}
+	m.wideLoop("Pow", "xy", m.pow)
+	m.wideLoop("PowScalar", "xa", m.pow)
+	m.wideLoop("ScalarPow", "ax", m.pow)
 }
 
 func (m *machine) sign(x vector) vector {
@@ -75,6 +78,15 @@ func (m *machine) sign(x vector) vector {
 // would carry that very number up to 1.
 func (m *machine) roundHalfAway(x vector) vector {
 	return m.round(roundTowardZero, m.add(x, m.withSignOf(x, m.pattern(m.bitsOf(0.5)-1))))
+}
+
+// remainder rounds the quotient to e first, as Torch7 does.
+func (m *machine) remainder(e element, x, y vector) vector {
+	quotient := m.div(x, y)
+	if e == float {
+		quotient = m.op("VCVTPS2PD", m.narrowed("VCVTPD2PS", quotient))
+	}
+	return m.sub(x, m.mul(y, m.round(roundDown, quotient)))
 }
 
 // loop emits the Loop of an Op. Each letter of operands names a parameter. A
@@ -97,8 +109,12 @@ func (m *machine) setLoop(op, name string) {
 	m.install("%s.loops[Op%s] = %s", m.element.slot(), op, name)
 }
 
-// wideLoop emits a Loop that computes in Double, whatever its element type e.
-func (m *machine) wideLoop(op, operands string, f func(e element, in ...vector) vector) string {
+// wideLoop is loop for two operands that f takes in Double, whatever their type e.
+func (m *machine) wideLoop(op, operands string, f func(e element, x, y vector) vector) {
+	m.setLoop(op, m.wideRoutine(op, operands, func(e element, in ...vector) vector { return f(e, in[0], in[1]) }))
+}
+
+func (m *machine) wideRoutine(op, operands string, f func(e element, in ...vector) vector) string {
 	e := m.element
 	return m.loopRoutine(op, operands, double, func(dst reg.Register, inputs func() []vector) {
 		m.sweep(m.arg("n"), 1, func() { m.storeNarrow(dst, e, f(e, inputs()...)) })

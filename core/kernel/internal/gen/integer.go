@@ -33,6 +33,9 @@ func (m *machine) integers() {
 	m.wholeLoop("Clamp", "xab", func(in ...vector) vector {
 		return m.blend(m.exceeds(in[1], in[0]), in[1], lesser(in[0], in[2]))
 	}, m.store)
+	m.wholeLoop("Sign", "x", unary(func(x vector) vector {
+		return sub(m.exceeds(m.pattern(0), x), m.exceeds(x, m.pattern(0)))
+	}), m.store)
 	m.wholeLoop("AddScaled", "xay", func(in ...vector) vector { return add(in[0], m.lowProduct(in[1], in[2])) }, m.store)
 
 	same := func(x, y vector) vector { return m.op("VPCMPEQ#", y, x) }
@@ -44,6 +47,8 @@ func (m *machine) integers() {
 	m.integerConversions()
 	m.install("t.setIntegerReductions(%s, %d, %s, %s, %s)", m.element.name, m.lanes(),
 		m.integerSum(), m.integerAddRow(), m.countZeroBytes())
+	m.install("t.setIntegerProducts(%s, %d, %s, %s)", m.element.name, m.lanes(),
+		m.integerDot(), m.routine("addRows", addRowsSignature, m.addRows))
 }
 
 // exceeds is x > y, as lanes of all ones or all zeros.
@@ -112,6 +117,21 @@ func (m *machine) integerSum() string {
 		x, totals := m.arg("x"), m.zeros(accumulators)
 		m.sweepWhole(m.arg("n"), accumulators, func() {
 			m.into(totals[:m.step.registers], "VPADDQ", m.loadExtended(x, e), totals)
+		})
+		m.VMOVQ(m.fold("VPADDQ", totals), m.result())
+	})
+}
+
+// integerDot takes any multiple of four elements.
+func (m *machine) integerDot() string {
+	return m.routine("dot", dotSignature, func() {
+		e, times := m.widen(long), m.lowProduct
+		if e != long {
+			times = func(x, y vector) vector { return m.op("VPMULDQ", y, x) }
+		}
+		x, y, totals := m.arg("x"), m.arg("y"), m.zeros(2)
+		m.sweepWhole(m.arg("n"), len(totals), func() {
+			m.into(totals[:m.step.registers], "VPADDQ", times(m.loadExtended(x, e), m.loadExtended(y, e)), totals)
 		})
 		m.VMOVQ(m.fold("VPADDQ", totals), m.result())
 	})

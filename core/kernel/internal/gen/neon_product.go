@@ -17,7 +17,7 @@ func (m *neon) products() {
 	m.install("%s.multiply = %s", slot, m.routine("multiply", multiplySignature, m.multiply))
 	m.install("%s.dotRows = %s", slot, m.routine("dotRows", dotRowsSignature, m.dotRows))
 	m.install("%s.packPanels = %s", slot, m.routine("packPanels", packPanelsSignature, m.packPanels))
-	m.install("%s.lanes, %[1]s.panel, %[1]s.blockBytes = %d, %d, 256<<10", slot, m.lanes(), neonTileRegisters*m.lanes())
+	m.install("%s.lanes, %[1]s.runLanes, %[1]s.panel, %[1]s.blockBytes = %d, %[2]d, %d, 256<<10", slot, m.lanes(), neonTileRegisters*m.lanes())
 }
 
 // The general registers of multiply, its arguments first.

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"slices"
+
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
@@ -8,6 +10,7 @@ import (
 const (
 	multiplySignature   = "(c, a, b pointer, rows, cols, depth, cStride, aRowStride, aColStride, bStride, panelStride int, alpha, beta Value)"
 	dotRowsSignature    = "(y, a, x pointer, rows, depth, yStride, aStride int, alpha, beta Value)"
+	addRowsSignature    = "(y, x, b pointer, n, depth, xStride, bStride int, alpha Value)"
 	packPanelsSignature = "(dst, src pointer, depth, panels, srcStride int)"
 
 	// tileRows by tileRegisters accumulators, a row of b and an element of a
@@ -24,9 +27,10 @@ func (m *machine) panel() int { return m.tileRegisters() * m.lanes() }
 func (m *machine) products() {
 	m.setField("multiply", multiplySignature, m.multiply)
 	m.setField("dotRows", dotRowsSignature, m.dotRows)
+	m.setField("addRows", addRowsSignature, m.addRows)
 	m.setField("packPanels", packPanelsSignature, m.packPanels)
 	m.setField("correlate", "(dst, x, taps pointer, n, stride, rows, cols int)", m.correlate)
-	m.install("%s.lanes, %[1]s.panel, %[1]s.blockBytes = %d, %d, %d<<10",
+	m.install("%s.lanes, %[1]s.runLanes, %[1]s.panel, %[1]s.blockBytes = %d, %[2]d, %d, %d<<10",
 		m.element.slot(), m.lanes(), m.panel(), map[instructionSet]int{avx2: 192, avx512: 512}[m.instructionSet])
 }
 
@@ -183,32 +187,67 @@ func (m *machine) dotRows() {
 	yStride, aStride := m.strideArg("yStride"), m.strideArg("aStride")
 	alpha, beta := low(m.scalarArg("alpha")[0], 16), low(m.scalarArg("beta")[0], 16)
 	for _, height := range []int{4, 1} {
-		loop, done := m.label("rows"), m.label("done")
-		m.mark(loop)
-		m.CMPQ(rows, U8(height))
-		m.JL(done)
-		starts, sums := make([]reg.GPVirtual, height), make([]vector, height)
-		for i := range height {
-			starts[i], sums[i] = m.copyOf(a), m.zeros(2)
-			m.ADDQ(aStride, a)
-		}
-		m.sweep(depth, 2, func() {
-			xs := m.load(x)
-			for i, start := range starts {
-				m.into(sums[i][:len(xs)], "VFMADD231P?", m.load(start), xs)
+		m.whileLeft(rows, height, func() {
+			starts, sums := make([]reg.GPVirtual, height), make([]vector, height)
+			for i := range height {
+				starts[i], sums[i] = m.copyOf(a), m.zeros(2)
+				m.ADDQ(aStride, a)
+			}
+			m.sweep(depth, 2, func() {
+				xs := m.load(x)
+				for i, start := range starts {
+					m.into(sums[i][:len(xs)], "VFMADD231P?", m.load(start), xs)
+				}
+			})
+			for _, sum := range sums {
+				total := m.fold("VADDP?", sum)
+				m.emit("VMULS?", alpha, total, total)
+				m.unlessBetaIsZero(func() { m.emit("VFMADD231S?", Mem{Base: y}, beta, total) })
+				m.emit("VMOVS?", total, Mem{Base: y})
+				m.ADDQ(yStride, y)
 			}
 		})
-		for _, sum := range sums {
-			total := m.fold("VADDP?", sum)
-			m.emit("VMULS?", alpha, total, total)
-			m.unlessBetaIsZero(func() { m.emit("VFMADD231S?", Mem{Base: y}, beta, total) })
-			m.emit("VMOVS?", total, Mem{Base: y})
-			m.ADDQ(yStride, y)
-		}
-		m.SUBQ(U8(height), rows)
-		m.JMP(loop)
-		m.mark(done)
 	}
+}
+
+// addRows takes six rows at a time, which share each load and store of y.
+func (m *machine) addRows() {
+	times, sweep := m.mul, func(body func()) { m.sweep(m.param("n"), 2, body) }
+	accumulate := func(sums, x, y vector) { m.into(sums, "VFMADD231P?", x, y) }
+	if slices.Contains(integerTypes, m.element) {
+		times, sweep = m.lowProduct, func(body func()) { m.sweepWhole(m.param("n"), 1, body) }
+		accumulate = func(sums, x, y vector) { m.into(sums, "VPADD#", m.lowProduct(x, y), sums) }
+	}
+	y, alpha := m.arg("y"), m.scalarArg("alpha")
+	for _, height := range []int{6, 1} {
+		m.whileLeft(m.param("depth"), height, func() {
+			starts, factors := make([]reg.GPVirtual, height), make([]vector, height)
+			for i := range height {
+				starts[i], factors[i] = m.arg("b"), times(alpha, m.op("VPBROADCAST#", vector{Mem{Base: m.arg("x")}}))
+				m.ADDQ(m.strideArg("bStride"), m.param("b"))
+				m.ADDQ(m.strideArg("xStride"), m.param("x"))
+			}
+			sweep(func() {
+				sums := m.load(y)
+				for i, start := range starts {
+					accumulate(sums, m.load(start), factors[i])
+				}
+				m.store(y, sums)
+			})
+		})
+	}
+}
+
+// whileLeft emits a loop that runs body for each step that fits in a counter.
+func (m *machine) whileLeft(counter Op, step int, body func()) {
+	loop, done := m.label("while"), m.label("done")
+	m.mark(loop)
+	m.CMPQ(counter, U8(step))
+	m.JL(done)
+	body()
+	m.SUBQ(U8(step), counter)
+	m.JMP(loop)
+	m.mark(done)
 }
 
 // packPanels reads each row of src from end to end, which suits the prefetcher.
