@@ -103,7 +103,7 @@ for major in 1, 2, 3:
 
 func TestNumPyReadsWhatIsWritten(t *testing.T) {
 	dir, samples := t.TempDir(), arraytest.Samples(t)
-	samples["größe.1"] = must(tensor.From([]int64{1<<62 + 1}))
+	samples["größe.1"] = tensor.From([]int64{1<<62 + 1})
 	var one bytes.Buffer
 	err := errors.Join(Write(nil, &one, samples["Float"]),
 		os.WriteFile(filepath.Join(dir, "one.npy"), one.Bytes(), 0o600),
