@@ -3,7 +3,8 @@ local cjson = require 'cjson'
 
 check.case('values are encoded', function()
    check.equal(cjson.encode{1, 'a', true, cjson.null, {}, {k = {0.1}}}, '[1,"a",true,null,{},{"k":[0.1]}]')
-   check.equal(cjson.encode{1 / 3, 1e15, 1e6, -2.5e-7, 2 ^ 53}, '[0.33333333333333,1e+15,1000000,-2.5e-07,9.007199254741e+15]')
+   check.equal(cjson.encode{1 / 3, 1e15, 1e6, -2.5e-7, 2 ^ 53},
+      '[0.33333333333333,1e+15,1000000,-2.5e-07,9.007199254741e+15]')
    check.equal(cjson.encode('"\\/\b\f\n\r\t\0\127é'), [["\"\\\/\b\f\n\r\t\u0000\u007fé"]])
    check.equal({cjson.encode(nil), cjson.encode{[0] = 1}, cjson.encode{[1.5] = 1}}, {'null', '{"0":1}', '{"1.5":1}'})
 end)

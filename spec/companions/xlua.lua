@@ -54,7 +54,8 @@ check.case('unpack takes arguments in order or by name', function()
 end)
 
 check.case('usage lists each form', function()
-   local text = xlua.usage('f', 'Does it.', nil, {type = 'number', help = 'n', req = true}, '', {type = 'string', help = 's'})
+   local text = xlua.usage('f', 'Does it.', nil,
+      {type = 'number', help = 'n', req = true}, '', {type = 'string', help = 's'})
    check.contains(text, 'Does it.', 'f(\n    number' .. (' '):rep(30) .. '-- n\n)\nf(\n    [string]')
 end)
 

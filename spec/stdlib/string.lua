@@ -4,7 +4,8 @@ check.case('strings are bytes', function()
    check.equal({('abc'):byte()}, {97})
    check.equal({('abc'):byte(-2, 10)}, {98, 99})
    check.equal({('\233é-z'):upper(), ('\201É-Z'):lower(), ('é'):reverse()}, {'\233é-Z', '\201É-z', '\169\195'})
-   check.equal({('hello'):sub(-3, -2), ('hello'):sub(0), ('hello'):sub(4, 2), ('hello'):sub('2', 2.9)}, {'ll', 'hello', '', 'e'})
+   check.equal({('hello'):sub(-3, -2), ('hello'):sub(0), ('hello'):sub(4, 2), ('hello'):sub('2', 2.9)},
+      {'ll', 'hello', '', 'e'})
    check.raises(function() string.char(256) end, "bad argument #1 to 'char'")
 end)
 

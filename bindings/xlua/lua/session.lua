@@ -38,7 +38,7 @@ end
 function xlua.log(file, append)
    paths.mkdir(paths.dirname(file))
    local log, write = assert(io.open(file, append and 'a' or 'w')), io.write
-   -- luacheck: push ignore 122
+   -- luacheck: push ignore 122 142
    io._write, _G._print, _G.print = write, print, xlua.print
    function io.write(...)
       assert(log:write(...):flush())

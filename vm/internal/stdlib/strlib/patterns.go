@@ -190,7 +190,7 @@ func (s *search) expand(b *args.Builder, template string) {
 		case int(rest[0]-'0') > max(1, s.Pattern.Captures()):
 			host.Raise(b.L, pattern.ErrCaptureIndex)
 		default:
-			text, _ := args.Text(s.capture(b.L, int(rest[0] - '1')))
+			text, _ := args.Text(s.capture(b.L, int(rest[0]-'1')))
 			b.Add(text)
 		}
 		template = rest[1:]

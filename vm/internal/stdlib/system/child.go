@@ -104,7 +104,7 @@ func (c *Child) Results(L *lua.LState) int {
 	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
 		return args.Return(L, lua.LNil, lua.LString("signal"), lua.LNumber(status.Signal()))
 	}
-	var success lua.LValue = lua.LNil
+	success := lua.LNil
 	if state.Success() {
 		success = lua.LTrue
 	}
