@@ -58,12 +58,14 @@ func (d Distribution) check() error {
 			return fmt.Errorf("probability must be > 0 and < 1, not %v", d.a)
 		}
 	case bernoulli:
-		if !(d.a >= 0 && d.a <= 1) {
+		if !isProbability(d.a) {
 			return fmt.Errorf("probability must be >= 0 and <= 1, not %v", d.a)
 		}
 	}
 	return nil
 }
+
+func isProbability(p float64) bool { return p >= 0 && p <= 1 }
 
 // Draw returns one number from d.
 func (g *Generator) Draw(d Distribution) (float64, error) {

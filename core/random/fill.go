@@ -53,7 +53,7 @@ func tossEach[E float32 | float64](env *work.Env, g *Generator, dst *tensor.Tens
 		g.uniforms(block, 0, 1)
 		n := min(len(block), len(chances))
 		for i, chance := range chances[:n] {
-			if !(chance >= 0 && chance <= 1) {
+			if !isProbability(float64(chance)) {
 				return Bernoulli(float64(chance)).check()
 			}
 			block[i] = toss(block[i], float64(chance))
