@@ -2,7 +2,6 @@ package vm
 
 import (
 	"errors"
-	"strings"
 
 	"github.com/wicklua/wick/vm/internal/bridge"
 	"github.com/wicklua/wick/vm/internal/engine"
@@ -42,7 +41,7 @@ func (e *Error) Unwrap() error { return e.cause }
 
 // Traceback returns the stack as debug.traceback prints it, or "" if the
 // script never ran.
-func (e *Error) Traceback() string { return "stack traceback:\n\t" + strings.Join(e.trace, "\n\t") }
+func (e *Error) Traceback() string { return e.trace.String() }
 
 // ExitCode returns the status that the script gave os.exit, and whether that
 // is how it ended.

@@ -62,7 +62,7 @@ func (m *VM) Do(ctx context.Context, f func(L *lua.LState) error) (err error) {
 	if r.Closed() {
 		return ErrClosed
 	}
-	r.Run(ctx, func() {
+	r.Run(ctx, false, func() {
 		L := r.State()
 		L.Push(engine.Hidden(func(L *lua.LState) int {
 			err := r.Interrupted()

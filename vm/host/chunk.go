@@ -36,6 +36,12 @@ func (c *Chunk) Call(L *lua.LState, args ...lua.LValue) lua.LValue {
 	return callForOne(L, len(args))
 }
 
+// Instantiate returns a closure of a prototype, which may come from another VM.
+// Its upvalues are new variables, all nil.
+func Instantiate(L *lua.LState, proto *lua.FunctionProto) *lua.LFunction {
+	return engine.Instantiate(L, proto)
+}
+
 // Dump returns a Lua function as string.dump does, without the values of its
 // upvalues.
 func Dump(fn *lua.LFunction) ([]byte, error) {

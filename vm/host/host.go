@@ -75,6 +75,13 @@ func (r *Runtime) Reserve(bytes int64) error { return r.engine().Reserve(bytes) 
 // OnClose has f called when the VM closes, before those registered earlier.
 func (r *Runtime) OnClose(f func()) { r.engine().OnClose(f) }
 
+// OnInterrupt has f called, on the VM's goroutine, whenever a call from the
+// application ends by cancellation, the step limit or os.exit.
+func (r *Runtime) OnInterrupt(f func()) { r.engine().OnInterrupt(f) }
+
+// Number is lua.LNumber(f) for hot paths: it does not allocate each time.
+func (r *Runtime) Number(f float64) lua.LValue { return r.engine().Number(f) }
+
 // Require returns a module as Lua's require does, or raises an error.
 func (r *Runtime) Require(L *lua.LState, name string) lua.LValue {
 	L.Push(L.GetGlobal("require"))

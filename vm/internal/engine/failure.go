@@ -18,9 +18,13 @@ type Failure struct {
 	Value lua.LValue
 	// Cause is the Go error behind it, if any.
 	Cause error
+	// At is the position that the message blames, if it has one.
+	At Position
 	// Stack is where it happened, if anybody wanted to know.
 	Stack Trace
 
+	// within is the part of the stack that lay in coroutines, which are gone.
+	within Trace
 	// raisedOn is the strand whose upvalues the error has closed.
 	raisedOn *Strand
 }
@@ -38,6 +42,13 @@ func (f *Failure) Error() string {
 // Unwrap returns the Go cause.
 func (f *Failure) Unwrap() error { return f.Cause }
 
+// record keeps the stack of the strand that failed, unless an inner one was kept.
+func (f *Failure) record(s *Strand) {
+	if f.Stack == nil {
+		f.Stack = append(f.within, s.Trace(0)...)
+	}
+}
+
 // thrown carries a Failure through LState.Error, which would add its own idea
 // of a position to a string.
 type thrown struct {
@@ -50,21 +61,21 @@ func Rethrow(L *lua.LState, f *Failure) {
 	// What catches this may be a plain LState.PCall, which knows no Failure.
 	outer := L.Panic
 	defer func() { L.Panic = outer }()
-	L.Panic = Of(L).strandOf(L).onError
+	L.Panic = StrandOf(L).onError
 	L.Error(thrown{f.Value, f}, 0)
 }
 
-// strandOf returns the strand that L is, or a stand-in if it is none in progress.
-func (r *Runtime) strandOf(L *lua.LState) *Strand {
-	if r.current.state == L {
-		return r.current
+// Throw raises a value as Lua's error does: a string or number gets the
+// position of the call at the given level, if that is above 0.
+func Throw(L *lua.LState, value lua.LValue, level int) {
+	f := &Failure{Value: value, Cause: Of(L).causeOf(value)}
+	if level > 0 && lua.LVCanConvToString(value) {
+		if frame, ok := StrandOf(L).Level(level); ok {
+			f.At = frame.Site().Position()
+		}
+		f.Value = lua.LString(f.At.prefix() + f.Error())
 	}
-	return &Strand{runtime: r, state: L}
-}
-
-// Throw raises a value as it is.
-func Throw(L *lua.LState, value lua.LValue) {
-	Rethrow(L, &Failure{Value: value, Cause: Of(L).causeOf(value)})
+	Rethrow(L, f)
 }
 
 // causeOf finds the Go cause of a message that a script caught and throws again.
@@ -76,18 +87,26 @@ func (r *Runtime) causeOf(value lua.LValue) error {
 	return nil
 }
 
-// Raise raises err as a string that starts with the position of the script
-// that called the running Go function.
+// Raise raises err as a string that starts with the position of the innermost
+// Lua function.
 func Raise(L *lua.LState, err error) {
 	if f, ok := err.(*Failure); ok { //nolint:errorlint // A wrapped one has more to say.
-		Rethrow(L, &Failure{Value: f.Value, Cause: f.Cause, Stack: f.Stack})
+		again := *f
+		Rethrow(L, &again)
 	}
 	r := Of(L)
 	if exit, ok := errors.AsType[*ExitError](err); ok {
 		r.Halt(exit)
 	}
-	r.raised = Failure{Value: lua.LString(r.strandOf(L).position() + err.Error()), Cause: err}
-	Rethrow(L, &Failure{Value: r.raised.Value, Cause: err})
+	f := StrandOf(L).failed(err)
+	r.raised = *f
+	Rethrow(L, f)
+}
+
+// failed returns err as a failure at the strand's position.
+func (s *Strand) failed(err error) *Failure {
+	at := s.position()
+	return &Failure{Value: lua.LString(at.prefix() + err.Error()), Cause: err, At: at}
 }
 
 // onError is the LState's Panic hook. The error value is on top of the stack,
@@ -102,7 +121,8 @@ func (s *Strand) onError(L *lua.LState) {
 	default:
 		f = &Failure{Value: top}
 	}
-	if !strings.HasSuffix(f.Error(), stackOverflow) {
+	// An overflow can leave a frame half made, so that strand is not used again.
+	if message, _ := f.Value.(lua.LString); !strings.HasSuffix(string(message), stackOverflow) {
 		f.raisedOn = s
 	}
 	panic(&lua.ApiError{Type: lua.ApiErrorRun, Object: f.Value, Cause: f, StackTrace: " "})
@@ -117,23 +137,22 @@ func (s *Strand) failure(cause any) *Failure {
 			f = &Failure{Value: cause.Object, Cause: cause.Cause}
 		}
 	case error:
-		f = s.panicked(fmt.Errorf("panic: %w", cause))
+		f = s.failed(fmt.Errorf("panic: %w", cause))
 	default:
 		if cause == "lua callstack overflow" {
-			f = &Failure{Value: lua.LString(s.position() + stackOverflow)}
+			f = s.overflowed()
 		} else {
-			f = s.panicked(fmt.Errorf("panic: %v", cause))
+			f = s.failed(fmt.Errorf("panic: %v", cause))
 		}
 	}
 	if reason := s.runtime.Interrupted(); reason != nil && !errors.Is(f.Cause, reason) {
-		f.Value, f.Cause = lua.LString(s.position()+reason.Error()), reason
+		stopped := s.failed(reason)
+		f.Value, f.Cause, f.At = stopped.Value, reason, stopped.At
 	}
 	return f
 }
 
-func (s *Strand) panicked(err error) *Failure {
-	return &Failure{Value: lua.LString(s.position() + err.Error()), Cause: err}
+func (s *Strand) overflowed() *Failure {
+	at := s.position()
+	return &Failure{Value: lua.LString(at.prefix() + stackOverflow), At: at}
 }
-
-// uncatchable reports whether a failure must pass through pcall.
-func (r *Runtime) uncatchable(_ *Failure) bool { return r.Interrupted() != nil }

@@ -26,3 +26,12 @@ func Instantiate(L *lua.LState, proto *lua.FunctionProto) *lua.LFunction {
 	}
 	return fn
 }
+
+// Load compiles a chunk into a function of the VM that L belongs to.
+func Load(L *lua.LState, source, name string) (*lua.LFunction, error) {
+	proto, err := Compile(source, name)
+	if err != nil {
+		return nil, err
+	}
+	return Instantiate(L, proto), nil
+}

@@ -3,20 +3,51 @@ package engine
 import (
 	"errors"
 	"fmt"
+	"time"
+
+	"github.com/wicklua/wick/vm/internal/memory"
 )
 
 // ErrMemory is the cause of every refused allocation.
 var ErrMemory = errors.New("not enough memory")
 
+const (
+	// checkEvery is how many bytes are granted between two measurements.
+	checkEvery = 16 << 20
+	// watchEvery is how often a polled run looks at what tables have taken.
+	watchEvery = 20 * time.Millisecond
+)
+
 // Reserve reports whether an allocation of the given size may be made. Any
 // goroutine may call it.
 func (r *Runtime) Reserve(bytes int64) error {
-	limit := r.config.MaxAlloc
-	if limit <= 0 {
-		limit = 4 << 30
-	}
-	if bytes < 0 || bytes > limit {
+	if limit := r.config.MaxAlloc; limit > 0 && bytes > limit {
 		return fmt.Errorf("%w: %d bytes wanted, and the limit is %d", ErrMemory, bytes, limit)
 	}
+	if bytes < 0 || !r.room(bytes) {
+		return fmt.Errorf("%w: %d bytes wanted, and the process may use %d in all", ErrMemory, bytes, memory.Limit())
+	}
 	return nil
+}
+
+// room reports whether the process can take so many bytes more.
+func (r *Runtime) room(bytes int64) bool {
+	if bytes < checkEvery && r.unchecked.Add(bytes) < checkEvery {
+		return true
+	}
+	r.unchecked.Store(0)
+	return memory.Room(max(bytes, checkEvery))
+}
+
+// watchMemory has the interpreter check its memory when that looks short, since
+// tables grow without asking. The function that it returns ends the watch.
+func (r *Runtime) watchMemory(this *run) (stop func() bool) {
+	var look func()
+	look = func() {
+		if this.ctx.Err() == nil {
+			r.poller.crowded.Store(!memory.RoomForTables(false))
+			time.AfterFunc(watchEvery, look)
+		}
+	}
+	return time.AfterFunc(watchEvery, look).Stop
 }

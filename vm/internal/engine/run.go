@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"sync/atomic"
 	"time"
+
+	"github.com/wicklua/wick/vm/internal/memory"
 )
 
 // ErrSteps ends a run that has used up its steps.
@@ -19,6 +21,8 @@ type run struct {
 	stop  context.CancelCauseFunc
 	// polled says whether the interpreter looks up after each instruction.
 	polled bool
+	// brief says that little Lua will run, which a small stack serves best.
+	brief bool
 }
 
 func idleRun() *run {
@@ -26,10 +30,10 @@ func idleRun() *run {
 }
 
 // Run calls body with ctx in force. Runs nest, and the end of an outer one
-// ends those inside it.
-func (r *Runtime) Run(ctx context.Context, body func()) {
+// ends those inside it. A brief run is one that will execute little Lua.
+func (r *Runtime) Run(ctx context.Context, brief bool, body func()) {
 	outer := r.run.Load()
-	this := &run{outer: outer, polled: outer.polled || ctx.Done() != nil || r.config.MaxSteps > 0}
+	this := &run{outer: outer, brief: brief, polled: outer.polled || ctx.Done() != nil || r.config.MaxSteps > 0}
 	this.ctx, this.stop = context.WithCancelCause(ctx)
 	this.done = this.ctx.Done()
 	defer this.stop(nil)
@@ -39,10 +43,18 @@ func (r *Runtime) Run(ctx context.Context, body func()) {
 	} else {
 		r.poller.steps.Store(r.config.MaxSteps)
 		defer r.stdout.flushLater()
+		if this.polled {
+			defer r.watchMemory(this)()
+		}
 	}
 	r.run.Store(this)
 	defer r.run.Store(outer)
 	body()
+	if outer.outer == nil && r.Interrupted() != nil {
+		for _, f := range r.onInterrupt {
+			f()
+		}
+	}
 }
 
 // Running reports whether a run is in progress. Any goroutine may call it.
@@ -82,16 +94,37 @@ func (e *ExitError) Error() string { return fmt.Sprintf("exit status %d", e.Code
 type poller struct {
 	runtime *Runtime
 	steps   atomic.Int64
+	// crowded is set when memory looks short, for the interpreter to make sure.
+	crowded atomic.Bool
+	// exhausted is set from when it has made sure until it asks for the error.
+	exhausted atomic.Bool
 }
+
+// closed is a channel that is always ready.
+var closed = func() <-chan struct{} {
+	c := make(chan struct{})
+	close(c)
+	return c
+}()
 
 func (p *poller) Done() <-chan struct{} {
 	r := p.runtime
 	if r.config.MaxSteps > 0 && p.steps.Add(-1) < 0 {
 		r.Halt(ErrSteps)
 	}
+	if p.crowded.Load() && p.crowded.Swap(false) && !memory.RoomForTables(true) {
+		p.exhausted.Store(true)
+		return closed // for this once, so that the script can catch the error
+	}
 	return r.run.Load().done
 }
 
-func (p *poller) Err() error                  { return p.runtime.Context().Err() }
+func (p *poller) Err() error {
+	if p.exhausted.Swap(false) {
+		return ErrMemory
+	}
+	return p.runtime.Context().Err()
+}
+
 func (p *poller) Deadline() (time.Time, bool) { return p.runtime.Context().Deadline() }
 func (p *poller) Value(key any) any           { return p.runtime.Context().Value(key) }

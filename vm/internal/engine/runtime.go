@@ -7,8 +7,8 @@
 // of frames that survive the error. So a protected call never shares an LState
 // with its caller: it runs on a [Strand], a pooled LState of its own, whose
 // frames all die together. A coroutine is a strand on a goroutine, which is why
-// it can yield from anywhere. [Strand.Frames] joins the strands again, so that
-// levels and tracebacks show one stack.
+// it can yield across pcall, metamethods and iterators. [Strand.Level] and
+// [Strand.Trace] join the strands again, so that scripts see one stack.
 //
 //	root ── Try ── pcall ── resume ┄┄ coroutine ── xpcall
 //	                                                 ↑ Runtime.current
@@ -49,6 +49,12 @@ type Runtime struct {
 	current *Strand
 	spare   [stackKinds][]*Strand
 
+	coroutine *Coroutine // the running one
+	fibers    *fibers
+
+	// unchecked is what has been reserved since the memory in use was measured.
+	unchecked atomic.Int64
+
 	run    atomic.Pointer[run]
 	poller poller
 
@@ -56,36 +62,38 @@ type Runtime struct {
 	// and throw again as a mere string.
 	raised Failure
 
-	native  Wrapper
-	locals  map[any]any
-	onClose []func()
-	closed  bool
+	numbers     []float64 // what is left of the block that Number hands out
+	native      Wrapper
+	locals      map[any]any
+	onClose     []func()
+	onInterrupt []func()
+	closed      bool
 }
-
-// registryKey is where a state's registry holds its Runtime.
-const registryKey = "wick.runtime"
 
 // New returns a runtime with an empty table of globals.
 func New(config Config) *Runtime {
-	r := &Runtime{config: config, locals: map[any]any{}}
+	r := &Runtime{config: config, locals: map[any]any{}, fibers: new(fibers)}
 	r.stdout = newOutput(config.Stdout, nil)
 	r.stderr = newOutput(config.Stderr, r.stdout)
 	r.poller.runtime = r
 	r.run.Store(idleRun())
 
 	L := lua.NewState(stackOptions[rootStack])
-	L.G.MainThread, L.G.CurrentThread = L, L
-	L.G.Registry.RawSetString(registryKey, &lua.LUserData{Value: r, Env: L.Env, Metatable: lua.LNil})
+	// gopher-lua only ever compares MainThread with nil, and no script can
+	// reach it, so it is where states find their runtime.
+	L.G.MainThread, L.G.CurrentThread = &lua.LState{G: L.G}, L
+	L.G.MainThread.SetContext(&r.poller)
 	r.root = r.adopt(L, rootStack)
 	r.current = r.root
+	r.coroutine = &Coroutine{&fiber{status: Running}}
 	return r
 }
 
 // Of returns the runtime that L belongs to.
 func Of(L *lua.LState) *Runtime {
-	if box, ok := L.G.Registry.RawGetString(registryKey).(*lua.LUserData); ok {
-		if r, ok := box.Value.(*Runtime); ok {
-			return r
+	if main := L.G.MainThread; main != nil {
+		if p, ok := main.Context().(*poller); ok {
+			return p.runtime
 		}
 	}
 	panic("this Lua state was not made by vm.New")
@@ -118,6 +126,9 @@ func (r *Runtime) State() *lua.LState { return r.current.state }
 // OnClose adds f to what Close calls, last first.
 func (r *Runtime) OnClose(f func()) { r.onClose = append(r.onClose, f) }
 
+// OnInterrupt adds f to what is called when an outermost run is cut short.
+func (r *Runtime) OnInterrupt(f func()) { r.onInterrupt = append(r.onInterrupt, f) }
+
 // Closed reports whether Close has finished.
 func (r *Runtime) Closed() bool { return r.closed }
 
@@ -134,6 +145,7 @@ func (r *Runtime) Close() error {
 		}
 	}
 	r.closed = true
+	r.fibers.endAll()
 	r.spare = [stackKinds][]*Strand{}
 	return r.stdout.Flush()
 }

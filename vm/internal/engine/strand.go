@@ -2,6 +2,8 @@ package engine
 
 import (
 	lua "github.com/yuin/gopher-lua"
+
+	"github.com/wicklua/wick/vm/internal/bytecode"
 )
 
 // The limits of the call stack.
@@ -66,6 +68,22 @@ func (r *Runtime) adopt(L *lua.LState, kind stackKind) *Strand {
 	return s
 }
 
+// StrandOf returns the strand that L is, or a stand-in if it is none in progress.
+func StrandOf(L *lua.LState) *Strand {
+	r := Of(L)
+	if r.current.state == L {
+		return r.current
+	}
+	return &Strand{runtime: r, state: L}
+}
+
+// SetEnv sets the table of globals that chunks get from now on, as setfenv(0) does.
+func (s *Strand) SetEnv(env *lua.LTable) {
+	for ; s != nil; s = s.caller {
+		s.state.Env = env
+	}
+}
+
 // acquire returns an empty strand.
 func (r *Runtime) acquire(kind stackKind) *Strand {
 	spare := r.spare[kind]
@@ -88,7 +106,7 @@ func (r *Runtime) acquire(kind stackKind) *Strand {
 // release takes back a strand that has no frames.
 func (r *Runtime) release(s *Strand) {
 	s.state.SetTop(0)
-	s.caller, s.boundary = nil, false
+	s.caller, s.boundary, s.state.Env = nil, false, nil
 	if len(r.spare[s.kind]) < maxSpare {
 		r.spare[s.kind] = append(r.spare[s.kind], s)
 	}
@@ -107,12 +125,13 @@ func (s *Strand) stackOn(outer *Strand) bool {
 // enter makes a new strand current, and moves n values from L to it.
 func (r *Runtime) enter(L *lua.LState, n int) *Strand {
 	outer, kind := r.current, growingStack
-	if outer.kind != growingStack && outer.nesting < fixedNesting {
+	if outer.kind != growingStack && outer.nesting < fixedNesting && !r.run.Load().brief {
 		kind = fixedStack
 	}
 	s := r.acquire(kind)
 	s.caller, s.state.Env = outer, L.Env
-	if r.run.Load().polled {
+	// A coroutine can outlive the run, and an interpreter loop cannot start polling later.
+	if r.run.Load().polled || r.coroutine.depth > 0 {
 		s.state.SetContext(&r.poller)
 	} else {
 		s.state.RemoveContext()
@@ -131,7 +150,11 @@ func (s *Strand) call(nresults int) (failure *Failure) {
 			failure = s.failure(cause)
 		}
 	}()
-	s.state.Call(s.state.GetTop()-1, nresults)
+	L := s.state
+	if fn := L.Get(1); fn.Type() != lua.LTFunction && L.GetMetaField(fn, "__call").Type() != lua.LTFunction {
+		return &Failure{Value: lua.LString(misuse("call", bytecode.Variable{}, fn)), raisedOn: s}
+	}
+	L.Call(L.GetTop()-1, nresults)
 	return nil
 }
 
@@ -145,7 +168,7 @@ func (r *Runtime) protect(L *lua.LState, nargs, nresults int, boundary bool, ins
 	if s.stackOn(s.caller) {
 		failure = s.call(nresults)
 	} else {
-		failure = &Failure{Value: lua.LString(stackOverflow)}
+		failure = s.overflowed()
 	}
 	if failure == nil {
 		r.current = s.caller
@@ -192,11 +215,7 @@ var dropLastFrame = &lua.LFunction{IsG: true, GFunction: func(L *lua.LState) int
 // Try is a protected call for Go code. It pops a function and nargs arguments,
 // and pushes the results if the call succeeds.
 func (r *Runtime) Try(L *lua.LState, nargs, nresults int) *Failure {
-	return r.protect(L, nargs, nresults, true, func(f *Failure) {
-		if f.Stack == nil {
-			f.Stack = r.current.Trace(0)
-		}
-	})
+	return r.protect(L, nargs, nresults, true, func(f *Failure) { f.record(r.current) })
 }
 
 // PCall is a protected call for scripts. It pops a function and nargs
@@ -205,10 +224,8 @@ func (r *Runtime) Try(L *lua.LState, nargs, nresults int) *Failure {
 func (r *Runtime) PCall(L *lua.LState, nargs int, handler lua.LValue) (caught lua.LValue) {
 	failure := r.protect(L, nargs, lua.MultRet, false, func(f *Failure) {
 		switch {
-		case r.uncatchable(f):
-			if f.Stack == nil {
-				f.Stack = r.current.Trace(0)
-			}
+		case r.Interrupted() != nil:
+			f.record(r.current)
 		case handler != nil:
 			r.handle(L, f, handler)
 		}
@@ -216,7 +233,7 @@ func (r *Runtime) PCall(L *lua.LState, nargs int, handler lua.LValue) (caught lu
 	if failure == nil {
 		return nil
 	}
-	if r.uncatchable(failure) {
+	if r.Interrupted() != nil {
 		Rethrow(L, failure)
 	}
 	return failure.Value
@@ -232,7 +249,7 @@ func (r *Runtime) handle(L *lua.LState, f *Failure, handler lua.LValue) {
 	case second == nil:
 		f.Value = L.Get(-1)
 		L.Pop(1)
-	case r.uncatchable(second):
+	case r.Interrupted() != nil:
 		*f = *second
 	default:
 		f.Value = lua.LString("error in error handling")

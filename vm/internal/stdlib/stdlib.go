@@ -6,10 +6,15 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/wicklua/wick/vm/internal/engine"
+	"github.com/wicklua/wick/vm/internal/stdlib/baselib"
 	"github.com/wicklua/wick/vm/internal/stdlib/bitlib"
+	"github.com/wicklua/wick/vm/internal/stdlib/corolib"
+	"github.com/wicklua/wick/vm/internal/stdlib/debuglib"
 	"github.com/wicklua/wick/vm/internal/stdlib/iolib"
+	"github.com/wicklua/wick/vm/internal/stdlib/jitlib"
 	"github.com/wicklua/wick/vm/internal/stdlib/mathlib"
 	"github.com/wicklua/wick/vm/internal/stdlib/oslib"
+	"github.com/wicklua/wick/vm/internal/stdlib/pkglib"
 	"github.com/wicklua/wick/vm/internal/stdlib/strlib"
 	"github.com/wicklua/wick/vm/internal/stdlib/tablib"
 )
@@ -19,17 +24,17 @@ var libraries = []struct {
 	name string
 	open func(*lua.LState) *lua.LTable
 }{
-	{"package", stock("package", lua.OpenPackage)},
-	{"_G", stock("", lua.OpenBase)},
-	{"coroutine", stock("coroutine", lua.OpenCoroutine)},
-	{"debug", stock("debug", lua.OpenDebug)},
-
+	{"package", pkglib.Open},
+	{"_G", baselib.Open},
+	{"coroutine", corolib.Open},
+	{"debug", debuglib.Open},
 	{"string", strlib.Open},
 	{"table", tablib.Open},
 	{"math", mathlib.Open},
 	{"io", iolib.Open},
 	{"os", oslib.Open},
 	{"bit", bitlib.Open},
+	{"jit", jitlib.Open},
 }
 
 // Open opens every library in a new state.
@@ -40,28 +45,6 @@ func Open(L *lua.LState) {
 		L.SetField(L.GetField(L.G.Registry, "_LOADED"), library.name, table)
 	}
 	tablib.Preload(L)
-	finish(L)
-}
-
-func stock(name string, open lua.LGFunction) func(*lua.LState) *lua.LTable {
-	return func(L *lua.LState) *lua.LTable {
-		L.Push(L.NewFunction(open))
-		L.Push(lua.LString(name))
-		L.Call(1, 1)
-		defer L.Pop(1)
-		return L.Get(-1).(*lua.LTable)
-	}
-}
-
-func finish(L *lua.LState) {
-	r := engine.Of(L)
 	L.SetField(L.GetGlobal("table"), "unpack", L.GetGlobal("unpack"))
-	L.Register("pcall", func(L *lua.LState) int {
-		caught := r.PCall(L, L.GetTop()-1, nil)
-		if caught != nil {
-			L.Push(caught)
-		}
-		L.Insert(lua.LBool(caught == nil), 1)
-		return L.GetTop()
-	})
+	engine.StringArithmetic(L.GetMetatable(lua.LString("")).(*lua.LTable))
 }

@@ -1,0 +1,43 @@
+package system
+
+import (
+	"io"
+	"os"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/internal/stdlib/args"
+)
+
+// sourceError words a failure to read a chunk as Lua does.
+type sourceError struct {
+	action, path string
+	cause        error
+}
+
+func (e *sourceError) Error() string { return "cannot " + e.action + " " + Explain(e.path, e.cause) }
+func (e *sourceError) Unwrap() error { return e.cause }
+
+// ReadSource returns the contents of a script's file.
+func ReadSource(L *lua.LState, path string) (string, error) {
+	runtime := host.Of(L)
+	if err := runtime.Permit(host.Files); err != nil {
+		return "", &sourceError{"open", path, err}
+	}
+	file, err := Open(runtime, path, os.O_RDONLY)
+	if err != nil {
+		return "", &sourceError{"open", path, err}
+	}
+	defer file.Close()
+	source, device, piece := args.Builder{L: L}, Device{File: file, Stop: runtime.Interrupted}, make([]byte, 16<<10)
+	for {
+		n, err := device.Read(piece)
+		source.AddBytes(piece[:n])
+		if err == io.EOF {
+			return source.String(), nil
+		} else if err != nil {
+			return "", &sourceError{"read", path, err}
+		}
+	}
+}
