@@ -10,6 +10,8 @@ import (
 	"github.com/wicklua/wick/bindings/ffi"
 	"github.com/wicklua/wick/bindings/lfs"
 	"github.com/wicklua/wick/bindings/md5"
+	"github.com/wicklua/wick/bindings/nn"
+	"github.com/wicklua/wick/bindings/optim"
 	"github.com/wicklua/wick/bindings/paths"
 	"github.com/wicklua/wick/bindings/sys"
 	"github.com/wicklua/wick/bindings/tds"
@@ -25,6 +27,8 @@ func Modules() []vm.Module {
 		torch.Module(),
 		tds.Module(),
 		threads.Module(),
+		nn.Module(),
+		optim.Module(),
 		paths.Module(),
 		sys.Module(),
 		xlua.Module(),

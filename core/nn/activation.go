@@ -30,6 +30,7 @@ const (
 	Exp                        // exp(x)
 	Log                        // log(x)
 	Sqrt                       // sqrt(x)
+	Square                     // x²
 	Power                      // x to the power a
 )
 
@@ -121,6 +122,8 @@ func transfer[E float](f Transfer, y, x []E, a, b E) {
 		apply(kernel.OpLog)
 	case Sqrt:
 		apply(kernel.OpSqrt)
+	case Square:
+		kernel.Apply(kernel.OpMul, y, x, x, nil, 0, 0)
 	case Power:
 		apply(kernel.OpPowScalar)
 	}
@@ -160,6 +163,8 @@ func chain[E float](f Transfer, dx, at, dy []E, a, b E) {
 		kernel.Apply(kernel.OpDiv, dx, dy, at, nil, 0, 0)
 	case Sqrt:
 		mapPairs(dx, at, dy, func(y, g E) E { return pick(y == 0, 0, g/(2*y)) })
+	case Square:
+		mapPairs(dx, at, dy, func(x, g E) E { return 2 * g * x })
 	case Power:
 		mapPairs(dx, at, dy, func(x, g E) E { return g * a * E(math.Pow(float64(x), float64(a-1))) })
 	}

@@ -17,6 +17,7 @@ const (
 	Absolute                  // |x - t|
 	SmoothL1                  // |x - t| < 1 ? (x - t)²/2 : |x - t| - 1/2
 	BinaryCE                  // -t·log(x) - (1 - t)·log(1 - x)
+	LogitCE                   // BinaryCE of sigmoid(x)
 	Divergence                // t·(log(t) - x), for a logarithm x
 	Hinge                     // max(0, margin - t·x)
 	SoftHinge                 // log(1 + exp(-t·x))
@@ -62,6 +63,11 @@ func (l Loss) at(x, t float64, slope bool) float64 {
 			return d / ((1 - x + logFloor) * (x + logFloor))
 		}
 		return -t*math.Log(x+logFloor) - (1-t)*math.Log(1-x+logFloor)
+	case LogitCE:
+		if slope {
+			return sigmoid(x) - t
+		}
+		return softPlus(x) - t*x
 	case Divergence:
 		if t <= 0 || slope {
 			return -max(t, 0)

@@ -1,0 +1,104 @@
+// Package nn is the Lua module nn: Torch7's layers, containers and criteria.
+//
+// The classes are Lua, in the folder lua, since scripts subclass and patch them.
+// Each file there is one topic, and is compiled when a script first names one of
+// its classes. The Go half hands a layer's fields to the loops of package core/nn.
+package nn
+
+import (
+	"embed"
+	"strings"
+	"sync"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/wicklua/wick/bindings/luat"
+	"github.com/wicklua/wick/bindings/sig"
+	"github.com/wicklua/wick/vm"
+	"github.com/wicklua/wick/vm/host"
+)
+
+// Module returns the module nn, for vm.Options. It needs the module torch.
+// Requiring it also sets the global nn, and loading a saved model requires it.
+func Module() vm.Module { return module() }
+
+//go:embed lua/*.lua
+var sources embed.FS
+
+// topics lists each file of the folder lua with the names that it defines.
+var topics = []struct{ file, names string }{
+	{"module", "Module Criterion"},
+	{"utils", "utils"},
+	{"containers", "Container Sequential Concat DepthConcat Parallel ConcatTable ParallelTable MapTable"},
+	{"decorators", "Decorator Bottle WeightNorm Maxout CReLU LayerNormalization"},
+	{"linear", "Linear Bilinear LookupTable Euclidean Cosine"},
+	{"arithmetic", "Add CAdd Mul CMul AddConstant MulConstant Constant GradientReversal ZeroGrad L1Penalty"},
+	{"noise", "Dropout SpatialDropout VolumetricDropout WhiteNoise"},
+	{"shapes", "Identity Copy Contiguous Reshape View Collapse Squeeze Unsqueeze Transpose Replicate PixelShuffle"},
+	{"slices", "Select Narrow Index MaskedSelect OneHot Padding SpatialZeroPadding"},
+	{"reductions", "Sum Mean Max Min Normalize"},
+	{"transfer", `Threshold ReLU ReLU6 LeakyReLU PReLU RReLU ELU HardTanh Clamp HardShrink SoftShrink SoftPlus SoftSign
+		Sigmoid LogSigmoid Tanh TanhShrink Abs Exp Log Sqrt Square Power GatedLinearUnit
+		SoftMax SoftMin LogSoftMax SpatialSoftMax SpatialLogSoftMax`},
+	{"tables", "SplitTable JoinTable SelectTable NarrowTable FlattenTable ZipTable ZipTableOneToMany CriterionTable"},
+	{"combinations", `CAddTable CSubTable CMulTable CDivTable CMaxTable CMinTable CAddTensorTable MixtureTable
+		MM MV DotProduct PairwiseDistance CosineDistance`},
+	{"convolution", `SpatialConvolution SpatialConvolutionMM SpatialDilatedConvolution SpatialFullConvolution
+		SpatialConvolutionMap SpatialSubSampling TemporalConvolution tables`},
+	{"pooling", `SpatialMaxPooling SpatialDilatedMaxPooling SpatialAveragePooling SpatialAdaptiveMaxPooling
+		SpatialAdaptiveAveragePooling SpatialMaxUnpooling SpatialLPPooling TemporalMaxPooling
+		SpatialUpSamplingNearest SpatialUpSamplingBilinear UpSampling SpatialReflectionPadding SpatialReplicationPadding`},
+	{"normalization", "BatchNormalization SpatialBatchNormalization VolumetricBatchNormalization SpatialCrossMapLRN"},
+	{"criteria", `MSECriterion WeightedMSECriterion AbsCriterion SmoothL1Criterion L1Cost DistKLDivCriterion BCECriterion
+		ClassNLLCriterion SpatialClassNLLCriterion CrossEntropyCriterion MultiCriterion ParallelCriterion ModuleCriterion`},
+	{"margins", `MarginCriterion SoftMarginCriterion MultiMarginCriterion MultiLabelMarginCriterion
+		MultiLabelSoftMarginCriterion MarginRankingCriterion HingeEmbeddingCriterion L1HingeEmbeddingCriterion
+		CosineEmbeddingCriterion`},
+	{"jacobian", "Jacobian"},
+	{"trainer", "StochasticGradient"},
+}
+
+func chunk(file string) *host.Chunk {
+	source, err := sources.ReadFile("lua/" + file + ".lua")
+	if err != nil {
+		panic(err) // the files are part of the binary
+	}
+	return host.Embedded("nn/"+file+".lua", string(source))
+}
+
+var module = sync.OnceValue(func() vm.Module {
+	kit, saves := chunk("kit"), chunk("saves")
+	declared := sig.Module{
+		Name: "nn", Global: true, Requires: []string{"torch"},
+		Init: func(_ *lua.LState, state *luat.State) {
+			for _, prefix := range []string{"nn.", "cudnn."} {
+				state.OfferStandIn(prefix, func(L *lua.LState, name string) *lua.LTable { return standIn(L, state, saves, name) })
+			}
+		},
+		Open: func(c *sig.Call, table *lua.LTable) error {
+			state := c.State
+			isDefined := c.L.NewFunction(func(L *lua.LState) int {
+				L.Push(lua.LBool(state.Defined(L, L.CheckString(1)) != nil))
+				return 1
+			})
+			// The topics find the kit here, where listing the module does not.
+			c.L.SetField(table.Metatable, "kit", kit.Call(c.L, table, newLoops(c.L, state), isDefined))
+			return nil
+		},
+	}
+	for _, topic := range topics {
+		declared.Lazy = append(declared.Lazy, sig.Lazy{Names: strings.Fields(topic.names), Chunk: chunk(topic.file)})
+	}
+	return declared.Build()
+})
+
+// standIn returns the class for saved objects whose own class does not exist.
+// It starts as an empty child of nn.Module, and lua/saves.lua does the rest.
+func standIn(L *lua.LState, state *luat.State, saves *host.Chunk, name string) *lua.LTable {
+	made := *host.Local(state.Host, func() *map[string]*lua.LTable { return &map[string]*lua.LTable{} })
+	if made[name] == nil {
+		class := state.Placeholder(L, name, state.Class(L, "nn.Module"))
+		made[name], _ = saves.Call(L, state.Host.Require(L, "nn"), class).(*lua.LTable)
+	}
+	return made[name]
+}

@@ -1,0 +1,80 @@
+-- optim.Logger: writes rows of measurements as tab-separated text.
+local optim = ...
+local Logger = torch.class('optim.Logger', optim)
+
+--- Makes a logger that writes to a file, with the time added to its name if timestamp is true, or else to the output.
+function Logger:__init(filename, timestamp)
+   self.name, self.file = filename or 'stdout', io.stdout
+   if filename then
+      local paths = require 'paths'
+      paths.mkdir(paths.dirname(filename))
+      local file, problem = io.open(timestamp and filename .. os.date('-%Y_%m_%d_%X') or filename, 'w')
+      self.file = file or error('optim.Logger: ' .. problem, 3)
+   end
+   self.symbols, self.names, self.idx, self.styles, self.empty, self.showPlot, self.logscale = {}, {}, {}, {}, true, true, false
+end
+
+local function writeRow(self, cells)
+   for _, cell in ipairs(cells) do
+      -- A tab or a line break in a cell would shift the columns.
+      self.file:write((tostring(cell):gsub('%c', ' ')), '\t')
+   end
+   self.file:write('\n')
+   self.file:flush()
+end
+
+-- Fixes the columns from a table that maps each key of a row to its title.
+local function start(self, titles)
+   local header = {}
+   self.names, self.keys, self.empty = titles, {}, false
+   for key, title in pairs(titles) do
+      table.insert(self.keys, key)
+      table.insert(header, title)
+      self.symbols[key], self.idx[title] = {}, key
+   end
+   writeRow(self, header)
+end
+
+--- Names the columns, for rows that are lists.
+function Logger:setNames(names)
+   start(self, names)
+   return self
+end
+
+--- Writes a row of numbers and strings, and keeps them in the field symbols. The first row's keys name the columns,
+--- unless setNames has.
+function Logger:add(row)
+   local titles, cells = {}, {}
+   for key, value in pairs(row) do
+      if type(value) ~= 'number' and type(value) ~= 'string' then
+         error(('optim.Logger: only numbers and strings can be logged, but %s is a %s'):format(key, torch.type(value)), 2)
+      end
+      if not self.empty and not self.symbols[key] then error(('optim.Logger: there is no column %s'):format(key), 2) end
+      titles[key] = key
+   end
+   if self.empty then start(self, titles) end
+   for i, key in ipairs(self.keys) do
+      local value = row[key]
+      cells[i] = type(value) == 'number' and ('%11.4e'):format(value) or value or ''
+      self.symbols[key][#self.symbols[key] + 1] = value
+   end
+   writeRow(self, cells)
+end
+
+--- Keeps a plotting style, or a list of them, for each column in the field styles.
+function Logger:style(styles)
+   for key, style in pairs(styles) do self.styles[key] = type(style) == 'table' and style or {style} end
+   return self
+end
+
+--- Sets the field logscale.
+function Logger:setlogscale(on) self.logscale = on end
+
+--- Sets the field showPlot.
+function Logger:display(on) self.showPlot = on end
+
+--- Says, once, that there is no plotting, so that scripts which ask for it run on.
+function Logger:plot()
+   if not self.warned then io.stderr:write('optim.Logger: wick does not plot; the figures are in ', self.name, '\n') end
+   self.warned = true
+end
