@@ -60,7 +60,10 @@ func loadExchange(c *sig.Call, path string) (handled bool, err error) {
 	case npy.IsArchive(start):
 		return true, loadWith(c, path, readNpz)
 	case safetensors.IsFile(start):
-		return true, loadWith(c, path, readSafetensors)
+		if err = loadWith(c, path, readSafetensors); err == nil {
+			c.L.Pop(1) // the metadata, which would be a stray argument in f(torch.load(path))
+		}
+		return true, err
 	}
 	return false, nil
 }

@@ -81,7 +81,7 @@ check.case('save follows the extension, and load the contents', function()
    for name, value in pairs{['a.npy'] = x, ['a.NPZ'] = {x = x}, ['a.safetensors'] = {x = x}, ['none.npz'] = {}} do
       torch.save(check.temp(name), value)
       assert(os.rename(check.temp(name), moved))
-      check.equal(torch.load(moved), value)
+      check.equal({torch.load(moved)}, {value})
       check.fails(function() torch.DiskFile(moved):binary():readObject() end)
    end
    torch.save(check.temp('old.npy'), 'text', 'binary')
