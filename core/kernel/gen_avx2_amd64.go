@@ -48,17 +48,18 @@ func installAVX2(t *table) {
 	t.types[Float].loops[OpLerp] = lerpFloatAVX2
 	t.types[Float].loops[OpAddMul] = addMulFloatAVX2
 	t.types[Float].loops[OpAddDiv] = addDivFloatAVX2
-	t.types[Float].loops[OpRemainder] = remainderFloatAVX2
-	t.types[Float].loops[OpRemainderScalar] = remainderScalarFloatAVX2
 	t.types[Float].loops[OpExp] = expFloatAVX2
 	t.types[Float].loops[OpLog] = logFloatAVX2
 	t.types[Float].loops[OpTanh] = tanhFloatAVX2
 	t.types[Float].loops[OpSigmoid] = sigmoidFloatAVX2
-	t.setCircular(OpSin, Float, sinFloatAVX2)
-	t.setCircular(OpCos, Float, cosFloatAVX2)
+	t.setModerateLoop(OpSin, Float, sinFloatAVX2)
+	t.setModerateLoop(OpCos, Float, cosFloatAVX2)
 	t.types[Float].loops[OpPow] = powFloatAVX2
 	t.types[Float].loops[OpPowScalar] = powScalarFloatAVX2
 	t.types[Float].loops[OpScalarPow] = scalarPowFloatAVX2
+	t.types[Float].loops[OpRemainder] = remainderFloatAVX2
+	t.types[Float].loops[OpRemainderScalar] = remainderScalarFloatAVX2
+	t.setModerateLoop(OpFmodScalar, Float, fmodScalarFloatAVX2)
 	t.setPartialLoop(OpLt, Float, 8, ltFloatAVX2)
 	t.setPartialLoop(OpLtScalar, Float, 8, ltScalarFloatAVX2)
 	t.setPartialLoop(OpLe, Float, 8, leFloatAVX2)
@@ -86,7 +87,7 @@ func installAVX2(t *table) {
 	t.types[Float].sumSquares = sumSquaresFloatAVX2
 	t.setDot(Float, dotFloatAVX2)
 	t.setExtremes(Float, greatestFloatAVX2, leastFloatAVX2, findFloatAVX2)
-	t.types[Float].addRow = addRowFloatAVX2
+	t.types[Float].sumRows = sumRowsFloatAVX2
 	t.types[Float].addSquaresRow = addSquaresRowFloatAVX2
 	t.types[Float].maxRow = maxRowFloatAVX2
 	t.types[Float].minRow = minRowFloatAVX2
@@ -143,17 +144,30 @@ func installAVX2(t *table) {
 	t.types[Double].loops[OpLerp] = lerpDoubleAVX2
 	t.types[Double].loops[OpAddMul] = addMulDoubleAVX2
 	t.types[Double].loops[OpAddDiv] = addDivDoubleAVX2
-	t.types[Double].loops[OpRemainder] = remainderDoubleAVX2
-	t.types[Double].loops[OpRemainderScalar] = remainderScalarDoubleAVX2
 	t.types[Double].loops[OpExp] = expDoubleAVX2
 	t.types[Double].loops[OpLog] = logDoubleAVX2
 	t.types[Double].loops[OpTanh] = tanhDoubleAVX2
 	t.types[Double].loops[OpSigmoid] = sigmoidDoubleAVX2
-	t.setCircular(OpSin, Double, sinDoubleAVX2)
-	t.setCircular(OpCos, Double, cosDoubleAVX2)
+	t.setModerateLoop(OpSin, Double, sinDoubleAVX2)
+	t.setModerateLoop(OpCos, Double, cosDoubleAVX2)
 	t.types[Double].loops[OpPow] = powDoubleAVX2
 	t.types[Double].loops[OpPowScalar] = powScalarDoubleAVX2
 	t.types[Double].loops[OpScalarPow] = scalarPowDoubleAVX2
+	t.types[Double].loops[OpRemainder] = remainderDoubleAVX2
+	t.types[Double].loops[OpRemainderScalar] = remainderScalarDoubleAVX2
+	t.setModerateLoop(OpFmodScalar, Double, fmodScalarDoubleAVX2)
+	t.setDivision(OpDivScalar, Byte, 4, divByteAsDoubleAVX2)
+	t.setDivision(OpFmodScalar, Byte, 4, fmodByteAsDoubleAVX2)
+	t.setDivision(OpRemainderScalar, Byte, 4, remainderByteAsDoubleAVX2)
+	t.setDivision(OpDivScalar, Char, 4, divCharAsDoubleAVX2)
+	t.setDivision(OpFmodScalar, Char, 4, fmodCharAsDoubleAVX2)
+	t.setDivision(OpRemainderScalar, Char, 4, remainderCharAsDoubleAVX2)
+	t.setDivision(OpDivScalar, Short, 4, divShortAsDoubleAVX2)
+	t.setDivision(OpFmodScalar, Short, 4, fmodShortAsDoubleAVX2)
+	t.setDivision(OpRemainderScalar, Short, 4, remainderShortAsDoubleAVX2)
+	t.setDivision(OpDivScalar, Int, 4, divIntAsDoubleAVX2)
+	t.setDivision(OpFmodScalar, Int, 4, fmodIntAsDoubleAVX2)
+	t.setDivision(OpRemainderScalar, Int, 4, remainderIntAsDoubleAVX2)
 	t.setPartialLoop(OpLt, Double, 4, ltDoubleAVX2)
 	t.setPartialLoop(OpLtScalar, Double, 4, ltScalarDoubleAVX2)
 	t.setPartialLoop(OpLe, Double, 4, leDoubleAVX2)
@@ -181,7 +195,7 @@ func installAVX2(t *table) {
 	t.types[Double].sumSquares = sumSquaresDoubleAVX2
 	t.setDot(Double, dotDoubleAVX2)
 	t.setExtremes(Double, greatestDoubleAVX2, leastDoubleAVX2, findDoubleAVX2)
-	t.types[Double].addRow = addRowDoubleAVX2
+	t.types[Double].sumRows = sumRowsDoubleAVX2
 	t.types[Double].addSquaresRow = addSquaresRowDoubleAVX2
 	t.types[Double].maxRow = maxRowDoubleAVX2
 	t.types[Double].minRow = minRowDoubleAVX2
@@ -238,8 +252,6 @@ func addScaledStreamingFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func lerpFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func addMulFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func addDivFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
-func remainderFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
-func remainderScalarFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func expFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func logFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func tanhFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
@@ -249,6 +261,9 @@ func cosFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func powFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func powScalarFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func scalarPowFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func remainderFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func remainderScalarFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func fmodScalarFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func ltFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func ltScalarFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func leFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
@@ -278,7 +293,7 @@ func dotFloatAVX2(x, y pointer, n int) Value
 func greatestFloatAVX2(x pointer, n int) float64
 func leastFloatAVX2(x pointer, n int) float64
 func findFloatAVX2(x pointer, n int, target Value) int
-func addRowFloatAVX2(acc, x pointer, n int)
+func sumRowsFloatAVX2(acc, x pointer, n, rows, stride int)
 func addSquaresRowFloatAVX2(acc, centers, x pointer, n int)
 func maxRowFloatAVX2(best, where, x pointer, n int, row int64)
 func minRowFloatAVX2(best, where, x pointer, n int, row int64)
@@ -335,8 +350,6 @@ func addScaledStreamingDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func lerpDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func addMulDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func addDivDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
-func remainderDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
-func remainderScalarDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func expDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func logDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func tanhDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
@@ -346,6 +359,21 @@ func cosDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func powDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func powScalarDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func scalarPowDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func remainderDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func remainderScalarDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func fmodScalarDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func divByteAsDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func fmodByteAsDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func remainderByteAsDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func divCharAsDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func fmodCharAsDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func remainderCharAsDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func divShortAsDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func fmodShortAsDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func remainderShortAsDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func divIntAsDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func fmodIntAsDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func remainderIntAsDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func ltDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func ltScalarDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func leDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
@@ -375,7 +403,7 @@ func dotDoubleAVX2(x, y pointer, n int) Value
 func greatestDoubleAVX2(x pointer, n int) float64
 func leastDoubleAVX2(x pointer, n int) float64
 func findDoubleAVX2(x pointer, n int, target Value) int
-func addRowDoubleAVX2(acc, x pointer, n int)
+func sumRowsDoubleAVX2(acc, x pointer, n, rows, stride int)
 func addSquaresRowDoubleAVX2(acc, centers, x pointer, n int)
 func maxRowDoubleAVX2(best, where, x pointer, n int, row int64)
 func minRowDoubleAVX2(best, where, x pointer, n int, row int64)

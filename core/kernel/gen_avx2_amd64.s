@@ -2116,140 +2116,6 @@ done3:
 constants:
 	JMP start
 
-// func remainderFloatAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
-// Requires: AVX
-TEXT ·remainderFloatAVX2(SB), NOSPLIT, $0-57
-	JMP constants
-
-start:
-	MOVQ x+8(FP), AX
-	MOVQ y+16(FP), CX
-	MOVB $0x01, ret+56(FP)
-	MOVQ dst+0(FP), DX
-	MOVQ n+32(FP), BX
-	XORL SI, SI
-	MOVQ BX, DI
-	SUBQ $0x00000004, DI
-	JMP  test2
-
-loop1:
-	VCVTPS2PD  (AX)(SI*4), Y0
-	VCVTPS2PD  (CX)(SI*4), Y1
-	VDIVPD     Y1, Y0, Y2
-	VCVTPD2PSY Y2, X2
-	VCVTPS2PD  X2, Y2
-	VROUNDPD   $0x09, Y2, Y2
-	VMULPD     Y2, Y1, Y1
-	VSUBPD     Y1, Y0, Y0
-	VCVTPD2PSY Y0, X0
-	VMOVUPS    X0, (DX)(SI*4)
-	ADDQ       $0x00000004, SI
-
-test2:
-	CMPQ       SI, DI
-	JLE        loop1
-	SUBQ       SI, BX
-	JLE        done3
-	MOVQ       BX, R8
-	LEAQ       onesThenZeros<>+0(SB), DI
-	NEGQ       R8
-	VMOVUPS    32(DI)(R8*8), Y0
-	MOVQ       BX, R8
-	LEAQ       onesThenZeros<>+0(SB), DI
-	NEGQ       R8
-	VMOVUPS    32(DI)(R8*4), X0
-	VMASKMOVPS (AX)(SI*4), X0, X0
-	VCVTPS2PD  X0, Y0
-	MOVQ       BX, DI
-	LEAQ       onesThenZeros<>+0(SB), AX
-	NEGQ       DI
-	VMOVUPS    32(AX)(DI*4), X1
-	VMASKMOVPS (CX)(SI*4), X1, X1
-	VCVTPS2PD  X1, Y1
-	VDIVPD     Y1, Y0, Y2
-	VCVTPD2PSY Y2, X2
-	VCVTPS2PD  X2, Y2
-	VROUNDPD   $0x09, Y2, Y2
-	VMULPD     Y2, Y1, Y1
-	VSUBPD     Y1, Y0, Y0
-	VCVTPD2PSY Y0, X0
-	MOVQ       BX, CX
-	LEAQ       onesThenZeros<>+0(SB), AX
-	NEGQ       CX
-	VMOVUPS    32(AX)(CX*4), X1
-	VMASKMOVPS X0, X1, (DX)(SI*4)
-
-done3:
-	VZEROUPPER
-	RET
-
-constants:
-	JMP start
-
-// func remainderScalarFloatAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
-// Requires: AVX, AVX2
-TEXT ·remainderScalarFloatAVX2(SB), NOSPLIT, $0-57
-	JMP constants
-
-start:
-	MOVQ         x+8(FP), AX
-	VMOVQ        a+40(FP), X0
-	VPBROADCASTD X0, Y0
-	VCVTPS2PD    X0, Y0
-	MOVB         $0x01, ret+56(FP)
-	MOVQ         dst+0(FP), CX
-	MOVQ         n+32(FP), DX
-	XORL         BX, BX
-	MOVQ         DX, SI
-	SUBQ         $0x00000004, SI
-	JMP          test2
-
-loop1:
-	VCVTPS2PD  (AX)(BX*4), Y1
-	VDIVPD     Y0, Y1, Y2
-	VCVTPD2PSY Y2, X2
-	VCVTPS2PD  X2, Y2
-	VROUNDPD   $0x09, Y2, Y2
-	VMULPD     Y2, Y0, Y2
-	VSUBPD     Y2, Y1, Y1
-	VCVTPD2PSY Y1, X1
-	VMOVUPS    X1, (CX)(BX*4)
-	ADDQ       $0x00000004, BX
-
-test2:
-	CMPQ       BX, SI
-	JLE        loop1
-	SUBQ       BX, DX
-	JLE        done3
-	MOVQ       DX, DI
-	LEAQ       onesThenZeros<>+0(SB), SI
-	NEGQ       DI
-	VMOVUPS    32(SI)(DI*8), Y1
-	MOVQ       DX, DI
-	LEAQ       onesThenZeros<>+0(SB), SI
-	NEGQ       DI
-	VMOVUPS    32(SI)(DI*4), X1
-	VMASKMOVPS (AX)(BX*4), X1, X1
-	VCVTPS2PD  X1, Y1
-	VDIVPD     Y0, Y1, Y2
-	VCVTPD2PSY Y2, X2
-	VCVTPS2PD  X2, Y2
-	VROUNDPD   $0x09, Y2, Y2
-	VMULPD     Y2, Y0, Y0
-	VSUBPD     Y0, Y1, Y0
-	VCVTPD2PSY Y0, X0
-	LEAQ       onesThenZeros<>+0(SB), AX
-	NEGQ       DX
-	VMOVUPS    32(AX)(DX*4), X1
-	VMASKMOVPS X0, X1, (CX)(BX*4)
-
-done3:
-	VZEROUPPER
-	RET
-
-constants:
-	JMP start
-
 // func expFloatAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
 // Requires: AVX, AVX2, FMA3
 TEXT ·expFloatAVX2(SB), NOSPLIT, $0-57
@@ -3325,15 +3191,9 @@ start:
 	JMP  test2
 
 loop1:
-	VCVTPS2PD (AX)(BX*4), Y0
-	VANDNPD   Y0, Y1, Y2
-	VCMPPD    $0x1e, Y3, Y2, Y2
-	VMOVMSKPD Y2, DI
-	TESTQ     DI, DI
-	JZ        within3
-	MOVB      $0x00, ret+56(FP)
-
-within3:
+	VCVTPS2PD    (AX)(BX*4), Y0
+	VANDNPD      Y0, Y1, Y2
+	VCMPPD       $0x1e, Y3, Y2, Y2
 	VANDNPD      Y0, Y1, Y4
 	VPBROADCASTQ x3ff921fb54442d18<>+0(SB), Y5
 	VPBROADCASTQ x3c91a62633145c07<>+0(SB), Y6
@@ -3406,34 +3266,34 @@ within3:
 	VXORPD       Y5, Y4, Y4
 	VANDPD       Y1, Y0, Y5
 	VXORPD       Y5, Y4, Y4
-	VBLENDVPD    Y2, Y0, Y4, Y0
-	VCVTPD2PSY   Y0, X0
-	VMOVUPS      X0, (CX)(BX*4)
-	ADDQ         $0x00000004, BX
+	VMOVMSKPD    Y2, DI
+	TESTQ        DI, DI
+	JZ           easy3
+	MOVB         $0x00, ret+56(FP)
+
+easy3:
+	VBLENDVPD  Y2, Y0, Y4, Y0
+	VCVTPD2PSY Y0, X0
+	VMOVUPS    X0, (CX)(BX*4)
+	ADDQ       $0x00000004, BX
 
 test2:
-	CMPQ       BX, SI
-	JLE        loop1
-	SUBQ       BX, DX
-	JLE        done4
-	MOVQ       DX, DI
-	LEAQ       onesThenZeros<>+0(SB), SI
-	NEGQ       DI
-	VMOVUPS    32(SI)(DI*8), Y0
-	MOVQ       DX, DI
-	LEAQ       onesThenZeros<>+0(SB), SI
-	NEGQ       DI
-	VMOVUPS    32(SI)(DI*4), X0
-	VMASKMOVPS (AX)(BX*4), X0, X0
-	VCVTPS2PD  X0, Y0
-	VANDNPD    Y0, Y1, Y2
-	VCMPPD     $0x1e, Y3, Y2, Y2
-	VMOVMSKPD  Y2, AX
-	TESTQ      AX, AX
-	JZ         within5
-	MOVB       $0x00, ret+56(FP)
-
-within5:
+	CMPQ         BX, SI
+	JLE          loop1
+	SUBQ         BX, DX
+	JLE          done4
+	MOVQ         DX, DI
+	LEAQ         onesThenZeros<>+0(SB), SI
+	NEGQ         DI
+	VMOVUPS      32(SI)(DI*8), Y0
+	MOVQ         DX, DI
+	LEAQ         onesThenZeros<>+0(SB), SI
+	NEGQ         DI
+	VMOVUPS      32(SI)(DI*4), X0
+	VMASKMOVPS   (AX)(BX*4), X0, X0
+	VCVTPS2PD    X0, Y0
+	VANDNPD      Y0, Y1, Y2
+	VCMPPD       $0x1e, Y3, Y2, Y2
 	VANDNPD      Y0, Y1, Y3
 	VPBROADCASTQ x3ff921fb54442d18<>+0(SB), Y4
 	VPBROADCASTQ x3c91a62633145c07<>+0(SB), Y5
@@ -3506,12 +3366,18 @@ within5:
 	VXORPD       Y4, Y3, Y3
 	VANDPD       Y1, Y0, Y1
 	VXORPD       Y1, Y3, Y1
-	VBLENDVPD    Y2, Y0, Y1, Y0
-	VCVTPD2PSY   Y0, X0
-	LEAQ         onesThenZeros<>+0(SB), AX
-	NEGQ         DX
-	VMOVUPS      32(AX)(DX*4), X1
-	VMASKMOVPS   X0, X1, (CX)(BX*4)
+	VMOVMSKPD    Y2, AX
+	TESTQ        AX, AX
+	JZ           easy5
+	MOVB         $0x00, ret+56(FP)
+
+easy5:
+	VBLENDVPD  Y2, Y0, Y1, Y0
+	VCVTPD2PSY Y0, X0
+	LEAQ       onesThenZeros<>+0(SB), AX
+	NEGQ       DX
+	VMOVUPS    32(AX)(DX*4), X1
+	VMASKMOVPS X0, X1, (CX)(BX*4)
 
 done4:
 	VZEROUPPER
@@ -3604,15 +3470,9 @@ start:
 	JMP  test2
 
 loop1:
-	VCVTPS2PD (AX)(BX*4), Y0
-	VANDNPD   Y0, Y1, Y2
-	VCMPPD    $0x1e, Y3, Y2, Y2
-	VMOVMSKPD Y2, DI
-	TESTQ     DI, DI
-	JZ        within3
-	MOVB      $0x00, ret+56(FP)
-
-within3:
+	VCVTPS2PD    (AX)(BX*4), Y0
+	VANDNPD      Y0, Y1, Y2
+	VCMPPD       $0x1e, Y3, Y2, Y2
 	VANDNPD      Y0, Y1, Y4
 	VPBROADCASTQ x3ff921fb54442d18<>+0(SB), Y5
 	VPBROADCASTQ x3c91a62633145c07<>+0(SB), Y6
@@ -3683,34 +3543,34 @@ within3:
 	VPSLLQ       $0x3e, Y5, Y5
 	VANDPD       Y1, Y5, Y5
 	VXORPD       Y5, Y4, Y4
-	VBLENDVPD    Y2, Y0, Y4, Y0
-	VCVTPD2PSY   Y0, X0
-	VMOVUPS      X0, (CX)(BX*4)
-	ADDQ         $0x00000004, BX
+	VMOVMSKPD    Y2, DI
+	TESTQ        DI, DI
+	JZ           easy3
+	MOVB         $0x00, ret+56(FP)
+
+easy3:
+	VBLENDVPD  Y2, Y0, Y4, Y0
+	VCVTPD2PSY Y0, X0
+	VMOVUPS    X0, (CX)(BX*4)
+	ADDQ       $0x00000004, BX
 
 test2:
-	CMPQ       BX, SI
-	JLE        loop1
-	SUBQ       BX, DX
-	JLE        done4
-	MOVQ       DX, DI
-	LEAQ       onesThenZeros<>+0(SB), SI
-	NEGQ       DI
-	VMOVUPS    32(SI)(DI*8), Y0
-	MOVQ       DX, DI
-	LEAQ       onesThenZeros<>+0(SB), SI
-	NEGQ       DI
-	VMOVUPS    32(SI)(DI*4), X0
-	VMASKMOVPS (AX)(BX*4), X0, X0
-	VCVTPS2PD  X0, Y0
-	VANDNPD    Y0, Y1, Y2
-	VCMPPD     $0x1e, Y3, Y2, Y2
-	VMOVMSKPD  Y2, AX
-	TESTQ      AX, AX
-	JZ         within5
-	MOVB       $0x00, ret+56(FP)
-
-within5:
+	CMPQ         BX, SI
+	JLE          loop1
+	SUBQ         BX, DX
+	JLE          done4
+	MOVQ         DX, DI
+	LEAQ         onesThenZeros<>+0(SB), SI
+	NEGQ         DI
+	VMOVUPS      32(SI)(DI*8), Y0
+	MOVQ         DX, DI
+	LEAQ         onesThenZeros<>+0(SB), SI
+	NEGQ         DI
+	VMOVUPS      32(SI)(DI*4), X0
+	VMASKMOVPS   (AX)(BX*4), X0, X0
+	VCVTPS2PD    X0, Y0
+	VANDNPD      Y0, Y1, Y2
+	VCMPPD       $0x1e, Y3, Y2, Y2
 	VANDNPD      Y0, Y1, Y3
 	VPBROADCASTQ x3ff921fb54442d18<>+0(SB), Y4
 	VPBROADCASTQ x3c91a62633145c07<>+0(SB), Y5
@@ -3781,12 +3641,18 @@ within5:
 	VPSLLQ       $0x3e, Y4, Y4
 	VANDPD       Y1, Y4, Y1
 	VXORPD       Y1, Y3, Y1
-	VBLENDVPD    Y2, Y0, Y1, Y0
-	VCVTPD2PSY   Y0, X0
-	LEAQ         onesThenZeros<>+0(SB), AX
-	NEGQ         DX
-	VMOVUPS      32(AX)(DX*4), X1
-	VMASKMOVPS   X0, X1, (CX)(BX*4)
+	VMOVMSKPD    Y2, AX
+	TESTQ        AX, AX
+	JZ           easy5
+	MOVB         $0x00, ret+56(FP)
+
+easy5:
+	VBLENDVPD  Y2, Y0, Y1, Y0
+	VCVTPD2PSY Y0, X0
+	LEAQ       onesThenZeros<>+0(SB), AX
+	NEGQ       DX
+	VMOVUPS    32(AX)(DX*4), X1
+	VMASKMOVPS X0, X1, (CX)(BX*4)
 
 done4:
 	VZEROUPPER
@@ -4932,6 +4798,238 @@ done3:
 constants:
 	VPBROADCASTQ xffefffffffffffff<>+0(SB), Y1
 	VPBROADCASTQ x7fefffffffffffff<>+0(SB), Y2
+	JMP          start
+
+// func remainderFloatAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX
+TEXT ·remainderFloatAVX2(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ x+8(FP), AX
+	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
+	MOVQ dst+0(FP), DX
+	MOVQ n+32(FP), BX
+	XORL SI, SI
+	MOVQ BX, DI
+	SUBQ $0x00000004, DI
+	JMP  test2
+
+loop1:
+	VCVTPS2PD  (AX)(SI*4), Y0
+	VCVTPS2PD  (CX)(SI*4), Y1
+	VDIVPD     Y1, Y0, Y2
+	VCVTPD2PSY Y2, X2
+	VCVTPS2PD  X2, Y2
+	VROUNDPD   $0x09, Y2, Y2
+	VMULPD     Y2, Y1, Y1
+	VSUBPD     Y1, Y0, Y0
+	VCVTPD2PSY Y0, X0
+	VMOVUPS    X0, (DX)(SI*4)
+	ADDQ       $0x00000004, SI
+
+test2:
+	CMPQ       SI, DI
+	JLE        loop1
+	SUBQ       SI, BX
+	JLE        done3
+	MOVQ       BX, R8
+	LEAQ       onesThenZeros<>+0(SB), DI
+	NEGQ       R8
+	VMOVUPS    32(DI)(R8*8), Y0
+	MOVQ       BX, R8
+	LEAQ       onesThenZeros<>+0(SB), DI
+	NEGQ       R8
+	VMOVUPS    32(DI)(R8*4), X0
+	VMASKMOVPS (AX)(SI*4), X0, X0
+	VCVTPS2PD  X0, Y0
+	MOVQ       BX, DI
+	LEAQ       onesThenZeros<>+0(SB), AX
+	NEGQ       DI
+	VMOVUPS    32(AX)(DI*4), X1
+	VMASKMOVPS (CX)(SI*4), X1, X1
+	VCVTPS2PD  X1, Y1
+	VDIVPD     Y1, Y0, Y2
+	VCVTPD2PSY Y2, X2
+	VCVTPS2PD  X2, Y2
+	VROUNDPD   $0x09, Y2, Y2
+	VMULPD     Y2, Y1, Y1
+	VSUBPD     Y1, Y0, Y0
+	VCVTPD2PSY Y0, X0
+	MOVQ       BX, CX
+	LEAQ       onesThenZeros<>+0(SB), AX
+	NEGQ       CX
+	VMOVUPS    32(AX)(CX*4), X1
+	VMASKMOVPS X0, X1, (DX)(SI*4)
+
+done3:
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func remainderScalarFloatAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX2
+TEXT ·remainderScalarFloatAVX2(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ         x+8(FP), AX
+	VMOVQ        a+40(FP), X0
+	VPBROADCASTD X0, Y0
+	VCVTPS2PD    X0, Y0
+	MOVB         $0x01, ret+56(FP)
+	MOVQ         dst+0(FP), CX
+	MOVQ         n+32(FP), DX
+	XORL         BX, BX
+	MOVQ         DX, SI
+	SUBQ         $0x00000004, SI
+	JMP          test2
+
+loop1:
+	VCVTPS2PD  (AX)(BX*4), Y1
+	VDIVPD     Y0, Y1, Y2
+	VCVTPD2PSY Y2, X2
+	VCVTPS2PD  X2, Y2
+	VROUNDPD   $0x09, Y2, Y2
+	VMULPD     Y2, Y0, Y2
+	VSUBPD     Y2, Y1, Y1
+	VCVTPD2PSY Y1, X1
+	VMOVUPS    X1, (CX)(BX*4)
+	ADDQ       $0x00000004, BX
+
+test2:
+	CMPQ       BX, SI
+	JLE        loop1
+	SUBQ       BX, DX
+	JLE        done3
+	MOVQ       DX, DI
+	LEAQ       onesThenZeros<>+0(SB), SI
+	NEGQ       DI
+	VMOVUPS    32(SI)(DI*8), Y1
+	MOVQ       DX, DI
+	LEAQ       onesThenZeros<>+0(SB), SI
+	NEGQ       DI
+	VMOVUPS    32(SI)(DI*4), X1
+	VMASKMOVPS (AX)(BX*4), X1, X1
+	VCVTPS2PD  X1, Y1
+	VDIVPD     Y0, Y1, Y2
+	VCVTPD2PSY Y2, X2
+	VCVTPS2PD  X2, Y2
+	VROUNDPD   $0x09, Y2, Y2
+	VMULPD     Y2, Y0, Y0
+	VSUBPD     Y0, Y1, Y0
+	VCVTPD2PSY Y0, X0
+	LEAQ       onesThenZeros<>+0(SB), AX
+	NEGQ       DX
+	VMOVUPS    32(AX)(DX*4), X1
+	VMASKMOVPS X0, X1, (CX)(BX*4)
+
+done3:
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func fmodScalarFloatAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX2, FMA3
+TEXT ·fmodScalarFloatAVX2(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ         x+8(FP), AX
+	VMOVQ        a+40(FP), X0
+	VPBROADCASTD X0, Y0
+	VCVTPS2PD    X0, Y0
+	MOVB         $0x01, ret+56(FP)
+	MOVQ         dst+0(FP), CX
+	MOVQ         n+32(FP), DX
+	XORL         BX, BX
+	MOVQ         DX, SI
+	SUBQ         $0x00000004, SI
+	JMP          test2
+
+loop1:
+	VCVTPS2PD    (AX)(BX*4), Y3
+	VANDNPD      Y3, Y1, Y4
+	VANDNPD      Y0, Y1, Y5
+	VDIVPD       Y5, Y4, Y6
+	VROUNDPD     $0x0b, Y6, Y6
+	VCMPPD       $0x11, Y5, Y4, Y7
+	VMOVAPD      Y6, Y8
+	VFNMADD213PD Y4, Y5, Y8
+	VBLENDVPD    Y7, Y4, Y8, Y4
+	VCMPPD       $0x11, Y2, Y4, Y7
+	VANDPD       Y5, Y7, Y5
+	VADDPD       Y5, Y4, Y4
+	VPBROADCASTQ x4330000000000000<>+0(SB), Y5
+	VCMPPD       $0x1d, Y5, Y6, Y5
+	VANDPD       Y1, Y3, Y6
+	VORPD        Y6, Y4, Y4
+	VMOVMSKPD    Y5, DI
+	TESTQ        DI, DI
+	JZ           easy3
+	MOVB         $0x00, ret+56(FP)
+
+easy3:
+	VBLENDVPD  Y5, Y3, Y4, Y3
+	VCVTPD2PSY Y3, X3
+	VMOVUPS    X3, (CX)(BX*4)
+	ADDQ       $0x00000004, BX
+
+test2:
+	CMPQ         BX, SI
+	JLE          loop1
+	SUBQ         BX, DX
+	JLE          done4
+	MOVQ         DX, DI
+	LEAQ         onesThenZeros<>+0(SB), SI
+	NEGQ         DI
+	VMOVUPS      32(SI)(DI*8), Y3
+	MOVQ         DX, DI
+	LEAQ         onesThenZeros<>+0(SB), SI
+	NEGQ         DI
+	VMOVUPS      32(SI)(DI*4), X3
+	VMASKMOVPS   (AX)(BX*4), X3, X3
+	VCVTPS2PD    X3, Y3
+	VANDNPD      Y3, Y1, Y4
+	VANDNPD      Y0, Y1, Y0
+	VDIVPD       Y0, Y4, Y5
+	VROUNDPD     $0x0b, Y5, Y5
+	VCMPPD       $0x11, Y0, Y4, Y6
+	VMOVAPD      Y5, Y7
+	VFNMADD213PD Y4, Y0, Y7
+	VBLENDVPD    Y6, Y4, Y7, Y4
+	VCMPPD       $0x11, Y2, Y4, Y2
+	VANDPD       Y0, Y2, Y0
+	VADDPD       Y0, Y4, Y0
+	VPBROADCASTQ x4330000000000000<>+0(SB), Y2
+	VCMPPD       $0x1d, Y2, Y5, Y2
+	VANDPD       Y1, Y3, Y1
+	VORPD        Y1, Y0, Y0
+	VMOVMSKPD    Y2, AX
+	TESTQ        AX, AX
+	JZ           easy5
+	MOVB         $0x00, ret+56(FP)
+
+easy5:
+	VBLENDVPD  Y2, Y3, Y0, Y0
+	VCVTPD2PSY Y0, X0
+	LEAQ       onesThenZeros<>+0(SB), AX
+	NEGQ       DX
+	VMOVUPS    32(AX)(DX*4), X1
+	VMASKMOVPS X0, X1, (CX)(BX*4)
+
+done4:
+	VZEROUPPER
+	RET
+
+constants:
+	VPBROADCASTQ x8000000000000000<>+0(SB), Y1
+	VPBROADCASTQ x0<>+0(SB), Y2
 	JMP          start
 
 // func ltFloatAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
@@ -6206,73 +6304,223 @@ found1:
 constants:
 	JMP start
 
-// func addRowFloatAVX2(acc *byte, x *byte, n int)
+// func sumRowsFloatAVX2(acc *byte, x *byte, n int, rows int, stride int)
 // Requires: AVX
-TEXT ·addRowFloatAVX2(SB), NOSPLIT, $0-24
+TEXT ·sumRowsFloatAVX2(SB), NOSPLIT, $0-40
 	JMP constants
 
 start:
 	MOVQ acc+0(FP), AX
+
+while1:
+	CMPQ rows+24(FP), $0x06
+	JL   done2
 	MOVQ x+8(FP), CX
-	MOVQ n+16(FP), DX
-	XORL BX, BX
-	MOVQ DX, SI
-	SUBQ $0x00000010, SI
-	JMP  test2
-
-loop1:
-	VCVTPS2PD (CX)(BX*4), Y0
-	VCVTPS2PD 16(CX)(BX*4), Y1
-	VCVTPS2PD 32(CX)(BX*4), Y2
-	VCVTPS2PD 48(CX)(BX*4), Y3
-	VMOVUPD   (AX)(BX*8), Y4
-	VMOVUPD   32(AX)(BX*8), Y5
-	VMOVUPD   64(AX)(BX*8), Y6
-	VMOVUPD   96(AX)(BX*8), Y7
-	VADDPD    Y4, Y0, Y0
-	VADDPD    Y5, Y1, Y1
-	VADDPD    Y6, Y2, Y2
-	VADDPD    Y7, Y3, Y3
-	VMOVUPD   Y0, (AX)(BX*8)
-	VMOVUPD   Y1, 32(AX)(BX*8)
-	VMOVUPD   Y2, 64(AX)(BX*8)
-	VMOVUPD   Y3, 96(AX)(BX*8)
-	ADDQ      $0x00000010, BX
-
-test2:
-	CMPQ BX, SI
-	JLE  loop1
-	MOVQ DX, SI
-	SUBQ $0x00000004, SI
+	MOVQ stride+32(FP), DX
+	SHLQ $0x02, DX
+	ADDQ DX, x+8(FP)
+	MOVQ x+8(FP), DX
+	MOVQ stride+32(FP), BX
+	SHLQ $0x02, BX
+	ADDQ BX, x+8(FP)
+	MOVQ x+8(FP), BX
+	MOVQ stride+32(FP), SI
+	SHLQ $0x02, SI
+	ADDQ SI, x+8(FP)
+	MOVQ x+8(FP), SI
+	MOVQ stride+32(FP), DI
+	SHLQ $0x02, DI
+	ADDQ DI, x+8(FP)
+	MOVQ x+8(FP), DI
+	MOVQ stride+32(FP), R8
+	SHLQ $0x02, R8
+	ADDQ R8, x+8(FP)
+	MOVQ x+8(FP), R8
+	MOVQ stride+32(FP), R9
+	SHLQ $0x02, R9
+	ADDQ R9, x+8(FP)
+	XORL R9, R9
+	MOVQ n+16(FP), R10
+	SUBQ $0x00000008, R10
 	JMP  test4
 
 loop3:
-	VCVTPS2PD (CX)(BX*4), Y0
-	VMOVUPD   (AX)(BX*8), Y1
-	VADDPD    Y1, Y0, Y0
-	VMOVUPD   Y0, (AX)(BX*8)
-	ADDQ      $0x00000004, BX
+	VMOVUPD   (AX)(R9*8), Y0
+	VMOVUPD   32(AX)(R9*8), Y1
+	VCVTPS2PD (CX)(R9*4), Y2
+	VCVTPS2PD 16(CX)(R9*4), Y3
+	VADDPD    Y2, Y0, Y0
+	VADDPD    Y3, Y1, Y1
+	VCVTPS2PD (DX)(R9*4), Y2
+	VCVTPS2PD 16(DX)(R9*4), Y3
+	VADDPD    Y2, Y0, Y0
+	VADDPD    Y3, Y1, Y1
+	VCVTPS2PD (BX)(R9*4), Y2
+	VCVTPS2PD 16(BX)(R9*4), Y3
+	VADDPD    Y2, Y0, Y0
+	VADDPD    Y3, Y1, Y1
+	VCVTPS2PD (SI)(R9*4), Y2
+	VCVTPS2PD 16(SI)(R9*4), Y3
+	VADDPD    Y2, Y0, Y0
+	VADDPD    Y3, Y1, Y1
+	VCVTPS2PD (DI)(R9*4), Y2
+	VCVTPS2PD 16(DI)(R9*4), Y3
+	VADDPD    Y2, Y0, Y0
+	VADDPD    Y3, Y1, Y1
+	VCVTPS2PD (R8)(R9*4), Y2
+	VCVTPS2PD 16(R8)(R9*4), Y3
+	VADDPD    Y2, Y0, Y0
+	VADDPD    Y3, Y1, Y1
+	VMOVUPD   Y0, (AX)(R9*8)
+	VMOVUPD   Y1, 32(AX)(R9*8)
+	ADDQ      $0x00000008, R9
 
 test4:
-	CMPQ       BX, SI
-	JLE        loop3
-	SUBQ       BX, DX
-	JLE        done5
-	MOVQ       DX, DI
+	CMPQ R9, R10
+	JLE  loop3
+	MOVQ n+16(FP), R10
+	SUBQ $0x00000004, R10
+	JMP  test6
+
+loop5:
+	VMOVUPD   (AX)(R9*8), Y0
+	VCVTPS2PD (CX)(R9*4), Y1
+	VADDPD    Y1, Y0, Y0
+	VCVTPS2PD (DX)(R9*4), Y1
+	VADDPD    Y1, Y0, Y0
+	VCVTPS2PD (BX)(R9*4), Y1
+	VADDPD    Y1, Y0, Y0
+	VCVTPS2PD (SI)(R9*4), Y1
+	VADDPD    Y1, Y0, Y0
+	VCVTPS2PD (DI)(R9*4), Y1
+	VADDPD    Y1, Y0, Y0
+	VCVTPS2PD (R8)(R9*4), Y1
+	VADDPD    Y1, Y0, Y0
+	VMOVUPD   Y0, (AX)(R9*8)
+	ADDQ      $0x00000004, R9
+
+test6:
+	CMPQ       R9, R10
+	JLE        loop5
+	MOVQ       n+16(FP), R10
+	SUBQ       R9, R10
+	JLE        done7
+	MOVQ       R10, R12
+	LEAQ       onesThenZeros<>+0(SB), R11
+	NEGQ       R12
+	VMOVUPS    32(R11)(R12*8), Y0
+	VMASKMOVPD (AX)(R9*8), Y0, Y1
+	MOVQ       R10, R12
+	LEAQ       onesThenZeros<>+0(SB), R11
+	NEGQ       R12
+	VMOVUPS    32(R11)(R12*4), X2
+	VMASKMOVPS (CX)(R9*4), X2, X2
+	VCVTPS2PD  X2, Y2
+	VADDPD     Y2, Y1, Y1
+	MOVQ       R10, R11
+	LEAQ       onesThenZeros<>+0(SB), CX
+	NEGQ       R11
+	VMOVUPS    32(CX)(R11*4), X2
+	VMASKMOVPS (DX)(R9*4), X2, X2
+	VCVTPS2PD  X2, Y2
+	VADDPD     Y2, Y1, Y1
+	MOVQ       R10, DX
+	LEAQ       onesThenZeros<>+0(SB), CX
+	NEGQ       DX
+	VMOVUPS    32(CX)(DX*4), X2
+	VMASKMOVPS (BX)(R9*4), X2, X2
+	VCVTPS2PD  X2, Y2
+	VADDPD     Y2, Y1, Y1
+	MOVQ       R10, DX
+	LEAQ       onesThenZeros<>+0(SB), CX
+	NEGQ       DX
+	VMOVUPS    32(CX)(DX*4), X2
+	VMASKMOVPS (SI)(R9*4), X2, X2
+	VCVTPS2PD  X2, Y2
+	VADDPD     Y2, Y1, Y1
+	MOVQ       R10, DX
+	LEAQ       onesThenZeros<>+0(SB), CX
+	NEGQ       DX
+	VMOVUPS    32(CX)(DX*4), X2
+	VMASKMOVPS (DI)(R9*4), X2, X2
+	VCVTPS2PD  X2, Y2
+	VADDPD     Y2, Y1, Y1
+	MOVQ       R10, DX
+	LEAQ       onesThenZeros<>+0(SB), CX
+	NEGQ       DX
+	VMOVUPS    32(CX)(DX*4), X2
+	VMASKMOVPS (R8)(R9*4), X2, X2
+	VCVTPS2PD  X2, Y2
+	VADDPD     Y2, Y1, Y1
+	VMASKMOVPD Y1, Y0, (AX)(R9*8)
+
+done7:
+	SUBQ $0x06, rows+24(FP)
+	JMP  while1
+
+done2:
+while8:
+	CMPQ rows+24(FP), $0x01
+	JL   done9
+	MOVQ x+8(FP), CX
+	MOVQ stride+32(FP), DX
+	SHLQ $0x02, DX
+	ADDQ DX, x+8(FP)
+	XORL DX, DX
+	MOVQ n+16(FP), BX
+	SUBQ $0x00000008, BX
+	JMP  test11
+
+loop10:
+	VMOVUPD   (AX)(DX*8), Y0
+	VMOVUPD   32(AX)(DX*8), Y1
+	VCVTPS2PD (CX)(DX*4), Y2
+	VCVTPS2PD 16(CX)(DX*4), Y3
+	VADDPD    Y2, Y0, Y0
+	VADDPD    Y3, Y1, Y1
+	VMOVUPD   Y0, (AX)(DX*8)
+	VMOVUPD   Y1, 32(AX)(DX*8)
+	ADDQ      $0x00000008, DX
+
+test11:
+	CMPQ DX, BX
+	JLE  loop10
+	MOVQ n+16(FP), BX
+	SUBQ $0x00000004, BX
+	JMP  test13
+
+loop12:
+	VMOVUPD   (AX)(DX*8), Y0
+	VCVTPS2PD (CX)(DX*4), Y1
+	VADDPD    Y1, Y0, Y0
+	VMOVUPD   Y0, (AX)(DX*8)
+	ADDQ      $0x00000004, DX
+
+test13:
+	CMPQ       DX, BX
+	JLE        loop12
+	MOVQ       n+16(FP), BX
+	SUBQ       DX, BX
+	JLE        done14
+	MOVQ       BX, DI
 	LEAQ       onesThenZeros<>+0(SB), SI
 	NEGQ       DI
 	VMOVUPS    32(SI)(DI*8), Y0
-	MOVQ       DX, SI
-	LEAQ       onesThenZeros<>+0(SB), DX
+	VMASKMOVPD (AX)(DX*8), Y0, Y1
+	MOVQ       BX, SI
+	LEAQ       onesThenZeros<>+0(SB), BX
 	NEGQ       SI
-	VMOVUPS    32(DX)(SI*4), X1
-	VMASKMOVPS (CX)(BX*4), X1, X1
-	VCVTPS2PD  X1, Y1
-	VMASKMOVPD (AX)(BX*8), Y0, Y2
+	VMOVUPS    32(BX)(SI*4), X2
+	VMASKMOVPS (CX)(DX*4), X2, X2
+	VCVTPS2PD  X2, Y2
 	VADDPD     Y2, Y1, Y1
-	VMASKMOVPD Y1, Y0, (AX)(BX*8)
+	VMASKMOVPD Y1, Y0, (AX)(DX*8)
 
-done5:
+done14:
+	SUBQ $0x01, rows+24(FP)
+	JMP  while8
+
+done9:
 	VZEROUPPER
 	RET
 
@@ -6286,8 +6534,8 @@ TEXT ·addSquaresRowFloatAVX2(SB), NOSPLIT, $0-32
 
 start:
 	MOVQ acc+0(FP), AX
-	MOVQ x+16(FP), CX
-	MOVQ centers+8(FP), DX
+	MOVQ centers+8(FP), CX
+	MOVQ x+16(FP), DX
 	MOVQ n+24(FP), BX
 	XORL SI, SI
 	MOVQ BX, DI
@@ -6295,14 +6543,14 @@ start:
 	JMP  test2
 
 loop1:
-	VCVTPS2PD (CX)(SI*4), Y0
-	VCVTPS2PD 16(CX)(SI*4), Y1
-	VCVTPS2PD 32(CX)(SI*4), Y2
-	VCVTPS2PD 48(CX)(SI*4), Y3
-	VMOVUPD   (DX)(SI*8), Y4
-	VMOVUPD   32(DX)(SI*8), Y5
-	VMOVUPD   64(DX)(SI*8), Y6
-	VMOVUPD   96(DX)(SI*8), Y7
+	VCVTPS2PD (DX)(SI*4), Y0
+	VCVTPS2PD 16(DX)(SI*4), Y1
+	VCVTPS2PD 32(DX)(SI*4), Y2
+	VCVTPS2PD 48(DX)(SI*4), Y3
+	VMOVUPD   (CX)(SI*8), Y4
+	VMOVUPD   32(CX)(SI*8), Y5
+	VMOVUPD   64(CX)(SI*8), Y6
+	VMOVUPD   96(CX)(SI*8), Y7
 	VSUBPD    Y4, Y0, Y0
 	VSUBPD    Y5, Y1, Y1
 	VSUBPD    Y6, Y2, Y2
@@ -6333,8 +6581,8 @@ test2:
 	JMP  test4
 
 loop3:
-	VCVTPS2PD (CX)(SI*4), Y0
-	VMOVUPD   (DX)(SI*8), Y1
+	VCVTPS2PD (DX)(SI*4), Y0
+	VMOVUPD   (CX)(SI*8), Y1
 	VSUBPD    Y1, Y0, Y0
 	VMULPD    Y0, Y0, Y0
 	VMOVUPD   (AX)(SI*8), Y1
@@ -6355,9 +6603,9 @@ test4:
 	LEAQ       onesThenZeros<>+0(SB), BX
 	NEGQ       DI
 	VMOVUPS    32(BX)(DI*4), X1
-	VMASKMOVPS (CX)(SI*4), X1, X1
+	VMASKMOVPS (DX)(SI*4), X1, X1
 	VCVTPS2PD  X1, Y1
-	VMASKMOVPD (DX)(SI*8), Y0, Y2
+	VMASKMOVPD (CX)(SI*8), Y0, Y2
 	VSUBPD     Y2, Y1, Y1
 	VMULPD     Y1, Y1, Y1
 	VMASKMOVPD (AX)(SI*8), Y0, Y2
@@ -11279,105 +11527,6 @@ done3:
 constants:
 	JMP start
 
-// func remainderDoubleAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
-// Requires: AVX
-TEXT ·remainderDoubleAVX2(SB), NOSPLIT, $0-57
-	JMP constants
-
-start:
-	MOVQ x+8(FP), AX
-	MOVQ y+16(FP), CX
-	MOVB $0x01, ret+56(FP)
-	MOVQ dst+0(FP), DX
-	MOVQ n+32(FP), BX
-	XORL SI, SI
-	MOVQ BX, DI
-	SUBQ $0x00000004, DI
-	JMP  test2
-
-loop1:
-	VMOVUPD  (AX)(SI*8), Y0
-	VMOVUPD  (CX)(SI*8), Y1
-	VDIVPD   Y1, Y0, Y2
-	VROUNDPD $0x09, Y2, Y2
-	VMULPD   Y2, Y1, Y1
-	VSUBPD   Y1, Y0, Y0
-	VMOVUPD  Y0, (DX)(SI*8)
-	ADDQ     $0x00000004, SI
-
-test2:
-	CMPQ       SI, DI
-	JLE        loop1
-	SUBQ       SI, BX
-	JLE        done3
-	MOVQ       BX, DI
-	LEAQ       onesThenZeros<>+0(SB), BX
-	NEGQ       DI
-	VMOVUPS    32(BX)(DI*8), Y0
-	VMASKMOVPD (AX)(SI*8), Y0, Y1
-	VMASKMOVPD (CX)(SI*8), Y0, Y2
-	VDIVPD     Y2, Y1, Y3
-	VROUNDPD   $0x09, Y3, Y3
-	VMULPD     Y3, Y2, Y2
-	VSUBPD     Y2, Y1, Y1
-	VMASKMOVPD Y1, Y0, (DX)(SI*8)
-
-done3:
-	VZEROUPPER
-	RET
-
-constants:
-	JMP start
-
-// func remainderScalarDoubleAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
-// Requires: AVX, AVX2
-TEXT ·remainderScalarDoubleAVX2(SB), NOSPLIT, $0-57
-	JMP constants
-
-start:
-	MOVQ         x+8(FP), AX
-	VMOVQ        a+40(FP), X0
-	VPBROADCASTQ X0, Y0
-	MOVB         $0x01, ret+56(FP)
-	MOVQ         dst+0(FP), CX
-	MOVQ         n+32(FP), DX
-	XORL         BX, BX
-	MOVQ         DX, SI
-	SUBQ         $0x00000004, SI
-	JMP          test2
-
-loop1:
-	VMOVUPD  (AX)(BX*8), Y1
-	VDIVPD   Y0, Y1, Y2
-	VROUNDPD $0x09, Y2, Y2
-	VMULPD   Y2, Y0, Y2
-	VSUBPD   Y2, Y1, Y1
-	VMOVUPD  Y1, (CX)(BX*8)
-	ADDQ     $0x00000004, BX
-
-test2:
-	CMPQ       BX, SI
-	JLE        loop1
-	SUBQ       BX, DX
-	JLE        done3
-	MOVQ       DX, SI
-	LEAQ       onesThenZeros<>+0(SB), DX
-	NEGQ       SI
-	VMOVUPS    32(DX)(SI*8), Y1
-	VMASKMOVPD (AX)(BX*8), Y1, Y2
-	VDIVPD     Y0, Y2, Y3
-	VROUNDPD   $0x09, Y3, Y3
-	VMULPD     Y3, Y0, Y0
-	VSUBPD     Y0, Y2, Y0
-	VMASKMOVPD Y0, Y1, (CX)(BX*8)
-
-done3:
-	VZEROUPPER
-	RET
-
-constants:
-	JMP start
-
 // func expDoubleAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
 // Requires: AVX, AVX2, FMA3
 TEXT ·expDoubleAVX2(SB), NOSPLIT, $0-57
@@ -12584,15 +12733,9 @@ start:
 	JMP  test2
 
 loop1:
-	VMOVUPD   (AX)(BX*8), Y0
-	VANDNPD   Y0, Y1, Y2
-	VCMPPD    $0x1e, Y3, Y2, Y2
-	VMOVMSKPD Y2, DI
-	TESTQ     DI, DI
-	JZ        within3
-	MOVB      $0x00, ret+56(FP)
-
-within3:
+	VMOVUPD      (AX)(BX*8), Y0
+	VANDNPD      Y0, Y1, Y2
+	VCMPPD       $0x1e, Y3, Y2, Y2
 	VANDNPD      Y0, Y1, Y4
 	VPBROADCASTQ x3ff921fb54442d18<>+0(SB), Y5
 	VPBROADCASTQ x3c91a62633145c07<>+0(SB), Y6
@@ -12665,28 +12808,28 @@ within3:
 	VXORPD       Y5, Y4, Y4
 	VANDPD       Y1, Y0, Y5
 	VXORPD       Y5, Y4, Y4
-	VBLENDVPD    Y2, Y0, Y4, Y0
-	VMOVUPD      Y0, (CX)(BX*8)
-	ADDQ         $0x00000004, BX
+	VMOVMSKPD    Y2, DI
+	TESTQ        DI, DI
+	JZ           easy3
+	MOVB         $0x00, ret+56(FP)
+
+easy3:
+	VBLENDVPD Y2, Y0, Y4, Y0
+	VMOVUPD   Y0, (CX)(BX*8)
+	ADDQ      $0x00000004, BX
 
 test2:
-	CMPQ       BX, SI
-	JLE        loop1
-	SUBQ       BX, DX
-	JLE        done4
-	MOVQ       DX, SI
-	LEAQ       onesThenZeros<>+0(SB), DX
-	NEGQ       SI
-	VMOVUPS    32(DX)(SI*8), Y0
-	VMASKMOVPD (AX)(BX*8), Y0, Y2
-	VANDNPD    Y2, Y1, Y4
-	VCMPPD     $0x1e, Y3, Y4, Y3
-	VMOVMSKPD  Y3, AX
-	TESTQ      AX, AX
-	JZ         within5
-	MOVB       $0x00, ret+56(FP)
-
-within5:
+	CMPQ         BX, SI
+	JLE          loop1
+	SUBQ         BX, DX
+	JLE          done4
+	MOVQ         DX, SI
+	LEAQ         onesThenZeros<>+0(SB), DX
+	NEGQ         SI
+	VMOVUPS      32(DX)(SI*8), Y0
+	VMASKMOVPD   (AX)(BX*8), Y0, Y2
+	VANDNPD      Y2, Y1, Y4
+	VCMPPD       $0x1e, Y3, Y4, Y3
 	VANDNPD      Y2, Y1, Y4
 	VPBROADCASTQ x3ff921fb54442d18<>+0(SB), Y5
 	VPBROADCASTQ x3c91a62633145c07<>+0(SB), Y6
@@ -12759,8 +12902,14 @@ within5:
 	VXORPD       Y5, Y4, Y4
 	VANDPD       Y1, Y2, Y1
 	VXORPD       Y1, Y4, Y1
-	VBLENDVPD    Y3, Y2, Y1, Y1
-	VMASKMOVPD   Y1, Y0, (CX)(BX*8)
+	VMOVMSKPD    Y3, AX
+	TESTQ        AX, AX
+	JZ           easy5
+	MOVB         $0x00, ret+56(FP)
+
+easy5:
+	VBLENDVPD  Y3, Y2, Y1, Y1
+	VMASKMOVPD Y1, Y0, (CX)(BX*8)
 
 done4:
 	VZEROUPPER
@@ -12787,15 +12936,9 @@ start:
 	JMP  test2
 
 loop1:
-	VMOVUPD   (AX)(BX*8), Y0
-	VANDNPD   Y0, Y1, Y2
-	VCMPPD    $0x1e, Y3, Y2, Y2
-	VMOVMSKPD Y2, DI
-	TESTQ     DI, DI
-	JZ        within3
-	MOVB      $0x00, ret+56(FP)
-
-within3:
+	VMOVUPD      (AX)(BX*8), Y0
+	VANDNPD      Y0, Y1, Y2
+	VCMPPD       $0x1e, Y3, Y2, Y2
 	VANDNPD      Y0, Y1, Y4
 	VPBROADCASTQ x3ff921fb54442d18<>+0(SB), Y5
 	VPBROADCASTQ x3c91a62633145c07<>+0(SB), Y6
@@ -12866,28 +13009,28 @@ within3:
 	VPSLLQ       $0x3e, Y5, Y5
 	VANDPD       Y1, Y5, Y5
 	VXORPD       Y5, Y4, Y4
-	VBLENDVPD    Y2, Y0, Y4, Y0
-	VMOVUPD      Y0, (CX)(BX*8)
-	ADDQ         $0x00000004, BX
+	VMOVMSKPD    Y2, DI
+	TESTQ        DI, DI
+	JZ           easy3
+	MOVB         $0x00, ret+56(FP)
+
+easy3:
+	VBLENDVPD Y2, Y0, Y4, Y0
+	VMOVUPD   Y0, (CX)(BX*8)
+	ADDQ      $0x00000004, BX
 
 test2:
-	CMPQ       BX, SI
-	JLE        loop1
-	SUBQ       BX, DX
-	JLE        done4
-	MOVQ       DX, SI
-	LEAQ       onesThenZeros<>+0(SB), DX
-	NEGQ       SI
-	VMOVUPS    32(DX)(SI*8), Y0
-	VMASKMOVPD (AX)(BX*8), Y0, Y2
-	VANDNPD    Y2, Y1, Y4
-	VCMPPD     $0x1e, Y3, Y4, Y3
-	VMOVMSKPD  Y3, AX
-	TESTQ      AX, AX
-	JZ         within5
-	MOVB       $0x00, ret+56(FP)
-
-within5:
+	CMPQ         BX, SI
+	JLE          loop1
+	SUBQ         BX, DX
+	JLE          done4
+	MOVQ         DX, SI
+	LEAQ         onesThenZeros<>+0(SB), DX
+	NEGQ         SI
+	VMOVUPS      32(DX)(SI*8), Y0
+	VMASKMOVPD   (AX)(BX*8), Y0, Y2
+	VANDNPD      Y2, Y1, Y4
+	VCMPPD       $0x1e, Y3, Y4, Y3
 	VANDNPD      Y2, Y1, Y4
 	VPBROADCASTQ x3ff921fb54442d18<>+0(SB), Y5
 	VPBROADCASTQ x3c91a62633145c07<>+0(SB), Y6
@@ -12958,8 +13101,14 @@ within5:
 	VPSLLQ       $0x3e, Y5, Y5
 	VANDPD       Y1, Y5, Y1
 	VXORPD       Y1, Y4, Y1
-	VBLENDVPD    Y3, Y2, Y1, Y1
-	VMASKMOVPD   Y1, Y0, (CX)(BX*8)
+	VMOVMSKPD    Y3, AX
+	TESTQ        AX, AX
+	JZ           easy5
+	MOVB         $0x00, ret+56(FP)
+
+easy5:
+	VBLENDVPD  Y3, Y2, Y1, Y1
+	VMASKMOVPD Y1, Y0, (CX)(BX*8)
 
 done4:
 	VZEROUPPER
@@ -14366,6 +14515,618 @@ constants:
 	VPBROADCASTQ x7fefffffffffffff<>+0(SB), Y4
 	JMP          start
 
+// func remainderDoubleAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX
+TEXT ·remainderDoubleAVX2(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ x+8(FP), AX
+	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
+	MOVQ dst+0(FP), DX
+	MOVQ n+32(FP), BX
+	XORL SI, SI
+	MOVQ BX, DI
+	SUBQ $0x00000004, DI
+	JMP  test2
+
+loop1:
+	VMOVUPD  (AX)(SI*8), Y0
+	VMOVUPD  (CX)(SI*8), Y1
+	VDIVPD   Y1, Y0, Y2
+	VROUNDPD $0x09, Y2, Y2
+	VMULPD   Y2, Y1, Y1
+	VSUBPD   Y1, Y0, Y0
+	VMOVUPD  Y0, (DX)(SI*8)
+	ADDQ     $0x00000004, SI
+
+test2:
+	CMPQ       SI, DI
+	JLE        loop1
+	SUBQ       SI, BX
+	JLE        done3
+	MOVQ       BX, DI
+	LEAQ       onesThenZeros<>+0(SB), BX
+	NEGQ       DI
+	VMOVUPS    32(BX)(DI*8), Y0
+	VMASKMOVPD (AX)(SI*8), Y0, Y1
+	VMASKMOVPD (CX)(SI*8), Y0, Y2
+	VDIVPD     Y2, Y1, Y3
+	VROUNDPD   $0x09, Y3, Y3
+	VMULPD     Y3, Y2, Y2
+	VSUBPD     Y2, Y1, Y1
+	VMASKMOVPD Y1, Y0, (DX)(SI*8)
+
+done3:
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func remainderScalarDoubleAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX2
+TEXT ·remainderScalarDoubleAVX2(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ         x+8(FP), AX
+	VMOVQ        a+40(FP), X0
+	VPBROADCASTQ X0, Y0
+	MOVB         $0x01, ret+56(FP)
+	MOVQ         dst+0(FP), CX
+	MOVQ         n+32(FP), DX
+	XORL         BX, BX
+	MOVQ         DX, SI
+	SUBQ         $0x00000004, SI
+	JMP          test2
+
+loop1:
+	VMOVUPD  (AX)(BX*8), Y1
+	VDIVPD   Y0, Y1, Y2
+	VROUNDPD $0x09, Y2, Y2
+	VMULPD   Y2, Y0, Y2
+	VSUBPD   Y2, Y1, Y1
+	VMOVUPD  Y1, (CX)(BX*8)
+	ADDQ     $0x00000004, BX
+
+test2:
+	CMPQ       BX, SI
+	JLE        loop1
+	SUBQ       BX, DX
+	JLE        done3
+	MOVQ       DX, SI
+	LEAQ       onesThenZeros<>+0(SB), DX
+	NEGQ       SI
+	VMOVUPS    32(DX)(SI*8), Y1
+	VMASKMOVPD (AX)(BX*8), Y1, Y2
+	VDIVPD     Y0, Y2, Y3
+	VROUNDPD   $0x09, Y3, Y3
+	VMULPD     Y3, Y0, Y0
+	VSUBPD     Y0, Y2, Y0
+	VMASKMOVPD Y0, Y1, (CX)(BX*8)
+
+done3:
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func fmodScalarDoubleAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX2, FMA3
+TEXT ·fmodScalarDoubleAVX2(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ         x+8(FP), AX
+	VMOVQ        a+40(FP), X0
+	VPBROADCASTQ X0, Y0
+	MOVB         $0x01, ret+56(FP)
+	MOVQ         dst+0(FP), CX
+	MOVQ         n+32(FP), DX
+	XORL         BX, BX
+	MOVQ         DX, SI
+	SUBQ         $0x00000004, SI
+	JMP          test2
+
+loop1:
+	VMOVUPD      (AX)(BX*8), Y1
+	VANDNPD      Y1, Y2, Y3
+	VANDNPD      Y0, Y2, Y4
+	VDIVPD       Y4, Y3, Y5
+	VROUNDPD     $0x0b, Y5, Y5
+	VCMPPD       $0x11, Y4, Y3, Y7
+	VMOVAPD      Y5, Y8
+	VFNMADD213PD Y3, Y4, Y8
+	VBLENDVPD    Y7, Y3, Y8, Y3
+	VCMPPD       $0x11, Y6, Y3, Y7
+	VANDPD       Y4, Y7, Y4
+	VADDPD       Y4, Y3, Y3
+	VPBROADCASTQ x4330000000000000<>+0(SB), Y4
+	VCMPPD       $0x1d, Y4, Y5, Y4
+	VANDPD       Y2, Y1, Y5
+	VORPD        Y5, Y3, Y3
+	VMOVMSKPD    Y4, DI
+	TESTQ        DI, DI
+	JZ           easy3
+	MOVB         $0x00, ret+56(FP)
+
+easy3:
+	VBLENDVPD Y4, Y1, Y3, Y1
+	VMOVUPD   Y1, (CX)(BX*8)
+	ADDQ      $0x00000004, BX
+
+test2:
+	CMPQ         BX, SI
+	JLE          loop1
+	SUBQ         BX, DX
+	JLE          done4
+	MOVQ         DX, SI
+	LEAQ         onesThenZeros<>+0(SB), DX
+	NEGQ         SI
+	VMOVUPS      32(DX)(SI*8), Y1
+	VMASKMOVPD   (AX)(BX*8), Y1, Y3
+	VANDNPD      Y3, Y2, Y4
+	VANDNPD      Y0, Y2, Y0
+	VDIVPD       Y0, Y4, Y5
+	VROUNDPD     $0x0b, Y5, Y5
+	VCMPPD       $0x11, Y0, Y4, Y7
+	VMOVAPD      Y5, Y8
+	VFNMADD213PD Y4, Y0, Y8
+	VBLENDVPD    Y7, Y4, Y8, Y4
+	VCMPPD       $0x11, Y6, Y4, Y6
+	VANDPD       Y0, Y6, Y0
+	VADDPD       Y0, Y4, Y0
+	VPBROADCASTQ x4330000000000000<>+0(SB), Y4
+	VCMPPD       $0x1d, Y4, Y5, Y4
+	VANDPD       Y2, Y3, Y2
+	VORPD        Y2, Y0, Y0
+	VMOVMSKPD    Y4, AX
+	TESTQ        AX, AX
+	JZ           easy5
+	MOVB         $0x00, ret+56(FP)
+
+easy5:
+	VBLENDVPD  Y4, Y3, Y0, Y0
+	VMASKMOVPD Y0, Y1, (CX)(BX*8)
+
+done4:
+	VZEROUPPER
+	RET
+
+constants:
+	VPBROADCASTQ x8000000000000000<>+0(SB), Y2
+	VPBROADCASTQ x0<>+0(SB), Y6
+	JMP          start
+
+// func divByteAsDoubleAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX2
+TEXT ·divByteAsDoubleAVX2(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	VMOVQ        a+40(FP), X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         n+32(FP), DX
+	XORL         BX, BX
+	SUBQ         $0x00000004, DX
+	JMP          test2
+
+loop1:
+	VPMOVZXBD   (CX)(BX*1), X1
+	VCVTDQ2PD   X1, Y1
+	VDIVPD      Y0, Y1, Y1
+	VCVTTPD2DQY Y1, X1
+	VPSHUFB     low1Of4<>+0(SB), X1, X1
+	VMOVD       X1, (AX)(BX*1)
+	ADDQ        $0x00000004, BX
+
+test2:
+	CMPQ BX, DX
+	JLE  loop1
+	MOVB $0x01, ret+56(FP)
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func fmodByteAsDoubleAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX2, FMA3
+TEXT ·fmodByteAsDoubleAVX2(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	VMOVQ        a+40(FP), X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         n+32(FP), DX
+	XORL         BX, BX
+	SUBQ         $0x00000004, DX
+	JMP          test2
+
+loop1:
+	VPMOVZXBD    (CX)(BX*1), X1
+	VCVTDQ2PD    X1, Y1
+	VDIVPD       Y0, Y1, Y2
+	VROUNDPD     $0x0b, Y2, Y2
+	VMOVAPD      Y2, Y2
+	VFNMADD213PD Y1, Y0, Y2
+	VCVTTPD2DQY  Y2, X1
+	VPSHUFB      low1Of4<>+0(SB), X1, X1
+	VMOVD        X1, (AX)(BX*1)
+	ADDQ         $0x00000004, BX
+
+test2:
+	CMPQ BX, DX
+	JLE  loop1
+	MOVB $0x01, ret+56(FP)
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func remainderByteAsDoubleAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX2
+TEXT ·remainderByteAsDoubleAVX2(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	VMOVQ        a+40(FP), X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         n+32(FP), DX
+	XORL         BX, BX
+	SUBQ         $0x00000004, DX
+	JMP          test2
+
+loop1:
+	VPMOVZXBD   (CX)(BX*1), X1
+	VCVTDQ2PD   X1, Y1
+	VDIVPD      Y0, Y1, Y2
+	VROUNDPD    $0x09, Y2, Y2
+	VMULPD      Y2, Y0, Y2
+	VSUBPD      Y2, Y1, Y1
+	VCVTTPD2DQY Y1, X1
+	VPSHUFB     low1Of4<>+0(SB), X1, X1
+	VMOVD       X1, (AX)(BX*1)
+	ADDQ        $0x00000004, BX
+
+test2:
+	CMPQ BX, DX
+	JLE  loop1
+	MOVB $0x01, ret+56(FP)
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func divCharAsDoubleAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX2
+TEXT ·divCharAsDoubleAVX2(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	VMOVQ        a+40(FP), X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         n+32(FP), DX
+	XORL         BX, BX
+	SUBQ         $0x00000004, DX
+	JMP          test2
+
+loop1:
+	VPMOVSXBD   (CX)(BX*1), X1
+	VCVTDQ2PD   X1, Y1
+	VDIVPD      Y0, Y1, Y1
+	VCVTTPD2DQY Y1, X1
+	VPSHUFB     low1Of4<>+0(SB), X1, X1
+	VMOVD       X1, (AX)(BX*1)
+	ADDQ        $0x00000004, BX
+
+test2:
+	CMPQ BX, DX
+	JLE  loop1
+	MOVB $0x01, ret+56(FP)
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func fmodCharAsDoubleAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX2, FMA3
+TEXT ·fmodCharAsDoubleAVX2(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	VMOVQ        a+40(FP), X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         n+32(FP), DX
+	XORL         BX, BX
+	SUBQ         $0x00000004, DX
+	JMP          test2
+
+loop1:
+	VPMOVSXBD    (CX)(BX*1), X1
+	VCVTDQ2PD    X1, Y1
+	VDIVPD       Y0, Y1, Y2
+	VROUNDPD     $0x0b, Y2, Y2
+	VMOVAPD      Y2, Y2
+	VFNMADD213PD Y1, Y0, Y2
+	VCVTTPD2DQY  Y2, X1
+	VPSHUFB      low1Of4<>+0(SB), X1, X1
+	VMOVD        X1, (AX)(BX*1)
+	ADDQ         $0x00000004, BX
+
+test2:
+	CMPQ BX, DX
+	JLE  loop1
+	MOVB $0x01, ret+56(FP)
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func remainderCharAsDoubleAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX2
+TEXT ·remainderCharAsDoubleAVX2(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	VMOVQ        a+40(FP), X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         n+32(FP), DX
+	XORL         BX, BX
+	SUBQ         $0x00000004, DX
+	JMP          test2
+
+loop1:
+	VPMOVSXBD   (CX)(BX*1), X1
+	VCVTDQ2PD   X1, Y1
+	VDIVPD      Y0, Y1, Y2
+	VROUNDPD    $0x09, Y2, Y2
+	VMULPD      Y2, Y0, Y2
+	VSUBPD      Y2, Y1, Y1
+	VCVTTPD2DQY Y1, X1
+	VPSHUFB     low1Of4<>+0(SB), X1, X1
+	VMOVD       X1, (AX)(BX*1)
+	ADDQ        $0x00000004, BX
+
+test2:
+	CMPQ BX, DX
+	JLE  loop1
+	MOVB $0x01, ret+56(FP)
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func divShortAsDoubleAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX2
+TEXT ·divShortAsDoubleAVX2(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	VMOVQ        a+40(FP), X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         n+32(FP), DX
+	XORL         BX, BX
+	SUBQ         $0x00000004, DX
+	JMP          test2
+
+loop1:
+	VPMOVSXWD   (CX)(BX*2), X1
+	VCVTDQ2PD   X1, Y1
+	VDIVPD      Y0, Y1, Y1
+	VCVTTPD2DQY Y1, X1
+	VPSHUFB     low2Of4<>+0(SB), X1, X1
+	VMOVQ       X1, (AX)(BX*2)
+	ADDQ        $0x00000004, BX
+
+test2:
+	CMPQ BX, DX
+	JLE  loop1
+	MOVB $0x01, ret+56(FP)
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func fmodShortAsDoubleAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX2, FMA3
+TEXT ·fmodShortAsDoubleAVX2(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	VMOVQ        a+40(FP), X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         n+32(FP), DX
+	XORL         BX, BX
+	SUBQ         $0x00000004, DX
+	JMP          test2
+
+loop1:
+	VPMOVSXWD    (CX)(BX*2), X1
+	VCVTDQ2PD    X1, Y1
+	VDIVPD       Y0, Y1, Y2
+	VROUNDPD     $0x0b, Y2, Y2
+	VMOVAPD      Y2, Y2
+	VFNMADD213PD Y1, Y0, Y2
+	VCVTTPD2DQY  Y2, X1
+	VPSHUFB      low2Of4<>+0(SB), X1, X1
+	VMOVQ        X1, (AX)(BX*2)
+	ADDQ         $0x00000004, BX
+
+test2:
+	CMPQ BX, DX
+	JLE  loop1
+	MOVB $0x01, ret+56(FP)
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func remainderShortAsDoubleAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX2
+TEXT ·remainderShortAsDoubleAVX2(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	VMOVQ        a+40(FP), X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         n+32(FP), DX
+	XORL         BX, BX
+	SUBQ         $0x00000004, DX
+	JMP          test2
+
+loop1:
+	VPMOVSXWD   (CX)(BX*2), X1
+	VCVTDQ2PD   X1, Y1
+	VDIVPD      Y0, Y1, Y2
+	VROUNDPD    $0x09, Y2, Y2
+	VMULPD      Y2, Y0, Y2
+	VSUBPD      Y2, Y1, Y1
+	VCVTTPD2DQY Y1, X1
+	VPSHUFB     low2Of4<>+0(SB), X1, X1
+	VMOVQ       X1, (AX)(BX*2)
+	ADDQ        $0x00000004, BX
+
+test2:
+	CMPQ BX, DX
+	JLE  loop1
+	MOVB $0x01, ret+56(FP)
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func divIntAsDoubleAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX2
+TEXT ·divIntAsDoubleAVX2(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	VMOVQ        a+40(FP), X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         n+32(FP), DX
+	XORL         BX, BX
+	SUBQ         $0x00000004, DX
+	JMP          test2
+
+loop1:
+	VCVTDQ2PD   (CX)(BX*4), Y1
+	VDIVPD      Y0, Y1, Y1
+	VCVTTPD2DQY Y1, X1
+	VMOVUPS     X1, (AX)(BX*4)
+	ADDQ        $0x00000004, BX
+
+test2:
+	CMPQ BX, DX
+	JLE  loop1
+	MOVB $0x01, ret+56(FP)
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func fmodIntAsDoubleAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX2, FMA3
+TEXT ·fmodIntAsDoubleAVX2(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	VMOVQ        a+40(FP), X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         n+32(FP), DX
+	XORL         BX, BX
+	SUBQ         $0x00000004, DX
+	JMP          test2
+
+loop1:
+	VCVTDQ2PD    (CX)(BX*4), Y1
+	VDIVPD       Y0, Y1, Y2
+	VROUNDPD     $0x0b, Y2, Y2
+	VMOVAPD      Y2, Y2
+	VFNMADD213PD Y1, Y0, Y2
+	VCVTTPD2DQY  Y2, X1
+	VMOVUPS      X1, (AX)(BX*4)
+	ADDQ         $0x00000004, BX
+
+test2:
+	CMPQ BX, DX
+	JLE  loop1
+	MOVB $0x01, ret+56(FP)
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func remainderIntAsDoubleAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX2
+TEXT ·remainderIntAsDoubleAVX2(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	VMOVQ        a+40(FP), X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         n+32(FP), DX
+	XORL         BX, BX
+	SUBQ         $0x00000004, DX
+	JMP          test2
+
+loop1:
+	VCVTDQ2PD   (CX)(BX*4), Y1
+	VDIVPD      Y0, Y1, Y2
+	VROUNDPD    $0x09, Y2, Y2
+	VMULPD      Y2, Y0, Y2
+	VSUBPD      Y2, Y1, Y1
+	VCVTTPD2DQY Y1, X1
+	VMOVUPS     X1, (AX)(BX*4)
+	ADDQ        $0x00000004, BX
+
+test2:
+	CMPQ BX, DX
+	JLE  loop1
+	MOVB $0x01, ret+56(FP)
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
 // func ltDoubleAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
 // Requires: AVX
 TEXT ·ltDoubleAVX2(SB), NOSPLIT, $0-57
@@ -15610,68 +16371,188 @@ found1:
 constants:
 	JMP start
 
-// func addRowDoubleAVX2(acc *byte, x *byte, n int)
+// func sumRowsDoubleAVX2(acc *byte, x *byte, n int, rows int, stride int)
 // Requires: AVX
-TEXT ·addRowDoubleAVX2(SB), NOSPLIT, $0-24
+TEXT ·sumRowsDoubleAVX2(SB), NOSPLIT, $0-40
 	JMP constants
 
 start:
 	MOVQ acc+0(FP), AX
+
+while1:
+	CMPQ rows+24(FP), $0x06
+	JL   done2
 	MOVQ x+8(FP), CX
-	MOVQ n+16(FP), DX
-	XORL BX, BX
-	MOVQ DX, SI
-	SUBQ $0x00000010, SI
-	JMP  test2
-
-loop1:
-	VMOVUPD (CX)(BX*8), Y0
-	VMOVUPD 32(CX)(BX*8), Y1
-	VMOVUPD 64(CX)(BX*8), Y2
-	VMOVUPD 96(CX)(BX*8), Y3
-	VMOVUPD (AX)(BX*8), Y4
-	VMOVUPD 32(AX)(BX*8), Y5
-	VMOVUPD 64(AX)(BX*8), Y6
-	VMOVUPD 96(AX)(BX*8), Y7
-	VADDPD  Y4, Y0, Y0
-	VADDPD  Y5, Y1, Y1
-	VADDPD  Y6, Y2, Y2
-	VADDPD  Y7, Y3, Y3
-	VMOVUPD Y0, (AX)(BX*8)
-	VMOVUPD Y1, 32(AX)(BX*8)
-	VMOVUPD Y2, 64(AX)(BX*8)
-	VMOVUPD Y3, 96(AX)(BX*8)
-	ADDQ    $0x00000010, BX
-
-test2:
-	CMPQ BX, SI
-	JLE  loop1
-	MOVQ DX, SI
-	SUBQ $0x00000004, SI
+	MOVQ stride+32(FP), DX
+	SHLQ $0x03, DX
+	ADDQ DX, x+8(FP)
+	MOVQ x+8(FP), DX
+	MOVQ stride+32(FP), BX
+	SHLQ $0x03, BX
+	ADDQ BX, x+8(FP)
+	MOVQ x+8(FP), BX
+	MOVQ stride+32(FP), SI
+	SHLQ $0x03, SI
+	ADDQ SI, x+8(FP)
+	MOVQ x+8(FP), SI
+	MOVQ stride+32(FP), DI
+	SHLQ $0x03, DI
+	ADDQ DI, x+8(FP)
+	MOVQ x+8(FP), DI
+	MOVQ stride+32(FP), R8
+	SHLQ $0x03, R8
+	ADDQ R8, x+8(FP)
+	MOVQ x+8(FP), R8
+	MOVQ stride+32(FP), R9
+	SHLQ $0x03, R9
+	ADDQ R9, x+8(FP)
+	XORL R9, R9
+	MOVQ n+16(FP), R10
+	SUBQ $0x00000008, R10
 	JMP  test4
 
 loop3:
-	VMOVUPD (CX)(BX*8), Y0
-	VMOVUPD (AX)(BX*8), Y1
-	VADDPD  Y1, Y0, Y0
-	VMOVUPD Y0, (AX)(BX*8)
-	ADDQ    $0x00000004, BX
+	VMOVUPD (AX)(R9*8), Y0
+	VMOVUPD 32(AX)(R9*8), Y1
+	VMOVUPD (CX)(R9*8), Y2
+	VMOVUPD 32(CX)(R9*8), Y3
+	VADDPD  Y2, Y0, Y0
+	VADDPD  Y3, Y1, Y1
+	VMOVUPD (DX)(R9*8), Y2
+	VMOVUPD 32(DX)(R9*8), Y3
+	VADDPD  Y2, Y0, Y0
+	VADDPD  Y3, Y1, Y1
+	VMOVUPD (BX)(R9*8), Y2
+	VMOVUPD 32(BX)(R9*8), Y3
+	VADDPD  Y2, Y0, Y0
+	VADDPD  Y3, Y1, Y1
+	VMOVUPD (SI)(R9*8), Y2
+	VMOVUPD 32(SI)(R9*8), Y3
+	VADDPD  Y2, Y0, Y0
+	VADDPD  Y3, Y1, Y1
+	VMOVUPD (DI)(R9*8), Y2
+	VMOVUPD 32(DI)(R9*8), Y3
+	VADDPD  Y2, Y0, Y0
+	VADDPD  Y3, Y1, Y1
+	VMOVUPD (R8)(R9*8), Y2
+	VMOVUPD 32(R8)(R9*8), Y3
+	VADDPD  Y2, Y0, Y0
+	VADDPD  Y3, Y1, Y1
+	VMOVUPD Y0, (AX)(R9*8)
+	VMOVUPD Y1, 32(AX)(R9*8)
+	ADDQ    $0x00000008, R9
 
 test4:
-	CMPQ       BX, SI
-	JLE        loop3
-	SUBQ       BX, DX
-	JLE        done5
-	MOVQ       DX, SI
-	LEAQ       onesThenZeros<>+0(SB), DX
-	NEGQ       SI
-	VMOVUPS    32(DX)(SI*8), Y0
-	VMASKMOVPD (CX)(BX*8), Y0, Y1
-	VMASKMOVPD (AX)(BX*8), Y0, Y2
-	VADDPD     Y2, Y1, Y1
-	VMASKMOVPD Y1, Y0, (AX)(BX*8)
+	CMPQ R9, R10
+	JLE  loop3
+	MOVQ n+16(FP), R10
+	SUBQ $0x00000004, R10
+	JMP  test6
 
-done5:
+loop5:
+	VMOVUPD (AX)(R9*8), Y0
+	VMOVUPD (CX)(R9*8), Y1
+	VADDPD  Y1, Y0, Y0
+	VMOVUPD (DX)(R9*8), Y1
+	VADDPD  Y1, Y0, Y0
+	VMOVUPD (BX)(R9*8), Y1
+	VADDPD  Y1, Y0, Y0
+	VMOVUPD (SI)(R9*8), Y1
+	VADDPD  Y1, Y0, Y0
+	VMOVUPD (DI)(R9*8), Y1
+	VADDPD  Y1, Y0, Y0
+	VMOVUPD (R8)(R9*8), Y1
+	VADDPD  Y1, Y0, Y0
+	VMOVUPD Y0, (AX)(R9*8)
+	ADDQ    $0x00000004, R9
+
+test6:
+	CMPQ       R9, R10
+	JLE        loop5
+	MOVQ       n+16(FP), R10
+	SUBQ       R9, R10
+	JLE        done7
+	MOVQ       R10, R11
+	LEAQ       onesThenZeros<>+0(SB), R10
+	NEGQ       R11
+	VMOVUPS    32(R10)(R11*8), Y0
+	VMASKMOVPD (AX)(R9*8), Y0, Y1
+	VMASKMOVPD (CX)(R9*8), Y0, Y2
+	VADDPD     Y2, Y1, Y1
+	VMASKMOVPD (DX)(R9*8), Y0, Y2
+	VADDPD     Y2, Y1, Y1
+	VMASKMOVPD (BX)(R9*8), Y0, Y2
+	VADDPD     Y2, Y1, Y1
+	VMASKMOVPD (SI)(R9*8), Y0, Y2
+	VADDPD     Y2, Y1, Y1
+	VMASKMOVPD (DI)(R9*8), Y0, Y2
+	VADDPD     Y2, Y1, Y1
+	VMASKMOVPD (R8)(R9*8), Y0, Y2
+	VADDPD     Y2, Y1, Y1
+	VMASKMOVPD Y1, Y0, (AX)(R9*8)
+
+done7:
+	SUBQ $0x06, rows+24(FP)
+	JMP  while1
+
+done2:
+while8:
+	CMPQ rows+24(FP), $0x01
+	JL   done9
+	MOVQ x+8(FP), CX
+	MOVQ stride+32(FP), DX
+	SHLQ $0x03, DX
+	ADDQ DX, x+8(FP)
+	XORL DX, DX
+	MOVQ n+16(FP), BX
+	SUBQ $0x00000008, BX
+	JMP  test11
+
+loop10:
+	VMOVUPD (AX)(DX*8), Y0
+	VMOVUPD 32(AX)(DX*8), Y1
+	VMOVUPD (CX)(DX*8), Y2
+	VMOVUPD 32(CX)(DX*8), Y3
+	VADDPD  Y2, Y0, Y0
+	VADDPD  Y3, Y1, Y1
+	VMOVUPD Y0, (AX)(DX*8)
+	VMOVUPD Y1, 32(AX)(DX*8)
+	ADDQ    $0x00000008, DX
+
+test11:
+	CMPQ DX, BX
+	JLE  loop10
+	MOVQ n+16(FP), BX
+	SUBQ $0x00000004, BX
+	JMP  test13
+
+loop12:
+	VMOVUPD (AX)(DX*8), Y0
+	VMOVUPD (CX)(DX*8), Y1
+	VADDPD  Y1, Y0, Y0
+	VMOVUPD Y0, (AX)(DX*8)
+	ADDQ    $0x00000004, DX
+
+test13:
+	CMPQ       DX, BX
+	JLE        loop12
+	MOVQ       n+16(FP), BX
+	SUBQ       DX, BX
+	JLE        done14
+	MOVQ       BX, SI
+	LEAQ       onesThenZeros<>+0(SB), BX
+	NEGQ       SI
+	VMOVUPS    32(BX)(SI*8), Y0
+	VMASKMOVPD (AX)(DX*8), Y0, Y1
+	VMASKMOVPD (CX)(DX*8), Y0, Y2
+	VADDPD     Y2, Y1, Y1
+	VMASKMOVPD Y1, Y0, (AX)(DX*8)
+
+done14:
+	SUBQ $0x01, rows+24(FP)
+	JMP  while8
+
+done9:
 	VZEROUPPER
 	RET
 
@@ -15685,8 +16566,8 @@ TEXT ·addSquaresRowDoubleAVX2(SB), NOSPLIT, $0-32
 
 start:
 	MOVQ acc+0(FP), AX
-	MOVQ x+16(FP), CX
-	MOVQ centers+8(FP), DX
+	MOVQ centers+8(FP), CX
+	MOVQ x+16(FP), DX
 	MOVQ n+24(FP), BX
 	XORL SI, SI
 	MOVQ BX, DI
@@ -15694,14 +16575,14 @@ start:
 	JMP  test2
 
 loop1:
-	VMOVUPD (CX)(SI*8), Y0
-	VMOVUPD 32(CX)(SI*8), Y1
-	VMOVUPD 64(CX)(SI*8), Y2
-	VMOVUPD 96(CX)(SI*8), Y3
-	VMOVUPD (DX)(SI*8), Y4
-	VMOVUPD 32(DX)(SI*8), Y5
-	VMOVUPD 64(DX)(SI*8), Y6
-	VMOVUPD 96(DX)(SI*8), Y7
+	VMOVUPD (DX)(SI*8), Y0
+	VMOVUPD 32(DX)(SI*8), Y1
+	VMOVUPD 64(DX)(SI*8), Y2
+	VMOVUPD 96(DX)(SI*8), Y3
+	VMOVUPD (CX)(SI*8), Y4
+	VMOVUPD 32(CX)(SI*8), Y5
+	VMOVUPD 64(CX)(SI*8), Y6
+	VMOVUPD 96(CX)(SI*8), Y7
 	VSUBPD  Y4, Y0, Y0
 	VSUBPD  Y5, Y1, Y1
 	VSUBPD  Y6, Y2, Y2
@@ -15732,8 +16613,8 @@ test2:
 	JMP  test4
 
 loop3:
-	VMOVUPD (CX)(SI*8), Y0
-	VMOVUPD (DX)(SI*8), Y1
+	VMOVUPD (DX)(SI*8), Y0
+	VMOVUPD (CX)(SI*8), Y1
 	VSUBPD  Y1, Y0, Y0
 	VMULPD  Y0, Y0, Y0
 	VMOVUPD (AX)(SI*8), Y1
@@ -15750,8 +16631,8 @@ test4:
 	LEAQ       onesThenZeros<>+0(SB), BX
 	NEGQ       DI
 	VMOVUPS    32(BX)(DI*8), Y0
-	VMASKMOVPD (CX)(SI*8), Y0, Y1
-	VMASKMOVPD (DX)(SI*8), Y0, Y2
+	VMASKMOVPD (DX)(SI*8), Y0, Y1
+	VMASKMOVPD (CX)(SI*8), Y0, Y2
 	VSUBPD     Y2, Y1, Y1
 	VMULPD     Y1, Y1, Y1
 	VMASKMOVPD (AX)(SI*8), Y0, Y2

@@ -48,17 +48,18 @@ func installAVX512(t *table) {
 	t.types[Float].loops[OpLerp] = lerpFloatAVX512
 	t.types[Float].loops[OpAddMul] = addMulFloatAVX512
 	t.types[Float].loops[OpAddDiv] = addDivFloatAVX512
-	t.types[Float].loops[OpRemainder] = remainderFloatAVX512
-	t.types[Float].loops[OpRemainderScalar] = remainderScalarFloatAVX512
 	t.types[Float].loops[OpExp] = expFloatAVX512
 	t.types[Float].loops[OpLog] = logFloatAVX512
 	t.types[Float].loops[OpTanh] = tanhFloatAVX512
 	t.types[Float].loops[OpSigmoid] = sigmoidFloatAVX512
-	t.setCircular(OpSin, Float, sinFloatAVX512)
-	t.setCircular(OpCos, Float, cosFloatAVX512)
+	t.setModerateLoop(OpSin, Float, sinFloatAVX512)
+	t.setModerateLoop(OpCos, Float, cosFloatAVX512)
 	t.types[Float].loops[OpPow] = powFloatAVX512
 	t.types[Float].loops[OpPowScalar] = powScalarFloatAVX512
 	t.types[Float].loops[OpScalarPow] = scalarPowFloatAVX512
+	t.types[Float].loops[OpRemainder] = remainderFloatAVX512
+	t.types[Float].loops[OpRemainderScalar] = remainderScalarFloatAVX512
+	t.setModerateLoop(OpFmodScalar, Float, fmodScalarFloatAVX512)
 	t.setPartialLoop(OpLt, Float, 16, ltFloatAVX512)
 	t.setPartialLoop(OpLtScalar, Float, 16, ltScalarFloatAVX512)
 	t.setPartialLoop(OpLe, Float, 16, leFloatAVX512)
@@ -88,7 +89,7 @@ func installAVX512(t *table) {
 	t.types[Float].sumSquares = sumSquaresFloatAVX512
 	t.setDot(Float, dotFloatAVX512)
 	t.setExtremes(Float, greatestFloatAVX512, leastFloatAVX512, findFloatAVX512)
-	t.types[Float].addRow = addRowFloatAVX512
+	t.types[Float].sumRows = sumRowsFloatAVX512
 	t.types[Float].addSquaresRow = addSquaresRowFloatAVX512
 	t.types[Float].maxRow = maxRowFloatAVX512
 	t.types[Float].minRow = minRowFloatAVX512
@@ -145,17 +146,30 @@ func installAVX512(t *table) {
 	t.types[Double].loops[OpLerp] = lerpDoubleAVX512
 	t.types[Double].loops[OpAddMul] = addMulDoubleAVX512
 	t.types[Double].loops[OpAddDiv] = addDivDoubleAVX512
-	t.types[Double].loops[OpRemainder] = remainderDoubleAVX512
-	t.types[Double].loops[OpRemainderScalar] = remainderScalarDoubleAVX512
 	t.types[Double].loops[OpExp] = expDoubleAVX512
 	t.types[Double].loops[OpLog] = logDoubleAVX512
 	t.types[Double].loops[OpTanh] = tanhDoubleAVX512
 	t.types[Double].loops[OpSigmoid] = sigmoidDoubleAVX512
-	t.setCircular(OpSin, Double, sinDoubleAVX512)
-	t.setCircular(OpCos, Double, cosDoubleAVX512)
+	t.setModerateLoop(OpSin, Double, sinDoubleAVX512)
+	t.setModerateLoop(OpCos, Double, cosDoubleAVX512)
 	t.types[Double].loops[OpPow] = powDoubleAVX512
 	t.types[Double].loops[OpPowScalar] = powScalarDoubleAVX512
 	t.types[Double].loops[OpScalarPow] = scalarPowDoubleAVX512
+	t.types[Double].loops[OpRemainder] = remainderDoubleAVX512
+	t.types[Double].loops[OpRemainderScalar] = remainderScalarDoubleAVX512
+	t.setModerateLoop(OpFmodScalar, Double, fmodScalarDoubleAVX512)
+	t.setDivision(OpDivScalar, Byte, 8, divByteAsDoubleAVX512)
+	t.setDivision(OpFmodScalar, Byte, 8, fmodByteAsDoubleAVX512)
+	t.setDivision(OpRemainderScalar, Byte, 8, remainderByteAsDoubleAVX512)
+	t.setDivision(OpDivScalar, Char, 8, divCharAsDoubleAVX512)
+	t.setDivision(OpFmodScalar, Char, 8, fmodCharAsDoubleAVX512)
+	t.setDivision(OpRemainderScalar, Char, 8, remainderCharAsDoubleAVX512)
+	t.setDivision(OpDivScalar, Short, 8, divShortAsDoubleAVX512)
+	t.setDivision(OpFmodScalar, Short, 8, fmodShortAsDoubleAVX512)
+	t.setDivision(OpRemainderScalar, Short, 8, remainderShortAsDoubleAVX512)
+	t.setDivision(OpDivScalar, Int, 8, divIntAsDoubleAVX512)
+	t.setDivision(OpFmodScalar, Int, 8, fmodIntAsDoubleAVX512)
+	t.setDivision(OpRemainderScalar, Int, 8, remainderIntAsDoubleAVX512)
 	t.setPartialLoop(OpLt, Double, 8, ltDoubleAVX512)
 	t.setPartialLoop(OpLtScalar, Double, 8, ltScalarDoubleAVX512)
 	t.setPartialLoop(OpLe, Double, 8, leDoubleAVX512)
@@ -185,7 +199,7 @@ func installAVX512(t *table) {
 	t.types[Double].sumSquares = sumSquaresDoubleAVX512
 	t.setDot(Double, dotDoubleAVX512)
 	t.setExtremes(Double, greatestDoubleAVX512, leastDoubleAVX512, findDoubleAVX512)
-	t.types[Double].addRow = addRowDoubleAVX512
+	t.types[Double].sumRows = sumRowsDoubleAVX512
 	t.types[Double].addSquaresRow = addSquaresRowDoubleAVX512
 	t.types[Double].maxRow = maxRowDoubleAVX512
 	t.types[Double].minRow = minRowDoubleAVX512
@@ -242,8 +256,6 @@ func addScaledStreamingFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func lerpFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func addMulFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func addDivFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
-func remainderFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
-func remainderScalarFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func expFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func logFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func tanhFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
@@ -253,6 +265,9 @@ func cosFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func powFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func powScalarFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func scalarPowFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
+func remainderFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
+func remainderScalarFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
+func fmodScalarFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func ltFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func ltScalarFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func leFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
@@ -284,7 +299,7 @@ func dotFloatAVX512(x, y pointer, n int) Value
 func greatestFloatAVX512(x pointer, n int) float64
 func leastFloatAVX512(x pointer, n int) float64
 func findFloatAVX512(x pointer, n int, target Value) int
-func addRowFloatAVX512(acc, x pointer, n int)
+func sumRowsFloatAVX512(acc, x pointer, n, rows, stride int)
 func addSquaresRowFloatAVX512(acc, centers, x pointer, n int)
 func maxRowFloatAVX512(best, where, x pointer, n int, row int64)
 func minRowFloatAVX512(best, where, x pointer, n int, row int64)
@@ -341,8 +356,6 @@ func addScaledStreamingDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) boo
 func lerpDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func addMulDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func addDivDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
-func remainderDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
-func remainderScalarDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func expDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func logDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func tanhDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
@@ -352,6 +365,21 @@ func cosDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func powDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func powScalarDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func scalarPowDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
+func remainderDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
+func remainderScalarDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
+func fmodScalarDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
+func divByteAsDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
+func fmodByteAsDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
+func remainderByteAsDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
+func divCharAsDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
+func fmodCharAsDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
+func remainderCharAsDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
+func divShortAsDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
+func fmodShortAsDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
+func remainderShortAsDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
+func divIntAsDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
+func fmodIntAsDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
+func remainderIntAsDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func ltDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func ltScalarDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func leDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
@@ -383,7 +411,7 @@ func dotDoubleAVX512(x, y pointer, n int) Value
 func greatestDoubleAVX512(x pointer, n int) float64
 func leastDoubleAVX512(x pointer, n int) float64
 func findDoubleAVX512(x pointer, n int, target Value) int
-func addRowDoubleAVX512(acc, x pointer, n int)
+func sumRowsDoubleAVX512(acc, x pointer, n, rows, stride int)
 func addSquaresRowDoubleAVX512(acc, centers, x pointer, n int)
 func maxRowDoubleAVX512(best, where, x pointer, n int, row int64)
 func minRowDoubleAVX512(best, where, x pointer, n int, row int64)

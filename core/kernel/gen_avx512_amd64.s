@@ -2076,116 +2076,6 @@ done3:
 constants:
 	JMP start
 
-// func remainderFloatAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
-// Requires: AVX, AVX512F, AVX512VL, BMI2
-TEXT ·remainderFloatAVX512(SB), NOSPLIT, $0-57
-	JMP constants
-
-start:
-	MOVQ x+8(FP), AX
-	MOVQ y+16(FP), CX
-	MOVB $0x01, ret+56(FP)
-	MOVQ dst+0(FP), DX
-	MOVQ n+32(FP), BX
-	XORL SI, SI
-	MOVQ BX, DI
-	SUBQ $0x00000008, DI
-	JMP  test2
-
-loop1:
-	VCVTPS2PD   (AX)(SI*4), Z0
-	VCVTPS2PD   (CX)(SI*4), Z1
-	VDIVPD      Z1, Z0, Z2
-	VCVTPD2PS   Z2, Y2
-	VCVTPS2PD   Y2, Z2
-	VRNDSCALEPD $0x09, Z2, Z2
-	VMULPD      Z2, Z1, Z1
-	VSUBPD      Z1, Z0, Z0
-	VCVTPD2PS   Z0, Y0
-	VMOVUPS     Y0, (DX)(SI*4)
-	ADDQ        $0x00000008, SI
-
-test2:
-	CMPQ        SI, DI
-	JLE         loop1
-	SUBQ        SI, BX
-	JLE         done3
-	MOVL        $0xffffffff, DI
-	BZHIL       BX, DI, DI
-	KMOVW       DI, K1
-	VCVTPS2PD.Z (AX)(SI*4), K1, Z0
-	VCVTPS2PD.Z (CX)(SI*4), K1, Z1
-	VDIVPD      Z1, Z0, Z2
-	VCVTPD2PS   Z2, Y2
-	VCVTPS2PD   Y2, Z2
-	VRNDSCALEPD $0x09, Z2, Z2
-	VMULPD      Z2, Z1, Z1
-	VSUBPD      Z1, Z0, Z0
-	VCVTPD2PS   Z0, Y0
-	VMOVUPS     Y0, K1, (DX)(SI*4)
-
-done3:
-	VZEROUPPER
-	RET
-
-constants:
-	JMP start
-
-// func remainderScalarFloatAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
-// Requires: AVX, AVX512F, AVX512VL, BMI2
-TEXT ·remainderScalarFloatAVX512(SB), NOSPLIT, $0-57
-	JMP constants
-
-start:
-	MOVQ         x+8(FP), AX
-	VMOVQ        a+40(FP), X0
-	VPBROADCASTD X0, Z0
-	VCVTPS2PD    Y0, Z0
-	MOVB         $0x01, ret+56(FP)
-	MOVQ         dst+0(FP), CX
-	MOVQ         n+32(FP), DX
-	XORL         BX, BX
-	MOVQ         DX, SI
-	SUBQ         $0x00000008, SI
-	JMP          test2
-
-loop1:
-	VCVTPS2PD   (AX)(BX*4), Z1
-	VDIVPD      Z0, Z1, Z2
-	VCVTPD2PS   Z2, Y2
-	VCVTPS2PD   Y2, Z2
-	VRNDSCALEPD $0x09, Z2, Z2
-	VMULPD      Z2, Z0, Z2
-	VSUBPD      Z2, Z1, Z1
-	VCVTPD2PS   Z1, Y1
-	VMOVUPS     Y1, (CX)(BX*4)
-	ADDQ        $0x00000008, BX
-
-test2:
-	CMPQ        BX, SI
-	JLE         loop1
-	SUBQ        BX, DX
-	JLE         done3
-	MOVL        $0xffffffff, SI
-	BZHIL       DX, SI, SI
-	KMOVW       SI, K1
-	VCVTPS2PD.Z (AX)(BX*4), K1, Z1
-	VDIVPD      Z0, Z1, Z2
-	VCVTPD2PS   Z2, Y2
-	VCVTPS2PD   Y2, Z2
-	VRNDSCALEPD $0x09, Z2, Z2
-	VMULPD      Z2, Z0, Z0
-	VSUBPD      Z0, Z1, Z0
-	VCVTPD2PS   Z0, Y0
-	VMOVUPS     Y0, K1, (CX)(BX*4)
-
-done3:
-	VZEROUPPER
-	RET
-
-constants:
-	JMP start
-
 // func expFloatAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
 // Requires: AVX, AVX512F, BMI2
 TEXT ·expFloatAVX512(SB), NOSPLIT, $0-57
@@ -2518,93 +2408,66 @@ start:
 	JMP  test2
 
 loop1:
-	VMOVUPS      (AX)(BX*4), Z0
-	VMOVUPS      64(AX)(BX*4), Z1
-	VANDNPS      Z0, Z3, Z4
-	VANDNPS      Z1, Z3, Z5
-	VMINPS       Z4, Z2, Z4
-	VMINPS       Z5, Z2, Z5
-	VADDPS       Z4, Z4, Z22
-	VADDPS       Z5, Z5, Z23
-	VMULPS       Z6, Z22, Z24
-	VMULPS       Z6, Z23, Z25
-	VRNDSCALEPS  $0x08, Z24, Z24
-	VRNDSCALEPS  $0x08, Z25, Z25
-	VMOVAPS      Z24, Z26
-	VMOVAPS      Z25, Z27
-	VFNMADD213PS Z22, Z8, Z26
-	VFNMADD213PS Z23, Z8, Z27
-	VMOVAPS      Z24, Z22
-	VMOVAPS      Z25, Z23
-	VFNMADD213PS Z26, Z7, Z22
-	VFNMADD213PS Z27, Z7, Z23
-	VMOVAPS      Z9, Z26
-	VMOVAPS      Z9, Z27
-	VFMADD213PS  Z10, Z22, Z26
-	VFMADD213PS  Z10, Z23, Z27
-	VFMADD213PS  Z11, Z22, Z26
-	VFMADD213PS  Z11, Z23, Z27
-	VFMADD213PS  Z12, Z22, Z26
-	VFMADD213PS  Z12, Z23, Z27
-	VFMADD213PS  Z13, Z22, Z26
-	VFMADD213PS  Z13, Z23, Z27
-	VFMADD213PS  Z14, Z22, Z26
-	VFMADD213PS  Z14, Z23, Z27
-	VMULPS       Z22, Z22, Z28
-	VMULPS       Z23, Z23, Z29
-	VMOVAPS      Z26, Z26
-	VMOVAPS      Z27, Z27
-	VFMADD213PS  Z22, Z28, Z26
-	VFMADD213PS  Z23, Z29, Z27
-	VADDPS       Z15, Z24, Z22
-	VADDPS       Z15, Z25, Z23
-	VPSLLD       $0x17, Z22, Z22
-	VPSLLD       $0x17, Z23, Z23
-	VADDPS       Z16, Z22, Z24
-	VADDPS       Z16, Z23, Z25
-	VMOVAPS      Z26, Z26
-	VMOVAPS      Z27, Z27
-	VFMADD213PS  Z24, Z22, Z26
-	VFMADD213PS  Z25, Z23, Z27
-	VDIVPS       Z26, Z17, Z22
-	VDIVPS       Z27, Z17, Z23
-	VSUBPS       Z22, Z16, Z22
-	VSUBPS       Z23, Z16, Z23
-	VMULPS       Z4, Z4, Z24
-	VMULPS       Z5, Z5, Z25
-	VPBROADCASTD xbbc7c6f2<>+0(SB), Z26
-	VMOVAPS      Z26, Z27
-	VMOVAPS      Z26, Z26
-	VPBROADCASTD x3cac0247<>+0(SB), Z28
-	VFMADD213PS  Z28, Z24, Z27
-	VFMADD213PS  Z28, Z25, Z26
-	VPBROADCASTD xbd5c92c5<>+0(SB), Z28
-	VFMADD213PS  Z28, Z24, Z27
-	VFMADD213PS  Z28, Z25, Z26
-	VPBROADCASTD x3e08870e<>+0(SB), Z28
-	VFMADD213PS  Z28, Z24, Z27
-	VFMADD213PS  Z28, Z25, Z26
-	VPBROADCASTD xbeaaaaa9<>+0(SB), Z28
-	VFMADD213PS  Z28, Z24, Z27
-	VFMADD213PS  Z28, Z25, Z26
-	VPBROADCASTD x3f200000<>+0(SB), Z28
-	VCMPPS       $0x11, Z28, Z4, K1
-	VCMPPS       $0x11, Z28, Z5, K2
-	VMULPS       Z24, Z27, Z24
-	VMULPS       Z25, Z26, Z25
-	VMOVAPS      Z24, Z24
-	VMOVAPS      Z25, Z25
-	VFMADD213PS  Z4, Z4, Z24
-	VFMADD213PS  Z5, Z5, Z25
-	VBLENDMPS    Z24, Z22, K1, Z18
-	VBLENDMPS    Z25, Z23, K2, Z19
-	VANDPS       Z3, Z0, Z0
-	VANDPS       Z3, Z1, Z1
-	VORPS        Z0, Z18, Z0
-	VORPS        Z1, Z19, Z1
-	VMOVUPS      Z0, (CX)(BX*4)
-	VMOVUPS      Z1, 64(CX)(BX*4)
-	ADDQ         $0x00000020, BX
+	VMOVUPS     (AX)(BX*4), Z0
+	VMOVUPS     64(AX)(BX*4), Z1
+	VANDNPS     Z0, Z3, Z4
+	VANDNPS     Z1, Z3, Z5
+	VMINPS      Z4, Z2, Z4
+	VMINPS      Z5, Z2, Z5
+	VPSRLD      $0x16, Z4, Z7
+	VPSRLD      $0x16, Z5, Z8
+	VPMAXSD     Z6, Z7, Z7
+	VPMAXSD     Z6, Z8, Z8
+	VMOVUPS     tanh8<>+0(SB), Z9
+	VPERMPS     Z9, Z7, Z10
+	VPERMPS     Z9, Z8, Z9
+	VSUBPS      Z10, Z4, Z4
+	VSUBPS      Z9, Z5, Z5
+	VMOVUPS     tanh7<>+0(SB), Z9
+	VPERMPS     Z9, Z7, Z10
+	VPERMPS     Z9, Z8, Z9
+	VMOVUPS     tanh6<>+0(SB), Z11
+	VPERMPS     Z11, Z7, Z12
+	VPERMPS     Z11, Z8, Z11
+	VFMADD213PS Z12, Z4, Z10
+	VFMADD213PS Z11, Z5, Z9
+	VMOVUPS     tanh5<>+0(SB), Z11
+	VPERMPS     Z11, Z7, Z12
+	VPERMPS     Z11, Z8, Z11
+	VFMADD213PS Z12, Z4, Z10
+	VFMADD213PS Z11, Z5, Z9
+	VMOVUPS     tanh4<>+0(SB), Z11
+	VPERMPS     Z11, Z7, Z12
+	VPERMPS     Z11, Z8, Z11
+	VFMADD213PS Z12, Z4, Z10
+	VFMADD213PS Z11, Z5, Z9
+	VMOVUPS     tanh3<>+0(SB), Z11
+	VPERMPS     Z11, Z7, Z12
+	VPERMPS     Z11, Z8, Z11
+	VFMADD213PS Z12, Z4, Z10
+	VFMADD213PS Z11, Z5, Z9
+	VMOVUPS     tanh2<>+0(SB), Z11
+	VPERMPS     Z11, Z7, Z12
+	VPERMPS     Z11, Z8, Z11
+	VFMADD213PS Z12, Z4, Z10
+	VFMADD213PS Z11, Z5, Z9
+	VMOVUPS     tanh1<>+0(SB), Z11
+	VPERMPS     Z11, Z7, Z12
+	VPERMPS     Z11, Z8, Z11
+	VFMADD213PS Z12, Z4, Z10
+	VFMADD213PS Z11, Z5, Z9
+	VMOVUPS     tanh0<>+0(SB), Z11
+	VPERMPS     Z11, Z7, Z7
+	VPERMPS     Z11, Z8, Z8
+	VFMADD213PS Z7, Z4, Z10
+	VFMADD213PS Z8, Z5, Z9
+	VANDPS      Z3, Z0, Z0
+	VANDPS      Z3, Z1, Z1
+	VORPS       Z0, Z10, Z0
+	VORPS       Z1, Z9, Z1
+	VMOVUPS     Z0, (CX)(BX*4)
+	VMOVUPS     Z1, 64(CX)(BX*4)
+	ADDQ        $0x00000020, BX
 
 test2:
 	CMPQ BX, SI
@@ -2614,156 +2477,190 @@ test2:
 	JMP  test4
 
 loop3:
-	VMOVUPS      (AX)(BX*4), Z0
-	VANDNPS      Z0, Z3, Z1
-	VMINPS       Z1, Z2, Z1
-	VADDPS       Z1, Z1, Z4
-	VMULPS       Z6, Z4, Z5
-	VRNDSCALEPS  $0x08, Z5, Z5
-	VMOVAPS      Z5, Z18
-	VFNMADD213PS Z4, Z8, Z18
-	VMOVAPS      Z5, Z4
-	VFNMADD213PS Z18, Z7, Z4
-	VMOVAPS      Z9, Z18
-	VFMADD213PS  Z10, Z4, Z18
-	VFMADD213PS  Z11, Z4, Z18
-	VFMADD213PS  Z12, Z4, Z18
-	VFMADD213PS  Z13, Z4, Z18
-	VFMADD213PS  Z14, Z4, Z18
-	VMULPS       Z4, Z4, Z19
-	VMOVAPS      Z18, Z18
-	VFMADD213PS  Z4, Z19, Z18
-	VADDPS       Z15, Z5, Z4
-	VPSLLD       $0x17, Z4, Z4
-	VADDPS       Z16, Z4, Z5
-	VMOVAPS      Z18, Z18
-	VFMADD213PS  Z5, Z4, Z18
-	VDIVPS       Z18, Z17, Z4
-	VSUBPS       Z4, Z16, Z4
-	VMULPS       Z1, Z1, Z5
-	VPBROADCASTD xbbc7c6f2<>+0(SB), Z18
-	VMOVAPS      Z18, Z18
-	VPBROADCASTD x3cac0247<>+0(SB), Z19
-	VFMADD213PS  Z19, Z5, Z18
-	VPBROADCASTD xbd5c92c5<>+0(SB), Z19
-	VFMADD213PS  Z19, Z5, Z18
-	VPBROADCASTD x3e08870e<>+0(SB), Z19
-	VFMADD213PS  Z19, Z5, Z18
-	VPBROADCASTD xbeaaaaa9<>+0(SB), Z19
-	VFMADD213PS  Z19, Z5, Z18
-	VPBROADCASTD x3f200000<>+0(SB), Z19
-	VCMPPS       $0x11, Z19, Z1, K1
-	VMULPS       Z5, Z18, Z5
-	VMOVAPS      Z5, Z5
-	VFMADD213PS  Z1, Z1, Z5
-	VBLENDMPS    Z5, Z4, K1, Z20
-	VANDPS       Z3, Z0, Z0
-	VORPS        Z0, Z20, Z0
-	VMOVUPS      Z0, (CX)(BX*4)
-	ADDQ         $0x00000010, BX
+	VMOVUPS     (AX)(BX*4), Z0
+	VANDNPS     Z0, Z3, Z1
+	VMINPS      Z1, Z2, Z1
+	VPSRLD      $0x16, Z1, Z4
+	VPMAXSD     Z6, Z4, Z4
+	VMOVUPS     tanh8<>+0(SB), Z5
+	VPERMPS     Z5, Z4, Z5
+	VSUBPS      Z5, Z1, Z1
+	VMOVUPS     tanh7<>+0(SB), Z5
+	VPERMPS     Z5, Z4, Z5
+	VMOVUPS     tanh6<>+0(SB), Z7
+	VPERMPS     Z7, Z4, Z7
+	VFMADD213PS Z7, Z1, Z5
+	VMOVUPS     tanh5<>+0(SB), Z7
+	VPERMPS     Z7, Z4, Z7
+	VFMADD213PS Z7, Z1, Z5
+	VMOVUPS     tanh4<>+0(SB), Z7
+	VPERMPS     Z7, Z4, Z7
+	VFMADD213PS Z7, Z1, Z5
+	VMOVUPS     tanh3<>+0(SB), Z7
+	VPERMPS     Z7, Z4, Z7
+	VFMADD213PS Z7, Z1, Z5
+	VMOVUPS     tanh2<>+0(SB), Z7
+	VPERMPS     Z7, Z4, Z7
+	VFMADD213PS Z7, Z1, Z5
+	VMOVUPS     tanh1<>+0(SB), Z7
+	VPERMPS     Z7, Z4, Z7
+	VFMADD213PS Z7, Z1, Z5
+	VMOVUPS     tanh0<>+0(SB), Z7
+	VPERMPS     Z7, Z4, Z4
+	VFMADD213PS Z4, Z1, Z5
+	VANDPS      Z3, Z0, Z0
+	VORPS       Z0, Z5, Z0
+	VMOVUPS     Z0, (CX)(BX*4)
+	ADDQ        $0x00000010, BX
 
 test4:
-	CMPQ         BX, SI
-	JLE          loop3
-	SUBQ         BX, DX
-	JLE          done5
-	MOVL         $0xffffffff, SI
-	BZHIL        DX, SI, SI
-	KMOVW        SI, K1
-	VMOVUPS.Z    (AX)(BX*4), K1, Z0
-	VANDNPS      Z0, Z3, Z1
-	VMINPS       Z1, Z2, Z1
-	VADDPS       Z1, Z1, Z2
-	VMULPS       Z6, Z2, Z4
-	VRNDSCALEPS  $0x08, Z4, Z4
-	VMOVAPS      Z4, Z5
-	VFNMADD213PS Z2, Z8, Z5
-	VMOVAPS      Z4, Z2
-	VFNMADD213PS Z5, Z7, Z2
-	VMOVAPS      Z9, Z5
-	VFMADD213PS  Z10, Z2, Z5
-	VFMADD213PS  Z11, Z2, Z5
-	VFMADD213PS  Z12, Z2, Z5
-	VFMADD213PS  Z13, Z2, Z5
-	VFMADD213PS  Z14, Z2, Z5
-	VMULPS       Z2, Z2, Z6
-	VMOVAPS      Z5, Z5
-	VFMADD213PS  Z2, Z6, Z5
-	VADDPS       Z15, Z4, Z2
-	VPSLLD       $0x17, Z2, Z2
-	VADDPS       Z16, Z2, Z4
-	VMOVAPS      Z5, Z5
-	VFMADD213PS  Z4, Z2, Z5
-	VDIVPS       Z5, Z17, Z2
-	VSUBPS       Z2, Z16, Z2
-	VMULPS       Z1, Z1, Z4
-	VPBROADCASTD xbbc7c6f2<>+0(SB), Z5
-	VMOVAPS      Z5, Z5
-	VPBROADCASTD x3cac0247<>+0(SB), Z6
-	VFMADD213PS  Z6, Z4, Z5
-	VPBROADCASTD xbd5c92c5<>+0(SB), Z6
-	VFMADD213PS  Z6, Z4, Z5
-	VPBROADCASTD x3e08870e<>+0(SB), Z6
-	VFMADD213PS  Z6, Z4, Z5
-	VPBROADCASTD xbeaaaaa9<>+0(SB), Z6
-	VFMADD213PS  Z6, Z4, Z5
-	VPBROADCASTD x3f200000<>+0(SB), Z6
-	VCMPPS       $0x11, Z6, Z1, K2
-	VMULPS       Z4, Z5, Z4
-	VMOVAPS      Z4, Z4
-	VFMADD213PS  Z1, Z1, Z4
-	VBLENDMPS    Z4, Z2, K2, Z21
-	VANDPS       Z3, Z0, Z0
-	VORPS        Z0, Z21, Z0
-	VMOVUPS      Z0, K1, (CX)(BX*4)
+	CMPQ        BX, SI
+	JLE         loop3
+	SUBQ        BX, DX
+	JLE         done5
+	MOVL        $0xffffffff, SI
+	BZHIL       DX, SI, SI
+	KMOVW       SI, K1
+	VMOVUPS.Z   (AX)(BX*4), K1, Z0
+	VANDNPS     Z0, Z3, Z1
+	VMINPS      Z1, Z2, Z1
+	VPSRLD      $0x16, Z1, Z2
+	VPMAXSD     Z6, Z2, Z2
+	VMOVUPS     tanh8<>+0(SB), Z4
+	VPERMPS     Z4, Z2, Z4
+	VSUBPS      Z4, Z1, Z1
+	VMOVUPS     tanh7<>+0(SB), Z4
+	VPERMPS     Z4, Z2, Z4
+	VMOVUPS     tanh6<>+0(SB), Z5
+	VPERMPS     Z5, Z2, Z5
+	VFMADD213PS Z5, Z1, Z4
+	VMOVUPS     tanh5<>+0(SB), Z5
+	VPERMPS     Z5, Z2, Z5
+	VFMADD213PS Z5, Z1, Z4
+	VMOVUPS     tanh4<>+0(SB), Z5
+	VPERMPS     Z5, Z2, Z5
+	VFMADD213PS Z5, Z1, Z4
+	VMOVUPS     tanh3<>+0(SB), Z5
+	VPERMPS     Z5, Z2, Z5
+	VFMADD213PS Z5, Z1, Z4
+	VMOVUPS     tanh2<>+0(SB), Z5
+	VPERMPS     Z5, Z2, Z5
+	VFMADD213PS Z5, Z1, Z4
+	VMOVUPS     tanh1<>+0(SB), Z5
+	VPERMPS     Z5, Z2, Z5
+	VFMADD213PS Z5, Z1, Z4
+	VMOVUPS     tanh0<>+0(SB), Z5
+	VPERMPS     Z5, Z2, Z2
+	VFMADD213PS Z2, Z1, Z4
+	VANDPS      Z3, Z0, Z0
+	VORPS       Z0, Z4, Z0
+	VMOVUPS     Z0, K1, (CX)(BX*4)
 
 done5:
 	VZEROUPPER
 	RET
 
 constants:
-	VPBROADCASTD x41a00000<>+0(SB), Z2
+	VPBROADCASTD x41200000<>+0(SB), Z2
 	VPBROADCASTD x80000000<>+0(SB), Z3
-	VPBROADCASTD x3fb8aa3b<>+0(SB), Z6
-	VPBROADCASTD x3805fdf4<>+0(SB), Z7
-	VPBROADCASTD x3f317000<>+0(SB), Z8
-	VPBROADCASTD x3950928b<>+0(SB), Z9
-	VPBROADCASTD x3ab6a1a7<>+0(SB), Z10
-	VPBROADCASTD x3c088870<>+0(SB), Z11
-	VPBROADCASTD x3d2aaa74<>+0(SB), Z12
-	VPBROADCASTD x3e2aaaab<>+0(SB), Z13
-	VPBROADCASTD x3f000000<>+0(SB), Z14
-	VPBROADCASTD x4b00007f<>+0(SB), Z15
-	VPBROADCASTD x3f800000<>+0(SB), Z16
-	VPBROADCASTD x40000000<>+0(SB), Z17
+	VPBROADCASTD xf5<>+0(SB), Z6
 	JMP          start
 
-DATA xbbc7c6f2<>+0(SB)/8, $0x00000000bbc7c6f2
-GLOBL xbbc7c6f2<>(SB), RODATA|NOPTR, $8
+DATA tanh8<>+0(SB)/8, $0x40605000401f4000
+DATA tanh8<>+8(SB)/8, $0x40dff00040a10000
+DATA tanh8<>+16(SB)/8, $0x0000000041210000
+DATA tanh8<>+24(SB)/8, $0x3ddf20003d9f4000
+DATA tanh8<>+32(SB)/8, $0x3e6020003e1f6000
+DATA tanh8<>+40(SB)/8, $0x3edf70003ea07000
+DATA tanh8<>+48(SB)/8, $0x3f6050003f1f2000
+DATA tanh8<>+56(SB)/8, $0x3fdff0003f9fc000
+GLOBL tanh8<>(SB), RODATA|NOPTR, $64
 
-DATA x3cac0247<>+0(SB)/8, $0x000000003cac0247
-GLOBL x3cac0247<>(SB), RODATA|NOPTR, $8
+DATA tanh7<>+0(SB)/8, $0x382edbec388478cf
+DATA tanh7<>+8(SB)/8, $0x334a91aa362b72d7
+DATA tanh7<>+16(SB)/8, $0xbd5d0dd12f31dad4
+DATA tanh7<>+24(SB)/8, $0xbd381d8fbd49c629
+DATA tanh7<>+32(SB)/8, $0xbcb72346bd1504ef
+DATA tanh7<>+40(SB)/8, $0x3cb8d045b8504a0b
+DATA tanh7<>+48(SB)/8, $0x3c35b1ab3cf1d7d4
+DATA tanh7<>+56(SB)/8, $0xbb009c07bb923387
+GLOBL tanh7<>(SB), RODATA|NOPTR, $64
 
-DATA xbd5c92c5<>+0(SB)/8, $0x00000000bd5c92c5
-GLOBL xbd5c92c5<>(SB), RODATA|NOPTR, $8
+DATA tanh6<>+0(SB)/8, $0xb9235ec4ba38595d
+DATA tanh6<>+8(SB)/8, $0xb43784a6b711ec51
+DATA tanh6<>+16(SB)/8, $0x00000000b01b1e4d
+DATA tanh6<>+24(SB)/8, $0xbd1f1123bce99af8
+DATA tanh6<>+32(SB)/8, $0xbd85b270bd55bd35
+DATA tanh6<>+40(SB)/8, $0xbd7d1d1dbd943762
+DATA tanh6<>+48(SB)/8, $0x3c55ced3bccadd1f
+DATA tanh6<>+56(SB)/8, $0x3b0945323c77f7fa
+GLOBL tanh6<>(SB), RODATA|NOPTR, $64
 
-DATA x3e08870e<>+0(SB)/8, $0x000000003e08870e
-GLOBL x3e08870e<>(SB), RODATA|NOPTR, $8
+DATA tanh5<>+0(SB)/8, $0x39f521883b3ea6f7
+DATA tanh5<>+8(SB)/8, $0x34ed7aa637bb4ea9
+DATA tanh5<>+16(SB)/8, $0x3e0888893046c676
+DATA tanh5<>+24(SB)/8, $0x3df64c363e019e54
+DATA tanh5<>+32(SB)/8, $0x3dadf3e73ddc0972
+DATA tanh5<>+40(SB)/8, $0xbbbb14e73d38dfd9
+DATA tanh5<>+48(SB)/8, $0xbd70a97ebd5fd077
+DATA tanh5<>+56(SB)/8, $0x3b71e147bc9ec1c1
+GLOBL tanh5<>(SB), RODATA|NOPTR, $64
 
-DATA xbeaaaaa9<>+0(SB)/8, $0x00000000beaaaaa9
-GLOBL xbeaaaaa9<>(SB), RODATA|NOPTR, $8
+DATA tanh4<>+0(SB)/8, $0xba9b7409bc06ae17
+DATA tanh4<>+8(SB)/8, $0xb5937743b86b4e27
+DATA tanh4<>+16(SB)/8, $0x00000000b0f2e64b
+DATA tanh4<>+24(SB)/8, $0x3d8fd53f3d50ba45
+DATA tanh4<>+32(SB)/8, $0x3e027bfe3dc66aed
+DATA tanh4<>+40(SB)/8, $0x3e2e1be93e221c41
+DATA tanh4<>+48(SB)/8, $0x3d778cc03e0e2a81
+DATA tanh4<>+56(SB)/8, $0xbcc0c7b6bc4b130b
+GLOBL tanh4<>(SB), RODATA|NOPTR, $64
 
-DATA x3f200000<>+0(SB)/8, $0x000000003f200000
-GLOBL x3f200000<>(SB), RODATA|NOPTR, $8
+DATA tanh3<>+0(SB)/8, $0x3b1cadca3c8e8f1d
+DATA tanh3<>+8(SB)/8, $0x36156c8e38eeb28f
+DATA tanh3<>+16(SB)/8, $0xbeaaaaab31b0dc03
+DATA tanh3<>+24(SB)/8, $0xbea2b2c9bea692fa
+DATA tanh3<>+32(SB)/8, $0xbe8c1557be9aaf30
+DATA tanh3<>+40(SB)/8, $0xbe0c34cebe604496
+DATA tanh3<>+48(SB)/8, $0x3da825c3bca192a0
+DATA tanh3<>+56(SB)/8, $0x3d80f5183dde053c
+GLOBL tanh3<>(SB), RODATA|NOPTR, $64
 
-DATA x41a00000<>+0(SB)/8, $0x0000000041a00000
-GLOBL x41a00000<>(SB), RODATA|NOPTR, $8
+DATA tanh2<>+0(SB)/8, $0xbb6bdecbbcdbe201
+DATA tanh2<>+8(SB)/8, $0xb6604735b9330210
+DATA tanh2<>+16(SB)/8, $0x00000000b2067e02
+DATA tanh2<>+24(SB)/8, $0xbddba10ebd9df904
+DATA tanh2<>+32(SB)/8, $0xbe525f9cbe1a54ea
+DATA tanh2<>+40(SB)/8, $0xbeaecc88be8d12bd
+DATA tanh2<>+48(SB)/8, $0xbeb5ac8fbec48471
+DATA tanh2<>+56(SB)/8, $0xbddb9c7dbe743b00
+GLOBL tanh2<>(SB), RODATA|NOPTR, $64
 
-DATA x4b00007f<>+0(SB)/8, $0x000000004b00007f
-GLOBL x4b00007f<>(SB), RODATA|NOPTR, $8
+DATA tanh1<>+0(SB)/8, $0x3b6c4b5b3cdef051
+DATA tanh1<>+8(SB)/8, $0x366015a03932db97
+DATA tanh1<>+16(SB)/8, $0x3f80000031f6fdee
+DATA tanh1<>+24(SB)/8, $0x3f7cfc3a3f7e7555
+DATA tanh1<>+32(SB)/8, $0x3f741e1c3f79e5c4
+DATA tanh1<>+40(SB)/8, $0x3f54d40f3f686be6
+DATA tanh1<>+48(SB)/8, $0x3f00ef393f31ee61
+DATA tanh1<>+56(SB)/8, $0x3de94d323e900c7d
+GLOBL tanh1<>(SB), RODATA|NOPTR, $64
 
-DATA x40000000<>+0(SB)/8, $0x0000000040000000
-GLOBL x40000000<>(SB), RODATA|NOPTR, $8
+DATA tanh0<>+0(SB)/8, $0x3f7f89bf3f7c7e18
+DATA tanh0<>+8(SB)/8, $0x3f7fffe43f7ffa69
+DATA tanh0<>+16(SB)/8, $0x000000003f800000
+DATA tanh0<>+24(SB)/8, $0x3dde3f123d9eee08
+DATA tanh0<>+32(SB)/8, $0x3e5c9d063e1e19b8
+DATA tanh0<>+40(SB)/8, $0x3ed241a63e9b627b
+DATA tanh0<>+48(SB)/8, $0x3f345b7c3f0d5eda
+DATA tanh0<>+56(SB)/8, $0x3f70fa583f59052a
+GLOBL tanh0<>(SB), RODATA|NOPTR, $64
+
+DATA x41200000<>+0(SB)/8, $0x0000000041200000
+GLOBL x41200000<>(SB), RODATA|NOPTR, $8
+
+DATA xf5<>+0(SB)/8, $0x00000000000000f5
+GLOBL xf5<>(SB), RODATA|NOPTR, $8
 
 // func sigmoidFloatAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
 // Requires: AVX, AVX512DQ, AVX512F, BMI2
@@ -2974,15 +2871,9 @@ start:
 	JMP  test2
 
 loop1:
-	VCVTPS2PD (AX)(BX*4), Z0
-	VANDNPD   Z0, Z1, Z2
-	VCMPPD    $0x1e, Z3, Z2, K1
-	KMOVW     K1, DI
-	TESTQ     DI, DI
-	JZ        within3
-	MOVB      $0x00, ret+56(FP)
-
-within3:
+	VCVTPS2PD    (AX)(BX*4), Z0
+	VANDNPD      Z0, Z1, Z2
+	VCMPPD       $0x1e, Z3, Z2, K1
 	VANDNPD      Z0, Z1, Z2
 	VMULPD       Z7, Z2, Z20
 	VRNDSCALEPD  $0x08, Z20, Z20
@@ -3043,28 +2934,28 @@ within3:
 	VXORPD       Z2, Z16, Z2
 	VANDPD       Z1, Z0, Z20
 	VXORPD       Z20, Z2, Z2
-	VBLENDMPD    Z0, Z2, K1, Z17
-	VCVTPD2PS    Z17, Y0
-	VMOVUPS      Y0, (CX)(BX*4)
-	ADDQ         $0x00000008, BX
+	KMOVW        K1, DI
+	TESTQ        DI, DI
+	JZ           easy3
+	MOVB         $0x00, ret+56(FP)
+
+easy3:
+	VBLENDMPD Z0, Z2, K1, Z17
+	VCVTPD2PS Z17, Y0
+	VMOVUPS   Y0, (CX)(BX*4)
+	ADDQ      $0x00000008, BX
 
 test2:
-	CMPQ        BX, SI
-	JLE         loop1
-	SUBQ        BX, DX
-	JLE         done4
-	MOVL        $0xffffffff, SI
-	BZHIL       DX, SI, SI
-	KMOVW       SI, K1
-	VCVTPS2PD.Z (AX)(BX*4), K1, Z0
-	VANDNPD     Z0, Z1, Z2
-	VCMPPD      $0x1e, Z3, Z2, K2
-	KMOVW       K2, AX
-	TESTQ       AX, AX
-	JZ          within5
-	MOVB        $0x00, ret+56(FP)
-
-within5:
+	CMPQ         BX, SI
+	JLE          loop1
+	SUBQ         BX, DX
+	JLE          done4
+	MOVL         $0xffffffff, SI
+	BZHIL        DX, SI, SI
+	KMOVW        SI, K1
+	VCVTPS2PD.Z  (AX)(BX*4), K1, Z0
+	VANDNPD      Z0, Z1, Z2
+	VCMPPD       $0x1e, Z3, Z2, K2
 	VANDNPD      Z0, Z1, Z2
 	VMULPD       Z7, Z2, Z3
 	VRNDSCALEPD  $0x08, Z3, Z3
@@ -3125,9 +3016,15 @@ within5:
 	VXORPD       Z2, Z18, Z2
 	VANDPD       Z1, Z0, Z1
 	VXORPD       Z1, Z2, Z1
-	VBLENDMPD    Z0, Z1, K2, Z19
-	VCVTPD2PS    Z19, Y0
-	VMOVUPS      Y0, K1, (CX)(BX*4)
+	KMOVW        K2, AX
+	TESTQ        AX, AX
+	JZ           easy5
+	MOVB         $0x00, ret+56(FP)
+
+easy5:
+	VBLENDMPD Z0, Z1, K2, Z19
+	VCVTPD2PS Z19, Y0
+	VMOVUPS   Y0, K1, (CX)(BX*4)
 
 done4:
 	VZEROUPPER
@@ -3232,15 +3129,9 @@ start:
 	JMP  test2
 
 loop1:
-	VCVTPS2PD (AX)(BX*4), Z0
-	VANDNPD   Z0, Z1, Z2
-	VCMPPD    $0x1e, Z3, Z2, K1
-	KMOVW     K1, DI
-	TESTQ     DI, DI
-	JZ        within3
-	MOVB      $0x00, ret+56(FP)
-
-within3:
+	VCVTPS2PD    (AX)(BX*4), Z0
+	VANDNPD      Z0, Z1, Z2
+	VCMPPD       $0x1e, Z3, Z2, K1
 	VANDNPD      Z0, Z1, Z2
 	VMULPD       Z7, Z2, Z20
 	VRNDSCALEPD  $0x08, Z20, Z20
@@ -3299,28 +3190,28 @@ within3:
 	VPSLLQ       $0x3e, Z20, Z2
 	VANDPD       Z1, Z2, Z2
 	VXORPD       Z2, Z16, Z2
-	VBLENDMPD    Z0, Z2, K1, Z17
-	VCVTPD2PS    Z17, Y0
-	VMOVUPS      Y0, (CX)(BX*4)
-	ADDQ         $0x00000008, BX
+	KMOVW        K1, DI
+	TESTQ        DI, DI
+	JZ           easy3
+	MOVB         $0x00, ret+56(FP)
+
+easy3:
+	VBLENDMPD Z0, Z2, K1, Z17
+	VCVTPD2PS Z17, Y0
+	VMOVUPS   Y0, (CX)(BX*4)
+	ADDQ      $0x00000008, BX
 
 test2:
-	CMPQ        BX, SI
-	JLE         loop1
-	SUBQ        BX, DX
-	JLE         done4
-	MOVL        $0xffffffff, SI
-	BZHIL       DX, SI, SI
-	KMOVW       SI, K1
-	VCVTPS2PD.Z (AX)(BX*4), K1, Z0
-	VANDNPD     Z0, Z1, Z2
-	VCMPPD      $0x1e, Z3, Z2, K2
-	KMOVW       K2, AX
-	TESTQ       AX, AX
-	JZ          within5
-	MOVB        $0x00, ret+56(FP)
-
-within5:
+	CMPQ         BX, SI
+	JLE          loop1
+	SUBQ         BX, DX
+	JLE          done4
+	MOVL         $0xffffffff, SI
+	BZHIL        DX, SI, SI
+	KMOVW        SI, K1
+	VCVTPS2PD.Z  (AX)(BX*4), K1, Z0
+	VANDNPD      Z0, Z1, Z2
+	VCMPPD       $0x1e, Z3, Z2, K2
 	VANDNPD      Z0, Z1, Z2
 	VMULPD       Z7, Z2, Z3
 	VRNDSCALEPD  $0x08, Z3, Z3
@@ -3379,9 +3270,15 @@ within5:
 	VPSLLQ       $0x3e, Z3, Z2
 	VANDPD       Z1, Z2, Z1
 	VXORPD       Z1, Z18, Z1
-	VBLENDMPD    Z0, Z1, K2, Z19
-	VCVTPD2PS    Z19, Y0
-	VMOVUPS      Y0, K1, (CX)(BX*4)
+	KMOVW        K2, AX
+	TESTQ        AX, AX
+	JZ           easy5
+	MOVB         $0x00, ret+56(FP)
+
+easy5:
+	VBLENDMPD Z0, Z1, K2, Z19
+	VCVTPD2PS Z19, Y0
+	VMOVUPS   Y0, K1, (CX)(BX*4)
 
 done4:
 	VZEROUPPER
@@ -4197,6 +4094,204 @@ constants:
 	VPBROADCASTQ x3fe5555555555555<>+0(SB), Z12
 	VPBROADCASTQ x3d53de6af278ece6<>+0(SB), Z13
 	VPBROADCASTQ x3fe62e42fefa3000<>+0(SB), Z14
+	JMP          start
+
+// func remainderFloatAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX512F, AVX512VL, BMI2
+TEXT ·remainderFloatAVX512(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ x+8(FP), AX
+	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
+	MOVQ dst+0(FP), DX
+	MOVQ n+32(FP), BX
+	XORL SI, SI
+	MOVQ BX, DI
+	SUBQ $0x00000008, DI
+	JMP  test2
+
+loop1:
+	VCVTPS2PD   (AX)(SI*4), Z0
+	VCVTPS2PD   (CX)(SI*4), Z1
+	VDIVPD      Z1, Z0, Z2
+	VCVTPD2PS   Z2, Y2
+	VCVTPS2PD   Y2, Z2
+	VRNDSCALEPD $0x09, Z2, Z2
+	VMULPD      Z2, Z1, Z1
+	VSUBPD      Z1, Z0, Z0
+	VCVTPD2PS   Z0, Y0
+	VMOVUPS     Y0, (DX)(SI*4)
+	ADDQ        $0x00000008, SI
+
+test2:
+	CMPQ        SI, DI
+	JLE         loop1
+	SUBQ        SI, BX
+	JLE         done3
+	MOVL        $0xffffffff, DI
+	BZHIL       BX, DI, DI
+	KMOVW       DI, K1
+	VCVTPS2PD.Z (AX)(SI*4), K1, Z0
+	VCVTPS2PD.Z (CX)(SI*4), K1, Z1
+	VDIVPD      Z1, Z0, Z2
+	VCVTPD2PS   Z2, Y2
+	VCVTPS2PD   Y2, Z2
+	VRNDSCALEPD $0x09, Z2, Z2
+	VMULPD      Z2, Z1, Z1
+	VSUBPD      Z1, Z0, Z0
+	VCVTPD2PS   Z0, Y0
+	VMOVUPS     Y0, K1, (DX)(SI*4)
+
+done3:
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func remainderScalarFloatAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX512F, AVX512VL, BMI2
+TEXT ·remainderScalarFloatAVX512(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ         x+8(FP), AX
+	VMOVQ        a+40(FP), X0
+	VPBROADCASTD X0, Z0
+	VCVTPS2PD    Y0, Z0
+	MOVB         $0x01, ret+56(FP)
+	MOVQ         dst+0(FP), CX
+	MOVQ         n+32(FP), DX
+	XORL         BX, BX
+	MOVQ         DX, SI
+	SUBQ         $0x00000008, SI
+	JMP          test2
+
+loop1:
+	VCVTPS2PD   (AX)(BX*4), Z1
+	VDIVPD      Z0, Z1, Z2
+	VCVTPD2PS   Z2, Y2
+	VCVTPS2PD   Y2, Z2
+	VRNDSCALEPD $0x09, Z2, Z2
+	VMULPD      Z2, Z0, Z2
+	VSUBPD      Z2, Z1, Z1
+	VCVTPD2PS   Z1, Y1
+	VMOVUPS     Y1, (CX)(BX*4)
+	ADDQ        $0x00000008, BX
+
+test2:
+	CMPQ        BX, SI
+	JLE         loop1
+	SUBQ        BX, DX
+	JLE         done3
+	MOVL        $0xffffffff, SI
+	BZHIL       DX, SI, SI
+	KMOVW       SI, K1
+	VCVTPS2PD.Z (AX)(BX*4), K1, Z1
+	VDIVPD      Z0, Z1, Z2
+	VCVTPD2PS   Z2, Y2
+	VCVTPS2PD   Y2, Z2
+	VRNDSCALEPD $0x09, Z2, Z2
+	VMULPD      Z2, Z0, Z0
+	VSUBPD      Z0, Z1, Z0
+	VCVTPD2PS   Z0, Y0
+	VMOVUPS     Y0, K1, (CX)(BX*4)
+
+done3:
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func fmodScalarFloatAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL, BMI2
+TEXT ·fmodScalarFloatAVX512(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ         x+8(FP), AX
+	VMOVQ        a+40(FP), X0
+	VPBROADCASTD X0, Z0
+	VCVTPS2PD    Y0, Z0
+	MOVB         $0x01, ret+56(FP)
+	MOVQ         dst+0(FP), CX
+	MOVQ         n+32(FP), DX
+	XORL         BX, BX
+	MOVQ         DX, SI
+	SUBQ         $0x00000008, SI
+	JMP          test2
+
+loop1:
+	VCVTPS2PD    (AX)(BX*4), Z8
+	VANDNPD      Z8, Z1, Z9
+	VANDNPD      Z0, Z1, Z10
+	VDIVPD       Z10, Z9, Z11
+	VRNDSCALEPD  $0x0b, Z11, Z11
+	VCMPPD       $0x11, Z10, Z9, K1
+	VMOVAPD      Z11, Z12
+	VFNMADD213PD Z9, Z10, Z12
+	VBLENDMPD    Z9, Z12, K1, Z2
+	VCMPPD       $0x11, Z3, Z2, K1
+	VMOVAPD.Z    Z10, K1, Z9
+	VADDPD       Z9, Z2, Z9
+	VCMPPD       $0x1d, Z4, Z11, K1
+	VANDPD       Z1, Z8, Z10
+	VORPD        Z10, Z9, Z9
+	KMOVW        K1, DI
+	TESTQ        DI, DI
+	JZ           easy3
+	MOVB         $0x00, ret+56(FP)
+
+easy3:
+	VBLENDMPD Z8, Z9, K1, Z5
+	VCVTPD2PS Z5, Y8
+	VMOVUPS   Y8, (CX)(BX*4)
+	ADDQ      $0x00000008, BX
+
+test2:
+	CMPQ         BX, SI
+	JLE          loop1
+	SUBQ         BX, DX
+	JLE          done4
+	MOVL         $0xffffffff, SI
+	BZHIL        DX, SI, SI
+	KMOVW        SI, K1
+	VCVTPS2PD.Z  (AX)(BX*4), K1, Z2
+	VANDNPD      Z2, Z1, Z5
+	VANDNPD      Z0, Z1, Z0
+	VDIVPD       Z0, Z5, Z8
+	VRNDSCALEPD  $0x0b, Z8, Z8
+	VCMPPD       $0x11, Z0, Z5, K2
+	VMOVAPD      Z8, Z9
+	VFNMADD213PD Z5, Z0, Z9
+	VBLENDMPD    Z5, Z9, K2, Z6
+	VCMPPD       $0x11, Z3, Z6, K2
+	VMOVAPD.Z    Z0, K2, Z0
+	VADDPD       Z0, Z6, Z0
+	VCMPPD       $0x1d, Z4, Z8, K2
+	VANDPD       Z1, Z2, Z1
+	VORPD        Z1, Z0, Z0
+	KMOVW        K2, AX
+	TESTQ        AX, AX
+	JZ           easy5
+	MOVB         $0x00, ret+56(FP)
+
+easy5:
+	VBLENDMPD Z2, Z0, K2, Z7
+	VCVTPD2PS Z7, Y0
+	VMOVUPS   Y0, K1, (CX)(BX*4)
+
+done4:
+	VZEROUPPER
+	RET
+
+constants:
+	VPBROADCASTQ x8000000000000000<>+0(SB), Z1
+	VPBROADCASTQ x0<>+0(SB), Z3
+	VPBROADCASTQ x4330000000000000<>+0(SB), Z4
 	JMP          start
 
 // func ltFloatAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
@@ -5480,67 +5575,186 @@ found1:
 constants:
 	JMP start
 
-// func addRowFloatAVX512(acc *byte, x *byte, n int)
+// func sumRowsFloatAVX512(acc *byte, x *byte, n int, rows int, stride int)
 // Requires: AVX, AVX512F, BMI2
-TEXT ·addRowFloatAVX512(SB), NOSPLIT, $0-24
+TEXT ·sumRowsFloatAVX512(SB), NOSPLIT, $0-40
 	JMP constants
 
 start:
 	MOVQ acc+0(FP), AX
+
+while1:
+	CMPQ rows+24(FP), $0x06
+	JL   done2
 	MOVQ x+8(FP), CX
-	MOVQ n+16(FP), DX
-	XORL BX, BX
-	MOVQ DX, SI
-	SUBQ $0x00000020, SI
-	JMP  test2
-
-loop1:
-	VCVTPS2PD (CX)(BX*4), Z0
-	VCVTPS2PD 32(CX)(BX*4), Z1
-	VCVTPS2PD 64(CX)(BX*4), Z2
-	VCVTPS2PD 96(CX)(BX*4), Z3
-	VMOVUPD   (AX)(BX*8), Z4
-	VMOVUPD   64(AX)(BX*8), Z5
-	VMOVUPD   128(AX)(BX*8), Z6
-	VMOVUPD   192(AX)(BX*8), Z7
-	VADDPD    Z4, Z0, Z0
-	VADDPD    Z5, Z1, Z1
-	VADDPD    Z6, Z2, Z2
-	VADDPD    Z7, Z3, Z3
-	VMOVUPD   Z0, (AX)(BX*8)
-	VMOVUPD   Z1, 64(AX)(BX*8)
-	VMOVUPD   Z2, 128(AX)(BX*8)
-	VMOVUPD   Z3, 192(AX)(BX*8)
-	ADDQ      $0x00000020, BX
-
-test2:
-	CMPQ BX, SI
-	JLE  loop1
-	MOVQ DX, SI
-	SUBQ $0x00000008, SI
+	MOVQ stride+32(FP), DX
+	SHLQ $0x02, DX
+	ADDQ DX, x+8(FP)
+	MOVQ x+8(FP), DX
+	MOVQ stride+32(FP), BX
+	SHLQ $0x02, BX
+	ADDQ BX, x+8(FP)
+	MOVQ x+8(FP), BX
+	MOVQ stride+32(FP), SI
+	SHLQ $0x02, SI
+	ADDQ SI, x+8(FP)
+	MOVQ x+8(FP), SI
+	MOVQ stride+32(FP), DI
+	SHLQ $0x02, DI
+	ADDQ DI, x+8(FP)
+	MOVQ x+8(FP), DI
+	MOVQ stride+32(FP), R8
+	SHLQ $0x02, R8
+	ADDQ R8, x+8(FP)
+	MOVQ x+8(FP), R8
+	MOVQ stride+32(FP), R9
+	SHLQ $0x02, R9
+	ADDQ R9, x+8(FP)
+	XORL R9, R9
+	MOVQ n+16(FP), R10
+	SUBQ $0x00000010, R10
 	JMP  test4
 
 loop3:
-	VCVTPS2PD (CX)(BX*4), Z0
-	VMOVUPD   (AX)(BX*8), Z1
-	VADDPD    Z1, Z0, Z0
-	VMOVUPD   Z0, (AX)(BX*8)
-	ADDQ      $0x00000008, BX
+	VMOVUPD   (AX)(R9*8), Z0
+	VMOVUPD   64(AX)(R9*8), Z1
+	VCVTPS2PD (CX)(R9*4), Z2
+	VCVTPS2PD 32(CX)(R9*4), Z3
+	VADDPD    Z2, Z0, Z0
+	VADDPD    Z3, Z1, Z1
+	VCVTPS2PD (DX)(R9*4), Z2
+	VCVTPS2PD 32(DX)(R9*4), Z3
+	VADDPD    Z2, Z0, Z0
+	VADDPD    Z3, Z1, Z1
+	VCVTPS2PD (BX)(R9*4), Z2
+	VCVTPS2PD 32(BX)(R9*4), Z3
+	VADDPD    Z2, Z0, Z0
+	VADDPD    Z3, Z1, Z1
+	VCVTPS2PD (SI)(R9*4), Z2
+	VCVTPS2PD 32(SI)(R9*4), Z3
+	VADDPD    Z2, Z0, Z0
+	VADDPD    Z3, Z1, Z1
+	VCVTPS2PD (DI)(R9*4), Z2
+	VCVTPS2PD 32(DI)(R9*4), Z3
+	VADDPD    Z2, Z0, Z0
+	VADDPD    Z3, Z1, Z1
+	VCVTPS2PD (R8)(R9*4), Z2
+	VCVTPS2PD 32(R8)(R9*4), Z3
+	VADDPD    Z2, Z0, Z0
+	VADDPD    Z3, Z1, Z1
+	VMOVUPD   Z0, (AX)(R9*8)
+	VMOVUPD   Z1, 64(AX)(R9*8)
+	ADDQ      $0x00000010, R9
 
 test4:
-	CMPQ        BX, SI
-	JLE         loop3
-	SUBQ        BX, DX
-	JLE         done5
-	MOVL        $0xffffffff, SI
-	BZHIL       DX, SI, SI
-	KMOVW       SI, K1
-	VCVTPS2PD.Z (CX)(BX*4), K1, Z0
-	VMOVUPD.Z   (AX)(BX*8), K1, Z1
-	VADDPD      Z1, Z0, Z0
-	VMOVUPD     Z0, K1, (AX)(BX*8)
+	CMPQ R9, R10
+	JLE  loop3
+	MOVQ n+16(FP), R10
+	SUBQ $0x00000008, R10
+	JMP  test6
 
-done5:
+loop5:
+	VMOVUPD   (AX)(R9*8), Z0
+	VCVTPS2PD (CX)(R9*4), Z1
+	VADDPD    Z1, Z0, Z0
+	VCVTPS2PD (DX)(R9*4), Z1
+	VADDPD    Z1, Z0, Z0
+	VCVTPS2PD (BX)(R9*4), Z1
+	VADDPD    Z1, Z0, Z0
+	VCVTPS2PD (SI)(R9*4), Z1
+	VADDPD    Z1, Z0, Z0
+	VCVTPS2PD (DI)(R9*4), Z1
+	VADDPD    Z1, Z0, Z0
+	VCVTPS2PD (R8)(R9*4), Z1
+	VADDPD    Z1, Z0, Z0
+	VMOVUPD   Z0, (AX)(R9*8)
+	ADDQ      $0x00000008, R9
+
+test6:
+	CMPQ        R9, R10
+	JLE         loop5
+	MOVQ        n+16(FP), R10
+	SUBQ        R9, R10
+	JLE         done7
+	MOVL        $0xffffffff, R11
+	BZHIL       R10, R11, R11
+	KMOVW       R11, K1
+	VMOVUPD.Z   (AX)(R9*8), K1, Z0
+	VCVTPS2PD.Z (CX)(R9*4), K1, Z1
+	VADDPD      Z1, Z0, Z0
+	VCVTPS2PD.Z (DX)(R9*4), K1, Z1
+	VADDPD      Z1, Z0, Z0
+	VCVTPS2PD.Z (BX)(R9*4), K1, Z1
+	VADDPD      Z1, Z0, Z0
+	VCVTPS2PD.Z (SI)(R9*4), K1, Z1
+	VADDPD      Z1, Z0, Z0
+	VCVTPS2PD.Z (DI)(R9*4), K1, Z1
+	VADDPD      Z1, Z0, Z0
+	VCVTPS2PD.Z (R8)(R9*4), K1, Z1
+	VADDPD      Z1, Z0, Z0
+	VMOVUPD     Z0, K1, (AX)(R9*8)
+
+done7:
+	SUBQ $0x06, rows+24(FP)
+	JMP  while1
+
+done2:
+while8:
+	CMPQ rows+24(FP), $0x01
+	JL   done9
+	MOVQ x+8(FP), CX
+	MOVQ stride+32(FP), DX
+	SHLQ $0x02, DX
+	ADDQ DX, x+8(FP)
+	XORL DX, DX
+	MOVQ n+16(FP), BX
+	SUBQ $0x00000010, BX
+	JMP  test11
+
+loop10:
+	VMOVUPD   (AX)(DX*8), Z0
+	VMOVUPD   64(AX)(DX*8), Z1
+	VCVTPS2PD (CX)(DX*4), Z2
+	VCVTPS2PD 32(CX)(DX*4), Z3
+	VADDPD    Z2, Z0, Z0
+	VADDPD    Z3, Z1, Z1
+	VMOVUPD   Z0, (AX)(DX*8)
+	VMOVUPD   Z1, 64(AX)(DX*8)
+	ADDQ      $0x00000010, DX
+
+test11:
+	CMPQ DX, BX
+	JLE  loop10
+	MOVQ n+16(FP), BX
+	SUBQ $0x00000008, BX
+	JMP  test13
+
+loop12:
+	VMOVUPD   (AX)(DX*8), Z0
+	VCVTPS2PD (CX)(DX*4), Z1
+	VADDPD    Z1, Z0, Z0
+	VMOVUPD   Z0, (AX)(DX*8)
+	ADDQ      $0x00000008, DX
+
+test13:
+	CMPQ        DX, BX
+	JLE         loop12
+	MOVQ        n+16(FP), BX
+	SUBQ        DX, BX
+	JLE         done14
+	MOVL        $0xffffffff, SI
+	BZHIL       BX, SI, SI
+	KMOVW       SI, K1
+	VMOVUPD.Z   (AX)(DX*8), K1, Z0
+	VCVTPS2PD.Z (CX)(DX*4), K1, Z1
+	VADDPD      Z1, Z0, Z0
+	VMOVUPD     Z0, K1, (AX)(DX*8)
+
+done14:
+	SUBQ $0x01, rows+24(FP)
+	JMP  while8
+
+done9:
 	VZEROUPPER
 	RET
 
@@ -5554,8 +5768,8 @@ TEXT ·addSquaresRowFloatAVX512(SB), NOSPLIT, $0-32
 
 start:
 	MOVQ acc+0(FP), AX
-	MOVQ x+16(FP), CX
-	MOVQ centers+8(FP), DX
+	MOVQ centers+8(FP), CX
+	MOVQ x+16(FP), DX
 	MOVQ n+24(FP), BX
 	XORL SI, SI
 	MOVQ BX, DI
@@ -5563,14 +5777,14 @@ start:
 	JMP  test2
 
 loop1:
-	VCVTPS2PD (CX)(SI*4), Z0
-	VCVTPS2PD 32(CX)(SI*4), Z1
-	VCVTPS2PD 64(CX)(SI*4), Z2
-	VCVTPS2PD 96(CX)(SI*4), Z3
-	VMOVUPD   (DX)(SI*8), Z4
-	VMOVUPD   64(DX)(SI*8), Z5
-	VMOVUPD   128(DX)(SI*8), Z6
-	VMOVUPD   192(DX)(SI*8), Z7
+	VCVTPS2PD (DX)(SI*4), Z0
+	VCVTPS2PD 32(DX)(SI*4), Z1
+	VCVTPS2PD 64(DX)(SI*4), Z2
+	VCVTPS2PD 96(DX)(SI*4), Z3
+	VMOVUPD   (CX)(SI*8), Z4
+	VMOVUPD   64(CX)(SI*8), Z5
+	VMOVUPD   128(CX)(SI*8), Z6
+	VMOVUPD   192(CX)(SI*8), Z7
 	VSUBPD    Z4, Z0, Z0
 	VSUBPD    Z5, Z1, Z1
 	VSUBPD    Z6, Z2, Z2
@@ -5601,8 +5815,8 @@ test2:
 	JMP  test4
 
 loop3:
-	VCVTPS2PD (CX)(SI*4), Z0
-	VMOVUPD   (DX)(SI*8), Z1
+	VCVTPS2PD (DX)(SI*4), Z0
+	VMOVUPD   (CX)(SI*8), Z1
 	VSUBPD    Z1, Z0, Z0
 	VMULPD    Z0, Z0, Z0
 	VMOVUPD   (AX)(SI*8), Z1
@@ -5618,8 +5832,8 @@ test4:
 	MOVL        $0xffffffff, DI
 	BZHIL       BX, DI, DI
 	KMOVW       DI, K1
-	VCVTPS2PD.Z (CX)(SI*4), K1, Z0
-	VMOVUPD.Z   (DX)(SI*8), K1, Z1
+	VCVTPS2PD.Z (DX)(SI*4), K1, Z0
+	VMOVUPD.Z   (CX)(SI*8), K1, Z1
 	VSUBPD      Z1, Z0, Z0
 	VMULPD      Z0, Z0, Z0
 	VMOVUPD.Z   (AX)(SI*8), K1, Z1
@@ -12427,103 +12641,6 @@ done3:
 constants:
 	JMP start
 
-// func remainderDoubleAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
-// Requires: AVX, AVX512F, BMI2
-TEXT ·remainderDoubleAVX512(SB), NOSPLIT, $0-57
-	JMP constants
-
-start:
-	MOVQ x+8(FP), AX
-	MOVQ y+16(FP), CX
-	MOVB $0x01, ret+56(FP)
-	MOVQ dst+0(FP), DX
-	MOVQ n+32(FP), BX
-	XORL SI, SI
-	MOVQ BX, DI
-	SUBQ $0x00000008, DI
-	JMP  test2
-
-loop1:
-	VMOVUPD     (AX)(SI*8), Z0
-	VMOVUPD     (CX)(SI*8), Z1
-	VDIVPD      Z1, Z0, Z2
-	VRNDSCALEPD $0x09, Z2, Z2
-	VMULPD      Z2, Z1, Z1
-	VSUBPD      Z1, Z0, Z0
-	VMOVUPD     Z0, (DX)(SI*8)
-	ADDQ        $0x00000008, SI
-
-test2:
-	CMPQ        SI, DI
-	JLE         loop1
-	SUBQ        SI, BX
-	JLE         done3
-	MOVL        $0xffffffff, DI
-	BZHIL       BX, DI, DI
-	KMOVW       DI, K1
-	VMOVUPD.Z   (AX)(SI*8), K1, Z0
-	VMOVUPD.Z   (CX)(SI*8), K1, Z1
-	VDIVPD      Z1, Z0, Z2
-	VRNDSCALEPD $0x09, Z2, Z2
-	VMULPD      Z2, Z1, Z1
-	VSUBPD      Z1, Z0, Z0
-	VMOVUPD     Z0, K1, (DX)(SI*8)
-
-done3:
-	VZEROUPPER
-	RET
-
-constants:
-	JMP start
-
-// func remainderScalarDoubleAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
-// Requires: AVX, AVX512F, BMI2
-TEXT ·remainderScalarDoubleAVX512(SB), NOSPLIT, $0-57
-	JMP constants
-
-start:
-	MOVQ         x+8(FP), AX
-	VMOVQ        a+40(FP), X0
-	VPBROADCASTQ X0, Z0
-	MOVB         $0x01, ret+56(FP)
-	MOVQ         dst+0(FP), CX
-	MOVQ         n+32(FP), DX
-	XORL         BX, BX
-	MOVQ         DX, SI
-	SUBQ         $0x00000008, SI
-	JMP          test2
-
-loop1:
-	VMOVUPD     (AX)(BX*8), Z1
-	VDIVPD      Z0, Z1, Z2
-	VRNDSCALEPD $0x09, Z2, Z2
-	VMULPD      Z2, Z0, Z2
-	VSUBPD      Z2, Z1, Z1
-	VMOVUPD     Z1, (CX)(BX*8)
-	ADDQ        $0x00000008, BX
-
-test2:
-	CMPQ        BX, SI
-	JLE         loop1
-	SUBQ        BX, DX
-	JLE         done3
-	MOVL        $0xffffffff, SI
-	BZHIL       DX, SI, SI
-	KMOVW       SI, K1
-	VMOVUPD.Z   (AX)(BX*8), K1, Z1
-	VDIVPD      Z0, Z1, Z2
-	VRNDSCALEPD $0x09, Z2, Z2
-	VMULPD      Z2, Z0, Z0
-	VSUBPD      Z0, Z1, Z0
-	VMOVUPD     Z0, K1, (CX)(BX*8)
-
-done3:
-	VZEROUPPER
-	RET
-
-constants:
-	JMP start
-
 // func expDoubleAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
 // Requires: AVX, AVX512F, BMI2
 TEXT ·expDoubleAVX512(SB), NOSPLIT, $0-57
@@ -13469,15 +13586,9 @@ start:
 	JMP  test2
 
 loop1:
-	VMOVUPD (AX)(BX*8), Z0
-	VANDNPD Z0, Z1, Z2
-	VCMPPD  $0x1e, Z3, Z2, K1
-	KMOVW   K1, DI
-	TESTQ   DI, DI
-	JZ      within3
-	MOVB    $0x00, ret+56(FP)
-
-within3:
+	VMOVUPD      (AX)(BX*8), Z0
+	VANDNPD      Z0, Z1, Z2
+	VCMPPD       $0x1e, Z3, Z2, K1
 	VANDNPD      Z0, Z1, Z2
 	VMULPD       Z7, Z2, Z20
 	VRNDSCALEPD  $0x08, Z20, Z20
@@ -13538,27 +13649,27 @@ within3:
 	VXORPD       Z2, Z16, Z2
 	VANDPD       Z1, Z0, Z20
 	VXORPD       Z20, Z2, Z2
-	VBLENDMPD    Z0, Z2, K1, Z17
-	VMOVUPD      Z17, (CX)(BX*8)
-	ADDQ         $0x00000008, BX
+	KMOVW        K1, DI
+	TESTQ        DI, DI
+	JZ           easy3
+	MOVB         $0x00, ret+56(FP)
+
+easy3:
+	VBLENDMPD Z0, Z2, K1, Z17
+	VMOVUPD   Z17, (CX)(BX*8)
+	ADDQ      $0x00000008, BX
 
 test2:
-	CMPQ      BX, SI
-	JLE       loop1
-	SUBQ      BX, DX
-	JLE       done4
-	MOVL      $0xffffffff, SI
-	BZHIL     DX, SI, SI
-	KMOVW     SI, K1
-	VMOVUPD.Z (AX)(BX*8), K1, Z0
-	VANDNPD   Z0, Z1, Z2
-	VCMPPD    $0x1e, Z3, Z2, K2
-	KMOVW     K2, AX
-	TESTQ     AX, AX
-	JZ        within5
-	MOVB      $0x00, ret+56(FP)
-
-within5:
+	CMPQ         BX, SI
+	JLE          loop1
+	SUBQ         BX, DX
+	JLE          done4
+	MOVL         $0xffffffff, SI
+	BZHIL        DX, SI, SI
+	KMOVW        SI, K1
+	VMOVUPD.Z    (AX)(BX*8), K1, Z0
+	VANDNPD      Z0, Z1, Z2
+	VCMPPD       $0x1e, Z3, Z2, K2
 	VANDNPD      Z0, Z1, Z2
 	VMULPD       Z7, Z2, Z3
 	VRNDSCALEPD  $0x08, Z3, Z3
@@ -13619,8 +13730,14 @@ within5:
 	VXORPD       Z2, Z18, Z2
 	VANDPD       Z1, Z0, Z1
 	VXORPD       Z1, Z2, Z1
-	VBLENDMPD    Z0, Z1, K2, Z19
-	VMOVUPD      Z19, K1, (CX)(BX*8)
+	KMOVW        K2, AX
+	TESTQ        AX, AX
+	JZ           easy5
+	MOVB         $0x00, ret+56(FP)
+
+easy5:
+	VBLENDMPD Z0, Z1, K2, Z19
+	VMOVUPD   Z19, K1, (CX)(BX*8)
 
 done4:
 	VZEROUPPER
@@ -13659,15 +13776,9 @@ start:
 	JMP  test2
 
 loop1:
-	VMOVUPD (AX)(BX*8), Z0
-	VANDNPD Z0, Z1, Z2
-	VCMPPD  $0x1e, Z3, Z2, K1
-	KMOVW   K1, DI
-	TESTQ   DI, DI
-	JZ      within3
-	MOVB    $0x00, ret+56(FP)
-
-within3:
+	VMOVUPD      (AX)(BX*8), Z0
+	VANDNPD      Z0, Z1, Z2
+	VCMPPD       $0x1e, Z3, Z2, K1
 	VANDNPD      Z0, Z1, Z2
 	VMULPD       Z7, Z2, Z20
 	VRNDSCALEPD  $0x08, Z20, Z20
@@ -13726,27 +13837,27 @@ within3:
 	VPSLLQ       $0x3e, Z20, Z2
 	VANDPD       Z1, Z2, Z2
 	VXORPD       Z2, Z16, Z2
-	VBLENDMPD    Z0, Z2, K1, Z17
-	VMOVUPD      Z17, (CX)(BX*8)
-	ADDQ         $0x00000008, BX
+	KMOVW        K1, DI
+	TESTQ        DI, DI
+	JZ           easy3
+	MOVB         $0x00, ret+56(FP)
+
+easy3:
+	VBLENDMPD Z0, Z2, K1, Z17
+	VMOVUPD   Z17, (CX)(BX*8)
+	ADDQ      $0x00000008, BX
 
 test2:
-	CMPQ      BX, SI
-	JLE       loop1
-	SUBQ      BX, DX
-	JLE       done4
-	MOVL      $0xffffffff, SI
-	BZHIL     DX, SI, SI
-	KMOVW     SI, K1
-	VMOVUPD.Z (AX)(BX*8), K1, Z0
-	VANDNPD   Z0, Z1, Z2
-	VCMPPD    $0x1e, Z3, Z2, K2
-	KMOVW     K2, AX
-	TESTQ     AX, AX
-	JZ        within5
-	MOVB      $0x00, ret+56(FP)
-
-within5:
+	CMPQ         BX, SI
+	JLE          loop1
+	SUBQ         BX, DX
+	JLE          done4
+	MOVL         $0xffffffff, SI
+	BZHIL        DX, SI, SI
+	KMOVW        SI, K1
+	VMOVUPD.Z    (AX)(BX*8), K1, Z0
+	VANDNPD      Z0, Z1, Z2
+	VCMPPD       $0x1e, Z3, Z2, K2
 	VANDNPD      Z0, Z1, Z2
 	VMULPD       Z7, Z2, Z3
 	VRNDSCALEPD  $0x08, Z3, Z3
@@ -13805,8 +13916,14 @@ within5:
 	VPSLLQ       $0x3e, Z3, Z2
 	VANDPD       Z1, Z2, Z1
 	VXORPD       Z1, Z18, Z1
-	VBLENDMPD    Z0, Z1, K2, Z19
-	VMOVUPD      Z19, K1, (CX)(BX*8)
+	KMOVW        K2, AX
+	TESTQ        AX, AX
+	JZ           easy5
+	MOVB         $0x00, ret+56(FP)
+
+easy5:
+	VBLENDMPD Z0, Z1, K2, Z19
+	VMOVUPD   Z19, K1, (CX)(BX*8)
 
 done4:
 	VZEROUPPER
@@ -14927,6 +15044,605 @@ constants:
 	VPBROADCASTQ x3fd2492492492483<>+0(SB), Z15
 	VPBROADCASTQ x3fd999999999999a<>+0(SB), Z16
 	JMP          start
+
+// func remainderDoubleAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX512F, BMI2
+TEXT ·remainderDoubleAVX512(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ x+8(FP), AX
+	MOVQ y+16(FP), CX
+	MOVB $0x01, ret+56(FP)
+	MOVQ dst+0(FP), DX
+	MOVQ n+32(FP), BX
+	XORL SI, SI
+	MOVQ BX, DI
+	SUBQ $0x00000008, DI
+	JMP  test2
+
+loop1:
+	VMOVUPD     (AX)(SI*8), Z0
+	VMOVUPD     (CX)(SI*8), Z1
+	VDIVPD      Z1, Z0, Z2
+	VRNDSCALEPD $0x09, Z2, Z2
+	VMULPD      Z2, Z1, Z1
+	VSUBPD      Z1, Z0, Z0
+	VMOVUPD     Z0, (DX)(SI*8)
+	ADDQ        $0x00000008, SI
+
+test2:
+	CMPQ        SI, DI
+	JLE         loop1
+	SUBQ        SI, BX
+	JLE         done3
+	MOVL        $0xffffffff, DI
+	BZHIL       BX, DI, DI
+	KMOVW       DI, K1
+	VMOVUPD.Z   (AX)(SI*8), K1, Z0
+	VMOVUPD.Z   (CX)(SI*8), K1, Z1
+	VDIVPD      Z1, Z0, Z2
+	VRNDSCALEPD $0x09, Z2, Z2
+	VMULPD      Z2, Z1, Z1
+	VSUBPD      Z1, Z0, Z0
+	VMOVUPD     Z0, K1, (DX)(SI*8)
+
+done3:
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func remainderScalarDoubleAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX512F, BMI2
+TEXT ·remainderScalarDoubleAVX512(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ         x+8(FP), AX
+	VMOVQ        a+40(FP), X0
+	VPBROADCASTQ X0, Z0
+	MOVB         $0x01, ret+56(FP)
+	MOVQ         dst+0(FP), CX
+	MOVQ         n+32(FP), DX
+	XORL         BX, BX
+	MOVQ         DX, SI
+	SUBQ         $0x00000008, SI
+	JMP          test2
+
+loop1:
+	VMOVUPD     (AX)(BX*8), Z1
+	VDIVPD      Z0, Z1, Z2
+	VRNDSCALEPD $0x09, Z2, Z2
+	VMULPD      Z2, Z0, Z2
+	VSUBPD      Z2, Z1, Z1
+	VMOVUPD     Z1, (CX)(BX*8)
+	ADDQ        $0x00000008, BX
+
+test2:
+	CMPQ        BX, SI
+	JLE         loop1
+	SUBQ        BX, DX
+	JLE         done3
+	MOVL        $0xffffffff, SI
+	BZHIL       DX, SI, SI
+	KMOVW       SI, K1
+	VMOVUPD.Z   (AX)(BX*8), K1, Z1
+	VDIVPD      Z0, Z1, Z2
+	VRNDSCALEPD $0x09, Z2, Z2
+	VMULPD      Z2, Z0, Z0
+	VSUBPD      Z0, Z1, Z0
+	VMOVUPD     Z0, K1, (CX)(BX*8)
+
+done3:
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func fmodScalarDoubleAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·fmodScalarDoubleAVX512(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ         x+8(FP), AX
+	VMOVQ        a+40(FP), X0
+	VPBROADCASTQ X0, Z0
+	MOVB         $0x01, ret+56(FP)
+	MOVQ         dst+0(FP), CX
+	MOVQ         n+32(FP), DX
+	XORL         BX, BX
+	MOVQ         DX, SI
+	SUBQ         $0x00000008, SI
+	JMP          test2
+
+loop1:
+	VMOVUPD      (AX)(BX*8), Z1
+	VANDNPD      Z1, Z2, Z3
+	VANDNPD      Z0, Z2, Z4
+	VDIVPD       Z4, Z3, Z5
+	VRNDSCALEPD  $0x0b, Z5, Z5
+	VCMPPD       $0x11, Z4, Z3, K1
+	VMOVAPD      Z5, Z12
+	VFNMADD213PD Z3, Z4, Z12
+	VBLENDMPD    Z3, Z12, K1, Z6
+	VCMPPD       $0x11, Z7, Z6, K1
+	VMOVAPD.Z    Z4, K1, Z3
+	VADDPD       Z3, Z6, Z3
+	VCMPPD       $0x1d, Z8, Z5, K1
+	VANDPD       Z2, Z1, Z4
+	VORPD        Z4, Z3, Z3
+	KMOVW        K1, DI
+	TESTQ        DI, DI
+	JZ           easy3
+	MOVB         $0x00, ret+56(FP)
+
+easy3:
+	VBLENDMPD Z1, Z3, K1, Z9
+	VMOVUPD   Z9, (CX)(BX*8)
+	ADDQ      $0x00000008, BX
+
+test2:
+	CMPQ         BX, SI
+	JLE          loop1
+	SUBQ         BX, DX
+	JLE          done4
+	MOVL         $0xffffffff, SI
+	BZHIL        DX, SI, SI
+	KMOVW        SI, K1
+	VMOVUPD.Z    (AX)(BX*8), K1, Z1
+	VANDNPD      Z1, Z2, Z3
+	VANDNPD      Z0, Z2, Z0
+	VDIVPD       Z0, Z3, Z4
+	VRNDSCALEPD  $0x0b, Z4, Z4
+	VCMPPD       $0x11, Z0, Z3, K2
+	VMOVAPD      Z4, Z5
+	VFNMADD213PD Z3, Z0, Z5
+	VBLENDMPD    Z3, Z5, K2, Z10
+	VCMPPD       $0x11, Z7, Z10, K2
+	VMOVAPD.Z    Z0, K2, Z0
+	VADDPD       Z0, Z10, Z0
+	VCMPPD       $0x1d, Z8, Z4, K2
+	VANDPD       Z2, Z1, Z2
+	VORPD        Z2, Z0, Z0
+	KMOVW        K2, AX
+	TESTQ        AX, AX
+	JZ           easy5
+	MOVB         $0x00, ret+56(FP)
+
+easy5:
+	VBLENDMPD Z1, Z0, K2, Z11
+	VMOVUPD   Z11, K1, (CX)(BX*8)
+
+done4:
+	VZEROUPPER
+	RET
+
+constants:
+	VPBROADCASTQ x8000000000000000<>+0(SB), Z2
+	VPBROADCASTQ x0<>+0(SB), Z7
+	VPBROADCASTQ x4330000000000000<>+0(SB), Z8
+	JMP          start
+
+// func divByteAsDoubleAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX2, AVX512F, AVX512VL
+TEXT ·divByteAsDoubleAVX512(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	VMOVQ        a+40(FP), X0
+	VPBROADCASTQ X0, Z0
+	MOVQ         n+32(FP), DX
+	XORL         BX, BX
+	SUBQ         $0x00000008, DX
+	JMP          test2
+
+loop1:
+	VPMOVZXBD  (CX)(BX*1), Y1
+	VCVTDQ2PD  Y1, Z1
+	VDIVPD     Z0, Z1, Z1
+	VCVTTPD2DQ Z1, Y1
+	VPMOVDB    Y1, (AX)(BX*1)
+	ADDQ       $0x00000008, BX
+
+test2:
+	CMPQ BX, DX
+	JLE  loop1
+	MOVB $0x01, ret+56(FP)
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func fmodByteAsDoubleAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX2, AVX512F, AVX512VL
+TEXT ·fmodByteAsDoubleAVX512(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	VMOVQ        a+40(FP), X0
+	VPBROADCASTQ X0, Z0
+	MOVQ         n+32(FP), DX
+	XORL         BX, BX
+	SUBQ         $0x00000008, DX
+	JMP          test2
+
+loop1:
+	VPMOVZXBD    (CX)(BX*1), Y1
+	VCVTDQ2PD    Y1, Z1
+	VDIVPD       Z0, Z1, Z2
+	VRNDSCALEPD  $0x0b, Z2, Z2
+	VMOVAPD      Z2, Z2
+	VFNMADD213PD Z1, Z0, Z2
+	VCVTTPD2DQ   Z2, Y1
+	VPMOVDB      Y1, (AX)(BX*1)
+	ADDQ         $0x00000008, BX
+
+test2:
+	CMPQ BX, DX
+	JLE  loop1
+	MOVB $0x01, ret+56(FP)
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func remainderByteAsDoubleAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX2, AVX512F, AVX512VL
+TEXT ·remainderByteAsDoubleAVX512(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	VMOVQ        a+40(FP), X0
+	VPBROADCASTQ X0, Z0
+	MOVQ         n+32(FP), DX
+	XORL         BX, BX
+	SUBQ         $0x00000008, DX
+	JMP          test2
+
+loop1:
+	VPMOVZXBD   (CX)(BX*1), Y1
+	VCVTDQ2PD   Y1, Z1
+	VDIVPD      Z0, Z1, Z2
+	VRNDSCALEPD $0x09, Z2, Z2
+	VMULPD      Z2, Z0, Z2
+	VSUBPD      Z2, Z1, Z1
+	VCVTTPD2DQ  Z1, Y1
+	VPMOVDB     Y1, (AX)(BX*1)
+	ADDQ        $0x00000008, BX
+
+test2:
+	CMPQ BX, DX
+	JLE  loop1
+	MOVB $0x01, ret+56(FP)
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func divCharAsDoubleAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX2, AVX512F, AVX512VL
+TEXT ·divCharAsDoubleAVX512(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	VMOVQ        a+40(FP), X0
+	VPBROADCASTQ X0, Z0
+	MOVQ         n+32(FP), DX
+	XORL         BX, BX
+	SUBQ         $0x00000008, DX
+	JMP          test2
+
+loop1:
+	VPMOVSXBD  (CX)(BX*1), Y1
+	VCVTDQ2PD  Y1, Z1
+	VDIVPD     Z0, Z1, Z1
+	VCVTTPD2DQ Z1, Y1
+	VPMOVDB    Y1, (AX)(BX*1)
+	ADDQ       $0x00000008, BX
+
+test2:
+	CMPQ BX, DX
+	JLE  loop1
+	MOVB $0x01, ret+56(FP)
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func fmodCharAsDoubleAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX2, AVX512F, AVX512VL
+TEXT ·fmodCharAsDoubleAVX512(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	VMOVQ        a+40(FP), X0
+	VPBROADCASTQ X0, Z0
+	MOVQ         n+32(FP), DX
+	XORL         BX, BX
+	SUBQ         $0x00000008, DX
+	JMP          test2
+
+loop1:
+	VPMOVSXBD    (CX)(BX*1), Y1
+	VCVTDQ2PD    Y1, Z1
+	VDIVPD       Z0, Z1, Z2
+	VRNDSCALEPD  $0x0b, Z2, Z2
+	VMOVAPD      Z2, Z2
+	VFNMADD213PD Z1, Z0, Z2
+	VCVTTPD2DQ   Z2, Y1
+	VPMOVDB      Y1, (AX)(BX*1)
+	ADDQ         $0x00000008, BX
+
+test2:
+	CMPQ BX, DX
+	JLE  loop1
+	MOVB $0x01, ret+56(FP)
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func remainderCharAsDoubleAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX2, AVX512F, AVX512VL
+TEXT ·remainderCharAsDoubleAVX512(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	VMOVQ        a+40(FP), X0
+	VPBROADCASTQ X0, Z0
+	MOVQ         n+32(FP), DX
+	XORL         BX, BX
+	SUBQ         $0x00000008, DX
+	JMP          test2
+
+loop1:
+	VPMOVSXBD   (CX)(BX*1), Y1
+	VCVTDQ2PD   Y1, Z1
+	VDIVPD      Z0, Z1, Z2
+	VRNDSCALEPD $0x09, Z2, Z2
+	VMULPD      Z2, Z0, Z2
+	VSUBPD      Z2, Z1, Z1
+	VCVTTPD2DQ  Z1, Y1
+	VPMOVDB     Y1, (AX)(BX*1)
+	ADDQ        $0x00000008, BX
+
+test2:
+	CMPQ BX, DX
+	JLE  loop1
+	MOVB $0x01, ret+56(FP)
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func divShortAsDoubleAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX2, AVX512F, AVX512VL
+TEXT ·divShortAsDoubleAVX512(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	VMOVQ        a+40(FP), X0
+	VPBROADCASTQ X0, Z0
+	MOVQ         n+32(FP), DX
+	XORL         BX, BX
+	SUBQ         $0x00000008, DX
+	JMP          test2
+
+loop1:
+	VPMOVSXWD  (CX)(BX*2), Y1
+	VCVTDQ2PD  Y1, Z1
+	VDIVPD     Z0, Z1, Z1
+	VCVTTPD2DQ Z1, Y1
+	VPMOVDW    Y1, (AX)(BX*2)
+	ADDQ       $0x00000008, BX
+
+test2:
+	CMPQ BX, DX
+	JLE  loop1
+	MOVB $0x01, ret+56(FP)
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func fmodShortAsDoubleAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX2, AVX512F, AVX512VL
+TEXT ·fmodShortAsDoubleAVX512(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	VMOVQ        a+40(FP), X0
+	VPBROADCASTQ X0, Z0
+	MOVQ         n+32(FP), DX
+	XORL         BX, BX
+	SUBQ         $0x00000008, DX
+	JMP          test2
+
+loop1:
+	VPMOVSXWD    (CX)(BX*2), Y1
+	VCVTDQ2PD    Y1, Z1
+	VDIVPD       Z0, Z1, Z2
+	VRNDSCALEPD  $0x0b, Z2, Z2
+	VMOVAPD      Z2, Z2
+	VFNMADD213PD Z1, Z0, Z2
+	VCVTTPD2DQ   Z2, Y1
+	VPMOVDW      Y1, (AX)(BX*2)
+	ADDQ         $0x00000008, BX
+
+test2:
+	CMPQ BX, DX
+	JLE  loop1
+	MOVB $0x01, ret+56(FP)
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func remainderShortAsDoubleAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX2, AVX512F, AVX512VL
+TEXT ·remainderShortAsDoubleAVX512(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	VMOVQ        a+40(FP), X0
+	VPBROADCASTQ X0, Z0
+	MOVQ         n+32(FP), DX
+	XORL         BX, BX
+	SUBQ         $0x00000008, DX
+	JMP          test2
+
+loop1:
+	VPMOVSXWD   (CX)(BX*2), Y1
+	VCVTDQ2PD   Y1, Z1
+	VDIVPD      Z0, Z1, Z2
+	VRNDSCALEPD $0x09, Z2, Z2
+	VMULPD      Z2, Z0, Z2
+	VSUBPD      Z2, Z1, Z1
+	VCVTTPD2DQ  Z1, Y1
+	VPMOVDW     Y1, (AX)(BX*2)
+	ADDQ        $0x00000008, BX
+
+test2:
+	CMPQ BX, DX
+	JLE  loop1
+	MOVB $0x01, ret+56(FP)
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func divIntAsDoubleAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX512F
+TEXT ·divIntAsDoubleAVX512(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	VMOVQ        a+40(FP), X0
+	VPBROADCASTQ X0, Z0
+	MOVQ         n+32(FP), DX
+	XORL         BX, BX
+	SUBQ         $0x00000008, DX
+	JMP          test2
+
+loop1:
+	VCVTDQ2PD  (CX)(BX*4), Z1
+	VDIVPD     Z0, Z1, Z1
+	VCVTTPD2DQ Z1, Y1
+	VMOVUPS    Y1, (AX)(BX*4)
+	ADDQ       $0x00000008, BX
+
+test2:
+	CMPQ BX, DX
+	JLE  loop1
+	MOVB $0x01, ret+56(FP)
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func fmodIntAsDoubleAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX512F
+TEXT ·fmodIntAsDoubleAVX512(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	VMOVQ        a+40(FP), X0
+	VPBROADCASTQ X0, Z0
+	MOVQ         n+32(FP), DX
+	XORL         BX, BX
+	SUBQ         $0x00000008, DX
+	JMP          test2
+
+loop1:
+	VCVTDQ2PD    (CX)(BX*4), Z1
+	VDIVPD       Z0, Z1, Z2
+	VRNDSCALEPD  $0x0b, Z2, Z2
+	VMOVAPD      Z2, Z2
+	VFNMADD213PD Z1, Z0, Z2
+	VCVTTPD2DQ   Z2, Y1
+	VMOVUPS      Y1, (AX)(BX*4)
+	ADDQ         $0x00000008, BX
+
+test2:
+	CMPQ BX, DX
+	JLE  loop1
+	MOVB $0x01, ret+56(FP)
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func remainderIntAsDoubleAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX512F
+TEXT ·remainderIntAsDoubleAVX512(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	VMOVQ        a+40(FP), X0
+	VPBROADCASTQ X0, Z0
+	MOVQ         n+32(FP), DX
+	XORL         BX, BX
+	SUBQ         $0x00000008, DX
+	JMP          test2
+
+loop1:
+	VCVTDQ2PD   (CX)(BX*4), Z1
+	VDIVPD      Z0, Z1, Z2
+	VRNDSCALEPD $0x09, Z2, Z2
+	VMULPD      Z2, Z0, Z2
+	VSUBPD      Z2, Z1, Z1
+	VCVTTPD2DQ  Z1, Y1
+	VMOVUPS     Y1, (AX)(BX*4)
+	ADDQ        $0x00000008, BX
+
+test2:
+	CMPQ BX, DX
+	JLE  loop1
+	MOVB $0x01, ret+56(FP)
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
 
 // func ltDoubleAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
 // Requires: AVX, AVX512BW, AVX512F, AVX512VL
@@ -16193,67 +16909,186 @@ found1:
 constants:
 	JMP start
 
-// func addRowDoubleAVX512(acc *byte, x *byte, n int)
+// func sumRowsDoubleAVX512(acc *byte, x *byte, n int, rows int, stride int)
 // Requires: AVX, AVX512F, BMI2
-TEXT ·addRowDoubleAVX512(SB), NOSPLIT, $0-24
+TEXT ·sumRowsDoubleAVX512(SB), NOSPLIT, $0-40
 	JMP constants
 
 start:
 	MOVQ acc+0(FP), AX
+
+while1:
+	CMPQ rows+24(FP), $0x06
+	JL   done2
 	MOVQ x+8(FP), CX
-	MOVQ n+16(FP), DX
-	XORL BX, BX
-	MOVQ DX, SI
-	SUBQ $0x00000020, SI
-	JMP  test2
-
-loop1:
-	VMOVUPD (CX)(BX*8), Z0
-	VMOVUPD 64(CX)(BX*8), Z1
-	VMOVUPD 128(CX)(BX*8), Z2
-	VMOVUPD 192(CX)(BX*8), Z3
-	VMOVUPD (AX)(BX*8), Z4
-	VMOVUPD 64(AX)(BX*8), Z5
-	VMOVUPD 128(AX)(BX*8), Z6
-	VMOVUPD 192(AX)(BX*8), Z7
-	VADDPD  Z4, Z0, Z0
-	VADDPD  Z5, Z1, Z1
-	VADDPD  Z6, Z2, Z2
-	VADDPD  Z7, Z3, Z3
-	VMOVUPD Z0, (AX)(BX*8)
-	VMOVUPD Z1, 64(AX)(BX*8)
-	VMOVUPD Z2, 128(AX)(BX*8)
-	VMOVUPD Z3, 192(AX)(BX*8)
-	ADDQ    $0x00000020, BX
-
-test2:
-	CMPQ BX, SI
-	JLE  loop1
-	MOVQ DX, SI
-	SUBQ $0x00000008, SI
+	MOVQ stride+32(FP), DX
+	SHLQ $0x03, DX
+	ADDQ DX, x+8(FP)
+	MOVQ x+8(FP), DX
+	MOVQ stride+32(FP), BX
+	SHLQ $0x03, BX
+	ADDQ BX, x+8(FP)
+	MOVQ x+8(FP), BX
+	MOVQ stride+32(FP), SI
+	SHLQ $0x03, SI
+	ADDQ SI, x+8(FP)
+	MOVQ x+8(FP), SI
+	MOVQ stride+32(FP), DI
+	SHLQ $0x03, DI
+	ADDQ DI, x+8(FP)
+	MOVQ x+8(FP), DI
+	MOVQ stride+32(FP), R8
+	SHLQ $0x03, R8
+	ADDQ R8, x+8(FP)
+	MOVQ x+8(FP), R8
+	MOVQ stride+32(FP), R9
+	SHLQ $0x03, R9
+	ADDQ R9, x+8(FP)
+	XORL R9, R9
+	MOVQ n+16(FP), R10
+	SUBQ $0x00000010, R10
 	JMP  test4
 
 loop3:
-	VMOVUPD (CX)(BX*8), Z0
-	VMOVUPD (AX)(BX*8), Z1
-	VADDPD  Z1, Z0, Z0
-	VMOVUPD Z0, (AX)(BX*8)
-	ADDQ    $0x00000008, BX
+	VMOVUPD (AX)(R9*8), Z0
+	VMOVUPD 64(AX)(R9*8), Z1
+	VMOVUPD (CX)(R9*8), Z2
+	VMOVUPD 64(CX)(R9*8), Z3
+	VADDPD  Z2, Z0, Z0
+	VADDPD  Z3, Z1, Z1
+	VMOVUPD (DX)(R9*8), Z2
+	VMOVUPD 64(DX)(R9*8), Z3
+	VADDPD  Z2, Z0, Z0
+	VADDPD  Z3, Z1, Z1
+	VMOVUPD (BX)(R9*8), Z2
+	VMOVUPD 64(BX)(R9*8), Z3
+	VADDPD  Z2, Z0, Z0
+	VADDPD  Z3, Z1, Z1
+	VMOVUPD (SI)(R9*8), Z2
+	VMOVUPD 64(SI)(R9*8), Z3
+	VADDPD  Z2, Z0, Z0
+	VADDPD  Z3, Z1, Z1
+	VMOVUPD (DI)(R9*8), Z2
+	VMOVUPD 64(DI)(R9*8), Z3
+	VADDPD  Z2, Z0, Z0
+	VADDPD  Z3, Z1, Z1
+	VMOVUPD (R8)(R9*8), Z2
+	VMOVUPD 64(R8)(R9*8), Z3
+	VADDPD  Z2, Z0, Z0
+	VADDPD  Z3, Z1, Z1
+	VMOVUPD Z0, (AX)(R9*8)
+	VMOVUPD Z1, 64(AX)(R9*8)
+	ADDQ    $0x00000010, R9
 
 test4:
-	CMPQ      BX, SI
-	JLE       loop3
-	SUBQ      BX, DX
-	JLE       done5
-	MOVL      $0xffffffff, SI
-	BZHIL     DX, SI, SI
-	KMOVW     SI, K1
-	VMOVUPD.Z (CX)(BX*8), K1, Z0
-	VMOVUPD.Z (AX)(BX*8), K1, Z1
-	VADDPD    Z1, Z0, Z0
-	VMOVUPD   Z0, K1, (AX)(BX*8)
+	CMPQ R9, R10
+	JLE  loop3
+	MOVQ n+16(FP), R10
+	SUBQ $0x00000008, R10
+	JMP  test6
 
-done5:
+loop5:
+	VMOVUPD (AX)(R9*8), Z0
+	VMOVUPD (CX)(R9*8), Z1
+	VADDPD  Z1, Z0, Z0
+	VMOVUPD (DX)(R9*8), Z1
+	VADDPD  Z1, Z0, Z0
+	VMOVUPD (BX)(R9*8), Z1
+	VADDPD  Z1, Z0, Z0
+	VMOVUPD (SI)(R9*8), Z1
+	VADDPD  Z1, Z0, Z0
+	VMOVUPD (DI)(R9*8), Z1
+	VADDPD  Z1, Z0, Z0
+	VMOVUPD (R8)(R9*8), Z1
+	VADDPD  Z1, Z0, Z0
+	VMOVUPD Z0, (AX)(R9*8)
+	ADDQ    $0x00000008, R9
+
+test6:
+	CMPQ      R9, R10
+	JLE       loop5
+	MOVQ      n+16(FP), R10
+	SUBQ      R9, R10
+	JLE       done7
+	MOVL      $0xffffffff, R11
+	BZHIL     R10, R11, R11
+	KMOVW     R11, K1
+	VMOVUPD.Z (AX)(R9*8), K1, Z0
+	VMOVUPD.Z (CX)(R9*8), K1, Z1
+	VADDPD    Z1, Z0, Z0
+	VMOVUPD.Z (DX)(R9*8), K1, Z1
+	VADDPD    Z1, Z0, Z0
+	VMOVUPD.Z (BX)(R9*8), K1, Z1
+	VADDPD    Z1, Z0, Z0
+	VMOVUPD.Z (SI)(R9*8), K1, Z1
+	VADDPD    Z1, Z0, Z0
+	VMOVUPD.Z (DI)(R9*8), K1, Z1
+	VADDPD    Z1, Z0, Z0
+	VMOVUPD.Z (R8)(R9*8), K1, Z1
+	VADDPD    Z1, Z0, Z0
+	VMOVUPD   Z0, K1, (AX)(R9*8)
+
+done7:
+	SUBQ $0x06, rows+24(FP)
+	JMP  while1
+
+done2:
+while8:
+	CMPQ rows+24(FP), $0x01
+	JL   done9
+	MOVQ x+8(FP), CX
+	MOVQ stride+32(FP), DX
+	SHLQ $0x03, DX
+	ADDQ DX, x+8(FP)
+	XORL DX, DX
+	MOVQ n+16(FP), BX
+	SUBQ $0x00000010, BX
+	JMP  test11
+
+loop10:
+	VMOVUPD (AX)(DX*8), Z0
+	VMOVUPD 64(AX)(DX*8), Z1
+	VMOVUPD (CX)(DX*8), Z2
+	VMOVUPD 64(CX)(DX*8), Z3
+	VADDPD  Z2, Z0, Z0
+	VADDPD  Z3, Z1, Z1
+	VMOVUPD Z0, (AX)(DX*8)
+	VMOVUPD Z1, 64(AX)(DX*8)
+	ADDQ    $0x00000010, DX
+
+test11:
+	CMPQ DX, BX
+	JLE  loop10
+	MOVQ n+16(FP), BX
+	SUBQ $0x00000008, BX
+	JMP  test13
+
+loop12:
+	VMOVUPD (AX)(DX*8), Z0
+	VMOVUPD (CX)(DX*8), Z1
+	VADDPD  Z1, Z0, Z0
+	VMOVUPD Z0, (AX)(DX*8)
+	ADDQ    $0x00000008, DX
+
+test13:
+	CMPQ      DX, BX
+	JLE       loop12
+	MOVQ      n+16(FP), BX
+	SUBQ      DX, BX
+	JLE       done14
+	MOVL      $0xffffffff, SI
+	BZHIL     BX, SI, SI
+	KMOVW     SI, K1
+	VMOVUPD.Z (AX)(DX*8), K1, Z0
+	VMOVUPD.Z (CX)(DX*8), K1, Z1
+	VADDPD    Z1, Z0, Z0
+	VMOVUPD   Z0, K1, (AX)(DX*8)
+
+done14:
+	SUBQ $0x01, rows+24(FP)
+	JMP  while8
+
+done9:
 	VZEROUPPER
 	RET
 
@@ -16267,8 +17102,8 @@ TEXT ·addSquaresRowDoubleAVX512(SB), NOSPLIT, $0-32
 
 start:
 	MOVQ acc+0(FP), AX
-	MOVQ x+16(FP), CX
-	MOVQ centers+8(FP), DX
+	MOVQ centers+8(FP), CX
+	MOVQ x+16(FP), DX
 	MOVQ n+24(FP), BX
 	XORL SI, SI
 	MOVQ BX, DI
@@ -16276,14 +17111,14 @@ start:
 	JMP  test2
 
 loop1:
-	VMOVUPD (CX)(SI*8), Z0
-	VMOVUPD 64(CX)(SI*8), Z1
-	VMOVUPD 128(CX)(SI*8), Z2
-	VMOVUPD 192(CX)(SI*8), Z3
-	VMOVUPD (DX)(SI*8), Z4
-	VMOVUPD 64(DX)(SI*8), Z5
-	VMOVUPD 128(DX)(SI*8), Z6
-	VMOVUPD 192(DX)(SI*8), Z7
+	VMOVUPD (DX)(SI*8), Z0
+	VMOVUPD 64(DX)(SI*8), Z1
+	VMOVUPD 128(DX)(SI*8), Z2
+	VMOVUPD 192(DX)(SI*8), Z3
+	VMOVUPD (CX)(SI*8), Z4
+	VMOVUPD 64(CX)(SI*8), Z5
+	VMOVUPD 128(CX)(SI*8), Z6
+	VMOVUPD 192(CX)(SI*8), Z7
 	VSUBPD  Z4, Z0, Z0
 	VSUBPD  Z5, Z1, Z1
 	VSUBPD  Z6, Z2, Z2
@@ -16314,8 +17149,8 @@ test2:
 	JMP  test4
 
 loop3:
-	VMOVUPD (CX)(SI*8), Z0
-	VMOVUPD (DX)(SI*8), Z1
+	VMOVUPD (DX)(SI*8), Z0
+	VMOVUPD (CX)(SI*8), Z1
 	VSUBPD  Z1, Z0, Z0
 	VMULPD  Z0, Z0, Z0
 	VMOVUPD (AX)(SI*8), Z1
@@ -16331,8 +17166,8 @@ test4:
 	MOVL      $0xffffffff, DI
 	BZHIL     BX, DI, DI
 	KMOVW     DI, K1
-	VMOVUPD.Z (CX)(SI*8), K1, Z0
-	VMOVUPD.Z (DX)(SI*8), K1, Z1
+	VMOVUPD.Z (DX)(SI*8), K1, Z0
+	VMOVUPD.Z (CX)(SI*8), K1, Z1
 	VSUBPD    Z1, Z0, Z0
 	VMULPD    Z0, Z0, Z0
 	VMOVUPD.Z (AX)(SI*8), K1, Z1

@@ -39,7 +39,7 @@ func installIntegers(t *table) {
 	t.setPartialLoop(OpGe, Byte, 32, geByteAVX2)
 	t.setPartialLoop(OpGeScalar, Byte, 32, geScalarByteAVX2)
 	t.setPartialConversion(Byte, Char, 32, charToByteAVX2)
-	t.setIntegerReductions(Byte, 32, sumByteAVX2, addRowByteAVX2, zeroBytesByteAVX2)
+	t.setIntegerReductions(Byte, 32, sumByteAVX2, sumRowsByteAVX2, zeroBytesByteAVX2)
 	t.setIntegerProducts(Byte, 32, dotByteAVX2, addRowsByteAVX2)
 	t.setPartialLoop(OpAdd, Char, 32, addCharAVX2)
 	t.setPartialLoop(OpAddScalar, Char, 32, addScalarCharAVX2)
@@ -75,7 +75,7 @@ func installIntegers(t *table) {
 	t.setPartialLoop(OpGe, Char, 32, geCharAVX2)
 	t.setPartialLoop(OpGeScalar, Char, 32, geScalarCharAVX2)
 	t.setPartialConversion(Char, Byte, 32, byteToCharAVX2)
-	t.setIntegerReductions(Char, 32, sumCharAVX2, addRowCharAVX2, zeroBytesCharAVX2)
+	t.setIntegerReductions(Char, 32, sumCharAVX2, sumRowsCharAVX2, zeroBytesCharAVX2)
 	t.setIntegerProducts(Char, 32, dotCharAVX2, addRowsCharAVX2)
 	t.setPartialLoop(OpAdd, Short, 16, addShortAVX2)
 	t.setPartialLoop(OpAddScalar, Short, 16, addScalarShortAVX2)
@@ -114,7 +114,7 @@ func installIntegers(t *table) {
 	t.setPartialConversion(Byte, Short, 16, byteFromShortAVX2)
 	t.setPartialConversion(Short, Char, 16, charToShortAVX2)
 	t.setPartialConversion(Char, Short, 16, charFromShortAVX2)
-	t.setIntegerReductions(Short, 16, sumShortAVX2, addRowShortAVX2, zeroBytesShortAVX2)
+	t.setIntegerReductions(Short, 16, sumShortAVX2, sumRowsShortAVX2, zeroBytesShortAVX2)
 	t.setIntegerProducts(Short, 16, dotShortAVX2, addRowsShortAVX2)
 	t.setPartialLoop(OpAdd, Int, 8, addIntAVX2)
 	t.setPartialLoop(OpAddScalar, Int, 8, addScalarIntAVX2)
@@ -155,7 +155,7 @@ func installIntegers(t *table) {
 	t.setPartialConversion(Char, Int, 8, charFromIntAVX2)
 	t.setPartialConversion(Int, Short, 8, shortToIntAVX2)
 	t.setPartialConversion(Short, Int, 8, shortFromIntAVX2)
-	t.setIntegerReductions(Int, 8, sumIntAVX2, addRowIntAVX2, zeroBytesIntAVX2)
+	t.setIntegerReductions(Int, 8, sumIntAVX2, sumRowsIntAVX2, zeroBytesIntAVX2)
 	t.setIntegerProducts(Int, 8, dotIntAVX2, addRowsIntAVX2)
 	t.setPartialLoop(OpAdd, Long, 4, addLongAVX2)
 	t.setPartialLoop(OpAddScalar, Long, 4, addScalarLongAVX2)
@@ -198,7 +198,7 @@ func installIntegers(t *table) {
 	t.setPartialConversion(Short, Long, 4, shortFromLongAVX2)
 	t.setPartialConversion(Long, Int, 4, intToLongAVX2)
 	t.setPartialConversion(Int, Long, 4, intFromLongAVX2)
-	t.setIntegerReductions(Long, 4, sumLongAVX2, addRowLongAVX2, zeroBytesLongAVX2)
+	t.setIntegerReductions(Long, 4, sumLongAVX2, sumRowsLongAVX2, zeroBytesLongAVX2)
 	t.setIntegerProducts(Long, 4, dotLongAVX2, addRowsLongAVX2)
 }
 
@@ -237,7 +237,7 @@ func geByteAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func geScalarByteAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func charToByteAVX2(dst, src pointer, n int)
 func sumByteAVX2(x pointer, n int) Value
-func addRowByteAVX2(acc, x pointer, n int)
+func sumRowsByteAVX2(acc, x pointer, n, rows, stride int)
 func zeroBytesByteAVX2(x pointer, n int) int
 func dotByteAVX2(x, y pointer, n int) Value
 func addRowsByteAVX2(y, x, b pointer, n, depth, xStride, bStride int, alpha Value)
@@ -276,7 +276,7 @@ func geCharAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func geScalarCharAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func byteToCharAVX2(dst, src pointer, n int)
 func sumCharAVX2(x pointer, n int) Value
-func addRowCharAVX2(acc, x pointer, n int)
+func sumRowsCharAVX2(acc, x pointer, n, rows, stride int)
 func zeroBytesCharAVX2(x pointer, n int) int
 func dotCharAVX2(x, y pointer, n int) Value
 func addRowsCharAVX2(y, x, b pointer, n, depth, xStride, bStride int, alpha Value)
@@ -318,7 +318,7 @@ func byteFromShortAVX2(dst, src pointer, n int)
 func charToShortAVX2(dst, src pointer, n int)
 func charFromShortAVX2(dst, src pointer, n int)
 func sumShortAVX2(x pointer, n int) Value
-func addRowShortAVX2(acc, x pointer, n int)
+func sumRowsShortAVX2(acc, x pointer, n, rows, stride int)
 func zeroBytesShortAVX2(x pointer, n int) int
 func dotShortAVX2(x, y pointer, n int) Value
 func addRowsShortAVX2(y, x, b pointer, n, depth, xStride, bStride int, alpha Value)
@@ -362,7 +362,7 @@ func charFromIntAVX2(dst, src pointer, n int)
 func shortToIntAVX2(dst, src pointer, n int)
 func shortFromIntAVX2(dst, src pointer, n int)
 func sumIntAVX2(x pointer, n int) Value
-func addRowIntAVX2(acc, x pointer, n int)
+func sumRowsIntAVX2(acc, x pointer, n, rows, stride int)
 func zeroBytesIntAVX2(x pointer, n int) int
 func dotIntAVX2(x, y pointer, n int) Value
 func addRowsIntAVX2(y, x, b pointer, n, depth, xStride, bStride int, alpha Value)
@@ -408,7 +408,7 @@ func shortFromLongAVX2(dst, src pointer, n int)
 func intToLongAVX2(dst, src pointer, n int)
 func intFromLongAVX2(dst, src pointer, n int)
 func sumLongAVX2(x pointer, n int) Value
-func addRowLongAVX2(acc, x pointer, n int)
+func sumRowsLongAVX2(acc, x pointer, n, rows, stride int)
 func zeroBytesLongAVX2(x pointer, n int) int
 func dotLongAVX2(x, y pointer, n int) Value
 func addRowsLongAVX2(y, x, b pointer, n, depth, xStride, bStride int, alpha Value)

@@ -1226,29 +1226,96 @@ test4:
 constants:
 	JMP start
 
-// func addRowByteAVX2(acc *byte, x *byte, n int)
+// func sumRowsByteAVX2(acc *byte, x *byte, n int, rows int, stride int)
 // Requires: AVX, AVX2
-TEXT ·addRowByteAVX2(SB), NOSPLIT, $0-24
+TEXT ·sumRowsByteAVX2(SB), NOSPLIT, $0-40
 	JMP constants
 
 start:
 	MOVQ acc+0(FP), AX
+
+while1:
+	CMPQ rows+24(FP), $0x06
+	JL   done2
 	MOVQ x+8(FP), CX
-	MOVQ n+16(FP), DX
-	XORL BX, BX
-	SUBQ $0x00000004, DX
-	JMP  test2
+	MOVQ stride+32(FP), DX
+	SHLQ $0x00, DX
+	ADDQ DX, x+8(FP)
+	MOVQ x+8(FP), DX
+	MOVQ stride+32(FP), BX
+	SHLQ $0x00, BX
+	ADDQ BX, x+8(FP)
+	MOVQ x+8(FP), BX
+	MOVQ stride+32(FP), SI
+	SHLQ $0x00, SI
+	ADDQ SI, x+8(FP)
+	MOVQ x+8(FP), SI
+	MOVQ stride+32(FP), DI
+	SHLQ $0x00, DI
+	ADDQ DI, x+8(FP)
+	MOVQ x+8(FP), DI
+	MOVQ stride+32(FP), R8
+	SHLQ $0x00, R8
+	ADDQ R8, x+8(FP)
+	MOVQ x+8(FP), R8
+	MOVQ stride+32(FP), R9
+	SHLQ $0x00, R9
+	ADDQ R9, x+8(FP)
+	XORL R9, R9
+	MOVQ n+16(FP), R10
+	SUBQ $0x00000004, R10
+	JMP  test4
 
-loop1:
-	VPMOVZXBQ (CX)(BX*1), Y0
-	VMOVUPD   (AX)(BX*8), Y1
-	VPADDQ    Y0, Y1, Y0
-	VMOVUPD   Y0, (AX)(BX*8)
-	ADDQ      $0x00000004, BX
+loop3:
+	VMOVUPD   (AX)(R9*8), Y0
+	VPMOVZXBQ (CX)(R9*1), Y1
+	VPADDQ    Y1, Y0, Y0
+	VPMOVZXBQ (DX)(R9*1), Y1
+	VPADDQ    Y1, Y0, Y0
+	VPMOVZXBQ (BX)(R9*1), Y1
+	VPADDQ    Y1, Y0, Y0
+	VPMOVZXBQ (SI)(R9*1), Y1
+	VPADDQ    Y1, Y0, Y0
+	VPMOVZXBQ (DI)(R9*1), Y1
+	VPADDQ    Y1, Y0, Y0
+	VPMOVZXBQ (R8)(R9*1), Y1
+	VPADDQ    Y1, Y0, Y0
+	VMOVUPD   Y0, (AX)(R9*8)
+	ADDQ      $0x00000004, R9
 
-test2:
-	CMPQ BX, DX
-	JLE  loop1
+test4:
+	CMPQ R9, R10
+	JLE  loop3
+	SUBQ $0x06, rows+24(FP)
+	JMP  while1
+
+done2:
+while5:
+	CMPQ rows+24(FP), $0x01
+	JL   done6
+	MOVQ x+8(FP), CX
+	MOVQ stride+32(FP), DX
+	SHLQ $0x00, DX
+	ADDQ DX, x+8(FP)
+	XORL DX, DX
+	MOVQ n+16(FP), BX
+	SUBQ $0x00000004, BX
+	JMP  test8
+
+loop7:
+	VMOVUPD   (AX)(DX*8), Y0
+	VPMOVZXBQ (CX)(DX*1), Y1
+	VPADDQ    Y1, Y0, Y0
+	VMOVUPD   Y0, (AX)(DX*8)
+	ADDQ      $0x00000004, DX
+
+test8:
+	CMPQ DX, BX
+	JLE  loop7
+	SUBQ $0x01, rows+24(FP)
+	JMP  while5
+
+done6:
 	VZEROUPPER
 	RET
 
@@ -2751,29 +2818,96 @@ test4:
 constants:
 	JMP start
 
-// func addRowCharAVX2(acc *byte, x *byte, n int)
+// func sumRowsCharAVX2(acc *byte, x *byte, n int, rows int, stride int)
 // Requires: AVX, AVX2
-TEXT ·addRowCharAVX2(SB), NOSPLIT, $0-24
+TEXT ·sumRowsCharAVX2(SB), NOSPLIT, $0-40
 	JMP constants
 
 start:
 	MOVQ acc+0(FP), AX
+
+while1:
+	CMPQ rows+24(FP), $0x06
+	JL   done2
 	MOVQ x+8(FP), CX
-	MOVQ n+16(FP), DX
-	XORL BX, BX
-	SUBQ $0x00000004, DX
-	JMP  test2
+	MOVQ stride+32(FP), DX
+	SHLQ $0x00, DX
+	ADDQ DX, x+8(FP)
+	MOVQ x+8(FP), DX
+	MOVQ stride+32(FP), BX
+	SHLQ $0x00, BX
+	ADDQ BX, x+8(FP)
+	MOVQ x+8(FP), BX
+	MOVQ stride+32(FP), SI
+	SHLQ $0x00, SI
+	ADDQ SI, x+8(FP)
+	MOVQ x+8(FP), SI
+	MOVQ stride+32(FP), DI
+	SHLQ $0x00, DI
+	ADDQ DI, x+8(FP)
+	MOVQ x+8(FP), DI
+	MOVQ stride+32(FP), R8
+	SHLQ $0x00, R8
+	ADDQ R8, x+8(FP)
+	MOVQ x+8(FP), R8
+	MOVQ stride+32(FP), R9
+	SHLQ $0x00, R9
+	ADDQ R9, x+8(FP)
+	XORL R9, R9
+	MOVQ n+16(FP), R10
+	SUBQ $0x00000004, R10
+	JMP  test4
 
-loop1:
-	VPMOVSXBQ (CX)(BX*1), Y0
-	VMOVUPD   (AX)(BX*8), Y1
-	VPADDQ    Y0, Y1, Y0
-	VMOVUPD   Y0, (AX)(BX*8)
-	ADDQ      $0x00000004, BX
+loop3:
+	VMOVUPD   (AX)(R9*8), Y0
+	VPMOVSXBQ (CX)(R9*1), Y1
+	VPADDQ    Y1, Y0, Y0
+	VPMOVSXBQ (DX)(R9*1), Y1
+	VPADDQ    Y1, Y0, Y0
+	VPMOVSXBQ (BX)(R9*1), Y1
+	VPADDQ    Y1, Y0, Y0
+	VPMOVSXBQ (SI)(R9*1), Y1
+	VPADDQ    Y1, Y0, Y0
+	VPMOVSXBQ (DI)(R9*1), Y1
+	VPADDQ    Y1, Y0, Y0
+	VPMOVSXBQ (R8)(R9*1), Y1
+	VPADDQ    Y1, Y0, Y0
+	VMOVUPD   Y0, (AX)(R9*8)
+	ADDQ      $0x00000004, R9
 
-test2:
-	CMPQ BX, DX
-	JLE  loop1
+test4:
+	CMPQ R9, R10
+	JLE  loop3
+	SUBQ $0x06, rows+24(FP)
+	JMP  while1
+
+done2:
+while5:
+	CMPQ rows+24(FP), $0x01
+	JL   done6
+	MOVQ x+8(FP), CX
+	MOVQ stride+32(FP), DX
+	SHLQ $0x00, DX
+	ADDQ DX, x+8(FP)
+	XORL DX, DX
+	MOVQ n+16(FP), BX
+	SUBQ $0x00000004, BX
+	JMP  test8
+
+loop7:
+	VMOVUPD   (AX)(DX*8), Y0
+	VPMOVSXBQ (CX)(DX*1), Y1
+	VPADDQ    Y1, Y0, Y0
+	VMOVUPD   Y0, (AX)(DX*8)
+	ADDQ      $0x00000004, DX
+
+test8:
+	CMPQ DX, BX
+	JLE  loop7
+	SUBQ $0x01, rows+24(FP)
+	JMP  while5
+
+done6:
 	VZEROUPPER
 	RET
 
@@ -4372,29 +4506,96 @@ test4:
 constants:
 	JMP start
 
-// func addRowShortAVX2(acc *byte, x *byte, n int)
+// func sumRowsShortAVX2(acc *byte, x *byte, n int, rows int, stride int)
 // Requires: AVX, AVX2
-TEXT ·addRowShortAVX2(SB), NOSPLIT, $0-24
+TEXT ·sumRowsShortAVX2(SB), NOSPLIT, $0-40
 	JMP constants
 
 start:
 	MOVQ acc+0(FP), AX
+
+while1:
+	CMPQ rows+24(FP), $0x06
+	JL   done2
 	MOVQ x+8(FP), CX
-	MOVQ n+16(FP), DX
-	XORL BX, BX
-	SUBQ $0x00000004, DX
-	JMP  test2
+	MOVQ stride+32(FP), DX
+	SHLQ $0x01, DX
+	ADDQ DX, x+8(FP)
+	MOVQ x+8(FP), DX
+	MOVQ stride+32(FP), BX
+	SHLQ $0x01, BX
+	ADDQ BX, x+8(FP)
+	MOVQ x+8(FP), BX
+	MOVQ stride+32(FP), SI
+	SHLQ $0x01, SI
+	ADDQ SI, x+8(FP)
+	MOVQ x+8(FP), SI
+	MOVQ stride+32(FP), DI
+	SHLQ $0x01, DI
+	ADDQ DI, x+8(FP)
+	MOVQ x+8(FP), DI
+	MOVQ stride+32(FP), R8
+	SHLQ $0x01, R8
+	ADDQ R8, x+8(FP)
+	MOVQ x+8(FP), R8
+	MOVQ stride+32(FP), R9
+	SHLQ $0x01, R9
+	ADDQ R9, x+8(FP)
+	XORL R9, R9
+	MOVQ n+16(FP), R10
+	SUBQ $0x00000004, R10
+	JMP  test4
 
-loop1:
-	VPMOVSXWQ (CX)(BX*2), Y0
-	VMOVUPD   (AX)(BX*8), Y1
-	VPADDQ    Y0, Y1, Y0
-	VMOVUPD   Y0, (AX)(BX*8)
-	ADDQ      $0x00000004, BX
+loop3:
+	VMOVUPD   (AX)(R9*8), Y0
+	VPMOVSXWQ (CX)(R9*2), Y1
+	VPADDQ    Y1, Y0, Y0
+	VPMOVSXWQ (DX)(R9*2), Y1
+	VPADDQ    Y1, Y0, Y0
+	VPMOVSXWQ (BX)(R9*2), Y1
+	VPADDQ    Y1, Y0, Y0
+	VPMOVSXWQ (SI)(R9*2), Y1
+	VPADDQ    Y1, Y0, Y0
+	VPMOVSXWQ (DI)(R9*2), Y1
+	VPADDQ    Y1, Y0, Y0
+	VPMOVSXWQ (R8)(R9*2), Y1
+	VPADDQ    Y1, Y0, Y0
+	VMOVUPD   Y0, (AX)(R9*8)
+	ADDQ      $0x00000004, R9
 
-test2:
-	CMPQ BX, DX
-	JLE  loop1
+test4:
+	CMPQ R9, R10
+	JLE  loop3
+	SUBQ $0x06, rows+24(FP)
+	JMP  while1
+
+done2:
+while5:
+	CMPQ rows+24(FP), $0x01
+	JL   done6
+	MOVQ x+8(FP), CX
+	MOVQ stride+32(FP), DX
+	SHLQ $0x01, DX
+	ADDQ DX, x+8(FP)
+	XORL DX, DX
+	MOVQ n+16(FP), BX
+	SUBQ $0x00000004, BX
+	JMP  test8
+
+loop7:
+	VMOVUPD   (AX)(DX*8), Y0
+	VPMOVSXWQ (CX)(DX*2), Y1
+	VPADDQ    Y1, Y0, Y0
+	VMOVUPD   Y0, (AX)(DX*8)
+	ADDQ      $0x00000004, DX
+
+test8:
+	CMPQ DX, BX
+	JLE  loop7
+	SUBQ $0x01, rows+24(FP)
+	JMP  while5
+
+done6:
 	VZEROUPPER
 	RET
 
@@ -5969,29 +6170,96 @@ test4:
 constants:
 	JMP start
 
-// func addRowIntAVX2(acc *byte, x *byte, n int)
+// func sumRowsIntAVX2(acc *byte, x *byte, n int, rows int, stride int)
 // Requires: AVX, AVX2
-TEXT ·addRowIntAVX2(SB), NOSPLIT, $0-24
+TEXT ·sumRowsIntAVX2(SB), NOSPLIT, $0-40
 	JMP constants
 
 start:
 	MOVQ acc+0(FP), AX
+
+while1:
+	CMPQ rows+24(FP), $0x06
+	JL   done2
 	MOVQ x+8(FP), CX
-	MOVQ n+16(FP), DX
-	XORL BX, BX
-	SUBQ $0x00000004, DX
-	JMP  test2
+	MOVQ stride+32(FP), DX
+	SHLQ $0x02, DX
+	ADDQ DX, x+8(FP)
+	MOVQ x+8(FP), DX
+	MOVQ stride+32(FP), BX
+	SHLQ $0x02, BX
+	ADDQ BX, x+8(FP)
+	MOVQ x+8(FP), BX
+	MOVQ stride+32(FP), SI
+	SHLQ $0x02, SI
+	ADDQ SI, x+8(FP)
+	MOVQ x+8(FP), SI
+	MOVQ stride+32(FP), DI
+	SHLQ $0x02, DI
+	ADDQ DI, x+8(FP)
+	MOVQ x+8(FP), DI
+	MOVQ stride+32(FP), R8
+	SHLQ $0x02, R8
+	ADDQ R8, x+8(FP)
+	MOVQ x+8(FP), R8
+	MOVQ stride+32(FP), R9
+	SHLQ $0x02, R9
+	ADDQ R9, x+8(FP)
+	XORL R9, R9
+	MOVQ n+16(FP), R10
+	SUBQ $0x00000004, R10
+	JMP  test4
 
-loop1:
-	VPMOVSXDQ (CX)(BX*4), Y0
-	VMOVUPD   (AX)(BX*8), Y1
-	VPADDQ    Y0, Y1, Y0
-	VMOVUPD   Y0, (AX)(BX*8)
-	ADDQ      $0x00000004, BX
+loop3:
+	VMOVUPD   (AX)(R9*8), Y0
+	VPMOVSXDQ (CX)(R9*4), Y1
+	VPADDQ    Y1, Y0, Y0
+	VPMOVSXDQ (DX)(R9*4), Y1
+	VPADDQ    Y1, Y0, Y0
+	VPMOVSXDQ (BX)(R9*4), Y1
+	VPADDQ    Y1, Y0, Y0
+	VPMOVSXDQ (SI)(R9*4), Y1
+	VPADDQ    Y1, Y0, Y0
+	VPMOVSXDQ (DI)(R9*4), Y1
+	VPADDQ    Y1, Y0, Y0
+	VPMOVSXDQ (R8)(R9*4), Y1
+	VPADDQ    Y1, Y0, Y0
+	VMOVUPD   Y0, (AX)(R9*8)
+	ADDQ      $0x00000004, R9
 
-test2:
-	CMPQ BX, DX
-	JLE  loop1
+test4:
+	CMPQ R9, R10
+	JLE  loop3
+	SUBQ $0x06, rows+24(FP)
+	JMP  while1
+
+done2:
+while5:
+	CMPQ rows+24(FP), $0x01
+	JL   done6
+	MOVQ x+8(FP), CX
+	MOVQ stride+32(FP), DX
+	SHLQ $0x02, DX
+	ADDQ DX, x+8(FP)
+	XORL DX, DX
+	MOVQ n+16(FP), BX
+	SUBQ $0x00000004, BX
+	JMP  test8
+
+loop7:
+	VMOVUPD   (AX)(DX*8), Y0
+	VPMOVSXDQ (CX)(DX*4), Y1
+	VPADDQ    Y1, Y0, Y0
+	VMOVUPD   Y0, (AX)(DX*8)
+	ADDQ      $0x00000004, DX
+
+test8:
+	CMPQ DX, BX
+	JLE  loop7
+	SUBQ $0x01, rows+24(FP)
+	JMP  while5
+
+done6:
 	VZEROUPPER
 	RET
 
@@ -7661,29 +7929,96 @@ test4:
 constants:
 	JMP start
 
-// func addRowLongAVX2(acc *byte, x *byte, n int)
+// func sumRowsLongAVX2(acc *byte, x *byte, n int, rows int, stride int)
 // Requires: AVX, AVX2
-TEXT ·addRowLongAVX2(SB), NOSPLIT, $0-24
+TEXT ·sumRowsLongAVX2(SB), NOSPLIT, $0-40
 	JMP constants
 
 start:
 	MOVQ acc+0(FP), AX
+
+while1:
+	CMPQ rows+24(FP), $0x06
+	JL   done2
 	MOVQ x+8(FP), CX
-	MOVQ n+16(FP), DX
-	XORL BX, BX
-	SUBQ $0x00000004, DX
-	JMP  test2
+	MOVQ stride+32(FP), DX
+	SHLQ $0x03, DX
+	ADDQ DX, x+8(FP)
+	MOVQ x+8(FP), DX
+	MOVQ stride+32(FP), BX
+	SHLQ $0x03, BX
+	ADDQ BX, x+8(FP)
+	MOVQ x+8(FP), BX
+	MOVQ stride+32(FP), SI
+	SHLQ $0x03, SI
+	ADDQ SI, x+8(FP)
+	MOVQ x+8(FP), SI
+	MOVQ stride+32(FP), DI
+	SHLQ $0x03, DI
+	ADDQ DI, x+8(FP)
+	MOVQ x+8(FP), DI
+	MOVQ stride+32(FP), R8
+	SHLQ $0x03, R8
+	ADDQ R8, x+8(FP)
+	MOVQ x+8(FP), R8
+	MOVQ stride+32(FP), R9
+	SHLQ $0x03, R9
+	ADDQ R9, x+8(FP)
+	XORL R9, R9
+	MOVQ n+16(FP), R10
+	SUBQ $0x00000004, R10
+	JMP  test4
 
-loop1:
-	VMOVUPD (CX)(BX*8), Y0
-	VMOVUPD (AX)(BX*8), Y1
-	VPADDQ  Y0, Y1, Y0
-	VMOVUPD Y0, (AX)(BX*8)
-	ADDQ    $0x00000004, BX
+loop3:
+	VMOVUPD (AX)(R9*8), Y0
+	VMOVUPD (CX)(R9*8), Y1
+	VPADDQ  Y1, Y0, Y0
+	VMOVUPD (DX)(R9*8), Y1
+	VPADDQ  Y1, Y0, Y0
+	VMOVUPD (BX)(R9*8), Y1
+	VPADDQ  Y1, Y0, Y0
+	VMOVUPD (SI)(R9*8), Y1
+	VPADDQ  Y1, Y0, Y0
+	VMOVUPD (DI)(R9*8), Y1
+	VPADDQ  Y1, Y0, Y0
+	VMOVUPD (R8)(R9*8), Y1
+	VPADDQ  Y1, Y0, Y0
+	VMOVUPD Y0, (AX)(R9*8)
+	ADDQ    $0x00000004, R9
 
-test2:
-	CMPQ BX, DX
-	JLE  loop1
+test4:
+	CMPQ R9, R10
+	JLE  loop3
+	SUBQ $0x06, rows+24(FP)
+	JMP  while1
+
+done2:
+while5:
+	CMPQ rows+24(FP), $0x01
+	JL   done6
+	MOVQ x+8(FP), CX
+	MOVQ stride+32(FP), DX
+	SHLQ $0x03, DX
+	ADDQ DX, x+8(FP)
+	XORL DX, DX
+	MOVQ n+16(FP), BX
+	SUBQ $0x00000004, BX
+	JMP  test8
+
+loop7:
+	VMOVUPD (AX)(DX*8), Y0
+	VMOVUPD (CX)(DX*8), Y1
+	VPADDQ  Y1, Y0, Y0
+	VMOVUPD Y0, (AX)(DX*8)
+	ADDQ    $0x00000004, DX
+
+test8:
+	CMPQ DX, BX
+	JLE  loop7
+	SUBQ $0x01, rows+24(FP)
+	JMP  while5
+
+done6:
 	VZEROUPPER
 	RET
 

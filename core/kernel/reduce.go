@@ -39,11 +39,16 @@ func ArgMax(t Type, x unsafe.Pointer, n int) int { return active().types[t].argM
 // ArgMin is [ArgMax] for the least element.
 func ArgMin(t Type, x unsafe.Pointer, n int) int { return active().types[t].argMin(x, n) }
 
-// AddRow adds each of the n elements at x to its accumulator in acc, a run of
-// the type [Type.Wide]. One call per row sums the columns of a matrix.
-func AddRow(t Type, acc, x unsafe.Pointer, n int) { active().types[t].addRow(acc, x, n) }
+// AddRows adds rows of n elements, which start at x and lie stride apart, to the
+// n accumulators in acc, a run of the type [Type.Wide]. It takes them in order.
+func AddRows(t Type, acc, x unsafe.Pointer, n, rows, stride int) {
+	active().types[t].sumRows(acc, x, n, rows, stride)
+}
 
-// MulRow is [AddRow] for products.
+// AddRow is [AddRows] for one row.
+func AddRow(t Type, acc, x unsafe.Pointer, n int) { AddRows(t, acc, x, n, 1, 0) }
+
+// MulRow is [AddRows] for products, and one row.
 func MulRow(t Type, acc, x unsafe.Pointer, n int) { active().types[t].mulRow(acc, x, n) }
 
 // AddSquaresRow adds (x[i]-centers[i])² to acc[i] for each i below n. Both acc
@@ -71,7 +76,8 @@ type reductions struct {
 	sumAbs                       func(x pointer, n int) float64
 	sumSquares                   func(x pointer, n int, center float64) float64
 	countNonzero, argMax, argMin func(x pointer, n int) int
-	addRow, mulRow               func(acc, x pointer, n int)
+	sumRows                      func(acc, x pointer, n, rows, stride int)
+	mulRow                       func(acc, x pointer, n int)
 	addSquaresRow                func(acc, centers, x pointer, n int)
 	maxRow, minRow               func(best, where, x pointer, n int, row int64)
 }
@@ -84,7 +90,7 @@ func reductionsOf[T Real, W wide]() reductions {
 	return reductions{
 		sum: sum[T, W], product: multiplyAll[T, W], dot: dot[T, W], sumAbs: sumAbs[T], sumSquares: sumSquares[T],
 		countNonzero: countNonzero[T], argMax: argMax[T], argMin: argMin[T],
-		addRow: addRow[T, W], mulRow: mulRow[T, W], addSquaresRow: addSquaresRow[T],
+		sumRows: sumRows[T, W], mulRow: mulRow[T, W], addSquaresRow: addSquaresRow[T],
 		maxRow: maxRow[T], minRow: minRow[T],
 	}
 }
@@ -164,10 +170,12 @@ func argMin[T Real](x pointer, n int) (where int) {
 	return where
 }
 
-func addRow[T Real, W wide](acc, x pointer, n int) {
+func sumRows[T Real, W wide](acc, x pointer, n, rows, stride int) {
 	totals := run[W](acc, n)
-	for i, v := range run[T](x, n) {
-		totals[i] += W(v)
+	for row := range rows {
+		for i, v := range run[T](pointer(at[T](x, row*stride)), n) {
+			totals[i] += W(v)
+		}
 	}
 }
 

@@ -28,7 +28,7 @@ func TestRowReductions(t *testing.T) {
 	nan := float32(math.NaN())
 	sums, products, squares := []float64{1, 1}, []float64{2, 2}, []float64{1, 1}
 	row := []float32{3, -4}
-	AddRow(Float, first(sums), first(row), 2)
+	AddRows(Float, first(sums), first(row), 2, 1, 0)
 	MulRow(Float, first(products), first(row), 2)
 	AddSquaresRow(Float, first(squares), first([]float64{1, 1}), first(row), 2)
 	if got := slices.Concat(sums, products, squares); !slices.Equal(got, []float64{4, -3, 6, -8, 5, 26}) {
@@ -113,10 +113,11 @@ func TestRowReductionsMatchTwins(t *testing.T) {
 			eachLength(func(n, skew int) {
 				x, best := newBuffer(typ, n, skew).filled(random.any), newBuffer(typ, n, 0).filled(random.any)
 				acc, centers := newBuffer(Double, n, 0).filled(random.any), newBuffer(Double, n, skew).filled(random.any)
+				matrix := newBuffer(typ, n+15*3, skew).filled(random.any)
 				totals := newBuffer(typ.Wide(), n, 0).filled(random.any)
 				results := func(s *loopSet) []*buffer {
 					out := []*buffer{totals.clone(skew), acc.clone(1), best.clone(1), newBuffer(Long, n, skew), best.clone(skew), newBuffer(Long, n, 1)}
-					s.addRow(out[0].data(), x.data(), n)
+					s.sumRows(out[0].data(), matrix.data(), n, n%15, 1+n%3)
 					s.addSquaresRow(out[1].data(), centers.data(), x.data(), n)
 					s.maxRow(out[2].data(), out[3].data(), x.data(), n, 5)
 					s.minRow(out[4].data(), out[5].data(), x.data(), n, 1<<40)

@@ -31,8 +31,8 @@ func (t *table) setPartialLoop(op Op, typ Type, lanes int, whole Loop) {
 	rest := *entry
 	*entry = func(dst, x, y, _ pointer, n int, a, b Value) bool {
 		done := n &^ (lanes - 1)
-		if done > 0 {
-			whole(dst, x, y, nil, done, a, b)
+		if done > 0 && !whole(dst, x, y, nil, done, a, b) {
+			return false
 		}
 		if done == n {
 			return true
@@ -62,21 +62,33 @@ func (t *table) setStreaming(op Op, typ Type, lines Loop) {
 	}
 }
 
-// setCircular enters a sine or cosine that passes huge arguments through, and
-// says so. No result is above 1, so they can be told apart afterwards.
-func (t *table) setCircular(op Op, typ Type, moderate Loop) {
+// setModerateLoop enters a sine, cosine or fmod that passes huge arguments
+// through, and says so. They stand out afterwards, being above any result.
+func (t *table) setModerateLoop(op Op, typ Type, moderate Loop) {
 	twin := t.types[typ].loops[op]
-	t.types[typ].loops[op] = func(dst, x, _, _ pointer, n int, _, _ Value) bool {
-		if moderate(dst, x, nil, nil, n, 0, 0) {
+	t.types[typ].loops[op] = func(dst, x, _, _ pointer, n int, a, _ Value) bool {
+		if moderate(dst, x, nil, nil, n, a, 0) {
 			return true
 		}
+		bound := 2.0
+		if op == OpFmodScalar {
+			bound = math.Abs(Load(typ, pointer(&a)).Float())
+		}
 		for i := range n {
-			if p := unsafe.Add(dst, i*typ.Size()); math.Abs(Load(typ, p).Float()) > 1 {
-				twin(p, p, nil, nil, 1, 0, 0)
+			if p := unsafe.Add(dst, i*typ.Size()); math.Abs(Load(typ, p).Float()) >= bound {
+				twin(p, p, nil, nil, 1, a, 0)
 			}
 		}
 		return true
 	}
+}
+
+// setDivision enters a loop that divides whole vectors of integers by a Double.
+func (t *table) setDivision(op Op, typ Type, lanes int, whole Loop) {
+	t.setPartialLoop(op, typ, lanes, func(dst, x, _, _ pointer, n int, a, _ Value) bool {
+		divisor := Load(typ, pointer(&a)).Float()
+		return divisor != 0 && whole(dst, x, nil, nil, n, pack(divisor), 0)
+	})
 }
 
 // setPartialConversion enters a conversion that takes only whole vectors.
@@ -95,17 +107,18 @@ func (t *table) setPartialConversion(to, from Type, lanes int, whole func(dst, s
 }
 
 // setIntegerReductions enters reductions that take only whole vectors.
-func (t *table) setIntegerReductions(typ Type, lanes int, sum func(x pointer, n int) Value, addRow func(acc, x pointer, n int), zeroBytes func(x pointer, n int) int) {
+func (t *table) setIntegerReductions(typ Type, lanes int, sum func(x pointer, n int) Value, sumRows func(acc, x pointer, n, rows, stride int), zeroBytes func(x pointer, n int) int) {
 	s, size := &t.types[typ], typ.Size()
 	rest := s.reductions
 	s.sum = func(x pointer, n int) Value {
 		done := n &^ (lanes - 1)
 		return sum(x, done) + rest.sum(after(x, done, n, size), n-done)
 	}
-	s.addRow = func(acc, x pointer, n int) {
-		done := n &^ (lanes - 1)
-		addRow(acc, x, done)
-		rest.addRow(after(acc, done, n, Long.Size()), after(x, done, n, size), n-done)
+	s.sumRows = func(acc, x pointer, n, rows, stride int) {
+		done := n &^ 3 // the lanes of Long
+		if sumRows(acc, x, done, rows, stride); done < n {
+			rest.sumRows(unsafe.Add(acc, done*Long.Size()), unsafe.Add(x, done*size), n-done, rows, stride)
+		}
 	}
 	s.countNonzero = func(x pointer, n int) int {
 		done := n &^ (lanes - 1)

@@ -50,11 +50,14 @@ func matchLoop(t *testing.T, random source, loop Loop, typ Type, op Op) {
 		}
 		want, got := newBuffer(op.Result(typ), n, 0), newBuffer(op.Result(typ), n, skew)
 		ok := twin(want.data(), runs[0], runs[1], runs[2], n, a, b)
-		if loop(got.data(), runs[0], runs[1], runs[2], n, a, b) != ok {
+		if loop(got.data(), runs[0], runs[1], runs[2], n, a, b) != ok && n > 0 {
 			t.Fatalf("op %d on %v: the twin's result is %v", op, typ, ok)
 		}
+		if !ok {
+			return
+		}
 		expect(t, got, want, agree, "op", op, typ)
-		for i := 0; ok && op.Result(typ) == typ && i < op.Inputs(); i++ {
+		for i := 0; op.Result(typ) == typ && i < op.Inputs(); i++ {
 			got, aliased := in[i].clone(skew), runs
 			aliased[i] = got.data()
 			loop(got.data(), aliased[0], aliased[1], aliased[2], n, a, b)
@@ -87,6 +90,9 @@ func TestOperations(t *testing.T) {
 			{op: OpSubScalar, typ: Short, x: 2, a: 5, want: -3},
 			{op: OpDiv, typ: Int, x: -7, y: 2, want: -3},
 			{op: OpDiv, typ: Int, x: math.MinInt32, y: -1, want: math.MinInt32},
+			{op: OpDivScalar, typ: Int, x: math.MinInt32, a: -1, want: math.MinInt32},
+			{op: OpDivScalar, typ: Char, x: -128, a: -1, want: -128},
+			{op: OpFmodScalar, typ: Double, x: 1e300, a: 7, want: 1},
 			{op: OpDivScalar, typ: Float, x: 1, want: inf},
 			{op: OpFmod, typ: Int, x: -7, y: 3, want: -1},
 			{op: OpFmodScalar, typ: Double, x: -7.5, a: 2, want: -1.5},

@@ -1,28 +1,18 @@
 package main
 
-import (
-	"math"
+import "math"
 
-	. "github.com/mmcloughlin/avo/operand"
-)
-
-// circular emits the Loop of sin, or of cos. It leaves an argument that is too
-// great for it as it is, and then returns false.
+// circular emits the Loop of sin, or of cos.
 func (m *machine) circular(op string) {
 	name := m.wideRoutine(op, "x", func(_ element, in ...vector) vector {
-		x, within := in[0], m.label("within")
+		x := in[0]
 		great := m.compare(m.abs(x), greater, m.constant(1<<40))
-		lanes := m.bits(great[0])
-		m.TESTQ(lanes, lanes)
-		m.JZ(within)
-		m.MOVB(U8(0), m.result())
-		m.mark(within)
 		if op == "Cos" {
-			return m.choose(great, x, m.sine(m.abs(x), 1))
+			return m.except(great, x, m.sine(m.abs(x), 1))
 		}
-		return m.choose(great, x, m.xor(m.sine(m.abs(x), 0), m.and(x, m.signBit())))
+		return m.except(great, x, m.xor(m.sine(m.abs(x), 0), m.and(x, m.signBit())))
 	})
-	m.install("t.setCircular(Op%s, %s, %s)", op, m.element.name, name)
+	m.install("t.setModerateLoop(Op%s, %s, %s)", op, m.element.name, name)
 }
 
 // sine is sin(x + quarters*π/2), for an x that is not negative.

@@ -55,9 +55,6 @@ func (m *machine) elementwise() {
 	m.loop("AddMul", "xayz", 2, func(in ...vector) vector { return m.add(in[0], m.mul(m.mul(in[1], in[2]), in[3])) })
 	m.loop("AddDiv", "xayz", 1, func(in ...vector) vector { return m.add(in[0], m.div(m.mul(in[1], in[2]), in[3])) })
 
-	m.wideLoop("Remainder", "xy", m.remainder)
-	m.wideLoop("RemainderScalar", "xa", m.remainder)
-
 	m.loop("Exp", "x", 2, unary(m.exp))
 	m.loop("Log", "x", 2, unary(m.log))
 	m.loop("Tanh", "x", 2, unary(m.tanh))
@@ -80,13 +77,15 @@ func (m *machine) roundHalfAway(x vector) vector {
 	return m.round(roundTowardZero, m.add(x, m.withSignOf(x, m.pattern(m.bitsOf(0.5)-1))))
 }
 
-// remainder rounds the quotient to e first, as Torch7 does.
-func (m *machine) remainder(e element, x, y vector) vector {
-	quotient := m.div(x, y)
-	if e == float {
-		quotient = m.op("VCVTPS2PD", m.narrowed("VCVTPD2PS", quotient))
-	}
-	return m.sub(x, m.mul(y, m.round(roundDown, quotient)))
+// except gives result, but leaves x in the lanes that are too hard, and then
+// makes the Loop return false.
+func (m *machine) except(hard mask, x, result vector) vector {
+	lanes, easy := m.bits(hard[0]), m.label("easy")
+	m.TESTQ(lanes, lanes)
+	m.JZ(easy)
+	m.MOVB(U8(0), m.result())
+	m.mark(easy)
+	return m.choose(hard, x, result)
 }
 
 // loop emits the Loop of an Op. Each letter of operands names a parameter. A

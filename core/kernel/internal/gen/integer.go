@@ -46,7 +46,7 @@ func (m *machine) integers() {
 
 	m.integerConversions()
 	m.install("t.setIntegerReductions(%s, %d, %s, %s, %s)", m.element.name, m.lanes(),
-		m.integerSum(), m.integerAddRow(), m.countZeroBytes())
+		m.integerSum(), m.integerSumRows(), m.countZeroBytes())
 	m.install("t.setIntegerProducts(%s, %d, %s, %s)", m.element.name, m.lanes(),
 		m.integerDot(), m.routine("addRows", addRowsSignature, m.addRows))
 }
@@ -137,11 +137,19 @@ func (m *machine) integerDot() string {
 	})
 }
 
-func (m *machine) integerAddRow() string {
-	return m.routine("addRow", "(acc, x pointer, n int)", func() {
+func (m *machine) integerSumRows() string {
+	return m.routine("sumRows", sumRowsSignature, func() {
 		e := m.widen(long)
-		acc, x := m.arg("acc"), m.arg("x")
-		m.sweepWhole(m.arg("n"), 1, func() { m.store(acc, m.op("VPADDQ", m.loadExtended(x, e), m.load(acc))) })
+		acc := m.arg("acc")
+		m.eachRows(e, func(starts []reg.GPVirtual) {
+			m.sweepWhole(m.param("n"), 1, func() {
+				totals := m.load(acc)
+				for _, start := range starts {
+					totals = m.op("VPADDQ", m.loadExtended(start, e), totals)
+				}
+				m.store(acc, totals)
+			})
+		})
 	})
 }
 

@@ -47,6 +47,7 @@ var beyondAVX2 = regexp.MustCompile(`Requires:.*AVX512.*|\b[XY](1[6-9]|[23]\d)\b
 // floating describes every routine for Float and Double.
 func (m *machine) floating() {
 	m.elementwise()
+	m.divisions()
 	m.comparisons()
 	m.conversions()
 	m.reductions()

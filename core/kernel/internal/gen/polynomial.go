@@ -88,15 +88,22 @@ func halfPi() *big.Float {
 	return x
 }
 
+func exactTanh(x *big.Float) *big.Float {
+	e := expSeries().at(plus(x, x))
+	return quotient(minus(e, exact(1)), plus(e, exact(1)))
+}
+
+func (s series) fit(from, to float64, terms int) []float64 { return fit(s.at, from, to, terms) }
+
 // fit returns the coefficients, the constant first, of the polynomial that meets
-// s at the Chebyshev nodes of [from, to]. It is nearly the best of its length.
-func (s series) fit(from, to float64, terms int) []float64 {
+// f at the Chebyshev nodes of [from, to]. It is nearly the best of its length.
+func fit(f func(*big.Float) *big.Float, from, to float64, terms int) []float64 {
 	nodes, differences := make(series, terms), make(series, terms)
 	for i := range nodes {
 		// Rounding hides the last bits, in which processors' cosines differ.
 		cos := math.Round(math.Cos(math.Pi*(float64(i)+0.5)/float64(terms)) * 1e6)
 		nodes[i] = plus(exact((from+to)/2), times(exact((to-from)/2e6), exact(cos)))
-		differences[i] = s.at(nodes[i])
+		differences[i] = f(nodes[i])
 	}
 	for order := 1; order < terms; order++ {
 		for i := terms - 1; i >= order; i-- {

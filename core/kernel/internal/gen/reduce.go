@@ -4,9 +4,13 @@ import (
 	"math"
 
 	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
 )
 
-const dotSignature = "(x, y pointer, n int) Value"
+const (
+	dotSignature     = "(x, y pointer, n int) Value"
+	sumRowsSignature = "(acc, x pointer, n, rows, stride int)"
+)
 
 // accumulators is how many chains of additions run side by side.
 const accumulators = 4
@@ -34,16 +38,8 @@ func (m *machine) reductions() {
 	m.install("t.setExtremes(%s, %s, %s, %s)", m.element.name,
 		m.extreme("greatest", "VMAXP?"), m.extreme("least", "VMINP?"), m.find())
 
-	m.row("addRow", "(acc, x pointer, n int)", func() func(x vector) vector {
-		return func(x vector) vector { return x }
-	})
-	m.row("addSquaresRow", "(acc, centers, x pointer, n int)", func() func(x vector) vector {
-		centers := m.arg("centers")
-		return func(x vector) vector {
-			deviation := m.sub(x, m.load(centers))
-			return m.mul(deviation, deviation)
-		}
-	})
+	m.setField("sumRows", sumRowsSignature, m.sumRows)
+	m.setField("addSquaresRow", "(acc, centers, x pointer, n int)", m.addSquaresRow)
 	m.bestRow("maxRow", notLessOrEqual)
 	m.bestRow("minRow", notAtLeast)
 }
@@ -130,12 +126,41 @@ func (m *machine) find() string {
 	})
 }
 
-// row emits a loop that adds a term for each element of x to the Doubles in acc.
-func (m *machine) row(name, signature string, prepare func() func(x vector) vector) {
-	m.setField(name, signature, func() {
-		e := m.widen(double)
-		acc, x, term := m.arg("acc"), m.arg("x"), prepare()
-		m.sweep(m.arg("n"), 4, func() { m.store(acc, m.add(term(m.loadWide(x, e)), m.load(acc))) })
+func (m *machine) sumRows() {
+	e := m.widen(double)
+	acc := m.arg("acc")
+	m.eachRows(e, func(starts []reg.GPVirtual) {
+		m.sweep(m.param("n"), 2, func() {
+			totals := m.load(acc)
+			for _, start := range starts {
+				totals = m.add(totals, m.loadWide(start, e))
+			}
+			m.store(acc, totals)
+		})
+	})
+}
+
+// eachRows visits the rows of x six at a time, which then share each load and
+// store of the totals, and the last few one at a time.
+func (m *machine) eachRows(e element, visit func(starts []reg.GPVirtual)) {
+	for _, height := range []int{6, 1} {
+		m.whileLeft(m.param("rows"), height, func() {
+			starts := make([]reg.GPVirtual, height)
+			for i := range starts {
+				starts[i] = m.arg("x")
+				m.ADDQ(m.stride("stride", e), m.param("x"))
+			}
+			visit(starts)
+		})
+	}
+}
+
+func (m *machine) addSquaresRow() {
+	e := m.widen(double)
+	acc, centers, x := m.arg("acc"), m.arg("centers"), m.arg("x")
+	m.sweep(m.arg("n"), 4, func() {
+		deviation := m.sub(m.loadWide(x, e), m.load(centers))
+		m.store(acc, m.add(m.mul(deviation, deviation), m.load(acc)))
 	})
 }
 

@@ -108,6 +108,9 @@ func (m *machine) decompose(x vector) (mantissa, exponent vector) {
 // tanh is an odd polynomial near zero, and beyond that 1 - 2/(exp(2x)+1), once
 // the subtraction no longer cancels.
 func (m *machine) tanh(x vector) vector {
+	if m.lanes() == tanhPieces {
+		return m.tanhByPieces(x)
+	}
 	const near, saturated = 0.625, 20
 	a := m.min(m.constant(saturated), m.abs(x))
 	n, u := m.reduce(m.add(a, a))
