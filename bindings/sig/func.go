@@ -34,6 +34,8 @@ type Func struct {
 	Types Types
 	// Strict makes nil and surplus arguments errors, as Torch7's maths does.
 	Strict bool
+	// Yields lets the Lua code that a body calls yield: see [host.AllowYield].
+	Yields bool
 
 	// IntoSelf says that as a method, the object is the result:
 	// "[*r:T] a:T b:T" is read as "*r:T a:T b:T".
@@ -164,6 +166,9 @@ func (r *runtime) function(L *lua.LState, b *binding, fixed tensor.Type) *lua.LF
 	fn := &lua.LFunction{IsG: true, Env: L.G.Global, GFunction: func(L *lua.LState) int {
 		return r.call(L, b, fixed)
 	}}
+	if b.Yields {
+		host.AllowYield(fn)
+	}
 	r.state.Host.Describe(fn, b)
 	return fn
 }

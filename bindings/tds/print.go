@@ -18,7 +18,7 @@ const (
 	maxShownDepth = 32
 	// maxShownRows is how many entries are shown in all. Containers that hold
 	// one another can have exponentially many paths.
-	maxShownRows = 200_000
+	maxShownRows = 20_000
 )
 
 // A printer is the VM's call of tostring in progress. It spans the __tostring

@@ -46,6 +46,7 @@ type tracked struct {
 func homeOf(state *luat.State) *home {
 	return host.Local(state.Host, func() *home {
 		h := &home{state: state, family: new(family), scheme: copying, sweepAt: sweepSlack}
+		state.Host.OnInterrupt(h.interrupt)
 		state.Host.OnClose(h.close)
 		return h
 	})

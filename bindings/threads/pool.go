@@ -51,22 +51,23 @@ func poolClass() sig.Class {
 					homeOf(c.State).scheme = c.String(0)
 					return nil
 				})},
-			{Name: "addjob", Doc: "Queues callback(...) for a thread, whose number is given only in specific mode. " +
+			{Name: "addjob", Yields: true, Doc: "Queues callback(...) for a thread, whose number is given only in specific mode. " +
 				"This thread later calls endcallback with the results.",
 				Forms: whileRunning(self+" [thread:int] callback:function arguments:...", addJob)},
-			{Name: "dojob", Doc: "Waits for one job to finish, and calls its endcallback or raises its error.",
+			{Name: "dojob", Yields: true, Doc: "Waits for one job to finish, and calls its endcallback or raises its error.",
 				Forms: whileRunning(self, func(c *sig.Call, p *pool) error { return p.doJob(c.L) })},
-			{Name: "synchronize", Doc: "Calls dojob until no job is left.",
+			{Name: "synchronize", Yields: true, Doc: "Calls dojob until no job is left.",
 				Forms: method(self, func(c *sig.Call, p *pool) error { return p.synchronize(c.L) })},
-			{Name: "terminate", Doc: "Synchronizes, and ends the threads. After an error it stops the jobs that are left.",
+			{Name: "terminate", Yields: true, Doc: "Synchronizes, and ends the threads. After an error it stops the jobs that are left.",
 				Forms: method(self, func(c *sig.Call, p *pool) error {
-					defer p.close()
-					if p.failed {
-						return nil
+					var err error
+					if !p.failed {
+						err = p.synchronize(c.L)
 					}
-					return p.synchronize(c.L)
+					p.close()
+					return err
 				})},
-			{Name: "specific", Doc: "Synchronizes, and says whether each job names its thread; or returns whether it does.",
+			{Name: "specific", Yields: true, Doc: "Synchronizes, and says whether each job names its thread; or returns whether it does.",
 				Forms: whileRunning(self+" [specific:bool]", func(c *sig.Call, p *pool) error {
 					if !c.Has(1) {
 						return c.ReturnBool(p.specific)

@@ -28,7 +28,8 @@ end)
 
 check.case('instances are one key when set gives equal values', function()
    local h = tds.Hash()
-   h[geo.City('Oslo')], h.Oslo = 1, 2
+   h[geo.City('Oslo')] = 1
+   h.Oslo = 2
    check.equal({h[geo.City('Oslo')], h.Oslo, pairs(h)().name}, {1, 2, 'Oslo'})
 end)
 

@@ -89,7 +89,9 @@ end)
 
 check.case('printing lines up keys and nested values', function()
    local h = tds.Hash()
-   h.a, h.list, h[2.5] = true, tds.Vec('x'), torch.IntTensor{1}
+   h.a = true
+   h.list = tds.Vec('x')
+   h[2.5] = torch.IntTensor{1}
    check.equal(tostring(h), table.concat({
       'tds.Hash[3]{', 'a    : true', 'list : tds.Vec[1]{', '           1 : x', '       }',
       '2.5  :  1', '       [torch.IntTensor of size 1]', '', '}'}, '\n'))

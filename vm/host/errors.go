@@ -27,3 +27,8 @@ func Try(L *lua.LState, nargs, nresults int) error {
 // Exit ends the script as os.exit does, and does not return. No pcall catches
 // it, and Go gets a *vm.Error that holds the code.
 func Exit(L *lua.LState, code int) { engine.Raise(L, &engine.ExitError{Code: code}) }
+
+// AllowYield lets a coroutine yield in the Lua code that a Go function calls.
+// That function may then never be resumed, so it must hold no lock and defer
+// nothing. Levels and tracebacks skip it.
+func AllowYield(fn *lua.LFunction) { *fn = *engine.Hidden(fn.GFunction) }

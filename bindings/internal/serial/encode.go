@@ -197,7 +197,7 @@ func (e *encoder) writeNative(identity any, object elem.Object) error {
 	}
 	t, ok := t7.Lookup(e.file.state.Types, object.TypeName())
 	if !ok {
-		return e.unwritable("userdata", "a "+object.TypeName())
+		return e.unwritable("userdata", "an object of the class "+object.TypeName())
 	}
 	return e.once(t7.TagObject, identity, func() error {
 		if err := e.WriteClass(t.Name, t.Version); err != nil {
@@ -238,7 +238,7 @@ func (e *encoder) writeInstance(object lua.LValue) error {
 	}
 	table, ok := object.(*lua.LTable)
 	if !ok {
-		return e.unwritable("userdata", "a "+class+", which has no write method,")
+		return e.unwritable("userdata", "an object of the class "+class+", which has no write method,")
 	}
 	fields := e.L.CreateTable(0, 8)
 	for key, value := table.Next(lua.LNil); key != lua.LNil; key, value = table.Next(key) {
@@ -277,12 +277,13 @@ func (e *encoder) describe(value lua.LValue) string {
 			return "the built-in function " + help.Name
 		}
 		return "a built-in function"
-	case *lua.LState:
-		return "a coroutine"
 	case *lua.LUserData:
 		if value.Metatable == e.L.GetTypeMetatable("FILE*") {
 			return "a file"
 		}
+	}
+	if value.Type() == lua.LTThread {
+		return "a coroutine"
 	}
 	return "a " + e.file.state.Type(value)
 }

@@ -122,13 +122,7 @@ func (d *decoder) functionOf(tag t7.Tag, code string) *lua.LFunction {
 	if number, ok := strings.CutPrefix(code, attachedCode); ok && d.file.parcel != nil {
 		i, _ := strconv.Atoi(number)
 		if proto, ok := d.file.parcel.attachment(i).(*lua.FunctionProto); ok {
-			fn := d.L.NewFunctionFromProto(proto)
-			fn.Env = d.L.G.Global
-			for i := range fn.Upvalues {
-				fn.Upvalues[i] = new(lua.Upvalue)
-				fn.Upvalues[i].SetValue(lua.LNil)
-			}
-			return fn
+			return host.Instantiate(d.L, proto)
 		}
 	}
 	var reason error
