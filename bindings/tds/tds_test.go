@@ -84,7 +84,7 @@ func TestAllocations(t *testing.T) {
 	const steps = 1000
 	m := newVM(t, vm.Options{})
 	for statement, most := range map[string]float64{
-		"local _ = h[i]": 0.15, "local _ = h[word]": 0.15, "local _ = h[-i]": 0.15, "h[i] = i": 0.15, "h[word] = i": 0.15,
+		"local _ = h[i]": 0.15, "local _ = h[word]": 0.15, "local _ = h[i + 0.5]": 0.15, "h[i] = i": 0.15, "h[word] = i": 0.15,
 		"local _ = v[i]": 0.15, "v[i] = i": 0.15, "local _ = #v": 0.15, "insert(v, i)": 0.15,
 		"local _ = h[text]": 1.15, "local _ = h[tensor]": 1.15,
 	} {
