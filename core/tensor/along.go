@@ -31,6 +31,16 @@ func (r *reduction) finish(total float64) float64 {
 	return math.Pow(total, 1/r.root)
 }
 
+// finishAll is finish for a block, whose root is 2 at most.
+func (r *reduction) finishAll(totals []float64) {
+	if r.centered || r.divisor != 0 {
+		kernel.Apply(kernel.OpDivScalar, totals, totals, nil, nil, r.divisor, 0)
+	}
+	if r.root == 2 {
+		kernel.Apply(kernel.OpSqrt, totals, totals, nil, nil, 0, 0)
+	}
+}
+
 func (r *reduction) isPlain() bool { return !r.centered && r.divisor == 0 && r.root == 0 }
 
 // along reduces dimension d of x into dst, and gives indices, unless it is nil,
@@ -70,8 +80,12 @@ type laneJob struct {
 	length, stride int // of a lane
 	out            region
 	where          []int64
-	width          int // lanes in a block, or 0 to go one by one
+	width          int  // lanes in a block, or 0 to go one by one
+	turns          bool // a block is of short rows, and is transposed first
 }
+
+// shortLane is the length below which a lane does not pay for a reduction of its own.
+const shortLane = 64
 
 func (r reduction) run(env *work.Env, out, where, x *Tensor, d int) error {
 	var in, result operand
@@ -90,9 +104,13 @@ func (r reduction) run(env *work.Env, out, where, x *Tensor, d int) error {
 	}
 	units, weight := lanes, j.length
 	neighbours, spacing := j.starts.sizes()[j.starts.dim-1], j.starts.strides()[j.starts.dim-1]
-	if r.kind <= foldSquares && neighbours >= shortRun && (spacing < j.stride || j.length < 2*shortRun) {
+	j.turns = j.stride == 1 && spacing > 1 && j.length < shortLane
+	if r.kind <= foldSquares && neighbours >= shortRun && (spacing < j.stride || j.length < 2*shortRun || j.turns) {
 		// A lane's result does not depend on the width, so that may follow the cores.
 		j.width = min(neighbours, chunkLen)
+		if j.turns {
+			j.width = min(j.width, 2*chunkLen/j.length)
+		}
 		if in.count() > grain && lanes == neighbours {
 			j.width = min(j.width, max(ceilDiv(lanes, env.Workers()), 2*tileSide))
 		}
@@ -212,10 +230,7 @@ func (j *laneJob) runBlock(s *scratch, block int) error {
 		}
 	})
 	if !j.isPlain() {
-		results := unsafe.Slice((*float64)(totals), n)
-		for i, total := range results {
-			results[i] = j.finish(total)
-		}
+		j.finishAll(unsafe.Slice((*float64)(totals), n))
 	}
 	kernel.Convert(typ, j.out.at(lane), typ.Wide(), totals, n)
 	return err
@@ -224,6 +239,13 @@ func (j *laneJob) runBlock(s *scratch, block int) error {
 // eachRow visits element i of n neighbouring lanes, for each i.
 func (j *laneJob) eachRow(s *scratch, lane, n int, visit func(i int, row unsafe.Pointer)) error {
 	start, spacing := j.starts.position(lane), j.starts.strides()[j.starts.dim-1]
+	if j.turns {
+		kernel.Transpose(j.in.typ.raw(), s.buffer(0), n, j.in.at(start), spacing, j.length, n)
+		for i := range j.length {
+			visit(i, unsafe.Add(s.buffer(0), i*n*j.in.typ.Size()))
+		}
+		return nil
+	}
 	progress := meter{env: j.env}
 	for i := range j.length {
 		visit(i, j.gather(s, start+i*j.stride, spacing, n))

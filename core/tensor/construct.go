@@ -106,14 +106,27 @@ func Range(env *work.Env, dst *Tensor, first, last, step Scalar) error {
 		return errorf(ErrShape, "not enough memory: a range of %v elements is too large", count)
 	}
 	if wide == Double {
-		return generate(env, dst, int(count), func(i int) float64 { return start + float64(float64(i)*by) })
+		return generate(env, dst, int(count), progression(start, by))
 	}
 	from, distance, stride := first.Int(), uint64(last.Int()-first.Int()), step.Int()
 	n := distance / uint64(stride)
 	if stride < 0 {
 		n = -distance / -uint64(stride)
 	}
-	return generate(env, dst, int(n+1), func(i int) int64 { return from + int64(i)*stride })
+	return generate(env, dst, int(n+1), progression(from, stride))
+}
+
+// sequence computes its terms from the given one on.
+type sequence[T kernel.Real] func(terms []T, from int)
+
+func progression[T int64 | float64](start, step T) sequence[T] {
+	return func(terms []T, from int) {
+		index := T(from)
+		for i := range terms {
+			terms[i] = start + T(index*step) // the conversion forbids a fused multiply-add
+			index++
+		}
+	}
 }
 
 // Linspace sets a Float or Double dst to n evenly spaced points from a to b.
@@ -130,12 +143,17 @@ func Linspace(env *work.Env, dst *Tensor, a, b float64, n int) error {
 	return generate(env, dst, n, evenlySpaced(a, b, n))
 }
 
-func evenlySpaced[T kernel.Floating](a, b T, n int) func(int) T {
-	return func(i int) T {
-		if i == 0 {
-			return a
+func evenlySpaced[T kernel.Floating](a, b T, n int) sequence[T] {
+	return func(terms []T, from int) {
+		for i := range terms {
+			terms[i] = T(from + i)
 		}
-		return a + T(i)*(b-a)/T(n-1)
+		kernel.Apply(kernel.OpMulScalar, terms, terms, nil, nil, b-a, 0)
+		kernel.Apply(kernel.OpDivScalar, terms, terms, nil, nil, T(n-1), 0)
+		kernel.Apply(kernel.OpAddScalar, terms, terms, nil, nil, a, 0)
+		if from == 0 {
+			terms[0] = a
+		}
 	}
 }
 
@@ -147,8 +165,8 @@ func Logspace(env *work.Env, dst *Tensor, a, b float64, n int) error {
 	return Apply(env, kernel.OpScalarPow, dst, Args{X: dst, A: Integer(10)})
 }
 
-// generate gives dst the n elements that term computes.
-func generate[T kernel.Real](env *work.Env, dst *Tensor, n int, term func(i int) T) error {
+// generate gives dst the first n terms of a sequence.
+func generate[T kernel.Real](env *work.Env, dst *Tensor, n int, compute sequence[T]) error {
 	sizes := []int{n}
 	if dst.count() == n {
 		sizes = dst.Sizes()
@@ -164,9 +182,7 @@ func generate[T kernel.Real](env *work.Env, dst *Tensor, n int, term func(i int)
 			defer s.giveBack()
 			for ; lo < hi; lo += chunkLen {
 				terms := unsafe.Slice((*T)(s.buffer(0)), min(chunkLen, hi-lo))
-				for i := range terms {
-					terms[i] = term(lo + i)
-				}
+				compute(terms, lo)
 				kernel.Convert(o.typ.raw(), o.at(lo), kernel.TypeOf[T](), s.buffer(0), len(terms))
 			}
 			return nil

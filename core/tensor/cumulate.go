@@ -120,10 +120,8 @@ func (typed[T]) cross(env *work.Env, out, x, y *Tensor, d int) error {
 	return inParallel(env, xs.starts.count(), 3, func(lo, hi int) error {
 		for i := lo; i < hi; i++ {
 			r, a, b := results.lane(i), xs.lane(i), ys.lane(i)
-			for axis := range 3 {
-				next, last := (axis+1)%3, (axis+2)%3
-				r[axis*results.stride] = T(a[next*xs.stride]*b[last*ys.stride]) - T(a[last*xs.stride]*b[next*ys.stride])
-			}
+			a0, a1, a2, b0, b1, b2 := a[0], a[xs.stride], a[2*xs.stride], b[0], b[ys.stride], b[2*ys.stride]
+			r[0], r[results.stride], r[2*results.stride] = T(a1*b2)-T(a2*b1), T(a2*b0)-T(a0*b2), T(a0*b1)-T(a1*b0)
 		}
 		return nil
 	})

@@ -82,10 +82,13 @@ func (w *walker) seek(i int) {
 	}
 }
 
+// here returns the position at which the walk stands.
+func (w *walker) here() int { return w.start + w.column*w.stride }
+
 // take passes over the rest of the current run, or limit elements if that is
 // less, and returns the position of the first and how many there were.
 func (w *walker) take(limit int) (at, n int) {
-	at, n = w.start+w.column*w.stride, min(limit, w.length-w.column)
+	at, n = w.here(), min(limit, w.length-w.column)
 	w.column += n
 	switch {
 	case w.column < w.length:

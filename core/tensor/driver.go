@@ -9,11 +9,11 @@ import (
 	"github.com/wicklua/wick/core/work"
 )
 
-// This file and tile.go run a kernel, which knows only contiguous runs, over
+// This file, tile.go and ordered.go run a kernel, which knows only contiguous runs, over
 // tensors of any layout. There are three ways, tried in turn:
 //
 //   - Small contiguous operands are one call.
-//   - An output that overlaps itself or an input goes an element at a time.
+//   - An output that overlaps itself or an input goes in row-major order: see ordered.go.
 //   - Anything else is brought to one shape, whose dimensions are sorted and
 //     merged, and is cut into tiles that the cores share.
 
@@ -117,26 +117,6 @@ func (s *step) driveAny(env *work.Env, tensors []*Tensor) error {
 	}
 	shared := j // only a large operation pays for a job on the heap
 	return inParallel(env, j.tiles, j.tileRows*j.tileCols, shared.runTiles)
-}
-
-func (j *job) runOrdered(env *work.Env) error {
-	var walkers [maxOperands]walker
-	for i := range j.operands {
-		walkers[i] = j.all[i].walker()
-	}
-	return inOrder(env, j.all[0].count(), 1, func(lo, hi int) error {
-		var p addresses
-		for range hi - lo {
-			for i := range j.operands {
-				at, _ := walkers[i].take(1)
-				p[i] = j.all[i].at(at)
-			}
-			if err := j.run(&p, 1); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
 }
 
 // align gives every operand the sizes of the first that is not contiguous. A

@@ -54,16 +54,16 @@ func TestCopyConvertsAndTouchesNothingElse(t *testing.T) {
 
 func TestOverlappingOperandsGoInRowMajorOrder(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		sizes := rapid.SliceOfN(rapid.IntRange(1, 9), 1, 3).Draw(t, "sizes")
-		memory := make([]int64, 400)
+		sizes := rapid.SliceOfN(rapid.IntRange(1, 30), 1, 2).Draw(t, "sizes")
+		memory := make([]int64, 2500)
 		for i := range memory {
 			memory[i] = int64(i % 7)
 		}
 		want := slices.Clone(memory)
 		storage := tensor.StorageFrom(memory)
 		view := func() *tensor.Tensor {
-			x, strides := tensor.Empty(tensor.Long), rapid.SliceOfN(rapid.IntRange(0, 12), len(sizes), len(sizes)).Draw(t, "strides")
-			succeeds(t, x.SetStorage(nil, storage, rapid.IntRange(0, 20).Draw(t, "offset"), sizes, strides))
+			x, strides := tensor.Empty(tensor.Long), rapid.SliceOfN(rapid.SampledFrom([]int{0, 1, 1, 2, 2, 40}), len(sizes), len(sizes)).Draw(t, "strides")
+			succeeds(t, x.SetStorage(nil, storage, rapid.IntRange(0, 40).Draw(t, "offset"), sizes, strides))
 			return x
 		}
 		position := func(x *tensor.Tensor, index []int) int {

@@ -167,6 +167,10 @@ func (typed[T]) transferSlices(env *work.Env, how transfer, indexed, plain *Tens
 				transferLane(how, as, aStride, a.sizes()[d], bs, bStride, index[from:], 1, to-from)
 				return nil
 			}
+			if how == readChosen && aStep == 1 && bStep == 1 {
+				lookUpRuns(bs, bStride, as, aStride, index[from:to], n)
+				return nil
+			}
 			for k, i := range index[from:to] {
 				chosen, other := as[int(i-1)*aStride:], bs[k*bStride:]
 				if how == readChosen {
@@ -204,6 +208,9 @@ func transferRun[T kernel.Real](add bool, dst []T, dstStep int, src []T, srcStep
 func transferLane[T kernel.Real](how transfer, indexed []T, indexedStride, size int,
 	plain []T, plainStride int, index []int64, indexStride, n int,
 ) int {
+	if how == readChosen && indexedStride == 1 && plainStride == 1 && indexStride == 1 {
+		return lookUp(plain[:n], indexed[:size], index)
+	}
 	for k := range n {
 		i := index[k*indexStride] - 1
 		if uint64(i) >= uint64(size) {
@@ -219,4 +226,23 @@ func transferLane[T kernel.Real](how transfer, indexed []T, indexedStride, size 
 		}
 	}
 	return n
+}
+
+// lookUp is the commonest transferLane. The shorter its loop, the more cache
+// misses the processor waits for at once.
+func lookUp[T kernel.Real](dst, table []T, index []int64) int {
+	for k, i := range index[:len(dst)] {
+		if uint64(i-1) >= uint64(len(table)) {
+			return k
+		}
+		dst[k] = table[i-1]
+	}
+	return len(dst)
+}
+
+// lookUpRuns is lookUp for runs of n elements, and indices that are in range.
+func lookUpRuns[T kernel.Real](dst []T, dstStride int, table []T, tableStride int, index []int64, n int) {
+	for k, i := range index {
+		copy(dst[k*dstStride:][:n], table[int(i-1)*tableStride:][:n])
+	}
 }

@@ -169,6 +169,14 @@ func (l *layout) merged() layout {
 
 // position returns where element i of the row-major order lies, from the first.
 func (l *layout) position(i int) int {
+	if l.dim == 1 {
+		return i * l.inline[inlineDims]
+	}
+	return l.deepPosition(i)
+}
+
+// deepPosition is apart so that position can be inlined.
+func (l *layout) deepPosition(i int) int {
 	sizes, strides := l.sizes(), l.strides()
 	at := 0
 	for d := len(sizes) - 1; d > 0; d-- {

@@ -215,12 +215,23 @@ func Equal(env *work.Env, x, y *Tensor) (bool, error) {
 	if err := expectReal(x, y); err != nil || !x.SameSize(y) {
 		return false, err
 	}
-	differs := Empty(Byte)
-	if err := Apply(env, kernel.OpNe, differs, Args{X: x, Y: y}); err != nil {
-		return false, err
+	if x.dim == 0 {
+		return true, nil
 	}
-	count, err := CountNonzero(env, differs)
-	return count == 0, err
+	// Ever larger parts find an early difference at once, and a late one at full speed.
+	differs, a, b, sliceLen := Empty(Byte), x.Alias(), y.Alias(), x.count()/x.Size(0)
+	for left, elements := x.Size(0), chunkLen; left > 0; elements = min(4*elements, 8*grain) {
+		n := min(left, max(elements/sliceLen, 1))
+		a.sizes()[0], b.sizes()[0] = n, n
+		if err := cmp.Or(env.Err(), Apply(env, kernel.OpNe, differs, Args{X: a, Y: b})); err != nil {
+			return false, err
+		}
+		if count, err := CountNonzero(env, differs); count > 0 || err != nil {
+			return false, err
+		}
+		a.offset, b.offset, left = a.offset+n*a.Stride(0), b.offset+n*b.Stride(0), left-n
+	}
+	return true, nil
 }
 
 // Trace returns the sum of a matrix's diagonal.

@@ -66,6 +66,11 @@ type tile struct {
 	rowStride, colStride int
 }
 
+// column returns the address of element i of the first row.
+func (t tile) column(i int, typ Type) unsafe.Pointer {
+	return unsafe.Add(t.first, i*t.colStride*typ.Size())
+}
+
 func (j *job) runTiles(lo, hi int) error {
 	s := borrowScratch()
 	defer s.giveBack()
