@@ -27,7 +27,7 @@ end
 --- Trains on a dataset, which has a method size and an {input, target} at each index.
 function StochasticGradient:train(dataset)
    local order = torch.randperm(dataset:size())
-   local iteration, loss = 0, nil
+   local iteration, loss = 0
    print('# StochasticGradient: training')
    repeat
       iteration = iteration + 1
