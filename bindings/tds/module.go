@@ -1,4 +1,4 @@
-// Package tds is the Lua module tds: Hash, Vec and AtomicCounter, which hold
+// Package tds is the Lua module tds: Hash, Vec, Utf8Buffer and AtomicCounter, which hold
 // data outside the Lua heap and can be shared between threads.
 //
 // A container holds numbers, booleans, strings, and objects of any type in the
@@ -34,6 +34,7 @@ var module = sync.OnceValue(func() vm.Module {
 			hashClass(),
 			vecClass(),
 			counterClass(),
+			utf8BufferClass(),
 		},
 		Init: func(L *lua.LState, _ *luat.State) {
 			L.SetField(preload(L), elemModule.Name, L.NewFunction(elemModule.Open))

@@ -1,0 +1,233 @@
+package dataset
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/wicklua/wick/core/dataset"
+)
+
+// options reads a table of options. It keeps its first error for done, which
+// also refuses any key that nobody asked for, so that a misspelling is noticed.
+type options struct {
+	table *lua.LTable // nil if the script gave none
+	asked []string
+	err   error
+}
+
+func (o *options) get(name string) lua.LValue {
+	if o.table == nil {
+		return lua.LNil
+	}
+	o.asked = append(o.asked, name)
+	return o.table.RawGetString(name)
+}
+
+func (o *options) fail(name, want string) {
+	if o.err == nil {
+		o.err = fmt.Errorf("the option %s must be %s", name, want)
+	}
+}
+
+func (o *options) done() error {
+	if o.table == nil || o.err != nil {
+		return o.err
+	}
+	for key, _ := o.table.Next(lua.LNil); key != lua.LNil; key, _ = o.table.Next(key) {
+		if !slices.Contains(o.asked, lua.LVAsString(key)) {
+			slices.Sort(o.asked)
+			return fmt.Errorf("unknown option %.40q: the options are %s", key.String(), strings.Join(slices.Compact(o.asked), ", "))
+		}
+	}
+	return nil
+}
+
+// choice returns a boolean option, or nil if it is absent.
+func (o *options) choice(name string) *bool {
+	switch v := o.get(name).(type) {
+	case lua.LBool:
+		return new(bool(v))
+	case *lua.LNilType:
+	default:
+		o.fail(name, "true or false")
+	}
+	return nil
+}
+
+func (o *options) flag(name string, fallback bool) bool {
+	if choice := o.choice(name); choice != nil {
+		return *choice
+	}
+	return fallback
+}
+
+func (o *options) text(name string) string {
+	v := o.get(name)
+	if v != lua.LNil && v.Type() != lua.LTString {
+		o.fail(name, "a string")
+	}
+	return lua.LVAsString(v)
+}
+
+// character returns an option that is one of the allowed bytes, or 0 if it is absent.
+func (o *options) character(name, allowed string) byte {
+	text := o.text(name)
+	if text == "" {
+		return 0
+	}
+	if len(text) > 1 || !strings.Contains(allowed, text) {
+		o.fail(name, fmt.Sprintf("one of the characters %q", allowed))
+	}
+	return text[0]
+}
+
+func whole(v lua.LValue) (int, bool) {
+	n, ok := v.(lua.LNumber)
+	f := float64(n)
+	return int(max(min(f, 1<<53), -1<<53)), ok && f == math.Trunc(f)
+}
+
+// count returns an integer option, which may not be below least.
+func (o *options) count(name string, least, fallback int) int {
+	v := o.get(name)
+	if v == lua.LNil {
+		return fallback
+	}
+	n, ok := whole(v)
+	if !ok || n < least {
+		o.fail(name, fmt.Sprintf("an integer of at least %d", least))
+	}
+	return n
+}
+
+// sizes returns a list of sizes, or nil if it is absent.
+func (o *options) sizes(name string) []int {
+	v := o.get(name)
+	list, ok := v.(*lua.LTable)
+	if !ok {
+		if v != lua.LNil {
+			o.fail(name, "a list of integers")
+		}
+		return nil
+	}
+	sizes := make([]int, list.Len())
+	for i := range sizes {
+		if sizes[i], ok = whole(list.RawGetInt(i + 1)); !ok || sizes[i] < 0 {
+			o.fail(name, "a list of integers")
+		}
+	}
+	return sizes
+}
+
+// names returns an option that is a name or a list of them.
+func (o *options) names(name string) []string {
+	v := o.get(name)
+	if v == lua.LNil {
+		return nil
+	}
+	names, err := namesOf(v)
+	if err != nil {
+		o.fail(name, "a list of field names")
+	}
+	return names
+}
+
+func namesOf(v lua.LValue) ([]string, error) {
+	if name, ok := v.(lua.LString); ok {
+		return []string{string(name)}, nil
+	}
+	list, ok := v.(*lua.LTable)
+	if !ok || !isList(list) {
+		return nil, fmt.Errorf("a list of field names expected, got %s", v.Type())
+	}
+	names := make([]string, list.Len())
+	for i := range names {
+		name, ok := list.RawGetInt(i + 1).(lua.LString)
+		if !ok {
+			return nil, fmt.Errorf("name %d is a %s, not a string", i+1, list.RawGetInt(i+1).Type())
+		}
+		names[i] = string(name)
+	}
+	return names, nil
+}
+
+// isList reports whether a table has the key 1, or else no key at all.
+func isList(table *lua.LTable) bool {
+	key, _ := table.Next(lua.LNil)
+	return key == lua.LNil || table.Len() > 0
+}
+
+// byField visits an option that is a table from field names to values.
+func (o *options) byField(name, want string, visit func(field string, value lua.LValue) bool) {
+	v := o.get(name)
+	table, ok := v.(*lua.LTable)
+	if ok {
+		table.ForEach(func(key, value lua.LValue) { ok = ok && key.Type() == lua.LTString && visit(key.String(), value) })
+	}
+	if !ok && v != lua.LNil {
+		o.fail(name, want)
+	}
+}
+
+func (o *options) shard() dataset.Shard {
+	pair := o.sizes("shard")
+	if pair == nil {
+		return dataset.Shard{}
+	}
+	if len(pair) != 2 || pair[0] < 1 || pair[0] > pair[1] {
+		o.fail("shard", "{i, n}, with i from 1 to n")
+		return dataset.Shard{}
+	}
+	return dataset.Shard{Index: pair[0] - 1, Count: pair[1]}
+}
+
+func (o *options) batching() dataset.Batching {
+	return dataset.Batching{Enforce: o.flag("enforce", false), Loop: o.flag("loop", false)}
+}
+
+func (o *options) dialect() dataset.Dialect {
+	return dataset.Dialect{Separator: o.character("separator", ",;\t| :^~\x01\x1f"), Verbatim: o.flag("verbatim", false)}
+}
+
+// reading returns the options that say how records become fields. Prune says
+// that the masks are wanted only where there are nulls.
+func (o *options) reading() (r dataset.ReadOptions, prune bool) {
+	r.Fields, r.Types, r.Fill = o.names("fields"), map[string]dataset.Type{}, map[string]dataset.Fill{}
+	o.byField("types", "a table from field names to types", func(field string, name lua.LValue) bool {
+		typ, err := dataset.ParseType(name.String())
+		if r.Types[field] = typ; o.err == nil {
+			o.err = err
+		}
+		return true
+	})
+	fill := func(field string, value lua.LValue) bool {
+		switch value := value.(type) {
+		case lua.LNumber:
+			r.Fill[field] = dataset.Fill{Number: float64(value)}
+		case lua.LString:
+			r.Fill[field] = dataset.Fill{Text: string(value)}
+		case lua.LBool:
+			if r.Fill[field] = (dataset.Fill{}); value {
+				r.Fill[field] = dataset.Fill{Number: 1}
+			}
+		default:
+			return false
+		}
+		return true
+	}
+	if v := o.get("fill"); v.Type() == lua.LTBool || !fill("", v) {
+		o.byField("fill", "a number, a string, or a table from field names to those", fill)
+	}
+	switch v := o.get("mask"); v {
+	case lua.LFalse:
+	case lua.LTrue, lua.LString("auto"):
+		r.Mask, prune = []string{""}, v != lua.LTrue
+	default:
+		r.Mask = o.names("mask")
+	}
+	return r, prune
+}

@@ -1,0 +1,93 @@
+package dataset
+
+import (
+	"fmt"
+	"iter"
+	"runtime"
+	"sync"
+
+	"github.com/wicklua/wick/core/dataset"
+	"github.com/wicklua/wick/vm/host"
+)
+
+// A puller runs a scan on a goroutine, a batch at a time as it is asked. A loop
+// that ends early says nothing, so the scan is also stopped, and its file
+// closed, when the puller is collected or the VM is closed. iter.Pull cannot be
+// stopped from the collector's goroutine if its own is locked to a thread.
+type puller struct{ *pulling }
+
+type pulling struct {
+	asked   chan struct{}
+	answers chan answer // closed when the goroutine ends
+	stopped chan struct{}
+	stop    func()
+}
+
+type answer struct {
+	batch *dataset.Dataset
+	err   error
+}
+
+// openScans are those of one VM that have not been stopped.
+type openScans struct{ set sync.Map }
+
+func newPuller(r *host.Runtime, all iter.Seq2[*dataset.Dataset, error]) *puller {
+	open := host.Local(r, func() *openScans {
+		open := new(openScans)
+		r.OnClose(func() {
+			for p := range open.set.Range {
+				p.(*pulling).stop()
+			}
+		})
+		return open
+	})
+	p := &pulling{asked: make(chan struct{}, 1), answers: make(chan answer, 1), stopped: make(chan struct{})}
+	p.stop = sync.OnceFunc(func() {
+		close(p.stopped)
+		for range p.answers {
+		}
+		open.set.Delete(p)
+	})
+	open.set.Store(p, nil)
+	go p.run(all)
+	handle := &puller{p}
+	runtime.AddCleanup(handle, func(p *pulling) { p.stop() }, p)
+	return handle
+}
+
+func (p *pulling) run(all iter.Seq2[*dataset.Dataset, error]) {
+	defer close(p.answers)
+	defer func() {
+		// On the script's own goroutine, the VM would have caught this.
+		if cause := recover(); cause != nil {
+			p.answers <- answer{err: fmt.Errorf("internal error: %v", cause)}
+		}
+	}()
+	wanted := func() bool {
+		select {
+		case <-p.asked:
+			return true
+		case <-p.stopped:
+			return false
+		}
+	}
+	if !wanted() {
+		return
+	}
+	for batch, err := range all {
+		if p.answers <- (answer{batch, err}); !wanted() {
+			return
+		}
+	}
+}
+
+// next returns nil after the last batch.
+func (p *puller) next() (*dataset.Dataset, error) {
+	select {
+	case p.asked <- struct{}{}:
+	default: // the goroutine has ended
+	}
+	a := <-p.answers
+	runtime.KeepAlive(p)
+	return a.batch, a.err
+}

@@ -1,0 +1,335 @@
+package dataset
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+	"math"
+	"strconv"
+	"strings"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/wicklua/wick/bindings/luat"
+	"github.com/wicklua/wick/bindings/sig"
+	"github.com/wicklua/wick/core/dataset"
+	"github.com/wicklua/wick/core/dataset/jsonl"
+	"github.com/wicklua/wick/core/dataset/record"
+	"github.com/wicklua/wick/core/elem"
+	"github.com/wicklua/wick/vm/host"
+)
+
+// null holds dataset.null, which stands for a null where nil would cut a list short.
+type null struct{ value *lua.LUserData }
+
+func nullOf(L *lua.LState) lua.LValue {
+	return host.Local(host.Of(L), func() *null {
+		value, behaviour := L.NewUserData(), L.NewTable()
+		behaviour.RawSetString("__tostring", L.NewFunction(func(L *lua.LState) int {
+			L.Push(lua.LString("null"))
+			return 1
+		}))
+		value.Metatable = behaviour
+		return &null{value}
+	}).value
+}
+
+// A rowReader turns Lua values into tokens.
+type rowReader struct {
+	*luat.State
+	null lua.LValue
+	row  record.Row
+}
+
+func newRowReader(c *sig.Call) *rowReader { return &rowReader{State: c.State, null: nullOf(c.L)} }
+
+func (r *rowReader) value(key []byte, v lua.LValue, depth int) error {
+	if len(r.row) == cap(r.row) {
+		// Tables that share their parts can be far larger as a tree than in memory.
+		const tokenBytes = 80
+		if err := errors.Join(r.Env.Err(), r.Env.Allow(2*len(r.row), tokenBytes)); err != nil {
+			return err
+		}
+	}
+	token := record.Token{Key: key}
+	switch v := v.(type) {
+	case lua.LBool:
+		if token.Kind = record.Bool; v {
+			token.Int = 1
+		}
+	case lua.LNumber:
+		token.Kind, token.Float = record.Float, float64(v)
+		if f := token.Float; f == math.Trunc(f) && math.Abs(f) <= 1<<53 && (f != 0 || !math.Signbit(f)) {
+			token.Kind, token.Int = record.Int, int64(f)
+		}
+	case lua.LString:
+		token.Kind, token.Text = record.Text, []byte(v)
+	case *lua.LTable:
+		return r.table(key, v, depth+1)
+	default:
+		if v != lua.LNil && v != r.null {
+			return r.column(key, v)
+		}
+	}
+	r.row = append(r.row, token)
+	return nil
+}
+
+func (r *rowReader) column(key []byte, v lua.LValue) error {
+	column, err := columnOf(r.State, v)
+	if err != nil {
+		return fmt.Errorf("a record cannot hold a %s", r.Type(v))
+	}
+	r.row, err = record.AppendColumn(r.Env, r.row, key, column)
+	return err
+}
+
+func (r *rowReader) table(key []byte, table *lua.LTable, depth int) error {
+	if depth > dataset.MaxDepth {
+		return fmt.Errorf("tables are nested more than %d deep, or contain themselves", dataset.MaxDepth)
+	}
+	self := len(r.row)
+	r.row = append(r.row, record.Token{Kind: record.Empty, Key: key})
+	for k, v := table.Next(lua.LNil); k != lua.LNil; k, v = table.Next(k) {
+		token := &r.row[self]
+		token.Len++
+		var name []byte
+		switch {
+		case k.Type() == lua.LTString && token.Kind != record.List:
+			token.Kind, name = record.Struct, []byte(k.String())
+		case k.Type() == lua.LTNumber && token.Kind != record.Struct && table.RawGetInt(token.Len) != lua.LNil:
+			token.Kind, v = record.List, table.RawGetInt(token.Len)
+		default:
+			return fmt.Errorf("a table with the key %.40s is neither a list nor a struct (dataset.null marks a gap in a list)", k.String())
+		}
+		if err := r.value(name, v, depth); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// build returns a dataset of n rows. It takes its fields from a model, or else
+// goes through the rows once more to infer them.
+func build(c *sig.Call, n int, options dataset.ReadOptions, model *dataset.Dataset, row func(i int) (record.Row, error)) (*dataset.Dataset, error) {
+	each := func(take func(record.Row) error) error {
+		for i := range n {
+			r, err := row(i)
+			if err == nil {
+				err = errors.Join(c.Env.Err(), take(r))
+			}
+			if err != nil {
+				return fmt.Errorf("record %d: %w", i+1, err)
+			}
+		}
+		return nil
+	}
+	var builder *record.Builder
+	var err error
+	if model != nil {
+		builder, err = record.Like(c.Env, model)
+	} else {
+		shape := record.NewShape(c.Env, options)
+		if err = each(shape.Observe); err == nil {
+			builder, err = shape.Builder()
+		}
+	}
+	if err == nil {
+		err = each(builder.Add)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return builder.Flush()
+}
+
+func fromRecords(c *sig.Call) error {
+	records, o := c.Table(0), options{table: c.Table(1)}
+	model, hasModel := luat.Unwrap[*dataset.Dataset](o.get("like"))
+	var reading dataset.ReadOptions
+	var prune bool
+	if !hasModel {
+		if reading, prune = o.reading(); o.get("like") != lua.LNil {
+			o.fail("like", "a dataset")
+		}
+	}
+	if err := o.done(); err != nil {
+		return err
+	}
+	if !isList(records) {
+		return errors.New("the records must be a list")
+	}
+	reader := newRowReader(c)
+	d, err := build(c, records.Len(), reading, model, func(i int) (record.Row, error) {
+		reader.row = reader.row[:0]
+		err := reader.value(nil, records.RawGetInt(i+1), 0)
+		return reader.row, err
+	})
+	if err == nil && prune {
+		d, err = d.WithoutIdleMasks(c.Env)
+	}
+	return c.ReturnObject(d, err)
+}
+
+// A rowWriter turns tokens into Lua values.
+type rowWriter struct {
+	*luat.State
+	exact bool // whether an integer that a number would round becomes a string
+	bytes int  // about what it has allocated
+}
+
+// records yields each record of d as a table.
+func (w *rowWriter) records(L *lua.LState, d *dataset.Dataset) iter.Seq2[lua.LValue, error] {
+	return func(yield func(lua.LValue, error) bool) {
+		for row, err := range record.Rows(w.Env, d) {
+			var value lua.LValue
+			if err == nil {
+				value, _, err = w.value(L, row)
+			}
+			if !yield(value, err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
+// value returns the first value of row, and the rest.
+func (w *rowWriter) value(L *lua.LState, row record.Row) (_ lua.LValue, rest record.Row, err error) {
+	t, rest := &row[0], row[1:]
+	if w.bytes += 32 + 64*t.Len + len(t.Text); w.bytes > 1<<20 {
+		if err := w.Env.Allow(w.bytes, 1); err != nil {
+			return nil, nil, err
+		}
+		w.bytes = 0
+	}
+	var table *lua.LTable
+	switch t.Kind {
+	case record.Null:
+		return nullOf(L), rest, nil
+	case record.Bool:
+		return lua.LBool(t.Int != 0), rest, nil
+	case record.Int:
+		if w.exact && (t.Int > 1<<53 || t.Int < -1<<53) {
+			return lua.LString(strconv.FormatInt(t.Int, 10)), rest, nil
+		}
+		return w.Number(float64(t.Int)), rest, nil
+	case record.Float:
+		return w.Number(t.Float), rest, nil
+	case record.Text:
+		return lua.LString(t.Text), rest, nil
+	case record.List:
+		table = L.CreateTable(t.Len, 0)
+	default:
+		table = L.CreateTable(0, t.Len)
+	}
+	for range t.Len {
+		member := &rest[0]
+		var value lua.LValue
+		if value, rest, err = w.value(L, rest); err != nil {
+			return nil, nil, err
+		}
+		if t.Kind == record.List {
+			table.Append(value)
+		} else if member.Kind != record.Null {
+			table.RawSetString(string(member.Key), value)
+		}
+	}
+	return table, rest, nil
+}
+
+// at returns record i of d.
+func (w *rowWriter) at(L *lua.LState, d *dataset.Dataset, i int) (value lua.LValue, err error) {
+	one, err := d.Slice(i, i+1)
+	if err != nil {
+		return nil, &dataset.RecordError{Index: int64(i), Records: d.Len()}
+	}
+	for value, err = range w.records(L, one) {
+		break
+	}
+	return value, err
+}
+
+// newRowWriter reads the options in parameter i.
+func newRowWriter(c *sig.Call, i int) (*rowWriter, error) {
+	o := options{table: c.Table(i)}
+	w := &rowWriter{State: c.State, exact: o.flag("exact", false)}
+	return w, o.done()
+}
+
+func oneRecord(c *sig.Call, d *dataset.Dataset) error {
+	w, err := newRowWriter(c, 2)
+	if err != nil {
+		return err
+	}
+	value, err := w.at(c.L, d, c.Int(1))
+	if err != nil {
+		return err
+	}
+	return c.Return(value)
+}
+
+func toRecords(c *sig.Call, d *dataset.Dataset) error {
+	w, err := newRowWriter(c, 1)
+	if err != nil {
+		return err
+	}
+	list := c.L.NewTable()
+	for value, err := range w.records(c.L, d) {
+		if err != nil {
+			return err
+		}
+		list.Append(value)
+	}
+	return c.Return(list)
+}
+
+func getRecord(c *sig.Call, self elem.Object, key lua.LValue) (lua.LValue, error) {
+	if key.Type() != lua.LTNumber {
+		return nil, nil
+	}
+	d := self.(*dataset.Dataset)
+	if i, ok := whole(key); ok && i >= 1 && i <= d.Len() {
+		return (&rowWriter{State: c.State}).at(c.L, d, i-1)
+	}
+	return lua.LNil, nil
+}
+
+func eachRecord(c *sig.Call, d *dataset.Dataset) error {
+	w, i := &rowWriter{State: c.State}, 0
+	return c.Return(c.L.NewFunction(func(L *lua.LState) int {
+		if i >= d.Len() {
+			return 0
+		}
+		value, err := w.at(L, d, i)
+		if err != nil {
+			host.Raise(L, err)
+		}
+		i++
+		L.Push(lua.LNumber(i))
+		L.Push(value)
+		return 2
+	}))
+}
+
+func toJSON(c *sig.Call, d *dataset.Dataset) error {
+	out := allowedText{state: c.State}
+	if err := jsonl.Format().Write(c.Env, &out, d.Snapshot(), dataset.WriteOptions{}); err != nil {
+		return err
+	}
+	return c.ReturnString(out.text.String())
+}
+
+// allowedText gathers text within the VM's allowance.
+type allowedText struct {
+	state *luat.State
+	text  strings.Builder
+}
+
+func (a *allowedText) Write(p []byte) (int, error) {
+	if size := a.text.Len() + len(p); size > a.text.Cap() {
+		if err := a.state.Env.Allow(size, 2); err != nil {
+			return 0, err
+		}
+	}
+	return a.text.Write(p)
+}
