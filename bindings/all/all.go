@@ -7,6 +7,7 @@ package all
 import (
 	"github.com/wicklua/wick/bindings/bit32"
 	"github.com/wicklua/wick/bindings/cjson"
+	"github.com/wicklua/wick/bindings/dataset"
 	"github.com/wicklua/wick/bindings/ffi"
 	"github.com/wicklua/wick/bindings/lfs"
 	"github.com/wicklua/wick/bindings/md5"
@@ -26,6 +27,7 @@ func Modules() []vm.Module {
 	return []vm.Module{
 		torch.Module(),
 		tds.Module(),
+		dataset.Module(),
 		threads.Module(),
 		nn.Module(),
 		optim.Module(),

@@ -31,7 +31,9 @@ func datasetClass() sig.Class {
 			method("nulls", self, "Returns a table from each field that has a mask to its number of nulls.", nulls),
 			method("select", self+" names:string|table", "Returns a view of the given fields and all that is under them.", selectFields),
 			method("narrow", self+" first:index count:int", "Returns a view of count records from first on.",
-				func(c *sig.Call, d *dataset.Dataset) error { return c.ReturnObject(d.Slice(c.Int(1), c.Int(1)+c.Int(2))) }),
+				func(c *sig.Call, d *dataset.Dataset) error {
+					return c.ReturnObject(d.Slice(c.Int(1), c.Int(1)+c.Int(2)))
+				}),
 			method("take", self+" indices:Tensor|table", "Returns a copy of the records at the given indices, which may repeat.", take),
 			method("clone", self, "Returns a copy that shares no memory.",
 				func(c *sig.Call, d *dataset.Dataset) error { return c.ReturnObject(dataset.Concat(c.Env, d)) }),
