@@ -80,12 +80,16 @@ type laneJob struct {
 	length, stride int // of a lane
 	out            region
 	where          []int64
-	width          int  // lanes in a block, or 0 to go one by one
-	turns          bool // a block is of short rows, and is transposed first
+	width          int // lanes in a block, or 0 to go one by one
 }
 
-// shortLane is the length below which a lane does not pay for a reduction of its own.
-const shortLane = 64
+const (
+	// shortLane is the length below which a lane does not pay for a reduction of its own.
+	shortLane = 64
+
+	// bandLen is how many elements of a block are gathered at a time.
+	bandLen = 2 * chunkLen
+)
 
 func (r reduction) run(env *work.Env, out, where, x *Tensor, d int) error {
 	var in, result operand
@@ -104,12 +108,11 @@ func (r reduction) run(env *work.Env, out, where, x *Tensor, d int) error {
 	}
 	units, weight := lanes, j.length
 	neighbours, spacing := j.starts.sizes()[j.starts.dim-1], j.starts.strides()[j.starts.dim-1]
-	j.turns = j.stride == 1 && spacing > 1 && j.length < shortLane
-	if r.kind <= foldSquares && neighbours >= shortRun && (spacing < j.stride || j.length < 2*shortRun || j.turns) {
+	if r.kind <= foldSquares && neighbours >= shortRun && (spacing < j.stride || j.length < shortLane) {
 		// A lane's result does not depend on the width, so that may follow the cores.
 		j.width = min(neighbours, chunkLen)
-		if j.turns {
-			j.width = min(j.width, 2*chunkLen/j.length)
+		if spacing > j.stride {
+			j.width = min(j.width, bandLen/j.length)
 		}
 		if in.count() > grain && lanes == neighbours {
 			j.width = min(j.width, max(ceilDiv(lanes, env.Workers()), 2*tileSide))
@@ -206,29 +209,25 @@ func (j *laneJob) runBlock(s *scratch, block int) error {
 	}
 
 	totals, centers := s.buffer(1), s.buffer(2)
+	clear(s[1][:n])
 	clear(s[2][:n])
 	if j.centered {
-		if err := j.eachRow(s, lane, n, func(_ int, row unsafe.Pointer) { kernel.AddRow(typ, centers, row, n) }); err != nil {
+		if err := j.addRows(s, centers, lane, n); err != nil {
 			return err
 		}
 		means := unsafe.Slice((*float64)(centers), n)
 		kernel.Apply(kernel.OpDivScalar, means, means, nil, nil, float64(j.length), 0)
 	}
-	var identity kernel.Value
-	if j.kind == foldProduct {
-		identity = kernel.ValueOf(typ.Wide(), Integer(1))
+	var err error
+	switch j.kind {
+	case foldSum:
+		err = j.addRows(s, totals, lane, n)
+	case foldProduct:
+		kernel.Lookup(kernel.OpFill, typ.Wide())(totals, nil, nil, nil, n, kernel.ValueOf(typ.Wide(), Integer(1)), 0)
+		err = j.eachRow(s, lane, n, func(_ int, row unsafe.Pointer) { kernel.MulRow(typ, totals, row, n) })
+	default:
+		err = j.eachRow(s, lane, n, func(_ int, row unsafe.Pointer) { kernel.AddSquaresRow(typ, totals, centers, row, n) })
 	}
-	kernel.Lookup(kernel.OpFill, typ.Wide())(totals, nil, nil, nil, n, identity, 0)
-	err := j.eachRow(s, lane, n, func(_ int, row unsafe.Pointer) {
-		switch j.kind {
-		case foldSum:
-			kernel.AddRow(typ, totals, row, n)
-		case foldProduct:
-			kernel.MulRow(typ, totals, row, n)
-		default:
-			kernel.AddSquaresRow(typ, totals, centers, row, n)
-		}
-	})
 	if !j.isPlain() {
 		j.finishAll(unsafe.Slice((*float64)(totals), n))
 	}
@@ -236,20 +235,38 @@ func (j *laneJob) runBlock(s *scratch, block int) error {
 	return err
 }
 
+func (j *laneJob) addRows(s *scratch, totals unsafe.Pointer, lane, n int) error {
+	return j.eachBand(s, lane, n, func(_, rows int, band tile) {
+		kernel.AddRows(j.in.typ.raw(), totals, band.first, n, rows, band.rowStride)
+	})
+}
+
 // eachRow visits element i of n neighbouring lanes, for each i.
 func (j *laneJob) eachRow(s *scratch, lane, n int, visit func(i int, row unsafe.Pointer)) error {
-	start, spacing := j.starts.position(lane), j.starts.strides()[j.starts.dim-1]
-	if j.turns {
-		kernel.Transpose(j.in.typ.raw(), s.buffer(0), n, j.in.at(start), spacing, j.length, n)
-		for i := range j.length {
-			visit(i, unsafe.Add(s.buffer(0), i*n*j.in.typ.Size()))
+	return j.eachBand(s, lane, n, func(first, rows int, band tile) {
+		for i := range rows {
+			visit(first+i, unsafe.Add(band.first, i*band.rowStride*j.in.typ.Size()))
 		}
-		return nil
+	})
+}
+
+// eachBand visits the rows of n neighbouring lanes, several at a time. Each row
+// of a band is contiguous.
+func (j *laneJob) eachBand(s *scratch, lane, n int, visit func(first, rows int, band tile)) error {
+	start, spacing := j.starts.position(lane), j.starts.strides()[j.starts.dim-1]
+	height, progress := grain/n, meter{env: j.env}
+	if spacing != 1 {
+		height = bandLen / n
 	}
-	progress := meter{env: j.env}
-	for i := range j.length {
-		visit(i, j.gather(s, start+i*j.stride, spacing, n))
-		if err := progress.spend(n); err != nil {
+	for first := 0; first < j.length; first += height {
+		rows, band := min(height, j.length-first), tile{j.in.at(start + first*j.stride), j.stride, spacing}
+		if spacing != 1 {
+			gathered := tile{s.buffer(0), n, 1}
+			moveTile(j.in.typ, gathered, band, rows, n)
+			band = gathered
+		}
+		visit(first, rows, band)
+		if err := progress.spend(rows * n); err != nil {
 			return err
 		}
 	}

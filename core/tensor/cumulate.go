@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"runtime"
 	"slices"
+	"unsafe"
 
 	"github.com/wicklua/wick/core/kernel"
 	"github.com/wicklua/wick/core/work"
@@ -19,53 +20,55 @@ func cumulate(env *work.Env, dst, x *Tensor, d int, multiply bool) error {
 	if err := cmp.Or(expectReal(x, dst), x.checkDim(d)); err != nil {
 		return err
 	}
+	x, err := Contiguous(env, x)
+	if err != nil {
+		return err
+	}
 	return produce(env, dst, x.Sizes(), []*Tensor{x}, func(out *Tensor) error {
 		return loopsFor(x.typ).accumulate(env, out, x, d, multiply)
 	})
 }
 
 func (typed[T]) accumulate(env *work.Env, out, x *Tensor, d int, multiply bool) error {
-	var to, from laneSet[T]
-	if err := cmp.Or(to.capture(out, d), from.capture(x, d)); err != nil {
+	var to, from array[T]
+	if err := cmp.Or(to.capture(out), from.capture(x)); err != nil {
 		return err
 	}
 	defer to.release()
 	defer from.release()
+	inner := from.part(d+1, from.dim)
 	if x.typ.IsFloat() {
-		return accumulateIn[float64](env, &to, &from, multiply)
+		return accumulateIn[float64](env, to.data, from.data, from.sizes()[d], inner.count(), multiply)
 	}
-	return accumulateIn[int64](env, &to, &from, multiply)
+	return accumulateIn[int64](env, to.data, from.data, from.sizes()[d], inner.count(), multiply)
 }
 
-// accumulateIn keeps the totals in type W. A group of lanes advances a few
-// steps each in turn, so that the columns of a matrix share the rows in cache.
-func accumulateIn[W int64 | float64, T kernel.Real](env *work.Env, to, from *laneSet[T], multiply bool) error {
-	const group = 64
-	steps, lanes := chunkLen, from.starts.count()
-	if to.stride != 1 || from.stride != 1 {
-		steps = shortRun
+// accumulateIn goes down the columns of a stack of matrices, a block of them at
+// a time, with the totals in type W.
+func accumulateIn[W int64 | float64, T kernel.Real](env *work.Env, to, from []T, rows, cols int, multiply bool) error {
+	var identity W
+	if multiply {
+		identity = 1
 	}
-	return inParallel(env, ceilDiv(lanes, group), min(group, lanes)*from.length, func(lo, hi int) error {
-		progress := meter{env: env}
-		var state [group]struct {
-			out, in []T
-			total   W
-		}
-		for first := lo * group; first < min(hi*group, lanes); first += group {
-			active := state[:min(group, lanes-first)]
-			for k := range active {
-				active[k].out, active[k].in, active[k].total = to.lane(first+k), from.lane(first+k), 0
-				if multiply {
-					active[k].total = 1
-				}
+	width := min(cols, chunkLen/4)
+	across, height := ceilDiv(cols, width), grain/width
+	return inParallel(env, len(from)/(rows*cols)*across, rows*width, func(lo, hi int) error {
+		s, progress := borrowScratch(), meter{env: env}
+		defer s.giveBack()
+		for block := lo; block < hi; block++ {
+			col := block % across * width
+			totals := unsafe.Slice((*W)(s.buffer(0)), min(width, cols-col))
+			for k := range totals {
+				totals[k] = identity
 			}
-			for start := 0; start < from.length; start += steps {
-				n := min(steps, from.length-start)
-				for k := range active {
-					a := &active[k]
-					a.total = advance(a.total, a.out[start*to.stride:], to.stride, a.in[start*from.stride:], from.stride, n, multiply)
+			for row := 0; row < rows; row += height {
+				at, n := (block/across*rows+row)*cols+col, min(height, rows-row)
+				if cols == 1 {
+					totals[0] = advanceRun(totals[0], to[at:][:n], from[at:], multiply)
+				} else {
+					advanceRows(totals, to[at:], from[at:], n, cols, multiply)
 				}
-				if err := progress.spend(n * len(active)); err != nil {
+				if err := progress.spend(n * len(totals)); err != nil {
 					return err
 				}
 			}
@@ -74,16 +77,30 @@ func accumulateIn[W int64 | float64, T kernel.Real](env *work.Env, to, from *lan
 	})
 }
 
-func advance[W int64 | float64, T kernel.Real](total W, out []T, outStride int, in []T, inStride, n int, multiply bool) W {
-	for i := range n {
+func advanceRun[W int64 | float64, T kernel.Real](total W, out, in []T, multiply bool) W {
+	for i, v := range in[:len(out)] {
 		if multiply {
-			total *= W(in[i*inStride])
+			total *= W(v)
 		} else {
-			total += W(in[i*inStride])
+			total += W(v)
 		}
-		out[i*outStride] = T(total)
+		out[i] = T(total)
 	}
 	return total
+}
+
+func advanceRows[W int64 | float64, T kernel.Real](totals []W, out, in []T, rows, stride int, multiply bool) {
+	for row := range rows {
+		results := out[row*stride:][:len(totals)]
+		for k, v := range in[row*stride:][:len(totals)] {
+			if multiply {
+				totals[k] *= W(v)
+			} else {
+				totals[k] += W(v)
+			}
+			results[k] = T(totals[k])
+		}
+	}
 }
 
 // Cross sets dst to the cross products of x and y along dimension d, which has

@@ -33,6 +33,10 @@ func largeCases() map[string]largeCase {
 		reversed[i%rows] = int64(rows - i%rows)
 	}
 	x, m, sorted := tensor.From(values, rows, cols), model{[]int{rows, cols}, values}, slices.Sorted(slices.Values(values))
+	running := slices.Clone(values)
+	for i := cols; i < len(running); i++ {
+		running[i] += running[i-cols]
+	}
 	turned, where := must(x.Transpose(0, 1)), func() *tensor.Tensor { return tensor.Empty(tensor.Long) }
 	return map[string]largeCase{
 		"add": {
@@ -53,6 +57,9 @@ func largeCases() map[string]largeCase {
 		"variance of rows": {
 			func(env *work.Env, dst *tensor.Tensor) error { return tensor.Var(env, dst, x, 1, false) },
 			func(i int) float64 { return variance(values[i*cols:][:cols]) }},
+		"running sums": {
+			func(env *work.Env, dst *tensor.Tensor) error { return tensor.CumSum(env, dst, x, 0) },
+			func(i int) float64 { return running[i] }},
 		"sort": {
 			func(env *work.Env, dst *tensor.Tensor) error {
 				return tensor.Sort(env, dst, where(), tensor.From(values), 0, false)

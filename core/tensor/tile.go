@@ -6,8 +6,13 @@ import (
 	"github.com/wicklua/wick/core/kernel"
 )
 
-// shortRun is the length below which a run does not pay for a kernel call.
-const shortRun = 8
+const (
+	// shortRun is the length below which a run does not pay for a kernel call.
+	shortRun = 8
+
+	// narrowestTranspose is the fewest rows and columns that pay for a transposition.
+	narrowestTranspose = 3
+)
 
 // tiling cuts the last two dimensions of a job, its rows and columns, into tiles.
 type tiling struct {
@@ -132,7 +137,7 @@ func (j *job) runTile(s *scratch, tiles *[maxOperands]tile, rows, cols int) erro
 
 // moveTile copies src to dst.
 func moveTile(typ Type, dst, src tile, rows, cols int) {
-	if dst.colStride == 1 && src.rowStride == 1 && src.colStride > 1 && min(rows, cols) >= shortRun {
+	if dst.colStride == 1 && src.rowStride == 1 && src.colStride > 1 && min(rows, cols) >= narrowestTranspose {
 		kernel.Transpose(typ.raw(), dst.first, dst.rowStride, src.first, src.colStride, rows, cols)
 		return
 	}
