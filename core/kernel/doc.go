@@ -4,8 +4,8 @@
 // # Two ways in
 //
 // Code that knows its element type calls the generic functions on slices:
-// [Axpy], [Dot], [Scale], [Exp], [Log], [Tanh], [Sigmoid], [Gemm] and [Gemv].
-// They check their bounds.
+// [Axpy], [Dot], [Scale], [Exp], [Log], [Tanh], [Sigmoid], [Gemm], [Gemv]
+// and [Correlate]. They check their bounds.
 //
 // A driver that learns the element type at run time passes a [Type], pointers
 // and a count. [Lookup] gives the [Loop] of an element-wise [Op]; [Convert],

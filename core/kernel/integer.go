@@ -73,19 +73,21 @@ func remainderInteger[T integer](x, y T) (T, bool) {
 	return r, ok
 }
 
-// leftOver returns the loop of OpFmodScalar or, if floored, of OpRemainderScalar.
-func leftOver[T integer](floored bool) Loop {
-	return func(dst, x, _, _ pointer, n int, a, _ Value) bool {
-		out, xs, v := run[T](dst, n), run[T](x, n), unpack[T](a)
-		if v == 0 {
-			return false
-		}
-		for i := range out {
-			r := xs[i] % v
-			out[i] = r + v*T(truth(floored)&truth(r != 0)&truth(r^v < 0))
-		}
-		return true
+func fmodScalar[T integer](dst, x, _, _ pointer, n int, a, _ Value) bool {
+	out, xs, v := run[T](dst, n), run[T](x, n), unpack[T](a)
+	for i := 0; i < n && v != 0; i++ {
+		out[i] = xs[i] % v
 	}
+	return v != 0
+}
+
+func remainderScalar[T integer](dst, x, _, _ pointer, n int, a, _ Value) bool {
+	out, xs, v := run[T](dst, n), run[T](x, n), unpack[T](a)
+	for i := 0; i < n && v != 0; i++ {
+		r := xs[i] % v
+		out[i] = r + v*T(truth(r != 0)&truth(r^v < 0))
+	}
+	return v != 0
 }
 
 // A count that is negative, or beyond the width of T, shifts every bit out.

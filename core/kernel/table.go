@@ -98,7 +98,7 @@ func installInteger[T integer](s *loopSet) {
 	l[OpXor], l[OpXorScalar] = xor[T], xorScalar[T]
 	l[OpFmod], _ = pairwise(fmodInteger[T])
 	l[OpRemainder], _ = pairwise(remainderInteger[T])
-	l[OpFmodScalar], l[OpRemainderScalar] = leftOver[T](false), leftOver[T](true)
+	l[OpFmodScalar], l[OpRemainderScalar] = fmodScalar[T], remainderScalar[T]
 	l[OpShiftLeft], _ = pairwise(shiftLeftInteger[T])
 	l[OpShiftRight], _ = pairwise(shiftRightInteger[T])
 	l[OpShiftLeftScalar] = via(&l[OpMulScalar], func(count T) T { return 1 << uint64(count) })
