@@ -66,6 +66,9 @@ func (a *arena) add(env *work.Env, s string) (int, error) {
 // text returns the string at a place.
 func (a *arena) text(place int) string {
 	record := a.chunks[place>>chunkBits][place&(maxChunk-1):]
+	if length := record[0]; length < 0x80 { // a uvarint of one byte
+		return unsafe.String(unsafe.SliceData(record[1:]), length)
+	}
 	length, start := binary.Uvarint(record)
 	return unsafe.String(unsafe.SliceData(record[start:]), length)
 }

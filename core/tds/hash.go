@@ -6,9 +6,11 @@ import (
 	"hash/maphash"
 	"math"
 	"math/bits"
+	"math/rand/v2"
 	"sync"
 
 	"github.com/wicklua/wick/core/elem"
+	"github.com/wicklua/wick/core/internal/hugepage"
 	"github.com/wicklua/wick/core/work"
 )
 
@@ -45,6 +47,7 @@ type Hash struct {
 	era     *era   // set while a cursor may hold positions in entries
 	blind   uint64 // bits to clear in every hash; tests force collisions with it
 	seed    maphash.Seed
+	salt    uint64 // the seed for numbers
 }
 
 const (
@@ -130,9 +133,17 @@ func (h *Hash) hash(key elem.Value) uint64 {
 	case elem.ObjectKind:
 		hash = maphash.Comparable(h.seed, key.Object())
 	default:
-		hash = maphash.Comparable(h.seed, uint64(plainKey(key)))
+		hash = fold(fold(uint64(plainKey(key)) ^ h.salt))
 	}
 	return hash &^ h.blind
+}
+
+// fold mixes the bits of x. Twice is enough for floats, whose low bits are
+// mostly zero, and takes a fraction of the time of package maphash.
+func fold(x uint64) uint64 {
+	const goldenRatio = 0x9E3779B97F4A7C15
+	high, low := bits.Mul64(x, goldenRatio)
+	return high ^ low
 }
 
 // plainKey returns the cell of a boolean or number key. As in Lua, 0 and -0
@@ -245,8 +256,9 @@ func (h *Hash) rebuild(env *work.Env, n int) error {
 	if err != nil {
 		return err
 	}
+	hugepage.Prefer(index)
 	if h.index == nil {
-		h.seed = maphash.MakeSeed()
+		h.seed, h.salt = maphash.MakeSeed(), rand.Uint64()
 	}
 	if h.count < h.entries.len {
 		h.endEra()

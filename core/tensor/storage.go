@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 	"unsafe"
 
+	"github.com/wicklua/wick/core/internal/hugepage"
 	"github.com/wicklua/wick/core/work"
 )
 
@@ -62,7 +63,7 @@ func allocate(env *work.Env, typ Type, n int) (unsafe.Pointer, error) {
 		return nil, err
 	}
 	data := unsafe.Pointer(unsafe.SliceData(make([]uint64, (n*typ.Size()+7)/8)))
-	preferHugePages(unsafe.Slice((*byte)(data), n*typ.Size()))
+	hugepage.Prefer(unsafe.Slice((*byte)(data), n*typ.Size()))
 	return data, nil
 }
 

@@ -1,4 +1,4 @@
-package tensor
+package hugepage
 
 import (
 	"syscall"
@@ -7,10 +7,7 @@ import (
 
 const hugePage = 2 << 20
 
-// preferHugePages asks for large pages under a large array. They take far fewer
-// faults to fill, and keep a strided or random walk within the processor's
-// table of pages.
-func preferHugePages(memory []byte) {
+func advise(memory []byte) {
 	if len(memory) < 2*hugePage {
 		return
 	}

@@ -1,0 +1,6 @@
+//go:build !linux
+
+package hugepage
+
+// advise has no means to ask on this system.
+func advise([]byte) {}
