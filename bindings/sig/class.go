@@ -33,6 +33,10 @@ type Class struct {
 	// Set, if set, performs self[key] = value.
 	Set func(c *Call, self elem.Object, key, value lua.LValue) error
 
+	// Finish, if set, may add to a VM's metatable what the fields above cannot
+	// say. It must run no Lua code.
+	Finish func(L *lua.LState, state *luat.State, metatable *lua.LTable)
+
 	// Type, if set, joins the VM's registry, so that instances can be kept in
 	// containers, saved and sent to threads.
 	Type *elem.Type
@@ -107,6 +111,9 @@ func (c *class) build(L *lua.LState, r *runtime, name string, t tensor.Type, sha
 	}
 	if c.Set != nil {
 		c.installSet(L, r, metatable)
+	}
+	if c.Finish != nil {
+		c.Finish(L, r.state, metatable)
 	}
 	if c.new == nil {
 		return nil

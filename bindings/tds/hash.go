@@ -1,11 +1,16 @@
 package tds
 
 import (
+	"errors"
+
 	lua "github.com/yuin/gopher-lua"
 
+	"github.com/wicklua/wick/bindings/internal/stored"
+	"github.com/wicklua/wick/bindings/luat"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/elem"
 	"github.com/wicklua/wick/core/tds"
+	"github.com/wicklua/wick/vm/host"
 )
 
 func hashClass() sig.Class {
@@ -32,32 +37,55 @@ func hashClass() sig.Class {
 				}))},
 			{Name: "__tostring__", Doc: "Returns the size and the first 20 pairs as text.", Forms: form("h:tds.Hash", on(returnText))},
 		},
-		Get:  getPair,
-		Set:  setPair,
-		Type: new(tds.HashType()),
+		Finish: installIndexing,
+		Type:   new(tds.HashType()),
 	}
 }
 
-// getPair always answers: every key of a Hash is data, so it has no methods.
-func getPair(c *sig.Call, self elem.Object, key lua.LValue) (lua.LValue, error) {
-	k, err := fromLua(c, key)
-	switch {
-	case err != nil:
-		return nil, err
-	case k.IsNil():
-		return nil, tds.ErrNilKey
+// installIndexing makes h[k] go straight to the Hash. Every key is data, so
+// there is no method to look for, and this is the hottest path in most programs.
+func installIndexing(L *lua.LState, state *luat.State, metatable *lua.LTable) {
+	converter := stored.Of(state)
+	argument := func(L *lua.LState, i int) elem.Value {
+		switch v := L.Get(i).(type) {
+		case lua.LNumber:
+			return elem.Number(float64(v))
+		case lua.LString:
+			return elem.String(string(v))
+		}
+		value, err := converter.FromLua(L, L.Get(i))
+		if err != nil {
+			host.Raise(L, err)
+		}
+		return value
 	}
-	return toLua(c, self.(*tds.Hash).Get(k))
+	metatable.RawSetString("__index", L.NewFunction(func(L *lua.LState) int {
+		h, key := indexed(L), argument(L, 2)
+		if key.IsNil() {
+			host.Raise(L, tds.ErrNilKey)
+		}
+		value, err := converter.ToLua(L, h.Get(key))
+		if err != nil {
+			host.Raise(L, err)
+		}
+		L.Push(value)
+		return 1
+	}))
+	metatable.RawSetString("__newindex", L.NewFunction(func(L *lua.LState) int {
+		if err := indexed(L).Set(state.Env, argument(L, 2), argument(L, 3)); err != nil {
+			host.Raise(L, err)
+		}
+		return 0
+	}))
 }
 
-func setPair(c *sig.Call, self elem.Object, key, value lua.LValue) error {
-	k, err := fromLua(c, key)
-	if err != nil {
-		return err
+// indexed returns the first argument of a metamethod.
+func indexed(L *lua.LState) *tds.Hash {
+	if userdata, ok := L.Get(1).(*lua.LUserData); ok {
+		if h, ok := userdata.Value.(*tds.Hash); ok {
+			return h
+		}
 	}
-	v, err := fromLua(c, value)
-	if err != nil {
-		return err
-	}
-	return self.(*tds.Hash).Set(c.Env, k, v)
+	host.Raise(L, errors.New("a table cannot stand for a tds.Hash"))
+	return nil
 }

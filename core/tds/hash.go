@@ -71,12 +71,14 @@ func (h *Hash) Len() int {
 
 // Get returns the value of key, or nil. It does not allocate.
 func (h *Hash) Get(key elem.Value) elem.Value {
+	var k sought
+	k.describe(key)
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if h.count == 0 || key.IsNil() {
+	if h.count == 0 {
 		return elem.Value{}
 	}
-	if _, e := h.find(key, h.hash(key)); e != nil {
+	if _, e := h.find(&k, h.hash(&k)); e != nil {
 		return h.store.value(e.value)
 	}
 	return elem.Value{}
@@ -85,10 +87,11 @@ func (h *Hash) Get(key elem.Value) elem.Value {
 // Set gives key a value, or deletes key if the value is nil. After an error
 // the Hash holds what it held before.
 func (h *Hash) Set(env *work.Env, key, value elem.Value) error {
-	switch {
-	case key.IsNil():
+	var k sought
+	switch k.describe(key); k.cell {
+	case nilCell:
 		return ErrNilKey
-	case math.IsNaN(key.Number()):
+	case nanCell:
 		return ErrNaNKey
 	}
 	h.mu.Lock()
@@ -101,13 +104,13 @@ func (h *Hash) Set(env *work.Env, key, value elem.Value) error {
 			return err
 		}
 	}
-	hash := h.hash(key)
-	slot, e := h.find(key, hash)
+	hash := h.hash(&k)
+	slot, e := h.find(&k, hash)
 	switch {
 	case e == nil && value.IsNil():
 		return nil
 	case e == nil:
-		return h.insert(env, slot, hash, key, value)
+		return h.insert(env, slot, hash, &k, value)
 	}
 
 	fresh, err := h.store.put(env, value)
@@ -125,40 +128,6 @@ func (h *Hash) Set(env *work.Env, key, value elem.Value) error {
 	return nil
 }
 
-func (h *Hash) hash(key elem.Value) uint64 {
-	var hash uint64
-	switch key.Kind() {
-	case elem.StringKind:
-		hash = maphash.String(h.seed, key.Text())
-	case elem.ObjectKind:
-		hash = maphash.Comparable(h.seed, key.Object())
-	default:
-		hash = fold(fold(uint64(plainKey(key)) ^ h.salt))
-	}
-	return hash &^ h.blind
-}
-
-// fold mixes the bits of x. Twice is enough for floats, whose low bits are
-// mostly zero, and takes a fraction of the time of package maphash.
-func fold(x uint64) uint64 {
-	const goldenRatio = 0x9E3779B97F4A7C15
-	high, low := bits.Mul64(x, goldenRatio)
-	return high ^ low
-}
-
-// plainKey returns the cell of a boolean or number key. As in Lua, 0 and -0
-// are one key.
-func plainKey(key elem.Value) cell {
-	switch {
-	case key.Kind() == elem.BoolKind:
-		return boolCell(key.Bool())
-	case key.Number() == 0:
-		return numberCell(0)
-	default:
-		return numberCell(key.Number())
-	}
-}
-
 // probe returns the first slot to try for a hash, the tag that it has there,
 // and the mask of the bits that number slots and entries.
 func (h *Hash) probe(hash uint64) (slot, tag, mask uint32) {
@@ -168,7 +137,7 @@ func (h *Hash) probe(hash uint64) (slot, tag, mask uint32) {
 
 // find returns the slot and entry of key. If key is absent, it returns no
 // entry, and the slot where key belongs.
-func (h *Hash) find(key elem.Value, hash uint64) (uint32, *entry) {
+func (h *Hash) find(k *sought, hash uint64) (uint32, *entry) {
 	slot, tag, mask := h.probe(hash)
 	reusable := -1
 	for ; ; slot = (slot + 1) & mask {
@@ -182,26 +151,15 @@ func (h *Hash) find(key elem.Value, hash uint64) (uint32, *entry) {
 				reusable = int(slot)
 			}
 		case held&^mask == tag:
-			if e := h.entries.at(int(held&mask) - 1); h.matches(e.key, key) {
+			if e := h.entries.at(int(held&mask) - 1); h.matches(e.key, k) {
 				return slot, e
 			}
 		}
 	}
 }
 
-func (h *Hash) matches(c cell, key elem.Value) bool {
-	switch key.Kind() {
-	case elem.StringKind:
-		return c.isString() && h.store.strings.text(c.payload()) == key.Text()
-	case elem.ObjectKind:
-		return c.isObject() && h.store.objects[c.payload()] == key.Object()
-	default:
-		return c == plainKey(key)
-	}
-}
-
 // insert adds a key that find did not find.
-func (h *Hash) insert(env *work.Env, slot uint32, hash uint64, key, value elem.Value) error {
+func (h *Hash) insert(env *work.Env, slot uint32, hash uint64, k *sought, value elem.Value) error {
 	if h.count == MaxHashLen {
 		return fmt.Errorf("a tds.Hash holds at most %d pairs", MaxHashLen)
 	}
@@ -210,12 +168,12 @@ func (h *Hash) insert(env *work.Env, slot uint32, hash uint64, key, value elem.V
 		if err := h.rebuild(env, h.count+h.count/2+1); err != nil {
 			return err
 		}
-		slot, _ = h.find(key, hash)
+		slot, _ = h.find(k, hash)
 	}
 	if err := h.entries.makeRoom(env); err != nil {
 		return err
 	}
-	keyCell, err := h.putKey(env, key)
+	keyCell, err := h.putKey(env, k)
 	if err != nil {
 		return err
 	}
@@ -229,13 +187,6 @@ func (h *Hash) insert(env *work.Env, slot uint32, hash uint64, key, value elem.V
 	h.index[slot] = tag | uint32(h.entries.len)
 	h.count++
 	return nil
-}
-
-func (h *Hash) putKey(env *work.Env, key elem.Value) (cell, error) {
-	if key.Kind() == elem.NumberKind {
-		return plainKey(key), nil
-	}
-	return h.store.put(env, key)
 }
 
 // delete removes an entry whose value is already released.
@@ -269,10 +220,12 @@ func (h *Hash) rebuild(env *work.Env, n int) error {
 
 	// Hashing a batch before placing it lets the cache misses overlap.
 	var hashes [64]uint64
+	var k sought
 	for start := 0; start < h.entries.len; start += len(hashes) {
 		batch := hashes[:min(len(hashes), h.entries.len-start)]
 		for i := range batch {
-			batch[i] = h.hash(h.store.value(h.entries.at(start + i).key))
+			h.recall(&k, h.entries.at(start+i).key)
+			batch[i] = h.hash(&k)
 		}
 		for i, hash := range batch {
 			slot, tag, mask := h.probe(hash)

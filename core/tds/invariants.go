@@ -40,8 +40,9 @@ func (h *Hash) check() {
 		e := h.entries.at(i)
 		require(e.deleted() == (e.value == nilCell), "exactly the deleted entries are nil")
 		if !e.deleted() {
-			key := h.store.value(e.key)
-			_, found := h.find(key, h.hash(key))
+			var k sought
+			h.recall(&k, e.key)
+			_, found := h.find(&k, h.hash(&k))
 			require(found == e, "the index finds every entry")
 			require(i >= h.first, "no entry lives before first")
 			live++
