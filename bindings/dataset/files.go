@@ -10,13 +10,15 @@ import (
 	"github.com/wicklua/wick/bindings/internal/progress"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/dataset"
+	"github.com/wicklua/wick/core/dataset/arrow"
 	"github.com/wicklua/wick/core/dataset/csv"
 	"github.com/wicklua/wick/core/dataset/jsonl"
+	"github.com/wicklua/wick/core/dataset/parquet"
 	"github.com/wicklua/wick/vm/host"
 )
 
 func formats() dataset.Formats {
-	return dataset.Formats{dataset.T7(), jsonl.Format(), csv.Format(), csv.TabFormat()}
+	return dataset.Formats{dataset.T7(), parquet.Format(), arrow.Format(), arrow.StreamFormat(), jsonl.Format(), csv.Format(), csv.TabFormat()}
 }
 
 // patience is how long a load may take before it shows a progress bar.

@@ -128,3 +128,12 @@ func Pair(keys, values *Node) *Node {
 	keys.Name, values.Name = "keys", "values"
 	return &Node{Kind: Struct, Len: keys.Len, Children: []*Node{keys, values}}
 }
+
+// Bits packs a bit for each byte, from the lowest, which is set unless that is 0.
+func Bits(bytes []byte) []byte {
+	bits := make([]byte, (len(bytes)+7)/8)
+	for i, b := range bytes {
+		bits[i/8] |= min(b, 1) << (i % 8)
+	}
+	return bits
+}

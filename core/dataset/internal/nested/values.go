@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
+	"math/big"
 	"strconv"
 
 	"github.com/wicklua/wick/core/dataset"
@@ -117,4 +118,15 @@ func (f *Flattener) fill(column dataset.Column, valid []byte, name string, p Pol
 		}
 	}
 	return column, nil
+}
+
+// Decimal returns the double nearest to a fixed-point number, whose digits are a
+// big-endian integer in two's complement.
+func Decimal(digits []byte, scale int32) float64 {
+	var n big.Int
+	if n.SetBytes(digits); len(digits) > 0 && digits[0] >= 0x80 {
+		n.Sub(&n, new(big.Int).Lsh(big.NewInt(1), uint(8*len(digits))))
+	}
+	f, _ := strconv.ParseFloat(n.String()+"e"+strconv.Itoa(-int(scale)), 64) // too large gives an infinity
+	return f
 }
