@@ -92,9 +92,7 @@ for name, kind in pairs{CMaxTable = 'max', CMinTable = 'min'} do
       Module.__init(self)
       self.gradInput = {}
       -- Torch7 needs these to run a save.
-      for _, field in ipairs{'mask', kind .. 'Idx', kind .. 'Vals', kind == 'max' and 'gradMaxVals' or 'gradMinVals'} do
-         self[field] = torch.Tensor()
-      end
+      for _, field in ipairs{'mask', kind .. 'Idx', kind .. 'Vals', 'gradMaxVals'} do self[field] = torch.Tensor() end
    end
 
    function class:updateOutput(input) return fold(self, input, 'c' .. kind) end

@@ -393,5 +393,5 @@ end
 
 function MapTable:__tostring__()
    if not self.module then return torch.type(self) .. ' { }' end
-   return ('%s {\n  %s\n}'):format(torch.type(self), indented(self.module, '       '))
+   return ('%s {\n  %s\n}'):format(torch.type(self), indented(self.module, '      '))
 end

@@ -104,7 +104,8 @@ function WeightNorm:__init(module, outputDim)
    self.weightSize, self.viewOut = weight:size(), byOutput(self, weight):size()
    self.viewIn = torch.LongStorage{outputs, self.otherDims}
    self.v, self.gradV = weight.new(self.viewIn), weight.new(self.viewIn)
-   self.g, self.gradG, self._norm, self._scale = weight.new(), weight.new(outputs), weight.new(outputs), weight.new(outputs)
+   self.g, self.gradG = weight.new(outputs, 1), weight.new(outputs, 1)
+   self._norm, self._scale = weight.new(outputs), weight.new(outputs) -- Torch7 needs these to run a save
    self:resetInit()
 end
 

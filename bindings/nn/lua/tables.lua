@@ -7,15 +7,16 @@ local Module = nn.Module
 local function rearranging(name)
    local class = kit.layer(name)
    class.clearState = kit.letGo
-   function class:__init()
-      Module.__init(self)
-      self.output, self.gradInput = {}, {}
-   end
    function class:type(typeName, cache)
       if typeName then self.output, self.gradInput = {}, {} end
       return Module.type(self, typeName, cache)
    end
-   return class, class.__init
+   return class
+end
+
+local function startEmpty(self)
+   Module.__init(self)
+   self.output, self.gradInput = {}, {}
 end
 
 -- Returns zeros in the nesting and the sizes of model, in the memory of spare where that fits.
@@ -108,7 +109,7 @@ end
 
 function SelectTable:__tostring__() return ('%s(%s)'):format(torch.type(self), self.index) end
 
-local NarrowTable, startEmpty = rearranging('NarrowTable')
+local NarrowTable = rearranging('NarrowTable')
 
 --- Takes length entries of a list, from offset on.
 function NarrowTable:__init(offset, length)
@@ -138,19 +139,24 @@ end
 
 local FlattenTable = rearranging('FlattenTable')
 
+--- Lists the tensors in nested lists, in order.
+function FlattenTable:__init()
+   startEmpty(self)
+   self.input_map = {}
+end
+
 function FlattenTable:updateOutput(input)
    local leaves = {}
-   mapLeaves(kit.expectList(self, input), function(leaf) leaves[#leaves + 1] = leaf end)
+   self.input_map = mapLeaves(kit.expectList(self, input), function(leaf)
+      leaves[#leaves + 1] = leaf
+      return #leaves
+   end)
    self.output = leaves
    return leaves
 end
 
-function FlattenTable:updateGradInput(input, gradOutput)
-   local used = 0
-   self.gradInput = mapLeaves(input, function()
-      used = used + 1
-      return gradOutput[used]
-   end)
+function FlattenTable:updateGradInput(_, gradOutput)
+   self.gradInput = mapLeaves(self.input_map, function(place) return gradOutput[place] end)
    return self.gradInput
 end
 
@@ -166,6 +172,9 @@ local function zipped(lists)
 end
 
 local ZipTable = rearranging('ZipTable')
+
+--- Turns {{a1, a2, ...}, {b1, b2, ...}} into {{a1, b1}, {a2, b2}, ...}.
+function ZipTable:__init() startEmpty(self) end
 
 function ZipTable:updateOutput(input)
    self.output = zipped(kit.expectList(self, input))

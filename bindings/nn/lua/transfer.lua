@@ -22,12 +22,20 @@ local function transfer(name, defaults, loop)
    return class
 end
 
-for _, name in ipairs{'SoftSign', 'Sigmoid', 'LogSigmoid', 'Tanh', 'TanhShrink', 'Abs', 'Exp', 'Log', 'Square',
+for _, name in ipairs{'SoftSign', 'Sigmoid', 'LogSigmoid', 'Tanh', 'Abs', 'Exp', 'Log', 'Square',
    'SoftMax', 'LogSoftMax'} do
    transfer(name)
 end
 transfer('SpatialSoftMax', nil, 'SoftMax')
 transfer('SpatialLogSoftMax', nil, 'LogSoftMax')
+
+local TanhShrink = transfer('TanhShrink')
+
+--- Computes x - tanh(x).
+function TanhShrink:__init()
+   Module.__init(self)
+   self.tanh = nn.Tanh() -- Torch7 needs this to run a save
+end
 
 local Threshold = transfer('Threshold', {threshold = 1e-6, val = 0, inplace = false})
 
