@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/wicklua/wick/vm/internal/bridge"
+	"github.com/wicklua/wick/vm/internal/compile"
 	"github.com/wicklua/wick/vm/internal/engine"
 )
 
@@ -14,7 +15,7 @@ var (
 	// ErrMemory says that an allocation was refused.
 	ErrMemory = engine.ErrMemory
 	// ErrIncomplete marks a syntax error that more source might mend.
-	ErrIncomplete = errors.New("incomplete")
+	ErrIncomplete = compile.ErrIncomplete
 	// ErrClosed is what a VM returns after Close.
 	ErrClosed = errors.New("vm: closed")
 )

@@ -1,6 +1,8 @@
 package vm
 
 import (
+	"strings"
+
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/wicklua/wick/vm/internal/engine"
@@ -17,10 +19,7 @@ type Program struct{ proto *lua.FunctionProto }
 // The error is an [*Error]. If the source merely stops early, it matches
 // [ErrIncomplete].
 func Compile(name, source string) (*Program, error) {
-	if name == "" || name[0] != '=' {
-		name = "@" + name
-	}
-	proto, err := engine.Compile(source, name)
+	proto, err := engine.Compile(source, chunkName(name))
 	if err != nil {
 		return nil, syntaxError(err)
 	}
@@ -29,3 +28,40 @@ func Compile(name, source string) (*Program, error) {
 
 // Function returns the program as a function of the VM that L belongs to.
 func (p *Program) Function(L *lua.LState) *lua.LFunction { return engine.Instantiate(L, p.proto) }
+
+// chunkName returns a name as Lua's load takes it.
+func chunkName(name string) string {
+	if strings.HasPrefix(name, "=") {
+		return name
+	}
+	return "@" + name
+}
+
+// Scope runs a series of chunks as if they were one, so that each sees the
+// top-level locals of those before it. An interactive prompt needs that.
+type Scope struct {
+	vm     *VM
+	locals engine.Scope
+}
+
+// NewScope returns a scope with no locals.
+func (m *VM) NewScope() *Scope { return &Scope{m, engine.Scope{}} }
+
+// Load compiles source into a function for [VM.Call], and fails as [Compile]
+// does. Each local joins the scope when its declaration has run.
+func (s *Scope) Load(name, source string) (*lua.LFunction, error) {
+	fn, err := s.locals.Load(s.vm.State(), source, chunkName(name))
+	if err != nil {
+		return nil, syntaxError(err)
+	}
+	return fn, nil
+}
+
+// Locals returns the variables in the scope, with their present values.
+func (s *Scope) Locals() map[string]lua.LValue {
+	values := make(map[string]lua.LValue, len(s.locals))
+	for name, variable := range s.locals {
+		values[name] = variable.Value()
+	}
+	return values
+}

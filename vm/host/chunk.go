@@ -6,6 +6,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"github.com/wicklua/wick/vm/internal/compile"
 	"github.com/wicklua/wick/vm/internal/engine"
 )
 
@@ -44,12 +45,13 @@ func Instantiate(L *lua.LState, proto *lua.FunctionProto) *lua.LFunction {
 
 // Dump returns a Lua function as string.dump does, without the values of its
 // upvalues.
-func Dump(fn *lua.LFunction) ([]byte, error) {
-	return nil, errors.New("unable to dump given function")
-}
+func Dump(fn *lua.LFunction) ([]byte, error) { return compile.Dump(fn.Proto) }
 
-// Undump loads what [Dump] returned. The function's upvalues are nil, and in
-// the same order as before.
+// Undump loads what [Dump] returned, and gives an error for any other bytes.
+// The function's upvalues are nil, and in the same order as before.
 func Undump(L *lua.LState, data []byte) (*lua.LFunction, error) {
-	return nil, errors.New("cannot load a dumped function")
+	if !compile.IsDump(string(data)) {
+		return nil, errors.New("not a dumped function")
+	}
+	return engine.Load(L, string(data), "")
 }

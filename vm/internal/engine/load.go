@@ -1,20 +1,21 @@
 package engine
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	lua "github.com/yuin/gopher-lua"
-	"github.com/yuin/gopher-lua/parse"
+
+	"github.com/wicklua/wick/vm/internal/compile"
 )
 
-// Compile turns source text into a prototype.
+// bytesPerSourceByte is about how much memory compiling takes.
+const bytesPerSourceByte = 32
+
+// Compile turns source text into a prototype, which any VM may run.
 func Compile(source, name string) (*lua.FunctionProto, error) {
-	name = strings.TrimLeft(name, "=@")
-	chunk, err := parse.Parse(strings.NewReader(source), name)
-	if err != nil {
-		return nil, err
-	}
-	return lua.Compile(chunk, name)
+	return compile.Chunk(source, compile.Options{Name: name, Operators: operators})
 }
 
 // Instantiate returns a function with fresh upvalues, all nil.
@@ -27,11 +28,52 @@ func Instantiate(L *lua.LState, proto *lua.FunctionProto) *lua.LFunction {
 	return fn
 }
 
-// Load compiles a chunk into a function of the VM that L belongs to.
-func Load(L *lua.LState, source, name string) (*lua.LFunction, error) {
-	proto, err := Compile(source, name)
+// Load turns source text or a dump into a function of the VM that L belongs to.
+func Load(L *lua.LState, chunk, name string) (*lua.LFunction, error) {
+	return load(L, chunk, compile.Options{Name: name})
+}
+
+func load(L *lua.LState, chunk string, options compile.Options) (*lua.LFunction, error) {
+	r, translate := Of(L), compile.Chunk
+	if !r.room(int64(len(chunk)) * bytesPerSourceByte) {
+		return nil, ErrMemory
+	}
+	if compile.IsDump(chunk) {
+		translate = compile.Undump
+	}
+	options.Operators, options.Stop = operators, r.Interrupted
+	proto, err := translate(chunk, options)
 	if err != nil {
 		return nil, err
 	}
 	return Instantiate(L, proto), nil
+}
+
+// Scope holds the top-level locals of a series of chunks, by name.
+type Scope map[string]*lua.Upvalue
+
+// Load is like the package's, but the function sees the locals in the scope,
+// and adds its own as it declares them.
+func (scope Scope) Load(L *lua.LState, source, name string) (*lua.LFunction, error) {
+	options := compile.Options{Name: name, Keep: Hidden(func(L *lua.LState) int {
+		closure := L.ToFunction(1)
+		for i, name := range closure.Proto.DbgUpvalues {
+			scope[name] = closure.Upvalues[i]
+		}
+		return 0
+	})}
+	// A function can have only so many upvalues, and a long session has more locals.
+	for word := range strings.FieldsFuncSeq(source, compile.IsSeparator) {
+		if scope[word] != nil && !slices.Contains(options.Outer, word) {
+			options.Outer = append(options.Outer, word)
+		}
+	}
+	fn, err := load(L, source, options)
+	if err != nil {
+		return nil, err
+	}
+	for i, name := range fn.Proto.DbgUpvalues {
+		fn.Upvalues[i] = cmp.Or(scope[name], fn.Upvalues[i])
+	}
+	return fn, nil
 }

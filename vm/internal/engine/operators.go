@@ -2,84 +2,127 @@ package engine
 
 import (
 	"errors"
+	"reflect"
+	"strings"
 
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/wicklua/wick/vm/internal/bytecode"
+	"github.com/wicklua/wick/vm/internal/compile"
 	"github.com/wicklua/wick/vm/internal/number"
 )
 
-func toNumber(v lua.LValue) (float64, bool) {
-	switch v := v.(type) {
-	case lua.LNumber:
-		return float64(v), true
-	case lua.LString:
-		return number.Parse(string(v))
+// operators are what compiled code calls in place of gopher-lua's instructions.
+var operators = &compile.Operators{
+	Concat: Hidden(concat),
+	Mod:    Hidden(operator{"__mod", number.Mod}.call),
+	Pow:    Hidden(operator{"__pow", number.Pow}.call),
+	Clear:  Hidden(clearEntry),
+}
+
+// refuse raises the error for an operator's nth operand.
+func refuse(L *lua.LState, action string, n int) {
+	var variable bytecode.Variable
+	if f, ok := luaCaller(L); ok {
+		variable = bytecode.Describe(f.raw.Fn.Proto, f.pc(), f.instruction().A()+n)
 	}
-	return 0, false
+	Raise(L, errors.New(misuse(action, variable, L.Get(n))))
 }
 
-// StringArithmetic gives strings the metamethods of arithmetic. gopher-lua asks
-// for those before it tries its own reading of numerals, which takes "010" for 8.
-func StringArithmetic(metatable *lua.LTable) {
-	for _, op := range stringOperators {
-		metatable.RawSetString(op.event, Hidden(op.coerce))
-	}
-}
-
-// operator is a binary operator of arithmetic.
-type operator struct {
-	event string
-	apply func(a, b float64) float64
-}
-
-var stringOperators = []operator{
-	{"__add", func(a, b float64) float64 { return a + b }},
-	{"__sub", func(a, b float64) float64 { return a - b }},
-	{"__mul", func(a, b float64) float64 { return a * b }},
-	{"__div", func(a, b float64) float64 { return a / b }},
-	{"__unm", func(a, _ float64) float64 { return -a }},
-}
-
-// coerce applies the operator to two arguments of which one is a string.
-func (op operator) coerce(L *lua.LState) int {
-	if L.GetTop() == 1 {
-		L.Push(L.Get(1))
-	}
+// call applies the operator to its two arguments.
+func (op operator) call(L *lua.LState) int {
 	a, aIsNumber := toNumber(L.Get(1))
 	b, bIsNumber := toNumber(L.Get(2))
-	if aIsNumber && bIsNumber {
-		L.Push(lua.LNumber(op.apply(a, b)))
-		return 1
+	switch {
+	case aIsNumber && bIsNumber:
+		L.Push(Of(L).Number(op.apply(a, b)))
+	case callMetamethod(L, op.event, L.Get(1)) || callMetamethod(L, op.event, L.Get(2)):
+	case aIsNumber:
+		refuse(L, arithmetic, 2)
+	default:
+		refuse(L, arithmetic, 1)
 	}
-	if other := L.Get(2); other.Type() != lua.LTString && callMetamethod(L, op.event, other) {
-		return 1
+	return 1
+}
+
+// concat joins its arguments from the right, each run of strings and numbers at once.
+func concat(L *lua.LState) int {
+	for last := L.GetTop(); last > 1; last = L.GetTop() {
+		first := last + 1
+		for first > 1 && lua.LVCanConvToString(L.Get(first-1)) {
+			first--
+		}
+		switch {
+		case first == 1:
+			L.Push(join(L, first, last))
+			return 1
+		case first < last:
+			L.Replace(first, join(L, first, last))
+			L.SetTop(first)
+		case callMetamethod(L, "__concat", L.Get(last-1)) || callMetamethod(L, "__concat", L.Get(last)):
+		case lua.LVCanConvToString(L.Get(last - 1)):
+			refuse(L, "concatenate", last)
+		default:
+			refuse(L, "concatenate", last-1)
+		}
 	}
-	culprit, operand := L.Get(1), bytecode.Instruction.B
-	if aIsNumber {
-		culprit, operand = L.Get(2), bytecode.Instruction.C
+	return 1
+}
+
+// join returns the strings and numbers from first to last on the stack as one string.
+func join(L *lua.LState, first, last int) lua.LString {
+	var room [256]byte
+	short := room[:0]
+	for i := first; i <= last; i++ {
+		if s, ok := L.Get(i).(lua.LString); !ok {
+			short = number.Append(short, float64(L.Get(i).(lua.LNumber)))
+		} else if len(short)+len(s) <= len(room) {
+			short = append(short, s...)
+		} else {
+			return joinLong(L, first, last)
+		}
 	}
-	if f, ok := luaCaller(L); ok && lua.OP_ADD <= f.instruction().Op() && f.instruction().Op() <= lua.OP_UNM {
-		Raise(L, errors.New(f.blameArithmetic(operand(f.instruction()))))
+	return lua.LString(short)
+}
+
+func joinLong(L *lua.LState, first, last int) lua.LString {
+	parts, size := make([]string, 0, 8), 0
+	for i := first; i <= last; i++ {
+		part, ok := L.Get(i).(lua.LString)
+		if !ok {
+			part = lua.LString(number.Format(float64(L.Get(i).(lua.LNumber))))
+		}
+		parts, size = append(parts, string(part)), size+len(part)
 	}
-	Raise(L, errors.New(misuse(arithmetic, bytecode.Variable{}, culprit)))
+	if err := Of(L).Reserve(int64(size)); err != nil {
+		Raise(L, err)
+	}
+	return lua.LString(strings.Join(parts, ""))
+}
+
+// arrayField is where a table keeps its array part, whose length is not exported.
+var arrayField, _ = reflect.TypeFor[lua.LTable]().FieldByName("array")
+
+// clearEntry is t[k] = nil. It shortens an array that is used as a stack, and
+// never lengthens one to store the nil.
+func clearEntry(L *lua.LState) int {
+	object, key := L.Get(1), L.Get(2)
+	t, isTable := object.(*lua.LTable)
+	n, isNumber := key.(lua.LNumber)
+	switch i := int(n); {
+	case !isTable && L.GetMetaField(object, "__newindex") == lua.LNil:
+		refuse(L, "index", 1)
+	case !isTable || !isNumber || lua.LNumber(i) != n:
+		L.SetTable(object, key, lua.LNil)
+	case t.RawGet(key).Type() == lua.LTNil:
+		if L.GetMetaField(t, "__newindex") != lua.LNil {
+			L.SetTable(t, key, lua.LNil)
+		}
+	// After a gap the array stays: a queue would refill it with nils at each push.
+	case i > 0 && i == reflect.ValueOf(t).Elem().Field(arrayField.Index[0]).Len() && (i == 1 || t.RawGetInt(i-1) != lua.LNil):
+		t.Remove(i)
+	default:
+		t.RawSet(key, lua.LNil)
+	}
 	return 0
-}
-
-// callMetamethod replaces the two values on top of the stack by the result of
-// owner's metamethod, if it has one.
-func callMetamethod(L *lua.LState, event string, owner lua.LValue) bool {
-	method := L.GetMetaField(owner, event)
-	if method == lua.LNil {
-		return false
-	}
-	L.Insert(method, -2)
-	L.Call(2, 1)
-	return true
-}
-
-// luaCaller returns the frame that called the running Go function, if it is Lua's.
-func luaCaller(L *lua.LState) (Frame, bool) {
-	caller := StrandOf(L).top().Parent
-	return Frame{caller, L}, caller != nil && !caller.Fn.IsG
 }

@@ -8,6 +8,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/internal/compile"
 	"github.com/wicklua/wick/vm/internal/engine"
 	"github.com/wicklua/wick/vm/internal/stdlib/args"
 	"github.com/wicklua/wick/vm/internal/stdlib/system"
@@ -50,7 +51,7 @@ func gather(L *lua.LState, reader *lua.LFunction) (string, *engine.Failure) {
 // load returns what load does. The arguments mode and env start at position n.
 func load(L *lua.LState, source, name string, n int) int {
 	kind := "t"
-	if strings.HasPrefix(source, "\x1b") {
+	if compile.IsDump(source) {
 		kind = "b"
 	}
 	if !strings.Contains(args.OptString(L, n, kind), kind) {

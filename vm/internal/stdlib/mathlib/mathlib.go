@@ -6,6 +6,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"github.com/wicklua/wick/vm/internal/number"
 	"github.com/wicklua/wick/vm/internal/stdlib/args"
 )
 
@@ -33,7 +34,7 @@ func Open(L *lua.LState) *lua.LTable {
 		{Name: "max", Forms: "x, ...", Fn: mathMax, Doc: "Returns the greatest of its arguments."},
 		{Name: "min", Forms: "x, ...", Fn: mathMin, Doc: "Returns the least of its arguments."},
 		{Name: "modf", Forms: "x", Fn: mathModf, Doc: "Returns the integral and the fractional part of x."},
-		binary("pow", "x, y", math.Pow, "Returns x to the power y."),
+		binary("pow", "x, y", number.Pow, "Returns x to the power y."),
 		unary("rad", func(x float64) float64 { return x * (math.Pi / 180) }, "Converts degrees to radians."),
 		{Name: "random", Forms: " | n | m, n", Fn: g.random, Doc: "Returns a random number from 0 up to 1, or a random integer from m (or 1) to n."},
 		{Name: "randomseed", Forms: "x", Fn: g.randomseed, Doc: "Restarts math.random's sequence from the seed x."},
