@@ -2,6 +2,7 @@ package host
 
 import (
 	"errors"
+	"fmt"
 
 	lua "github.com/yuin/gopher-lua"
 
@@ -25,6 +26,9 @@ func ToString(L *lua.LState, v lua.LValue) string {
 	}
 	if n, ok := v.(lua.LNumber); ok {
 		return number.Format(float64(n))
+	}
+	if fn, ok := v.(*lua.LFunction); ok && fn.IsG {
+		return fmt.Sprintf("function: builtin: %p", fn) // By this word, Penlight knows LuaJIT's os.execute.
 	}
 	return v.String()
 }

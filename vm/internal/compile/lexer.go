@@ -150,14 +150,14 @@ func (l *lexer) scan() token {
 	return t
 }
 
-// word reads a name or a keyword. The parser decides whether goto is one.
+// word reads a name or a keyword.
 func (l *lexer) word() (kind, string) {
 	start := l.next
 	for isWord(l.peek(0)) {
 		l.next++
 	}
 	switch word := l.source[start:l.next]; word {
-	case "and", "break", "do", "else", "elseif", "end", "false", "for", "function", "if", "in",
+	case "and", "break", "do", "else", "elseif", "end", "false", "for", "function", "goto", "if", "in",
 		"local", "nil", "not", "or", "repeat", "return", "then", "true", "until", "while":
 		return kind(word), ""
 	default:

@@ -147,9 +147,6 @@ type localFunction struct {
 func (p *parser) statement() ast.Stmt {
 	start := p.token.start
 	switch {
-	case p.token.kind == name && p.token.text == "goto" && p.lookAhead() == name:
-		p.advance()
-		return &ast.GotoStmt{Label: p.name()}
 	case p.token.kind == name || p.token.kind == "(":
 		return p.callOrAssignment()
 	case p.accept("local"):
@@ -173,6 +170,8 @@ func (p *parser) statement() ast.Stmt {
 		return &ast.RepeatStmt{Stmts: body, Condition: p.expression()}
 	case p.token.kind == "do":
 		return &ast.DoBlockStmt{Stmts: p.body("do", start)}
+	case p.accept("goto"):
+		return &ast.GotoStmt{Label: p.name()}
 	case p.accept("break"):
 		return &ast.BreakStmt{}
 	case p.accept("::"):

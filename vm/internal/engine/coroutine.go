@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"runtime/debug"
 	"sync"
 
 	lua "github.com/yuin/gopher-lua"
@@ -171,6 +172,7 @@ func (r *Runtime) start(L *lua.LState, c *Coroutine) {
 	base.state.Push(f.body)
 	f.top, f.body = base, nil
 	r.fibers.exited.Go(func() {
+		debug.SetPanicOnFault(true)
 		f.await()
 		returned := false
 		defer func() {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"sync/atomic"
 	"time"
 
@@ -43,6 +44,8 @@ func (r *Runtime) Run(ctx context.Context, brief bool, body func()) {
 	} else {
 		r.poller.steps.Store(r.config.MaxSteps)
 		defer r.stdout.flushLater()
+		// A mapped file that shrinks makes reading it a fault, which would be fatal.
+		defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 		if this.polled {
 			defer r.watchMemory(this)()
 		}

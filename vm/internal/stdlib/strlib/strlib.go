@@ -18,6 +18,7 @@ func Open(L *lua.LState) *lua.LTable {
 	library := args.Library(L, "string", []args.Func{
 		{Name: "byte", Forms: "s [, i [, j]]", Fn: stringByte, Doc: "Returns the codes of the bytes s[i] to s[j]."},
 		{Name: "char", Forms: "...", Fn: stringChar, Doc: "Returns the string of the bytes with the given codes."},
+		{Name: "dump", Forms: "f", Fn: stringDump, Doc: "Returns a Lua function as a string for load, without the values of its upvalues."},
 		{Name: "find", Forms: "s, pattern [, init [, plain]]", Fn: p.find, Doc: "Returns where the first match of pattern starts and ends, and its captures."},
 		{Name: "format", Forms: "format, ...", Fn: stringFormat, Doc: "Formats its arguments as C's printf does."},
 		{Name: "gmatch", Forms: "s, pattern", Fn: p.gmatch, Doc: "Returns an iterator over the captures of each match of pattern."},
@@ -162,4 +163,10 @@ func rewrite(L *lua.LState, fill func(dst []byte, s string, done int)) int {
 		b.AddBytes(dst)
 	}
 	return b.Return()
+}
+
+func stringDump(L *lua.LState) int {
+	dump, err := host.Dump(args.Function(L, 1))
+	args.Check(L, err)
+	return args.Return(L, lua.LString(dump))
 }
