@@ -3,6 +3,7 @@ package sig
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	lua "github.com/yuin/gopher-lua"
@@ -48,13 +49,14 @@ func (b *binding) usage(t tensor.Type) []string {
 	lines := make([]string, len(b.forms))
 	for i, f := range b.forms {
 		callee, params := b.title(t), f.params
-		if b.method && len(params) > 0 {
-			// An optional result in front is no object to call a method on.
-			self := 0
-			for self < len(params)-1 && params[self].optional {
-				self++
+		if b.method {
+			// Neither an optional result in front nor a number is an object to call a method on.
+			self := slices.IndexFunc(params, func(p param) bool { return !p.optional })
+			if self < 0 || params[self].kinds[0].sort == aNumber {
+				callee = strings.Replace(callee, ":", ".", 1)
+			} else {
+				callee, params = params[self].name+":"+b.Name, params[self+1:]
 			}
-			callee, params = params[self].name+":"+b.Name, params[self+1:]
 		}
 		words := make([]string, len(params))
 		for j := range params {

@@ -13,9 +13,9 @@ import (
 func applyMethods() []sig.Func {
 	const stores = " A number that it returns replaces x's element."
 	return forAllTypes([]sig.Func{
-		{Name: "apply", Doc: "Calls f on each element." + stores, Forms: form("*x:T f:function", applyOver(1))},
-		{Name: "map", Doc: "Calls f on each element of x with that of y." + stores, Forms: form("*x:T y:T f:function", applyOver(2))},
-		{Name: "map2", Doc: "Calls f on each element of x with those of y and z." + stores, Forms: form("*x:T y:T z:T f:function", applyOver(3))},
+		{Name: "apply", Doc: "Calls f on each element." + stores, Forms: form("*x:T f:function|table", applyOver(1))},
+		{Name: "map", Doc: "Calls f on each element of x with that of y." + stores, Forms: form("*x:T y:T f:function|table", applyOver(2))},
+		{Name: "map2", Doc: "Calls f on each element of x with those of y and z." + stores, Forms: form("*x:T y:T z:T f:function|table", applyOver(3))},
 	})
 }
 
@@ -25,7 +25,7 @@ const worthTranslating = 32
 // applyOver is the body for a number of tensors, followed by the function.
 func applyOver(operands int) func(*sig.Call) error {
 	return func(c *sig.Call) error {
-		f, length := c.Function(operands), c.Tensor(0).Len()
+		f, length := c.Value(operands), c.Tensor(0).Len()
 		cursors := make([]tensor.Cursor, operands)
 		for i := range cursors {
 			var err error
@@ -37,8 +37,8 @@ func applyOver(operands int) func(*sig.Call) error {
 			}
 		}
 		var direct *formula.Formula
-		if length >= worthTranslating {
-			if direct = formula.Translate(c.Host, f, operands); direct != nil {
+		if plain := c.Function(operands); plain != nil && length >= worthTranslating {
+			if direct = formula.Translate(c.Host, plain, operands); direct != nil {
 				defer direct.Finish()
 			}
 		}
@@ -66,7 +66,7 @@ func applyFormula(f *formula.Formula, cursors []tensor.Cursor, n int) {
 	}
 }
 
-func applyFunction(c *sig.Call, f *lua.LFunction, cursors []tensor.Cursor, n int) error {
+func applyFunction(c *sig.Call, f lua.LValue, cursors []tensor.Cursor, n int) error {
 	L := c.L
 	for range n {
 		L.Push(f)
@@ -79,7 +79,7 @@ func applyFunction(c *sig.Call, f *lua.LFunction, cursors []tensor.Cursor, n int
 		L.Pop(1)
 		if number, ok := toScalar(result); ok {
 			cursors[0].Set(number)
-		} else if result != lua.LNil {
+		} else if lua.LVAsBool(result) {
 			return fmt.Errorf("given function should return a number or nil, not a %s", c.State.Type(result))
 		}
 	}

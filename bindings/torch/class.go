@@ -50,12 +50,12 @@ func classFunctions() []sig.Func {
 
 		{Name: "type", Doc: "Returns the name of a value's class, or else its Lua type.",
 			Forms: form("[value:any]", func(c *sig.Call) error { return c.ReturnString(c.State.Type(c.Value(0))) })},
-		{Name: "typename", Doc: "Returns the name of a value's class, or nil.",
+		{Name: "typename", Doc: "Returns the name of a value's class, or nothing.",
 			Forms: form("value:any", func(c *sig.Call) error {
 				if name := c.TypeName(c.Value(0)); name != "" {
 					return c.ReturnString(name)
 				}
-				return c.Return(lua.LNil)
+				return nil
 			})},
 		{Name: "isTypeOf", Doc: "Tells whether a value's class or an ancestor is the given one, or has a name that matches a pattern.",
 			Forms: form("value:any class:string|table", isTypeOf)},
@@ -144,7 +144,7 @@ func classField(field func(class *lua.LTable) lua.LValue) []sig.Form {
 		if class := c.Class(c.L, c.String(0)); class != nil {
 			return c.Return(field(class))
 		}
-		return c.Return(lua.LNil)
+		return nil
 	})
 }
 

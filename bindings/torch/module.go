@@ -25,7 +25,6 @@ var module = sync.OnceValue(func() vm.Module { return declare().Build() })
 // operations are both functions, torch.add(x, y), and methods, x:add(y).
 func operations() []sig.Func {
 	funcs := slices.Concat(
-		viewOperations(),
 		constructionOperations(),
 		arithmeticOperations(),
 		mathOperations(),
@@ -39,7 +38,7 @@ func operations() []sig.Func {
 	for i := range funcs {
 		funcs[i].Strict = true
 	}
-	return funcs
+	return append(funcs, viewOperations()...)
 }
 
 // functions are not methods.

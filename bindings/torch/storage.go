@@ -108,17 +108,20 @@ func storageString(c *sig.Call) error {
 
 func getElement(c *sig.Call, self elem.Object, key lua.LValue) (lua.LValue, error) {
 	s, isStorage := self.(*tensor.Storage)
-	index, isNumber := key.(lua.LNumber)
-	if !isStorage || !isNumber {
+	if !isStorage || isName(key) {
 		return nil, nil
 	}
-	value, err := s.At(sig.Truncate(float64(index)) - 1)
+	index, isNumber := toScalar(key)
+	if !isNumber {
+		return nil, nil
+	}
+	value, err := s.At(sig.Truncate(index.Float()) - 1)
 	return c.Number(value.Float()), err
 }
 
 func setElement(c *sig.Call, self elem.Object, key, value lua.LValue) error {
 	s, isStorage := self.(*tensor.Storage)
-	index, isNumber := key.(lua.LNumber)
+	index, isNumber := toScalar(key)
 	if !isStorage || !isNumber {
 		return fmt.Errorf("the class %s cannot be indexed with a %s", self.TypeName(), c.State.Type(key))
 	}
@@ -126,5 +129,5 @@ func setElement(c *sig.Call, self elem.Object, key, value lua.LValue) error {
 	if !ok {
 		return fmt.Errorf("a number is expected in a %s, got %s", s.TypeName(), c.State.Type(value))
 	}
-	return s.SetAt(sig.Truncate(float64(index))-1, number)
+	return s.SetAt(sig.Truncate(index.Float())-1, number)
 }

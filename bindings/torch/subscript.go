@@ -18,7 +18,7 @@ const usualDims = 4
 // LongStorage of indices or a ByteTensor mask.
 func getIndexed(c *sig.Call, self elem.Object, key lua.LValue) (lua.LValue, error) {
 	x, ok := self.(*tensor.Tensor)
-	if _, isName := key.(lua.LString); isName || !ok {
+	if isName(key) || !ok {
 		return nil, nil
 	}
 	if mask := maskIn(key); mask != nil {
@@ -77,6 +77,13 @@ func setIndexed(c *sig.Call, self elem.Object, key, value lua.LValue) error {
 	return tensor.Copy(c.Env, view, source)
 }
 
+// isName is a quick test for a key that cannot be a subscript. A numeral can, as
+// when a script has read an index from a file.
+func isName(key lua.LValue) bool {
+	text, isString := key.(lua.LString)
+	return isString && (text == "" || text[0] > '9')
+}
+
 // maskIn returns key if it is a ByteTensor, or else nil.
 func maskIn(key lua.LValue) *tensor.Tensor {
 	if mask, ok := luat.Unwrap[*tensor.Tensor](key); ok && mask.Type() == tensor.Byte {
@@ -103,14 +110,14 @@ func element(index []int, x *tensor.Tensor, spans []tensor.Span) []int {
 // subscript appends to spans what key says of each leading dimension. It
 // returns nil after an error, or if key is no kind of subscript.
 func subscript(spans []tensor.Span, x *tensor.Tensor, key lua.LValue) ([]tensor.Span, error) {
-	switch key := key.(type) {
-	case lua.LNumber:
-		i, err := resolve(x, 0, sig.Truncate(float64(key)))
+	if n, ok := toScalar(key); ok {
+		i, err := resolve(x, 0, sig.Truncate(n.Float()))
 		if err != nil {
 			return nil, err
 		}
 		return append(spans, tensor.Span{First: i}), nil
-	case *lua.LTable:
+	}
+	if key, ok := key.(*lua.LTable); ok {
 		if key.Len() > x.Dim() {
 			return nil, fmt.Errorf("too many indices provided: %d for %d dimensions", key.Len(), x.Dim())
 		}

@@ -94,7 +94,7 @@ check.case('apply gives the same results on short and long tensors', function()
       local x = torch.zeros(n / 2, 2):t():apply(function() count = count + 1 return count end)
       x:apply(function(v) stats.sum = stats.sum + v end)
       check.equal({count, x[1][2], stats.sum}, {n, 2, n * (n + 1) / 2})
-      x:map(x:clone(), function(a, b) if a % 2 == 0 then return math.sqrt(a * b) * -1 end end)
+      x:map(x:clone(), function(a, b) return a % 2 == 0 and -math.sqrt(a * b) end)
       check.equal({x[1][1], x[1][2]}, {1, -2})
       check.raises(function() x:apply(function(v) return v > 0 end) end, 'should return a number or nil')
    end

@@ -12,6 +12,12 @@ check.case('subscripts count from either end', function()
    check.equal(x[true], nil)
 end)
 
+check.case('a numeral is a subscript too', function()
+   local x = grid()
+   x['2']['-1'] = 7
+   check.equal({x['2'], x:storage()['6'], x['2nd']}, {{4, 5, 7}, 7})
+end)
+
 check.case('assignment fills or copies', function()
    local x = grid()
    x[1] = 0
@@ -61,6 +67,7 @@ check.case('one element is squeezed to a number, unless a dimension of a matrix 
 end)
 
 check.case('split and chunk', function()
+   check.equal(#grid():split(1, nil), 2)
    check.equal(grid():split(2, 2), {{{1, 2}, {4, 5}}, {{3}, {6}}})
    check.equal(torch.chunk({'old', key = 1}, grid()[1], 2), {{1, 2}, {3}})
    check.fails(function() grid():split(0) end, 'positive')

@@ -86,7 +86,7 @@ type variable struct {
 // SetArgument sets argument i, from 0, of the calls that follow.
 func (f *Formula) SetArgument(i int, value float64) { f.slots[i] = value }
 
-// Call returns the function's first result. If that is nil, ok is false.
+// Call returns the function's first result. If that is nil or false, ok is false.
 func (f *Formula) Call() (result float64, ok bool) {
 	slots, steps := f.slots, f.steps
 	for next := 0; ; {

@@ -101,7 +101,7 @@ func agrees(t *testing.T, m *vm.VM, body string) bool {
 func TestArithmeticQualifiesAndMatchesTheVM(t *testing.T) {
 	m := start(t)
 	bodies := []string{
-		"", "return", "return nil", "return missing", "return x, y", "return missing or 2",
+		"", "return", "return nil", "return missing", "return x, y", "return x > 0 and y", "return missing or 2",
 		"return x + y", "return x - y", "return x * y", "return x / y", "return -x",
 		"return x > 0.5 and x * x or 0.1 * x", "if x ~= x then return 0 end", "if not (x <= y) then return 1 end",
 		"a = a + 1 return a", "g = g + 1 return g", "opt.rate = opt.rate / 2 return opt.inner.n * opt.rate",

@@ -105,7 +105,7 @@ func (t *translator) follow(p path) {
 		case lua.OP_CALL, lua.OP_TAILCALL:
 			t.call(&p, in)
 		case lua.OP_RETURN:
-			if in.b() == 1 || r[a].known == lua.LNil {
+			if in.b() == 1 || !r[a].isTrue() {
 				t.steps = append(t.steps, step{op: returnNil})
 			} else {
 				t.steps = append(t.steps, step{op: returnNumber, x: t.number(r[a])})
