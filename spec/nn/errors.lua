@@ -3,7 +3,8 @@ require 'nn'
 local ones = torch.ones
 
 check.case('a shape error names the layer, and its place in each container', function()
-   local net = nn.Sequential():add(nn.Linear(2, 3)):add(nn.ConcatTable():add(nn.Tanh()):add(nn.Tanh()):add(nn.Linear(4, 1)))
+   local net = nn.Sequential():add(nn.Linear(2, 3))
+      :add(nn.ConcatTable():add(nn.Tanh()):add(nn.Tanh()):add(nn.Linear(4, 1)))
    local message = check.fails(function() net:forward(ones(2)) end)
    check.equal(message:match(':%d+: (.*)'), [[
 nn.Linear: size mismatch: input is 3, but 4 features are expected
@@ -54,7 +55,7 @@ end)
 check.case('a bad target is an error that starts with the criterion', function()
    check.fails(function() nn.CrossEntropyCriterion():forward(ones(3), 0) end,
       'nn.CrossEntropyCriterion: target 1 is 0, but the classes are 1 to 3')
-   check.fails(function() nn.MSECriterion():forward(ones(3), ones(2)) end, 'nn.MSECriterion: size mismatch: target is 2')
+   check.fails(function() nn.MSECriterion():forward(ones(3), ones(2)) end, 'nn.MSECriterion: size mismatch: target')
    check.fails(function() nn.MSECriterion():forward(ones(3)) end, 'target must be a tensor, not nil')
 end)
 

@@ -126,7 +126,8 @@ check.case('a layer without gradInput skips it', function()
 end)
 
 check.case('models print as in Torch7', function()
-   local net = network():add(nn.SpatialConvolution(1, 2, 3, 4, 1, 1, 1, 2)):add(nn.SpatialMaxPooling(2, 2)):add(nn.View(2, -1))
+   local net = network():add(nn.SpatialConvolution(1, 2, 3, 4, 1, 1, 1, 2))
+      :add(nn.SpatialMaxPooling(2, 2)):add(nn.View(2, -1))
    check.equal(tostring(net), [[
 nn.Sequential {
   [input -> (1) -> (2) -> (3) -> (4) -> (5) -> output]
@@ -169,7 +170,8 @@ check.case('nn.utils works on nested tensors', function()
 end)
 
 check.case('StochasticGradient learns a line', function()
-   local examples = {{torch.Tensor{0}, torch.Tensor{1}}, {torch.Tensor{1}, torch.Tensor{3}}, size = function() return 2 end}
+   local examples = {{torch.Tensor{0}, torch.Tensor{1}}, {torch.Tensor{1}, torch.Tensor{3}}}
+   function examples:size() return #self end
    local trainer = nn.StochasticGradient(nn.Linear(1, 1), nn.MSECriterion())
    trainer.learningRate, trainer.maxIteration, trainer.verbose = 0.3, 60, false
    trainer:train(examples)

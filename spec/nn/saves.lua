@@ -62,13 +62,13 @@ check.case('fields that older saves lack get their defaults', function()
 end)
 
 check.case('cudnn layers load as their twins', function()
-   local relu = loaded('cudnn.ReLU', buffers{inplace = true, mode = 'CUDNN_ACTIVATION_RELU', _type = 'torch.CudaTensor'})
+   local relu = loaded('cudnn.ReLU', buffers{inplace = true, _type = 'torch.CudaTensor'})
    check.equal({torch.type(relu), relu:forward(torch.Tensor{-1, 1e-7})}, {'nn.ReLU', {0, 1e-7}})
    check.equal(loaded('cudnn.ClippedReLU', buffers{ceiling = 2}):forward(torch.Tensor{-1, 3}), {0, 2})
    local pooling = loaded('cudnn.SpatialAveragePooling', buffers{kW = 2, kH = 1, dW = 1, dH = 1, ceil_mode = false})
    check.equal(pooling:forward(torch.Tensor{{{1, 2}}}), {{{1.5}}})
-   local grouped = loaded('cudnn.SpatialConvolution', buffers{nInputPlane = 2, nOutputPlane = 2, groups = 2, kW = 1, kH = 1,
-      dW = 1, dH = 1, weight = torch.Tensor{2, 3}:view(2, 1, 1, 1)})
+   local grouped = loaded('cudnn.SpatialConvolution', buffers{nInputPlane = 2, nOutputPlane = 2, groups = 2,
+      kW = 1, kH = 1, dW = 1, dH = 1, weight = torch.Tensor{2, 3}:view(2, 1, 1, 1)})
    check.equal(grouped:clone():forward(torch.Tensor{{{1}}, {{10}}}), {{{2}}, {{30}}})
    local temporal = loaded('cudnn.TemporalConvolution', buffers{inputFrameSize = 1, outputFrameSize = 1, kW = 1, kH = 2,
       dW = 1, dH = 1, weight = torch.Tensor{1, 10}:view(1, 1, 2, 1)})
@@ -82,11 +82,12 @@ end)
 
 check.case('a layer that is not implemented loads, and says so when run', function()
    for _, name in ipairs{'nn.VolumetricConvolution', 'cudnn.LSTM'} do
-      local net = nn.Sequential():add(nn.Tanh()):add(loaded(name, buffers{weight = torch.ones(2), gradWeight = torch.ones(2)}))
-      net = net:float():clone()
+      local layer = loaded(name, buffers{weight = torch.ones(2), gradWeight = torch.ones(2)})
+      local net = nn.Sequential():add(nn.Tanh()):add(layer):float():clone()
       net:evaluate()
       check.equal({torch.type(net:get(2)), net:getParameters()}, {name, {1, 1}, {1, 1}})
-      check.fails(function() net:forward(torch.FloatTensor(1)) end, name .. ': this layer is not implemented', 'module 2')
+      check.fails(function() net:forward(torch.FloatTensor(1)) end,
+         name .. ': this layer is not implemented', 'module 2')
       net:remove()
       check.equal(net:forward(torch.FloatTensor{0}), {0})
    end

@@ -51,7 +51,8 @@ check.case('lswolfe meets the strong Wolfe conditions from any first step', func
       local direction, slope = -gradient, -gradient:dot(gradient)
       local newLoss, newGradient, _, step = optim.lswolfe(rosenbrock, x, first, direction, loss, gradient, slope)
       check.equal({newLoss, newGradient}, {rosenbrock(x)})
-      check.equal({newLoss <= loss + 1e-4 * step * slope, math.abs(newGradient:dot(direction)) <= -0.9 * slope}, {true, true})
+      check.equal(newLoss <= loss + 1e-4 * step * slope, true, 'the decrease')
+      check.equal(math.abs(newGradient:dot(direction)) <= -0.9 * slope, true, 'the flatness')
    end
 end)
 

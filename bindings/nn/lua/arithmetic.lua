@@ -131,7 +131,8 @@ local MulConstant = kit.layer('MulConstant', 'Module', {inplace = false})
 --- Multiplies by a number. In place, backward restores the input.
 function MulConstant:__init(constant, inplace)
    Module.__init(self)
-   self.constant_scalar, self.inplace = kit.expectNumber(self, 'the constant', constant), kit.flag(self, 'inplace', inplace)
+   self.constant_scalar = kit.expectNumber(self, 'the constant', constant)
+   self.inplace = kit.flag(self, 'inplace', inplace)
 end
 
 function MulConstant:updateOutput(input)

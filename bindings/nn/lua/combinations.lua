@@ -210,7 +210,8 @@ end
 local function column(vectors) return nn.utils.addSingletonDimension(vectors, vectors:dim() + 1) end
 
 function MV:updateOutput(input)
-   local matrix, vector = kit.expectDims(self, kit.expectList(self, input, 2)[1], 2, 3), kit.expectDims(self, input[2], 1, 2)
+   kit.expectList(self, input, 2)
+   local matrix, vector = kit.expectDims(self, input[1], 2, 3), kit.expectDims(self, input[2], 1, 2)
    multiply(self, self.output, flipped(matrix, self.trans), column(vector))
    return self.output:set(self.output:select(matrix:dim(), 1))
 end
@@ -248,7 +249,8 @@ local PairwiseDistance = pairwise('PairwiseDistance', function(self, a, b)
    local distances = apart:norm(self.norm, 2)
    return distances, function()
       -- Equal vectors get no gradient.
-      local slopes = torch.abs(apart):cdiv(torch.cmax(distances, 1e-30):expandAs(apart)):pow(self.norm - 1):cmul(apart:sign())
+      local slopes = torch.abs(apart):cdiv(torch.cmax(distances, 1e-30):expandAs(apart))
+      slopes:pow(self.norm - 1):cmul(apart:sign())
       return slopes, -slopes
    end
 end)

@@ -133,13 +133,14 @@ function Sequential:add(module)
 end
 
 local function expectIndex(self, index, last)
-   if index < 1 or index > last then kit.fail(self, 'index %d is out of range: it must be from 1 to %d', index, last) end
+   if index < 1 or index > last then kit.fail(self, 'index %d is out of range (1 to %d)', index, last) end
    return index
 end
 
 --- Inserts a module at an index, or else at the end.
 function Sequential:insert(module, index)
-   table.insert(self.modules, expectIndex(self, index or #self.modules + 1, #self.modules + 1), expectModule(self, module))
+   local last = #self.modules + 1
+   table.insert(self.modules, expectIndex(self, index or last, last), expectModule(self, module))
    adoptEnds(self)
 end
 

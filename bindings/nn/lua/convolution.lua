@@ -6,7 +6,8 @@ local loops, Module = kit.loops, nn.Module
 local function start(self, nInputPlane, nOutputPlane, kW, kH, dW, dH)
    Module.__init(self)
    self.nInputPlane, self.nOutputPlane = kit.expectNumber(self, 'nInputPlane', nInputPlane), nOutputPlane
-   self.kW, self.kH, self.dW, self.dH = kit.expectNumber(self, 'kW', kW), kit.expectNumber(self, 'kH', kH), dW or 1, dH or 1
+   self.kW, self.kH = kit.expectNumber(self, 'kW', kW), kit.expectNumber(self, 'kH', kH)
+   self.dW, self.dH = dW or 1, dH or 1
 end
 
 local function addFilters(self, ...)
@@ -189,7 +190,8 @@ end
 
 local SpatialSubSampling = derived('SpatialSubSampling', function(self)
    local planes = self.nInputPlane
-   return {nOutputPlane = planes, groups = planes, weight = kit.viewed(self.weight, planes, 1):expand(planes, self.kH * self.kW)}
+   local filters = kit.viewed(self.weight, planes, 1):expand(planes, self.kH * self.kW)
+   return {nOutputPlane = planes, groups = planes, weight = filters}
 end, function(_, gradient)
    return gradient:sum(2)
 end)

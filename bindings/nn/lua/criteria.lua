@@ -28,7 +28,9 @@ end
 
 function WeightedMSECriterion:updateOutput(input, target) return loops.squared(self, input, weighted(self, target)) end
 
-function WeightedMSECriterion:updateGradInput(input, target) return loops.squaredBack(self, input, weighted(self, target)) end
+function WeightedMSECriterion:updateGradInput(input, target)
+   return loops.squaredBack(self, input, weighted(self, target))
+end
 
 local L1Cost = kit.layer('L1Cost', 'Criterion')
 
@@ -47,7 +49,7 @@ function L1Cost:clearState() return nn.utils.clear(self, 'gradInput') end
 local function likelihood(name, least, most)
    local class = kit.criterion(name, 'classNLL')
 
-   --- Is minus the log-probability of each right class. The classes may have weights, and ignoreIndex counts for nothing.
+   --- Is minus the log-probability of each right class. Classes may have weights; ignoreIndex counts for nothing.
    function class:__init(weights, sizeAverage, ignoreIndex)
       kit.startCriterion(self, sizeAverage, weights)
       self.ignoreIndex = ignoreIndex or -100
@@ -87,8 +89,9 @@ function CrossEntropyCriterion:updateOutput(input, target)
 end
 
 function CrossEntropyCriterion:updateGradInput(input, target)
-   local gradient = loops.LogSoftMaxBack(self.lsm, scores(self, input), loops.classNLLBack(self.nll, self.lsm.output, target))
-   return self.gradInput:set(gradient:viewAs(input))
+   local seen = scores(self, input)
+   local gradient = loops.classNLLBack(self.nll, self.lsm.output, target)
+   return self.gradInput:set(loops.LogSoftMaxBack(self.lsm, seen, gradient):viewAs(input))
 end
 
 local function addTerm(self, criterion)

@@ -25,7 +25,9 @@ end
 local function settle(self, ok, ...)
    if ok then return ... end
    local problem = ...
-   if type(problem) ~= 'string' or lastMessage and problem:sub(1, #lastMessage) == lastMessage then error(problem, 0) end
+   if type(problem) ~= 'string' or lastMessage and problem:sub(1, #lastMessage) == lastMessage then
+      error(problem, 0)
+   end
    kit.fail(self, '%s', (problem:gsub('^nn/%a+%.lua:%d+: ', '')))
 end
 
@@ -51,7 +53,9 @@ function kit.flag(self, name, value, default)
 end
 
 function kit.expectTensor(self, value, name)
-   if not torch.isTensor(value) then kit.fail(self, '%s must be a tensor, not %s', name or 'input', torch.type(value)) end
+   if not torch.isTensor(value) then
+      kit.fail(self, '%s must be a tensor, not %s', name or 'input', torch.type(value))
+   end
    return value
 end
 
@@ -193,7 +197,9 @@ end
 function kit.dimension(self, input, dimension, sampleDims)
    local dims = kit.expectTensor(self, input):dim()
    local found = dimension < 0 and dims + 1 + dimension or dims - 1 == sampleDims and dimension + 1 or dimension
-   if found < 1 or found > dims then kit.fail(self, 'input is %s, and has no dimension %d', kit.shape(input), dimension) end
+   if found < 1 or found > dims then
+      kit.fail(self, 'input is %s, and has no dimension %d', kit.shape(input), dimension)
+   end
    return found
 end
 

@@ -51,7 +51,8 @@ local function asLinear(self, input)
    local outputs, m, n = unpack(self.weight:size():totable())
    local count = x:size(1)
    if x:size(2) ~= m or y:size(2) ~= n or y:size(1) ~= count then
-      kit.fail(self, 'size mismatch: the inputs are %s and %s, but Nx%d and Nx%d are expected', kit.shape(x), kit.shape(y), m, n)
+      kit.fail(self, 'size mismatch: the inputs are %s and %s, but Nx%d and Nx%d are expected',
+         kit.shape(x), kit.shape(y), m, n)
    end
    x, y = kit.viewed(x, count, m, 1), kit.viewed(y, count, 1, n)
    return {weight = self.weight:view(outputs, -1), bias = self.bias}, torch.bmm(x, y):view(count, -1), x, y
@@ -126,7 +127,9 @@ end
 
 --- Shrinks the rows that input names to maxNorm, as forward does.
 function LookupTable:renorm(input)
-   if self.maxNorm then loops.lookup({weight = self.weight, maxNorm = self.maxNorm, normType = self.normType}, input) end
+   if self.maxNorm then
+      loops.lookup({weight = self.weight, maxNorm = self.maxNorm, normType = self.normType}, input)
+   end
 end
 
 -- Indices have no gradient, but the containers need one to add up.

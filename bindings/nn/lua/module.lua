@@ -71,7 +71,8 @@ end
 --- Returns a list of the parameters and one of their gradients, or nothing if there are none.
 function Module:parameters()
    if self.weight and self.bias then return {self.weight, self.bias}, {self.gradWeight, self.gradBias} end
-   if self.weight or self.bias then return {self.weight or self.bias}, {self.weight and self.gradWeight or self.gradBias} end
+   local only = self.weight or self.bias
+   if only then return {only}, {self[self.weight and 'gradWeight' or 'gradBias']} end
 end
 
 --- Sets the gradients of the parameters to zero.
@@ -168,7 +169,8 @@ function Module.flatten(tensors)
       local count = stretch.stop - stretch.first
       flat:narrow(1, stretch.place, count):copy(flat.new(stretch.storage, stretch.first, count))
       for _, view in ipairs(stretch.members) do
-         view.tensor:set(flat:storage(), stretch.place + view.first - stretch.first, view.tensor:size(), view.tensor:stride())
+         local offset = stretch.place + view.first - stretch.first
+         view.tensor:set(flat:storage(), offset, view.tensor:size(), view.tensor:stride())
       end
    end
    return flat
@@ -183,7 +185,7 @@ function Module:getParameters()
       aligned = aligned and gradients[i] and parameter:storageOffset() == gradients[i]:storageOffset()
    end
    if not aligned then
-      kit.fail(self, 'the parameters and their gradients are misaligned: share gradWeight with weight, and gradBias with bias')
+      kit.fail(self, 'parameters and gradients are misaligned: share gradWeight with weight, and gradBias with bias')
    end
    return flat, flatGradient
 end

@@ -51,7 +51,9 @@ local Dropout = dropout('Dropout', function(_, input) return input:size() end)
 --- Zeroes each element with probability p and scales up the rest. With v1, it scales down in evaluation instead.
 function Dropout:__init(p, v1, inplace, stochasticInference)
    start(self, p, stochasticInference)
-   if not (self.p >= 0 and self.p < 1) then kit.fail(self, 'p is %g, but must be at least 0 and less than 1', self.p) end
+   if not (self.p >= 0 and self.p < 1) then
+      kit.fail(self, 'p is %g, but must be at least 0 and less than 1', self.p)
+   end
    self.v2, self.inplace = not v1, inplace
 end
 
@@ -76,7 +78,8 @@ function WhiteNoise:__init(mean, std)
 end
 
 function WhiteNoise:updateOutput(input)
-   return self.output:add(input, self.train == false and self.mean or self.noise:resizeAs(input):normal(self.mean, self.std))
+   if self.train == false then return self.output:add(input, self.mean) end
+   return self.output:add(input, self.noise:resizeAs(input):normal(self.mean, self.std))
 end
 
 function WhiteNoise:updateGradInput(_, gradOutput) return kit.assign(self.gradInput, gradOutput) end

@@ -3,7 +3,8 @@ local nn = ...
 local kit = getmetatable(nn).kit
 local loops = kit.loops
 
-local BatchNormalization, Module = kit.layer('BatchNormalization', 'Module', {__version = 2, nDim = 2, eps = 1e-5, momentum = 0.1})
+local BatchNormalization, Module = kit.layer('BatchNormalization', 'Module',
+   {__version = 2, nDim = 2, eps = 1e-5, momentum = 0.1})
 kit.layer('SpatialBatchNormalization', 'BatchNormalization', {__version = 2, nDim = 4})
 kit.layer('VolumetricBatchNormalization', 'BatchNormalization', {nDim = 5})
 kit.scratch(BatchNormalization, 'save_mean', 'save_std', 'buffer', 'buffer2', 'centered', 'std', 'normalized', '_input',
@@ -13,8 +14,11 @@ kit.scratch(BatchNormalization, 'save_mean', 'save_std', 'buffer', 'buffer2', 'c
 --- evaluation. It then applies a learned factor and bias, unless affine is false.
 function BatchNormalization:__init(nOutput, eps, momentum, affine)
    Module.__init(self)
-   if kit.expectNumber(self, 'nOutput', nOutput) < 1 then kit.fail(self, 'nOutput must be at least 1, not %g', nOutput) end
-   self.eps, self.momentum, self.affine, self.train = eps or 1e-5, momentum or 0.1, kit.flag(self, 'affine', affine, true), true
+   if kit.expectNumber(self, 'nOutput', nOutput) < 1 then
+      kit.fail(self, 'nOutput must be at least 1, not %g', nOutput)
+   end
+   self.eps, self.momentum = eps or 1e-5, momentum or 0.1
+   self.affine, self.train = kit.flag(self, 'affine', affine, true), true
    self.running_mean, self.running_var = torch.zeros(nOutput), torch.ones(nOutput)
    if not self.affine then return end
    kit.addParameter(self, 'weight', nOutput)
@@ -42,9 +46,10 @@ end
 -- As in Torch7, one sample comes out as a batch of one.
 function BatchNormalization:updateOutput(input) return loops.batchNorm(self, asBatch(self, input)) end
 
-for pass, loop in pairs{updateGradInput = 'batchNormBack', accGradParameters = 'batchNormLearn', backward = 'batchNormBoth'} do
+for pass, part in pairs{updateGradInput = 'Back', accGradParameters = 'Learn', backward = 'Both'} do
+   local loop = loops['batchNorm' .. part]
    BatchNormalization[pass] = function(self, input, gradOutput, scale)
-      local gradInput = loops[loop](self, asBatch(self, input), gradOutput, scale)
+      local gradInput = loop(self, asBatch(self, input), gradOutput, scale)
       return gradInput and gradInput:resizeAs(input)
    end
 end

@@ -167,7 +167,8 @@ end
 local function startEnlarging(self, size)
    Module.__init(self)
    if type(size) == 'table' then
-      self.owidth, self.oheight = kit.expectNumber(self, 'owidth', size.owidth), kit.expectNumber(self, 'oheight', size.oheight)
+      self.owidth = kit.expectNumber(self, 'owidth', size.owidth)
+      self.oheight = kit.expectNumber(self, 'oheight', size.oheight)
    elseif kit.expectNumber(self, 'the factor', size) < 1 or size % 1 ~= 0 then
       kit.fail(self, 'the factor must be a whole number of at least 1, not %g', size)
    else
@@ -204,7 +205,9 @@ local function sampling(self) return self.mode == 'linear' and 'bilinear' or 'ne
 
 function UpSampling:updateOutput(input) return loops[sampling(self)](self, input) end
 
-function UpSampling:updateGradInput(input, gradOutput) return loops[sampling(self) .. 'Back'](self, input, gradOutput) end
+function UpSampling:updateGradInput(input, gradOutput)
+   return loops[sampling(self) .. 'Back'](self, input, gradOutput)
+end
 
 function UpSampling:__tostring__()
    local size = self.scale_factor and self.scale_factor .. 'x' or self.oheight .. 'x' .. self.owidth

@@ -66,7 +66,8 @@ for name, find in pairs{Max = 'max', Min = 'min'} do
 
    function class:updateGradInput(input, gradOutput)
       local dimension = reducedDimension(self, input)
-      return self.gradInput:resizeAs(input):zero():scatter(dimension, self._indices, unsqueezed(gradOutput, input, dimension))
+      self.gradInput:resizeAs(input):zero()
+      return self.gradInput:scatter(dimension, self._indices, unsqueezed(gradOutput, input, dimension))
    end
 
    function class:type(typeName, cache)

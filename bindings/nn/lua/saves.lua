@@ -6,7 +6,9 @@ local kit, Module = getmetatable(nn).kit, nn.Module
 local name = class.__typename
 
 -- A model from nngraph brings it in, if it is installed.
-if name == 'nn.gModule' and pcall(require, 'nngraph') and torch.getmetatable(name) then return torch.getmetatable(name) end
+if name == 'nn.gModule' and pcall(require, 'nngraph') and torch.getmetatable(name) then
+   return torch.getmetatable(name)
+end
 
 local function refuse()
    if name == 'nn.gModule' then kit.fail(name, 'this model needs nngraph and graph, which are not on package.path') end

@@ -205,7 +205,9 @@ local function transposed(self, tensor)
    return tensor
 end
 
-function Transpose:updateOutput(input) return kit.assign(self.output, transposed(self, kit.expectTensor(self, input))) end
+function Transpose:updateOutput(input)
+   return kit.assign(self.output, transposed(self, kit.expectTensor(self, input)))
+end
 
 function Transpose:updateGradInput(input, gradOutput)
    transposed(self, self.gradInput:resizeAs(input)):copy(gradOutput)
@@ -224,7 +226,9 @@ end
 local function newDimension(self, input)
    local dims = kit.expectTensor(self, input):dim()
    local dimension = self.dim + (dims > (self.ndim or dims) and 1 or 0)
-   if dimension > dims + 1 then kit.fail(self, 'input is %s, too few dimensions to add one at %d', kit.shape(input), self.dim) end
+   if dimension > dims + 1 then
+      kit.fail(self, 'input is %s, too few dimensions to add one at %d', kit.shape(input), self.dim)
+   end
    return dimension
 end
 
@@ -259,9 +263,11 @@ function PixelShuffle:updateOutput(input)
    local size, factor = kit.expectDims(self, input, 3, 4):size(), self.upscaleFactor
    local planes = #size - 2
    if size[planes] % factor ^ 2 ~= 0 then
-      kit.fail(self, 'size mismatch: input is %s, but its planes must come in groups of %d', kit.shape(input), factor ^ 2)
+      kit.fail(self, 'size mismatch: input is %s, but its planes must come in groups of %d',
+         kit.shape(input), factor ^ 2)
    end
-   size[planes], size[planes + 1], size[planes + 2] = size[planes] / factor ^ 2, size[planes + 1] * factor, size[planes + 2] * factor
+   size[planes] = size[planes] / factor ^ 2
+   size[planes + 1], size[planes + 2] = size[planes + 1] * factor, size[planes + 2] * factor
    return self.output:resize(size):copy(interleaved(self, input:contiguous()))
 end
 

@@ -43,8 +43,8 @@ end)
 --- offset keeps all but the last length slices.
 function Narrow:__init(dimension, offset, length)
    Module.__init(self)
-   self.dimension, self.index = kit.expectNumber(self, 'the dimension', dimension), kit.expectNumber(self, 'the offset', offset)
-   self.length = length or 1
+   self.dimension = kit.expectNumber(self, 'the dimension', dimension)
+   self.index, self.length = kit.expectNumber(self, 'the offset', offset), length or 1
 end
 
 local Index = kit.layer('Index')

@@ -33,7 +33,9 @@ end
 -- Sets gradInput to copies of the gradients that are given by key, and to zeros for the rest of the input.
 local function scatterGradients(self, input, gradients)
    self.gradInput = zerosLike(self.gradInput, input)
-   for key, gradient in pairs(gradients) do self.gradInput[key] = nn.utils.recursiveCopy(self.gradInput[key], gradient) end
+   for key, gradient in pairs(gradients) do
+      self.gradInput[key] = nn.utils.recursiveCopy(self.gradInput[key], gradient)
+   end
    return self.gradInput
 end
 

@@ -42,7 +42,8 @@ local Threshold = transfer('Threshold', {threshold = 1e-6, val = 0, inplace = fa
 --- Replaces each element that is not above a threshold by a value.
 function Threshold:__init(threshold, value, inplace)
    Module.__init(self)
-   self.threshold, self.val = kit.expectNumber(self, 'the threshold', threshold or 1e-6), kit.expectNumber(self, 'the value', value or 0)
+   self.threshold = kit.expectNumber(self, 'the threshold', threshold or 1e-6)
+   self.val = kit.expectNumber(self, 'the value', value or 0)
    self.inplace = kit.flag(self, 'inplace', inplace)
    self:validateParameters()
 end
@@ -65,7 +66,9 @@ local HardTanh = transfer('HardTanh', {min_val = -1, max_val = 1, inplace = fals
 function HardTanh:__init(least, most, inplace)
    Module.__init(self)
    self.min_val, self.max_val, self.inplace = least or -1, most or 1, kit.flag(self, 'inplace', inplace)
-   if self.min_val >= self.max_val then kit.fail(self, 'the range from %g to %g is empty', self.min_val, self.max_val) end
+   if self.min_val >= self.max_val then
+      kit.fail(self, 'the range from %g to %g is empty', self.min_val, self.max_val)
+   end
 end
 
 local Clamp = kit.layer('Clamp', 'HardTanh')

@@ -7,7 +7,9 @@ nn.utils = utils
 -- Views of one storage become views of one storage, because the cache remembers what each turned into.
 local function castTensor(tensor, typeName, cache)
    local class = torch.getmetatable(typeName)
-   if not (class and typeName:find('Tensor$')) then kit.fail('nn.utils.recursiveType', '%s is not a tensor type', typeName) end
+   if not (class and typeName:find('Tensor$')) then
+      kit.fail('nn.utils.recursiveType', '%s is not a tensor type', typeName)
+   end
    local cast, storage = class.new(), tensor:storage()
    if not storage or storage:size() == 0 then return cast end
    local key = torch.pointer(storage)
@@ -79,7 +81,9 @@ function utils.addSingletonDimension(...)
    if select('#', ...) < 3 then view, tensor, dim = nil, view, tensor end
    local sizes, strides = kit.expectTensor(name, tensor):size():totable(), tensor:stride():totable()
    dim = dim or 1
-   if dim < 1 or dim > #sizes + 1 then kit.fail(name, 'invalid dimension %d for a tensor of %s', dim, kit.shape(tensor)) end
+   if dim < 1 or dim > #sizes + 1 then
+      kit.fail(name, 'invalid dimension %d for a tensor of %s', dim, kit.shape(tensor))
+   end
    table.insert(sizes, dim, 1)
    table.insert(strides, dim, 1)
    return kit.expectTensor(name, view or tensor.new(), 'the result')

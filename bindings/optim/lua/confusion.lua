@@ -6,7 +6,9 @@ local ConfusionMatrix = torch.class('optim.ConfusionMatrix', optim)
 --- target and a column for each prediction.
 function ConfusionMatrix:__init(count, names)
    if type(count) == 'table' then count, names = #count, count end
-   if type(count) ~= 'number' or count < 1 then error('optim.ConfusionMatrix needs a number of classes or a list of them', 3) end
+   if type(count) ~= 'number' or count < 1 then
+      error('optim.ConfusionMatrix needs a number of classes or a list of them', 3)
+   end
    self.nclasses, self.classes, self.mat = count, names or {}, torch.LongTensor(count, count)
    self.valids, self.unionvalids = torch.FloatTensor(count), torch.FloatTensor(count)
    -- Torch7 needs these to use a save.
@@ -23,11 +25,14 @@ end
 
 -- Counts pairs of classes from two lists. A target below 1 means that there is none.
 local function count(self, predictions, targets)
-   if #predictions ~= #targets then error(('%d predictions do not match %d targets'):format(#predictions, #targets), 3) end
+   if #predictions ~= #targets then
+      error(('%d predictions do not match %d targets'):format(#predictions, #targets), 3)
+   end
    for i, target in ipairs(targets) do
       local prediction = predictions[i]
       if target >= 1 and not (target <= self.nclasses and prediction >= 1 and prediction <= self.nclasses) then
-         error(('prediction %g for target %g is out of range: the classes are 1 to %d'):format(prediction, target, self.nclasses), 3)
+         error(('prediction %g for target %g is out of range: the classes are 1 to %d')
+            :format(prediction, target, self.nclasses), 3)
       end
    end
    for i, target in ipairs(targets) do
@@ -96,6 +101,8 @@ function ConfusionMatrix:__tostring__()
       lines[class + 1] = ('%s[%s]%s  %.3f%% %s'):format(class == 1 and '[' or ' ', table.concat(row),
          class == self.nclasses and ']' or ' ', 100 * self.valids[class], label)
    end
-   return ('%s\n + average row correct: %s%% \n + average rowUcol correct (VOC measure): %s%% \n + global correct: %s%%')
-      :format(table.concat(lines, '\n'), 100 * self.averageValid, 100 * self.averageUnionValid, 100 * self.totalValid)
+   table.insert(lines, (' + average row correct: %.14g%% '):format(100 * self.averageValid))
+   table.insert(lines, (' + average rowUcol correct (VOC measure): %.14g%% '):format(100 * self.averageUnionValid))
+   table.insert(lines, (' + global correct: %.14g%%'):format(100 * self.totalValid))
+   return table.concat(lines, '\n')
 end

@@ -1,7 +1,7 @@
 -- The methods that take one step for each gradient.
 --
--- Each is method(objective, x [, config [, state]]). objective(x) returns the loss and its gradient; the method moves x,
--- and returns it and {loss}. The fields of state have Torch7's names, so its checkpoints resume here, and ours there.
+-- Each is method(objective, x [, config [, state]]). objective(x) returns the loss and its gradient; the method moves
+-- x, and returns it and {loss}. The fields of state have Torch7's names, so that its checkpoints resume here.
 local optim = ...
 
 local function tables(config, state)
@@ -101,7 +101,8 @@ end
 function optim.adagrad(objective, x, config, state)
    config, state = tables(config, state)
    local loss, gradient = evaluate(objective, x, config)
-   local spread = kept(state, 'paramStd', x):sqrt(kept(state, 'paramVariance', x):addcmul(gradient, gradient)):add(1e-10)
+   local squares = kept(state, 'paramVariance', x):addcmul(gradient, gradient)
+   local spread = kept(state, 'paramStd', x):sqrt(squares):add(1e-10)
    return x:addcdiv(-advance(config, state, 'evalCounter', 1e-3), gradient, spread), {loss}
 end
 

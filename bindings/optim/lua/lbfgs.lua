@@ -14,7 +14,8 @@ end
 local function cubicAt(a, b, step)
    local width = b.step - a.step
    local u = (step - a.step) / width
-   return (1 - u) ^ 2 * ((1 + 2 * u) * a.loss + u * width * a.slope) + u ^ 2 * ((3 - 2 * u) * b.loss - (1 - u) * width * b.slope)
+   return (1 - u) ^ 2 * ((1 + 2 * u) * a.loss + u * width * a.slope)
+      + u ^ 2 * ((3 - 2 * u) * b.loss - (1 - u) * width * b.slope)
 end
 
 -- Returns the next step to try while the loss still falls: the best beyond b, and at most ten times as far.
@@ -76,7 +77,9 @@ function optim.lswolfe(objective, x, step, direction, loss, gradient, slope, opt
    local function search()
       local previous, trial = start, try(step)
       while evaluations < budget do
-         if not fallsEnough(trial) or evaluations > 2 and trial.loss >= previous.loss then return zoom(previous, trial) end
+         if not fallsEnough(trial) or evaluations > 2 and trial.loss >= previous.loss then
+            return zoom(previous, trial)
+         end
          if isFlat(trial) then return trial end
          if trial.slope >= 0 then return zoom(previous, trial) end
          previous, trial = trial, try(extrapolate(previous, trial))
@@ -89,7 +92,7 @@ function optim.lswolfe(objective, x, step, direction, loss, gradient, slope, opt
 end
 
 -- The state has Torch7's fields: d and t are the last direction and step, g_old the gradient before that step, old_dirs
--- and old_stps the remembered changes of x and of the gradient, and Hdiag the scale of the first guess at the curvature.
+-- and old_stps the remembered changes of x and of the gradient, and Hdiag the first guess at the inverse Hessian.
 
 local function remember(state, gradient, capacity)
    local moved, changed = state.d * state.t, gradient - state.g_old

@@ -11,7 +11,8 @@ function Logger:__init(filename, timestamp)
       local file, problem = io.open(timestamp and filename .. os.date('-%Y_%m_%d_%X') or filename, 'w')
       self.file = file or error('optim.Logger: ' .. problem, 3)
    end
-   self.symbols, self.names, self.idx, self.styles, self.empty, self.showPlot, self.logscale = {}, {}, {}, {}, true, true, false
+   self.symbols, self.names, self.idx, self.styles = {}, {}, {}, {}
+   self.empty, self.showPlot, self.logscale = true, true, false
 end
 
 local function writeRow(self, cells)
@@ -47,7 +48,7 @@ function Logger:add(row)
    local titles, cells = {}, {}
    for key, value in pairs(row) do
       if type(value) ~= 'number' and type(value) ~= 'string' then
-         error(('optim.Logger: only numbers and strings can be logged, but %s is a %s'):format(key, torch.type(value)), 2)
+         error(('optim.Logger: only numbers and strings can be logged, not a %s'):format(torch.type(value)), 2)
       end
       if not self.empty and not self.symbols[key] then error(('optim.Logger: there is no column %s'):format(key), 2) end
       titles[key] = key

@@ -148,10 +148,10 @@ local layers = {
 }
 
 for _, call in ipairs{
-   'Threshold(0.2, -3)', 'ReLU()', 'ReLU(true)', 'ReLU6()', 'LeakyReLU(0.2)', 'LeakyReLU(0.2, true)', 'PReLU()', 'RReLU()',
+   'Threshold(0.2, -3)', 'ReLU()', 'ReLU(true)', 'ReLU6()', 'LeakyReLU(0.2)', 'LeakyReLU(0.2, true)', 'PReLU()',
    'ELU(0.7)', 'ELU(0.7, true)', 'HardTanh(-0.3, 0.5, true)', 'Clamp(-0.3, 0.5)', 'HardShrink(0.3)', 'SoftShrink(0.3)',
    'SoftPlus(2)', 'SoftSign()', 'Sigmoid()', 'LogSigmoid()', 'Tanh()', 'TanhShrink()', 'Abs()', 'Exp()', 'Square()',
-   'SoftMax()', 'SoftMin()', 'LogSoftMax()',
+   'SoftMax()', 'SoftMin()', 'LogSoftMax()', 'RReLU()',
 } do
    table.insert(layers, {'nn.' .. call, '7', '3x6'})
 end
