@@ -17,7 +17,7 @@ var (
 	// ErrIncomplete marks a syntax error that more source might mend.
 	ErrIncomplete = compile.ErrIncomplete
 	// ErrClosed is what a VM returns after Close.
-	ErrClosed = errors.New("vm: closed")
+	ErrClosed = engine.ErrClosed
 )
 
 // Error is a script's failure: a syntax error, an error that it raised or did
@@ -30,9 +30,21 @@ type Error struct {
 	Line int
 	// Value is what was thrown, as [VM.Eval] would return it.
 	Value any
+	// Stack is the calls that were in progress, innermost first, through any
+	// pcall or coroutine that the error passed. The middle of a deep one is left out.
+	Stack []Frame
 
 	cause error
 	trace engine.Trace
+}
+
+// Frame is one call on a script's stack.
+type Frame struct {
+	// File and Line are where the call had got to. They are zero for a Go function.
+	File string
+	Line int
+	// Function is as a traceback has it: "function 'f'", "main chunk" and so on.
+	Function string
 }
 
 func (e *Error) Error() string { return e.Message }
@@ -42,7 +54,12 @@ func (e *Error) Unwrap() error { return e.cause }
 
 // Traceback returns the stack as debug.traceback prints it, or "" if the
 // script never ran.
-func (e *Error) Traceback() string { return e.trace.String() }
+func (e *Error) Traceback() string {
+	if len(e.trace) == 0 {
+		return ""
+	}
+	return e.trace.String()
+}
 
 // ExitCode returns the status that the script gave os.exit, and whether that
 // is how it ended.
@@ -53,10 +70,22 @@ func (e *Error) ExitCode() (code int, exited bool) {
 	return 0, false
 }
 
-func newError(f *engine.Failure) *Error {
-	return &Error{Message: f.Error(), Value: bridge.ToGo(f.Value), cause: f.Cause, trace: f.Stack}
+func newError(f *engine.Failure, message string) error {
+	e := &Error{Message: message, File: f.At.File, Line: f.At.Line, Value: bridge.ToGo(f.Value), cause: f.Cause, trace: f.Stack}
+	if syntax, ok := errors.AsType[*compile.Error](f.Cause); ok && e.Line == 0 {
+		e.File, e.Line = syntax.File, syntax.Line
+	}
+	for _, site := range f.Stack {
+		at := site.Position()
+		if e.Line == 0 {
+			e.File, e.Line = at.File, at.Line
+		}
+		e.Stack = append(e.Stack, Frame{File: at.File, Line: at.Line, Function: site.Function()})
+	}
+	return e
 }
 
-func syntaxError(err error) *Error {
-	return &Error{Message: err.Error(), Value: err.Error(), cause: err}
+// loadError is the error for a chunk that did not compile.
+func loadError(err error) error {
+	return newError(engine.Unloadable(err), err.Error())
 }

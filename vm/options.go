@@ -3,11 +3,14 @@ package vm
 import (
 	"io"
 	"io/fs"
+	"maps"
 	"os"
+	"slices"
 
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/internal/bridge"
 	"github.com/wicklua/wick/vm/internal/engine"
 )
 
@@ -21,6 +24,20 @@ type Module struct {
 	Open lua.LGFunction
 	// Init, if set, runs in [New], and should be cheap.
 	Init func(*lua.LState)
+}
+
+// NewModule returns a module whose fields are Go values, as [VM.Set] shows
+// them. Every VM that has the module shares those values.
+func NewModule(name string, fields map[string]any) Module {
+	fields = maps.Clone(fields)
+	return Module{Name: name, Open: func(L *lua.LState) int {
+		module := L.CreateTable(0, len(fields))
+		for _, field := range slices.Sorted(maps.Keys(fields)) {
+			module.RawSetString(field, bridge.ToLua(L, fields[field]))
+		}
+		L.Push(module)
+		return 1
+	}}
 }
 
 // Options configures a VM. The zero value gives Lua's standard libraries, the
@@ -63,7 +80,7 @@ func OptionsOf(L *lua.LState) Options {
 func (o *Options) config() engine.Config {
 	c := engine.Config{
 		Stdin: o.Stdin, Stdout: o.Stdout, Stderr: o.Stderr, FS: o.FS,
-		Denied: uint(o.Deny), MaxSteps: o.MaxSteps, MaxAlloc: o.MaxAlloc,
+		Denied: uint(o.Deny), MaxSteps: o.MaxSteps, MaxAlloc: o.MaxAlloc, Export: newError,
 	}
 	if c.Stdin == nil {
 		c.Stdin = os.Stdin

@@ -21,7 +21,7 @@ type Program struct{ proto *lua.FunctionProto }
 func Compile(name, source string) (*Program, error) {
 	proto, err := engine.Compile(source, chunkName(name))
 	if err != nil {
-		return nil, syntaxError(err)
+		return nil, loadError(err)
 	}
 	return &Program{proto}, nil
 }
@@ -52,7 +52,7 @@ func (m *VM) NewScope() *Scope { return &Scope{m, engine.Scope{}} }
 func (s *Scope) Load(name, source string) (*lua.LFunction, error) {
 	fn, err := s.locals.Load(s.vm.State(), source, chunkName(name))
 	if err != nil {
-		return nil, syntaxError(err)
+		return nil, loadError(err)
 	}
 	return fn, nil
 }

@@ -1,10 +1,12 @@
-// Package vm embeds Lua in a Go program.
 package vm
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
+	"slices"
+	"strings"
 
 	lua "github.com/yuin/gopher-lua"
 
@@ -20,6 +22,7 @@ type VM struct{ runtime *engine.Runtime }
 // New returns a VM with Lua's standard libraries open, and the given modules
 // ready to be required. Close it when done.
 func New(options Options) (*VM, error) {
+	options.Modules = slices.Clone(options.Modules)
 	for _, module := range options.Modules {
 		if module.Name == "" || module.Open == nil {
 			return nil, fmt.Errorf("vm: module %q needs both a Name and an Open function", module.Name)
@@ -27,8 +30,8 @@ func New(options Options) (*VM, error) {
 	}
 	m := &VM{engine.New(options.config())}
 	engine.Local(m.runtime, func() *Options { return &options })
-	stdlib.Open(m.State())
-	if err := m.Do(context.Background(), func(L *lua.LState) error {
+	if err := m.briefly(func(L *lua.LState) error {
+		stdlib.Open(L)
 		preload := L.GetField(L.GetGlobal("package"), "preload")
 		for _, module := range options.Modules {
 			L.SetField(preload, module.Name, L.NewFunction(module.Open))
@@ -40,16 +43,20 @@ func New(options Options) (*VM, error) {
 		}
 		return nil
 	}); err != nil {
-		m.Close()
-		return nil, err
+		return nil, errors.Join(err, m.Close())
 	}
 	return m, nil
 }
 
 // Close runs pending finalizers, closes the files that scripts left open,
 // stops their coroutines and threads, and flushes standard output, whose error
-// it returns. It must not be called while the VM is running.
-func (m *VM) Close() error { return m.runtime.Close() }
+// it returns. It refuses to close a VM that is running, and may be called twice.
+func (m *VM) Close() error {
+	if m.runtime.Running() {
+		return errors.New("vm: Close during a call; cancel the call's context first")
+	}
+	return m.runtime.Close()
+}
 
 // State returns the gopher-lua state, for code written against that API. Call
 // Lua from inside [VM.Do], and heed the rules in package host.
@@ -57,37 +64,20 @@ func (m *VM) State() *lua.LState { return m.runtime.State() }
 
 // Do calls f as the VM would call a Go function, under ctx and the VM's
 // limits, with an empty stack. What f returns or raises comes back as an [*Error].
-func (m *VM) Do(ctx context.Context, f func(L *lua.LState) error) (err error) {
-	r := m.runtime
-	if r.Closed() {
-		return ErrClosed
-	}
-	r.Run(ctx, false, func() {
-		L := r.State()
-		L.Push(engine.Hidden(func(L *lua.LState) int {
-			err := r.Interrupted()
-			if err == nil {
-				err = f(L)
-			}
-			if err != nil {
-				engine.Raise(L, err)
-			}
-			return 0
-		}))
-		if failure := r.Try(L, 0, 0); failure != nil {
-			err = newError(failure)
-		}
-	})
-	return err
+func (m *VM) Do(ctx context.Context, f func(L *lua.LState) error) error {
+	return m.runtime.Do(ctx, false, f)
 }
 
-// Eval runs Lua source and returns what it returns.
+// briefly is Do for work that runs next to no Lua.
+func (m *VM) briefly(f func(L *lua.LState) error) error {
+	return m.runtime.Do(context.Background(), true, f)
+}
+
+// Eval runs Lua source and returns what it returns: nil, bool, float64, string,
+// the Go value in a userdata, or a handle such as *lua.LTable or *lua.LFunction.
+// [VM.Decode] turns any of them into a type of your choice.
 func (m *VM) Eval(ctx context.Context, source string) ([]any, error) {
-	program, err := Compile("=eval", source)
-	if err != nil {
-		return nil, err
-	}
-	return m.Run(ctx, program)
+	return m.runSource(ctx, "=eval", source, nil)
 }
 
 // RunFile runs the script at path with args as its "...". The application
@@ -97,22 +87,46 @@ func (m *VM) RunFile(ctx context.Context, path string, args ...any) ([]any, erro
 	if err != nil {
 		return nil, err
 	}
-	program, err := Compile(path, string(source))
-	if err != nil {
-		return nil, err
-	}
-	return m.Run(ctx, program, args...)
+	return m.runSource(ctx, "@"+path, string(source), args)
+}
+
+func (m *VM) runSource(ctx context.Context, name, source string, args []any) ([]any, error) {
+	return m.call(ctx, args, func(L *lua.LState) lua.LValue {
+		fn, err := engine.Load(L, source, name)
+		if err != nil {
+			engine.Rethrow(L, engine.Unloadable(err))
+		}
+		return fn
+	})
 }
 
 // Run runs a compiled program with args as its "...".
 func (m *VM) Run(ctx context.Context, program *Program, args ...any) ([]any, error) {
-	return m.Call(ctx, program.Function(m.State()), args...)
+	return m.call(ctx, args, func(L *lua.LState) lua.LValue { return program.Function(L) })
 }
 
-// Call calls a Lua function, or anything else that Lua can call.
-func (m *VM) Call(ctx context.Context, fn any, args ...any) (results []any, err error) {
+// Call calls a Lua function, or anything else that Lua can call. A string is
+// the name of a global, as in "score" or "math.floor".
+func (m *VM) Call(ctx context.Context, fn any, args ...any) ([]any, error) {
+	return m.call(ctx, args, func(L *lua.LState) lua.LValue {
+		path, named := fn.(string)
+		if !named {
+			return bridge.ToLua(L, fn)
+		}
+		value := lua.LValue(L.G.Global)
+		for name := range strings.SplitSeq(path, ".") {
+			if value = L.GetField(value, name); value == lua.LNil {
+				engine.Raise(L, fmt.Errorf("attempt to call '%s' (a nil value)", path))
+			}
+		}
+		return value
+	})
+}
+
+// call calls what find returns.
+func (m *VM) call(ctx context.Context, args []any, find func(*lua.LState) lua.LValue) (results []any, err error) {
 	err = m.Do(ctx, func(L *lua.LState) error {
-		L.Push(bridge.ToLua(L, fn))
+		L.Push(find(L))
 		for _, arg := range args {
 			L.Push(bridge.ToLua(L, arg))
 		}
@@ -125,9 +139,9 @@ func (m *VM) Call(ctx context.Context, fn any, args ...any) (results []any, err 
 	return results, err
 }
 
-// Set sets a global variable.
+// Set sets a global variable. The package's documentation says how Go values look in Lua.
 func (m *VM) Set(name string, value any) error {
-	return m.Do(context.Background(), func(L *lua.LState) error {
+	return m.briefly(func(L *lua.LState) error {
 		L.G.Global.RawSetString(name, bridge.ToLua(L, value))
 		return nil
 	})
@@ -135,3 +149,14 @@ func (m *VM) Set(name string, value any) error {
 
 // Get returns a global variable, as [VM.Eval] would.
 func (m *VM) Get(name string) any { return bridge.ToGo(m.State().G.Global.RawGetString(name)) }
+
+// Decode converts a value that the VM returned, and stores it in the variable
+// that target points to. If it fails, that variable is left as it was.
+//
+// A Lua function becomes a func of any signature. If its first parameter is a
+// context, the call runs under that. If its last result is an error, a failure
+// is returned there; otherwise the func panics with the [*Error]. Calling it
+// is a use of the VM.
+func (m *VM) Decode(value, target any) error {
+	return m.briefly(func(L *lua.LState) error { return bridge.Decode(L, bridge.ToLua(L, value), target) })
+}

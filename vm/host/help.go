@@ -1,9 +1,13 @@
 package host
 
 import (
+	"regexp"
 	"slices"
+	"strings"
 
 	lua "github.com/yuin/gopher-lua"
+
+	"github.com/wicklua/wick/vm/internal/bytecode"
 )
 
 // Help is what the prompt shows about a function.
@@ -46,5 +50,51 @@ func (r *Runtime) Help(fn *lua.LFunction) (Help, bool) {
 			return entry.by.Help(), true
 		}
 	}
-	return Help{}, false
+	return luaHelp(fn)
+}
+
+// luaHelp reads a function's help from its source.
+func luaHelp(fn *lua.LFunction) (Help, bool) {
+	if fn.IsG {
+		return Help{}, false
+	}
+	origin := bytecode.OriginOf(fn.Proto)
+	if origin == nil || origin.Form == bytecode.Main {
+		return Help{}, false
+	}
+	var parameters []string
+	for _, local := range fn.Proto.DbgLocals[:fn.Proto.NumParameters] {
+		parameters = append(parameters, local.Name)
+	}
+	if origin.Form == bytecode.Method {
+		parameters = parameters[1:]
+	}
+	if fn.Proto.IsVarArg != 0 {
+		parameters = append(parameters, "...")
+	}
+	lines := strings.Split(origin.Source[:origin.Start], "\n")
+	help := Help{Name: "function", Doc: commentAtEnd(lines[:len(lines)-1])}
+	if match := definition.FindStringSubmatch(lines[len(lines)-1]); match != nil {
+		help.Name = match[1] + match[2]
+	}
+	help.Forms = []string{help.Name + "(" + strings.Join(parameters, ", ") + ")"}
+	return help, true
+}
+
+// definition finds the name in "function a.b" or "a.b = function".
+var definition = regexp.MustCompile(`function\s+([\w.:]+)\s*$|([\w.]+)\s*=\s*function\s*$`)
+
+// commentAtEnd returns the text of the last lines, if they are a comment that starts with "---".
+func commentAtEnd(lines []string) (doc string) {
+	var text []string
+	for _, line := range slices.Backward(lines) {
+		if line = strings.TrimSpace(line); !strings.HasPrefix(line, "--") {
+			break
+		}
+		text = slices.Insert(text, 0, strings.TrimSpace(strings.TrimLeft(line, "-")))
+		if strings.HasPrefix(line, "---") {
+			doc = strings.TrimSpace(strings.Join(text, "\n"))
+		}
+	}
+	return doc
 }

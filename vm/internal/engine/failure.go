@@ -90,11 +90,10 @@ func (r *Runtime) causeOf(value lua.LValue) error {
 // Raise raises err as a string that starts with the position of the innermost
 // Lua function.
 func Raise(L *lua.LState, err error) {
-	if f, ok := err.(*Failure); ok { //nolint:errorlint // A wrapped one has more to say.
-		again := *f
-		Rethrow(L, &again)
-	}
 	r := Of(L)
+	if f, ok := r.failureIn(err); ok {
+		Rethrow(L, f)
+	}
 	if exit, ok := errors.AsType[*ExitError](err); ok {
 		r.Halt(exit)
 	}
@@ -137,7 +136,10 @@ func (s *Strand) failure(cause any) *Failure {
 			f = &Failure{Value: cause.Object, Cause: cause.Cause}
 		}
 	case error:
-		f = s.failed(fmt.Errorf("panic: %w", cause))
+		var known bool
+		if f, known = s.runtime.failureIn(cause); !known {
+			f = s.failed(fmt.Errorf("panic: %w", cause))
+		}
 	default:
 		if cause == "lua callstack overflow" {
 			f = s.overflowed()

@@ -49,6 +49,9 @@ func load(L *lua.LState, chunk string, options compile.Options) (*lua.LFunction,
 	return Instantiate(L, proto), nil
 }
 
+// Unloadable returns the failure for an error of Load, which has its own position.
+func Unloadable(err error) *Failure { return &Failure{Value: lua.LString(err.Error()), Cause: err} }
+
 // Scope holds the top-level locals of a series of chunks, by name.
 type Scope map[string]*lua.Upvalue
 

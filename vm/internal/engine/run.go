@@ -30,9 +30,9 @@ func idleRun() *run {
 	return &run{ctx: context.Background(), stop: func(error) {}}
 }
 
-// Run calls body with ctx in force. Runs nest, and the end of an outer one
+// within calls body with ctx in force. Runs nest, and the end of an outer one
 // ends those inside it. A brief run is one that will execute little Lua.
-func (r *Runtime) Run(ctx context.Context, brief bool, body func()) {
+func (r *Runtime) within(ctx context.Context, brief bool, body func()) {
 	outer := r.run.Load()
 	this := &run{outer: outer, brief: brief, polled: outer.polled || ctx.Done() != nil || r.config.MaxSteps > 0}
 	this.ctx, this.stop = context.WithCancelCause(ctx)

@@ -15,7 +15,7 @@
 //
 // # Runs
 //
-// [Runtime.Run] brackets one call from Go. It owns the context that
+// [Runtime.Do] brackets one call from Go. It owns the context that
 // cancellation, the step limit and os.exit all end, and that no pcall outlasts.
 package engine
 
@@ -37,6 +37,8 @@ type Config struct {
 	Denied   uint
 	MaxSteps int64
 	MaxAlloc int64
+	// Export makes the error that the application sees.
+	Export func(f *Failure, message string) error
 }
 
 // Runtime is the state that all strands of one VM share. Unless a method says
@@ -61,6 +63,11 @@ type Runtime struct {
 	// raised is the latest error that had a Go cause, which a script may catch
 	// and throw again as a mere string.
 	raised Failure
+	// exported is the latest error that Do returned, which Go code may raise again.
+	exported struct {
+		err     error
+		failure *Failure
+	}
 
 	numbers     []float64 // what is left of the block that Number hands out
 	native      Wrapper
@@ -128,9 +135,6 @@ func (r *Runtime) OnClose(f func()) { r.onClose = append(r.onClose, f) }
 
 // OnInterrupt adds f to what is called when an outermost run is cut short.
 func (r *Runtime) OnInterrupt(f func()) { r.onInterrupt = append(r.onInterrupt, f) }
-
-// Closed reports whether Close has finished.
-func (r *Runtime) Closed() bool { return r.closed }
 
 // Close releases all that the runtime holds, and flushes its output.
 func (r *Runtime) Close() error {

@@ -88,7 +88,7 @@ func baseDofile(L *lua.LState) int {
 	args.Check(L, err)
 	fn, err := engine.Load(L, source, name)
 	if err != nil {
-		engine.Rethrow(L, &engine.Failure{Value: lua.LString(err.Error()), Cause: err})
+		engine.Rethrow(L, engine.Unloadable(err))
 	}
 	L.SetTop(0)
 	L.Push(fn)

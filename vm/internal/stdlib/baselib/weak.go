@@ -1,9 +1,11 @@
 package baselib
 
 import (
+	"context"
 	"maps"
 	"slices"
 	"strings"
+	"time"
 	"weak"
 
 	lua "github.com/yuin/gopher-lua"
@@ -118,6 +120,9 @@ type proxy struct {
 	standIn  *lua.LUserData
 }
 
+// closingTime is how long finalizers may keep a VM from closing.
+const closingTime = time.Second
+
 // proxyMark is the Value of a userdata made by newproxy.
 type proxyMark struct{}
 
@@ -142,7 +147,14 @@ func (p *proxies) track(L *lua.LState, userdata *lua.LUserData) {
 	if !p.closing {
 		p.closing = true
 		r := engine.Of(L)
-		r.OnClose(func() { p.finalize(r.State(), true) })
+		r.OnClose(func() {
+			ctx, cancel := context.WithTimeout(context.Background(), closingTime)
+			defer cancel()
+			_ = r.Do(ctx, true, func(L *lua.LState) error { // Finalizers have no caller to report to.
+				p.finalize(L, true)
+				return nil
+			})
+		})
 	}
 	if len(p.live) >= max(p.pruneAt, 1024) {
 		p.finalize(L, false)
@@ -166,7 +178,9 @@ func (p *proxies) finalize(L *lua.LState, all bool) {
 		if finalizer := L.GetMetaField(userdata, "__gc"); finalizer != lua.LNil {
 			L.Push(finalizer)
 			L.Push(userdata)
-			_ = host.Try(L, 1, 0) // A finalizer has no caller to report to.
+			if host.Try(L, 1, 0) != nil {
+				args.Check(L, host.Of(L).Interrupted()) // Any other error has no caller to go to.
+			}
 		}
 	}
 }

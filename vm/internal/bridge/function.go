@@ -1,0 +1,141 @@
+package bridge
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"reflect"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/wicklua/wick/vm/internal/engine"
+)
+
+var (
+	contextType = reflect.TypeFor[context.Context]()
+	stateType   = reflect.TypeFor[*lua.LState]()
+	errorType   = reflect.TypeFor[error]()
+)
+
+// results returns how many results a func has, apart from a trailing error.
+func results(t reflect.Type) (count int, fallible bool) {
+	if n := t.NumOut(); n > 0 && t.Out(n-1) == errorType {
+		return n - 1, true
+	}
+	return t.NumOut(), false
+}
+
+type methodKey struct {
+	receiver reflect.Type
+	index    int
+}
+
+func (b *bridge) method(L *lua.LState, key methodKey) *lua.LFunction {
+	if b.methods[key] == nil {
+		method := key.receiver.Method(key.index)
+		call := b.function(method.Func, method.Name)
+		b.methods[key] = L.NewFunction(func(L *lua.LState) int {
+			if _, ok := fit(held(L.Get(1)), key.receiver); !ok {
+				raisef(L, "calling '%s' on bad self (%s expected, got %s): call methods with a colon",
+					calledName(L, method.Name), key.receiver, typeName(L.Get(1)))
+			}
+			return call(L)
+		})
+	}
+	return b.methods[key]
+}
+
+// function returns a Go func as a Lua function.
+func (b *bridge) function(fn reflect.Value, name string) lua.LGFunction {
+	t := fn.Type()
+	count, fallible := results(t)
+	return func(L *lua.LState) int {
+		in, n := make([]reflect.Value, 0, t.NumIn()), 1
+		for i := range t.NumIn() {
+			switch parameter := t.In(i); {
+			case parameter == contextType:
+				in = append(in, reflect.ValueOf(b.runtime.Context()))
+			case parameter == stateType:
+				in = append(in, reflect.ValueOf(L))
+			case t.IsVariadic() && i == t.NumIn()-1:
+				for ; n <= L.GetTop(); n++ {
+					in = append(in, argument(L, n, parameter.Elem(), name))
+				}
+			default:
+				in = append(in, argument(L, n, parameter, name))
+				n++
+			}
+		}
+		out := fn.Call(in)
+		if fallible && !out[count].IsNil() {
+			engine.Raise(L, out[count].Interface().(error))
+		}
+		for _, result := range out[:count] {
+			L.Push(b.toLua(L, result))
+		}
+		return count
+	}
+}
+
+// argument decodes the running function's nth argument, or raises an error.
+func argument(L *lua.LState, n int, t reflect.Type, name string) reflect.Value {
+	v, err := decode(L, L.Get(n), t)
+	if err != nil {
+		if frame, ok := engine.StrandOf(L).Level(0); ok && frame.Site().Name().Kind == "method" {
+			n--
+		}
+		raisef(L, "bad argument #%d to '%s' (%w)", n, calledName(L, name), err)
+	}
+	return v
+}
+
+// calledName returns the running function's name as the script spelt it.
+func calledName(L *lua.LState, fallback string) string {
+	frame, _ := engine.StrandOf(L).Level(0)
+	return cmp.Or(frame.Site().Name().Name, fallback, "?")
+}
+
+// callback returns a Go func of type t that calls a Lua value.
+func callback(r *engine.Runtime, fn lua.LValue, t reflect.Type) reflect.Value {
+	count, fallible := results(t)
+	return reflect.MakeFunc(t, func(in []reflect.Value) []reflect.Value {
+		ctx := r.Context()
+		if len(in) > 0 && t.In(0) == contextType {
+			ctx, in = in[0].Interface().(context.Context), in[1:]
+		}
+		out := make([]reflect.Value, t.NumOut())
+		for i := range out {
+			out[i] = reflect.New(t.Out(i)).Elem()
+		}
+		err := r.Do(ctx, false, func(L *lua.LState) error {
+			L.Push(fn)
+			pushArguments(L, in, t.IsVariadic())
+			L.Call(L.GetTop()-1, count)
+			for i := range count {
+				if err := decodeInto(L, L.Get(i+1), out[i]); err != nil {
+					return fmt.Errorf("bad result #%d (%w)", i+1, err)
+				}
+			}
+			return nil
+		})
+		if err != nil && !fallible {
+			panic(err)
+		} else if err != nil {
+			out[count].Set(reflect.ValueOf(err))
+		}
+		return out
+	})
+}
+
+func pushArguments(L *lua.LState, in []reflect.Value, variadic bool) {
+	b := of(L)
+	for i, v := range in {
+		if !variadic || i < len(in)-1 {
+			L.Push(b.toLua(L, v))
+			continue
+		}
+		for _, each := range v.Seq2() {
+			L.Push(b.toLua(L, each))
+		}
+	}
+}

@@ -1,0 +1,284 @@
+package bridge
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/wicklua/wick/vm/internal/engine"
+)
+
+func raisef(L *lua.LState, format string, a ...any) { engine.Raise(L, fmt.Errorf(format, a...)) }
+
+// self returns the value behind a metamethod's proxy, or what it points to.
+func self(L *lua.LState) reflect.Value {
+	v := reflect.Indirect(held(L.Get(1)))
+	if !v.IsValid() {
+		raisef(L, "a Go value expected, got %s", L.Get(1).Type())
+	}
+	return v
+}
+
+func isList(v reflect.Value) bool { return v.Kind() == reflect.Slice || v.Kind() == reflect.Array }
+
+// position returns the 0-based index that a key stands for, or -1.
+func position(key lua.LValue) int {
+	if n, ok := key.(lua.LNumber); ok && n >= 1 && n == lua.LNumber(int(n)) {
+		return int(n) - 1
+	}
+	return -1
+}
+
+// field returns a struct's field. It is invalid if there is none of that name,
+// or if it belongs to an embedded pointer that is nil.
+func field(v reflect.Value, key lua.LValue) reflect.Value {
+	name, _ := key.(lua.LString)
+	index, ok := membersOf(v.Type()).fields[string(name)]
+	if !ok {
+		return reflect.Value{}
+	}
+	found, _ := v.FieldByIndexErr(index)
+	return found
+}
+
+// element returns v[key], which is invalid if there is none.
+func element(L *lua.LState, v reflect.Value, key lua.LValue) reflect.Value {
+	switch {
+	case v.Kind() == reflect.Struct:
+		return field(v, key)
+	case v.Kind() == reflect.Map:
+		if k, err := decode(L, key, v.Type().Key()); err == nil && k.Comparable() {
+			return lookUp(v, k)
+		}
+	case isList(v):
+		if i := position(key); 0 <= i && i < v.Len() {
+			return v.Index(i)
+		}
+	}
+	return reflect.Value{}
+}
+
+// lookUp is MapIndex, but also finds an int among keys of type any, where a
+// script's number is a float64.
+func lookUp(m, key reflect.Value) reflect.Value {
+	found := m.MapIndex(key)
+	if !found.IsValid() && key.Kind() == reflect.Interface {
+		if f, ok := key.Interface().(float64); ok && f == float64(int(f)) {
+			return m.MapIndex(reflect.ValueOf(int(f)))
+		}
+	}
+	return found
+}
+
+func (b *bridge) index(L *lua.LState) int {
+	v, key := self(L), L.Get(2)
+	if found := element(L, v, key); found.IsValid() {
+		L.Push(b.toLua(L, found))
+		return 1
+	}
+	name, _ := key.(lua.LString)
+	if v.CanAddr() {
+		v = v.Addr()
+	}
+	if i, ok := membersOf(v.Type()).methods[string(name)]; ok {
+		L.Push(b.method(L, methodKey{v.Type(), i}))
+		return 1
+	}
+	if operation := b.channelMethod(v, string(name)); operation != nil {
+		L.Push(L.NewFunction(operation))
+		return 1
+	}
+	return 0
+}
+
+var errCopy = errors.New("it is a copy, so give Lua a pointer to it")
+
+func (b *bridge) assign(L *lua.LState) int {
+	v, key := self(L), L.Get(2)
+	var err error
+	switch target := element(L, v, key); {
+	case v.Kind() == reflect.Map:
+		err = setEntry(L, v, key, L.Get(3))
+	case target.CanSet():
+		err = decodeInto(L, L.Get(3), target)
+	case target.IsValid():
+		err = errCopy
+	case v.Kind() == reflect.Slice && position(key) == v.Len():
+		err = appendTo(L, v, L.Get(3))
+	case isList(v):
+		err = fmt.Errorf("index out of range 1 to %d", v.Len())
+	default:
+		err = errors.New("no such field")
+	}
+	if err != nil {
+		raisef(L, "cannot set %s of %s: %w", keyText(key), v.Type(), err)
+	}
+	return 0
+}
+
+func setEntry(L *lua.LState, m reflect.Value, key, value lua.LValue) error {
+	k, err := decode(L, key, m.Type().Key())
+	if err != nil {
+		return fmt.Errorf("bad key: %w", err)
+	}
+	if key == lua.LNil || !k.Comparable() {
+		return fmt.Errorf("a %s cannot be a key", key.Type())
+	}
+	if value == lua.LNil {
+		m.SetMapIndex(k, reflect.Value{})
+		return nil
+	}
+	v, err := decode(L, value, m.Type().Elem())
+	switch {
+	case err != nil:
+		return err
+	case m.IsNil() && !m.CanSet():
+		return errors.New("the map is nil")
+	case m.IsNil():
+		m.Set(reflect.MakeMap(m.Type()))
+	}
+	m.SetMapIndex(k, v)
+	return nil
+}
+
+func appendTo(L *lua.LState, slice reflect.Value, value lua.LValue) error {
+	if !slice.CanSet() {
+		return errors.New("Go would not see the slice grow, so give Lua a pointer to it") //nolint:staticcheck // Go is a name.
+	}
+	v, err := decode(L, value, slice.Type().Elem())
+	if err == nil && slice.Len() == slice.Cap() {
+		err = engine.Of(L).Reserve(int64(2*slice.Len()) * int64(v.Type().Size()))
+	}
+	if err == nil {
+		slice.Set(reflect.Append(slice, v))
+	}
+	return err
+}
+
+func length(L *lua.LState) int {
+	v := self(L)
+	if !isList(v) && v.Kind() != reflect.Map && v.Kind() != reflect.Chan {
+		raisef(L, "attempt to get length of a %s", v.Type())
+	}
+	L.Push(lua.LNumber(v.Len()))
+	return 1
+}
+
+// equal compares as Go's == does. Where Go has none, it compares identity.
+func equal(L *lua.LState) int {
+	x, y := held(L.Get(1)), held(L.Get(2))
+	if x.Kind() == reflect.Pointer && y.CanAddr() {
+		y = y.Addr()
+	} else if y.Kind() == reflect.Pointer && x.CanAddr() {
+		x = x.Addr()
+	}
+	same := false
+	switch {
+	case !x.IsValid() || !y.IsValid() || x.Type() != y.Type():
+	case x.Comparable() && y.Comparable():
+		same = x.Equal(y)
+	case x.Kind() == reflect.Map || x.Kind() == reflect.Slice:
+		same = x.Pointer() == y.Pointer() && x.Len() == y.Len()
+	case x.CanAddr() && y.CanAddr():
+		same = x.Addr().Equal(y.Addr())
+	}
+	L.Push(lua.LBool(same))
+	return 1
+}
+
+// describe shows no contents, which might be hidden, cyclic or huge.
+func describe(L *lua.LState) int {
+	v := self(L)
+	if v.CanAddr() {
+		v = v.Addr()
+	}
+	switch value := v.Interface().(type) {
+	case error:
+		L.Push(lua.LString(value.Error()))
+	case fmt.Stringer:
+		L.Push(lua.LString(value.String()))
+	default:
+		if k := v.Kind(); k == reflect.Pointer || k == reflect.Map || k == reflect.Slice || k == reflect.Chan {
+			L.Push(lua.LString(fmt.Sprintf("%s: %p", held(L.Get(1)).Type(), value)))
+		} else {
+			L.Push(lua.LString(fmt.Sprintf("%T", value)))
+		}
+	}
+	return 1
+}
+
+// iterator returns, for a generic for, a function that gives what next does
+// for 0, 1 and so on, up to an invalid key. Entries with no value are left out.
+func (b *bridge) iterator(L *lua.LState, next func(L *lua.LState, i int) (key, value reflect.Value)) int {
+	i := 0
+	L.Push(L.NewFunction(func(L *lua.LState) int {
+		for {
+			key, value := next(L, i)
+			if !key.IsValid() {
+				return 0
+			}
+			if i++; value.IsValid() {
+				L.Push(b.toLua(L, key))
+				L.Push(b.toLua(L, value))
+				return 2
+			}
+		}
+	}))
+	return 1
+}
+
+func (b *bridge) ipairs(L *lua.LState) int {
+	v := self(L)
+	return b.iterator(L, func(L *lua.LState, i int) (key, value reflect.Value) {
+		if value = element(L, v, lua.LNumber(i+1)); value.IsValid() {
+			key = reflect.ValueOf(i + 1)
+		}
+		return key, value
+	})
+}
+
+func (b *bridge) pairs(L *lua.LState) int {
+	v := self(L)
+	switch v.Kind() {
+	case reflect.Slice, reflect.Array:
+		return b.ipairs(L)
+	case reflect.Map:
+		keys := v.MapKeys()
+		slices.SortFunc(keys, compareKeys)
+		return b.iterator(L, func(_ *lua.LState, i int) (key, value reflect.Value) {
+			if i < len(keys) {
+				key, value = keys[i], v.MapIndex(keys[i])
+			}
+			return key, value
+		})
+	case reflect.Struct:
+		names := membersOf(v.Type()).listed
+		return b.iterator(L, func(_ *lua.LState, i int) (key, value reflect.Value) {
+			if i < len(names) {
+				key, value = reflect.ValueOf(names[i]), field(v, lua.LString(names[i]))
+			}
+			return key, value
+		})
+	}
+	raisef(L, "attempt to iterate over a %s", v.Type())
+	return 0
+}
+
+// compareKeys orders numbers and strings, so that a script's output is repeatable.
+func compareKeys(x, y reflect.Value) int {
+	switch {
+	case x.CanInt():
+		return cmp.Compare(x.Int(), y.Int())
+	case x.CanUint():
+		return cmp.Compare(x.Uint(), y.Uint())
+	case x.CanFloat():
+		return cmp.Compare(x.Float(), y.Float())
+	case x.Kind() == reflect.String:
+		return cmp.Compare(x.String(), y.String())
+	}
+	return 0
+}
