@@ -6,6 +6,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/wicklua/wick/bindings/luat"
+	"github.com/wicklua/wick/core/elem"
 	"github.com/wicklua/wick/core/tensor"
 	"github.com/wicklua/wick/vm/host"
 )
@@ -185,7 +186,8 @@ func (k *kind) accept(c *Call, arg *argument, value lua.LValue, coerce bool) (ok
 	case aFunction:
 		_, ok = value.(*lua.LFunction)
 	case anInstance:
-		ok = c.Is(value, k.text)
+		object, isObject := luat.Unwrap[elem.Object](value)
+		ok = isObject && object.TypeName() == k.text || c.Is(value, k.text)
 	case anything:
 		ok = true
 	}

@@ -6,7 +6,6 @@ import (
 	"github.com/wicklua/wick/bindings/internal/stored"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/elem"
-	"github.com/wicklua/wick/vm/host"
 )
 
 // An iterator returns the next pair of a container, and false after the last.
@@ -26,19 +25,12 @@ func counting(get func(i int) (elem.Value, bool)) iterator {
 // returnIterator returns a Lua function that keeps its own place, so that it
 // also works when called with no arguments.
 func returnIterator(c *sig.Call, next iterator) error {
-	converter := stored.Of(c.State)
+	x := &indexer{c.State, stored.Of(c.State)}
 	return c.Return(c.L.NewFunction(func(L *lua.LState) int {
 		key, value, ok := next()
 		if !ok {
 			return 0
 		}
-		for _, part := range [...]elem.Value{key, value} {
-			converted, err := converter.ToLua(L, part)
-			if err != nil {
-				host.Raise(L, err)
-			}
-			L.Push(converted)
-		}
-		return 2
+		return x.push(L, key) + x.push(L, value)
 	}))
 }

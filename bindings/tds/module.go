@@ -103,14 +103,3 @@ func fromLua(c *sig.Call, v lua.LValue) (elem.Value, error) {
 	}
 	return stored.Of(c.State).FromLua(c.L, v)
 }
-
-// toLua is the converter's ToLua, likewise.
-func toLua(c *sig.Call, v elem.Value) (lua.LValue, error) {
-	switch v.Kind() {
-	case elem.NumberKind:
-		return c.Number(v.Number()), nil
-	case elem.NilKind:
-		return lua.LNil, nil
-	}
-	return stored.Of(c.State).ToLua(c.L, v)
-}

@@ -211,7 +211,7 @@ func bufferText(c *sig.Call, b *utf8buf.Buffer) error {
 func getString(c *sig.Call, self elem.Object, key lua.LValue) (lua.LValue, error) {
 	number, ok := key.(lua.LNumber)
 	if !ok {
-		return method(c, key)
+		return method(c.State, c.L)
 	}
 	i, err := position(float64(number))
 	if err != nil {

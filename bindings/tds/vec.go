@@ -12,7 +12,6 @@ import (
 	"github.com/wicklua/wick/core/elem"
 	"github.com/wicklua/wick/core/tds"
 	"github.com/wicklua/wick/core/tensor"
-	"github.com/wicklua/wick/core/work"
 	"github.com/wicklua/wick/vm/host"
 )
 
@@ -55,9 +54,8 @@ func vecClass() sig.Class {
 			{Name: "__pairs", Doc: "Is the same as ipairs: pairs(v).", Forms: iterate},
 			{Name: "__tostring__", Doc: "Returns the size and the first 20 elements as text.", Forms: form("v:tds.Vec", on(returnText))},
 		},
-		Get:  getElement,
-		Set:  setElement,
-		Type: new(tds.VecType()),
+		Finish: indexing((*indexer).getElement, (*indexer).setElement),
+		Type:   new(tds.VecType()),
 	}
 }
 
@@ -85,52 +83,16 @@ func position(key float64) (int, error) {
 	return 0, errPosition
 }
 
-func getElement(c *sig.Call, self elem.Object, key lua.LValue) (lua.LValue, error) {
-	number, ok := key.(lua.LNumber)
-	if !ok {
-		return method(c, key)
-	}
-	i, err := position(float64(number))
-	if err != nil {
-		return nil, err
-	}
-	value, _ := self.(*tds.Vec).Get(i)
-	return toLua(c, value)
-}
-
-// method answers a key that is not data. A name that the class lacks is an
-// error, and not nil.
-func method(c *sig.Call, key lua.LValue) (lua.LValue, error) {
-	name, isName := key.(lua.LString)
-	if !isName {
-		return nil, fmt.Errorf("invalid key (number) or method name: a %s", c.State.Type(key))
-	}
-	if member := c.Member(c.L, c.L.Get(1), string(name)); member != lua.LNil {
-		return member, nil
-	}
-	return nil, fmt.Errorf("invalid key (number) or method name: %.100q", string(name))
-}
-
-func setElement(c *sig.Call, self elem.Object, key, value lua.LValue) error {
-	number, _ := key.(lua.LNumber)
-	return place(c, self.(*tds.Vec), (*tds.Vec).Set, float64(number), value)
-}
-
 func insertElement(c *sig.Call, v *tds.Vec) error {
-	return place(c, v, (*tds.Vec).Insert, c.Float(1), c.Value(2))
-}
-
-// place sets or inserts value at a script's key.
-func place(c *sig.Call, v *tds.Vec, put func(*tds.Vec, *work.Env, int, elem.Value) error, key float64, value lua.LValue) error {
-	i, err := position(key)
+	i, err := position(c.Float(1))
 	if err != nil {
 		return err
 	}
-	element, err := fromLua(c, value)
+	element, err := fromLua(c, c.Value(2))
 	if err != nil {
 		return err
 	}
-	return put(v, c.Env, i, element)
+	return v.Insert(c.Env, i, element)
 }
 
 func appendElement(c *sig.Call, v *tds.Vec) error {
@@ -159,53 +121,26 @@ func sortElements(c *sig.Call, v *tds.Vec) error {
 	if !c.Has(1) {
 		return v.Sort(c.Env)
 	}
-	L, less := c.L, c.Function(1)
-	return v.SortFunc(c.Env, func(a, b elem.Value) (bool, error) {
-		x, err := toLua(c, a)
-		if err != nil {
-			return false, err
-		}
-		y, err := toLua(c, b)
-		if err != nil {
-			return false, err
-		}
+	L, less, converter := c.L, c.Function(1), stored.Of(c.State)
+	convert := func(value elem.Value) (lua.LValue, error) { return converter.ToLua(L, value) }
+	return tds.SortBy(c.Env, v, convert, func(a, b lua.LValue) bool {
 		L.Push(less)
-		L.Push(x)
-		L.Push(y)
+		L.Push(a)
+		L.Push(b)
 		L.Call(2, 1)
 		first := lua.LVAsBool(L.Get(-1))
 		L.Pop(1)
-		return first, nil
+		return first
 	})
 }
 
 // join does the work of concat. The caller owns the bytes.
 func join(c *sig.Call, v *tds.Vec) ([]byte, error) {
-	separator, first, end := c.String(1), c.Int(2), c.IntOr(3, v.Len())
+	first, end := c.Int(2), c.IntOr(3, v.Len())
 	if first < 0 && first < end {
 		return nil, errPosition
 	}
-	var text []byte
-	for i := first; i < end; i++ {
-		value, _ := v.Get(i)
-		part, err := toString(c, value)
-		if err == nil && i%pollInterval == 0 {
-			err = c.Env.Err()
-		}
-		if need := len(text) + len(separator) + len(part); err == nil && need > cap(text) {
-			var larger []byte
-			larger, err = work.Make[byte](c.Env, need+len(text))
-			text = larger[:copy(larger, text)]
-		}
-		if err != nil {
-			return nil, err
-		}
-		if i > first {
-			text = append(text, separator...)
-		}
-		text = append(text, part...)
-	}
-	return text, nil
+	return v.Join(c.Env, c.String(1), first, end, func(value elem.Value) (string, error) { return toString(c, value) })
 }
 
 // toString is Lua's tostring.

@@ -19,51 +19,61 @@ const pollEvery = 1 << 16
 // Sort puts a Vec of numbers, or one of strings, in ascending order. Strings
 // compare as bytes, and NaN comes first.
 func (v *Vec) Sort(env *work.Env) error {
-	return v.sort(env, func(s *snapshot) (lessFunc, error) {
+	return v.reorder(env, func(s *snapshot) error {
 		for i, c := range s.cells {
 			first := s.cells[0]
 			switch {
 			case first.isNumber() && c.isNumber(), first.isString() && c.isString():
 			case c.isNumber() || c.isString():
-				return nil, fmt.Errorf("cannot sort a %s (element 1) with a %s (element %d) without a comparator",
+				return fmt.Errorf("cannot sort a %s (element 1) with a %s (element %d) without a comparator",
 					s.store.value(first).TypeName(), s.store.value(c).TypeName(), i+1)
 			default:
-				return nil, fmt.Errorf("cannot sort a %s (element %d) without a comparator", s.store.value(c).TypeName(), i+1)
+				return fmt.Errorf("cannot sort a %s (element %d) without a comparator", s.store.value(c).TypeName(), i+1)
 			}
 		}
 		if len(s.cells) > 0 && s.cells[0].isString() {
 			text := s.store.strings.text
-			return func(a, b cell) (bool, error) { return text(a.payload()) < text(b.payload()), nil }, nil
+			return mergeSort(env, s.cells, func(a, b *cell) bool { return text(a.payload()) < text(b.payload()) })
 		}
-		return func(a, b cell) (bool, error) { return cmp.Less(a.number(), b.number()), nil }, nil
+		return mergeSort(env, s.cells, func(a, b *cell) bool { return cmp.Less(a.number(), b.number()) })
 	})
 }
 
-// SortFunc sorts by less, and stops at its first error. A less that is not a
-// consistent order gives some permutation. Ties fall as they did in Torch7: of
-// two equal elements, the later comes first.
-func (v *Vec) SortFunc(env *work.Env, less func(a, b elem.Value) (bool, error)) error {
-	return v.sort(env, func(s *snapshot) (lessFunc, error) {
-		return func(a, b cell) (bool, error) { return less(s.store.value(a), s.store.value(b)) }, nil
+// SortBy sorts v by a key that it takes once from each element, and stops at the
+// first error of key. A less that is not a consistent order gives some
+// permutation, and one that panics leaves v as it was. Ties fall as they did in
+// Torch7: of two equal elements, the later comes first.
+func SortBy[K any](env *work.Env, v *Vec, key func(elem.Value) (K, error), less func(a, b K) bool) error {
+	type keyed struct {
+		key  K
+		cell cell
+	}
+	return v.reorder(env, func(s *snapshot) error {
+		items, err := work.Make[keyed](env, len(s.cells))
+		for i := 0; i < len(items) && err == nil; i++ {
+			items[i].cell = s.cells[i]
+			if items[i].key, err = key(s.store.value(s.cells[i])); err == nil && (i+1)%pollEvery == 0 {
+				err = env.Err()
+			}
+		}
+		if err != nil {
+			return err
+		}
+		err = mergeSort(env, items, func(a, b *keyed) bool { return less(a.key, b.key) })
+		for i := range items {
+			s.cells[i] = items[i].cell
+		}
+		return err
 	})
 }
 
-type lessFunc func(a, b cell) (bool, error)
-
-// sort sorts a snapshot, without the lock, and then adopts its order.
-func (v *Vec) sort(env *work.Env, order func(*snapshot) (lessFunc, error)) error {
+// reorder has sort arrange a snapshot, without the lock, and then adopts its order.
+func (v *Vec) reorder(env *work.Env, sort func(*snapshot) error) error {
 	s, edits, err := v.snapshot(env)
+	if err == nil {
+		err = sort(s)
+	}
 	if err != nil {
-		return err
-	}
-	sorter := mergeSorter{env: env}
-	if sorter.less, err = order(s); err != nil {
-		return err
-	}
-	if sorter.spare, err = work.Make[cell](env, len(s.cells)/2); err != nil {
-		return err
-	}
-	if err := sorter.sort(s.cells); err != nil {
 		return err
 	}
 	v.mu.Lock()
@@ -75,41 +85,47 @@ func (v *Vec) sort(env *work.Env, order func(*snapshot) (lessFunc, error)) error
 	return nil
 }
 
-// A mergeSorter makes close to the fewest comparisons possible, which is what
-// counts when each is a call into a script.
-type mergeSorter struct {
+// mergeSort makes close to the fewest comparisons possible, which is what counts
+// when each is a call into a script.
+func mergeSort[T any](env *work.Env, items []T, less func(a, b *T) bool) error {
+	spare, err := work.Make[T](env, len(items)/2)
+	if err != nil {
+		return err
+	}
+	return (&merger[T]{env: env, less: less, spare: spare}).sort(items)
+}
+
+type merger[T any] struct {
 	env   *work.Env
-	less  lessFunc
-	spare []cell
+	less  func(a, b *T) bool
+	spare []T
 	steps int
 }
 
-func (m *mergeSorter) sort(cells []cell) error {
-	if len(cells) < 2 {
+func (m *merger[T]) sort(items []T) error {
+	if len(items) < 2 {
 		return nil
 	}
-	half := len(cells) / 2
-	if err := m.sort(cells[:half]); err != nil {
+	half := len(items) / 2
+	if err := m.sort(items[:half]); err != nil {
 		return err
 	}
-	if err := m.sort(cells[half:]); err != nil {
+	if err := m.sort(items[half:]); err != nil {
 		return err
 	}
-	left, right, out := append(m.spare[:0], cells[:half]...), cells[half:], 0
+	left, right, out := append(m.spare[:0], items[:half]...), items[half:], 0
 	for ; len(left) > 0 && len(right) > 0; out++ {
-		leftFirst, err := m.less(left[0], right[0])
-		if m.steps++; err == nil && m.steps%pollEvery == 0 {
-			err = m.env.Err()
+		if m.steps++; m.steps%pollEvery == 0 {
+			if err := m.env.Err(); err != nil {
+				return err
+			}
 		}
-		if err != nil {
-			return err
-		}
-		if leftFirst {
-			cells[out], left = left[0], left[1:]
+		if m.less(&left[0], &right[0]) {
+			items[out], left = left[0], left[1:]
 		} else {
-			cells[out], right = right[0], right[1:]
+			items[out], right = right[0], right[1:]
 		}
 	}
-	copy(cells[out:], left) // what remains of right is in place already
+	copy(items[out:], left) // what remains of right is in place already
 	return nil
 }

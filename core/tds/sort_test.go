@@ -55,12 +55,13 @@ func TestSortNamesWhatItCannotCompare(t *testing.T) {
 func TestFailedSortKeepsTheOrder(t *testing.T) {
 	v := vecOf(t, []float64{3, 2, 1}, elem.Number)
 	before, failure := contents(v), errors.New("no order")
-	if err := v.SortFunc(nil, func(_, _ elem.Value) (bool, error) { return false, failure }); !errors.Is(err, failure) {
-		t.Errorf("a failing comparator gave %v", err)
+	less := func(a, b float64) bool { return a < b }
+	if err := SortBy(nil, v, func(elem.Value) (float64, error) { return 0, failure }, less); !errors.Is(err, failure) {
+		t.Errorf("a failing key gave %v", err)
 	}
-	err := v.SortFunc(nil, func(_, _ elem.Value) (bool, error) { return false, v.Set(nil, 0, before[0]) })
+	err := SortBy(nil, v, func(value elem.Value) (float64, error) { return value.Number(), v.Set(nil, 0, before[0]) }, less)
 	if !errors.Is(err, ErrEditedDuringSort) {
-		t.Errorf("an editing comparator gave %v", err)
+		t.Errorf("a key that edits gave %v", err)
 	}
 	if !slices.Equal(contents(v), before) {
 		t.Errorf("the order became %v", contents(v))

@@ -81,7 +81,9 @@ func (p *Parcel) Unpack(L *lua.LState) (values []lua.LValue, err error) {
 }
 
 // shares reports whether an object travels as itself. A nil Parcel shares nothing.
-func (p *Parcel) shares(object elem.Object) bool { return p != nil && p.share != nil && p.share(object) }
+func (p *Parcel) shares(object elem.Object) bool {
+	return p != nil && p.share != nil && p.share(object)
+}
 
 func (p *Parcel) attach(attachment any) int {
 	p.attachments = append(p.attachments, attachment)

@@ -25,8 +25,9 @@ type Converter struct {
 	// type, which scripts may replace, names a value's type.
 	Module *lua.LTable
 
-	state *luat.State
-	added map[string]accessors
+	state  *luat.State
+	added  map[string]accessors
+	latest string // the last name that was found in the registry
 }
 
 // accessors are a script's two functions for one type.
@@ -80,7 +81,7 @@ func (c *Converter) pack(L *lua.LState, v lua.LValue, layers int) (elem.Value, e
 		return scalar, nil
 	}
 	if !c.Added(L, v) {
-		return c.Native(v)
+		return c.native(v)
 	}
 	name := c.typeName(L, v)
 	if layers == maxLayers {
@@ -93,11 +94,13 @@ func (c *Converter) pack(L *lua.LState, v lua.LValue, layers int) (elem.Value, e
 	return elem.Ref(packed{name, contents}), err
 }
 
-// Native is [Converter.FromLua] for an object of a registered Go type. It asks
-// no function that was added.
-func (c *Converter) Native(v lua.LValue) (elem.Value, error) {
+// native accepts an object of a registered Go type.
+func (c *Converter) native(v lua.LValue) (elem.Value, error) {
 	if object, ok := luat.Unwrap[elem.Object](v); ok {
-		if _, registered := c.state.Types.Lookup(object.TypeName()); registered {
+		if name := object.TypeName(); name == c.latest && name != "" {
+			return elem.Ref(object), nil
+		} else if _, registered := c.state.Types.Lookup(name); registered {
+			c.latest = name
 			return elem.Ref(object), nil
 		}
 	}
