@@ -5,9 +5,9 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
-	"github.com/wicklua/wick/bindings/internal/formula"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/tensor"
+	"github.com/wicklua/wick/vm/host"
 )
 
 func applyMethods() []sig.Func {
@@ -36,9 +36,9 @@ func applyOver(operands int) func(*sig.Call) error {
 				return fmt.Errorf("%w: %d elements and %d", tensor.ErrShape, length, other)
 			}
 		}
-		var direct *formula.Formula
+		var direct *host.Formula
 		if plain := c.Function(operands); plain != nil && length >= worthTranslating {
-			if direct = formula.Translate(c.Host, plain, operands); direct != nil {
+			if direct = c.Host.Formula(plain, operands); direct != nil {
 				defer direct.Finish()
 			}
 		}
@@ -54,7 +54,7 @@ func applyOver(operands int) func(*sig.Call) error {
 	}
 }
 
-func applyFormula(f *formula.Formula, cursors []tensor.Cursor, n int) {
+func applyFormula(f *host.Formula, cursors []tensor.Cursor, n int) {
 	for range n {
 		for i := range cursors {
 			cursors[i].Next()

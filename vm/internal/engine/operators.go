@@ -20,6 +20,17 @@ var operators = &compile.Operators{
 	Clear:  Hidden(clearEntry),
 }
 
+// ArithmeticOperator returns "%" or "^" if fn stands in for that, and otherwise "".
+func ArithmeticOperator(fn *lua.LFunction) string {
+	switch fn {
+	case operators.Mod:
+		return "%"
+	case operators.Pow:
+		return "^"
+	}
+	return ""
+}
+
 // refuse raises the error for an operator's nth operand.
 func refuse(L *lua.LState, action string, n int) {
 	var variable bytecode.Variable

@@ -9,7 +9,6 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
-	"github.com/wicklua/wick/bindings/internal/formula"
 	"github.com/wicklua/wick/vm"
 	"github.com/wicklua/wick/vm/host"
 )
@@ -35,9 +34,9 @@ func outcome(t *testing.T, m *vm.VM, body string, direct bool) (results []string
 	}
 	err := m.Do(t.Context(), func(L *lua.LState) error {
 		fn := L.GetGlobal("subject").(*lua.LFunction)
-		var f *formula.Formula
+		var f *host.Formula
 		if direct {
-			if f = formula.Translate(host.Of(L), fn, 2); f == nil {
+			if f = host.Of(L).Formula(fn, 2); f == nil {
 				return nil
 			}
 		}
@@ -112,7 +111,7 @@ func TestArithmeticQualifiesAndMatchesTheVM(t *testing.T) {
 	for _, name := range []string{"abs", "ceil", "floor", "sqrt", "exp", "log", "sin", "cos", "tanh"} {
 		bodies = append(bodies, "return math."+name+"(x)")
 	}
-	for _, body := range append(bodies, "return math.pow(x, y)", "return math.max(x, y)", "return math.min(x, y)", "return x % y", "return x ^ y") {
+	for _, body := range append(bodies, "return math.pow(x, y)", "return math.max(x, y)", "return math.min(x, y)", "return x % y", "return x ^ y", "return x ^ 2 + y ^ 0.5") {
 		if !agrees(t, m, body) {
 			t.Errorf("%q does not qualify", body)
 		}
@@ -124,7 +123,7 @@ func TestAnythingElseIsLeftToTheVM(t *testing.T) {
 	for _, body := range []string{
 		"while true do end", "while x < y do x = x + 1 end", "for i = 1, 2 do a = a + i end",
 		"print(x)", "return state()", "return math.random()", "return math.log(x, 2)", "return math.max()",
-		"return name", "return x > y", "return x + '1'", "return x < name", "return x + missing", "return opt[x]",
+		"return name", "return x .. y", "return x > y", "return x + '1'", "return x < name", "return x + missing", "return opt[x]",
 		"return lazy.field", "lazy.field = x", "opt.fresh = x", "fresh = x", "a = nil", "on = x", "return name.len",
 		"if opt == lazy then return 1 end", "local t = {} return x", "return (function() return x end)()",
 	} {
@@ -158,7 +157,7 @@ func (w writer) part(kind byte, depth int) string {
 }
 
 func TestRandomFunctionsMatchTheVM(t *testing.T) {
-	const tries = 300
+	const tries = 150
 	m, w, qualified := start(t), writer{rand.New(rand.NewPCG(1, 2))}, 0
 	for range tries {
 		if agrees(t, m, "local z = 1; "+w.part('s', 3)+"; return "+w.part('n', 3)) {

@@ -18,6 +18,8 @@ import (
 	"math"
 
 	lua "github.com/yuin/gopher-lua"
+
+	"github.com/wicklua/wick/vm/internal/number"
 )
 
 // Formula is a translated function. It holds the variables that the function
@@ -147,7 +149,9 @@ var builtins = map[builtin]func(x, y float64) float64{
 	{"math.sin", 1}:   func(x, _ float64) float64 { return math.Sin(x) },
 	{"math.cos", 1}:   func(x, _ float64) float64 { return math.Cos(x) },
 	{"math.tanh", 1}:  func(x, _ float64) float64 { return math.Tanh(x) },
-	{"math.pow", 2}:   math.Pow,
+	{"math.pow", 2}:   number.Pow,
+	{"^", 2}:          number.Pow,
+	{"%", 2}:          number.Mod,
 	{"math.max", 2}:   func(x, y float64) float64 { return choose(x > y, x, y) },
 	{"math.min", 2}:   func(x, y float64) float64 { return choose(x < y, x, y) },
 }
@@ -157,13 +161,4 @@ func choose(first bool, x, y float64) float64 {
 		return x
 	}
 	return y
-}
-
-// modulo is Lua's %.
-func modulo(x, y float64) float64 {
-	rest := math.Mod(x, y)
-	if y > 0 && rest < 0 || y < 0 && rest > 0 {
-		return rest + y
-	}
-	return rest
 }

@@ -6,7 +6,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/internal/bytecode"
 )
 
 // budget is how many instructions are followed, over all paths, before a
@@ -14,12 +14,12 @@ import (
 const budget = 1000
 
 // Translate returns fn as a formula of that many numbers, or nil if it does not
-// qualify.
-func Translate(runtime *host.Runtime, fn *lua.LFunction, arguments int) *Formula {
+// qualify. nameOf identifies the Go functions that it calls, as in "math.abs" or "%".
+func Translate(fn *lua.LFunction, arguments int, nameOf func(builtin *lua.LFunction) string) *Formula {
 	if fn.IsG || fn.Proto.IsVarArg != 0 {
 		return nil
 	}
-	t := translator{runtime: runtime, fn: fn}
+	t := translator{nameOf: nameOf, fn: fn}
 	t.slots, t.variables = make([]float64, max(arguments, 1), 16), map[place]variable{}
 	start := path{registers: make([]value, fn.Proto.NumUsedRegisters)}
 	for i := range start.registers {
@@ -48,22 +48,9 @@ type path struct {
 	top       int // the register after the result of the last call
 }
 
-// instruction is one of gopher-lua's, whose opcode.go gives the layout.
-type instruction uint32
-
-func (i instruction) opcode() int { return int(i >> 26) }
-func (i instruction) a() int      { return int(i >> 18 & 0xff) }
-func (i instruction) b() int      { return int(i & 0x1ff) }
-func (i instruction) c() int      { return int(i >> 9 & 0x1ff) }
-func (i instruction) bx() int     { return int(i & 0x3ffff) }
-func (i instruction) jump() int   { return i.bx() - (1<<17 - 1) }
-
-// isConstant marks an operand that names a constant, and not a register.
-const isConstant = 1 << 8
-
 type translator struct {
 	Formula
-	runtime *host.Runtime
+	nameOf  func(*lua.LFunction) string
 	fn      *lua.LFunction
 	spent   int
 	refused bool
@@ -73,39 +60,39 @@ type translator struct {
 // register never needs copying.
 func (t *translator) follow(p path) {
 	for ; !t.refused; t.spent++ {
-		in, r := instruction(t.fn.Proto.Code[p.pc]), p.registers
+		in, r := bytecode.Instruction(t.fn.Proto.Code[p.pc]), p.registers
 		p.pc++
-		switch a := in.a(); in.opcode() {
+		switch a := in.A(); in.Op() {
 		case lua.OP_NOP:
 		case lua.OP_MOVE, lua.OP_MOVEN: // the moves that MOVEN stands for follow it
-			r[a] = r[in.b()]
+			r[a] = r[in.B()]
 		case lua.OP_JMP:
-			p.pc += in.jump()
+			p.pc = in.Target(p.pc - 1)
 		case lua.OP_EQ, lua.OP_LT, lua.OP_LE:
 			t.compare(&p, in)
 		case lua.OP_TEST:
-			p.skipIf(r[a].isTrue() == (in.c() == 0))
+			p.skipIf(r[a].isTrue() == (in.C() == 0))
 		case lua.OP_TESTSET:
-			if tested := r[in.b()]; !p.skipIf(tested.isTrue() == (in.c() == 0)) {
+			if tested := r[in.B()]; !p.skipIf(tested.isTrue() == (in.C() == 0)) {
 				r[a] = tested
 			}
 		case lua.OP_LOADBOOL:
-			r[a] = value{known: lua.LBool(in.b() != 0)}
-			p.skipIf(in.c() != 0)
+			r[a] = value{known: lua.LBool(in.B() != 0)}
+			p.skipIf(in.C() != 0)
 		case lua.OP_LOADNIL:
-			for i := a; i <= in.b(); i++ {
+			for i := a; i <= in.B(); i++ {
 				r[i] = value{known: lua.LNil}
 			}
 		case lua.OP_SETUPVAL:
-			t.write(place{upvalue: t.fn.Upvalues[in.b()]}, r[a])
+			t.write(place{upvalue: t.fn.Upvalues[in.B()]}, r[a])
 		case lua.OP_SETGLOBAL:
 			t.write(t.global(in), r[a])
 		case lua.OP_SETTABLEKS:
-			t.write(t.field(r[a], t.operand(&p, in.b())), t.operand(&p, in.c()))
+			t.write(t.field(r[a], t.operand(&p, in.B())), t.operand(&p, in.C()))
 		case lua.OP_CALL, lua.OP_TAILCALL:
 			t.call(&p, in)
 		case lua.OP_RETURN:
-			if in.b() == 1 || !r[a].isTrue() {
+			if in.B() == 1 || !r[a].isTrue() {
 				t.steps = append(t.steps, step{op: returnNil})
 			} else {
 				t.steps = append(t.steps, step{op: returnNumber, x: t.number(r[a])})
@@ -121,19 +108,19 @@ func (t *translator) follow(p path) {
 }
 
 // evaluate returns the result of an instruction that only sets register a.
-func (t *translator) evaluate(p *path, in instruction) value {
+func (t *translator) evaluate(p *path, in bytecode.Instruction) value {
 	arithmetic := func(op operation, function func(x, y float64) float64) value {
-		return t.emit(step{op: op, x: t.number(t.operand(p, in.b())), y: t.number(t.operand(p, in.c())), function: function})
+		return t.emit(step{op: op, x: t.number(t.operand(p, in.B())), y: t.number(t.operand(p, in.C())), function: function})
 	}
-	switch in.opcode() {
+	switch in.Op() {
 	case lua.OP_LOADK:
-		return t.constant(t.fn.Proto.Constants[in.bx()])
+		return t.constant(t.fn.Proto.Constants[in.Bx()])
 	case lua.OP_GETUPVAL:
-		return t.read(place{upvalue: t.fn.Upvalues[in.b()]})
+		return t.read(place{upvalue: t.fn.Upvalues[in.B()]})
 	case lua.OP_GETGLOBAL:
 		return t.read(t.global(in))
 	case lua.OP_GETTABLEKS:
-		return t.read(t.field(p.registers[in.b()], t.operand(p, in.c())))
+		return t.read(t.field(p.registers[in.B()], t.operand(p, in.C())))
 	case lua.OP_ADD:
 		return arithmetic(add, nil)
 	case lua.OP_SUB:
@@ -142,14 +129,12 @@ func (t *translator) evaluate(p *path, in instruction) value {
 		return arithmetic(multiply, nil)
 	case lua.OP_DIV:
 		return arithmetic(divide, nil)
-	case lua.OP_MOD:
-		return arithmetic(call, modulo)
 	case lua.OP_POW:
 		return arithmetic(call, math.Pow)
 	case lua.OP_UNM:
-		return t.emit(step{op: negate, x: t.number(t.operand(p, in.b()))})
+		return t.emit(step{op: negate, x: t.number(t.operand(p, in.B()))})
 	case lua.OP_NOT:
-		return value{known: lua.LBool(!p.registers[in.b()].isTrue())}
+		return value{known: lua.LBool(!p.registers[in.B()].isTrue())}
 	}
 	t.require(false)
 	return value{}
@@ -164,47 +149,46 @@ func (p *path) skipIf(skip bool) bool {
 
 // compare follows to its end the path on which two numbers pass the test, and
 // leaves p on the other.
-func (t *translator) compare(p *path, in instruction) {
-	x, y := t.operand(p, in.b()), t.operand(p, in.c())
-	op := [...]operation{ifEqual, ifLess, ifAtMost}[in.opcode()-lua.OP_EQ]
+func (t *translator) compare(p *path, in bytecode.Instruction) {
+	x, y := t.operand(p, in.B()), t.operand(p, in.C())
+	op := [...]operation{ifEqual, ifLess, ifAtMost}[in.Op()-lua.OP_EQ]
 	if op == ifEqual && (x.known != nil || y.known != nil) {
 		// Two objects might have an __eq.
 		_, isTable := x.known.(*lua.LTable)
 		_, isUserData := x.known.(*lua.LUserData)
 		t.require(!isTable && !isUserData || y.known == lua.LNil)
-		p.skipIf((x.known == y.known) == (in.a() == 0))
+		p.skipIf((x.known == y.known) == (in.A() == 0))
 		return
 	}
 	test := len(t.steps)
 	t.steps = append(t.steps, step{op: op, x: t.number(x), y: t.number(y)})
 	passed := path{p.pc, slices.Clone(p.registers), p.top}
-	passed.skipIf(in.a() == 0)
+	passed.skipIf(in.A() == 0)
 	t.spent++
 	t.require(t.spent < budget)
 	t.follow(passed)
 	t.steps[test].to = len(t.steps)
-	p.skipIf(in.a() != 0)
+	p.skipIf(in.A() != 0)
 }
 
-func (t *translator) call(p *path, in instruction) {
-	a, end := in.a(), in.a()+in.b()
-	if in.b() == 0 {
+func (t *translator) call(p *path, in bytecode.Instruction) {
+	a, end := in.A(), in.A()+in.B()
+	if in.B() == 0 {
 		end = p.top
 	}
 	callee, _ := p.registers[a].known.(*lua.LFunction)
-	if !t.require(callee != nil && callee.IsG && in.c() <= 2) {
+	if !t.require(callee != nil && callee.IsG && in.C() <= 2) {
 		return
 	}
-	help, _ := t.runtime.Help(callee)
 	arguments := p.registers[a+1 : end]
-	if function := builtins[builtin{help.Name, len(arguments)}]; t.require(function != nil) {
+	if function := builtins[builtin{t.nameOf(callee), len(arguments)}]; t.require(function != nil) {
 		p.registers[a] = t.emit(step{op: call, x: t.number(arguments[0]), y: t.number(arguments[len(arguments)-1]), function: function})
 		p.top = a + 1
 	}
 }
 
-func (t *translator) global(in instruction) place {
-	return t.field(value{known: t.fn.Env}, value{known: t.fn.Proto.Constants[in.bx()]})
+func (t *translator) global(in bytecode.Instruction) place {
+	return t.field(value{known: t.fn.Env}, value{known: t.fn.Proto.Constants[in.Bx()]})
 }
 
 // field accepts only a field whose use would call no metamethod.
@@ -242,8 +226,8 @@ func (t *translator) variable(at place) value {
 }
 
 func (t *translator) operand(p *path, code int) value {
-	if code&isConstant != 0 {
-		return t.constant(t.fn.Proto.Constants[code&^isConstant])
+	if constant, ok := bytecode.Constant(t.fn.Proto, code); ok {
+		return t.constant(constant)
 	}
 	return p.registers[code]
 }
