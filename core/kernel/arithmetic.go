@@ -103,7 +103,7 @@ func divScalar[T Real](dst, x, _, _ pointer, n int, a, _ Value) bool {
 func addScaled[T Real](dst, x, y, _ pointer, n int, a, _ Value) bool {
 	out, xs, ys, v := run[T](dst, n), run[T](x, n), run[T](y, n), unpack[T](a)
 	for i := range out {
-		out[i] = xs[i] + T(v*ys[i])
+		out[i] = xs[i] + T(v*ys[i]) //nolint:unconvert // it forbids fusing
 	}
 	return true
 }
@@ -111,7 +111,7 @@ func addScaled[T Real](dst, x, y, _ pointer, n int, a, _ Value) bool {
 func addMul[T Real](dst, x, y, z pointer, n int, a, _ Value) bool {
 	out, xs, ys, zs, v := run[T](dst, n), run[T](x, n), run[T](y, n), run[T](z, n), unpack[T](a)
 	for i := range out {
-		out[i] = xs[i] + T(v*ys[i]*zs[i])
+		out[i] = xs[i] + T(v*ys[i]*zs[i]) //nolint:unconvert // it forbids fusing
 	}
 	return true
 }

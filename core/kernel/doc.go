@@ -9,7 +9,7 @@
 //
 // A driver that learns the element type at run time passes a [Type], pointers
 // and a count. [Lookup] gives the [Loop] of an element-wise [Op]; [Convert],
-// [CopyStrided] and [Transpose] move elements; [Sum], [ArgMax] and their kin
+// [CopyStrided], [GatherRows] and [Transpose] move elements; [Sum], [ArgMax] and their kin
 // reduce a run to one number, and [AddRows] and its kin fold rows into a row of
 // results. These check nothing: the caller vouches that every element is there.
 //

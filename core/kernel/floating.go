@@ -37,7 +37,7 @@ func inv[T Floating](dst, x, _, _ pointer, n int, _, _ Value) bool {
 func lerp[T Floating](dst, x, y, _ pointer, n int, a, _ Value) bool {
 	out, xs, ys, v := run[T](dst, n), run[T](x, n), run[T](y, n), unpack[T](a)
 	for i := range out {
-		out[i] = xs[i] + T(v*(ys[i]-xs[i]))
+		out[i] = xs[i] + T(v*(ys[i]-xs[i])) //nolint:unconvert // it forbids fusing
 	}
 	return true
 }

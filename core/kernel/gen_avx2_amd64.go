@@ -94,6 +94,7 @@ func installAVX2(t *table) {
 	t.setTranspose(Float, 8, transposeFloatAVX2, transposeMaskedFloatAVX2)
 	t.setTranspose(Byte, 8, transposeByteAsFloatAVX2, nil)
 	t.setTranspose(Short, 8, transposeShortAsFloatAVX2, nil)
+	t.setGather(Float, gatherRowsFloatAVX2)
 	t.types[Float].multiply = multiplyFloatAVX2
 	t.types[Float].dotRows = dotRowsFloatAVX2
 	t.types[Float].addRows = addRowsFloatAVX2
@@ -200,6 +201,7 @@ func installAVX2(t *table) {
 	t.types[Double].maxRow = maxRowDoubleAVX2
 	t.types[Double].minRow = minRowDoubleAVX2
 	t.setTranspose(Double, 4, transposeDoubleAVX2, transposeMaskedDoubleAVX2)
+	t.setGather(Double, gatherRowsDoubleAVX2)
 	t.types[Double].multiply = multiplyDoubleAVX2
 	t.types[Double].dotRows = dotRowsDoubleAVX2
 	t.types[Double].addRows = addRowsDoubleAVX2
@@ -301,6 +303,7 @@ func transposeFloatAVX2(dst pointer, dstStride int, src pointer, srcStride, rows
 func transposeMaskedFloatAVX2(dst pointer, dstStride int, src pointer, srcStride, rows, cols int)
 func transposeByteAsFloatAVX2(dst pointer, dstStride int, src pointer, srcStride, rows, cols int)
 func transposeShortAsFloatAVX2(dst pointer, dstStride int, src pointer, srcStride, rows, cols int)
+func gatherRowsFloatAVX2(dst pointer, dstStride int, src pointer, srcStride, srcRows int, index pointer, rows, n int)
 func multiplyFloatAVX2(c, a, b pointer, rows, cols, depth, cStride, aRowStride, aColStride, bStride, panelStride int, alpha, beta Value)
 func dotRowsFloatAVX2(y, a, x pointer, rows, depth, yStride, aStride int, alpha, beta Value)
 func addRowsFloatAVX2(y, x, b pointer, n, depth, xStride, bStride int, alpha Value)
@@ -409,6 +412,7 @@ func maxRowDoubleAVX2(best, where, x pointer, n int, row int64)
 func minRowDoubleAVX2(best, where, x pointer, n int, row int64)
 func transposeDoubleAVX2(dst pointer, dstStride int, src pointer, srcStride, rows, cols int)
 func transposeMaskedDoubleAVX2(dst pointer, dstStride int, src pointer, srcStride, rows, cols int)
+func gatherRowsDoubleAVX2(dst pointer, dstStride int, src pointer, srcStride, srcRows int, index pointer, rows, n int)
 func multiplyDoubleAVX2(c, a, b pointer, rows, cols, depth, cStride, aRowStride, aColStride, bStride, panelStride int, alpha, beta Value)
 func dotRowsDoubleAVX2(y, a, x pointer, rows, depth, yStride, aStride int, alpha, beta Value)
 func addRowsDoubleAVX2(y, x, b pointer, n, depth, xStride, bStride int, alpha Value)

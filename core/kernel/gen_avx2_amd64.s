@@ -7281,6 +7281,74 @@ cols2:
 constants:
 	JMP start
 
+// func gatherRowsFloatAVX2(dst *byte, dstStride int, src *byte, srcStride int, srcRows int, index *byte, rows int, n int)
+// Requires: AVX, CMOV, MMX+
+TEXT ·gatherRowsFloatAVX2(SB), NOSPLIT, $0-64
+	JMP constants
+
+start:
+	MOVQ dst+0(FP), AX
+	MOVQ index+40(FP), CX
+	MOVQ rows+48(FP), DX
+	MOVQ srcStride+24(FP), BX
+	SHLQ $0x02, BX
+
+repeat1:
+	LEAQ    64(CX), SI
+	CMPQ    DX, $0x08
+	CMOVQLE CX, SI
+	MOVQ    (CX), DI
+	DECQ    DI
+	CMPQ    DI, srcRows+32(FP)
+	MOVQ    $0x00000000, R8
+	CMOVQCC R8, DI
+	IMULQ   BX, DI
+	ADDQ    src+16(FP), DI
+	MOVQ    (SI), SI
+	DECQ    SI
+	CMPQ    SI, srcRows+32(FP)
+	MOVQ    $0x00000000, R8
+	CMOVQCC R8, SI
+	IMULQ   BX, SI
+	ADDQ    src+16(FP), SI
+	XORL    R8, R8
+	MOVQ    n+56(FP), R9
+	SUBQ    $0x00000008, R9
+	JMP     test3
+
+loop2:
+	PREFETCHT0 (SI)(R8*4)
+	VMOVUPS    (DI)(R8*4), Y0
+	VMOVUPS    Y0, (AX)(R8*4)
+	ADDQ       $0x00000008, R8
+
+test3:
+	CMPQ       R8, R9
+	JLE        loop2
+	MOVQ       n+56(FP), R9
+	SUBQ       R8, R9
+	JLE        done4
+	MOVQ       R9, R10
+	LEAQ       onesThenZeros<>+0(SB), R9
+	NEGQ       R10
+	VMOVUPS    32(R9)(R10*4), Y0
+	PREFETCHT0 (SI)(R8*4)
+	VMASKMOVPS (DI)(R8*4), Y0, Y1
+	VMASKMOVPS Y1, Y0, (AX)(R8*4)
+
+done4:
+	MOVQ dstStride+8(FP), SI
+	SHLQ $0x02, SI
+	ADDQ SI, AX
+	ADDQ $0x08, CX
+	DECQ DX
+	JG   repeat1
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
 // func multiplyFloatAVX2(c *byte, a *byte, b *byte, rows int, cols int, depth int, cStride int, aRowStride int, aColStride int, bStride int, panelStride int, alpha uint64, beta uint64)
 // Requires: AVX, AVX2, FMA3
 TEXT ·multiplyFloatAVX2(SB), NOSPLIT, $8-104
@@ -16924,6 +16992,74 @@ done4:
 	ADDQ $0x04, DX
 	CMPQ DX, rows+32(FP)
 	JL   rows1
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func gatherRowsDoubleAVX2(dst *byte, dstStride int, src *byte, srcStride int, srcRows int, index *byte, rows int, n int)
+// Requires: AVX, CMOV, MMX+
+TEXT ·gatherRowsDoubleAVX2(SB), NOSPLIT, $0-64
+	JMP constants
+
+start:
+	MOVQ dst+0(FP), AX
+	MOVQ index+40(FP), CX
+	MOVQ rows+48(FP), DX
+	MOVQ srcStride+24(FP), BX
+	SHLQ $0x03, BX
+
+repeat1:
+	LEAQ    64(CX), SI
+	CMPQ    DX, $0x08
+	CMOVQLE CX, SI
+	MOVQ    (CX), DI
+	DECQ    DI
+	CMPQ    DI, srcRows+32(FP)
+	MOVQ    $0x00000000, R8
+	CMOVQCC R8, DI
+	IMULQ   BX, DI
+	ADDQ    src+16(FP), DI
+	MOVQ    (SI), SI
+	DECQ    SI
+	CMPQ    SI, srcRows+32(FP)
+	MOVQ    $0x00000000, R8
+	CMOVQCC R8, SI
+	IMULQ   BX, SI
+	ADDQ    src+16(FP), SI
+	XORL    R8, R8
+	MOVQ    n+56(FP), R9
+	SUBQ    $0x00000004, R9
+	JMP     test3
+
+loop2:
+	PREFETCHT0 (SI)(R8*8)
+	VMOVUPD    (DI)(R8*8), Y0
+	VMOVUPD    Y0, (AX)(R8*8)
+	ADDQ       $0x00000004, R8
+
+test3:
+	CMPQ       R8, R9
+	JLE        loop2
+	MOVQ       n+56(FP), R9
+	SUBQ       R8, R9
+	JLE        done4
+	MOVQ       R9, R10
+	LEAQ       onesThenZeros<>+0(SB), R9
+	NEGQ       R10
+	VMOVUPS    32(R9)(R10*8), Y0
+	PREFETCHT0 (SI)(R8*8)
+	VMASKMOVPD (DI)(R8*8), Y0, Y1
+	VMASKMOVPD Y1, Y0, (AX)(R8*8)
+
+done4:
+	MOVQ dstStride+8(FP), SI
+	SHLQ $0x03, SI
+	ADDQ SI, AX
+	ADDQ $0x08, CX
+	DECQ DX
+	JG   repeat1
 	VZEROUPPER
 	RET
 

@@ -96,6 +96,7 @@ func installAVX512(t *table) {
 	t.setTranspose(Float, 16, transposeFloatAVX512, transposeMaskedFloatAVX512)
 	t.setTranspose(Byte, 16, transposeByteAsFloatAVX512, nil)
 	t.setTranspose(Short, 16, transposeShortAsFloatAVX512, nil)
+	t.setGather(Float, gatherRowsFloatAVX512)
 	t.types[Float].multiply = multiplyFloatAVX512
 	t.types[Float].dotRows = dotRowsFloatAVX512
 	t.types[Float].addRows = addRowsFloatAVX512
@@ -204,6 +205,7 @@ func installAVX512(t *table) {
 	t.types[Double].maxRow = maxRowDoubleAVX512
 	t.types[Double].minRow = minRowDoubleAVX512
 	t.setTranspose(Double, 8, transposeDoubleAVX512, transposeMaskedDoubleAVX512)
+	t.setGather(Double, gatherRowsDoubleAVX512)
 	t.types[Double].multiply = multiplyDoubleAVX512
 	t.types[Double].dotRows = dotRowsDoubleAVX512
 	t.types[Double].addRows = addRowsDoubleAVX512
@@ -307,6 +309,7 @@ func transposeFloatAVX512(dst pointer, dstStride int, src pointer, srcStride, ro
 func transposeMaskedFloatAVX512(dst pointer, dstStride int, src pointer, srcStride, rows, cols int)
 func transposeByteAsFloatAVX512(dst pointer, dstStride int, src pointer, srcStride, rows, cols int)
 func transposeShortAsFloatAVX512(dst pointer, dstStride int, src pointer, srcStride, rows, cols int)
+func gatherRowsFloatAVX512(dst pointer, dstStride int, src pointer, srcStride, srcRows int, index pointer, rows, n int)
 func multiplyFloatAVX512(c, a, b pointer, rows, cols, depth, cStride, aRowStride, aColStride, bStride, panelStride int, alpha, beta Value)
 func dotRowsFloatAVX512(y, a, x pointer, rows, depth, yStride, aStride int, alpha, beta Value)
 func addRowsFloatAVX512(y, x, b pointer, n, depth, xStride, bStride int, alpha Value)
@@ -417,6 +420,7 @@ func maxRowDoubleAVX512(best, where, x pointer, n int, row int64)
 func minRowDoubleAVX512(best, where, x pointer, n int, row int64)
 func transposeDoubleAVX512(dst pointer, dstStride int, src pointer, srcStride, rows, cols int)
 func transposeMaskedDoubleAVX512(dst pointer, dstStride int, src pointer, srcStride, rows, cols int)
+func gatherRowsDoubleAVX512(dst pointer, dstStride int, src pointer, srcStride, srcRows int, index pointer, rows, n int)
 func multiplyDoubleAVX512(c, a, b pointer, rows, cols, depth, cStride, aRowStride, aColStride, bStride, panelStride int, alpha, beta Value)
 func dotRowsDoubleAVX512(y, a, x pointer, rows, depth, yStride, aStride int, alpha, beta Value)
 func addRowsDoubleAVX512(y, x, b pointer, n, depth, xStride, bStride int, alpha Value)

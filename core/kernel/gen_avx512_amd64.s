@@ -6743,6 +6743,73 @@ cols2:
 constants:
 	JMP start
 
+// func gatherRowsFloatAVX512(dst *byte, dstStride int, src *byte, srcStride int, srcRows int, index *byte, rows int, n int)
+// Requires: AVX, AVX512F, BMI2, CMOV, MMX+
+TEXT ·gatherRowsFloatAVX512(SB), NOSPLIT, $0-64
+	JMP constants
+
+start:
+	MOVQ dst+0(FP), AX
+	MOVQ index+40(FP), CX
+	MOVQ rows+48(FP), DX
+	MOVQ srcStride+24(FP), BX
+	SHLQ $0x02, BX
+
+repeat1:
+	LEAQ    64(CX), SI
+	CMPQ    DX, $0x08
+	CMOVQLE CX, SI
+	MOVQ    (CX), DI
+	DECQ    DI
+	CMPQ    DI, srcRows+32(FP)
+	MOVQ    $0x00000000, R8
+	CMOVQCC R8, DI
+	IMULQ   BX, DI
+	ADDQ    src+16(FP), DI
+	MOVQ    (SI), SI
+	DECQ    SI
+	CMPQ    SI, srcRows+32(FP)
+	MOVQ    $0x00000000, R8
+	CMOVQCC R8, SI
+	IMULQ   BX, SI
+	ADDQ    src+16(FP), SI
+	XORL    R8, R8
+	MOVQ    n+56(FP), R9
+	SUBQ    $0x00000010, R9
+	JMP     test3
+
+loop2:
+	PREFETCHT0 (SI)(R8*4)
+	VMOVUPS    (DI)(R8*4), Z0
+	VMOVUPS    Z0, (AX)(R8*4)
+	ADDQ       $0x00000010, R8
+
+test3:
+	CMPQ       R8, R9
+	JLE        loop2
+	MOVQ       n+56(FP), R9
+	SUBQ       R8, R9
+	JLE        done4
+	MOVL       $0xffffffff, R10
+	BZHIL      R9, R10, R10
+	KMOVW      R10, K1
+	PREFETCHT0 (SI)(R8*4)
+	VMOVUPS.Z  (DI)(R8*4), K1, Z0
+	VMOVUPS    Z0, K1, (AX)(R8*4)
+
+done4:
+	MOVQ dstStride+8(FP), SI
+	SHLQ $0x02, SI
+	ADDQ SI, AX
+	ADDQ $0x08, CX
+	DECQ DX
+	JG   repeat1
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
 // func multiplyFloatAVX512(c *byte, a *byte, b *byte, rows int, cols int, depth int, cStride int, aRowStride int, aColStride int, bStride int, panelStride int, alpha uint64, beta uint64)
 // Requires: AVX, AVX512DQ, AVX512F, BMI2
 TEXT ·multiplyFloatAVX512(SB), NOSPLIT, $8-104
@@ -17539,6 +17606,73 @@ done4:
 	ADDQ $0x08, DX
 	CMPQ DX, rows+32(FP)
 	JL   rows1
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func gatherRowsDoubleAVX512(dst *byte, dstStride int, src *byte, srcStride int, srcRows int, index *byte, rows int, n int)
+// Requires: AVX, AVX512F, BMI2, CMOV, MMX+
+TEXT ·gatherRowsDoubleAVX512(SB), NOSPLIT, $0-64
+	JMP constants
+
+start:
+	MOVQ dst+0(FP), AX
+	MOVQ index+40(FP), CX
+	MOVQ rows+48(FP), DX
+	MOVQ srcStride+24(FP), BX
+	SHLQ $0x03, BX
+
+repeat1:
+	LEAQ    64(CX), SI
+	CMPQ    DX, $0x08
+	CMOVQLE CX, SI
+	MOVQ    (CX), DI
+	DECQ    DI
+	CMPQ    DI, srcRows+32(FP)
+	MOVQ    $0x00000000, R8
+	CMOVQCC R8, DI
+	IMULQ   BX, DI
+	ADDQ    src+16(FP), DI
+	MOVQ    (SI), SI
+	DECQ    SI
+	CMPQ    SI, srcRows+32(FP)
+	MOVQ    $0x00000000, R8
+	CMOVQCC R8, SI
+	IMULQ   BX, SI
+	ADDQ    src+16(FP), SI
+	XORL    R8, R8
+	MOVQ    n+56(FP), R9
+	SUBQ    $0x00000008, R9
+	JMP     test3
+
+loop2:
+	PREFETCHT0 (SI)(R8*8)
+	VMOVUPD    (DI)(R8*8), Z0
+	VMOVUPD    Z0, (AX)(R8*8)
+	ADDQ       $0x00000008, R8
+
+test3:
+	CMPQ       R8, R9
+	JLE        loop2
+	MOVQ       n+56(FP), R9
+	SUBQ       R8, R9
+	JLE        done4
+	MOVL       $0xffffffff, R10
+	BZHIL      R9, R10, R10
+	KMOVW      R10, K1
+	PREFETCHT0 (SI)(R8*8)
+	VMOVUPD.Z  (DI)(R8*8), K1, Z0
+	VMOVUPD    Z0, K1, (AX)(R8*8)
+
+done4:
+	MOVQ dstStride+8(FP), SI
+	SHLQ $0x03, SI
+	ADDQ SI, AX
+	ADDQ $0x08, CX
+	DECQ DX
+	JG   repeat1
 	VZEROUPPER
 	RET
 

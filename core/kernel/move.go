@@ -53,11 +53,21 @@ func (s *loopSet) transpose(dst pointer, dstStride int, src pointer, srcStride, 
 	}
 }
 
+// GatherRows copies rows of n elements: to row k of dst, the row of src that
+// index[k] names, counting from 1. Strides count elements. An index beyond
+// srcRows names the first, so a list that changes after it is checked is harmless.
+func GatherRows(t Type, dst unsafe.Pointer, dstStride int, src unsafe.Pointer, srcStride, srcRows int, index []int64, n int) {
+	if len(index) > 0 && n > 0 {
+		active().types[t].gatherRows(dst, dstStride, src, srcStride, srcRows, first(index), len(index), n)
+	}
+}
+
 // moves is the loops that need only the size of an element.
 type moves struct {
 	size           int
 	copyStrided    func(dst pointer, dstStride int, src pointer, srcStride, n int)
 	transposeBlock transposer
+	gatherRows     gatherer
 }
 
 // valueAt returns the element at p.
@@ -76,8 +86,10 @@ func (s *moves) valueAt(p pointer) Value {
 // transposer is the signature of [Transpose] for one type.
 type transposer func(dst pointer, dstStride int, src pointer, srcStride, rows, cols int)
 
+type gatherer func(dst pointer, dstStride int, src pointer, srcStride, srcRows int, index pointer, rows, n int)
+
 func movesOf[T Real]() moves {
-	return moves{size: TypeOf[T]().Size(), copyStrided: copyStrided[T], transposeBlock: transposeBlock[T]}
+	return moves{size: TypeOf[T]().Size(), copyStrided: copyStrided[T], transposeBlock: transposeBlock[T], gatherRows: gatherRows[T]}
 }
 
 // at returns the address of element i of the run at p.
@@ -97,6 +109,13 @@ func transposeBlock[T Real](dst pointer, dstStride int, src pointer, srcStride, 
 		for j := range cols {
 			*at[T](dst, i*dstStride+j) = *at[T](src, j*srcStride+i)
 		}
+	}
+}
+
+func gatherRows[T Real](dst pointer, dstStride int, src pointer, srcStride, srcRows int, index pointer, rows, n int) {
+	for k, i := range run[int64](index, rows) {
+		row := int(choose(uint64(i-1) < uint64(srcRows), i-1, 0))
+		copy(run[T](pointer(at[T](dst, k*dstStride)), n), run[T](pointer(at[T](src, row*srcStride)), n))
 	}
 }
 

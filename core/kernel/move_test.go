@@ -63,3 +63,28 @@ func TestTranspose(t *testing.T) {
 		}
 	})
 }
+
+func TestGatherRows(t *testing.T) {
+	eachTable(t, func(t *testing.T, loops *table) {
+		random := newSource()
+		for typ := range typeCount {
+			for n := 1; n < 1200; n += 1 + n/40*n {
+				const choices = 4
+				index, dstStride, srcStride := make([]int64, 1+n%13), n+n%2, n+n%3
+				src := newBuffer(typ, choices*srcStride, n%16).filled(random.any)
+				got, want := newBuffer(typ, len(index)*dstStride, n%7), newBuffer(typ, len(index)*dstStride, 0)
+				for k := range index {
+					row := random.IntN(choices)
+					if index[k] = int64(row + 1); row == 0 {
+						index[k] = []int64{1, 0, -7, choices + 1}[k%4]
+					}
+					for j := range n {
+						want.set(k*dstStride+j, src.get(row*srcStride+j))
+					}
+				}
+				loops.types[typ].gatherRows(got.data(), dstStride, src.data(), srcStride, choices, first(index), len(index), n)
+				expect(t, got, want, same, typ, n)
+			}
+		}
+	})
+}

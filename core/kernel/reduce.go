@@ -45,9 +45,6 @@ func AddRows(t Type, acc, x unsafe.Pointer, n, rows, stride int) {
 	active().types[t].sumRows(acc, x, n, rows, stride)
 }
 
-// AddRow is [AddRows] for one row.
-func AddRow(t Type, acc, x unsafe.Pointer, n int) { AddRows(t, acc, x, n, 1, 0) }
-
 // MulRow is [AddRows] for products, and one row.
 func MulRow(t Type, acc, x unsafe.Pointer, n int) { active().types[t].mulRow(acc, x, n) }
 

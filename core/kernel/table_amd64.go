@@ -169,6 +169,18 @@ func (t *table) setTranspose(typ Type, side int, whole, masked transposer) {
 	}
 }
 
+// setGather enters a gather that prefetches whole rows, and so suits short ones.
+func (t *table) setGather(typ Type, short gatherer) {
+	twin, longest := t.types[typ].gatherRows, 4<<10/typ.Size()
+	t.types[typ].gatherRows = func(dst pointer, dstStride int, src pointer, srcStride, srcRows int, index pointer, rows, n int) {
+		gather := short
+		if n > longest {
+			gather = twin
+		}
+		gather(dst, dstStride, src, srcStride, srcRows, index, rows, n)
+	}
+}
+
 // setExtremes builds argMax and argMin from routines that give the greatest and
 // the least of a run, or NaN, and one that finds a value that is there.
 func (t *table) setExtremes(typ Type, greatest, least func(x pointer, n int) float64, find func(x pointer, n int, target Value) int) {

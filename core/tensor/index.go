@@ -3,6 +3,7 @@ package tensor
 import (
 	"cmp"
 	"runtime"
+	"unsafe"
 
 	"github.com/wicklua/wick/core/kernel"
 	"github.com/wicklua/wick/core/work"
@@ -168,7 +169,7 @@ func (typed[T]) transferSlices(env *work.Env, how transfer, indexed, plain *Tens
 				return nil
 			}
 			if how == readChosen && aStep == 1 && bStep == 1 {
-				lookUpRuns(bs, bStride, as, aStride, index[from:to], n)
+				kernel.GatherRows(kernel.TypeOf[T](), unsafe.Pointer(&bs[0]), bStride, unsafe.Pointer(&as[0]), aStride, a.sizes()[d], index[from:to], n)
 				return nil
 			}
 			for k, i := range index[from:to] {
@@ -238,11 +239,4 @@ func lookUp[T kernel.Real](dst, table []T, index []int64) int {
 		dst[k] = table[i-1]
 	}
 	return len(dst)
-}
-
-// lookUpRuns is lookUp for runs of n elements, and indices that are in range.
-func lookUpRuns[T kernel.Real](dst []T, dstStride int, table []T, tableStride int, index []int64, n int) {
-	for k, i := range index {
-		copy(dst[k*dstStride:][:n], table[int(i-1)*tableStride:][:n])
-	}
 }

@@ -52,6 +52,7 @@ func (m *machine) floating() {
 	m.conversions()
 	m.reductions()
 	m.transposition()
+	m.gathering()
 	m.products()
 	m.twister()
 }
