@@ -70,8 +70,7 @@ func multiply(c *sig.Call) error {
 	x, y := c.Tensor(0), c.Tensor(1)
 	switch dims := [2]int{x.Dim(), y.Dim()}; dims {
 	case [2]int{1, 1}:
-		dot, err := linalg.Dot(c.Env, x, y)
-		return c.ReturnScalar(tensor.Number(asReal(c, dot.Float())), err)
+		return c.ReturnScalar(linalg.Dot(c.Env, x, y))
 	case [2]int{2, 1}:
 		r := tensor.Empty(c.Type)
 		return c.ReturnObject(r, linalg.Mv(c.Env, r, x, y))

@@ -1,6 +1,7 @@
 package torch
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -20,8 +21,10 @@ func storageClass(methods []sig.Func) sig.Class {
 		Name: "torch.*Storage",
 		Doc:  "Makes a flat array: of zeros, from a list, over part of another storage, or mapped from a file.",
 		New: []sig.Form{
+			// A number goes here whatever follows it, and is never taken for a path.
+			{Params: "[size:int=0]", Body: storageOfZeros},
+			{Params: "size:int ignored:...", Body: storageOfZeros},
 			{Params: "path:string [shared:bool=false] [size:int=0] [inMemory:bool=false]", Body: mapFile},
-			{Params: "[size:int=0]", Body: func(c *sig.Call) error { return c.ReturnObject(tensor.NewStorage(c.Env, c.Type, c.Int(0))) }},
 			{Params: "values:table", Body: storageFromTable},
 			{Params: "storage:S [offset:index=1] [size:int]", Body: func(c *sig.Call) error {
 				s := c.Storage(0)
@@ -58,6 +61,13 @@ func storageMethods() []sig.Func {
 		{Name: "retain", Doc: "Does nothing: a storage lives while anything refers to it.", Forms: form("s:S", doNothing)},
 		{Name: "free", Doc: "Does nothing: a storage goes when nothing refers to it.", Forms: form("s:S", doNothing)},
 	})
+}
+
+func storageOfZeros(c *sig.Call) error {
+	if c.L.Get(2).Type() == lua.LTNumber {
+		return errors.New("a storage cannot be made from an address without C; share the storage itself")
+	}
+	return c.ReturnObject(tensor.NewStorage(c.Env, c.Type, c.Int(0)))
 }
 
 func storageFromTable(c *sig.Call) error {

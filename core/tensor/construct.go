@@ -123,7 +123,7 @@ func progression[T int64 | float64](start, step T) sequence[T] {
 	return func(terms []T, from int) {
 		index := T(from)
 		for i := range terms {
-			terms[i] = start + T(index*step) // the conversion forbids a fused multiply-add
+			terms[i] = start + T(index*step) //nolint:unconvert // It forbids a fused multiply-add
 			index++
 		}
 	}

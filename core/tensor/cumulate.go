@@ -138,6 +138,7 @@ func (typed[T]) cross(env *work.Env, out, x, y *Tensor, d int) error {
 		for i := lo; i < hi; i++ {
 			r, a, b := results.lane(i), xs.lane(i), ys.lane(i)
 			a0, a1, a2, b0, b1, b2 := a[0], a[xs.stride], a[2*xs.stride], b[0], b[ys.stride], b[2*ys.stride]
+			//nolint:unconvert // The conversions forbid fused multiply-adds, under which x cross x is not 0.
 			r[0], r[results.stride], r[2*results.stride] = T(a1*b2)-T(a2*b1), T(a2*b0)-T(a0*b2), T(a0*b1)-T(a1*b0)
 		}
 		return nil

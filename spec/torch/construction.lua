@@ -5,7 +5,8 @@ local T, Long, Byte = torch.Tensor, torch.LongTensor, torch.ByteTensor
 local function grid() return T{{1, 2, 3}, {4, 5, 6}} end
 
 check.case('constants and sequences', function()
-   check.equal({torch.zeros(2), torch.ones(torch.LongStorage{1, 2}), torch.eye(2, 3)}, {{0, 0}, {{1, 1}}, {{1, 0, 0}, {0, 1, 0}}})
+   check.equal({torch.zeros(2), torch.ones(torch.LongStorage{1, 2})}, {{0, 0}, {{1, 1}}})
+   check.equal(torch.eye(2, 3), {{1, 0, 0}, {0, 1, 0}})
    check.equal({grid():zeros(2), grid():fill(7)[2], grid():zero()[1]}, {{0, 0}, {7, 7, 7}, {0, 0, 0}})
    check.equal({torch.range(1, 3), torch.range(5, 0, -2), Long():range(1, 2)}, {{1, 2, 3}, {5, 3, 1}, {1, 2}})
    check.near({torch.linspace(0, 1, 3), torch.logspace(0, 2, 3)}, {{0, 0.5, 1}, {1, 10, 100}})

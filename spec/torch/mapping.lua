@@ -21,6 +21,11 @@ check.case('only a shared mapping writes to its file', function()
    check.raises(function() torch.ByteStorage(check.temp('absent')) end, 'absent')
 end)
 
+check.case('a number is never taken for a path', function()
+   check.equal({torch.IntStorage(2, nil), torch.IntStorage(1, true)}, {{0, 0}, {0}})
+   check.fails(function() torch.IntStorage(2, 4096) end, 'from an address')
+end)
+
 check.case('a file that is cut short under its mapping gives an error', function()
    local path = check.temp('short')
    local x = torch.FloatTensor(torch.FloatStorage(path, true, 1e6))
