@@ -64,6 +64,13 @@ func bigLog(x float64) *big.Float {
 	return y.Mul(y, wideFloat(x)).Sub(y, wideFloat(1)).Add(y, wideFloat(guess))
 }
 
+// bigLog1p is bigLog's method, in a form that keeps the digits of a small x.
+func bigLog1p(x float64) *big.Float {
+	guess := math.Log1p(x)
+	y := bigExpm1(guess)
+	return y.Sub(wideFloat(x), y).Quo(y, wideFloat(1+x)).Add(y, wideFloat(guess))
+}
+
 func bigTanh(x float64) *big.Float {
 	e := bigExpm1(2 * x)
 	return e.Quo(e, wideFloat(2).Add(wideFloat(2), e))
@@ -121,6 +128,7 @@ func TestTranscendentalsAreWithinTwoUlp(t *testing.T) {
 		}{
 			{"exp", OpExp, bigExp, []func() Scalar{within(2), within(limit), magnitudes(-1.4, 0)}},
 			{"log", OpLog, bigLog, []func() Scalar{around(1, 0.001), around(1.3, 1), magnitudes(-1.4, 1.2)}},
+			{"log1p", OpLog1p, bigLog1p, []func() Scalar{within(1), within(4e-16), within(2e-7), magnitudes(-0.05, 0.5)}},
 			{"tanh", OpTanh, bigTanh, []func() Scalar{within(1.2), within(22), magnitudes(-1.4, 0)}},
 			{"sigmoid", OpSigmoid, bigSigmoid, []func() Scalar{within(3), within(40), within(limit)}},
 			{"sin", OpSin, bigCircular(1), []func() Scalar{within(7), within(1e6), nearQuarters}},
@@ -168,6 +176,7 @@ func TestTranscendentalsOfSpecialValues(t *testing.T) {
 		for op, results := range map[Op][]float64{
 			OpExp:     {1, 1, inf, 0, nan, 0},
 			OpLog:     {-inf, -inf, inf, nan, nan, nan},
+			OpLog1p:   {0, minusZero, inf, nan, nan, nan},
 			OpTanh:    {0, minusZero, 1, -1, nan, -1},
 			OpSigmoid: {0.5, 0.5, 1, 0, nan, 0},
 		} {

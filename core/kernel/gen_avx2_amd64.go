@@ -50,6 +50,7 @@ func installAVX2(t *table) {
 	t.types[Float].loops[OpAddDiv] = addDivFloatAVX2
 	t.types[Float].loops[OpExp] = expFloatAVX2
 	t.types[Float].loops[OpLog] = logFloatAVX2
+	t.types[Float].loops[OpLog1p] = log1pFloatAVX2
 	t.types[Float].loops[OpTanh] = tanhFloatAVX2
 	t.types[Float].loops[OpSigmoid] = sigmoidFloatAVX2
 	t.setModerateLoop(OpSin, Float, sinFloatAVX2)
@@ -147,6 +148,7 @@ func installAVX2(t *table) {
 	t.types[Double].loops[OpAddDiv] = addDivDoubleAVX2
 	t.types[Double].loops[OpExp] = expDoubleAVX2
 	t.types[Double].loops[OpLog] = logDoubleAVX2
+	t.types[Double].loops[OpLog1p] = log1pDoubleAVX2
 	t.types[Double].loops[OpTanh] = tanhDoubleAVX2
 	t.types[Double].loops[OpSigmoid] = sigmoidDoubleAVX2
 	t.setModerateLoop(OpSin, Double, sinDoubleAVX2)
@@ -256,6 +258,7 @@ func addMulFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func addDivFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func expFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func logFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func log1pFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func tanhFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func sigmoidFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func sinFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
@@ -355,6 +358,7 @@ func addMulDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func addDivDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func expDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func logDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func log1pDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func tanhDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func sigmoidDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func sinDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool

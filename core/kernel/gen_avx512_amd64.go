@@ -50,6 +50,7 @@ func installAVX512(t *table) {
 	t.types[Float].loops[OpAddDiv] = addDivFloatAVX512
 	t.types[Float].loops[OpExp] = expFloatAVX512
 	t.types[Float].loops[OpLog] = logFloatAVX512
+	t.types[Float].loops[OpLog1p] = log1pFloatAVX512
 	t.types[Float].loops[OpTanh] = tanhFloatAVX512
 	t.types[Float].loops[OpSigmoid] = sigmoidFloatAVX512
 	t.setModerateLoop(OpSin, Float, sinFloatAVX512)
@@ -149,6 +150,7 @@ func installAVX512(t *table) {
 	t.types[Double].loops[OpAddDiv] = addDivDoubleAVX512
 	t.types[Double].loops[OpExp] = expDoubleAVX512
 	t.types[Double].loops[OpLog] = logDoubleAVX512
+	t.types[Double].loops[OpLog1p] = log1pDoubleAVX512
 	t.types[Double].loops[OpTanh] = tanhDoubleAVX512
 	t.types[Double].loops[OpSigmoid] = sigmoidDoubleAVX512
 	t.setModerateLoop(OpSin, Double, sinDoubleAVX512)
@@ -260,6 +262,7 @@ func addMulFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func addDivFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func expFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func logFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
+func log1pFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func tanhFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func sigmoidFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func sinFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
@@ -361,6 +364,7 @@ func addMulDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func addDivDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func expDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func logDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
+func log1pDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func tanhDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func sigmoidDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func sinDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool

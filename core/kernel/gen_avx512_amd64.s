@@ -2392,6 +2392,107 @@ GLOBL x3eccb14c<>(SB), RODATA|NOPTR, $8
 DATA x3f2aaab3<>+0(SB)/8, $0x000000003f2aaab3
 GLOBL x3f2aaab3<>(SB), RODATA|NOPTR, $8
 
+// func log1pFloatAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·log1pFloatAVX512(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
+	MOVQ dst+0(FP), CX
+	MOVQ n+32(FP), DX
+	XORL BX, BX
+	MOVQ DX, SI
+	SUBQ $0x00000010, SI
+	JMP  test2
+
+loop1:
+	VMOVUPS      (AX)(BX*4), Z0
+	VADDPS       Z1, Z0, Z2
+	VSUBPS       Z1, Z2, Z3
+	VSUBPS       Z3, Z0, Z3
+	VDIVPS       Z2, Z3, Z3
+	VGETMANTPS   $0x0f, Z2, Z10
+	VGETEXPPS    Z2, Z2
+	VGETEXPPS    Z10, Z11
+	VSUBPS       Z11, Z2, Z2
+	VSUBPS       Z1, Z10, Z11
+	VADDPS       Z1, Z10, Z10
+	VDIVPS       Z10, Z11, Z10
+	VMULPS       Z10, Z10, Z12
+	VMOVAPS      Z4, Z13
+	VFMADD213PS  Z5, Z12, Z13
+	VFMADD213PS  Z6, Z12, Z13
+	VMOVAPS      Z13, Z13
+	VFNMADD213PS Z11, Z12, Z13
+	VMULPS       Z7, Z2, Z12
+	VMOVAPS      Z10, Z10
+	VFNMADD213PS Z12, Z13, Z10
+	VADDPS       Z10, Z11, Z10
+	VMOVAPS      Z2, Z2
+	VFMADD213PS  Z10, Z8, Z2
+	VCMPPS       $0x07, Z3, Z3, K1
+	VMOVAPS.Z    Z3, K1, Z3
+	VADDPS       Z3, Z2, Z2
+	VANDPS       Z9, Z0, Z0
+	VORPS        Z0, Z2, Z0
+	VMOVUPS      Z0, (CX)(BX*4)
+	ADDQ         $0x00000010, BX
+
+test2:
+	CMPQ         BX, SI
+	JLE          loop1
+	SUBQ         BX, DX
+	JLE          done3
+	MOVL         $0xffffffff, SI
+	BZHIL        DX, SI, SI
+	KMOVW        SI, K1
+	VMOVUPS.Z    (AX)(BX*4), K1, Z0
+	VADDPS       Z1, Z0, Z2
+	VSUBPS       Z1, Z2, Z3
+	VSUBPS       Z3, Z0, Z3
+	VDIVPS       Z2, Z3, Z3
+	VGETMANTPS   $0x0f, Z2, Z10
+	VGETEXPPS    Z2, Z2
+	VGETEXPPS    Z10, Z11
+	VSUBPS       Z11, Z2, Z2
+	VSUBPS       Z1, Z10, Z11
+	VADDPS       Z1, Z10, Z1
+	VDIVPS       Z1, Z11, Z1
+	VMULPS       Z1, Z1, Z10
+	VMOVAPS      Z4, Z4
+	VFMADD213PS  Z5, Z10, Z4
+	VFMADD213PS  Z6, Z10, Z4
+	VMOVAPS      Z4, Z4
+	VFNMADD213PS Z11, Z10, Z4
+	VMULPS       Z7, Z2, Z5
+	VMOVAPS      Z1, Z1
+	VFNMADD213PS Z5, Z4, Z1
+	VADDPS       Z1, Z11, Z1
+	VMOVAPS      Z2, Z2
+	VFMADD213PS  Z1, Z8, Z2
+	VCMPPS       $0x07, Z3, Z3, K2
+	VMOVAPS.Z    Z3, K2, Z1
+	VADDPS       Z1, Z2, Z1
+	VANDPS       Z9, Z0, Z0
+	VORPS        Z0, Z1, Z0
+	VMOVUPS      Z0, K1, (CX)(BX*4)
+
+done3:
+	VZEROUPPER
+	RET
+
+constants:
+	VPBROADCASTD x3f800000<>+0(SB), Z1
+	VPBROADCASTD x3e995f69<>+0(SB), Z4
+	VPBROADCASTD x3eccb14c<>+0(SB), Z5
+	VPBROADCASTD x3f2aaab3<>+0(SB), Z6
+	VPBROADCASTD x3805fdf4<>+0(SB), Z7
+	VPBROADCASTD x3f317000<>+0(SB), Z8
+	VPBROADCASTD x80000000<>+0(SB), Z9
+	JMP          start
+
 // func tanhFloatAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
 // Requires: AVX, AVX512DQ, AVX512F, BMI2
 TEXT ·tanhFloatAVX512(SB), NOSPLIT, $0-57
@@ -13036,6 +13137,122 @@ constants:
 	VPBROADCASTQ x3fe5555555555555<>+0(SB), Z12
 	VPBROADCASTQ x3d53de6af278ece6<>+0(SB), Z13
 	VPBROADCASTQ x3fe62e42fefa3000<>+0(SB), Z14
+	JMP          start
+
+// func log1pDoubleAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·log1pDoubleAVX512(SB), NOSPLIT, $0-57
+	JMP constants
+
+start:
+	MOVQ x+8(FP), AX
+	MOVB $0x01, ret+56(FP)
+	MOVQ dst+0(FP), CX
+	MOVQ n+32(FP), DX
+	XORL BX, BX
+	MOVQ DX, SI
+	SUBQ $0x00000008, SI
+	JMP  test2
+
+loop1:
+	VMOVUPD      (AX)(BX*8), Z0
+	VADDPD       Z1, Z0, Z2
+	VSUBPD       Z1, Z2, Z3
+	VSUBPD       Z3, Z0, Z3
+	VDIVPD       Z2, Z3, Z3
+	VGETMANTPD   $0x0f, Z2, Z15
+	VGETEXPPD    Z2, Z2
+	VGETEXPPD    Z15, Z16
+	VSUBPD       Z16, Z2, Z2
+	VSUBPD       Z1, Z15, Z16
+	VADDPD       Z1, Z15, Z15
+	VDIVPD       Z15, Z16, Z15
+	VMULPD       Z15, Z15, Z17
+	VMOVAPD      Z4, Z18
+	VFMADD213PD  Z5, Z17, Z18
+	VFMADD213PD  Z6, Z17, Z18
+	VFMADD213PD  Z7, Z17, Z18
+	VFMADD213PD  Z8, Z17, Z18
+	VFMADD213PD  Z9, Z17, Z18
+	VFMADD213PD  Z10, Z17, Z18
+	VFMADD213PD  Z11, Z17, Z18
+	VMOVAPD      Z18, Z18
+	VFNMADD213PD Z16, Z17, Z18
+	VMULPD       Z12, Z2, Z17
+	VMOVAPD      Z15, Z15
+	VFNMADD213PD Z17, Z18, Z15
+	VADDPD       Z15, Z16, Z15
+	VMOVAPD      Z2, Z2
+	VFMADD213PD  Z15, Z13, Z2
+	VCMPPD       $0x07, Z3, Z3, K1
+	VMOVAPD.Z    Z3, K1, Z3
+	VADDPD       Z3, Z2, Z2
+	VANDPD       Z14, Z0, Z0
+	VORPD        Z0, Z2, Z0
+	VMOVUPD      Z0, (CX)(BX*8)
+	ADDQ         $0x00000008, BX
+
+test2:
+	CMPQ         BX, SI
+	JLE          loop1
+	SUBQ         BX, DX
+	JLE          done3
+	MOVL         $0xffffffff, SI
+	BZHIL        DX, SI, SI
+	KMOVW        SI, K1
+	VMOVUPD.Z    (AX)(BX*8), K1, Z0
+	VADDPD       Z1, Z0, Z2
+	VSUBPD       Z1, Z2, Z3
+	VSUBPD       Z3, Z0, Z3
+	VDIVPD       Z2, Z3, Z3
+	VGETMANTPD   $0x0f, Z2, Z15
+	VGETEXPPD    Z2, Z2
+	VGETEXPPD    Z15, Z16
+	VSUBPD       Z16, Z2, Z2
+	VSUBPD       Z1, Z15, Z16
+	VADDPD       Z1, Z15, Z1
+	VDIVPD       Z1, Z16, Z1
+	VMULPD       Z1, Z1, Z15
+	VMOVAPD      Z4, Z4
+	VFMADD213PD  Z5, Z15, Z4
+	VFMADD213PD  Z6, Z15, Z4
+	VFMADD213PD  Z7, Z15, Z4
+	VFMADD213PD  Z8, Z15, Z4
+	VFMADD213PD  Z9, Z15, Z4
+	VFMADD213PD  Z10, Z15, Z4
+	VFMADD213PD  Z11, Z15, Z4
+	VMOVAPD      Z4, Z4
+	VFNMADD213PD Z16, Z15, Z4
+	VMULPD       Z12, Z2, Z5
+	VMOVAPD      Z1, Z1
+	VFNMADD213PD Z5, Z4, Z1
+	VADDPD       Z1, Z16, Z1
+	VMOVAPD      Z2, Z2
+	VFMADD213PD  Z1, Z13, Z2
+	VCMPPD       $0x07, Z3, Z3, K2
+	VMOVAPD.Z    Z3, K2, Z1
+	VADDPD       Z1, Z2, Z1
+	VANDPD       Z14, Z0, Z0
+	VORPD        Z0, Z1, Z0
+	VMOVUPD      Z0, K1, (CX)(BX*8)
+
+done3:
+	VZEROUPPER
+	RET
+
+constants:
+	VPBROADCASTQ x3ff0000000000000<>+0(SB), Z1
+	VPBROADCASTQ x3fc169c38cc0d820<>+0(SB), Z4
+	VPBROADCASTQ x3fc0e8c55b3baf9c<>+0(SB), Z5
+	VPBROADCASTQ x3fc3b29d0453b8b2<>+0(SB), Z6
+	VPBROADCASTQ x3fc745cac43cb56c<>+0(SB), Z7
+	VPBROADCASTQ x3fcc71c72df58135<>+0(SB), Z8
+	VPBROADCASTQ x3fd24924923de6ec<>+0(SB), Z9
+	VPBROADCASTQ x3fd9999999999f17<>+0(SB), Z10
+	VPBROADCASTQ x3fe5555555555555<>+0(SB), Z11
+	VPBROADCASTQ x3d53de6af278ece6<>+0(SB), Z12
+	VPBROADCASTQ x3fe62e42fefa3000<>+0(SB), Z13
+	VPBROADCASTQ x8000000000000000<>+0(SB), Z14
 	JMP          start
 
 // func tanhDoubleAVX512(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool

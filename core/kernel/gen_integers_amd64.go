@@ -41,6 +41,7 @@ func installIntegers(t *table) {
 	t.setPartialConversion(Byte, Char, 32, charToByteAVX2)
 	t.setIntegerReductions(Byte, 32, sumByteAVX2, sumRowsByteAVX2, zeroBytesByteAVX2)
 	t.setIntegerProducts(Byte, 32, dotByteAVX2, addRowsByteAVX2)
+	t.setIntegerExtremes(Byte, 32, argMaxByteAVX2, argMinByteAVX2)
 	t.setPartialLoop(OpAdd, Char, 32, addCharAVX2)
 	t.setPartialLoop(OpAddScalar, Char, 32, addScalarCharAVX2)
 	t.setPartialLoop(OpSub, Char, 32, subCharAVX2)
@@ -77,6 +78,7 @@ func installIntegers(t *table) {
 	t.setPartialConversion(Char, Byte, 32, byteToCharAVX2)
 	t.setIntegerReductions(Char, 32, sumCharAVX2, sumRowsCharAVX2, zeroBytesCharAVX2)
 	t.setIntegerProducts(Char, 32, dotCharAVX2, addRowsCharAVX2)
+	t.setIntegerExtremes(Char, 32, argMaxCharAVX2, argMinCharAVX2)
 	t.setPartialLoop(OpAdd, Short, 16, addShortAVX2)
 	t.setPartialLoop(OpAddScalar, Short, 16, addScalarShortAVX2)
 	t.setPartialLoop(OpSub, Short, 16, subShortAVX2)
@@ -116,6 +118,7 @@ func installIntegers(t *table) {
 	t.setPartialConversion(Char, Short, 16, charFromShortAVX2)
 	t.setIntegerReductions(Short, 16, sumShortAVX2, sumRowsShortAVX2, zeroBytesShortAVX2)
 	t.setIntegerProducts(Short, 16, dotShortAVX2, addRowsShortAVX2)
+	t.setIntegerExtremes(Short, 16, argMaxShortAVX2, argMinShortAVX2)
 	t.setPartialLoop(OpAdd, Int, 8, addIntAVX2)
 	t.setPartialLoop(OpAddScalar, Int, 8, addScalarIntAVX2)
 	t.setPartialLoop(OpSub, Int, 8, subIntAVX2)
@@ -157,6 +160,7 @@ func installIntegers(t *table) {
 	t.setPartialConversion(Short, Int, 8, shortFromIntAVX2)
 	t.setIntegerReductions(Int, 8, sumIntAVX2, sumRowsIntAVX2, zeroBytesIntAVX2)
 	t.setIntegerProducts(Int, 8, dotIntAVX2, addRowsIntAVX2)
+	t.setIntegerExtremes(Int, 8, argMaxIntAVX2, argMinIntAVX2)
 	t.setPartialLoop(OpAdd, Long, 4, addLongAVX2)
 	t.setPartialLoop(OpAddScalar, Long, 4, addScalarLongAVX2)
 	t.setPartialLoop(OpSub, Long, 4, subLongAVX2)
@@ -241,6 +245,8 @@ func sumRowsByteAVX2(acc, x pointer, n, rows, stride int)
 func zeroBytesByteAVX2(x pointer, n int) int
 func dotByteAVX2(x, y pointer, n int) Value
 func addRowsByteAVX2(y, x, b pointer, n, depth, xStride, bStride int, alpha Value)
+func argMaxByteAVX2(x pointer, n int) int
+func argMinByteAVX2(x pointer, n int) int
 func addCharAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func addScalarCharAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func subCharAVX2(dst, x, y, z pointer, n int, a, b Value) bool
@@ -280,6 +286,8 @@ func sumRowsCharAVX2(acc, x pointer, n, rows, stride int)
 func zeroBytesCharAVX2(x pointer, n int) int
 func dotCharAVX2(x, y pointer, n int) Value
 func addRowsCharAVX2(y, x, b pointer, n, depth, xStride, bStride int, alpha Value)
+func argMaxCharAVX2(x pointer, n int) int
+func argMinCharAVX2(x pointer, n int) int
 func addShortAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func addScalarShortAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func subShortAVX2(dst, x, y, z pointer, n int, a, b Value) bool
@@ -322,6 +330,8 @@ func sumRowsShortAVX2(acc, x pointer, n, rows, stride int)
 func zeroBytesShortAVX2(x pointer, n int) int
 func dotShortAVX2(x, y pointer, n int) Value
 func addRowsShortAVX2(y, x, b pointer, n, depth, xStride, bStride int, alpha Value)
+func argMaxShortAVX2(x pointer, n int) int
+func argMinShortAVX2(x pointer, n int) int
 func addIntAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func addScalarIntAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func subIntAVX2(dst, x, y, z pointer, n int, a, b Value) bool
@@ -366,6 +376,8 @@ func sumRowsIntAVX2(acc, x pointer, n, rows, stride int)
 func zeroBytesIntAVX2(x pointer, n int) int
 func dotIntAVX2(x, y pointer, n int) Value
 func addRowsIntAVX2(y, x, b pointer, n, depth, xStride, bStride int, alpha Value)
+func argMaxIntAVX2(x pointer, n int) int
+func argMinIntAVX2(x pointer, n int) int
 func addLongAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func addScalarLongAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func subLongAVX2(dst, x, y, z pointer, n int, a, b Value) bool

@@ -1654,6 +1654,156 @@ done6:
 constants:
 	JMP start
 
+// func argMaxByteAVX2(x *byte, n int) int
+// Requires: AVX, AVX2
+TEXT ·argMaxByteAVX2(SB), NOSPLIT, $0-24
+	JMP constants
+
+start:
+	MOVQ    x+0(FP), AX
+	VMOVUPD (AX), Y0
+	VMOVUPD (AX), Y1
+	MOVQ    n+8(FP), CX
+	XORL    DX, DX
+	MOVQ    CX, BX
+	SUBQ    $0x00000040, BX
+	JMP     test3
+
+loop2:
+	VMOVUPD (AX)(DX*1), Y2
+	VMOVUPD 32(AX)(DX*1), Y3
+	VPMAXUB Y2, Y0, Y0
+	VPMAXUB Y3, Y1, Y1
+	ADDQ    $0x00000040, DX
+
+test3:
+	CMPQ DX, BX
+	JLE  loop2
+	SUBQ $0x00000020, CX
+	JMP  test5
+
+loop4:
+	VMOVUPD (AX)(DX*1), Y2
+	VPMAXUB Y2, Y0, Y0
+	ADDQ    $0x00000020, DX
+
+test5:
+	CMPQ         DX, CX
+	JLE          loop4
+	VPMAXUB      Y0, Y1, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VPMAXUB      X0, X1, X1
+	VPSRLDQ      $0x08, X1, X0
+	VPMAXUB      X1, X0, X0
+	VPSRLDQ      $0x04, X0, X1
+	VPMAXUB      X0, X1, X1
+	VPSRLDQ      $0x02, X1, X0
+	VPMAXUB      X1, X0, X0
+	VPSRLDQ      $0x01, X0, X1
+	VPMAXUB      X0, X1, X1
+	VPBROADCASTB X1, Y0
+	MOVQ         n+8(FP), CX
+	XORL         DX, DX
+	SUBQ         $0x00000020, CX
+	JMP          test7
+
+loop6:
+	VMOVUPD   (AX)(DX*1), Y1
+	VPCMPEQB  Y0, Y1, Y1
+	VPMOVMSKB Y1, SI
+	TESTQ     SI, SI
+	JNZ       found1
+	ADDQ      $0x00000020, DX
+
+test7:
+	CMPQ DX, CX
+	JLE  loop6
+
+found1:
+	BSFQ SI, SI
+	LEAQ (SI)(DX*1), SI
+	MOVQ SI, ret+16(FP)
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func argMinByteAVX2(x *byte, n int) int
+// Requires: AVX, AVX2
+TEXT ·argMinByteAVX2(SB), NOSPLIT, $0-24
+	JMP constants
+
+start:
+	MOVQ    x+0(FP), AX
+	VMOVUPD (AX), Y0
+	VMOVUPD (AX), Y1
+	MOVQ    n+8(FP), CX
+	XORL    DX, DX
+	MOVQ    CX, BX
+	SUBQ    $0x00000040, BX
+	JMP     test3
+
+loop2:
+	VMOVUPD (AX)(DX*1), Y2
+	VMOVUPD 32(AX)(DX*1), Y3
+	VPMINUB Y2, Y0, Y0
+	VPMINUB Y3, Y1, Y1
+	ADDQ    $0x00000040, DX
+
+test3:
+	CMPQ DX, BX
+	JLE  loop2
+	SUBQ $0x00000020, CX
+	JMP  test5
+
+loop4:
+	VMOVUPD (AX)(DX*1), Y2
+	VPMINUB Y2, Y0, Y0
+	ADDQ    $0x00000020, DX
+
+test5:
+	CMPQ         DX, CX
+	JLE          loop4
+	VPMINUB      Y0, Y1, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VPMINUB      X0, X1, X1
+	VPSRLDQ      $0x08, X1, X0
+	VPMINUB      X1, X0, X0
+	VPSRLDQ      $0x04, X0, X1
+	VPMINUB      X0, X1, X1
+	VPSRLDQ      $0x02, X1, X0
+	VPMINUB      X1, X0, X0
+	VPSRLDQ      $0x01, X0, X1
+	VPMINUB      X0, X1, X1
+	VPBROADCASTB X1, Y0
+	MOVQ         n+8(FP), CX
+	XORL         DX, DX
+	SUBQ         $0x00000020, CX
+	JMP          test7
+
+loop6:
+	VMOVUPD   (AX)(DX*1), Y1
+	VPCMPEQB  Y0, Y1, Y1
+	VPMOVMSKB Y1, SI
+	TESTQ     SI, SI
+	JNZ       found1
+	ADDQ      $0x00000020, DX
+
+test7:
+	CMPQ DX, CX
+	JLE  loop6
+
+found1:
+	BSFQ SI, SI
+	LEAQ (SI)(DX*1), SI
+	MOVQ SI, ret+16(FP)
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
 // func addCharAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
 // Requires: AVX, AVX2
 TEXT ·addCharAVX2(SB), NOSPLIT, $0-57
@@ -3246,6 +3396,156 @@ done6:
 constants:
 	JMP start
 
+// func argMaxCharAVX2(x *byte, n int) int
+// Requires: AVX, AVX2
+TEXT ·argMaxCharAVX2(SB), NOSPLIT, $0-24
+	JMP constants
+
+start:
+	MOVQ    x+0(FP), AX
+	VMOVUPD (AX), Y0
+	VMOVUPD (AX), Y1
+	MOVQ    n+8(FP), CX
+	XORL    DX, DX
+	MOVQ    CX, BX
+	SUBQ    $0x00000040, BX
+	JMP     test3
+
+loop2:
+	VMOVUPD (AX)(DX*1), Y2
+	VMOVUPD 32(AX)(DX*1), Y3
+	VPMAXSB Y2, Y0, Y0
+	VPMAXSB Y3, Y1, Y1
+	ADDQ    $0x00000040, DX
+
+test3:
+	CMPQ DX, BX
+	JLE  loop2
+	SUBQ $0x00000020, CX
+	JMP  test5
+
+loop4:
+	VMOVUPD (AX)(DX*1), Y2
+	VPMAXSB Y2, Y0, Y0
+	ADDQ    $0x00000020, DX
+
+test5:
+	CMPQ         DX, CX
+	JLE          loop4
+	VPMAXSB      Y0, Y1, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VPMAXSB      X0, X1, X1
+	VPSRLDQ      $0x08, X1, X0
+	VPMAXSB      X1, X0, X0
+	VPSRLDQ      $0x04, X0, X1
+	VPMAXSB      X0, X1, X1
+	VPSRLDQ      $0x02, X1, X0
+	VPMAXSB      X1, X0, X0
+	VPSRLDQ      $0x01, X0, X1
+	VPMAXSB      X0, X1, X1
+	VPBROADCASTB X1, Y0
+	MOVQ         n+8(FP), CX
+	XORL         DX, DX
+	SUBQ         $0x00000020, CX
+	JMP          test7
+
+loop6:
+	VMOVUPD   (AX)(DX*1), Y1
+	VPCMPEQB  Y0, Y1, Y1
+	VPMOVMSKB Y1, SI
+	TESTQ     SI, SI
+	JNZ       found1
+	ADDQ      $0x00000020, DX
+
+test7:
+	CMPQ DX, CX
+	JLE  loop6
+
+found1:
+	BSFQ SI, SI
+	LEAQ (SI)(DX*1), SI
+	MOVQ SI, ret+16(FP)
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func argMinCharAVX2(x *byte, n int) int
+// Requires: AVX, AVX2
+TEXT ·argMinCharAVX2(SB), NOSPLIT, $0-24
+	JMP constants
+
+start:
+	MOVQ    x+0(FP), AX
+	VMOVUPD (AX), Y0
+	VMOVUPD (AX), Y1
+	MOVQ    n+8(FP), CX
+	XORL    DX, DX
+	MOVQ    CX, BX
+	SUBQ    $0x00000040, BX
+	JMP     test3
+
+loop2:
+	VMOVUPD (AX)(DX*1), Y2
+	VMOVUPD 32(AX)(DX*1), Y3
+	VPMINSB Y2, Y0, Y0
+	VPMINSB Y3, Y1, Y1
+	ADDQ    $0x00000040, DX
+
+test3:
+	CMPQ DX, BX
+	JLE  loop2
+	SUBQ $0x00000020, CX
+	JMP  test5
+
+loop4:
+	VMOVUPD (AX)(DX*1), Y2
+	VPMINSB Y2, Y0, Y0
+	ADDQ    $0x00000020, DX
+
+test5:
+	CMPQ         DX, CX
+	JLE          loop4
+	VPMINSB      Y0, Y1, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VPMINSB      X0, X1, X1
+	VPSRLDQ      $0x08, X1, X0
+	VPMINSB      X1, X0, X0
+	VPSRLDQ      $0x04, X0, X1
+	VPMINSB      X0, X1, X1
+	VPSRLDQ      $0x02, X1, X0
+	VPMINSB      X1, X0, X0
+	VPSRLDQ      $0x01, X0, X1
+	VPMINSB      X0, X1, X1
+	VPBROADCASTB X1, Y0
+	MOVQ         n+8(FP), CX
+	XORL         DX, DX
+	SUBQ         $0x00000020, CX
+	JMP          test7
+
+loop6:
+	VMOVUPD   (AX)(DX*1), Y1
+	VPCMPEQB  Y0, Y1, Y1
+	VPMOVMSKB Y1, SI
+	TESTQ     SI, SI
+	JNZ       found1
+	ADDQ      $0x00000020, DX
+
+test7:
+	CMPQ DX, CX
+	JLE  loop6
+
+found1:
+	BSFQ SI, SI
+	LEAQ (SI)(DX*1), SI
+	MOVQ SI, ret+16(FP)
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
 // func addShortAVX2(dst *byte, x *byte, y *byte, z *byte, n int, a uint64, b uint64) bool
 // Requires: AVX, AVX2
 TEXT ·addShortAVX2(SB), NOSPLIT, $0-57
@@ -4830,6 +5130,152 @@ test8:
 	JMP  while5
 
 done6:
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func argMaxShortAVX2(x *byte, n int) int
+// Requires: AVX, AVX2
+TEXT ·argMaxShortAVX2(SB), NOSPLIT, $0-24
+	JMP constants
+
+start:
+	MOVQ    x+0(FP), AX
+	VMOVUPD (AX), Y0
+	VMOVUPD (AX), Y1
+	MOVQ    n+8(FP), CX
+	XORL    DX, DX
+	MOVQ    CX, BX
+	SUBQ    $0x00000020, BX
+	JMP     test3
+
+loop2:
+	VMOVUPD (AX)(DX*2), Y2
+	VMOVUPD 32(AX)(DX*2), Y3
+	VPMAXSW Y2, Y0, Y0
+	VPMAXSW Y3, Y1, Y1
+	ADDQ    $0x00000020, DX
+
+test3:
+	CMPQ DX, BX
+	JLE  loop2
+	SUBQ $0x00000010, CX
+	JMP  test5
+
+loop4:
+	VMOVUPD (AX)(DX*2), Y2
+	VPMAXSW Y2, Y0, Y0
+	ADDQ    $0x00000010, DX
+
+test5:
+	CMPQ         DX, CX
+	JLE          loop4
+	VPMAXSW      Y0, Y1, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VPMAXSW      X0, X1, X1
+	VPSRLDQ      $0x08, X1, X0
+	VPMAXSW      X1, X0, X0
+	VPSRLDQ      $0x04, X0, X1
+	VPMAXSW      X0, X1, X1
+	VPSRLDQ      $0x02, X1, X0
+	VPMAXSW      X1, X0, X0
+	VPBROADCASTW X0, Y0
+	MOVQ         n+8(FP), CX
+	XORL         DX, DX
+	SUBQ         $0x00000010, CX
+	JMP          test7
+
+loop6:
+	VMOVUPD   (AX)(DX*2), Y1
+	VPCMPEQW  Y0, Y1, Y1
+	VPMOVMSKB Y1, SI
+	TESTQ     SI, SI
+	JNZ       found1
+	ADDQ      $0x00000010, DX
+
+test7:
+	CMPQ DX, CX
+	JLE  loop6
+
+found1:
+	BSFQ SI, SI
+	LEAQ (SI)(DX*2), SI
+	MOVQ SI, ret+16(FP)
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func argMinShortAVX2(x *byte, n int) int
+// Requires: AVX, AVX2
+TEXT ·argMinShortAVX2(SB), NOSPLIT, $0-24
+	JMP constants
+
+start:
+	MOVQ    x+0(FP), AX
+	VMOVUPD (AX), Y0
+	VMOVUPD (AX), Y1
+	MOVQ    n+8(FP), CX
+	XORL    DX, DX
+	MOVQ    CX, BX
+	SUBQ    $0x00000020, BX
+	JMP     test3
+
+loop2:
+	VMOVUPD (AX)(DX*2), Y2
+	VMOVUPD 32(AX)(DX*2), Y3
+	VPMINSW Y2, Y0, Y0
+	VPMINSW Y3, Y1, Y1
+	ADDQ    $0x00000020, DX
+
+test3:
+	CMPQ DX, BX
+	JLE  loop2
+	SUBQ $0x00000010, CX
+	JMP  test5
+
+loop4:
+	VMOVUPD (AX)(DX*2), Y2
+	VPMINSW Y2, Y0, Y0
+	ADDQ    $0x00000010, DX
+
+test5:
+	CMPQ         DX, CX
+	JLE          loop4
+	VPMINSW      Y0, Y1, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VPMINSW      X0, X1, X1
+	VPSRLDQ      $0x08, X1, X0
+	VPMINSW      X1, X0, X0
+	VPSRLDQ      $0x04, X0, X1
+	VPMINSW      X0, X1, X1
+	VPSRLDQ      $0x02, X1, X0
+	VPMINSW      X1, X0, X0
+	VPBROADCASTW X0, Y0
+	MOVQ         n+8(FP), CX
+	XORL         DX, DX
+	SUBQ         $0x00000010, CX
+	JMP          test7
+
+loop6:
+	VMOVUPD   (AX)(DX*2), Y1
+	VPCMPEQW  Y0, Y1, Y1
+	VPMOVMSKB Y1, SI
+	TESTQ     SI, SI
+	JNZ       found1
+	ADDQ      $0x00000010, DX
+
+test7:
+	CMPQ DX, CX
+	JLE  loop6
+
+found1:
+	BSFQ SI, SI
+	LEAQ (SI)(DX*2), SI
+	MOVQ SI, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -6494,6 +6940,148 @@ test8:
 	JMP  while5
 
 done6:
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func argMaxIntAVX2(x *byte, n int) int
+// Requires: AVX, AVX2
+TEXT ·argMaxIntAVX2(SB), NOSPLIT, $0-24
+	JMP constants
+
+start:
+	MOVQ    x+0(FP), AX
+	VMOVUPS (AX), Y0
+	VMOVUPS (AX), Y1
+	MOVQ    n+8(FP), CX
+	XORL    DX, DX
+	MOVQ    CX, BX
+	SUBQ    $0x00000010, BX
+	JMP     test3
+
+loop2:
+	VMOVUPS (AX)(DX*4), Y2
+	VMOVUPS 32(AX)(DX*4), Y3
+	VPMAXSD Y2, Y0, Y0
+	VPMAXSD Y3, Y1, Y1
+	ADDQ    $0x00000010, DX
+
+test3:
+	CMPQ DX, BX
+	JLE  loop2
+	SUBQ $0x00000008, CX
+	JMP  test5
+
+loop4:
+	VMOVUPS (AX)(DX*4), Y2
+	VPMAXSD Y2, Y0, Y0
+	ADDQ    $0x00000008, DX
+
+test5:
+	CMPQ         DX, CX
+	JLE          loop4
+	VPMAXSD      Y0, Y1, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VPMAXSD      X0, X1, X1
+	VPSRLDQ      $0x08, X1, X0
+	VPMAXSD      X1, X0, X0
+	VPSRLDQ      $0x04, X0, X1
+	VPMAXSD      X0, X1, X1
+	VPBROADCASTD X1, Y0
+	MOVQ         n+8(FP), CX
+	XORL         DX, DX
+	SUBQ         $0x00000008, CX
+	JMP          test7
+
+loop6:
+	VMOVUPS   (AX)(DX*4), Y1
+	VPCMPEQD  Y0, Y1, Y1
+	VPMOVMSKB Y1, SI
+	TESTQ     SI, SI
+	JNZ       found1
+	ADDQ      $0x00000008, DX
+
+test7:
+	CMPQ DX, CX
+	JLE  loop6
+
+found1:
+	BSFQ SI, SI
+	LEAQ (SI)(DX*4), SI
+	MOVQ SI, ret+16(FP)
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func argMinIntAVX2(x *byte, n int) int
+// Requires: AVX, AVX2
+TEXT ·argMinIntAVX2(SB), NOSPLIT, $0-24
+	JMP constants
+
+start:
+	MOVQ    x+0(FP), AX
+	VMOVUPS (AX), Y0
+	VMOVUPS (AX), Y1
+	MOVQ    n+8(FP), CX
+	XORL    DX, DX
+	MOVQ    CX, BX
+	SUBQ    $0x00000010, BX
+	JMP     test3
+
+loop2:
+	VMOVUPS (AX)(DX*4), Y2
+	VMOVUPS 32(AX)(DX*4), Y3
+	VPMINSD Y2, Y0, Y0
+	VPMINSD Y3, Y1, Y1
+	ADDQ    $0x00000010, DX
+
+test3:
+	CMPQ DX, BX
+	JLE  loop2
+	SUBQ $0x00000008, CX
+	JMP  test5
+
+loop4:
+	VMOVUPS (AX)(DX*4), Y2
+	VPMINSD Y2, Y0, Y0
+	ADDQ    $0x00000008, DX
+
+test5:
+	CMPQ         DX, CX
+	JLE          loop4
+	VPMINSD      Y0, Y1, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VPMINSD      X0, X1, X1
+	VPSRLDQ      $0x08, X1, X0
+	VPMINSD      X1, X0, X0
+	VPSRLDQ      $0x04, X0, X1
+	VPMINSD      X0, X1, X1
+	VPBROADCASTD X1, Y0
+	MOVQ         n+8(FP), CX
+	XORL         DX, DX
+	SUBQ         $0x00000008, CX
+	JMP          test7
+
+loop6:
+	VMOVUPS   (AX)(DX*4), Y1
+	VPCMPEQD  Y0, Y1, Y1
+	VPMOVMSKB Y1, SI
+	TESTQ     SI, SI
+	JNZ       found1
+	ADDQ      $0x00000008, DX
+
+test7:
+	CMPQ DX, CX
+	JLE  loop6
+
+found1:
+	BSFQ SI, SI
+	LEAQ (SI)(DX*4), SI
+	MOVQ SI, ret+16(FP)
 	VZEROUPPER
 	RET
 

@@ -83,7 +83,7 @@ func TestReductionsMatchTwins(t *testing.T) {
 func TestExtremesMatchTwins(t *testing.T) {
 	eachAssembly(t, func(t *testing.T, loops *table) {
 		random := newSource()
-		for _, typ := range []Type{Float, Double} {
+		for _, typ := range realTypes {
 			s, twin := &loops.types[typ], &twins.types[typ]
 			try := func(n, skew int) {
 				// Values of one sign show up zeros that leak in from beyond the end.
@@ -94,7 +94,11 @@ func TestExtremesMatchTwins(t *testing.T) {
 						if want := [2]int{twin.argMax(x.data(), x.n), twin.argMin(x.data(), x.n)}; got != want {
 							t.Fatalf("%d of %v: got %v, want %v", x.n, typ, got, want)
 						}
-						x.set(random.IntN(x.n), Number(awkward[len(awkward)-1-random.IntN(6)]))
+						extreme := Number(awkward[len(awkward)-1-random.IntN(6)])
+						if typ <= Long {
+							extreme = Integer(random.Int64())
+						}
+						x.set(random.IntN(x.n), extreme)
 					}
 				}
 			}

@@ -145,6 +145,26 @@ func (t *table) setIntegerProducts(typ Type, lanes int, dot func(x, y pointer, n
 	s.runLanes = min(lanes, 8)
 }
 
+// setIntegerExtremes enters searches that take whole vectors and count in bytes.
+func (t *table) setIntegerExtremes(typ Type, lanes int, argMax, argMin func(x pointer, n int) int) {
+	s, size := &t.types[typ], typ.Size()
+	search := func(whole, twin func(x pointer, n int) int, direction int64) func(pointer, int) int {
+		return func(x pointer, n int) int {
+			if n < lanes {
+				return twin(x, n)
+			}
+			// The last vector overlaps those before it, and loses a tie.
+			last := (n - lanes) * size
+			i, j := whole(x, n&^(lanes-1)), last+whole(unsafe.Add(x, last), lanes)
+			if direction*(Load(typ, unsafe.Add(x, j)).Int()-Load(typ, unsafe.Add(x, i)).Int()) > 0 {
+				i = j
+			}
+			return i / size
+		}
+	}
+	s.argMax, s.argMin = search(argMax, s.argMax, 1), search(argMin, s.argMin, -1)
+}
+
 // after skips done of the n elements at p. It gives nil where none is left,
 // since Go allows no pointer to the end of an allocation.
 func after(p pointer, done, n, size int) pointer {

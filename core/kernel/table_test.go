@@ -25,7 +25,7 @@ func matchLoop(t *testing.T, random source, loop Loop, typ Type, op Op) {
 	twin := twins.types[typ].loops[op]
 	agree := same
 	switch op {
-	case OpExp, OpLog, OpTanh, OpSigmoid, OpPow, OpPowScalar, OpScalarPow:
+	case OpExp, OpLog, OpLog1p, OpTanh, OpSigmoid, OpPow, OpPowScalar, OpScalarPow:
 		if typ >= Float {
 			agree = func(got, want Scalar) bool { return same(got, want) || ulps(typ, got.Float(), want.Float(), 0) <= 4 }
 		}

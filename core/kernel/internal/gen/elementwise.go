@@ -57,6 +57,7 @@ func (m *machine) elementwise() {
 
 	m.loop("Exp", "x", 2, unary(m.exp))
 	m.loop("Log", "x", 2, unary(m.log))
+	m.loop("Log1p", "x", 1, unary(m.log1p))
 	m.loop("Tanh", "x", 2, unary(m.tanh))
 	m.loop("Sigmoid", "x", 2, unary(m.sigmoid))
 	m.circular("Sin")

@@ -49,6 +49,11 @@ func (m *machine) integers() {
 		m.integerSum(), m.integerSumRows(), m.countZeroBytes())
 	m.install("t.setIntegerProducts(%s, %d, %s, %s)", m.element.name, m.lanes(),
 		m.integerDot(), m.routine("addRows", addRowsSignature, m.addRows))
+	if m.element != long {
+		kind := map[bool]string{true: "U#", false: "S#"}[m.element == byte8]
+		m.install("t.setIntegerExtremes(%s, %d, %s, %s)", m.element.name, m.lanes(),
+			m.integerExtreme("argMax", "VPMAX"+kind), m.integerExtreme("argMin", "VPMIN"+kind))
+	}
 }
 
 // exceeds is x > y, as lanes of all ones or all zeros.
@@ -150,6 +155,26 @@ func (m *machine) integerSumRows() string {
 				m.store(acc, totals)
 			})
 		})
+	})
+}
+
+// integerExtreme emits a routine that finds the best value in one pass, and in
+// another the offset in bytes at which it first stands.
+func (m *machine) integerExtreme(name, mnemonic string) string {
+	return m.routine(name, "(x pointer, n int) int", func() {
+		x, found := m.arg("x"), m.label("found")
+		best := m.read(m.fresh(2, m.bytes), vector{Mem{Base: x}}, nil)
+		m.sweepWhole(m.arg("n"), len(best), func() { m.into(best[:m.step.registers], mnemonic, m.load(x), best) })
+		target, hits := m.op("VPBROADCAST#", vector{m.fold(mnemonic, best)}), m.GP64()
+		m.sweepWhole(m.arg("n"), 1, func() {
+			m.VPMOVMSKB(m.op("VPCMPEQ#", target, m.load(x))[0], hits.As32())
+			m.TESTQ(hits, hits)
+			m.JNZ(found)
+		})
+		m.mark(found)
+		m.BSFQ(hits, hits)
+		m.LEAQ(Mem{Base: hits, Index: m.step.index, Scale: uint8(m.element.size)}, hits)
+		m.MOVQ(hits, m.result())
 	})
 }
 

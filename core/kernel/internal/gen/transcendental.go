@@ -79,6 +79,13 @@ func (m *machine) log(x vector) vector {
 	return m.fma(exponent, m.constant(head), m.add(f, correction))
 }
 
+// log1p makes up, to first order, for what rounding 1+x loses.
+func (m *machine) log1p(x vector) vector {
+	sum := m.add(x, m.constant(1))
+	lost := m.div(m.sub(x, m.sub(sum, m.constant(1))), sum) // NaN where the result is infinite
+	return m.withSignOf(x, m.add(m.log(sum), m.where(m.compare(lost, ordered, lost), lost)))
+}
+
 // decompose writes x as mantissa * 2^exponent, with the mantissa in [0.75, 1.5).
 // The exponent of 0 is -Inf, and that of +Inf is +Inf. One of the two is NaN
 // where x is negative or NaN.
