@@ -34,6 +34,14 @@ function check.temp(name)
    return harness.folder .. '/' .. name
 end
 
+--- Returns the bytes of a file.
+function check.contents(path)
+   local file = assert(io.open(path, 'rb'))
+   local text = file:read('*a')
+   file:close()
+   return text
+end
+
 local function plain(value)
    if torch.isTensor(value) or torch.isStorage(value) then return value:totable() end
    return value

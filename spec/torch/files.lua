@@ -1,11 +1,6 @@
 local check = require 'check'
 
-local function contents(path)
-   local file = assert(io.open(path, 'rb'))
-   local text = file:read('*a')
-   file:close()
-   return text
-end
+local contents = check.contents
 
 local function memory(text)
    return torch.MemoryFile(torch.CharStorage():string(text .. '\0'), 'r')

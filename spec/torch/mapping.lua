@@ -1,12 +1,7 @@
 -- Storages that are mapped from files.
 local check = require 'check'
 
-local function contents(path)
-   local file = assert(io.open(path, 'rb'))
-   local text = file:read('*a')
-   file:close()
-   return text
-end
+local contents = check.contents
 
 check.case('only a shared mapping writes to its file', function()
    local path = check.temp('letters')
