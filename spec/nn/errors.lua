@@ -8,14 +8,15 @@ check.case('a shape error names the layer, and its place in each container', fun
    local message = check.fails(function() net:forward(ones(2)) end)
    check.equal(message:match(':%d+: (.*)'), [[
 nn.Linear: size mismatch: input is 3, but 4 features are expected
-  in module 3 (nn.Linear) of nn.ConcatTable
-  in module 2 (nn.ConcatTable) of nn.Sequential]])
+In 2 module of nn.Sequential:
+In 3 module of nn.ConcatTable:
+nn.Linear]])
 end)
 
 check.case('an error in the backward pass is placed too', function()
    local net = nn.Sequential():add(nn.Tanh()):add(nn.Linear(2, 3))
    net:forward(ones(2))
-   check.fails(function() net:backward(ones(2), ones(4)) end, 'nn.Linear: size mismatch: gradOutput is 4', 'module 2')
+   check.fails(function() net:backward(ones(2), ones(4)) end, 'nn.Linear: size mismatch: gradOutput is 4', 'In 2 module')
 end)
 
 check.case("errors from a script's own layers keep their line and their value", function()
@@ -24,7 +25,7 @@ check.case("errors from a script's own layers keep their line and their value", 
    check.fails(function()
       layer.updateOutput = function() error('mine') end
       net:forward(ones(1))
-   end, 'mine\n  in module 1 (nn.Identity) of nn.Sequential')
+   end, 'mine\nIn 1 module of nn.Sequential:\nnn.Identity')
    layer.updateOutput = function() error(token) end
    check.equal(select(2, pcall(net.forward, net)) == token, true)
 end)

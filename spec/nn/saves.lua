@@ -87,7 +87,7 @@ check.case('a layer that is not implemented loads, and says so when run', functi
       net:evaluate()
       check.equal({torch.type(net:get(2)), net:getParameters()}, {name, {1, 1}, {1, 1}})
       check.fails(function() net:forward(torch.FloatTensor(1)) end,
-         name .. ': this layer is not implemented', 'module 2')
+         name .. ': this layer is not implemented', 'In 2 module')
       net:remove()
       check.equal(net:forward(torch.FloatTensor{0}), {0})
    end

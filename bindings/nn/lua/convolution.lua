@@ -82,6 +82,7 @@ function SpatialFullConvolution:__init(nInputPlane, nOutputPlane, kW, kH, dW, dH
    start(self, nInputPlane, nOutputPlane, kW, kH, dW, dH)
    self.padW, self.padH, self.adjW, self.adjH = padW or 0, padH or 0, adjW or 0, adjH or 0
    if self.adjW >= self.dW or self.adjH >= self.dH then kit.fail(self, 'adjW and adjH must be less than dW and dH') end
+   self.ones = torch.Tensor() -- Torch7 needs this to run a save
    addFilters(self, nInputPlane, nOutputPlane, kH, kW)
 end
 
@@ -102,7 +103,7 @@ function SpatialFullConvolution:updateGradInput(input, gradOutput)
    local layer, images = adjusted(self, input)
    layer.gradInput = torch.isTensor(self.gradInput) and self.gradInput or self.gradInput[1] or images.new()
    loops.fullConvolutionBack(layer, images, gradOutput)
-   if layer ~= self then self.gradInput = {layer.gradInput, input[2]:clone():zero()} end
+   if layer ~= self then self.gradInput = {layer.gradInput, images.new(input[2]:size():fill(1)):expandAs(input[2])} end
    return self.gradInput
 end
 

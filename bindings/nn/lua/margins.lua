@@ -52,7 +52,7 @@ local function onPairs(name, defaultMargin, measure, loop, marginOf)
    --- Makes the criterion, for a pair of inputs and a target of 1 or -1.
    function class:__init(margin)
       start(self, margin or defaultMargin)
-      self.gradInput = {torch.Tensor(), torch.Tensor()}
+      self.gradInput = {torch.Tensor(1), torch.Tensor(1)}
    end
 
    local function judge(self, pass, input, target)
