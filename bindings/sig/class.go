@@ -112,6 +112,9 @@ func (c *class) build(L *lua.LState, r *runtime, name string, t tensor.Type, sha
 	if c.Set != nil {
 		c.installSet(L, r, metatable)
 	}
+	if c.Type != nil && c.Type.Saveable() {
+		metatable.RawSetString("__version", lua.LNumber(c.Type.Version))
+	}
 	if c.Finish != nil {
 		c.Finish(L, r.state, metatable)
 	}

@@ -7,11 +7,12 @@ import (
 
 	"github.com/wicklua/wick/bindings/internal/pointer"
 	"github.com/wicklua/wick/bindings/sig"
+	"github.com/wicklua/wick/vm/host"
 )
 
 const (
 	dataDoc  = "Returns a bounds-checked pointer to the first element, indexed from 0, or nil if there is no storage."
-	cdataDoc = "Raises an error: there is no C structure to point to."
+	cdataDoc = "Returns a handle that raises an error when it is used: there is no C structure to point to."
 )
 
 func pointerFunctions() []sig.Func {
@@ -24,7 +25,7 @@ func pointerFunctions() []sig.Func {
 				return returnData(c)
 			}},
 		}},
-		{Name: "cdata", Doc: cdataDoc, Forms: form("x:Tensor|Storage [asNumber:bool]", refuseCData)},
+		{Name: "cdata", Doc: cdataDoc, Forms: form("x:Tensor|Storage [asNumber:bool]", returnCData)},
 	}
 }
 
@@ -32,7 +33,7 @@ func pointerFunctions() []sig.Func {
 func pointerMethods(kind string) []sig.Func {
 	return []sig.Func{
 		{Name: "data", Doc: dataDoc, Types: sig.AllTypes, Forms: form("x:"+kind, returnData)},
-		{Name: "cdata", Doc: cdataDoc, Types: sig.AllTypes, Forms: form("x:"+kind, refuseCData)},
+		{Name: "cdata", Doc: cdataDoc, Types: sig.AllTypes, Forms: form("x:"+kind, returnCData)},
 	}
 }
 
@@ -53,6 +54,14 @@ func returnData(c *sig.Call) error {
 	return c.Return(lua.LNil)
 }
 
-func refuseCData(*sig.Call) error {
-	return errors.New("this needs Torch7's C structures, and wick runs no C code; data() gives the elements")
+// returnCData fails late, since some scripts take the handle and never use it.
+func returnCData(c *sig.Call) error {
+	refuse := c.L.NewFunction(func(L *lua.LState) int {
+		host.Raise(L, errors.New("cdata() needs Torch7's C structures, and wick runs no C code; data() gives the elements"))
+		return 0
+	})
+	behaviour := c.L.CreateTable(0, 2)
+	behaviour.RawSetString("__index", refuse)
+	behaviour.RawSetString("__newindex", refuse)
+	return c.Return(&lua.LUserData{Env: c.L.G.Global, Metatable: behaviour})
 }

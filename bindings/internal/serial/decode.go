@@ -149,16 +149,17 @@ func (d *decoder) readTable(head t7.Head) (*lua.LTable, error) {
 		}
 		value, err := d.read()
 		if err == nil {
-			err = filler.set(key, value)
+			err = filler.admit(key)
 		}
 		if err != nil {
 			return nil, err
 		}
+		table.RawSet(key, value)
 	}
 	return table, nil
 }
 
-// A tableFiller puts pairs that nobody has vouched for into a table.
+// A tableFiller checks the keys, which nobody has vouched for, that go into a table.
 type tableFiller struct {
 	d       *decoder
 	table   *lua.LTable
@@ -177,7 +178,8 @@ func (t *tableFiller) expect(first lua.LValue, n int) {
 	}
 }
 
-func (t *tableFiller) set(key, value lua.LValue) error {
+// admit reports whether the table can take a key.
+func (t *tableFiller) admit(key lua.LValue) error {
 	cost := pairBytes
 	switch number, isNumber := key.(lua.LNumber); {
 	case key == lua.LNil || math.IsNaN(float64(number)):
@@ -187,15 +189,14 @@ func (t *tableFiller) set(key, value lua.LValue) error {
 		cost = 2 * slotBytes * int(float64(number)-t.longest)
 		t.longest = float64(number)
 	}
-	if err := t.d.Env().Allow(cost, 1); err != nil {
-		return err
-	}
-	t.table.RawSet(key, value)
-	return nil
+	return t.d.Env().Allow(cost, 1)
 }
 
 func (d *decoder) readObject(head t7.Head) (decoded, error) {
 	name, version, err := d.ReadClass()
+	if err == nil {
+		err = d.Env().Allow(1, tableBytes)
+	}
 	if err != nil {
 		return decoded{}, err
 	}
@@ -220,9 +221,6 @@ func (d *decoder) readObject(head t7.Head) (decoded, error) {
 
 // readInstance reads an object of a class that is written in Lua, or missing.
 func (d *decoder) readInstance(head t7.Head, name string, version int) (lua.LValue, error) {
-	if err := d.Env().Allow(1, tableBytes); err != nil {
-		return nil, err
-	}
 	class, installed, err := d.class(name, version)
 	if err != nil {
 		return nil, err
@@ -259,14 +257,19 @@ func (d *decoder) readFields(object *lua.LTable) error {
 	if err != nil {
 		return err
 	}
+	// Many objects may name one table, so copying it can cost more than reading it did.
+	filler := tableFiller{d: d, table: object}
 	for key, value := fields.Next(lua.LNil); key != lua.LNil; key, value = fields.Next(key) {
+		if err := filler.admit(key); err != nil {
+			return err
+		}
 		if d.file.safe {
 			object.RawSet(key, value)
 		} else {
 			d.L.SetTable(object, key, value)
 		}
 	}
-	return nil
+	return d.Env().Err()
 }
 
 // readTableValue reads a value that must be a table of what.
