@@ -38,7 +38,7 @@ type sorter[T kernel.Real] struct {
 
 // partition divides more than two entries into e[:low], at or below a pivot,
 // and e[high:], at or above it. What lies between is in its final place.
-func (s *sorter[T]) partition(e []entry[T]) (low, high int) {
+func (s *sorter[T]) partition(e []entry[T]) (low, high int, err error) {
 	last := len(e) - 1
 	e[1], e[last/2] = e[last/2], e[1]
 	orderPair(&e[1], &e[last])
@@ -46,7 +46,10 @@ func (s *sorter[T]) partition(e []entry[T]) (low, high int) {
 	orderPair(&e[1], &e[0])
 	pivot := e[0].key
 
-	i, j := s.exchangeInBatches(e, pivot)
+	i, j, err := s.exchangeInBatches(e, pivot)
+	if err != nil {
+		return 0, 0, err
+	}
 	for {
 		for i++; e[i].key < pivot; i++ {
 		}
@@ -58,7 +61,7 @@ func (s *sorter[T]) partition(e []entry[T]) (low, high int) {
 		e[i], e[j] = e[j], e[i]
 	}
 	e[0], e[j] = e[j], e[0]
-	return j, i
+	return j, i, nil
 }
 
 func orderPair[T kernel.Real](a, b *entry[T]) {
@@ -70,21 +73,21 @@ func orderPair[T kernel.Real](a, b *entry[T]) {
 // exchangeInBatches lists the entries at which the two scans of a partition
 // would stop, and exchanges them in pairs until the scans are about to meet. It
 // returns the last pair.
-func (s *sorter[T]) exchangeInBatches(e []entry[T], pivot T) (i, j int) {
-	i, j = 1, len(e)-1
+func (s *sorter[T]) exchangeInBatches(e []entry[T], pivot T) (i, j int, err error) {
+	i, j, err = 1, len(e)-1, s.spend(min(len(e), scanLen))
 	up, down := i+1, j // e[up:down] would be unseen, if the scans did not pass each other
 	var highs, lows []uint32
-	for {
+	for err == nil {
 		if len(highs) == 0 {
 			if up >= j {
-				return i, j
+				return i, j, nil
 			}
 			end := min(up+scanLen, j)
 			highs, up = s.tooHigh[:scanUp(&s.tooHigh, e[:end], up, pivot)], end
 		}
 		if len(lows) == 0 {
 			if down <= i+1 {
-				return i, j
+				return i, j, nil
 			}
 			start := max(down-scanLen, i+1)
 			lows, down = s.tooLow[:scanDown(&s.tooLow, e[:down], start, pivot)], start
@@ -93,13 +96,14 @@ func (s *sorter[T]) exchangeInBatches(e []entry[T], pivot T) (i, j int) {
 		for k, a := range highs[:pairs] {
 			b := lows[k]
 			if a >= b {
-				return i, j
+				return i, j, nil
 			}
 			i, j = int(a), int(b)
 			e[i], e[j] = e[j], e[i]
 		}
-		highs, lows = highs[pairs:], lows[pairs:]
+		highs, lows, err = highs[pairs:], lows[pairs:], s.spend(scanLen)
 	}
+	return i, j, err
 }
 
 // scanUp lists the places from start on whose keys are not below pivot.
@@ -137,10 +141,10 @@ func (s *sorter[T]) divide(e []entry[T], leaf, depth int, parts *[][]entry[T]) e
 			sortPlainly(e)
 			return nil
 		}
-		if err := s.spend(len(e)); err != nil {
+		low, high, err := s.partition(e)
+		if err != nil {
 			return err
 		}
-		low, high := s.partition(e)
 		shorter, longer := e[:low], e[high:]
 		if len(shorter) > len(longer) {
 			shorter, longer = longer, shorter
@@ -204,10 +208,9 @@ func (s *sorter[T]) selectAt(e []entry[T], k int) error {
 			sortPlainly(e)
 			return nil
 		}
-		if err := s.spend(len(e)); err != nil {
+		switch low, high, err := s.partition(e); {
+		case err != nil:
 			return err
-		}
-		switch low, high := s.partition(e); {
 		case k < low:
 			e = e[:low]
 		case k == low:
