@@ -48,14 +48,13 @@ func datasetClass() sig.Class {
 				func(c *sig.Call, d *dataset.Dataset) error { return d.Trim(c.Int(1)) }),
 			method("pack", self+" [whole:bool]", "Returns a list with a copy of each record as a dataset, or with one copy of the whole.", pack),
 			method("pad", self+" name:string [options:table]", "Returns a list field as a matrix with a row for each list, and the lengths of those.", pad),
-			method("record", self+" i:index [options:table]", "Returns one record as a Lua table: ds[i].", oneRecord),
+			method("record", self+" i:index [options:table]", "Returns one record as a Lua table.", oneRecord),
 			method("toRecords", self+" [options:table]", "Returns every record as a Lua table.", toRecords),
 			method("json", self, "Returns the records as the text of a JSON Lines file.", toJSON),
 			method("save", self+" path:string [options:table]", "Writes a file, whole or not at all. The format follows the extension.", save),
 			method("__ipairs", self, "Visits each record as a Lua table: ipairs(ds).", eachRecord),
 			method("__tostring__", self, "Returns the number of records, and each field's type and size.", summary),
 		},
-		Get:  getRecord,
 		Type: new(dataset.DatasetType()),
 	}
 }

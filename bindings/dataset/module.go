@@ -41,6 +41,12 @@ var module = sync.OnceValue(func() vm.Module {
 		Classes: []sig.Class{datasetClass(), cursorClass(), walkerClass(), vectorClass()},
 		Open: func(c *sig.Call, module *lua.LTable) error {
 			module.RawSetString("null", nullOf(c.L))
+			// These have nothing to index but their methods. Finding one in the class
+			// itself, with no call to Go, takes a third off the cost of a batch.
+			for _, name := range [...]string{"dataset.Dataset", "dataset.Cursor"} {
+				class := c.Defined(c.L, name)
+				class.RawSetString("__index", class)
+			}
 			return nil
 		},
 	}.Build()

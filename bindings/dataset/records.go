@@ -15,7 +15,6 @@ import (
 	"github.com/wicklua/wick/core/dataset"
 	"github.com/wicklua/wick/core/dataset/jsonl"
 	"github.com/wicklua/wick/core/dataset/record"
-	"github.com/wicklua/wick/core/elem"
 	"github.com/wicklua/wick/vm/host"
 )
 
@@ -281,17 +280,6 @@ func toRecords(c *sig.Call, d *dataset.Dataset) error {
 		list.Append(value)
 	}
 	return c.Return(list)
-}
-
-func getRecord(c *sig.Call, self elem.Object, key lua.LValue) (lua.LValue, error) {
-	if key.Type() != lua.LTNumber {
-		return nil, nil
-	}
-	d := self.(*dataset.Dataset)
-	if i, ok := whole(key); ok && i >= 1 && i <= d.Len() {
-		return (&rowWriter{State: c.State}).at(c.L, d, i-1)
-	}
-	return lua.LNil, nil
 }
 
 func eachRecord(c *sig.Call, d *dataset.Dataset) error {

@@ -25,7 +25,7 @@ func (d *Dataset) Append(env *work.Env, others ...*Dataset) error {
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	grown := d.current
+	grown := *d.settle()
 	if len(grown.columns) == 0 {
 		grown = parts[0].blank()
 	}
@@ -78,8 +78,8 @@ func (d *Dataset) Trim(multiple int) error {
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if c := &d.current; c.records%multiple != 0 {
-		d.current = c.slice(0, c.records-c.records%multiple).current
+	if c := d.settle(); c.records%multiple != 0 {
+		*c = c.cut(0, c.records-c.records%multiple)
 	}
 	return nil
 }

@@ -20,7 +20,9 @@ type ConvertError struct {
 	To    Type
 }
 
-func (e *ConvertError) Error() string { return fmt.Sprintf("%.60q is not a %v", e.Value, e.To) }
+func (e *ConvertError) Error() string {
+	return fmt.Sprintf("%.60q does not fit the type %v", e.Value, e.To)
+}
 
 // Convert returns c with elements of another type, or c itself if it has that
 // type. Floating types round, and any other loss is a [*ConvertError]. Strings

@@ -7,6 +7,7 @@ import (
 	"sort"
 	"sync"
 
+	"github.com/wicklua/wick/core/internal/hugepage"
 	"github.com/wicklua/wick/core/work"
 )
 
@@ -16,6 +17,11 @@ import (
 type Dataset struct {
 	mu      sync.Mutex
 	current contents
+
+	// A view is cut from its source's contents only when all of it is needed,
+	// since most batches are just asked for their length and a few columns.
+	uncut    bool
+	from, to int
 }
 
 // contents is a dataset at one instant. Its slices are never written below
@@ -114,6 +120,7 @@ func sumLengths(env *work.Env, name string, lengths *Column) (boundaries, error)
 	if err != nil {
 		return nil, err
 	}
+	hugepage.Prefer(sums)
 	for i, n := range elements[int32](lengths.data) {
 		if n < 0 {
 			return nil, fmt.Errorf("field %q has the negative length %d at item %d", name, n, i+1)
@@ -126,17 +133,32 @@ func sumLengths(env *work.Env, name string, lengths *Column) (boundaries, error)
 func (d *Dataset) contents() contents {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.current.schema == nil {
+	return *d.settle()
+}
+
+// settle returns the contents to a caller that holds the lock.
+func (d *Dataset) settle() *contents {
+	switch {
+	case d.uncut:
+		d.current, d.uncut = d.current.cut(d.from, d.to), false
+	case d.current.schema == nil:
 		d.current.schema = new(Schema)
 	}
-	return d.current
+	return &d.current
 }
 
 // TypeName returns "dataset.Dataset".
 func (*Dataset) TypeName() string { return "dataset.Dataset" }
 
 // Len returns the number of records.
-func (d *Dataset) Len() int { return d.contents().records }
+func (d *Dataset) Len() int {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.uncut {
+		return d.to - d.from
+	}
+	return d.current.records
+}
 
 // Schema returns the fields and their domains.
 func (d *Dataset) Schema() *Schema { return d.contents().schema }
@@ -149,13 +171,22 @@ func (d *Dataset) Snapshot() *Dataset {
 }
 
 // Column returns the named column.
-func (d *Dataset) Column(name string) (Column, error) {
-	c := d.contents()
+func (d *Dataset) Column(name string) (column Column, _ error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	c := &d.current
+	if !d.uncut {
+		c = d.settle()
+	}
 	i, err := c.schema.Index(name)
 	if err != nil {
-		return Column{}, err
+		return column, err
 	}
-	return c.columns[i], nil
+	if column = c.columns[i]; d.uncut {
+		domain := c.schema.fields[i].Domain
+		column.narrow(c.offset(domain, d.from), c.offset(domain, d.to))
+	}
+	return column, nil
 }
 
 // Columns returns every column, in the order of the schema.
@@ -172,6 +203,14 @@ func (c *contents) items(domain int) int {
 		return c.records
 	}
 	return c.lists[domain-1].total()
+}
+
+// offset returns how many items of a domain come before a record.
+func (c *contents) offset(domain, record int) int {
+	if domain == 0 {
+		return record
+	}
+	return c.lists[domain-1].start(c.offset(c.schema.parent(domain), record))
 }
 
 // offsets appends, for each domain, how many items come before a record.
@@ -216,6 +255,10 @@ func (d *Dataset) Slice(from, to int) (*Dataset, error) {
 }
 
 func (c *contents) slice(from, to int) *Dataset {
+	return &Dataset{current: *c, uncut: true, from: from, to: to}
+}
+
+func (c *contents) cut(from, to int) contents {
 	var room [2][8]int
 	starts, ends := c.offsets(room[0][:0], from), c.offsets(room[1][:0], to)
 	view := contents{c.schema, to - from, slices.Clone(c.columns), slices.Clone(c.lists)}
@@ -226,7 +269,7 @@ func (c *contents) slice(from, to int) *Dataset {
 			view.lists[field.Opens-1] = c.lists[field.Opens-1][start : end+1 : end+1]
 		}
 	}
-	return &Dataset{current: view}
+	return view
 }
 
 // Chunks cuts the records into views of at most the given number of bytes, or

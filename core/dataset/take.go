@@ -3,6 +3,7 @@ package dataset
 import (
 	"fmt"
 	"runtime"
+	"slices"
 
 	"github.com/wicklua/wick/core/tensor"
 	"github.com/wicklua/wick/core/work"
@@ -138,13 +139,37 @@ func gatherScalars[E tensor.Element](env *work.Env, dst, src []byte, chosen []sp
 }
 
 func gatherRuns(env *work.Env, dst, src []byte, chosen []span, size int) error {
-	for k, s := range chosen {
-		if err := poll(env, k); err != nil {
+	for group := range slices.Chunk(chosen, warmRuns) {
+		warm(src, group, size)
+		for _, s := range group {
+			dst = dst[copy(dst, src[s.from*size:s.to*size]):]
+		}
+		if err := env.Err(); err != nil {
 			return err
 		}
-		dst = dst[copy(dst, src[s.from*size:s.to*size]):]
 	}
 	return nil
+}
+
+// warmRuns is how many runs are fetched ahead of their copying.
+const warmRuns = 64
+
+// warm reads a few bytes from the start of each run, to bring them into the
+// cache. A copy branches on its length, which stops the processor from running
+// ahead, so on their own the copies would wait for memory one after another.
+//
+//go:noinline
+func warm(src []byte, runs []span, size int) (sum byte) {
+	const line = 64
+	for _, s := range runs {
+		first := min(s.from*size, len(src)-1)
+		last := max(s.to*size-1, first)
+		if first >= 0 {
+			sum += src[first] + src[min(first+line, last)] + src[min(first+2*line, last)] +
+				src[min(first+3*line, last)] + src[min(first+4*line, last)] + src[last]
+		}
+	}
+	return sum
 }
 
 func (c *Column) gatherStrings(env *work.Env, src *Column, chosen []span) error {

@@ -4,6 +4,7 @@ package grow
 import (
 	"math"
 
+	"github.com/wicklua/wick/core/internal/hugepage"
 	"github.com/wicklua/wick/core/work"
 )
 
@@ -26,6 +27,7 @@ func reallocate[T any](env *work.Env, s []T, n int) ([]T, error) {
 	if err != nil {
 		return s, err
 	}
+	hugepage.Prefer(larger)
 	return larger[:copy(larger, s)], nil
 }
 

@@ -1,0 +1,35 @@
+package dataset_test
+
+import (
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"testing"
+
+	"go.uber.org/goleak"
+
+	"github.com/wicklua/wick/vm"
+	"github.com/wicklua/wick/vm/host"
+)
+
+func TestCloseEndsAbandonedScans(t *testing.T) {
+	defer goleak.VerifyNone(t)
+	m := newVM(t, vm.Options{})
+	m.Set("path", filepath.Join(t.TempDir(), "ids.parquet"))
+	eval(t, m, `
+		dataset.new{{'id', torch.range(1, 100)}}:save(path)
+		unstarted, started = dataset.scan(path, 1), dataset.scan(path, 1)
+		started()
+		for _ in dataset.scan(path, 1) do break end`)
+	m.Close()
+}
+
+func TestFilesCanBeDenied(t *testing.T) {
+	m := newVM(t, vm.Options{Deny: host.Files})
+	m.Set("path", filepath.Join(t.TempDir(), "a.csv"))
+	for _, call := range []string{"dataset.load(path)", "dataset.scan(path, 1)", "dataset.new():save(path)", "require('tds').Utf8Buffer.fromLines(path)"} {
+		if _, err := m.Eval(t.Context(), call); !errors.Is(err, fs.ErrPermission) {
+			t.Errorf("%s: error %v", call, err)
+		}
+	}
+}
