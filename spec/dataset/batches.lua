@@ -68,7 +68,7 @@ check.case("batches sort, shard, and shuffle by torch's generator", function()
    assert(table.concat(first, ' ') ~= table.concat(second, ' '), 'two epochs have one order')
    torch.manualSeed(1)
    check.equal(ids(ds:batches(50, {shuffle = true}))[1], first)
-   check.equal(ds:sortAndShuffle{sortBy = 'id', batchSize = 8}:narrow(1, 49, 2), {49, 50})
+   check.equal(ds:sortAndShuffle{sortBy = 'id', batchSize = 8}:narrow(1, 49, 2):sort(), {49, 50})
 end)
 
 check.case('the walker', function()

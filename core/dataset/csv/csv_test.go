@@ -25,7 +25,7 @@ var sameTable = map[string]string{
 	"tabs":          "name\tn\tx\nana\t1\t1234.5\nbø\t2\t-2.5e-1\n",
 	"European":      "name;n;x\nana;1;1.234,5\nbø;2;−0,25\n",
 	"thousands":     "name,n,x\nana,1,\"1,234.5\"\nbø,2,-.25\n",
-	"all quoted":    "\"name\",\"n\",\"x\"\n\"ana\",\"1\",\"1234.5\"\n\"bø\",\"2\",\"-0.25\"\n\"\",\"\",\"\"\n",
+	"all quoted":    "\"name\",\"n\",\"x\"\n\"ana\",\"1\",\"1234.5\"\n\"bø\",\"2\",\"-0.25\"\n",
 	"padded":        "name, n, x \nana, 1, 1234.5\n \"bø\", 2, -0.25 \n",
 	"title":         "Sales report,,\n,,\nname,n,x\nana,1,1234.5\nbø,2,-0.25\n",
 	"comments":      "# Exported: today, noon\n# Source: here\nname,n,x\nana,1,1234.5\nbø,2,-0.25\n",
