@@ -88,7 +88,8 @@ func (c *correlation[E]) learn(env *work.Env, weight, images, responses []E, sca
 // enough to go round, each has one core; otherwise they take turns at all.
 func (c *correlation[E]) spread(env *work.Env, tasks int, task func(env *work.Env, scratch []E, i int) error) error {
 	_, rows := c.bands()
-	if err := env.Allow(c.taps(), rows*c.cols*8); err != nil {
+	// That is the matrix, and a tapRun for each of its rows at most.
+	if err := env.Allow(c.taps(), (rows*c.cols+5)*8); err != nil {
 		return err
 	}
 	outer, inner := oneCore(env), env

@@ -143,9 +143,12 @@ func maxOfRow[E float](out []E, places []int64, plane []E, width int, row span, 
 		best, place := lowest, -1
 		for line := row.lo * width; line < row.hi*width; line += row.step * width {
 			for at := line + col.lo; at < line+col.hi; at += col.step {
-				if v := plane[at]; v > best {
-					best, place = v, at
+				// Written so that it compiles without a branch, which could not be predicted.
+				v := plane[at]
+				if v > best {
+					place = at
 				}
+				best = pick(v > best, v, best)
 			}
 		}
 		out[i], places[i] = best, int64(place+1)

@@ -40,43 +40,59 @@ func (u *unfolding) isIdentity() bool {
 
 // tapRun is the part of one row of the matrix that falls inside the image.
 type tapRun struct {
-	first  int // offset in the image of the element at (y0, x0)
+	first  int // offset in a plane of the element at (y0, x0)
 	y0, y1 int // rows of positions, counted from the band's first
 	x0, x1 int // columns of positions
 }
 
-// run locates a tap's row of the matrix, for the band of n rows from top.
-func (u *unfolding) run(tap, top, n int) tapRun {
-	plane, ky, kx := tap/(u.h.Size*u.w.Size), tap/u.w.Size%u.h.Size, tap%u.w.Size
-	y := top*u.h.Stride + ky*u.h.Dilation - u.h.Pad
-	x := kx*u.w.Dilation - u.w.Pad
-	var r tapRun
-	r.y0, r.y1 = within(y, u.h.Stride, n, u.image.h)
-	r.x0, r.x1 = within(x, u.w.Stride, u.cols, u.image.w)
-	if r.x0 == r.x1 {
-		r.y1 = r.y0
+// eachTap calls body on each row of the matrix of the band of n rows from top,
+// with the image from the element that the row has at (y0, x0).
+func eachTap[E float](u *unfolding, matrix, image []E, top, n int, body func(row, pixels []E, r *tapRun)) {
+	runs := make([]tapRun, u.h.Size*u.w.Size) // every plane has the same
+	for tap := range runs {
+		r := &runs[tap]
+		y := top*u.h.Stride + tap/u.w.Size*u.h.Dilation - u.h.Pad
+		x := tap%u.w.Size*u.w.Dilation - u.w.Pad
+		r.y0, r.y1 = within(y, u.h.Stride, n, u.image.h)
+		r.x0, r.x1 = within(x, u.w.Stride, u.cols, u.image.w)
+		if r.x0 == r.x1 {
+			r.y1 = r.y0
+		}
+		if r.y0 < r.y1 {
+			r.first = (y+r.y0*u.h.Stride)*u.image.w + x + r.x0*u.w.Stride
+		}
 	}
-	r.first = (plane*u.image.h+y+r.y0*u.h.Stride)*u.image.w + x + r.x0*u.w.Stride
-	return r
+	for plane := range u.image.planes {
+		for tap := range runs {
+			body(part(matrix, plane*len(runs)+tap, n*u.cols), image[plane*u.image.area()+runs[tap].first:], &runs[tap])
+		}
+	}
 }
 
 // unfold writes the matrix of the band of n rows from top.
 func unfold[E float](u *unfolding, matrix, image []E, top, n int) {
-	for tap := range u.taps() {
-		row, r := part(matrix, tap, n*u.cols), u.run(tap, top, n)
+	// Where the rows of positions are as long as those of the image, all of a tap's are one run of it.
+	abutting := u.w.Stride == 1 && u.h.Stride*u.image.w == u.cols
+	eachTap(u, matrix, image, top, n, func(row, pixels []E, r *tapRun) {
+		if abutting && r.y0 < r.y1 {
+			copy(row[r.y0*u.cols+r.x0:(r.y1-1)*u.cols+r.x1], pixels)
+		}
+		for y := r.y0; y < r.y1 && !abutting; y++ {
+			gatherEvery(part(row, y, u.cols)[r.x0:r.x1], pixels[(y-r.y0)*u.h.Stride*u.image.w:], u.w.Stride)
+		}
 		clear(row[:r.y0*u.cols])
 		clear(row[r.y1*u.cols:])
-		from := r.first
-		for y := r.y0; y < r.y1; y++ {
-			line := part(row, y, u.cols)
-			for x := range r.x0 {
-				line[x] = 0
-			}
-			gatherEvery(line[r.x0:r.x1], image[from:], u.w.Stride)
-			for x := r.x1; x < len(line); x++ {
-				line[x] = 0
-			}
-			from += u.h.Stride * u.image.w
+		zeroColumns(row, u.cols, 0, r.x0)
+		zeroColumns(row, u.cols, r.x1, u.cols)
+	})
+}
+
+// zeroColumns clears the columns from lo to hi of a matrix of the given width.
+// They are the few that fall in the padding.
+func zeroColumns[E float](matrix []E, width, lo, hi int) {
+	for x := lo; x < hi; x++ {
+		for at := x; at < len(matrix); at += width {
+			matrix[at] = 0
 		}
 	}
 }
@@ -86,22 +102,24 @@ func gatherEvery[E float](dst, src []E, step int) {
 		copy(dst, src)
 		return
 	}
-	for i := range dst {
-		dst[i] = src[i*step]
+	i, at := 0, 0
+	for ; i+4 <= len(dst); i, at = i+4, at+4*step {
+		four := dst[i : i+4 : i+4]
+		four[0], four[1], four[2], four[3] = src[at], src[at+step], src[at+2*step], src[at+3*step]
+	}
+	for ; i < len(dst); i, at = i+1, at+step {
+		dst[i] = src[at]
 	}
 }
 
 // fold is the transpose of unfold: it adds each element of the matrix to the
 // element of the image that it stands for.
 func fold[E float](u *unfolding, image, matrix []E, top, n int) {
-	for tap := range u.taps() {
-		row, r := part(matrix, tap, n*u.cols), u.run(tap, top, n)
-		to := r.first
+	eachTap(u, matrix, image, top, n, func(row, pixels []E, r *tapRun) {
 		for y := r.y0; y < r.y1; y++ {
-			addEvery(image[to:], part(row, y, u.cols)[r.x0:r.x1], u.w.Stride)
-			to += u.h.Stride * u.image.w
+			addEvery(pixels[(y-r.y0)*u.h.Stride*u.image.w:], part(row, y, u.cols)[r.x0:r.x1], u.w.Stride)
 		}
-	}
+	})
 }
 
 func addEvery[E float](dst, src []E, step int) {

@@ -102,8 +102,7 @@ end
 
 -- Values are formatted only on failure: suites make millions of assertions, some of them on large tensors.
 local function judge(tester, holds, title, wording, a, b, c)
-   if holds then return tester:_success() end
-   return tester:_failure(title .. wording:format(tostring(a), tostring(b), tostring(c)))
+   return tester:_assert_sub(holds, not holds and title .. wording:format(tostring(a), tostring(b), tostring(c)))
 end
 
 --- Asserts that a condition is true.
