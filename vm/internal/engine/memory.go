@@ -14,7 +14,7 @@ var ErrMemory = errors.New("not enough memory")
 const (
 	// checkEvery is how many bytes are granted between two measurements.
 	checkEvery = 16 << 20
-	// watchEvery is how often a polled run looks at what tables have taken.
+	// watchEvery is how often a run looks at what tables have taken.
 	watchEvery = 20 * time.Millisecond
 )
 
@@ -40,7 +40,7 @@ func (r *Runtime) room(bytes int64) bool {
 }
 
 // watchMemory has the interpreter check its memory when that looks short, since
-// tables grow without asking. The function that it returns ends the watch.
+// tables grow without asking. Only one that polls will hear. The function that it returns ends the watch.
 func (r *Runtime) watchMemory(this *run) (stop func() bool) {
 	var look func()
 	look = func() {

@@ -46,7 +46,7 @@ func (r *Runtime) within(ctx context.Context, brief bool, body func()) {
 		defer r.stdout.flushLater()
 		// A mapped file that shrinks makes reading it a fault, which would be fatal.
 		defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
-		if this.polled {
+		if !brief {
 			defer r.watchMemory(this)()
 		}
 	}

@@ -44,15 +44,17 @@ func Room(bytes int64) bool {
 }
 
 // RoomForTables reports whether the heap's pointers, which is what Lua's tables
-// consist of, can grow by half. It collects garbage first if asked to.
+// consist of, have room to grow. At worst they are one array, which grows into a
+// copy that is a quarter longer. It collects garbage first if asked to.
 func RoomForTables(collect bool) bool {
 	if collect {
 		runtime.GC()
 	}
 	u := measure()
-	growth := u.pointers / 2
+	growth := u.pointers / 4 * 5
 	_, unmapped := addressSpace()
-	return u.used+growth <= resident() && growth+slack <= unmapped+u.idle/2
+	// The idle space may be that array's earlier copies, none of which is large enough.
+	return u.used+growth <= resident() && (growth+slack/2 <= unmapped || growth+slack/8 <= u.idle/4)
 }
 
 // InUse returns the size of the objects on the heap, uncollected ones included.
@@ -84,7 +86,8 @@ func (u usage) fits(bytes int64) bool {
 	if u.used+bytes > resident() {
 		return false
 	}
-	if _, unmapped := addressSpace(); bytes+slack <= unmapped {
+	_, unmapped := addressSpace()
+	if bytes+slack <= unmapped {
 		if bytes > largest.Load() {
 			largest.Store(bytes)
 		}
@@ -92,5 +95,5 @@ func (u usage) fits(bytes int64) bool {
 	}
 	// Go never unmaps its heap, and does not say how the idle part is split up.
 	// A hole as large as an earlier allocation is the most that can be expected.
-	return bytes <= largest.Load() && bytes <= u.idle
+	return bytes <= largest.Load() && bytes+max(slack-unmapped, 0) <= u.idle
 }
