@@ -159,6 +159,12 @@ func TestCorruptInput(t *testing.T) {
 	}
 }
 
+func TestAMissingLastNewlineIsNamed(t *testing.T) {
+	if _, err := decode([]byte("1\n35")); !errors.Is(err, ErrTruncated) || !strings.Contains(err.Error(), "no newline follows the last number, 35") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestDepthLimit(t *testing.T) {
 	var text strings.Builder
 	chain := list()

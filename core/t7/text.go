@@ -63,6 +63,8 @@ func (r *Reader) scanNumber(text []byte, fractional bool) ([]byte, error) {
 		switch {
 		case errors.Is(err, io.EOF) && len(text) > 0 && !r.terminated:
 			return text, nil
+		case errors.Is(err, io.EOF) && len(text) > 0:
+			return nil, r.failf("%w: no newline follows the last number, %s; if that is all of it, add one", ErrTruncated, string(text))
 		case err != nil:
 			return nil, r.cutShort(err)
 		case continuesNumber(text, next, fractional):
