@@ -73,7 +73,7 @@ type product struct {
 
 const (
 	// sharedWork is the least multiplications that pay for waking a thread.
-	sharedWork = 1 << 22
+	sharedWork = 1 << 23
 
 	// stripRows is how many rows of a are packed, or multiplied between polls.
 	stripRows = 96

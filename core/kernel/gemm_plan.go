@@ -177,7 +177,11 @@ func (g *product) tileDepth() int {
 // that they finish together. Pieces stay whole tiles.
 func (g *product) pieceFor(workers int) (rows, cols int) {
 	rows, cols = g.blockRows, g.blockCols
-	wanted := int(min(4*float64(workers), 2*g.work()/sharedWork))
+	each := 4.0
+	if g.method == byRuns && g.c.rows == 1 {
+		each = 1 // cutting the rows of b short costs more than waiting
+	}
+	wanted := int(min(each*float64(workers), 4*g.work()/sharedWork))
 	for pieces(g.c.rows, rows)*pieces(g.c.cols, cols) < wanted {
 		switch {
 		case cols > g.panel && (2*cols > rows || rows <= 2*fewRows):

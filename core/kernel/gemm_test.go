@@ -137,7 +137,7 @@ func noise[T Floating](random source, n int) []T {
 
 func TestGemmDoesNotDependOnThreads(t *testing.T) {
 	random := newSource()
-	for _, shape := range [][3]int{{150, 203, 600}, {1, 1003, 900}, {1003, 1, 900}, {1001, 3, 900}} {
+	for _, shape := range [][3]int{{150, 203, 600}, {1, 1303, 900}, {1303, 1, 900}, {1301, 3, 900}} {
 		rows, cols, depth := shape[0], shape[1], shape[2]
 		a, b := Dense(noise[float32](random, rows*depth), rows, depth), Dense(noise[float32](random, depth*cols), depth, cols)
 		var want []float32
