@@ -40,7 +40,7 @@ func serializationFunctions() []sig.Func {
 		{Name: "save", Doc: "Writes a value, and all that it refers to, to a .t7 file, or to a .npy, .npz or .safetensors file " +
 			"by that extension. If it fails, the old file stays whole.", Forms: saves},
 		{Name: "load", Doc: "Reads a .t7 file of any format, or a .npy, .npz or .safetensors file. " +
-			"It can run code from the file, unless options is {safe = true}.", Forms: loads},
+			"It can run code from the file, unless options is {safe = true}; with inert = true, functions load but cannot be called.", Forms: loads},
 		{Name: "saveobj", Doc: "Is torch.save.", Forms: saves},
 		{Name: "loadobj", Doc: "Is torch.load.", Forms: loads},
 		{Name: "serialize", Doc: "Returns what torch.save would write, as a string.",
@@ -115,7 +115,7 @@ func save(c *sig.Call) error {
 
 func load(c *sig.Call) error {
 	path := c.String(0)
-	if _, err := isSafe(c); err != nil {
+	if _, err := loadOptions(c, path); err != nil {
 		return err
 	}
 	stream, err := hostio.Open(c.Host, path, os.O_RDONLY)
@@ -130,29 +130,34 @@ func load(c *sig.Call) error {
 }
 
 func loadFrom(c *sig.Call, name string, source io.Reader) error {
-	safe, err := isSafe(c)
+	options, err := loadOptions(c, name)
 	if err != nil {
 		return err
 	}
-	value, err := serial.Load(c.L, source, serial.Options{Name: name, Long32: c.String(1) == "b32", Unreferenced: !c.Bool(2), Safe: safe})
+	value, err := serial.Load(c.L, source, options)
 	if err != nil {
 		return err
 	}
 	return c.Return(value)
 }
 
-// isSafe reads the options of a load. A misspelt one would leave it unsafe, so
-// it is an error.
-func isSafe(c *sig.Call) (safe bool, err error) {
-	if options := c.Table(3); options != nil {
-		options.ForEach(func(key, value lua.LValue) {
-			if key != lua.LString("safe") {
-				err = fmt.Errorf("unknown option %q: the only one is safe", host.ToString(c.L, key))
+// loadOptions reads the options of a load. A misspelt one would leave it
+// unsafe, so it is an error.
+func loadOptions(c *sig.Call, name string) (options serial.Options, err error) {
+	options = serial.Options{Name: name, Long32: c.String(1) == "b32", Unreferenced: !c.Bool(2)}
+	if given := c.Table(3); given != nil {
+		given.ForEach(func(key, value lua.LValue) {
+			switch key {
+			case lua.LString("safe"):
+				options.Safe = lua.LVAsBool(value)
+			case lua.LString("inert"):
+				options.Inert = lua.LVAsBool(value)
+			default:
+				err = fmt.Errorf("unknown option %q: there are only safe and inert", host.ToString(c.L, key))
 			}
-			safe = lua.LVAsBool(value)
 		})
 	}
-	return safe, err
+	return options, err
 }
 
 // cannotOpen words a failure as Torch7 does, and adds the reason.

@@ -65,6 +65,7 @@ type File struct {
 	decoder *decoder
 	parcel  *Parcel // set if the values go from one VM to another
 	safe    bool    // reading must run nothing that a script or the file wrote
+	inert   bool    // functions are read as placeholders
 }
 
 // Open returns a File of the given class, which starts in text mode, as

@@ -72,7 +72,7 @@ func (e *encoder) writeUpvalue(fn *lua.LFunction, i int) error {
 }
 
 func (d *decoder) readFunction(head t7.Head) (*lua.LFunction, error) {
-	if d.file.safe {
+	if d.file.safe && !d.file.inert {
 		return nil, errors.New("the data holds a function, which a safe load refuses")
 	}
 	code, err := d.ReadString()
@@ -127,6 +127,8 @@ func (d *decoder) functionOf(tag t7.Tag, code string) *lua.LFunction {
 	}
 	var reason error
 	switch {
+	case d.file.inert:
+		reason = errors.New("it was loaded as inert")
 	case strings.HasPrefix(code, "\x1bLJ"):
 		reason = errors.New("it is LuaJIT bytecode, which wick cannot run")
 	case strings.HasPrefix(code, "\x1bLua"):
