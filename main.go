@@ -3,45 +3,65 @@ package main
 
 import (
 	"context"
+	"embed"
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
+	"os/signal"
+	"path/filepath"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"strings"
 
 	lua "github.com/yuin/gopher-lua"
 	"golang.org/x/term"
 
 	"github.com/wicklua/wick/bindings/all"
+	"github.com/wicklua/wick/bindings/threads"
 	"github.com/wicklua/wick/core/kernel"
+	"github.com/wicklua/wick/repl"
 	"github.com/wicklua/wick/vm"
 	"github.com/wicklua/wick/vm/host"
 )
 
 const usage = `Usage: wick [options] [script [arguments]]
+       wick inspect [--json] FILE   describe a .t7, an ncnn model or a dataset
+       wick convert IN OUT          .t7 <-> .npz .safetensors; .param <->
+                                    .param.bin; any dataset to any other format
 
-Runs a Torch7-style Lua script, or standard input if the script is "-" or
-input is piped. The globals torch, paths, sys and xlua are loaded already.
+Runs a Torch7-style Lua script, or standard input if that is piped or the
+script is "-". With no script on a terminal, it starts a prompt.
 
-Options:
-  -e code     run code first
-  -l module   require a module first (also -lmodule)
-  -v          print the version and the instruction set in use
-  -h, --help  print this text
-  --          end the options
+  -e code      run code first
+  -l module    require a module first (also -lmodule)
+  -i           start the prompt afterwards
+  -v           print the version and the instruction set in use
+  -h, --help   print this text; each tool has its own
 
-Modules are found through LUA_PATH, where ";;" stands for the default path.
+At the prompt: ? gives a tour and ?name gives help, _ is the last result, who()
+lists variables, $ runs a command, Tab completes, Ctrl-R searches the history,
+Ctrl-C stops a statement and Ctrl-D leaves.
+
+Built in: torch paths sys xlua (loaded), tds nn optim threads dataset param lfs
+cjson md5 bit32 ffi. Others are found through LUA_PATH (";;" is the default).
+NO_COLOR turns colour off. WICK_HISTORY replaces ~/.wick_history.
 `
+
+//go:embed scripts/tools
+var builtIn embed.FS
+
+var tools = []string{"inspect", "convert"}
 
 // command is a parsed command line.
 type command struct {
-	words   []string // all of it, the program's name first
-	script  int      // the script's place in words, or len(words)
-	steps   []step
-	version bool
-	help    bool
+	words  []string // all of it, the program's name first
+	script int      // the script's place in words, or len(words)
+	steps  []step
+
+	tool, interactive, version, help bool
 }
 
 // step is an -e or -l option. They run in the order given.
@@ -65,10 +85,13 @@ func parse(words []string) (*command, error) {
 	for c.script = 1; c.script < len(words); c.script++ {
 		switch word := words[c.script]; {
 		case word == "-" || !strings.HasPrefix(word, "-"):
+			c.tool = slices.Contains(tools, word)
 			return c, nil
 		case word == "--":
 			c.script++
 			return c, nil
+		case word == "-i" || word == "--interactive":
+			c.interactive = true
 		case word == "-v" || word == "--version":
 			c.version = true
 		case word == "-h" || word == "--help":
@@ -84,6 +107,12 @@ func parse(words []string) (*command, error) {
 			return nil, fmt.Errorf("unknown option %q", word)
 		}
 	}
+	// Given nothing to do, it does what standard input says.
+	if !c.interactive && !c.version && !slices.ContainsFunc(c.steps, func(s step) bool { return s.option == 'e' }) {
+		if c.interactive = term.IsTerminal(int(os.Stdin.Fd())); !c.interactive {
+			c.words = append(c.words, "-")
+		}
+	}
 	return c, nil
 }
 
@@ -95,7 +124,11 @@ func (c *command) execute() (err error) {
 	if c.version {
 		fmt.Println(version())
 	}
-	m, err := vm.New(vm.Options{Modules: all.Modules()})
+	options := vm.Options{Modules: all.Modules()}
+	if c.tool {
+		options.FS, _ = fs.Sub(builtIn, "scripts/tools") // it fails only on a malformed name
+	}
+	m, err := vm.New(options)
 	if err != nil {
 		return err
 	}
@@ -105,41 +138,66 @@ func (c *command) execute() (err error) {
 		}
 	}()
 	ctx := context.Background()
-	if err := errors.Join(all.Preload(ctx, m), m.Do(ctx, c.setArg)); err != nil {
+	if err := errors.Join(all.Preload(ctx, m), repl.ReplacePrint(m), m.Do(ctx, c.setArg)); err != nil {
 		return err
 	}
-	ranCode := false
+	if err = c.run(m); !c.interactive || exited(err) {
+		return err
+	}
+	report(err) // the state that failed is what the user came to look at
+	return prompt(m)
+}
+
+// run does the options' steps and then the script. The first Ctrl-C stops it
+// with its output flushed and its files whole, and a second one kills it.
+func (c *command) run(m *vm.VM) error {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer stop()
+	context.AfterFunc(ctx, stop)
+
 	for _, s := range c.steps {
 		if err := s.run(ctx, m); err != nil {
 			return err
 		}
-		ranCode = ranCode || s.option == 'e'
+	}
+	if err := c.runScript(ctx, m); err != nil || c.interactive {
+		return err
+	}
+	return threads.Finish(ctx, m)
+}
+
+func (c *command) runScript(ctx context.Context, m *vm.VM) error {
+	if c.script == len(c.words) {
+		return nil
+	}
+	path, args := c.words[c.script], []any{}
+	for _, word := range c.words[c.script+1:] {
+		args = append(args, word)
 	}
 	switch {
-	case c.script < len(c.words):
-		return runScript(ctx, m, c.words[c.script], c.words[c.script+1:])
-	case ranCode || c.version:
-		return nil
-	case term.IsTerminal(int(os.Stdin.Fd())):
-		fmt.Print(usage)
-		return nil
+	case c.tool:
+		return runSource(ctx, m, "="+path, "require('"+path+"')(...)", args...)
+	case path == "-":
+		source, err := io.ReadAll(os.Stdin)
+		if err != nil {
+			return err
+		}
+		return runSource(ctx, m, "=stdin", string(source), args...)
 	}
-	return runScript(ctx, m, "-", nil)
+	_, err := m.RunFile(ctx, path, args...)
+	return err
 }
 
 // setArg sets the global arg: the script at 0, its arguments after it, and
 // what came before at negative indices.
 func (c *command) setArg(L *lua.LState) error {
-	zero := c.script
-	if zero == len(c.words) {
-		zero = 0
-	}
 	arg := L.NewTable()
-	for i, word := range c.words[:max(zero, 1)] {
-		arg.RawSetInt(i-zero, lua.LString(word))
-	}
-	for i, word := range c.words[c.script:] {
-		arg.RawSetInt(i, lua.LString(word))
+	if c.script == len(c.words) {
+		arg.RawSetInt(0, lua.LString(c.words[0]))
+	} else {
+		for i, word := range c.words {
+			arg.RawSetInt(i-c.script, lua.LString(word))
+		}
 	}
 	L.SetGlobal("arg", arg)
 	return nil
@@ -150,25 +208,12 @@ func (s step) run(ctx context.Context, m *vm.VM) error {
 		return runSource(ctx, m, "=(command line)", s.value)
 	}
 	return m.Do(ctx, func(L *lua.LState) error {
-		host.Of(L).Require(L, s.value)
+		module := host.Of(L).Require(L, s.value)
+		if L.G.Global.RawGetString(s.value) == lua.LNil {
+			L.G.Global.RawSetString(s.value, module) // as Lua 5.2 does, so that -ltds is of use
+		}
 		return nil
 	})
-}
-
-func runScript(ctx context.Context, m *vm.VM, path string, words []string) error {
-	args := make([]any, len(words))
-	for i, word := range words {
-		args[i] = word
-	}
-	if path != "-" {
-		_, err := m.RunFile(ctx, path, args...)
-		return err
-	}
-	source, err := io.ReadAll(os.Stdin)
-	if err != nil {
-		return err
-	}
-	return runSource(ctx, m, "=stdin", string(source), args...)
 }
 
 func runSource(ctx context.Context, m *vm.VM, name, source string, args ...any) error {
@@ -179,19 +224,39 @@ func runSource(ctx context.Context, m *vm.VM, name, source string, args ...any) 
 	return err
 }
 
+func prompt(m *vm.VM) error {
+	history, chosen := os.LookupEnv("WICK_HISTORY")
+	if home, err := os.UserHomeDir(); !chosen && err == nil {
+		history = filepath.Join(home, ".wick_history")
+	}
+	if term.IsTerminal(int(os.Stdin.Fd())) {
+		fmt.Printf("%s\nType ? for a tour, and Ctrl-D to leave.\n", version())
+	}
+	return repl.Run(context.Background(), m, repl.Options{HistoryFile: history, Shell: true})
+}
+
+func exited(err error) bool {
+	_, ok := exitCode(err)
+	return ok
+}
+
+// exitCode returns the status that a script gave os.exit, if it ended that way.
+func exitCode(err error) (int, bool) {
+	if failure, ok := errors.AsType[*vm.Error](err); ok {
+		return failure.ExitCode()
+	}
+	return 0, false
+}
+
 // report prints a failure, and returns the exit status.
 func report(err error) int {
-	if err == nil {
-		return 0
+	if code, ok := exitCode(err); ok || err == nil {
+		return code
 	}
-	message := err.Error()
-	if failure, ok := errors.AsType[*vm.Error](err); ok {
-		if code, exited := failure.ExitCode(); exited {
-			return code
-		}
-		message = strings.TrimSpace(message + "\n" + failure.Traceback())
+	repl.PrintError(os.Stderr, fmt.Errorf("wick: %w", err))
+	if errors.Is(err, context.Canceled) {
+		return 130 // what a shell makes of an interrupt
 	}
-	fmt.Fprintln(os.Stderr, "wick:", message)
 	return 1
 }
 

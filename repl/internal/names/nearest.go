@@ -9,10 +9,13 @@ import (
 // Nearest returns the candidate that word is most likely a misspelling of, or
 // "" if none is close. Letter case costs nothing.
 func Nearest(word string, candidates iter.Seq[string]) string {
-	best, least := "", len(word)/3+2
+	best, least := "", float64(min(len(word)/3+2, len(word)))
 	for _, candidate := range slices.Sorted(candidates) {
-		d := distance(strings.ToLower(word), strings.ToLower(candidate))
-		if d < least && d < len(word) && candidate != word {
+		d := float64(distance(strings.ToLower(word), strings.ToLower(candidate)))
+		if len(candidate) != len(word) {
+			d += 0.5 // breaks a tie in favour of the right number of keys
+		}
+		if d < least && candidate != word {
 			best, least = candidate, d
 		}
 	}

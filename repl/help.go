@@ -1,0 +1,139 @@
+package repl
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/wicklua/wick/repl/internal/names"
+	"github.com/wicklua/wick/repl/internal/show"
+	"github.com/wicklua/wick/vm/host"
+)
+
+const tour = `Type Lua. An expression shows its value, and unfinished input goes on to the next line.
+
+  x = torch.rand(2, 3)   a statement; locals last from line to line too
+  x:t();                 a trailing ; hides the result
+  _                      the last result
+  ?torch.addmm           help on a function, a method or a module; also torch.addmm?
+  who()                  your variables and their sizes
+%s
+  Tab                    completes names, methods, modules and paths
+  Up, Ctrl-R             recall and search earlier lines
+  Ctrl-C                 stops the statement or clears the line
+  Ctrl-D                 leaves`
+
+// described is help that is written out.
+type described host.Help
+
+// Help implements host.Describer.
+func (d described) Help() host.Help { return host.Help(d) }
+
+var topic = regexp.MustCompile(`^(?:(` + chain + `)[.:])?(\w+)$`)
+
+// explain answers "?name" and "name?".
+func (s *session) explain(L *lua.LState, source string) error {
+	name := strings.Trim(source, "? \t()")
+	if name == "" {
+		shell := ""
+		if s.Shell {
+			shell = "  $ ls                   a shell command\n"
+		}
+		s.say(fmt.Sprintf(tour, shell))
+		return nil
+	}
+	match := topic.FindStringSubmatch(name)
+	if match == nil {
+		return plainError{fmt.Errorf("? takes a name, as in ?torch.addmm or ?x:sum")}
+	}
+	owner, word := match[1], match[2]
+	siblings := s.variables(L)
+	if root := chainLink.FindString(name); siblings[root] == nil {
+		if module := s.builtInModule(L, root); module != nil {
+			// Help on a module needs no require, and leaves no variable.
+			defer L.G.Global.RawSetString(root, L.G.Global.RawGetString(root))
+			L.G.Global.RawSetString(root, module)
+			siblings[root] = module
+		}
+	}
+	if owner != "" {
+		siblings = names.Members(L, s.resolve(L, owner))
+	}
+	value := siblings[word]
+	if value == nil {
+		if meant := names.Nearest(word, maps.Keys(siblings)); meant != "" {
+			return plainError{fmt.Errorf("%s is nil\nDid you mean %s?", name, strings.TrimSuffix(name, word)+meant)}
+		}
+		return plainError{fmt.Errorf("%s is nil", name)}
+	}
+	s.say(s.describe(L, name, value))
+	return nil
+}
+
+func (s *session) builtInModule(L *lua.LState, name string) lua.LValue {
+	if names.Field(names.Field(L.G.Global.RawGetString("package"), "preload"), name) == lua.LNil {
+		return nil
+	}
+	return s.runtime.Require(L, name)
+}
+
+func (s *session) describe(L *lua.LState, name string, value lua.LValue) string {
+	if fn, ok := value.(*lua.LFunction); ok {
+		if help, ok := s.runtime.Help(fn); ok {
+			return s.format(help)
+		}
+		return name + " is a function with no help"
+	}
+	members := names.Members(L, value)
+	heading := name + " : " + s.printer(L).Brief(value)
+	if help, ok := s.constructorHelp(name, value, members); ok {
+		heading = s.format(help)
+	}
+	maps.DeleteFunc(members, func(name string, _ lua.LValue) bool { return strings.HasPrefix(name, "__") })
+	if len(members) == 0 {
+		return heading
+	}
+	return heading + "\n\n" + wrap(strings.Join(slices.Sorted(maps.Keys(members)), " "))
+}
+
+// constructorHelp describes a class by what calling it runs.
+func (s *session) constructorHelp(name string, value lua.LValue, members map[string]lua.LValue) (host.Help, bool) {
+	fn, ok := cmp.Or(members["__init"], members["new"]).(*lua.LFunction)
+	if !ok || members["__constructor"] != value {
+		return host.Help{}, false
+	}
+	help, ok := s.runtime.Help(fn)
+	if !fn.IsG {
+		for i, form := range help.Forms {
+			_, parameters, _ := strings.Cut(form, "(")
+			help.Forms[i] = name + "(" + strings.TrimLeft(strings.TrimPrefix(parameters, "self"), ", ")
+		}
+	}
+	return help, ok
+}
+
+func (s *session) format(help host.Help) string {
+	forms := show.Heading.Paint(s.colour, show.Text(strings.Join(help.Forms, "\n")))
+	if help.Doc == "" {
+		return forms
+	}
+	return forms + "\n" + wrap(show.Text(help.Doc))
+}
+
+// wrap indents text, and breaks it into lines that fit a small terminal.
+func wrap(text string) string {
+	const width = 78
+	lines := []string{" "}
+	for word := range strings.FieldsSeq(text) {
+		if last := lines[len(lines)-1]; len(last)+1+len(word) > width && last != " " {
+			lines = append(lines, " ")
+		}
+		lines[len(lines)-1] += " " + word
+	}
+	return strings.Join(lines, "\n")
+}

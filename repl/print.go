@@ -1,0 +1,83 @@
+package repl
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/wicklua/wick/repl/internal/show"
+	"github.com/wicklua/wick/vm"
+	"github.com/wicklua/wick/vm/host"
+)
+
+// printLimits are looser than the prompt's, since a script's output is often
+// its record.
+var printLimits = show.Limits{Depth: 5, Entries: 1000, Lines: 5000, Bytes: 4000}
+
+// ReplacePrint makes m's print show the contents of a table that has no
+// __tostring, as Torch7's th did. Other values print as they do in Lua.
+func ReplacePrint(m *vm.VM) error {
+	return m.Do(context.Background(), func(L *lua.LState) error {
+		runtime := host.Of(L)
+		_, screen, _ := runtime.Streams()
+		L.SetGlobal("print", newPrint(L, runtime.Stdout(), wantsColour(screen)))
+		return nil
+	})
+}
+
+func newPrint(L *lua.LState, out io.Writer, colour bool) *lua.LFunction {
+	fn := L.NewFunction(func(L *lua.LState) int {
+		var line []byte
+		for i := 1; i <= L.GetTop(); i++ {
+			if i > 1 {
+				line = append(line, '\t')
+			}
+			if table := show.PlainTable(L.Get(i)); table != nil {
+				line = append(line, show.Printer{L: L, Limits: printLimits, Colour: colour}.Table(table)...)
+			} else {
+				line = append(line, toString(L, L.Get(i))...)
+			}
+		}
+		if _, err := out.Write(append(line, '\n')); err != nil {
+			host.Raise(L, err)
+		}
+		return 0
+	})
+	host.Of(L).Describe(fn, described{
+		Name: "print", Forms: []string{"print(...)"},
+		Doc: "Writes its arguments on one line with tabs between them, and a plain table with its contents.",
+	})
+	return fn
+}
+
+// toString goes through the global tostring, which scripts replace to change
+// how values print.
+func toString(L *lua.LState, v lua.LValue) string {
+	if convert := L.G.Global.RawGetString("tostring"); convert != lua.LNil {
+		L.Push(convert)
+		L.Push(v)
+		L.Call(1, 1)
+		v = L.Get(-1)
+		L.Pop(1)
+		if !lua.LVCanConvToString(v) {
+			host.Raise(L, errors.New("'tostring' must return a string to 'print'"))
+		}
+	}
+	return host.ToString(L, v)
+}
+
+// PrintError writes a script's failure with its traceback. On a terminal,
+// control characters in the message are escaped.
+func PrintError(w io.Writer, err error) {
+	text := err.Error()
+	if failure, ok := errors.AsType[*vm.Error](err); ok && failure.Traceback() != "" {
+		text += "\n" + failure.Traceback()
+	}
+	if isTerminal(w) {
+		text = show.Text(text)
+	}
+	fmt.Fprintln(w, text)
+}

@@ -1,0 +1,177 @@
+// Package repl is wick's interactive prompt, for any VM and any streams.
+//
+//	err := repl.Run(ctx, m, repl.Options{Stdin: conn, Stdout: conn, Prompt: "app> "})
+//
+// On a terminal it has line editing, history, completion and colour. On other
+// streams it reads plain lines, and evaluates them in the same way.
+//
+// Whoever is at the prompt can do all that a script can. Limit that with
+// vm.Options.
+package repl
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+
+	lua "github.com/yuin/gopher-lua"
+	"golang.org/x/term"
+
+	"github.com/wicklua/wick/repl/internal/editor"
+	"github.com/wicklua/wick/repl/internal/show"
+	"github.com/wicklua/wick/vm"
+	"github.com/wicklua/wick/vm/host"
+)
+
+// Options configures a session. The zero value uses the VM's own streams.
+type Options struct {
+	// Stdin, if set, is where input comes from.
+	Stdin io.Reader
+	// Stdout, if set, gets results, errors and what print prints. io.write
+	// still writes to the VM's own output.
+	Stdout io.Writer
+
+	// Prompt is shown before each input. If it is empty, a terminal shows
+	// "wick> " and other streams show nothing.
+	Prompt string
+	// HistoryFile, if set, keeps the lines typed at a terminal.
+	HistoryFile string
+	// Shell lets "$ command" run a command, if the VM may start processes.
+	Shell bool
+}
+
+// Run evaluates inputs on m until the input ends, and then returns nil. It
+// returns early with ctx's cause, a failure to read, or the [*vm.Error] of
+// os.exit. Nothing else may use m meanwhile, though a Go function that a script
+// called may call Run.
+//
+// For as long as it runs, the globals print and who are the prompt's. If the
+// input is the process's own, an interrupt signal stops the statement that is
+// running and not the process.
+func Run(ctx context.Context, m *vm.VM, options Options) error {
+	s := &session{Options: options, vm: m, runtime: host.Of(m.State()), scope: m.NewScope()}
+	if err := m.Do(ctx, s.open); err != nil {
+		return err
+	}
+	defer s.close()
+	for {
+		source, err := s.read(ctx)
+		if err == nil {
+			err = s.respond(ctx, source)
+		}
+		switch {
+		case errors.Is(err, errEndOfInput):
+			return nil
+		case err != nil:
+			return err
+		}
+	}
+}
+
+// session is one run of the prompt.
+type session struct {
+	Options
+	vm      *vm.VM
+	runtime *host.Runtime
+
+	out, problems io.Writer
+	colour        bool
+	editor        *editor.Editor // nil unless both streams are a terminal
+	lines         lineReader
+	interrupts    chan os.Signal
+
+	scope     *vm.Scope
+	inherited map[string]lua.LValue // the globals that were there at the start
+	borrowed  map[string]lua.LValue // those that close gives back
+}
+
+func (s *session) open(L *lua.LState) (err error) {
+	in, screen, _ := s.runtime.Streams()
+	s.out, s.problems = s.runtime.Stdout(), s.runtime.Stderr()
+	if s.Stdin != nil {
+		in = s.Stdin
+	}
+	if s.Stdout != nil {
+		screen, s.out, s.problems = s.Stdout, s.Stdout, s.Stdout
+	}
+	s.colour = wantsColour(screen)
+
+	keyboard, _ := in.(*os.File)
+	switch {
+	case isTerminal(keyboard) && isTerminal(screen) && os.Getenv("TERM") != "dumb":
+		if s.editor, err = editor.New(keyboard, screen, s.HistoryFile, s.complete); err != nil {
+			return err
+		}
+		s.lines = s.editor
+	case s.Stdin == nil:
+		s.lines = newSharedInput(L, s)
+	default:
+		s.lines = newOwnInput(s)
+	}
+	if s.Prompt == "" && isTerminal(keyboard) {
+		s.Prompt = "wick> "
+	}
+	if keyboard == os.Stdin {
+		s.interrupts = make(chan os.Signal, 1)
+		signal.Notify(s.interrupts, os.Interrupt)
+	}
+
+	s.inherited = fields(L.G.Global)
+	s.borrowed = map[string]lua.LValue{}
+	s.borrow(L, "print", newPrint(L, s.out, s.colour))
+	if s.inherited["who"] == nil {
+		s.borrow(L, "who", s.newWho(L))
+	}
+	return nil
+}
+
+func (s *session) borrow(L *lua.LState, name string, value lua.LValue) {
+	s.borrowed[name], s.inherited[name] = L.G.Global.RawGetString(name), value
+	L.G.Global.RawSetString(name, value)
+}
+
+func (s *session) close() {
+	globals := s.vm.State().G.Global
+	for name, before := range s.borrowed {
+		if globals.RawGetString(name) == s.inherited[name] {
+			globals.RawSetString(name, before)
+		}
+	}
+	if s.interrupts != nil {
+		signal.Stop(s.interrupts)
+	}
+	if s.editor != nil {
+		s.editor.Close()
+	}
+}
+
+func (s *session) printer(L *lua.LState) show.Printer {
+	return show.Printer{L: L, Colour: s.colour, Limits: show.Limits{Depth: 5, Entries: 100, Lines: 200, Bytes: 200}}
+}
+
+func (s *session) say(text string) { fmt.Fprintln(s.out, text) }
+
+// fields returns the entries of a table that have strings for keys.
+func fields(v lua.LValue) map[string]lua.LValue {
+	named := map[string]lua.LValue{}
+	if table, ok := v.(*lua.LTable); ok {
+		table.ForEach(func(key, value lua.LValue) {
+			if name, ok := key.(lua.LString); ok {
+				named[string(name)] = value
+			}
+		})
+	}
+	return named
+}
+
+func isTerminal(stream io.Writer) bool {
+	file, _ := stream.(*os.File)
+	return file != nil && term.IsTerminal(int(file.Fd()))
+}
+
+func wantsColour(screen io.Writer) bool {
+	return isTerminal(screen) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+}
