@@ -22,6 +22,9 @@ type VM struct{ runtime *engine.Runtime }
 // New returns a VM with Lua's standard libraries open, and the given modules
 // ready to be required. Close it when done.
 func New(options Options) (*VM, error) {
+	if !engine.Compatible() {
+		return nil, errors.New("vm: this version of gopher-lua is not one that wick knows; use v1.1.2")
+	}
 	options.Modules = slices.Clone(options.Modules)
 	for _, module := range options.Modules {
 		if module.Name == "" || module.Open == nil {
@@ -30,7 +33,7 @@ func New(options Options) (*VM, error) {
 	}
 	m := &VM{engine.New(options.config())}
 	engine.Local(m.runtime, func() *Options { return &options })
-	if err := m.briefly(func(L *lua.LState) error {
+	if err := m.Do(context.Background(), func(L *lua.LState) error {
 		stdlib.Open(L)
 		preload := L.GetField(L.GetGlobal("package"), "preload")
 		for _, module := range options.Modules {
@@ -65,12 +68,7 @@ func (m *VM) State() *lua.LState { return m.runtime.State() }
 // Do calls f as the VM would call a Go function, under ctx and the VM's
 // limits, with an empty stack. What f returns or raises comes back as an [*Error].
 func (m *VM) Do(ctx context.Context, f func(L *lua.LState) error) error {
-	return m.runtime.Do(ctx, false, f)
-}
-
-// briefly is Do for work that runs next to no Lua.
-func (m *VM) briefly(f func(L *lua.LState) error) error {
-	return m.runtime.Do(context.Background(), true, f)
+	return m.runtime.Do(ctx, f)
 }
 
 // Eval runs Lua source and returns what it returns: nil, bool, float64, string,
@@ -141,7 +139,7 @@ func (m *VM) call(ctx context.Context, args []any, find func(*lua.LState) lua.LV
 
 // Set sets a global variable. The package's documentation says how Go values look in Lua.
 func (m *VM) Set(name string, value any) error {
-	return m.briefly(func(L *lua.LState) error {
+	return m.Do(context.Background(), func(L *lua.LState) error {
 		L.G.Global.RawSetString(name, bridge.ToLua(L, value))
 		return nil
 	})
@@ -158,5 +156,5 @@ func (m *VM) Get(name string) any { return bridge.ToGo(m.State().G.Global.RawGet
 // is returned there; otherwise the func panics with the [*Error]. Calling it
 // is a use of the VM.
 func (m *VM) Decode(value, target any) error {
-	return m.briefly(func(L *lua.LState) error { return bridge.Decode(L, bridge.ToLua(L, value), target) })
+	return m.Do(context.Background(), func(L *lua.LState) error { return bridge.Decode(L, bridge.ToLua(L, value), target) })
 }

@@ -107,7 +107,7 @@ func callback(r *engine.Runtime, fn lua.LValue, t reflect.Type) reflect.Value {
 		for i := range out {
 			out[i] = reflect.New(t.Out(i)).Elem()
 		}
-		err := r.Do(ctx, false, func(L *lua.LState) error {
+		err := r.Do(ctx, func(L *lua.LState) error {
 			L.Push(fn)
 			pushArguments(L, in, t.IsVariadic())
 			L.Call(L.GetTop()-1, count)

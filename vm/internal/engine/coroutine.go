@@ -166,7 +166,7 @@ func (r *Runtime) start(L *lua.LState, c *Coroutine) {
 	}
 	f.cleanup = runtime.AddCleanup(c, r.fibers.end, f)
 
-	base := r.acquire(growingStack)
+	base := r.acquire()
 	base.nesting, base.below, base.state.Env = 0, 0, L.Env
 	base.state.SetContext(&r.poller)
 	base.state.Push(f.body)

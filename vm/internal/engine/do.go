@@ -12,11 +12,11 @@ var ErrClosed = errors.New("vm: closed")
 
 // Do calls f in a run of its own, as a Go function with an empty stack. What f
 // returns or raises comes back as Config.Export makes it.
-func (r *Runtime) Do(ctx context.Context, brief bool, f func(L *lua.LState) error) (err error) {
+func (r *Runtime) Do(ctx context.Context, f func(L *lua.LState) error) (err error) {
 	if r.closed {
 		return ErrClosed
 	}
-	r.within(ctx, brief, func() {
+	r.within(ctx, func() {
 		L := r.State()
 		L.Push(Hidden(func(L *lua.LState) int {
 			err := r.Interrupted()

@@ -2,7 +2,9 @@ package engine
 
 import (
 	"iter"
+	"reflect"
 	"strconv"
+	"sync"
 	"unsafe"
 
 	lua "github.com/yuin/gopher-lua"
@@ -10,7 +12,7 @@ import (
 	"github.com/wicklua/wick/vm/internal/bytecode"
 )
 
-// callFrame has the layout of gopher-lua's, which a test holds it to, and is
+// callFrame has the layout of gopher-lua's, which [Compatible] checks, and is
 // only ever read. The exported API gives no program counter, takes linear time
 // for each level, and finds the wrong frame after a tail call.
 type callFrame struct {
@@ -23,10 +25,28 @@ type callFrame struct {
 // frameOf returns the field in which a lua.Debug holds its frame.
 func frameOf(d *lua.Debug) **callFrame { return (**callFrame)(unsafe.Pointer(d)) }
 
+// currentFrame is the field in which a state holds its innermost frame.
+var currentFrame, _ = reflect.TypeFor[lua.LState]().FieldByName("currentFrame")
+
+// Compatible reports whether gopher-lua's frames are as this package reads them.
+// An application's go.mod can select a later version than wick's.
+var Compatible = sync.OnceValue(func() bool {
+	if currentFrame.Type == nil || currentFrame.Type != reflect.TypeFor[lua.Debug]().Field(0).Type {
+		return false
+	}
+	theirs := currentFrame.Type.Elem()
+	for ours := range reflect.TypeFor[callFrame]().Fields() {
+		field, ok := theirs.FieldByName(ours.Name)
+		if !ok || field.Offset != ours.Offset || field.Type.Kind() != ours.Type.Kind() {
+			return false
+		}
+	}
+	return true
+})
+
 // top returns the strand's innermost frame, or nil.
 func (s *Strand) top() *callFrame {
-	d, _ := s.state.GetStack(0)
-	return *frameOf(d)
+	return *(**callFrame)(unsafe.Add(unsafe.Pointer(s.state), currentFrame.Offset))
 }
 
 func (s *Strand) depth() int {

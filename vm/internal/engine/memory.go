@@ -3,6 +3,7 @@ package engine
 import (
 	"errors"
 	"fmt"
+	"runtime"
 	"time"
 
 	"github.com/wicklua/wick/vm/internal/memory"
@@ -45,7 +46,10 @@ func (r *Runtime) watchMemory(this *run) (stop func() bool) {
 	var look func()
 	look = func() {
 		if this.ctx.Err() == nil {
-			r.poller.crowded.Store(!memory.RoomForTables(false))
+			if !memory.RoomForTables(false) {
+				r.poller.crowded.Store(true)
+				runtime.GC() // Left alone, the collector may be waiting for the heap to double.
+			}
 			time.AfterFunc(watchEvery, look)
 		}
 	}

@@ -22,8 +22,6 @@ type run struct {
 	stop  context.CancelCauseFunc
 	// polled says whether the interpreter looks up after each instruction.
 	polled bool
-	// brief says that little Lua will run, which a small stack serves best.
-	brief bool
 }
 
 func idleRun() *run {
@@ -31,10 +29,10 @@ func idleRun() *run {
 }
 
 // within calls body with ctx in force. Runs nest, and the end of an outer one
-// ends those inside it. A brief run is one that will execute little Lua.
-func (r *Runtime) within(ctx context.Context, brief bool, body func()) {
+// ends those inside it.
+func (r *Runtime) within(ctx context.Context, body func()) {
 	outer := r.run.Load()
-	this := &run{outer: outer, brief: brief, polled: outer.polled || ctx.Done() != nil || r.config.MaxSteps > 0}
+	this := &run{outer: outer, polled: outer.polled || ctx.Done() != nil || r.config.MaxSteps > 0}
 	this.ctx, this.stop = context.WithCancelCause(ctx)
 	this.done = this.ctx.Done()
 	defer this.stop(nil)
@@ -46,9 +44,7 @@ func (r *Runtime) within(ctx context.Context, brief bool, body func()) {
 		defer r.stdout.flushLater()
 		// A mapped file that shrinks makes reading it a fault, which would be fatal.
 		defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
-		if !brief {
-			defer r.watchMemory(this)()
-		}
+		defer r.watchMemory(this)()
 	}
 	r.run.Store(this)
 	defer r.run.Store(outer)

@@ -49,7 +49,7 @@ type Runtime struct {
 
 	root    *Strand
 	current *Strand
-	spare   [stackKinds][]*Strand
+	spare   []*Strand
 
 	coroutine *Coroutine // the running one
 	fibers    *fibers
@@ -85,12 +85,12 @@ func New(config Config) *Runtime {
 	r.poller.runtime = r
 	r.run.Store(idleRun())
 
-	L := lua.NewState(stackOptions[rootStack])
+	L := lua.NewState(stackOptions)
 	// gopher-lua only ever compares MainThread with nil, and no script can
 	// reach it, so it is where states find their runtime.
 	L.G.MainThread, L.G.CurrentThread = &lua.LState{G: L.G}, L
 	L.G.MainThread.SetContext(&r.poller)
-	r.root = r.adopt(L, rootStack)
+	r.root = r.adopt(L)
 	r.current = r.root
 	r.coroutine = &Coroutine{&fiber{status: Running}}
 	return r
@@ -150,6 +150,6 @@ func (r *Runtime) Close() error {
 	}
 	r.closed = true
 	r.fibers.endAll()
-	r.spare = [stackKinds][]*Strand{}
+	r.spare = nil
 	return r.stdout.Flush()
 }

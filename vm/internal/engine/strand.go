@@ -16,54 +16,31 @@ const (
 	maxAllFrames = 100000
 )
 
-// stackKind says how a strand's call stack is allocated.
-type stackKind int
+// maxSpare is how many idle strands are kept.
+const maxSpare = 64
 
-const (
-	rootStack stackKind = iota
-	// A fixed stack makes calls a quarter faster, but takes 1.6 MB.
-	fixedStack
-	growingStack
-	stackKinds
-)
-
-const (
-	// fixedNesting is how many nested strands get a fixed stack: enough for a
-	// program that runs under an xpcall or two.
-	fixedNesting = 3
-	// maxSpare is how many idle strands of a kind are kept.
-	maxSpare = 64
-)
-
-var stackOptions = [stackKinds]lua.Options{
-	rootStack:    stackOf(256, false),
-	fixedStack:   stackOf(maxFrames, false),
-	growingStack: stackOf(maxFrames, true),
-}
-
-func stackOf(frames int, growing bool) lua.Options {
-	return lua.Options{
-		CallStackSize: frames, MinimizeStackMemory: growing, SkipOpenLibs: true,
-		RegistrySize: 128, RegistryGrowStep: 2048, RegistryMaxSize: maxRegisters,
-	}
+// stackOptions let a strand start small. A call stack of fixed size would make
+// calls a few percent faster, but costs 1.6 MB, and more time than all else in a new VM.
+var stackOptions = lua.Options{
+	CallStackSize: maxFrames, MinimizeStackMemory: true, SkipOpenLibs: true,
+	RegistrySize: 128, RegistryGrowStep: 2048, RegistryMaxSize: maxRegisters,
 }
 
 // Strand is a stretch of the Lua stack that an error unwinds as a whole.
 type Strand struct {
 	runtime *Runtime
 	state   *lua.LState
-	kind    stackKind
 
 	caller  *Strand // nil for the root, and for the first strand of a coroutine
 	nesting int     // strands in progress below this one
-	below   int     // their frames, or some of them
+	below   int     // their frames
 	// boundary marks a call from Go, which may hold locks or stack-like state
 	// and so must not be suspended.
 	boundary bool
 }
 
-func (r *Runtime) adopt(L *lua.LState, kind stackKind) *Strand {
-	s := &Strand{runtime: r, state: L, kind: kind}
+func (r *Runtime) adopt(L *lua.LState) *Strand {
+	s := &Strand{runtime: r, state: L}
 	L.Panic = s.onError
 	return s
 }
@@ -85,51 +62,37 @@ func (s *Strand) SetEnv(env *lua.LTable) {
 }
 
 // acquire returns an empty strand.
-func (r *Runtime) acquire(kind stackKind) *Strand {
-	spare := r.spare[kind]
-	if last := len(spare) - 1; last >= 0 {
-		s := spare[last]
-		spare[last], r.spare[kind] = nil, spare[:last]
+func (r *Runtime) acquire() *Strand {
+	if last := len(r.spare) - 1; last >= 0 {
+		s := r.spare[last]
+		r.spare[last], r.spare = nil, r.spare[:last]
 		return s
 	}
-	root := r.root.state
-	ctx := root.RemoveContext() // or NewThread would derive one
-	root.Options = stackOptions[kind]
-	L, _ := root.NewThread()
-	root.Options = stackOptions[rootStack]
-	if ctx != nil {
-		root.SetContext(ctx)
-	}
-	return r.adopt(L, kind)
+	L := lua.NewState(stackOptions)
+	L.G = r.root.state.G
+	return r.adopt(L)
 }
 
 // release takes back a strand that has no frames.
 func (r *Runtime) release(s *Strand) {
 	s.state.SetTop(0)
-	s.caller, s.boundary, s.state.Env = nil, false, nil
-	if len(r.spare[s.kind]) < maxSpare {
-		r.spare[s.kind] = append(r.spare[s.kind], s)
+	s.caller, s.boundary = nil, false
+	if len(r.spare) < maxSpare {
+		r.spare = append(r.spare, s)
 	}
 }
 
 // stackOn places s on top of the strand that is running, and reports whether
 // there is room.
 func (s *Strand) stackOn(outer *Strand) bool {
-	s.nesting, s.below = outer.nesting+1, outer.below
-	if s.nesting > fixedNesting {
-		s.below += outer.depth()
-	}
+	s.nesting, s.below = outer.nesting+1, outer.below+outer.depth()
 	return s.nesting <= maxNesting && s.below <= maxAllFrames
 }
 
 // enter makes a new strand current, and moves n values from L to it.
 func (r *Runtime) enter(L *lua.LState, n int) *Strand {
-	outer, kind := r.current, growingStack
-	if outer.kind != growingStack && outer.nesting < fixedNesting && !r.run.Load().brief {
-		kind = fixedStack
-	}
-	s := r.acquire(kind)
-	s.caller, s.state.Env = outer, L.Env
+	s := r.acquire()
+	s.caller, s.state.Env = r.current, L.Env
 	// A coroutine can outlive the run, and an interpreter loop cannot start polling later.
 	if r.run.Load().polled || r.coroutine.depth > 0 {
 		s.state.SetContext(&r.poller)
@@ -202,8 +165,7 @@ func (s *Strand) unwind() bool {
 	}
 	L.Push(dropLastFrame)
 	L.Call(0, 0)
-	_, left := L.GetStack(0)
-	return !left
+	return s.top() == nil
 }
 
 // dropLastFrame takes its caller's place, so that no frame is left when it returns.

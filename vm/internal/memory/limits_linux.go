@@ -49,18 +49,17 @@ func cgroupLimitIn(root fs.FS) int64 {
 	return limit
 }
 
-// addressSpace returns the lower of the limits that ulimit -v and -d set, and
-// how much more can be mapped under them.
-func addressSpace() (limit, unmapped int64) {
+// unmapped returns how much more can be mapped under the limits that ulimit -v and -d set.
+func unmapped() int64 {
 	space, data := rlimit(unix.RLIMIT_AS), rlimit(unix.RLIMIT_DATA)
 	if min(space, data) == unlimited {
-		return unlimited, unlimited
+		return unlimited
 	}
 	var mapped, writable, other int64
 	statm, _ := os.ReadFile("/proc/self/statm")
 	_, _ = fmt.Sscan(string(statm), &mapped, &other, &other, &other, &other, &writable) // Unknown counts as none.
 	page := int64(os.Getpagesize())
-	return min(space, data), min(space-mapped*page, data-writable*page)
+	return min(space-mapped*page, data-writable*page)
 }
 
 func rlimit(resource int) int64 {

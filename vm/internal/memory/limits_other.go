@@ -4,4 +4,4 @@ package memory
 
 func cgroupLimit() int64 { return unlimited }
 
-func addressSpace() (limit, unmapped int64) { return unlimited, unlimited }
+func unmapped() int64 { return unlimited }

@@ -24,10 +24,11 @@ var resident = sync.OnceValue(func() int64 { return min(physical(), cgroupLimit(
 // largest is the biggest allocation that was granted fresh address space.
 var largest atomic.Int64
 
-// Limit returns the memory that the process may use in all.
+// Limit returns the memory that Go may use in all. Of the address space, that
+// excludes what the program's code and the runtime's reservations have taken.
 func Limit() int64 {
-	space, _ := addressSpace()
-	return min(resident(), space)
+	u := measure()
+	return min(resident(), u.used+u.idle+unmapped()-slack)
 }
 
 // Room reports whether so many bytes can be allocated in one piece. It collects
@@ -52,7 +53,7 @@ func RoomForTables(collect bool) bool {
 	}
 	u := measure()
 	growth := u.pointers / 4 * 5
-	_, unmapped := addressSpace()
+	unmapped := unmapped()
 	// The idle space may be that array's earlier copies, none of which is large enough.
 	return u.used+growth <= resident() && (growth+slack/2 <= unmapped || growth+slack/8 <= u.idle/4)
 }
@@ -86,7 +87,7 @@ func (u usage) fits(bytes int64) bool {
 	if u.used+bytes > resident() {
 		return false
 	}
-	_, unmapped := addressSpace()
+	unmapped := unmapped()
 	if bytes+slack <= unmapped {
 		if bytes > largest.Load() {
 			largest.Store(bytes)

@@ -150,7 +150,7 @@ func (p *proxies) track(L *lua.LState, userdata *lua.LUserData) {
 		r.OnClose(func() {
 			ctx, cancel := context.WithTimeout(context.Background(), closingTime)
 			defer cancel()
-			_ = r.Do(ctx, true, func(L *lua.LState) error { // Finalizers have no caller to report to.
+			_ = r.Do(ctx, func(L *lua.LState) error { // Finalizers have no caller to report to.
 				p.finalize(L, true)
 				return nil
 			})

@@ -1,6 +1,7 @@
 package system
 
 import (
+	"errors"
 	"io"
 	"os"
 
@@ -34,7 +35,7 @@ func ReadSource(L *lua.LState, path string) (string, error) {
 	for {
 		n, err := device.Read(piece)
 		source.AddBytes(piece[:n])
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return source.String(), nil
 		} else if err != nil {
 			return "", &sourceError{"read", path, err}
