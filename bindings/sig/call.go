@@ -1,6 +1,8 @@
 package sig
 
 import (
+	"fmt"
+
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/wicklua/wick/bindings/luat"
@@ -182,4 +184,16 @@ func (c *Call) ReturnObject(object elem.Object, err error) error {
 		return err
 	}
 	return c.Return(c.Wrap(c.L, object))
+}
+
+// On gives a body the Go object of its first parameter, whose kind is a class.
+// A script can give that class to a table, which is refused here.
+func On[O elem.Object](body func(*Call, O) error) func(*Call) error {
+	return func(c *Call) error {
+		self, ok := luat.Unwrap[O](c.Value(0))
+		if !ok {
+			return fmt.Errorf("a %s cannot stand for a %s", c.Value(0).Type(), c.State.Type(c.Value(0)))
+		}
+		return body(c, self)
+	}
 }

@@ -15,16 +15,16 @@ func counterClass() sig.Class {
 		New:  form("", func(c *sig.Call) error { return c.ReturnObject(new(tds.AtomicCounter), nil) }),
 		Methods: []sig.Func{
 			{Name: "inc", Doc: "Adds one, and returns the value from before.",
-				Forms: form(self, on(func(c *sig.Call, n *tds.AtomicCounter) error { return c.ReturnFloat(float64(n.Inc())) }))},
+				Forms: form(self, sig.On(func(c *sig.Call, n *tds.AtomicCounter) error { return c.ReturnFloat(float64(n.Inc())) }))},
 			{Name: "get", Doc: "Returns the value.",
-				Forms: form(self, on(func(c *sig.Call, n *tds.AtomicCounter) error { return c.ReturnFloat(float64(n.Get())) }))},
+				Forms: form(self, sig.On(func(c *sig.Call, n *tds.AtomicCounter) error { return c.ReturnFloat(float64(n.Get())) }))},
 			{Name: "set", Doc: "Replaces the value.",
-				Forms: form(self+" value:int", on(func(c *sig.Call, n *tds.AtomicCounter) error {
+				Forms: form(self+" value:int", sig.On(func(c *sig.Call, n *tds.AtomicCounter) error {
 					n.Set(c.Scalar(1).Int())
 					return nil
 				}))},
 			{Name: "__tostring__", Doc: "Returns the class and the value as text.",
-				Forms: form(self, on(func(c *sig.Call, n *tds.AtomicCounter) error {
+				Forms: form(self, sig.On(func(c *sig.Call, n *tds.AtomicCounter) error {
 					return c.ReturnString(n.TypeName() + "=" + strconv.FormatInt(n.Get(), 10))
 				}))},
 		},

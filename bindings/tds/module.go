@@ -11,7 +11,6 @@
 package tds
 
 import (
-	"fmt"
 	"sync"
 
 	lua "github.com/yuin/gopher-lua"
@@ -83,17 +82,6 @@ func declareElem() sig.Module {
 // form is the table of a function with one form.
 func form(params string, body func(*sig.Call) error) []sig.Form {
 	return []sig.Form{{Params: params, Body: body}}
-}
-
-// on gives a body the Go object of its first parameter.
-func on[O elem.Object](body func(*sig.Call, O) error) func(*sig.Call) error {
-	return func(c *sig.Call) error {
-		self, ok := luat.Unwrap[O](c.Value(0))
-		if !ok {
-			return fmt.Errorf("a table cannot stand for a %s", self.TypeName())
-		}
-		return body(c, self)
-	}
 }
 
 // fromLua is the converter's FromLua, without finding the converter for a scalar.

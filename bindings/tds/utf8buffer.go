@@ -18,7 +18,7 @@ import (
 
 func utf8BufferClass() sig.Class {
 	const self = "b:tds.Utf8Buffer"
-	iterate := form(self, on(func(c *sig.Call, b *utf8buf.Buffer) error {
+	iterate := form(self, sig.On(func(c *sig.Call, b *utf8buf.Buffer) error {
 		return returnIterator(c, counting(func(i int) (elem.Value, bool) {
 			text, ok := b.Get(i)
 			return elem.String(text), ok
@@ -37,8 +37,8 @@ func utf8BufferClass() sig.Class {
 			{Name: "fromBytes", Static: true, Doc: "Returns the n strings in what bytes gave, after checking its header.",
 				Forms: form("bytes:string|ByteStorage|CharStorage n:int", bufferFromBytes)},
 			{Name: "append", Doc: "Adds a string at the end, or all those of a list.", Forms: []sig.Form{
-				{Params: "*" + self + " s:string", Body: on(func(c *sig.Call, b *utf8buf.Buffer) error { return b.Append(c.Env, c.String(1)) })},
-				{Params: "*" + self + " strings:table|tds.Vec|tds.Utf8Buffer", Body: on(appendStrings)},
+				{Params: "*" + self + " s:string", Body: sig.On(func(c *sig.Call, b *utf8buf.Buffer) error { return b.Append(c.Env, c.String(1)) })},
+				{Params: "*" + self + " strings:table|tds.Vec|tds.Utf8Buffer", Body: sig.On(appendStrings)},
 			}},
 			{Name: "sub", Doc: "Returns a view of the strings from first to last, where -1 is the last of all.",
 				Forms: form(self+" first:int [last:int=-1]", onStrings(subStrings))},
@@ -52,10 +52,10 @@ func utf8BufferClass() sig.Class {
 				Forms: form(self, onStrings(bufferBytes))},
 			{Name: "totable", Doc: "Returns the strings as a list.", Forms: form(self, onStrings(bufferTable))},
 			{Name: "__len__", Doc: "Returns the number of strings: #b.",
-				Forms: form(self, on(func(c *sig.Call, b *utf8buf.Buffer) error { return c.ReturnInt(b.Len()) }))},
+				Forms: form(self, sig.On(func(c *sig.Call, b *utf8buf.Buffer) error { return c.ReturnInt(b.Len()) }))},
 			{Name: "__ipairs", Doc: "Visits the strings in order: ipairs(b).", Forms: iterate},
 			{Name: "__pairs", Doc: "Is the same as ipairs: pairs(b).", Forms: iterate},
-			{Name: "__tostring__", Doc: "Returns the size and the first 20 strings as text.", Forms: form(self, on(bufferText))},
+			{Name: "__tostring__", Doc: "Returns the size and the first 20 strings as text.", Forms: form(self, sig.On(bufferText))},
 		},
 		Get:  getString,
 		Set:  setString,
@@ -65,7 +65,7 @@ func utf8BufferClass() sig.Class {
 
 // onStrings gives a body the present contents of its first parameter.
 func onStrings(body func(*sig.Call, utf8buf.Strings) error) func(*sig.Call) error {
-	return on(func(c *sig.Call, b *utf8buf.Buffer) error {
+	return sig.On(func(c *sig.Call, b *utf8buf.Buffer) error {
 		s, err := b.Strings(c.Env)
 		if err != nil {
 			return err

@@ -85,20 +85,21 @@ func Finish(ctx context.Context, m *vm.VM) error {
 		h := homeOf(luat.Of(L))
 		for len(h.busy) > 0 {
 			p := h.busy[0]
-			if !p.failed {
-				L.Push(L.NewFunction(func(L *lua.LState) int {
-					if err := p.synchronize(L); err != nil {
-						host.Raise(L, err)
-					}
-					return 0
-				}))
-				if err := host.Try(L, 0, 0); h.state.Env.Err() != nil {
-					return err
-				} else if err != nil {
-					fmt.Fprintln(h.state.Host.Stderr(), "threads: a job that the script did not wait for failed:", err)
-				}
+			if p.failed { // the script has seen that, and given the pool up
+				p.close()
+				continue
 			}
-			p.close()
+			L.Push(L.NewFunction(func(L *lua.LState) int {
+				if err := p.synchronize(L); err != nil {
+					host.Raise(L, err)
+				}
+				return 0
+			}))
+			if err := host.Try(L, 0, 0); h.state.Env.Err() != nil {
+				return err
+			} else if err != nil {
+				fmt.Fprintln(h.state.Host.Stderr(), "threads: a job that the script did not wait for failed:", err)
+			}
 		}
 		return nil
 	})
@@ -123,13 +124,7 @@ func form(params string, body func(*sig.Call) error) []sig.Form {
 
 // method is form for a body that wants the Go object of its first parameter.
 func method[O elem.Object](params string, body func(*sig.Call, O) error) []sig.Form {
-	return form(params, func(c *sig.Call) error {
-		self, ok := luat.Unwrap[O](c.Value(0))
-		if !ok {
-			return fmt.Errorf("a table cannot stand for a %s", self.TypeName())
-		}
-		return body(c, self)
-	})
+	return form(params, sig.On(body))
 }
 
 // call returns all the results of a function, and raises what it raises.

@@ -118,10 +118,11 @@ func whileRunning(params string, body func(*sig.Call, *pool) error) []sig.Form {
 func newPool(c *sig.Call) (err error) {
 	h, n, functions := homeOf(c.State), c.Int(0), c.Rest()
 	for i, fn := range functions {
-		if fn.Type() != lua.LTFunction {
+		if fn != lua.LNil && fn.Type() != lua.LTFunction {
 			return fmt.Errorf("argument %d is a %s, where a function is expected", i+2, fn.Type())
 		}
 	}
+	functions = slices.DeleteFunc(functions, func(fn lua.LValue) bool { return fn == lua.LNil })
 	p := &pool{home: h, scheme: h.scheme, callbacks: map[int]*lua.LFunction{}, fields: c.L.CreateTable(0, 1)}
 	p.fields.RawSetString("N", lua.LNumber(n))
 	if !builtinScheme(p.scheme) {

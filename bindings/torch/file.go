@@ -21,23 +21,9 @@ func fileClass() sig.Class {
 	}
 }
 
-// fileAt returns the File that is parameter i.
-func fileAt(c *sig.Call, i int) (*serial.File, error) {
-	if f := sig.Object[*serial.File](c, i); f != nil {
-		return f, nil
-	}
-	return nil, errors.New("a table cannot stand for a torch.File")
-}
-
 // onFile is the form of a method whose first parameter is a File.
 func onFile(params string, body func(*sig.Call, *serial.File) error) sig.Form {
-	return sig.Form{Params: params, Body: func(c *sig.Call) error {
-		f, err := fileAt(c, 0)
-		if err != nil {
-			return err
-		}
-		return body(c, f)
-	}}
+	return sig.Form{Params: params, Body: sig.On(body)}
 }
 
 // fileSetting is a method that changes a File and returns it.

@@ -75,9 +75,9 @@ func serializationFunctions() []sig.Func {
 func contentMethods(self string) []sig.Func {
 	method := func(do func(*serial.File, *lua.LState, elem.Object) error) []sig.Form {
 		return form(self+" file:torch.File [version:any]", func(c *sig.Call) error {
-			f, err := fileAt(c, 1)
-			if err != nil {
-				return err
+			f := sig.Object[*serial.File](c, 1)
+			if f == nil {
+				return errors.New("a table cannot stand for a torch.File")
 			}
 			return do(f, c.L, sig.Object[elem.Object](c, 0))
 		})

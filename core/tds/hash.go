@@ -130,15 +130,15 @@ func (h *Hash) Set(env *work.Env, key, value elem.Value) error {
 
 // probe returns the first slot to try for a hash, the tag that it has there,
 // and the mask of the bits that number slots and entries.
-func (h *Hash) probe(hash uint64) (slot, tag, mask uint32) {
-	mask = uint32(len(h.index) - 1)
+func probe(index []uint32, hash uint64) (slot, tag, mask uint32) {
+	mask = uint32(len(index) - 1)
 	return uint32(hash) & mask, uint32(hash>>32) &^ mask, mask
 }
 
 // find returns the slot and entry of key. If key is absent, it returns no
 // entry, and the slot where key belongs.
 func (h *Hash) find(k *sought, hash uint64) (uint32, *entry) {
-	slot, tag, mask := h.probe(hash)
+	slot, tag, mask := probe(h.index, hash)
 	reusable := -1
 	for ; ; slot = (slot + 1) & mask {
 		switch held := h.index[slot]; {
@@ -183,7 +183,7 @@ func (h *Hash) insert(env *work.Env, slot uint32, hash uint64, k *sought, value 
 		return err
 	}
 	h.entries.push(entry{keyCell, valueCell})
-	_, tag, _ := h.probe(hash)
+	_, tag, _ := probe(h.index, hash)
 	h.index[slot] = tag | uint32(h.entries.len)
 	h.count++
 	return nil
@@ -200,10 +200,10 @@ func (h *Hash) delete(slot uint32, e *entry) {
 	}
 }
 
-// rebuild sweeps out what was deleted, and makes an index for n entries.
+// rebuild sweeps out what was deleted, and makes an index for n entries. It
+// changes nothing until the index is whole, so it can be stopped.
 func (h *Hash) rebuild(env *work.Env, n int) error {
-	slots := max(minSlots, 1<<bits.Len(uint(n+n/3)))
-	index, err := work.Make[uint32](env, slots)
+	index, err := work.Make[uint32](env, max(minSlots, 1<<bits.Len(uint(n+n/3))))
 	if err != nil {
 		return err
 	}
@@ -211,29 +211,39 @@ func (h *Hash) rebuild(env *work.Env, n int) error {
 	if h.index == nil {
 		h.seed, h.salt = maphash.MakeSeed(), rand.Uint64()
 	}
+
+	// Hashing a batch before placing it lets the cache misses overlap.
+	var hashes [64]uint64
+	var k sought
+	placed := uint32(0)
+	for start := 0; start < h.entries.len; start += len(hashes) {
+		if start > 0 && start%pollEvery == 0 {
+			if err := env.Err(); err != nil {
+				return err
+			}
+		}
+		batch := hashes[:0]
+		for i := start; i < min(start+len(hashes), h.entries.len); i++ {
+			if e := h.entries.at(i); !e.deleted() {
+				h.recall(&k, e.key)
+				batch = append(batch, h.hash(&k))
+			}
+		}
+		for _, hash := range batch {
+			slot, tag, mask := probe(index, hash)
+			for index[slot] != emptySlot {
+				slot = (slot + 1) & mask
+			}
+			placed++
+			index[slot] = tag | placed
+		}
+	}
+
 	if h.count < h.entries.len {
 		h.endEra()
 		h.entries.squeeze()
 		h.first = 0
 	}
 	h.index = index
-
-	// Hashing a batch before placing it lets the cache misses overlap.
-	var hashes [64]uint64
-	var k sought
-	for start := 0; start < h.entries.len; start += len(hashes) {
-		batch := hashes[:min(len(hashes), h.entries.len-start)]
-		for i := range batch {
-			h.recall(&k, h.entries.at(start+i).key)
-			batch[i] = h.hash(&k)
-		}
-		for i, hash := range batch {
-			slot, tag, mask := h.probe(hash)
-			for index[slot] != emptySlot {
-				slot = (slot + 1) & mask
-			}
-			index[slot] = tag | uint32(start+i+1)
-		}
-	}
 	return nil
 }

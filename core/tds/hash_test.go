@@ -1,6 +1,7 @@
 package tds
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -233,5 +234,21 @@ func TestHashAccessDoesNotAllocate(t *testing.T) {
 	})
 	if allocs != 0 {
 		t.Errorf("updating known keys allocates %v times", allocs)
+	}
+}
+
+func TestGrowthCanBeStopped(t *testing.T) {
+	if invariants {
+		t.Skip("checking after each change takes quadratic time")
+	}
+	var h Hash
+	stopped, n := &work.Env{Stop: func() error { return context.Canceled }}, 0
+	for ; h.Set(stopped, elem.Number(float64(n)), elem.Bool(true)) == nil; n++ {
+		if n > 4*pollEvery {
+			t.Fatal("a large index was built without a look at the Env")
+		}
+	}
+	if h.Len() != n || !h.Get(elem.Number(float64(n-1))).Bool() {
+		t.Errorf("of %d pairs, %d are left", n, h.Len())
 	}
 }

@@ -47,6 +47,11 @@ func (h *Hash) snapshot(env *work.Env) (*snapshot, error) {
 		return nil, err
 	}
 	for i := range h.entries.len {
+		if (i+1)%pollEvery == 0 {
+			if err := env.Err(); err != nil {
+				return nil, err
+			}
+		}
 		if e := h.entries.at(i); !e.deleted() {
 			s.cells = append(s.cells, e.key, e.value)
 		}

@@ -161,3 +161,9 @@ check.case('sizes have limits', function()
    local function breed() require('threads').Threads(1, breed) end
    check.raises(breed, 'more than 8 deep')
 end)
+
+check.case('datasets and cursors are shared', function()
+   local records = require('dataset').new{{'n', {1, 2, 3}}}
+   local cursor = records:cursor()
+   check.equal({run(sharing, function() return records, cursor end)}, {records, cursor})
+end)

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"unsafe"
 
 	lua "github.com/yuin/gopher-lua"
 
@@ -13,6 +14,9 @@ import (
 	"github.com/wicklua/wick/core/t7"
 	"github.com/wicklua/wick/vm/host"
 )
+
+// pollEvery is how many pairs are listed between checks for cancellation.
+const pollEvery = 1 << 14
 
 var errUnwritable = errors.New("Unwritable object") //nolint:staticcheck // Scripts match Torch7's text.
 
@@ -211,7 +215,16 @@ func (e *encoder) writeNative(identity any, object elem.Object) error {
 func (e *encoder) writePairs(table *lua.LTable) error {
 	start := len(e.pending)
 	for key, value := table.Next(lua.LNil); key != lua.LNil; key, value = table.Next(key) {
-		e.pending = append(e.pending, pair{key, value})
+		if len(e.pending) == cap(e.pending) {
+			if err := e.Env().Allow(2*len(e.pending), int(unsafe.Sizeof(pair{}))); err != nil {
+				return err
+			}
+		}
+		if e.pending = append(e.pending, pair{key, value}); len(e.pending)%pollEvery == 0 {
+			if err := e.Env().Err(); err != nil {
+				return err
+			}
+		}
 	}
 	end := len(e.pending)
 	err := e.WriteLength(end - start)
