@@ -124,6 +124,7 @@ func (c *command) execute() (err error) {
 	if c.version {
 		fmt.Println(version())
 	}
+	vm.TuneCollector()
 	options := vm.Options{Modules: all.Modules()}
 	if c.tool {
 		options.FS, _ = fs.Sub(builtIn, "scripts/tools") // it fails only on a malformed name

@@ -9,7 +9,7 @@ import (
 // Nearest returns the candidate that word is most likely a misspelling of, or
 // "" if none is close. Letter case costs nothing.
 func Nearest(word string, candidates iter.Seq[string]) string {
-	best, least := "", float64(min(len(word)/3+2, len(word)))
+	best, least := "", float64(min(len(word)/5+2, len(word)))
 	for _, candidate := range slices.Sorted(candidates) {
 		d := float64(distance(strings.ToLower(word), strings.ToLower(candidate)))
 		if len(candidate) != len(word) {

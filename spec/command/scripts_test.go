@@ -1,0 +1,50 @@
+package command
+
+import (
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+// scripts says how to run each program in scripts/ quickly, and what it must print.
+var scripts = map[string]struct {
+	args []string
+	want string // a regular expression
+}{
+	"wordvec.lua": {
+		[]string{"$GOROOT/src/testdata/Isaac.Newton-Opticks.txt", "red", "Reflected"},
+		`^3233 sentences, 4219 different words, 1000x64 vectors\nred +blue 0.91, green 0.90, .*\nReflected +refracted 0.73, `,
+	},
+	"spirals.lua":       {nil, `accuracy: (9[89]|100)\.\d%`},
+	"bench/batches.lua": {[]string{"2000"}, `random +[\d.]+`},
+	"bench/resnet.lua":  {[]string{"-side", "32", "-runs", "1"}, `checksum`},
+}
+
+func TestScripts(t *testing.T) {
+	goroot, err := exec.Command("go", "env", "GOROOT").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	folder := filepath.Join(root, "scripts")
+	examples, _ := filepath.Glob(filepath.Join(folder, "*.lua"))
+	benchmarks, _ := filepath.Glob(filepath.Join(folder, "bench", "*.lua"))
+	for _, path := range append(examples, benchmarks...) {
+		name := filepath.ToSlash(path[len(folder)+1:])
+		t.Run(name, func(t *testing.T) {
+			script, listed := scripts[name]
+			if !listed {
+				t.Fatal("this test does not know how to run it")
+			}
+			s, args := newShell(t), []string{path}
+			s.write("tiny.param", tinyModel)
+			for _, arg := range script.args {
+				args = append(args, strings.Replace(arg, "$GOROOT", strings.TrimSpace(string(goroot)), 1))
+			}
+			if got := s.output(args...); !regexp.MustCompile(script.want).MatchString(got) {
+				t.Errorf("%s is not in\n%s", script.want, got)
+			}
+		})
+	}
+}
