@@ -83,6 +83,13 @@ var module = sync.OnceValue(func() vm.Module {
 			})
 			// The topics find the kit here, where listing the module does not.
 			c.L.SetField(table.Metatable, "kit", kit.Call(c.L, table, newLoops(c.L, state), isDefined))
+			// In Torch7 each class is a file, which some scripts require by name.
+			loaded := c.L.GetField(c.L.G.Registry, "_LOADED")
+			for _, topic := range topics {
+				for name := range strings.FieldsSeq(topic.names) {
+					c.L.SetField(loaded, "nn."+name, lua.LTrue)
+				}
+			}
 			return nil
 		},
 	}

@@ -145,6 +145,7 @@ nn.Sequential {
 end)
 
 check.case('scripts can subclass and patch layers', function()
+   require 'nn.Linear'
    local Doubled, parent = torch.class('nn.DoubledLinear', 'nn.Linear')
    function Doubled:updateOutput(input) return parent.updateOutput(self, input):mul(2) end
    local layer = nn.DoubledLinear(1, 1)

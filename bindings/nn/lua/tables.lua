@@ -119,15 +119,22 @@ function NarrowTable:__init(offset, length)
    self.offset, self.length = kit.expectNumber(self, 'the offset', offset), length or 1
 end
 
+-- Returns how many of the entries that the layer asks for are there.
+local function available(self, input)
+   local count = 0
+   while count < self.length and input[self.offset + count] ~= nil do count = count + 1 end
+   return count
+end
+
 function NarrowTable:updateOutput(input)
    self.output = {}
-   for i = 1, self.length do self.output[i] = input[self.offset + i - 1] end
+   for i = 1, available(self, input) do self.output[i] = input[self.offset + i - 1] end
    return self.output
 end
 
 function NarrowTable:updateGradInput(input, gradOutput)
    local gradients = {}
-   for i = 1, self.length do gradients[self.offset + i - 1] = gradOutput[i] end
+   for i = 1, available(self, input) do gradients[self.offset + i - 1] = gradOutput[i] end
    return scatterGradients(self, input, gradients)
 end
 
