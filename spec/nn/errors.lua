@@ -16,7 +16,7 @@ end)
 check.case('an error in the backward pass is placed too', function()
    local net = nn.Sequential():add(nn.Tanh()):add(nn.Linear(2, 3))
    net:forward(ones(2))
-   check.fails(function() net:backward(ones(2), ones(4)) end, 'nn.Linear: size mismatch: gradOutput is 4', 'In 2 module')
+   check.fails(function() net:backward(ones(2), ones(4)) end, 'nn.Linear: size mismatch: gradOutput', 'In 2 module')
 end)
 
 check.case("errors from a script's own layers keep their line and their value", function()

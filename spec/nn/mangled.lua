@@ -11,7 +11,8 @@ local function pick(list) return list[torch.random(#list)] end
 local function oddTensor()
    local sizes = {}
    for d = 1, torch.random(0, 5) do sizes[d] = torch.random(3) end
-   local tensor = torch[pick{'DoubleTensor', 'DoubleTensor', 'FloatTensor', 'LongTensor'}](unpack(sizes)):fill(pick{0, 1, 9})
+   local class = torch[pick{'DoubleTensor', 'DoubleTensor', 'FloatTensor', 'LongTensor'}]
+   local tensor = class(unpack(sizes)):fill(pick{0, 1, 9})
    if sizes[1] and torch.random(4) == 1 then tensor:storage():resize(tensor:nElement() - 1) end
    return tensor
 end
