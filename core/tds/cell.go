@@ -17,8 +17,6 @@ const (
 	trueCell  cell = 0xFFFB << payloadBits
 	stringTag cell = 0xFFFC << payloadBits // the payload is a place in the arena
 	objectTag cell = 0xFFFD << payloadBits // the payload indexes store.objects
-
-	cellBytes = 8
 )
 
 func numberCell(f float64) cell {

@@ -27,7 +27,8 @@ check.case('each function runs in each thread, in order', function()
 end)
 
 check.case('arguments and results keep their nils', function()
-   check.equal({run(copying, function(...) return select('#', ...), nil, (select(2, ...)) end, nil, 'b', nil)}, {3, nil, 'b'})
+   local function job(...) return select('#', ...), nil, (select(2, ...)) end
+   check.equal({run(copying, job, nil, 'b', nil)}, {3, nil, 'b'})
 end)
 
 check.case('upvalues are copies, and globals stay behind', function()
@@ -73,13 +74,15 @@ check.case('an instance travels through its own methods, or as its fields', func
    run(copying, define)
    check.equal(run(copying, function(tally) return tally end, _G.zoo.Tally()).n, 2)
    torch.class('zoo.Unknown')
-   check.equal(torch.getmetatable('zoo.Unknown') == getmetatable(run(copying, function(x) return x end, _G.zoo.Unknown())), true)
+   local back = run(copying, function(x) return x end, _G.zoo.Unknown())
+   check.equal(getmetatable(back) == torch.getmetatable('zoo.Unknown'), true)
 end)
 
 check.case('a value that cannot travel is named', function()
    local log = io.stderr
    check.fails(function() sharing:addjob(function() return log end) end, 'callback.log: a file cannot be sent')
-   check.fails(function() sharing:addjob(function() end, nil, 1, {timer = torch.Timer()}) end, 'argument 2.timer', 'torch.Timer')
+   check.fails(function() sharing:addjob(function() end, nil, 1, {timer = torch.Timer()}) end,
+      'argument 2.timer', 'torch.Timer')
    check.equal(sharing:hasjob(), false)
    check.raises(function() run(sharing, function() return 1, print end) end, 'result 2', 'built-in function')
 end)

@@ -31,7 +31,8 @@ check.case('text is spaced unless told otherwise', function()
    file:noAutoSpacing():writeInt(torch.IntStorage{1, 2})
    check.equal(file:writeString(' end'), 4)
    check.equal(file:storage():string(), '0.100000001 2\n1\n12 end\0')
-   check.equal({file:isAutoSpacing(), file:isBinary(), file:isReadable(), file:isWritable()}, {false, false, true, true})
+   check.equal({file:isAutoSpacing(), file:isBinary(), file:isReadable(), file:isWritable()},
+      {false, false, true, true})
 end)
 
 check.case('byte order and the size of a long can be chosen', function()

@@ -97,7 +97,8 @@ check.case('other formats are named', function()
 end)
 
 check.case('CUDA types load as those of the CPU', function()
-   local x = torch.deserialize(text('4|1|3|V 1|20|torch.CudaLongTensor|1|2|1|1|4|2|3|V 1|21|torch.CudaLongStorage|2|5 6'))
+   local saved = text('4|1|3|V 1|20|torch.CudaLongTensor|1|2|1|1|4|2|3|V 1|21|torch.CudaLongStorage|2|5 6')
+   local x = torch.deserialize(saved)
    check.equal({x:type(), x}, {'torch.LongTensor', {5, 6}})
 end)
 

@@ -43,7 +43,7 @@ type decoded struct {
 // ReadObject reads a value, and all that it refers to. It runs Lua code, and
 // raises what that raises. A quiet File gives nil for a failure.
 func (f *File) ReadObject(L *lua.LState) (lua.LValue, error) {
-	result := lua.LValue(lua.LNil)
+	result := lua.LNil
 	err := f.decoding(L, func(d *decoder) error {
 		value, err := d.read()
 		if err == nil {
