@@ -27,7 +27,7 @@ var (
 // loops and saved files are reproducible. Objects are keys by identity. The
 // zero Hash is empty and ready. It is safe for concurrent use.
 type Hash struct {
-	// The pairs lie in entries, oldest first. The index finds them by linear
+	// The pairs lie in entries, oldest first. The index finds them by
 	// probing:
 	//
 	//	index    [     ][tag│2][ dead ][tag│1][tag│4][     ] ...
@@ -128,31 +128,50 @@ func (h *Hash) Set(env *work.Env, key, value elem.Value) error {
 	return nil
 }
 
-// probe returns the first slot to try for a hash, the tag that it has there,
-// and the mask of the bits that number slots and entries.
-func probe(index []uint32, hash uint64) (slot, tag, mask uint32) {
-	mask = uint32(len(index) - 1)
-	return uint32(hash) & mask, uint32(hash>>32) &^ mask, mask
+// A probe walks the slots where a hash may lie: a few neighbours, which share a
+// cache line, and then a few more a stride away. Integers start at their own
+// value, so ids fill a long run of slots, and the stride leaps clear of that.
+type probe struct {
+	slot, stride uint32
+	steps        uint32
+	mask         uint32 // of the bits that number slots and entries
+}
+
+const neighbours = 8
+
+// newProbe also returns the tag that the hash has in a slot.
+func newProbe(index []uint32, hash uint64) (p probe, tag uint32) {
+	mask, high := uint32(len(index)-1), uint32(hash>>32)
+	// An odd stride reaches every slot.
+	return probe{slot: uint32(hash) & mask, stride: high | 1, mask: mask}, high &^ mask
+}
+
+func (p probe) next() probe {
+	p.slot++
+	if p.steps++; p.steps%neighbours == 0 {
+		p.slot += p.stride - neighbours
+	}
+	p.slot &= p.mask
+	return p
 }
 
 // find returns the slot and entry of key. If key is absent, it returns no
 // entry, and the slot where key belongs.
 func (h *Hash) find(k *sought, hash uint64) (uint32, *entry) {
-	slot, tag, mask := probe(h.index, hash)
 	reusable := -1
-	for ; ; slot = (slot + 1) & mask {
-		switch held := h.index[slot]; {
+	for p, tag := newProbe(h.index, hash); ; p = p.next() {
+		switch held := h.index[p.slot]; {
 		case held == emptySlot && reusable >= 0:
 			return uint32(reusable), nil
 		case held == emptySlot:
-			return slot, nil
+			return p.slot, nil
 		case held == deadSlot:
 			if reusable < 0 {
-				reusable = int(slot)
+				reusable = int(p.slot)
 			}
-		case held&^mask == tag:
-			if e := h.entries.at(int(held&mask) - 1); h.matches(e.key, k) {
-				return slot, e
+		case held&^p.mask == tag:
+			if e := h.entries.at(int(held&p.mask) - 1); h.matches(e.key, k) {
+				return p.slot, e
 			}
 		}
 	}
@@ -183,7 +202,7 @@ func (h *Hash) insert(env *work.Env, slot uint32, hash uint64, k *sought, value 
 		return err
 	}
 	h.entries.push(entry{keyCell, valueCell})
-	_, tag, _ := probe(h.index, hash)
+	_, tag := newProbe(h.index, hash)
 	h.index[slot] = tag | uint32(h.entries.len)
 	h.count++
 	return nil
@@ -230,12 +249,12 @@ func (h *Hash) rebuild(env *work.Env, n int) error {
 			}
 		}
 		for _, hash := range batch {
-			slot, tag, mask := probe(index, hash)
-			for index[slot] != emptySlot {
-				slot = (slot + 1) & mask
+			p, tag := newProbe(index, hash)
+			for index[p.slot] != emptySlot {
+				p = p.next()
 			}
 			placed++
-			index[slot] = tag | placed
+			index[p.slot] = tag | placed
 		}
 	}
 

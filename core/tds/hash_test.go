@@ -252,3 +252,30 @@ func TestGrowthCanBeStopped(t *testing.T) {
 		t.Errorf("of %d pairs, %d are left", n, h.Len())
 	}
 }
+
+// Integers choose their first slot, so these are the keys that could pile up.
+func TestPatternedKeysAreFoundQuickly(t *testing.T) {
+	const n, mostSteps = 3000, 3 * neighbours
+	for name, key := range map[string]func(i int) float64{
+		"one first slot":       func(i int) float64 { return float64(i << 16) },
+		"two runs on one":      func(i int) float64 { return float64(i/2 + i%2<<20) },
+		"fractions amid a run": func(i int) float64 { return float64(i) / 2 },
+	} {
+		var h Hash
+		for i := range n {
+			must(t, h.Set(nil, elem.Number(key(i)), elem.Bool(true)))
+		}
+		steps := 0
+		for i := range n {
+			var k sought
+			k.describe(elem.Number(key(i)))
+			slot, _ := h.find(&k, h.hash(&k))
+			for p, _ := newProbe(h.index, h.hash(&k)); p.slot != slot; p = p.next() {
+				steps++
+			}
+		}
+		if steps > n*mostSteps {
+			t.Errorf("%s: a search takes %d steps on average", name, steps/n)
+		}
+	}
+}

@@ -50,9 +50,14 @@ func (h *Hash) hash(k *sought) uint64 {
 		return maphash.String(h.seed, k.text) &^ h.blind
 	case objectTag:
 		return maphash.Comparable(h.seed, k.object) &^ h.blind
-	default:
-		return fold(fold(uint64(k.cell)^h.salt)) &^ h.blind
 	}
+	hash := fold(fold(uint64(k.cell) ^ h.salt))
+	// The low half chooses the first slot. Ids then never collide, and those
+	// that are close lie in one cache line.
+	if n := k.cell.number(); n >= 0 && n < 1<<32 && n == float64(uint32(n)) {
+		hash = hash>>32<<32 | uint64(uint32(n))
+	}
+	return hash &^ h.blind
 }
 
 // fold mixes the bits of x. Twice is enough for floats, whose low bits are
@@ -84,4 +89,3 @@ func (h *Hash) putKey(env *work.Env, k *sought) (cell, error) {
 		return k.cell, nil
 	}
 }
-
