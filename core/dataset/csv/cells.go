@@ -53,7 +53,7 @@ func readingsOf(text []byte, possible readings) (r readings) {
 			r |= asPointInteger
 		}
 	}
-	if possible&asCommaNumber != 0 && bytes.ContainsAny(text, ".,") {
+	if bytes.ContainsAny(text, ".,") {
 		n, ok = parseNumber(text, ',', true)
 	}
 	if ok {

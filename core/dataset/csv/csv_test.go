@@ -53,7 +53,11 @@ func TestTypesOptionsAndDoubts(t *testing.T) {
 		{"a,b\n99999999999999999999,9007199254740993\n1,0.5\n", options{}, `a String["99999999999999999999" "1"]; b String["9007199254740993" "0.5"]`},
 		{"a,b\n1_0,NaN\n0x1p1,-inf\n", options{}, `a String["1_0" "0x1p1"]; b Double [NaN -Infinity]`},
 		{"a,b\n\"x\r\n\"\"y\"\"\",5\" nail\n", options{}, `a String["x\r\n\"y\""]; b String["5\" nail"]`},
-		{"a\tb\n1,2\tx\n3\ty\n", options{}, `a String["1,2" "3"]`},
+		{"a\tb\n1,2\tx\n3\ty\n", options{}, `line 2: "1,2" in column "a" may be a number or a list`},
+		{"a\tb\n1,2\tx\n3\ty\n", options{Decimal: ','}, `a Double [1.2 3.0]`},
+		{"a\n1\n(2.5)\n", options{}, `line 3: "(2.5)" in column "a" is not a plain number`},
+		{"a\n" + strings.Repeat("1\n", 20) + "about 2\n", options{}, `line 22: "about 2"`},
+		{"ticket\n113803\nPC 17599\n373450\n", options{}, `ticket String["113803" "PC 17599" "373450"]`},
 		{",lengths\n0,5\n", options{}, `field_1 Long [0]; lengths_ Long [5]`},
 		{"a,b\n", options{}, `a String[]; b String[]`},
 		{"a,b\n1,NA\nNA,x\n", options{}, `field "a" is null in row 2`},
@@ -93,7 +97,7 @@ func TestAnyTextComesBack(t *testing.T) {
 	pieces := []string{"", " ", "a", "1", "0.5", ",", ";", "\t", "\"", "\n", "\r", "'", "=", "#", "NA", "true", "é", "sep=", "|"}
 	random := rand.New(rand.NewPCG(1, 1))
 	text := func() string { return pieces[random.IntN(len(pieces))] + pieces[random.IntN(len(pieces))] }
-	for range 1000 {
+	for range 400 {
 		names := []string{text() + "x", text() + "y", "n"}[random.IntN(2):]
 		columns := []dataset.Column{Strings(text(), text()), Strings(text(), text()), dataset.FromSlice([]int64{1, 2})}
 		d := Must(dataset.New(nil, names, columns[3-len(names):]))

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"strings"
+	"unicode"
 
 	"github.com/wicklua/wick/core/dataset"
 )
@@ -19,6 +21,44 @@ type survey struct {
 	marked       string   // its first number with a point or a comma in it
 	markedLine   int
 	comma        bool // whether any number has a comma
+	strays
+}
+
+// strays counts what keeps a column from being numbers. If it is only a few
+// cells, or numbers as a spreadsheet displays them, to return strings without a
+// word would hide a fault in the data.
+type strays struct {
+	numbers, words int
+	coded          bool // whether it has digits that are no number, such as 007
+	first          string
+	firstLine      int
+}
+
+// manyWords is how many make a column text, whatever else it has.
+const manyWords = 50
+
+func (s *strays) count(text []byte, line int) {
+	if _, isCode := parseNumber(text, '.', false); isCode {
+		s.coded = true
+		return
+	}
+	core := bytes.TrimFunc(text, func(r rune) bool { return unicode.Is(unicode.Sc, r) || strings.ContainsRune("()%- ", r) })
+	isError := text[0] == '#' && bytes.ContainsAny(text[len(text)-1:], "!?") // as in #DIV/0!
+	if !isError && readingsOf(core, asNumber) == 0 {
+		s.words++
+	}
+	if s.first == "" {
+		s.first, s.firstLine = string(text), line
+	}
+}
+
+// checkStrays refuses a column that is numbers but for some strays.
+func (s *survey) checkStrays() error {
+	if s.first == "" || s.numbers == 0 || s.coded || !s.bare || s.words >= manyWords || s.numbers < 20*s.words {
+		return nil
+	}
+	return fmt.Errorf("line %d: %.60q in column %q is not a plain number, as others there are: mend it, or give the column's type as string",
+		s.firstLine, s.first, s.name)
 }
 
 func (s *survey) observe(c cell, line int) {
@@ -27,11 +67,16 @@ func (s *survey) observe(c cell, line int) {
 	if isNull(text) {
 		return
 	}
-	if s.filled = true; s.possible == 0 {
+	if s.filled = true; s.possible == 0 && (s.coded || s.words >= manyWords) {
 		return
 	}
-	s.possible = readingsOf(text, s.possible)
-	if s.possible&asNumber == 0 {
+	r := readingsOf(text, asAnything)
+	if r&asNumber != 0 {
+		s.numbers++
+	} else {
+		s.count(text, line)
+	}
+	if s.possible &= r; s.possible&asNumber == 0 {
 		return
 	}
 	if s.marked == "" && bytes.ContainsAny(text, ".,") {
@@ -62,18 +107,24 @@ func settleQuotes(surveys []survey) {
 // decimalMark returns the mark that the numbers of a file use. A comma is taken
 // for one only between semicolons, since elsewhere 1,2 is as likely a list.
 func decimalMark(surveys []survey, separator byte) (byte, error) {
-	var doubtful *survey
+	var doubtful, listed *survey
 	var point bool
 	for i := range surveys {
 		switch s := &surveys[i]; {
 		case s.marked == "":
 		case s.possible&asNumber == asCommaNumber && s.comma && separator == ';':
 			return ',', nil
+		case s.possible&asNumber == asCommaNumber && s.comma:
+			listed = cmp.Or(listed, s)
 		case s.possible&asNumber == asPointNumber:
 			point = true
 		case s.possible&asNumber == asNumber && (s.comma || separator == ';'):
 			doubtful = cmp.Or(doubtful, s)
 		}
+	}
+	if listed != nil && !point {
+		return 0, fmt.Errorf("line %d: %q in column %q may be a number or a list: give the option decimal as ',', or its type as string",
+			listed.markedLine, listed.marked, listed.name)
 	}
 	if doubtful != nil && !point {
 		return 0, fmt.Errorf("line %d: %q in column %q may have a fraction or thousands: give the option decimal as '.' or ',', or its type as string",

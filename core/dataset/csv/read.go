@@ -148,6 +148,8 @@ func (r *reader) plan(flattener *nested.Flattener) ([]column, error) {
 		names[i], s.name = s.name, nested.Member("", s.name, i)
 		if typ, asked := r.options.TypeOf(s.name); asked && typ == dataset.String || !flattener.Wants(s.name) {
 			s.possible = 0
+		} else if err := s.checkStrays(); err != nil && !asked {
+			return nil, err
 		}
 	}
 	chosen, err := flattener.Choose(names)

@@ -49,15 +49,13 @@ func outputs(n *nested.Node, prefix string, within []*nested.Node) (all []output
 	return all, nil
 }
 
-// mistakable reports whether a column has strings that all look like numbers or booleans.
+// mistakable reports whether a reader would not take a column of strings for one.
 func mistakable(column dataset.Column) bool {
-	possible, texts := asAnything, column.Strings()
-	for i := 0; i < texts.Len() && possible != 0; i++ {
-		if text := bytes.TrimSpace(texts.At(i)); !isNull(text) {
-			possible = readingsOf(text, possible)
-		}
+	s, texts := survey{possible: asAnything}, column.Strings()
+	for i := 0; i < texts.Len() && (s.possible != 0 || s.words < manyWords); i++ {
+		s.observe(cell{text: texts.At(i)}, 0)
 	}
-	return possible != 0 && possible != asAnything
+	return s.filled && s.possible != 0 || s.checkStrays() != nil
 }
 
 func (d dialect) write(env *work.Env, w io.Writer, data *dataset.Dataset, options dataset.WriteOptions) error {
