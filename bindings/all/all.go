@@ -18,6 +18,7 @@ import (
 	"github.com/wicklua/wick/bindings/tds"
 	"github.com/wicklua/wick/bindings/threads"
 	"github.com/wicklua/wick/bindings/torch"
+	"github.com/wicklua/wick/bindings/trepl"
 	"github.com/wicklua/wick/bindings/xlua"
 	"github.com/wicklua/wick/vm"
 )
@@ -34,6 +35,8 @@ func Modules() []vm.Module {
 		paths.Module(),
 		sys.Module(),
 		xlua.Module(),
+		xlua.Dok(),
+		trepl.Module(),
 		lfs.Module(),
 		bit32.Module(),
 		md5.Module(),

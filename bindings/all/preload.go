@@ -13,7 +13,7 @@ import (
 )
 
 // preloaded are the modules that Torch7's scripts use without requiring them.
-var preloaded = []string{"torch", "paths", "sys", "xlua"}
+var preloaded = []string{"torch", "paths", "sys", "dok", "xlua"}
 
 // penlightGlobals are the names that require 'pl' makes available.
 var penlightGlobals = []string{
@@ -24,10 +24,12 @@ var penlightGlobals = []string{
 }
 
 // Preload gives a VM that has [Modules] the globals that Torch7's th command
-// gave its scripts: torch, paths, sys, xlua and, if it is installed, Penlight's.
+// gave its scripts: torch, paths, sys, dok, xlua, import, a require that takes
+// relative names and, if it is installed, Penlight's.
 func Preload(ctx context.Context, m *vm.VM) error {
 	return m.Do(ctx, func(L *lua.LState) error {
 		runtime := host.Of(L)
+		runtime.Require(L, "trepl")
 		for _, name := range preloaded {
 			L.SetGlobal(name, runtime.Require(L, name))
 		}

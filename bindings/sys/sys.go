@@ -3,7 +3,6 @@ package sys
 
 import (
 	"errors"
-	"fmt"
 	"math"
 	"runtime"
 	"slices"
@@ -14,6 +13,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/wicklua/wick/bindings/internal/companion"
+	"github.com/wicklua/wick/bindings/luat"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/vm"
 	"github.com/wicklua/wick/vm/host"
@@ -29,9 +29,18 @@ var module = sync.OnceValue(func() vm.Module {
 		Global:   true,
 		Requires: []string{"paths"},
 		Funcs:    slices.Concat(clockFunctions(), shellFunctions(), otherFunctions()),
+		Init:     offerColors,
 		Open:     open,
 	}.Build()
 })
+
+// offerColors lets sys.COLORS be required as sys.colors.
+func offerColors(L *lua.LState, _ *luat.State) {
+	L.SetField(L.GetField(L.GetGlobal("package"), "preload"), "sys.colors", L.NewFunction(func(L *lua.LState) int {
+		L.Push(companion.Member(L, "sys", "COLORS"))
+		return 1
+	}))
+}
 
 func open(c *sig.Call, sys *lua.LTable) error {
 	for _, name := range []string{"dirname", "concat"} {
@@ -39,7 +48,7 @@ func open(c *sig.Call, sys *lua.LTable) error {
 	}
 	sys.RawSetString("OS", lua.LString(systemName()))
 	sys.RawSetString("prefix", lua.LString(""))
-	sys.RawSetString("COLORS", colors(c.L))
+	sys.RawSetString("COLORS", companion.Colors(c.L))
 	return nil
 }
 
@@ -48,18 +57,6 @@ func systemName() string {
 		return "macos"
 	}
 	return runtime.GOOS
-}
-
-// colors returns the ANSI codes: red is plain, Red is bold and _red is the background.
-func colors(L *lua.LState) *lua.LTable {
-	codes := L.CreateTable(0, 25)
-	codes.RawSetString("none", lua.LString("\x1b[0m"))
-	for i, name := range []string{"black", "red", "green", "yellow", "blue", "magenta", "cyan", "white"} {
-		codes.RawSetString(name, lua.LString(fmt.Sprintf("\x1b[0;3%dm", i)))
-		codes.RawSetString(strings.ToUpper(name[:1])+name[1:], lua.LString(fmt.Sprintf("\x1b[1;3%dm", i)))
-		codes.RawSetString("_"+name, lua.LString(fmt.Sprintf("\x1b[4%dm", i)))
-	}
-	return codes
 }
 
 // stopwatch is when a VM last called sys.tic.

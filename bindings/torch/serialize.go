@@ -64,10 +64,20 @@ func serializationFunctions() []sig.Func {
 			})},
 		{Name: "deserialize", Doc: "Is torch.load from a string.",
 			Forms: form("data:string"+read, func(c *sig.Call) error { return loadFrom(c, "", strings.NewReader(c.String(0))) })},
-		{Name: "deserializeFromStorage", Doc: "Is torch.load from a storage.",
-			Forms: form("data:CharStorage|ByteStorage"+read, func(c *sig.Call) error {
+		{Name: "deserializeFromStorage", Doc: "Is torch.load from a storage, or from a vector of bytes.",
+			Forms: append(form("data:CharStorage|ByteStorage"+read, func(c *sig.Call) error {
 				return loadFrom(c, "", bytes.NewReader(c.Storage(0).Bytes()))
-			})},
+			}), form("data:CharTensor|ByteTensor"+read, func(c *sig.Call) error {
+				own, err := tensor.Clone(c.Env, c.Tensor(0))
+				if err != nil {
+					return err
+				}
+				var data []byte
+				if own.Storage() != nil {
+					data = own.Storage().Bytes()
+				}
+				return loadFrom(c, "", bytes.NewReader(data))
+			})...)},
 	}
 }
 

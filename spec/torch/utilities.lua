@@ -130,3 +130,17 @@ check.case('Tester runs the tests that match a pattern', function()
    check.contains((capture(function() tester:run('^g') end)), 'in 1 test with 0 failures and 0 errors', 'good')
    check.raises(function() tester:run('other') end, "Couldn't find test")
 end)
+
+check.case('a child of Tester can list the tests, wrap their run and read their counts', function()
+   local Child, Parent = torch.class('CountingTester', 'torch.Tester')
+   function Child:_run(tests)
+      Parent._run(self, tests)
+      self.seen = {self.assertionPass, self.assertionFail, self.testError}
+   end
+   local tester = torch.factory('CountingTester')()
+   tester:__init()
+   tester:add(function() tester:eq(1, 1) tester:eq(1, 2) end, 'mixed'):add(error, 'broken')
+   check.equal(tester:_getTests('^b'), {broken = error})
+   capture(function() pcall(tester.run, tester) end)
+   check.equal(tester.seen, {{mixed = 1, broken = 0}, {mixed = 1, broken = 0}, {mixed = 0, broken = 1}})
+end)

@@ -1,7 +1,8 @@
 -- torch.Tester: assertions, and a runner that reports on them.
 --
--- Every assertion ends in _success or _failure. Test suites in the wild replace those two, call _assert_sub, and
--- read the fields tests, errors and countasserts, so these keep the names that Torch7 gave them.
+-- Every assertion ends in _success or _failure. Test suites in the wild replace those two, _assert_sub and _run, call
+-- _getTests, and read the fields tests, errors, countasserts, assertionPass, assertionFail and testError, so these
+-- keep the names that Torch7 gave them.
 
 local difference = ...
 
@@ -10,8 +11,8 @@ local Tester = torch.class('torch.Tester')
 local WIDTH = 80
 local OWN_SOURCE = debug.getinfo(1, 'S').source
 
-local function newTally()
-   return {passed = 0, failed = 0, warnings = 0}
+local function newTally(name)
+   return {name = name, passed = 0, failed = 0, warnings = 0}
 end
 
 --- Makes a tester with no tests.
@@ -262,23 +263,20 @@ function Tester:disable(names)
    return self
 end
 
--- Returns a fresh tally for each test whose name matches a pattern, in the order that the tests were added.
-local function plan(tester, patterns)
-   local tallies, used = {}, {}
-   for name in pairs(tester.tests) do
-      local wanted = not patterns
-      for _, pattern in ipairs(patterns or {}) do
-         if name:find(pattern) then wanted, used[pattern] = true, true end
-      end
-      if wanted then
-         table.insert(tallies, newTally())
-         tallies[#tallies].name = name
+-- Returns all the tests, or those whose names match a pattern or a list of patterns, in the order of their adding.
+function Tester:_getTests(patterns)
+   if not patterns then return self.tests end
+   local chosen, used = {}, {}
+   patterns = listOf(patterns)
+   for name, test in pairs(self.tests) do
+      for _, pattern in ipairs(patterns) do
+         if name:find(pattern) then chosen[name], used[pattern] = test, true end
       end
    end
-   for _, pattern in ipairs(patterns or {}) do
+   for _, pattern in ipairs(patterns) do
       expect(used[pattern], ("Couldn't find test '%s'"):format(pattern))
    end
-   return tallies
+   return chosen
 end
 
 -- Running
@@ -363,9 +361,10 @@ local function report(tester, tallies)
    return failures + errors == 0
 end
 
---- Runs every test, or those that match a pattern or a list of patterns, and raises an error if any fails.
-function Tester:run(patterns)
-   local tallies = plan(self, patterns and listOf(patterns))
+function Tester:_run(tests)
+   local tallies = {}
+   self._tallies, self.assertionPass, self.assertionFail, self.testError = tallies, {}, {}, {}
+   for name in pairs(tests) do table.insert(tallies, newTally(name)) end
    io.write(('Running %s\n'):format(counted(#tallies, 'test')))
    for index, tally in ipairs(tallies) do
       runWithProgress(self, tally, index, #tallies)
@@ -374,6 +373,15 @@ function Tester:run(patterns)
          break
       end
    end
-   expect(report(self, tallies), 'An error was found while running tests!')
+   for _, tally in ipairs(tallies) do
+      self.assertionPass[tally.name], self.assertionFail[tally.name] = tally.passed, tally.failed
+      self.testError[tally.name] = tally.outcome == 'ERROR' and 1 or 0
+   end
+end
+
+--- Runs every test, or those that match a pattern or a list of patterns, and raises an error if any fails.
+function Tester:run(patterns)
+   self:_run(self:_getTests(patterns))
+   expect(report(self, self._tallies), 'An error was found while running tests!')
    return 0
 end
