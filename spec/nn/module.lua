@@ -153,6 +153,7 @@ check.case('scripts can subclass and patch layers', function()
    check.equal({layer:forward(torch.ones(1)), tostring(layer)}, {{4}, 'nn.DoubledLinear(1 -> 1)'})
    function nn.Module:count() return #self:listModules() end
    check.equal(network():count(), 5)
+   check.equal(nn.Container():add(nil):size(), 0)
 end)
 
 check.case('a script may define a class before its file is loaded', function()

@@ -10,14 +10,9 @@ function Container:__init(...)
    self.modules = {}
 end
 
-local function expectModule(self, module)
-   if type(module) ~= 'table' then kit.fail(self, 'a module is expected, not %s', torch.type(module)) end
-   return module
-end
-
---- Appends a module, and returns the container.
+--- Appends a module, and returns the container. Subclasses that get their module later pass nil.
 function Container:add(module)
-   table.insert(self.modules, expectModule(self, module))
+   self.modules[#self.modules + 1] = module
    return self
 end
 
@@ -133,8 +128,13 @@ local function adoptEnds(self)
    return self
 end
 
+local function expectModule(self, module)
+   if type(module) ~= 'table' then kit.fail(self, 'a module is expected, not %s', torch.type(module)) end
+   return module
+end
+
 function Sequential:add(module)
-   return adoptEnds(Container.add(self, module))
+   return adoptEnds(Container.add(self, expectModule(self, module)))
 end
 
 local function expectIndex(self, index, last)
