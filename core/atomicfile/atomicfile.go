@@ -22,22 +22,45 @@ import (
 // Write does not wait for the disk: after a power cut, the file is as durable
 // as the file system makes a rename.
 func Write(path string, write func(io.Writer) error) error {
-	target := path
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		target = resolved
-	}
-	old, err := os.Stat(target)
-	exists := err == nil
-	if exists && !old.Mode().IsRegular() {
-		return fill(path, target, os.O_WRONLY, nil, write)
-	}
+	return WriteAll(File{path, write})
+}
 
-	temporary := filepath.Join(filepath.Dir(target), ".wick-"+rand.Text()+".tmp")
-	defer os.Remove(temporary) // already gone after the rename
-	if err := fill(path, temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, old, write); err != nil {
-		return err
+// A File is a path and the function that writes its contents.
+type File struct {
+	Path  string
+	Write func(io.Writer) error
+}
+
+// WriteAll is [Write] for files that belong together: it renames none of them
+// until all are written.
+func WriteAll(files ...File) error {
+	type move struct{ from, to string }
+	var moves []move
+	for _, f := range files {
+		target := f.Path
+		if resolved, err := filepath.EvalSymlinks(f.Path); err == nil {
+			target = resolved
+		}
+		old, err := os.Stat(target)
+		if err == nil && !old.Mode().IsRegular() {
+			if err := fill(f.Path, target, os.O_WRONLY, nil, f.Write); err != nil {
+				return err
+			}
+			continue
+		}
+		temporary := filepath.Join(filepath.Dir(target), ".wick-"+rand.Text()+".tmp")
+		defer os.Remove(temporary) // already gone after the rename
+		if err := fill(f.Path, temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, old, f.Write); err != nil {
+			return err
+		}
+		moves = append(moves, move{temporary, target})
 	}
-	return os.Rename(temporary, target)
+	for _, m := range moves {
+		if err := os.Rename(m.from, m.to); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // fill writes the file called name, with the permissions of like if there is
