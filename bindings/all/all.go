@@ -13,6 +13,7 @@ import (
 	"github.com/wicklua/wick/bindings/md5"
 	"github.com/wicklua/wick/bindings/nn"
 	"github.com/wicklua/wick/bindings/optim"
+	"github.com/wicklua/wick/bindings/param"
 	"github.com/wicklua/wick/bindings/paths"
 	"github.com/wicklua/wick/bindings/sys"
 	"github.com/wicklua/wick/bindings/tds"
@@ -29,6 +30,7 @@ func Modules() []vm.Module {
 		torch.Module(),
 		tds.Module(),
 		dataset.Module(),
+		param.Module(),
 		threads.Module(),
 		nn.Module(),
 		optim.Module(),

@@ -1,0 +1,239 @@
+package param
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/wicklua/wick/bindings/luat"
+	"github.com/wicklua/wick/bindings/sig"
+	"github.com/wicklua/wick/core/elem"
+	"github.com/wicklua/wick/core/param"
+	"github.com/wicklua/wick/vm/host"
+)
+
+func dictClass() sig.Class {
+	method := func(name, params, doc string, body func(*sig.Call, *param.Dict) error) sig.Func {
+		return builtin(name, params, doc, withSelf(body))
+	}
+	const key = "d:param.Dict id:number|string"
+	return sig.Class{
+		Name: "param.Dict",
+		Doc:  "Makes a dictionary of a layer's parameters, from a table of values by id or, given the type of layer, by name.",
+		New: []sig.Form{{Params: "[values:table] [layerType:string]", Body: func(c *sig.Call) error {
+			d := param.NewDict(c.String(1))
+			if !c.Has(0) {
+				return c.ReturnObject(d, nil)
+			}
+			return c.ReturnObject(d, assignAll(c, d, c.Table(0)))
+		}}},
+		Methods: []sig.Func{
+			method("get", key+" [default:any]", "Returns the value of an id, or the default if it has none.", func(c *sig.Call, d *param.Dict) error {
+				if v := lookup(d, c.Value(1)); v.Kind() != param.KindNone {
+					return c.Return(toLua(c.L, v))
+				}
+				return c.Return(c.Value(2))
+			}),
+			method("type", key, "Returns 'int', 'float', 'string', 'ints' or 'floats', or nil for an id with no value.", func(c *sig.Call, d *param.Dict) error {
+				if v := lookup(d, c.Value(1)); v.Kind() != param.KindNone {
+					return c.ReturnString(v.Kind().String())
+				}
+				return c.Return(lua.LNil)
+			}),
+			method("name", "d:param.Dict id:int", "Returns the name that the layer has for an id, or nil.", func(c *sig.Call, d *param.Dict) error {
+				if name := d.Name(c.Int(1)); name != "" {
+					return c.ReturnString(name)
+				}
+				return c.Return(lua.LNil)
+			}),
+			method("setFloat", "*"+key+" value:number|table", "Stores a float or an array of floats, even if whole.", setAs(param.Float(0))),
+			method("setInt", "*"+key+" value:number|table", "Stores an int or an array of ints, even in place of floats.", setAs(param.Int(0))),
+			method("clear", "*d:param.Dict", "Removes every value.", func(_ *sig.Call, d *param.Dict) error {
+				d.Clear()
+				return nil
+			}),
+			method("clone", "d:param.Dict", "Returns a copy.", func(c *sig.Call, d *param.Dict) error { return c.ReturnObject(d.Clone(), nil) }),
+			method("text", "d:param.Dict", "Returns the dictionary as ncnn's text.", returnEncoded((*param.Dict).AppendText)),
+			method("binary", "d:param.Dict", "Returns the dictionary as ncnn's binary, in a string.", returnEncoded((*param.Dict).AppendBinary)),
+			method("__len__", "d:param.Dict", "Returns the number of ids with a value: #d.", func(c *sig.Call, d *param.Dict) error { return c.ReturnInt(d.Len()) }),
+			method("__pairs", "d:param.Dict", "Visits the ids and values in the order they came: pairs(d). An array is a new table.", dictPairs),
+			method("__tostring__", "d:param.Dict", "Returns the text, safe for a terminal.", func(c *sig.Call, d *param.Dict) error { return c.ReturnString(d.String()) }),
+		},
+		Get: func(c *sig.Call, self elem.Object, key lua.LValue) (lua.LValue, error) {
+			d := self.(*param.Dict)
+			if v := lookup(d, key); v.Kind() != param.KindNone {
+				return toLua(c.L, v), nil
+			}
+			return nil, nil
+		},
+		Set: func(c *sig.Call, self elem.Object, key, value lua.LValue) error {
+			return assign(c, self.(*param.Dict), key, value)
+		},
+		Type: new(param.DictType()),
+	}
+}
+
+func returnEncoded(encode func(*param.Dict, []byte) ([]byte, error)) func(*sig.Call, *param.Dict) error {
+	return func(c *sig.Call, d *param.Dict) error {
+		b, err := encode(d, nil)
+		if err != nil {
+			return err
+		}
+		return c.ReturnString(string(b))
+	}
+}
+
+func dictPairs(c *sig.Call, d *param.Dict) error {
+	var ids []int
+	for id := range d.All() {
+		ids = append(ids, id)
+	}
+	return c.Return(c.L.NewFunction(func(L *lua.LState) int {
+		for len(ids) > 0 {
+			id := ids[0]
+			ids = ids[1:]
+			if v := d.Get(id); v.Kind() != param.KindNone {
+				L.Push(lua.LNumber(id))
+				L.Push(toLua(L, v))
+				return 2
+			}
+		}
+		return 0
+	}))
+}
+
+// idOf returns the id that a number or a name stands for.
+func idOf(d *param.Dict, key lua.LValue) (int, error) {
+	switch key := key.(type) {
+	case lua.LString:
+		return d.ID(string(key))
+	case lua.LNumber:
+		if f := float64(key); f == math.Trunc(f) && math.Abs(f) <= math.MaxInt32 {
+			return int(f), nil
+		}
+		return 0, fmt.Errorf("id %s is not a whole number in the range 0..31", host.FormatNumber(float64(key)))
+	}
+	return 0, fmt.Errorf("an id or a name is expected, not a %s value", key.Type())
+}
+
+// lookup returns no value for a key that means nothing, as a table would.
+func lookup(d *param.Dict, key lua.LValue) param.Value {
+	if name, ok := key.(lua.LString); ok {
+		for id, v := range d.All() {
+			if name != "" && d.Name(id) == string(name) {
+				return v
+			}
+		}
+	} else if id, err := idOf(d, key); err == nil {
+		return d.Get(id)
+	}
+	return param.Value{}
+}
+
+func toLua(L *lua.LState, v param.Value) lua.LValue {
+	switch kind := v.Kind(); {
+	case kind == param.KindString:
+		return lua.LString(v.String())
+	case kind.IsArray():
+		list := L.CreateTable(v.Len(), 0)
+		for i := range v.Len() {
+			list.RawSetInt(i+1, lua.LNumber(v.At(i).Number()))
+		}
+		return list
+	}
+	return lua.LNumber(v.Number())
+}
+
+func assign(c *sig.Call, d *param.Dict, key, value lua.LValue) error {
+	id, err := idOf(d, key)
+	if err != nil {
+		return err
+	}
+	return store(c, d, id, value)
+}
+
+func store(c *sig.Call, d *param.Dict, id int, value lua.LValue) error {
+	switch value := value.(type) {
+	case *lua.LNilType:
+		return d.Set(id, param.Value{})
+	case lua.LString:
+		return d.Set(id, param.String(string(value)))
+	case lua.LNumber:
+		return d.SetNumber(id, float64(value))
+	case *lua.LTable:
+		values, err := elements(value, "an array")
+		if err != nil {
+			return err
+		}
+		numbers := make([]float64, len(values))
+		for i, v := range values {
+			number, ok := v.(lua.LNumber)
+			if !ok {
+				return fmt.Errorf("id %d: element %d of the array is a %s value, not a number", id, i+1, c.State.Type(v))
+			}
+			numbers[i] = float64(number)
+		}
+		return d.SetNumbers(id, numbers)
+	}
+	return fmt.Errorf("id %d: a number, a string or a list of numbers is expected, not a %s value", id, c.State.Type(value))
+}
+
+// setAs returns the body of a method that stores numbers with the type of a sample.
+func setAs(sample param.Value) func(*sig.Call, *param.Dict) error {
+	return func(c *sig.Call, d *param.Dict) error {
+		id, err := idOf(d, c.Value(1))
+		if err != nil {
+			return err
+		}
+		// In a dictionary of no layer, only the value that is replaced sways the type.
+		var scratch param.Dict
+		if err := cmp.Or(scratch.Set(id, sample), store(c, &scratch, id, c.Value(2))); err != nil {
+			return err
+		}
+		v := scratch.Get(id)
+		if sample.Kind() == param.KindInt && v.Kind() != param.KindInt && v.Kind() != param.KindInts {
+			return fmt.Errorf("id %d: 32-bit integers are expected", id)
+		}
+		return d.Set(id, v)
+	}
+}
+
+// assignAll stores the values of a table, in the order of their ids.
+func assignAll(c *sig.Call, d *param.Dict, table *lua.LTable) error {
+	values := map[int]lua.LValue{}
+	for key, value := table.Next(lua.LNil); key != lua.LNil; key, value = table.Next(key) {
+		id, err := idOf(d, key)
+		if err != nil {
+			return err
+		}
+		if values[id] != nil {
+			return fmt.Errorf("id %d is given both by number and by name", id)
+		}
+		values[id] = value
+	}
+	for _, id := range slices.Sorted(maps.Keys(values)) {
+		if err := store(c, d, id, values[id]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// dictOf returns a dictionary as it is, or makes one of text or a table.
+func dictOf(c *sig.Call, v lua.LValue, layerType string) (*param.Dict, error) {
+	switch v := v.(type) {
+	case lua.LString:
+		return param.ParseDict(c.Env, string(v), layerType)
+	case *lua.LTable:
+		d := param.NewDict(layerType)
+		return d, assignAll(c, d, v)
+	}
+	if d, ok := luat.Unwrap[*param.Dict](v); ok {
+		return d, nil
+	}
+	return nil, fmt.Errorf("params: a param.Dict, a table or text is expected, not a %s value", c.State.Type(v))
+}

@@ -1,0 +1,158 @@
+// Package param is the Lua module param, which reads, checks, edits and writes
+// the models of ncnn.
+//
+// # Lists
+//
+// net.layers, and a layer's inputs, outputs and weights, are real Lua tables,
+// so that table.concat and table.remove work on them. Each is made when it is
+// first asked for, and is the truth from then on: every method reads the tables
+// into the Go net before it starts, and an edit writes them back when it is done.
+package param
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"sync"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/wicklua/wick/bindings/luat"
+	"github.com/wicklua/wick/bindings/sig"
+	"github.com/wicklua/wick/core/elem"
+	"github.com/wicklua/wick/core/param"
+	"github.com/wicklua/wick/vm"
+	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/hostio"
+)
+
+// Module returns the module param, for vm.Options. It needs torch.
+func Module() vm.Module { return module() }
+
+var module = sync.OnceValue(func() vm.Module {
+	return sig.Module{
+		Name:     "param",
+		Requires: []string{"torch"},
+		Funcs: []sig.Func{
+			builtin("parse", "text:string [layerType:string]",
+				"Returns the dictionary in text such as '0=100 1=1.25'. The type of layer gives its ids names.", parse),
+			{Name: "decode", Doc: "Reads a binary dictionary from a string, and also returns the position after it, or from an open file. The type of layer says which values are floats.",
+				Forms: []sig.Form{
+					{Params: "bytes:string [position:index] [layerType:string]", Body: decodeBytes},
+					{Params: "file:any [layerType:string]", Body: decodeFile},
+				}},
+			builtin("load", "graph:string [weights:string]",
+				"Reads a model from its graph, in text or binary of any generation, and optionally its weight file.", load),
+			builtin("loadString", "graph:string [weights:string]", "Is param.load for the contents of the files.", loadString),
+		},
+		Classes: []sig.Class{dictClass(), layerClass(), netClass()},
+	}.Build()
+})
+
+// builtin declares a function with one form.
+func builtin(name, params, doc string, body func(*sig.Call) error) sig.Func {
+	return sig.Func{Name: name, Doc: doc, Forms: []sig.Form{{Params: params, Body: body}}}
+}
+
+// withSelf gives a body the Go object of its first parameter.
+func withSelf[O elem.Object](body func(*sig.Call, O) error) func(*sig.Call) error {
+	return func(c *sig.Call) error {
+		if self, ok := luat.Unwrap[O](c.Value(0)); ok {
+			return body(c, self)
+		}
+		return fmt.Errorf("a table cannot stand for a %s", c.TypeName(c.Value(0)))
+	}
+}
+
+func load(c *sig.Call) error {
+	return loadWith(c, func(path string, read func(io.Reader) error) error {
+		file, err := hostio.Open(c.Host, path, os.O_RDONLY)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		if err := read(file); err != nil {
+			return fmt.Errorf("%s: %w", path, err)
+		}
+		return nil
+	})
+}
+
+func loadString(c *sig.Call) error {
+	return loadWith(c, func(contents string, read func(io.Reader) error) error { return read(strings.NewReader(contents)) })
+}
+
+// loadWith reads the graph and the weights from what open makes of the two parameters.
+func loadWith(c *sig.Call, open func(string, func(io.Reader) error) error) error {
+	var net *param.Net
+	err := open(c.String(0), func(r io.Reader) (err error) {
+		net, err = param.ReadGraph(c.Env, r)
+		return err
+	})
+	if err == nil && c.Has(1) {
+		err = open(c.String(1), func(r io.Reader) error { return net.ReadWeights(c.Env, r) })
+	}
+	return c.ReturnObject(newNetView(net), err)
+}
+
+// elements returns the values of a list, which must have no holes or other keys.
+func elements(list *lua.LTable, what string) ([]lua.LValue, error) {
+	count := 0
+	list.ForEach(func(_, _ lua.LValue) { count++ })
+	values := make([]lua.LValue, count)
+	for i := range values {
+		if values[i] = list.RawGetInt(i + 1); values[i] == lua.LNil {
+			return nil, fmt.Errorf("%s must be a list, with no holes and no other keys", what)
+		}
+	}
+	return values, nil
+}
+
+// oneOrMany returns the elements of a list, nothing for nil, or any other value alone.
+func oneOrMany(v lua.LValue, what string) ([]lua.LValue, error) {
+	if list, ok := v.(*lua.LTable); ok {
+		return elements(list, what)
+	}
+	if v == lua.LNil {
+		return nil, nil
+	}
+	return []lua.LValue{v}, nil
+}
+
+// refill makes list hold the items and no more. A nil list is made.
+func refill[E any](L *lua.LState, list *lua.LTable, items []E, convert func(E) lua.LValue) *lua.LTable {
+	if list == nil {
+		list = L.CreateTable(len(items), 0)
+	}
+	for i := list.Len(); i > len(items); i-- {
+		list.RawSetInt(i, lua.LNil)
+	}
+	for i, item := range items {
+		list.RawSetInt(i+1, convert(item))
+	}
+	return list
+}
+
+func luaString(s string) lua.LValue { return lua.LString(s) }
+
+// nameOf reads the name of a type, layer or blob. Converters often use numerals.
+func nameOf(c *sig.Call, v lua.LValue, what string) (string, error) {
+	switch v := v.(type) {
+	case lua.LString:
+		return string(v), nil
+	case lua.LNumber:
+		return host.FormatNumber(float64(v)), nil
+	}
+	return "", fmt.Errorf("%s: a name is expected, not a %s value", what, c.State.Type(v))
+}
+
+// namesOf reads a name or a list of names.
+func namesOf(c *sig.Call, v lua.LValue, what string) ([]string, error) {
+	values, err := oneOrMany(v, what)
+	names := make([]string, len(values))
+	for i := 0; err == nil && i < len(values); i++ {
+		names[i], err = nameOf(c, values[i], what)
+	}
+	return names, err
+}

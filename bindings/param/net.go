@@ -1,0 +1,163 @@
+package param
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/wicklua/wick/bindings/sig"
+	"github.com/wicklua/wick/core/elem"
+	"github.com/wicklua/wick/core/param"
+	"github.com/wicklua/wick/core/work"
+	"github.com/wicklua/wick/vm/host"
+)
+
+func netClass() sig.Class {
+	return sig.Class{
+		Name: "param.Net",
+		Doc:  "Makes an ncnn model with no layers. The field layers lists them.",
+		New: []sig.Form{{Body: func(c *sig.Call) error {
+			return c.ReturnObject(newNetView(new(param.Net)), nil)
+		}}},
+		Methods: slices.Concat(queryMethods(), outputMethods(), editMethods()),
+		Get: func(c *sig.Call, self elem.Object, key lua.LValue) (lua.LValue, error) {
+			n := self.(*netView)
+			if key != lua.LString("layers") {
+				return nil, nil
+			}
+			if n.layers == nil {
+				n.layers = n.showAll(c, nil, n.net.Layers)
+			}
+			return n.layers, nil
+		},
+		Set: func(c *sig.Call, self elem.Object, key, value lua.LValue) error {
+			list, ok := value.(*lua.LTable)
+			if key != lua.LString("layers") || !ok {
+				return fmt.Errorf("only net.layers can be set, and only to a list, not %q to a %s value", lua.LVAsString(key), c.State.Type(value))
+			}
+			return self.(*netView).pullLayers(c, list)
+		},
+	}
+}
+
+// netMethod declares a method whose body finds the net up to date.
+func netMethod(name, params, doc string, body func(*sig.Call, *netView) error) sig.Func {
+	return builtin(name, params, doc, withSelf(func(c *sig.Call, n *netView) error {
+		if err := n.pull(c); err != nil {
+			return err
+		}
+		return body(c, n)
+	}))
+}
+
+func queryMethods() []sig.Func {
+	blobs := func(name, doc string, list func(*param.Net) []string) sig.Func {
+		return netMethod(name, "net:param.Net", doc, func(c *sig.Call, n *netView) error {
+			return c.Return(refill(c.L, nil, list(n.net), luaString))
+		})
+	}
+	return []sig.Func{
+		blobs("inputs", "Lists the blobs of the Input layers.", (*param.Net).Inputs),
+		blobs("outputs", "Lists the blobs that no layer reads.", (*param.Net).Outputs),
+		blobs("blobs", "Lists every blob, in the order of first appearance.", (*param.Net).Blobs),
+		netMethod("layer", "net:param.Net name:string", "Returns the layer with a name, or nil.", func(c *sig.Call, n *netView) error {
+			return c.Return(n.show(c, n.net.Layer(c.String(1))))
+		}),
+		netMethod("find", "net:param.Net test:string|function", "Lists the layers of a type or name, or those for which a function returns true.", find),
+		netMethod("producer", "net:param.Net blob:string", "Returns the layer that writes a blob, or nil.", func(c *sig.Call, n *netView) error {
+			return c.Return(n.show(c, n.net.Producer(c.String(1))))
+		}),
+		netMethod("consumers", "net:param.Net blob:string", "Lists the layers that read a blob.", func(c *sig.Call, n *netView) error {
+			return c.Return(n.showAll(c, nil, n.net.Consumers(c.String(1))))
+		}),
+		netMethod("check", "net:param.Net", "Lists every problem, each with its severity, message, line and layer.", check),
+		netMethod("clone", "net:param.Net", "Returns a copy, weights and all.", func(c *sig.Call, n *netView) error {
+			net, err := n.net.Clone(c.Env)
+			return c.ReturnObject(newNetView(net), err)
+		}),
+	}
+}
+
+func find(c *sig.Call, n *netView) error {
+	test := c.Value(1)
+	var found []*param.Layer
+	for _, l := range slices.Clone(n.net.Layers) { // The function may edit the net.
+		matches := test == lua.LString(l.Type()) || test == lua.LString(l.Name)
+		if test.Type() == lua.LTFunction {
+			c.L.Push(test)
+			c.L.Push(n.show(c, l))
+			c.L.Call(1, 1)
+			matches = lua.LVAsBool(c.L.Get(-1))
+			c.L.Pop(1)
+		}
+		if matches {
+			found = append(found, l)
+		}
+	}
+	return c.Return(n.showAll(c, nil, found))
+}
+
+func check(c *sig.Call, n *netView) error {
+	problems, err := n.net.Check(c.Env)
+	if err != nil {
+		return err
+	}
+	behaviour := c.L.CreateTable(0, 1)
+	behaviour.RawSetString("__tostring", c.L.NewFunction(describeProblem))
+	return c.Return(refill(c.L, nil, problems, func(p param.Problem) lua.LValue {
+		fields := c.L.CreateTable(0, 4)
+		fields.RawSetString("severity", lua.LString(p.Severity))
+		fields.RawSetString("message", lua.LString(p.Message))
+		if p.Line > 0 {
+			fields.RawSetString("line", lua.LNumber(p.Line))
+		}
+		if p.Layer != "" {
+			fields.RawSetString("layer", lua.LString(p.Layer))
+		}
+		fields.Metatable = behaviour
+		return fields
+	}))
+}
+
+func describeProblem(L *lua.LState) int {
+	field := L.CheckTable(1).RawGetString
+	L.Push(lua.LString(param.Problem{
+		Severity: param.Severity(lua.LVAsString(field("severity"))),
+		Line:     int(lua.LVAsNumber(field("line"))),
+		Layer:    lua.LVAsString(field("layer")),
+		Message:  lua.LVAsString(field("message")),
+	}.String()))
+	return 1
+}
+
+func outputMethods() []sig.Func {
+	encoded := func(name, doc string, write func(*param.Net, *work.Env, io.Writer) error) sig.Func {
+		return netMethod(name, "net:param.Net", doc, func(c *sig.Call, n *netView) error {
+			var b strings.Builder
+			if err := write(n.net, c.Env, &b); err != nil {
+				return err
+			}
+			return c.ReturnString(b.String())
+		})
+	}
+	return []sig.Func{
+		netMethod("save", "*net:param.Net graph:string [weights:string]",
+			"Writes the graph, in binary if its name ends in .param.bin, and optionally the weights.", func(c *sig.Call, n *netView) error {
+				if err := c.Host.Permit(host.Files); err != nil {
+					return err
+				}
+				return n.net.Save(c.Env, c.String(1), c.String(2))
+			}),
+		encoded("text", "Returns the graph as the text of a .param file.", (*param.Net).WriteText),
+		encoded("binary", "Returns the graph as the bytes of a .param.bin file.", (*param.Net).WriteBinary),
+		netMethod("dot", "net:param.Net", "Returns a drawing of the graph, in the language of Graphviz.", func(c *sig.Call, n *netView) error {
+			return c.ReturnString(n.net.Dot())
+		}),
+		netMethod("__tostring__", "net:param.Net", "Returns a summary, and a table of the layers.", func(c *sig.Call, n *netView) error {
+			return c.ReturnString(n.net.String())
+		}),
+	}
+}
