@@ -51,7 +51,7 @@ func (r *rewriter) breakable(s ast.Stmt, body []ast.Stmt) ast.Stmt {
 // condition hides a constant that is tested. gopher-lua compiles that to a bare
 // jump, and goes astray when it threads a backward jump through one:
 //
-//	for _ in pairs(t) do if false then f() end end  -- jumps out of the loop
+//	for _ in pairs(t) do if false then local x end ... end  -- can land anywhere
 func (r *rewriter) condition(e ast.Expr) ast.Expr {
 	if value, ok := scalar(e); ok {
 		return r.constant(value, e)

@@ -139,7 +139,9 @@ func (r *Runtime) Resume(L *lua.LState, c *Coroutine, nargs int) *Failure {
 		r.fibers.end(c.fiber)
 	}
 	if f := c.failure; f != nil { // Its frames stay, for debug.traceback.
-		f.within, f.raisedOn = append(f.within, c.top.Trace(0)...), nil
+		if f.raisedOn = nil; len(f.within) < traceHead+traceTail {
+			f.within = append(f.within, c.top.Trace(0)...)
+		}
 		if r.Interrupted() != nil {
 			Rethrow(L, f)
 		}
