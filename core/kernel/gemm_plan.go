@@ -135,10 +135,13 @@ func (g *product) copyCost(v *view) float64 {
 	switch {
 	case v.colStride == 1:
 		return perCopy + 2*elements/lanes
-	case v.rowStride == 1 && min(v.rows, v.cols) >= 8:
+	case v.rowStride != 1 || min(v.rows, v.cols) < 8:
+		return perCopy + 1.5*elements
+	case v.cached():
 		return perCopy + 6*elements/lanes
 	}
-	return perCopy + 1.5*elements
+	// A transposition hops between rows, which defeats the prefetcher.
+	return perCopy + elements*min(32/lanes, 2)
 }
 
 // chooseBlocks cuts the product so that every copy fits its scratch space.
