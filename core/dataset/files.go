@@ -123,6 +123,9 @@ func (formats Formats) list(source Source) ([]part, error) {
 		if err != nil {
 			return nil, err
 		}
+		if info.IsDir() {
+			return nil, fmt.Errorf("%s: a folder among the part files: a pattern such as */*.parquet reaches into those", path)
+		}
 		if !info.Mode().IsRegular() {
 			return nil, fmt.Errorf("%s: not a regular file", path)
 		}

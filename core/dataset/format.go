@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"compress/gzip"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -44,10 +45,14 @@ type File struct {
 // Stream returns the contents from their start, decompressed.
 func (f File) Stream() (io.Reader, error) {
 	raw := io.NewSectionReader(f, 0, f.Size)
-	if f.Gzip {
-		return gzip.NewReader(raw)
+	if !f.Gzip {
+		return raw, nil
 	}
-	return raw, nil
+	unzipped, err := gzip.NewReader(raw)
+	if errors.Is(err, io.EOF) { // which a reader would take for an empty text
+		err = io.ErrUnexpectedEOF
+	}
+	return unzipped, err
 }
 
 // ReadOptions says how a file becomes fields. The zero value reads all of it,

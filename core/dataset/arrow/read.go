@@ -123,7 +123,7 @@ func read(env *work.Env, file dataset.File, options dataset.ReadOptions, emit fu
 			batch, err = source.Read()
 			return err
 		})
-		if errors.Is(err, io.EOF) {
+		if err == io.EOF { //nolint:errorlint // one that is wrapped comes from a corrupt buffer, and is not the end
 			return nil
 		}
 		for from := 0; err == nil && from < int(batch.NumRows()); {

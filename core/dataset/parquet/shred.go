@@ -26,6 +26,8 @@ type shredder struct {
 	lineage []*nested.Node // from a top-level column down to the leaf
 	deepest levels
 	meta    format.ColumnMetaData
+	plain   []byte // the leaf's elements, if they are stored as they are
+	width   int
 
 	repetitions, definitions []uint8
 	values                   []byte
@@ -33,10 +35,14 @@ type shredder struct {
 }
 
 func (w *writer) shred(lineage []*nested.Node, path []string) format.ColumnMetaData {
+	column := lineage[len(lineage)-1].Values
 	s := shredder{writer: w, lineage: lineage, meta: format.ColumnMetaData{
-		Type: physicalTypes[lineage[len(lineage)-1].Values.Type()], PathInSchema: path, DataPageOffset: w.offset,
+		Type: physicalTypes[column.Type()], PathInSchema: path, DataPageOffset: w.offset,
 		Encoding: []format.Encoding{format.Plain, format.RLE}, Codec: format.Zstd,
 	}}
+	if s.meta.Type != format.Int32 || column.Type() == dataset.Int {
+		s.plain, s.width = column.Bytes(), column.Type().Size()
+	}
 	for _, n := range lineage {
 		if n.Valid != nil {
 			s.deepest.present++
@@ -64,12 +70,21 @@ func (s *shredder) item(depth, i int, repetition uint8, reached levels) {
 	switch {
 	case n.Null(i):
 	case n.Kind == nested.Leaf:
-		s.value(&n.Values, i)
+		s.addValues(i, i+1)
 	case n.Kind == nested.Struct:
 		s.item(depth+1, i, repetition, reached)
 		return
 	case n.Start(i) < n.Start(i+1):
 		inner := reached.inList()
+		if item := n.Item(); item.Kind == nested.Leaf && item.Valid == nil { // the usual list, at one go
+			from, to, first := n.Start(i), n.Start(i+1), len(s.repetitions)
+			for range to - from {
+				s.repetitions, s.definitions = append(s.repetitions, inner.repetition), append(s.definitions, inner.present)
+			}
+			s.repetitions[first] = repetition
+			s.addValues(from, to)
+			return
+		}
 		for j, end := n.Start(i), n.Start(i+1); j < end; j, repetition = j+1, inner.repetition {
 			s.item(depth+1, j, repetition, inner)
 		}
@@ -78,17 +93,20 @@ func (s *shredder) item(depth, i int, repetition uint8, reached levels) {
 	s.repetitions, s.definitions = append(s.repetitions, repetition), append(s.definitions, reached.present)
 }
 
-// value appends element i in the plain encoding, but for booleans, which flush packs.
-func (s *shredder) value(column *dataset.Column, i int) {
-	switch typ := column.Type(); typ {
-	case dataset.String:
-		text := column.Strings().At(i)
-		s.values = append(binary.LittleEndian.AppendUint32(s.values, uint32(len(text))), text...)
-	case dataset.Byte, dataset.Char, dataset.Short:
-		s.values = binary.LittleEndian.AppendUint32(s.values, uint32(column.At(i).Int()))
-	default:
-		size := typ.Size()
-		s.values = append(s.values, column.Bytes()[i*size:][:size]...)
+// addValues appends elements in the plain encoding, but for booleans, which flush packs.
+func (s *shredder) addValues(from, to int) {
+	if s.plain != nil {
+		s.values = append(s.values, s.plain[from*s.width:to*s.width]...)
+		return
+	}
+	column := &s.lineage[len(s.lineage)-1].Values
+	for i := from; i < to; i++ {
+		if s.meta.Type == format.Int32 {
+			s.values = binary.LittleEndian.AppendUint32(s.values, uint32(column.At(i).Int()))
+		} else {
+			text := column.Strings().At(i)
+			s.values = append(binary.LittleEndian.AppendUint32(s.values, uint32(len(text))), text...)
+		}
 	}
 }
 
