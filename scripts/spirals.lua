@@ -54,6 +54,7 @@ local testPoints, testArms = spirals(1000)
 local confusion = optim.ConfusionMatrix(CLASSES)
 model:evaluate()
 confusion:batchAdd(model:forward(testPoints), testArms)
+confusion:updateValids()
 print(confusion)
 print(('accuracy: %.1f%%'):format(100 * confusion.totalValid))
 if options.save ~= '' then torch.save(options.save, model:clearState()) end
