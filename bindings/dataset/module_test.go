@@ -2,6 +2,7 @@ package dataset_test
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"path/filepath"
 	"testing"
@@ -15,7 +16,7 @@ import (
 func TestCloseEndsAbandonedScans(t *testing.T) {
 	defer goleak.VerifyNone(t)
 	m := newVM(t, vm.Options{})
-	m.Set("path", filepath.Join(t.TempDir(), "ids.parquet"))
+	eval(t, m, fmt.Sprintf("path = [[%s]]", filepath.Join(t.TempDir(), "ids.parquet")))
 	eval(t, m, `
 		dataset.new{{'id', torch.range(1, 100)}}:save(path)
 		unstarted, started = dataset.scan(path, 1), dataset.scan(path, 1)
@@ -26,7 +27,7 @@ func TestCloseEndsAbandonedScans(t *testing.T) {
 
 func TestFilesCanBeDenied(t *testing.T) {
 	m := newVM(t, vm.Options{Deny: host.Files})
-	m.Set("path", filepath.Join(t.TempDir(), "a.csv"))
+	eval(t, m, fmt.Sprintf("path = [[%s]]", filepath.Join(t.TempDir(), "a.csv")))
 	for _, call := range []string{"dataset.load(path)", "dataset.scan(path, 1)", "dataset.new():save(path)", "require('tds').Utf8Buffer.fromLines(path)"} {
 		if _, err := m.Eval(t.Context(), call); !errors.Is(err, fs.ErrPermission) {
 			t.Errorf("%s: error %v", call, err)

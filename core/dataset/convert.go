@@ -31,10 +31,10 @@ func (e *ConvertError) Error() string {
 // If present is not nil, it has a byte for each item, and those with a 0 become
 // zeros whatever they hold.
 func (c Column) Convert(env *work.Env, to Type, present []byte) (Column, error) {
-	switch {
-	case to == c.typ:
+	switch to {
+	case c.typ:
 		return c, nil
-	case to == String:
+	case String:
 		return c.print(env, present)
 	}
 	if err := env.Allow(c.items, c.width*to.Size()); err != nil {

@@ -19,7 +19,8 @@ end
 
 check.case('an inconsistent dataset names the field and both counts', function()
    check.fails(function() return dataset.new{{'a', {1, 2, 3}}, {'b', {1, 2}}} end, '"b" has 2 items', '"a" has 3')
-   check.fails(function() return dataset.new{{'x:lengths', {2, 2}}, {'x:values', {1}}} end, '"x:values" has 1', 'adds up to 4')
+   check.fails(function() return dataset.new{{'x:lengths', {2, 2}}, {'x:values', {1}}} end,
+      '"x:values" has 1', 'adds up to 4')
    check.fails(function() return dataset.new{{'x:lengths', {3, -1}}, {'x:values', {1, 2}}} end, 'negative')
    check.fails(function() return dataset.new{id = torch.ones(2)} end, 'list of {name, column} pairs')
    check.fails(function() return sample():column('token') end, 'no field "token"', 'tokens:values')
@@ -27,7 +28,9 @@ end)
 
 check.case('the tree of fields and domains', function()
    local fields, domains = dataset.tree{'id', 'x:lengths', 'x:values'}
-   check.equal(fields, {{name = 'id', domain = 1}, {name = 'x:lengths', domain = 1, opens = 2}, {name = 'x:values', domain = 2}})
+   check.equal(fields, {
+      {name = 'id', domain = 1}, {name = 'x:lengths', domain = 1, opens = 2}, {name = 'x:values', domain = 2},
+   })
    check.equal(domains, {{fields = {'id', 'x:lengths'}}, {fields = {'x:values'}, lengths = 'x:lengths', parent = 1}})
    check.equal(sample():offsets(), {{0, 0}, {1, 2}, {2, 2}, {3, 5}, {4, 6}, {5, 10}})
 end)

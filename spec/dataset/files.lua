@@ -15,7 +15,8 @@ end
 
 check.case('records to and from tables', function()
    local ds = dataset.fromRecords(records)
-   check.equal(ds:select{'scores', 'user:ok'}:fields(), {'scores:lengths', 'scores:values:keys', 'scores:values:values', 'user:ok'})
+   check.equal(ds:select{'scores', 'user:ok'}:fields(),
+      {'scores:lengths', 'scores:values:keys', 'scores:values:values', 'user:ok'})
    check.equal({ds:toRecords(), ds:record(2)}, {records, records[2]})
    for i, record in ipairs(ds) do check.equal(record, records[i]) end
    check.equal(#ds:append(dataset.fromRecords({records[2]}, {like = ds})), 3)

@@ -20,7 +20,8 @@ check.case('a view and its source change apart', function()
    local view = b:sub(1, -2)
    view:append('x'):append{'y'}
    b[1] = 'longer'
-   check.equal({view:totable(), b:totable(), b:narrow(2, 2):totable()}, {{'a', 'b', 'x', 'y'}, {'longer', 'b', 'c'}, {'b', 'c'}})
+   check.equal({view:totable(), b:totable(), b:narrow(2, 2):totable()},
+      {{'a', 'b', 'x', 'y'}, {'longer', 'b', 'c'}, {'b', 'c'}})
    check.fails(function() return b:narrow(3, 2) end, 'out of range')
    check.fails(function() b[5] = 'z' end, 'out of range')
 end)

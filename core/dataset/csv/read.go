@@ -192,7 +192,8 @@ type column struct {
 }
 
 func (c *column) add(r *reader, in cell) (err error) {
-	text, present := bytes.TrimSpace(in.text), true
+	var present bool
+	text := bytes.TrimSpace(in.text)
 	if c.typ == dataset.String {
 		if in.quoted || !r.padded {
 			text = in.text

@@ -232,7 +232,7 @@ func (c *cursor) decode(entries int, repetitions, definitions []byte, encoding f
 		}
 	}
 	p.entries, p.at, p.taken, c.unread = entries, 0, 0, c.unread-int64(entries)
-	p.indexed = present > 0 && (encoding == format.RLEDictionary || encoding == format.PlainDictionary)
+	p.indexed = present > 0 && (encoding == format.RLEDictionary || encoding == format.PlainDictionary) //nolint:staticcheck // old files have it
 	switch {
 	case present == 0:
 		return p.values.decode(c.env, &c.typ, format.Plain, nil, 0)
