@@ -177,7 +177,8 @@ func (c *command) runScript(ctx context.Context, m *vm.VM) error {
 	}
 	switch {
 	case c.tool:
-		return runSource(ctx, m, "="+path, "require('"+path+"')(...)", args...)
+		// A tool must not run Lua files that happen to lie in the current folder.
+		return runSource(ctx, m, "="+path, "package.path = '' require('"+path+"')(...)", args...)
 	case path == "-":
 		source, err := io.ReadAll(os.Stdin)
 		if err != nil {

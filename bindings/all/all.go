@@ -24,13 +24,14 @@ import (
 	"github.com/wicklua/wick/vm"
 )
 
-// Modules returns every module, for vm.Options.
+// Modules returns every module, for vm.Options. A dataset.lua or a param.lua on
+// package.path comes before the module of that name, which Torch7 did not have.
 func Modules() []vm.Module {
 	return []vm.Module{
 		torch.Module(),
 		tds.Module(),
-		dataset.Module(),
-		param.Module(),
+		newcomer(dataset.Module()),
+		newcomer(param.Module()),
 		threads.Module(),
 		nn.Module(),
 		optim.Module(),

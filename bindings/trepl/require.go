@@ -55,14 +55,25 @@ func locate(L *lua.LState, name string) string {
 			return ""
 		}
 	}
-	file := complete(name)
-	if file == "" {
-		return ""
+	if file := complete(name); file != "" && !isModule(L, library, lua.LString(name)) {
+		return file
 	}
-	if module, _ := companion.Call(L, L.GetField(library, "searchpath"), lua.LString(name), L.GetField(library, "path")); module != lua.LNil {
-		return ""
+	return ""
+}
+
+// isModule reports whether one of package's searchers knows a name.
+func isModule(L *lua.LState, library lua.LValue, name lua.LString) bool {
+	// This answers for most names, without compiling the file as a searcher would.
+	if file, _ := companion.Call(L, L.GetField(library, "searchpath"), name, L.GetField(library, "path")); file != lua.LNil {
+		return true
 	}
-	return file
+	searchers, ok := L.GetField(library, "loaders").(*lua.LTable)
+	for i := 1; ok && i <= searchers.Len(); i++ {
+		if loader, _ := companion.Call(L, searchers.RawGetInt(i), name); loader.Type() == lua.LTFunction {
+			return true
+		}
+	}
+	return false
 }
 
 // complete returns the file that a path stands for, which may lack its

@@ -40,7 +40,7 @@ end)
 check.case('another name is a module first, and then a path', function()
    local twin = write('twin.lua', 'return "by path"')
    check.equal(require(twin), 'by path')
-   package.preload[twin] = function() return 'as a module' end
+   table.insert(package.loaders, function(name) return name == twin and function() return 'as a module' end end)
    check.equal(require(twin), 'as a module')
    check.equal(require 'check' == check, true)
    check.fails(function() require 'no.such.module' end, "module 'no.such.module' not found")

@@ -1,0 +1,46 @@
+package all
+
+import (
+	"fmt"
+	"os"
+	"regexp"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/wicklua/wick/bindings/internal/companion"
+	"github.com/wicklua/wick/vm"
+	"github.com/wicklua/wick/vm/host"
+)
+
+// newcomer makes a module that Torch7 did not have give way to a file of its
+// name on package.path, since many old programs have a dataset.lua of their own.
+func newcomer(module vm.Module) vm.Module {
+	builtIn := module.Open
+	module.Open = func(L *lua.LState) int {
+		file := namesake(L, module.Name)
+		if file == "" {
+			return builtIn(L)
+		}
+		chunk, problem := companion.Call(L, L.GetGlobal("loadfile"), lua.LString(file))
+		if chunk == lua.LNil {
+			host.Raise(L, fmt.Errorf("error loading module '%s' from file '%s':\n\t%s", module.Name, file, problem))
+		}
+		return companion.Forward(L, chunk, lua.LString(module.Name))
+	}
+	return module
+}
+
+// namesake returns the file that package.path has for a module, or "". One
+// that requires that very name is a script that uses the module, and does not count.
+func namesake(L *lua.LState, name string) string {
+	if host.Of(L).Permit(host.Files) != nil {
+		return ""
+	}
+	search, path := companion.Member(L, "package", "searchpath"), companion.Member(L, "package", "path")
+	file, _ := companion.Call(L, search, lua.LString(name), path)
+	source, err := os.ReadFile(lua.LVAsString(file))
+	if err != nil || regexp.MustCompile(`(?m)^(?:-?[^-\n])*\brequire[\s(,]*["']`+name+`["']`).Match(source) {
+		return ""
+	}
+	return file.String()
+}
