@@ -35,6 +35,7 @@ var cases = []struct {
 	{`{"a": 18446744073709551615}`, options{}, "an integer in row 1 that a Double would round"},
 	{`{"a": [9007199254740993, 2.0]}`, types("a", dataset.Long), "[9007199254740993 2]"},
 	{`{"a": [1], "a:b": 2}`, options{}, `puts a column inside a list`},
+	{`{"p": {"a": 1}}`, types("p:b", dataset.Int), `the option types names ["p:b"]`},
 	{`{"a": 1, "a": 2}`, options{}, `line 1: field "a" appears twice`},
 	{`{"a": 1}` + "\n" + `{"é": 01}`, options{}, `line 2: column 8: expected ',' or '}'`},
 	{`{"a": [1,]}`, options{}, `expected a value`},

@@ -115,6 +115,24 @@ func (f *Flattener) learn(names []string) (err error) {
 			depths[field.Opens] = depths[field.Domain] + 1
 		}
 	}
+	return f.checkTypes(names)
+}
+
+// checkTypes refuses a type that was asked for no field, unless that may have
+// been left out on purpose.
+func (f *Flattener) checkTypes(names []string) error {
+	if len(f.options.Fields) > 0 || len(names) == 0 {
+		return nil
+	}
+	unused := maps.Clone(f.options.Types)
+	for _, name := range names {
+		for more := true; more; name, more = strings.CutSuffix(name, ":values") {
+			delete(unused, name)
+		}
+	}
+	if len(unused) > 0 {
+		return fmt.Errorf("the option types names %q, but the fields are %s", slices.Sorted(maps.Keys(unused)), f.schema)
+	}
 	return nil
 }
 
