@@ -71,8 +71,10 @@ func insertAfter(c *sig.Call, n *netView) error {
 	// Where a layer and a blob share a name, the layer usually writes the blob.
 	if !isName || n.net.Producer(blob) == nil {
 		writer, err := n.existing(c, c.Value(1))
-		if err != nil {
+		if err != nil && isName {
 			return fmt.Errorf("no layer or blob is called %q", blob)
+		} else if err != nil {
+			return err
 		}
 		if blob, err = only(writer, writer.Outputs, "outputs"); err != nil {
 			return err

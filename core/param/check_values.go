@@ -83,7 +83,7 @@ func (c *checker) sizes(l *Layer) {
 	if parts := p.Get(0).Len(); l.typeName == "Slice" && parts > 0 && parts < outputs {
 		c.fail(l, "%s has %s for %s", describeID(l.class, 0), counted(parts, "size"), counted(outputs, "output"))
 	}
-	slots := l.class.Slots(p.integer)
+	slots := l.declaredSlots()
 	for _, slot := range slots {
 		if slot.Count <= 0 {
 			c.fail(l, "its parameters give its %s tensor %d elements", slot.Name, slot.Count)

@@ -111,25 +111,6 @@ func (d *draft) fresh(wish string) string {
 	return name
 }
 
-// redirect makes the readers of one blob read another.
-func (d *draft) redirect(from, to string) {
-	for _, l := range d.Layers {
-		substitute(l.Inputs, from, to)
-	}
-}
-
-func substitute(blobs []string, from, to string) {
-	for i, blob := range blobs {
-		if blob == from {
-			blobs[i] = to
-		}
-	}
-}
-
-func (d *draft) drop(l *Layer) {
-	d.Layers = slices.DeleteFunc(d.Layers, func(other *Layer) bool { return other == l })
-}
-
 // keepsShape reports whether each output is sure to have the shape of the first input.
 func (l *Layer) keepsShape() bool {
 	switch l.typeName {

@@ -2,7 +2,6 @@ package param
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -140,14 +139,7 @@ func (n *Net) Remove(layers ...*Layer) error {
 		if err := d.checkPresent(layers...); err != nil {
 			return err
 		}
-		// From the end, so that a tail has no readers left when its turn comes.
-		layers = slices.SortedFunc(slices.Values(layers), func(a, b *Layer) int { return d.before.place[b] - d.before.place[a] })
-		for _, l := range slices.Compact(layers) {
-			if err := d.bypass(l, distinct(l.Inputs)); err != nil {
-				return err
-			}
-		}
-		return nil
+		return d.remove(layers, func(l *Layer) []string { return distinct(l.Inputs) })
 	})
 }
 
@@ -157,126 +149,40 @@ func (n *Net) Bypass(l *Layer, input string) error {
 		if err := cmp.Or(d.checkPresent(l), l.checkReads(input)); err != nil {
 			return err
 		}
-		return d.bypass(l, []string{input})
+		return d.remove([]*Layer{l}, func(*Layer) []string { return []string{input} })
 	})
 }
 
-// bypass drops a layer, and hands its readers the only one of the choices.
-func (d *draft) bypass(l *Layer, choices []string) error {
-	d.drop(l)
-	read := slices.DeleteFunc(slices.Clone(l.Outputs), func(blob string) bool {
-		return len(d.Consumers(blob)) == 0 || d.Producer(blob) != nil
-	})
-	switch {
-	case len(read) == 0:
-		return nil
-	case len(read) > 1:
-		return l.blame(fmt.Errorf("%d of its outputs are read, so nothing can stand in for it", len(read)))
-	case len(choices) == 0:
-		return l.blame(fmt.Errorf("its output %s is read, and it has no input to pass on", quote(read[0])))
-	case len(choices) > 1:
-		return l.blame(fmt.Errorf("say which of its inputs to pass on: %s", listSome(choices, 8)))
-	}
-	d.redirect(read[0], choices[0])
-	d.shared = append(d.shared, choices[0])
-	if !l.keepsShape() || slices.Contains(d.reshaped, read[0]) {
-		d.reshaped = append(d.reshaped, choices[0])
-	}
-	return nil
-}
-
-// Replace puts new layers in the place of old ones.
-//
-// The new layers form a chain wherever they name no blobs of their own: the
-// first reads what the old ones read from outside, and the last writes what
-// they left for others. A single layer with no name takes that of the first old one.
-func (n *Net) Replace(old []*Layer, with ...*Layer) error {
-	if len(old) == 0 || len(with) == 0 {
-		return errors.New("replacing takes at least one old layer and one new")
-	}
-	return n.edit(with, func(d *draft) error {
-		if err := d.checkPresent(old...); err != nil {
-			return err
-		}
-		leaving := map[*Layer]bool{}
-		for _, l := range old {
-			leaving[l] = true
-		}
-		d.addInnerSplits(leaving)
-		place := slices.IndexFunc(d.Layers, func(l *Layer) bool { return leaving[l] })
-		inputs, outputs := d.border(leaving)
-		if len(with) == 1 && with[0].Name == "" {
-			with[0].Name = d.Layers[place].Name
-		}
-		d.Layers = slices.DeleteFunc(d.Layers, func(l *Layer) bool { return leaving[l] })
-		for i, l := range with {
-			if _, most := l.inputRange(); len(l.Inputs) == 0 && most > 0 {
-				l.Inputs = d.merged(inputs, most)
-			}
-			if len(l.Outputs) == 0 && i == len(with)-1 {
-				l.Outputs = outputs
-			}
-			d.admit(l, place+i)
-			inputs = l.Outputs
-		}
-		last := with[len(with)-1]
-		if len(outputs) == len(last.Outputs) {
-			for i, blob := range outputs {
-				if d.Producer(blob) == nil {
-					d.redirect(blob, last.Outputs[i])
-				}
-			}
-		}
-		if slices.ContainsFunc(slices.Concat(old, with), func(l *Layer) bool { return !l.keepsShape() }) {
-			d.reshaped = slices.Concat(outputs, last.Outputs)
-		}
-		return nil
-	})
-}
-
-// addInnerSplits adds to a set of layers the Splits that only join them to each other.
-func (d *draft) addInnerSplits(set map[*Layer]bool) {
-	outside := func(blob string) bool { return d.before.leaves(set, blob) }
-	for _, l := range slices.Backward(d.Layers) {
-		if l.isSplit() && set[d.before.writer(d.before.origin(l.Inputs[0]))] && !slices.ContainsFunc(l.Outputs, outside) {
-			set[l] = true
-		}
-	}
-}
-
-// leaves reports whether a blob is an output of the net, or is read outside a set of layers.
-func (w *wiring) leaves(set map[*Layer]bool, blob string) bool {
-	readers := w.readers[blob]
-	return len(readers) == 0 || slices.ContainsFunc(readers, func(l *Layer) bool { return !set[l] })
-}
-
-// border returns the blobs that enter a set of layers, and those that leave it.
-func (d *draft) border(set map[*Layer]bool) (inputs, outputs []string) {
-	for _, l := range d.Layers {
-		if !set[l] {
+// remove drops layers, and hands the readers of each the only one of its choices.
+func (d *draft) remove(layers []*Layer, choices func(*Layer) []string) error {
+	gone, reshaped := map[*Layer]bool{}, map[string]bool{}
+	isGone := func(l *Layer) bool { return gone[l] }
+	w := newWiring(d.Layers) // whose readers are kept up to date
+	// From the end, so that a tail has no readers left when its turn comes.
+	layers = slices.SortedFunc(slices.Values(layers), func(a, b *Layer) int { return w.place[b] - w.place[a] })
+	for _, l := range slices.Compact(layers) {
+		gone[l] = true
+		read := slices.DeleteFunc(slices.Clone(l.Outputs), func(blob string) bool {
+			w.readers[blob], w.writers[blob] = slices.DeleteFunc(w.readers[blob], isGone), slices.DeleteFunc(w.writers[blob], isGone)
+			return len(w.readers[blob]) == 0 || len(w.writers[blob]) > 0
+		})
+		inputs := choices(l)
+		switch {
+		case len(read) == 0:
 			continue
+		case len(read) > 1:
+			return l.blame(fmt.Errorf("%d of its outputs are read, so nothing can stand in for it", len(read)))
+		case len(inputs) == 0:
+			return l.blame(fmt.Errorf("its output %s is read, and it has no input to pass on", quote(read[0])))
+		case len(inputs) > 1:
+			return l.blame(fmt.Errorf("say which of its inputs to pass on: %s", listSome(inputs, 8)))
 		}
-		for _, blob := range l.Inputs {
-			if !set[d.before.writer(blob)] {
-				inputs = append(inputs, blob)
-			}
-		}
-		for _, blob := range l.Outputs {
-			if d.before.leaves(set, blob) {
-				outputs = append(outputs, blob)
-			}
+		w.redirect(read[0], inputs[0])
+		d.shared = append(d.shared, inputs[0])
+		if !l.keepsShape() || reshaped[read[0]] {
+			d.reshaped, reshaped[inputs[0]] = append(d.reshaped, inputs[0]), true
 		}
 	}
-	return inputs, outputs
-}
-
-// merged returns a copy of blobs. If they are too many, branches of one Split count once.
-func (d *draft) merged(blobs []string, most int) []string {
-	seen := map[string]bool{}
-	return slices.DeleteFunc(slices.Clone(blobs), func(blob string) bool {
-		origin := d.before.origin(blob)
-		repeated := seen[origin]
-		seen[origin] = true
-		return repeated && len(blobs) > most
-	})
+	d.Layers = slices.DeleteFunc(d.Layers, isGone)
+	return nil
 }

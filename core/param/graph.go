@@ -62,7 +62,7 @@ func ParseGraph(env *work.Env, data []byte) (*Net, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !isText(text) {
+	if !bytes.HasPrefix(text, []byte(textMagic)) && !isText(text) {
 		return nil, notAGraph(data)
 	}
 	return parseGraph(env, string(text))
@@ -91,7 +91,7 @@ func readAll(env *work.Env, r io.Reader, limit int) ([]byte, error) {
 
 // isText reports whether the start of data is free of control codes.
 func isText(data []byte) bool {
-	head := bytes.TrimSuffix(data[:min(len(data), 16)], []byte{0})
+	head := bytes.TrimSuffix(data[:min(len(data), 256)], []byte{0})
 	return !bytes.ContainsFunc(head, func(r rune) bool { return r < ' ' && !isBlank(byte(r)) })
 }
 

@@ -79,10 +79,7 @@ func (d *draft) pruneSplits() {
 			w.readers[source] = slices.DeleteFunc(w.readers[source], func(reader *Layer) bool { return reader == l })
 		case len(branches) == 1 && len(w.readers[branches[0]]) > 0 && !slices.Contains(d.kept, branches[0]):
 			dissolved[l] = true
-			for _, reader := range w.readers[branches[0]] {
-				substitute(reader.Inputs, branches[0], source)
-			}
-			w.readers[source] = append(w.readers[source], w.readers[branches[0]]...)
+			w.redirect(branches[0], source)
 		default:
 			l.setBranches(branches)
 		}

@@ -9,17 +9,32 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wicklua/wick/core/param/internal/catalog"
 	"github.com/wicklua/wick/core/work"
 )
 
 // A Slot is a tensor that a layer reads from the weight file.
-type Slot = catalog.Slot
+type Slot struct {
+	// Name says what it is for, such as "weight" or "bias".
+	Name string
+	// Count is the number of elements. A broken layer can ask for none, or fewer.
+	Count int64
+	// Tagged says that it may have any [Encoding] but Raw. Otherwise it is Raw.
+	Tagged bool
+}
+
+// declaredSlots returns no slots for a type that ncnn does not define.
+func (l *Layer) declaredSlots() []Slot {
+	var slots []Slot
+	for _, slot := range l.class.Slots(l.params.integer) {
+		slots = append(slots, Slot(slot))
+	}
+	return slots
+}
 
 // Slots returns the tensors that the layer's type and parameters call for. For
 // a type that ncnn does not define, those are whatever weights the layer has.
 func (l *Layer) Slots() []Slot {
-	slots := l.class.Slots(l.params.integer)
+	slots := l.declaredSlots()
 	if !l.class.Builtin() {
 		for _, w := range l.Weights {
 			slots = append(slots, Slot{Name: "data", Count: int64(w.Len()), Tagged: w.Encoding != Raw})
@@ -120,7 +135,7 @@ func (n *Net) ParseWeights(env *work.Env, data []byte) error {
 		if unknown < 0 && !l.class.Builtin() {
 			unknown, unknownAt = i, at
 		}
-		for _, slot := range l.class.Slots(l.params.integer) {
+		for _, slot := range l.declaredSlots() {
 			s, err := cut(data[at:], slot)
 			astray = astray || unknown >= 0 && s.encoding == Table
 			if err != nil {

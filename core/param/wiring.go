@@ -36,6 +36,22 @@ func (w *wiring) writer(blob string) *Layer {
 	return nil
 }
 
+// redirect makes the readers of one blob read another.
+func (w *wiring) redirect(from, to string) {
+	for _, l := range w.readers[from] {
+		substitute(l.Inputs, from, to)
+	}
+	w.readers[to] = append(w.readers[to], w.readers[from]...)
+}
+
+func substitute(blobs []string, from, to string) {
+	for i, blob := range blobs {
+		if blob == from {
+			blobs[i] = to
+		}
+	}
+}
+
 // sorted returns the layers with each after those that feed it, and otherwise in
 // the order that they have. It also returns the layers at which a loop closes.
 func (w *wiring) sorted() (order, loops []*Layer) {
