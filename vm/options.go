@@ -12,7 +12,6 @@ import (
 	"github.com/wicklua/wick/vm/host"
 	"github.com/wicklua/wick/vm/internal/bridge"
 	"github.com/wicklua/wick/vm/internal/engine"
-	"github.com/wicklua/wick/vm/internal/memory"
 )
 
 // Module is a library that scripts can require. It is a plain value, which any
@@ -68,12 +67,6 @@ type Options struct {
 	// as does one that the process has no room for.
 	MaxAlloc int64
 }
-
-// MemoryLimit returns the bytes that the process may really use: the least that
-// physical memory, its control group and its resource limits allow. Allocations
-// are refused past it. VMs leave the collector's settings alone, so a program
-// that may come near it should pass it to debug.SetMemoryLimit.
-func MemoryLimit() int64 { return memory.Limit() }
 
 // OptionsOf returns options for a VM like the one that L belongs to: the same
 // modules and limits, and the same output, safely shared between the two.

@@ -85,3 +85,12 @@ check.case('a proxy is finalized once', function()
    collectgarbage()
    check.equal(count, 1)
 end)
+
+check.case('keys far apart are not a list', function()
+   local t = {'a', 'b', [500] = 'far', [501] = 'further'}
+   table.insert(t, 1, 'z')
+   check.equal({#t, table.remove(t, 2), table.concat(t), rawlen(t), t[500], t[501]},
+      {3, 'a', 'zb', 2, 'far', 'further'})
+   local holed = {1, 2, 3, 4, nil, 6, 7, 8, 9, 10}
+   check.equal({#holed, #{[10] = 1}, #{nil, nil, 3}}, {10, 0, 3})
+end)

@@ -100,7 +100,7 @@ var events = map[int]string{
 	lua.OP_GETGLOBAL: "__index", lua.OP_GETTABLE: "__index", lua.OP_GETTABLEKS: "__index", lua.OP_SELF: "__index",
 	lua.OP_SETGLOBAL: "__newindex", lua.OP_SETTABLE: "__newindex", lua.OP_SETTABLEKS: "__newindex",
 	lua.OP_ADD: "__add", lua.OP_SUB: "__sub", lua.OP_MUL: "__mul", lua.OP_DIV: "__div", lua.OP_UNM: "__unm",
-	lua.OP_LEN: "__len", lua.OP_EQ: "__eq", lua.OP_LT: "__lt", lua.OP_LE: "__le",
+	lua.OP_EQ: "__eq", lua.OP_LT: "__lt", lua.OP_LE: "__le",
 }
 
 // Callee returns the name by which the instruction at pc calls a function.

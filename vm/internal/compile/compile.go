@@ -50,6 +50,8 @@ type Operators struct {
 	Concat *lua.LFunction
 	// Mod and Pow are "%" and "^".
 	Mod, Pow *lua.LFunction
+	// Length is "#".
+	Length *lua.LFunction
 	// Clear(t, k) is t[k] = nil.
 	Clear *lua.LFunction
 }

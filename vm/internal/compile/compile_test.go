@@ -77,6 +77,8 @@ func TestMends(t *testing.T) {
 		{"breakByGoto", "local f while true do do local v = 1 f = function() return v end break end end local other = 5 return f()", "1"},
 		{"condition", "local n = 0 for _, v in ipairs({1, 2}) do if false then local x end n = n + v end return n", "3"},
 		{"fillIterator", "local t, n = {1, 2}, 0 do local a, b, c = 1, 2, 2 end for k in next, t do n = n + 1 end return n", "2"},
+		{"fillIterator", "local n = 0 for _ in require('_G').ipairs{1, 2} do n = n + 1 end return n", "2"},
+		{"lengthByCall", "local t = {1, 2, 3} t[900] = 1 table.insert(t, 4) return #t, t[4], #{1, nil, nil, 4}", "4 4 4"},
 		{"bound", "local s = 0 for i = '1', '5', '2' do s = s + i end return s", "9"},
 		{"enterExactly", "for x = 0.1, 1 do return x == 0.1 end", "true"},
 		{"enterExactly", "local a, step = 1e-20, -1 for x = a, -1, step do return x == a end", "true"},

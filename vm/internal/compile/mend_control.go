@@ -1,6 +1,7 @@
 package compile
 
 import (
+	"cmp"
 	"math"
 
 	lua "github.com/yuin/gopher-lua"
@@ -59,14 +60,26 @@ func (r *rewriter) condition(e ast.Expr) ast.Expr {
 	return r.expression(e)
 }
 
-// fillIterator passes a list of expressions through a call. gopher-lua fills as
-// many of the three hidden variables as the loop has names, unless a call does it:
+// fillIterator passes a loop's expressions through a call, unless they are one
+// plain call. gopher-lua fills only as many of the three hidden variables as the
+// loop has names, and loses a result that lands in the first of them:
 //
-//	for k in next, t do end  -- starts from whatever was in the register
+//	for k in next, t do end           -- starts from whatever was in the register
+//	for k in require('m').f() do end  -- calls nil
 func (r *rewriter) fillIterator(s *ast.GenericForStmt) {
-	if len(s.Exprs) > 1 || !multiple(s.Exprs[0]) {
+	call, isCall := s.Exprs[0].(*ast.FuncCallExpr)
+	if len(s.Exprs) > 1 || !isCall || !multiple(call) || !isPath(cmp.Or(call.Func, call.Receiver)) {
 		s.Exprs = []ast.Expr{at(&ast.FuncCallExpr{Func: r.constant(identity, s), Args: s.Exprs}, s)}
 	}
+}
+
+// isPath reports whether an expression starts with a variable that is only indexed.
+func isPath(e ast.Expr) bool {
+	if index, ok := e.(*ast.AttrGetExpr); ok {
+		return isPath(index.Object)
+	}
+	_, ok := e.(*ast.IdentExpr)
+	return ok
 }
 
 var identity = &lua.LFunction{IsG: true, GFunction: (*lua.LState).GetTop}

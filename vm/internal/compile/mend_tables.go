@@ -128,6 +128,13 @@ func instantiate(L *lua.LState, value lua.LValue) lua.LValue {
 	return table
 }
 
+// lengthByCall lets the engine measure a table. gopher-lua gives the largest key:
+//
+//	local seen = {}; seen[900000] = true; print(#seen)  -- 900000, for 0
+func (r *rewriter) lengthByCall(e *ast.UnaryLenOpExpr) ast.Expr {
+	return r.call(r.Operators.Length, e, r.expression(e.Expr))
+}
+
 // clearByCall lets the engine shorten an array when its last item goes.
 // gopher-lua keeps the nil, and # counts back over all of them:
 //

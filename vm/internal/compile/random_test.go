@@ -87,15 +87,16 @@ var (
 		"while <e> do <loop><block> if not burn() then break end end", "while true do <loop>if not burn() then break end <block> end",
 		"repeat <loop><block> until not burn() or <e>",
 		"for <new> = <bounds> do <labelled>if not burn() then break end say(<newest>) do <block> end ::<label>:: end",
-		"for <new> in <iterator> do <labelled>do <block> end ::<label>:: end",
+		"for <new> in <iterator> do <labelled>say(<newest>) do <block> end ::<label>:: end",
 		"do ::<fresh>:: <block> if burn() then goto <again> end end",
 		"say((function(<new>, ...) <open><block> return <list> end)(<outside>))",
 		"say((pcall(function() <closed><block> error() end)))",
 		"say(xpcall(function() <closed><block> error('e', 0) end, pass))",
 		"for v in coroutine.wrap(function() <closed><block> pcall(coroutine.yield, <local> or 1) <block> end) do say(v) replay() end",
 	}
-	bounds    = []string{"1, 2", "0.1, 2", "'1', '2'", "2, 1, -1", "number(<e>), 3", "number(<e>), -1, -0.7", "0.3, 1, number(<e>)"}
-	iterators = []string{"ipairs{1, 2}", "next, {1, 2}", "pass(next), {1}, nil, 4"}
+	bounds    = []string{"1, 2", "0.1, 2", "'1', '2'", "2, 1, -1", "number(<e>), 3", "number(<e>), -1, -0.7", "0.3, 1, number(<e>) + 0.01", "#text(<e>), number(<e>) % 4"}
+	iterators = []string{"ipairs{1, 2}", "next, {1, 2}", "pass(next), {1}, nil, 4", "pass(_G).ipairs{<e>}", "pass(pass)(next, {<e>})",
+		"pass(object):pass(next, {1})", "(burn() and pairs or ipairs){<e>}", "('a' .. 'b'):gmatch('.')", "_G[pass('ipairs')]{<e>}"}
 )
 
 func (g *generator) pick(choices ...[]string) string {
@@ -202,7 +203,7 @@ func (g *generator) word(word string) string {
 	case "bounds":
 		return g.expand(g.pick(bounds), &g.names)
 	case "iterator":
-		return g.pick(iterators)
+		return g.expand(g.pick(iterators), &g.names)
 	case "new":
 		return g.declare(g.name())
 	case "newest":

@@ -195,7 +195,7 @@ func (r *rewriter) operands(e ast.Expr) ast.Expr {
 	case *ast.UnaryMinusOpExpr:
 		e.Expr = r.expression(e.Expr)
 	case *ast.UnaryLenOpExpr:
-		e.Expr = r.expression(e.Expr)
+		return r.lengthByCall(e)
 	}
 	return e
 }

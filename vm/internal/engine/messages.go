@@ -52,8 +52,6 @@ func (f Frame) reword(text string) string {
 		return f.blame("index", operand)
 	case text == "attempt to call a non-function object":
 		return f.blame("call", i.A())
-	case text == "__len undefined":
-		return f.blame("get length of", i.B())
 	case text == "__unm undefined":
 		return f.blameArithmetic(i.B())
 	case strings.HasPrefix(text, "cannot perform ") && lua.OP_ADD <= i.Op() && i.Op() <= lua.OP_POW:

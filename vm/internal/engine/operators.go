@@ -2,11 +2,11 @@ package engine
 
 import (
 	"errors"
-	"reflect"
 	"strings"
 
 	lua "github.com/yuin/gopher-lua"
 
+	"github.com/wicklua/wick/vm/internal/array"
 	"github.com/wicklua/wick/vm/internal/bytecode"
 	"github.com/wicklua/wick/vm/internal/compile"
 	"github.com/wicklua/wick/vm/internal/number"
@@ -17,6 +17,7 @@ var operators = &compile.Operators{
 	Concat: Hidden(concat),
 	Mod:    Hidden(operator{"__mod", number.Mod}.call),
 	Pow:    Hidden(operator{"__pow", number.Pow}.call),
+	Length: Hidden(length),
 	Clear:  Hidden(clearEntry),
 }
 
@@ -111,11 +112,23 @@ func joinLong(L *lua.LState, first, last int) lua.LString {
 	return lua.LString(strings.Join(parts, ""))
 }
 
-// arrayField is where a table keeps its array part, whose length is not exported.
-var arrayField, _ = reflect.TypeFor[lua.LTable]().FieldByName("array")
+// length is the operator #.
+func length(L *lua.LState) int {
+	value, n := L.Get(1), 0
+	if s, ok := value.(lua.LString); ok {
+		n = len(s)
+	} else if t, ok := value.(*lua.LTable); ok && (t.Metatable == lua.LNil || L.GetMetaField(t, "__len") == lua.LNil) {
+		n = array.Length(t)
+	} else if L.Push(value); callMetamethod(L, "__len", value) {
+		return 1
+	} else {
+		refuse(L, "get length of", 1)
+	}
+	L.Push(Of(L).Number(float64(n)))
+	return 1
+}
 
-// clearEntry is t[k] = nil. It shortens an array that is used as a stack, and
-// never lengthens one to store the nil.
+// clearEntry is t[k] = nil. It never lengthens an array to store the nil.
 func clearEntry(L *lua.LState) int {
 	object, key := L.Get(1), L.Get(2)
 	t, isTable := object.(*lua.LTable)
@@ -129,11 +142,8 @@ func clearEntry(L *lua.LState) int {
 		if L.GetMetaField(t, "__newindex") != lua.LNil {
 			L.SetTable(t, key, lua.LNil)
 		}
-	// After a gap the array stays: a queue would refill it with nils at each push.
-	case i > 0 && i == reflect.ValueOf(t).Elem().Field(arrayField.Index[0]).Len() && (i == 1 || t.RawGetInt(i-1) != lua.LNil):
-		t.Remove(i)
 	default:
-		t.RawSet(key, lua.LNil)
+		array.Clear(t, i)
 	}
 	return 0
 }

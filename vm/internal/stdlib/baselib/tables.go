@@ -5,6 +5,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"github.com/wicklua/wick/vm/internal/array"
 	"github.com/wicklua/wick/vm/internal/engine"
 	"github.com/wicklua/wick/vm/internal/stdlib/args"
 )
@@ -28,21 +29,13 @@ func iterate(event string, step, start lua.LValue) lua.LGFunction {
 
 func nextIndex(L *lua.LState) int {
 	i := args.Int(L, 2) + 1
-	value := item(args.Table(L, 1), i)
+	value := array.Get(args.Table(L, 1), i)
 	if value.Type() == lua.LTNil {
 		return 0
 	}
 	L.Push(engine.Of(L).Number(float64(i)))
 	L.Push(value)
 	return 2
-}
-
-// item is rawget. RawGetInt alone misses the keys that the array part cannot hold.
-func item(t *lua.LTable, i int) lua.LValue {
-	if i < 1 || i >= lua.MaxArrayIndex {
-		return t.RawGetH(lua.LNumber(i))
-	}
-	return t.RawGetInt(i)
 }
 
 func baseNext(L *lua.LState) int {
@@ -76,12 +69,12 @@ func resumeAfter(L *lua.LState, t *lua.LTable, key lua.LValue) lua.LValue {
 
 func baseUnpack(L *lua.LState) int {
 	t, first := args.Table(L, 1), args.OptInt(L, 2, 1)
-	last := args.OptInt(L, 3, t.Len())
+	last := args.OptInt(L, 3, array.Length(t))
 	if last-first >= maxUnpack {
 		args.Errorf(L, "too many results to unpack")
 	}
 	for i := first; i <= last; i++ {
-		L.Push(item(t, i))
+		L.Push(array.Get(t, i))
 	}
 	return max(last-first+1, 0)
 }
@@ -96,7 +89,7 @@ func baseRawlen(L *lua.LState) int {
 	if s, ok := L.Get(1).(lua.LString); ok {
 		return args.Return(L, lua.LNumber(len(s)))
 	}
-	return args.Return(L, lua.LNumber(args.Table(L, 1).Len()))
+	return args.Return(L, lua.LNumber(array.Length(args.Table(L, 1))))
 }
 
 func baseRawset(L *lua.LState) int {

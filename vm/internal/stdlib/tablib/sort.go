@@ -6,6 +6,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/internal/array"
 	"github.com/wicklua/wick/vm/internal/stdlib/args"
 )
 
@@ -17,11 +18,11 @@ func tableSort(L *lua.LState) int {
 	if !args.Missing(L, 2) {
 		s.comparator = args.Function(L, 2)
 	}
-	n := t.Len()
+	n := array.Length(t)
 	args.Check(L, host.Of(L).Reserve(int64(n)*int64(unsafe.Sizeof(lua.LValue(nil)))))
 	values := make([]lua.LValue, n)
 	for i := range values {
-		values[i] = get(t, i+1)
+		values[i] = array.Get(t, i+1)
 	}
 	s.sort(values)
 	for i, v := range values {

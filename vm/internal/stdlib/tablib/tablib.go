@@ -6,6 +6,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/internal/array"
 	"github.com/wicklua/wick/vm/internal/stdlib/args"
 )
 
@@ -34,15 +35,6 @@ func poll(L *lua.LState, pass int) {
 	}
 }
 
-// get is rawget. RawGetInt alone misses the keys that the array part cannot
-// hold.
-func get(t *lua.LTable, i int) lua.LValue {
-	if i < 1 || i >= lua.MaxArrayIndex {
-		return t.RawGetH(lua.LNumber(i))
-	}
-	return t.RawGetInt(i)
-}
-
 // move copies count entries, in the order that is right when they overlap.
 func move(L *lua.LState, target *lua.LTable, to int, source *lua.LTable, from, count int) {
 	for pass := range count {
@@ -52,21 +44,21 @@ func move(L *lua.LState, target *lua.LTable, to int, source *lua.LTable, from, c
 			i = count - 1 - pass
 		}
 		// Storing a nil past the end would stretch the array part.
-		if v := get(source, from+i); v.Type() != lua.LTNil || get(target, to+i).Type() != lua.LTNil {
+		if v := array.Get(source, from+i); v.Type() != lua.LTNil || array.Get(target, to+i).Type() != lua.LTNil {
 			target.RawSetInt(to+i, v)
 		}
 	}
 }
 
 func tableGetn(L *lua.LState) int {
-	return args.Return(L, lua.LNumber(args.Table(L, 1).Len()))
+	return args.Return(L, lua.LNumber(array.Length(args.Table(L, 1))))
 }
 
 func tableInsert(L *lua.LState) int {
 	t := args.Table(L, 1)
 	switch L.GetTop() {
 	case 2:
-		t.RawSetInt(t.Len()+1, L.Get(2))
+		t.RawSetInt(array.Length(t)+1, L.Get(2))
 	case 3:
 		insertAt(L, t, args.Int(L, 2), L.Get(3))
 	default:
@@ -76,10 +68,10 @@ func tableInsert(L *lua.LState) int {
 }
 
 func insertAt(L *lua.LState, t *lua.LTable, position int, v lua.LValue) {
-	switch length := t.Len(); {
+	switch length := array.Length(t); {
 	case position < -maxMove:
 		args.Error(L, 2, "position out of bounds")
-	case 1 <= position && position <= length:
+	case 1 <= position && position <= length && length == t.Len(): // Insert would also shift keys past a gap.
 		t.Insert(position, v)
 	default:
 		move(L, t, position+1, t, position, length+1-position)
@@ -89,12 +81,17 @@ func insertAt(L *lua.LState, t *lua.LTable, position int, v lua.LValue) {
 
 func tableRemove(L *lua.LState) int {
 	t := args.Table(L, 1)
-	last := t.Len()
+	last := array.Length(t)
 	position := args.OptInt(L, 2, last)
 	if position < 1 || position > last {
 		return 0
 	}
-	return args.Return(L, t.Remove(position))
+	if last == t.Len() {
+		return args.Return(L, t.Remove(position))
+	}
+	L.Push(t.RawGetInt(position))
+	move(L, t, position, t, position+1, last+1-position)
+	return 1
 }
 
 // maxMove is the most entries that one call shifts.
@@ -115,13 +112,13 @@ func tableMove(L *lua.LState) int {
 
 func tableConcat(L *lua.LState) int {
 	t, separator, first := args.Table(L, 1), args.OptString(L, 2, ""), args.OptInt(L, 3, 1)
-	last := args.OptInt(L, 4, t.Len())
+	last := args.OptInt(L, 4, array.Length(t))
 
 	// Adding up the strings first saves copying a long result as it grows.
 	size := 0
 	for i := first; i <= last && size < args.MaxInt; i++ {
 		poll(L, i)
-		switch v := get(t, i).(type) {
+		switch v := array.Get(t, i).(type) {
 		case lua.LString:
 			size += len(v) + len(separator)
 		case lua.LNumber:
@@ -138,7 +135,7 @@ func tableConcat(L *lua.LState) int {
 		if i > first {
 			b.Add(separator)
 		}
-		text, _ := args.Text(get(t, i))
+		text, _ := args.Text(array.Get(t, i))
 		b.Add(text)
 	}
 	return b.Return()
@@ -176,8 +173,8 @@ func tableForeach(L *lua.LState) int {
 
 func tableForeachi(L *lua.LState) int {
 	t, fn := args.Table(L, 1), args.Function(L, 2)
-	for i := range t.Len() {
-		if result := call(L, fn, lua.LNumber(i+1), get(t, i+1)); result != lua.LNil {
+	for i := range array.Length(t) {
+		if result := call(L, fn, lua.LNumber(i+1), array.Get(t, i+1)); result != lua.LNil {
 			return args.Return(L, result)
 		}
 	}
