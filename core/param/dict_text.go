@@ -3,7 +3,6 @@ package param
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/wicklua/wick/core/param/internal/catalog"
@@ -33,39 +32,67 @@ func ParseDict(env *work.Env, text, layerType string) (*Dict, error) {
 			return nil, err
 		}
 	}
-	d.entries = slices.Clone(entries)
+	d.entries = make([]entry, len(entries))
+	copy(d.entries, entries)
 	return d, nil
 }
 
 // entries adds the entries in the rest of the line.
 func (s *scanner) entries(entries []entry, layer *catalog.Type) ([]entry, error) {
+	var seen uint32
+	for i := range entries {
+		seen |= 1 << entries[i].id
+	}
 	for s.moreInLine() {
-		start := s.at
-		id, isCounted, err := s.key()
-		if err != nil {
-			return nil, s.failAt(start, err)
-		}
-		var v Value
-		if s.misread = false; isCounted {
-			v, start, err = s.countedArray(layer.Field(id).Kind)
-		} else {
-			v, start, err = s.value(layer.Field(id).Kind)
-		}
-		if err == nil {
-			err = s.poll()
+		e, err := entry{}, s.poll()
+		if id, n, ok := s.smallEntry(); ok {
+			e.id, e.Value = id, Int(n)
+		} else if err == nil {
+			e, err = s.entry(layer)
 		}
 		if err != nil {
-			return nil, s.failAt(start, fmt.Errorf("%s: %w", describeID(layer, id), err))
+			return nil, err
 		}
-		e := entry{Value: v, id: uint8(id), misread: s.misread}
-		if i := find(entries, id); i >= 0 {
-			e.repeated = true
-			entries[i] = e
+		if e.repeated = seen&(1<<e.id) != 0; e.repeated {
+			entries = put(entries, e)
 		} else {
-			entries = append(entries, e)
+			entries, seen = append(entries, e), seen|1<<e.id
 		}
 	}
 	return entries, nil
+}
+
+// smallEntry reads an entry that is only digits on both sides, as nine in ten are.
+func (s *scanner) smallEntry() (id uint8, n int32, ok bool) {
+	key, equals := s.digitsAt(s.at)
+	if equals == s.at || key >= catalog.IDs || equals == len(s.text) || s.text[equals] != '=' {
+		return 0, 0, false
+	}
+	n, end := s.digitsAt(equals + 1)
+	if end == equals+1 || end < len(s.text) && !isBlank(s.text[end]) {
+		return 0, 0, false
+	}
+	s.at = end
+	return uint8(key), n, true
+}
+
+// entry reads an entry of any kind.
+func (s *scanner) entry(layer *catalog.Type) (entry, error) {
+	at := s.at
+	id, isCounted, err := s.key()
+	if err != nil {
+		return entry{}, s.failAt(at, err)
+	}
+	var v Value
+	if s.misread = false; isCounted {
+		v, at, err = s.countedArray(layer.Field(id).Kind)
+	} else {
+		v, at, err = s.value(layer.Field(id).Kind)
+	}
+	if err != nil {
+		return entry{}, s.failAt(at, fmt.Errorf("%s: %w", describeID(layer, id), err))
+	}
+	return entry{Value: v, id: uint8(id), misread: s.misread}, nil
 }
 
 // key reads up to and including the equals sign.

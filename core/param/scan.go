@@ -108,6 +108,15 @@ func (s *scanner) nextWord() string {
 	return word
 }
 
+// digitsAt reads up to nine digits, which cannot overflow.
+func (s *scanner) digitsAt(at int) (n int32, end int) {
+	text := s.text[:min(len(s.text), at+9)]
+	for end = at; end < len(text) && isDigit(text[end]); end++ {
+		n = n*10 + int32(text[end]-'0')
+	}
+	return n, end
+}
+
 // parseInt reads a decimal integer. One beyond 32 bits comes out as some other
 // number beyond 32 bits.
 func parseInt(token string) (n int64, ok bool) {

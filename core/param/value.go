@@ -125,6 +125,11 @@ type arrayBuilder struct {
 }
 
 func (b *arrayBuilder) add(element Value) {
+	if b.words == nil {
+		const usual = 12
+		room := make([]byte, 5*usual)
+		b.words, b.kinds = room[:0:4*usual], room[4*usual:][:0]
+	}
 	b.words = binary.LittleEndian.AppendUint32(b.words, element.word)
 	b.kinds = append(b.kinds, byte(element.kind))
 	if element.kind == KindFloat {

@@ -17,6 +17,7 @@ var scripts = map[string]struct {
 		[]string{"$GOROOT/src/testdata/Isaac.Newton-Opticks.txt", "red", "Reflected"},
 		`^3233 sentences, 4219 different words, 1000x64 vectors\nred +blue 0.91, green 0.90, .*\nReflected +refracted 0.73, `,
 	},
+	"edit_model.lua":    {[]string{"tiny.param", "out.param"}, `2 layers became 2, with 0 problems`},
 	"spirals.lua":       {nil, `accuracy: (9[89]|100)\.\d%`},
 	"bench/batches.lua": {[]string{"2000"}, `random +[\d.]+`},
 	"bench/resnet.lua":  {[]string{"-side", "32", "-runs", "1"}, `checksum`},

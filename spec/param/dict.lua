@@ -92,7 +92,9 @@ check.case('containers, files and threads hold dictionaries', function()
       local back = torch.load(check.temp('d.t7'), format)
       check.equal({back[1].d == back[2], back[2].slope, back[3]:text()}, {true, 2, TEXT})
    end
-   local pool = require('threads').Threads(1)
+   local threads = require 'threads'
+   threads.serialization('threads.sharedserialize')
+   local pool = threads.Threads(1)
    pool:addjob(function() hash.d.slope = 3 end)
    pool:terminate()
    check.equal(d.slope, 3)
