@@ -6,6 +6,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/wicklua/wick/bindings/sig"
+	"github.com/wicklua/wick/core/kernel"
 	"github.com/wicklua/wick/core/tensor"
 	"github.com/wicklua/wick/vm/host"
 )
@@ -36,17 +37,15 @@ func applyOver(operands int) func(*sig.Call) error {
 				return fmt.Errorf("%w: %d elements and %d", tensor.ErrShape, length, other)
 			}
 		}
-		var direct *host.Formula
-		if plain := c.Function(operands); plain != nil && length >= worthTranslating {
-			if direct = c.Host.Formula(plain, operands); direct != nil {
+		if plain := c.Function(operands); plain != nil && length >= worthTranslating && c.Type != tensor.Half {
+			if direct := c.Host.Formula(plain, operands); direct != nil {
 				defer direct.Finish()
+				return formulaLoops[c.Type](c, direct, cursors)
 			}
 		}
-		// Neither a formula nor a function written in Go notices cancellation by itself.
+		// A function written in Go does not notice cancellation by itself.
 		for left := length; left > 0 && c.Env.Err() == nil; left -= pollInterval {
-			if direct != nil {
-				applyFormula(direct, cursors, min(left, pollInterval))
-			} else if err := applyFunction(c, f, cursors, min(left, pollInterval)); err != nil {
+			if err := applyFunction(c, f, cursors, min(left, pollInterval)); err != nil {
 				return err
 			}
 		}
@@ -54,16 +53,40 @@ func applyOver(operands int) func(*sig.Call) error {
 	}
 }
 
-func applyFormula(f *host.Formula, cursors []tensor.Cursor, n int) {
-	for range n {
-		for i := range cursors {
-			cursors[i].Next()
-			f.SetArgument(i, cursors[i].Get().Float())
+var formulaLoops = [...]func(*sig.Call, *host.Formula, []tensor.Cursor) error{
+	tensor.Byte: applyFormula[uint8], tensor.Char: applyFormula[int8], tensor.Short: applyFormula[int16],
+	tensor.Int: applyFormula[int32], tensor.Long: applyFormula[int64],
+	tensor.Float: applyFormula[float32], tensor.Double: applyFormula[float64],
+}
+
+// applyFormula takes contiguous tensors in long runs, and others by the element.
+func applyFormula[T kernel.Real](c *sig.Call, f *host.Formula, cursors []tensor.Cursor) error {
+	data, runs, contiguous := make([][]T, len(cursors)), make([][]T, len(cursors)), true
+	for i := range data {
+		if data[i] = tensor.Data[T](c.Tensor(i)); data[i] == nil {
+			return c.Tensor(i).Check() // another thread has shrunk its storage
 		}
-		if result, ok := f.Call(); ok {
-			cursors[0].Set(tensor.Number(result))
+		contiguous = contiguous && c.Tensor(i).IsContiguous()
+	}
+	length, truncate := c.Tensor(0).Len(), kernel.FromFloat[T]
+	for start := 0; start < length && c.Env.Err() == nil; start += pollInterval {
+		end := min(start+pollInterval, length)
+		if contiguous {
+			for i := range runs {
+				runs[i] = data[i][start:end]
+			}
+			host.ApplyFormula(f, runs, truncate)
+			continue
+		}
+		for range end - start {
+			for i := range runs {
+				cursors[i].Next()
+				runs[i] = data[i][cursors[i].Position():][:1]
+			}
+			host.ApplyFormula(f, runs, truncate)
 		}
 	}
+	return c.Env.Err()
 }
 
 func applyFunction(c *sig.Call, f lua.LValue, cursors []tensor.Cursor, n int) error {

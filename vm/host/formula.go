@@ -27,11 +27,12 @@ func (r *Runtime) Formula(fn *lua.LFunction, arguments int) *Formula {
 	}))
 }
 
-// SetArgument sets argument i, from 0, of the calls that follow.
-func (f *Formula) SetArgument(i int, value float64) { (*formula.Formula)(f).SetArgument(i, value) }
-
-// Call returns the function's first result. If that is nil or false, ok is false.
-func (f *Formula) Call() (result float64, ok bool) { return (*formula.Formula)(f).Call() }
+// ApplyFormula calls f on the first element of each array, then on the second, and
+// so on to the end of the first array. A number that it returns replaces that
+// array's element, through truncate if T is an integer type.
+func ApplyFormula[T uint8 | int8 | int16 | int32 | int64 | float32 | float64](f *Formula, arrays [][]T, truncate func(float64) T) {
+	formula.Apply((*formula.Formula)(f), arrays, truncate)
+}
 
 // Finish gives the function's variables the values that the calls left them with.
 func (f *Formula) Finish() { (*formula.Formula)(f).Finish() }

@@ -85,43 +85,66 @@ type variable struct {
 	written bool
 }
 
-// SetArgument sets argument i, from 0, of the calls that follow.
-func (f *Formula) SetArgument(i int, value float64) { f.slots[i] = value }
+// Element is a type of number that an array may hold.
+type Element interface {
+	uint8 | int8 | int16 | int32 | int64 | float32 | float64
+}
 
-// Call returns the function's first result. If that is nil or false, ok is false.
-func (f *Formula) Call() (result float64, ok bool) {
-	slots, steps := f.slots, f.steps
-	for next := 0; ; {
-		s := &steps[next]
-		x, y, holds := slots[s.x], slots[s.y], true
-		switch s.op {
-		case move:
-			slots[s.to] = x
-		case add:
-			slots[s.to] = x + y
-		case subtract:
-			slots[s.to] = x - y
-		case multiply:
-			slots[s.to] = x * y
-		case divide:
-			slots[s.to] = x / y
-		case negate:
-			slots[s.to] = -x
-		case call:
-			slots[s.to] = s.function(x, y)
-		case ifEqual:
-			holds = x == y
-		case ifLess:
-			holds = x < y
-		case ifAtMost:
-			holds = x <= y
-		case returnNumber, returnNil:
-			return x, s.op == returnNumber
+// Apply calls f on the first element of each array, then on the second, and so
+// on. A number that it returns replaces the element of the first array, through
+// truncate if they are integers.
+func Apply[T Element](f *Formula, arrays [][]T, truncate func(float64) T) {
+	slots, steps, first, others := f.slots, f.steps, arrays[0], arrays[1:]
+elements:
+	for i, element := range first {
+		slots[0] = float64(element)
+		for k, other := range others {
+			slots[1+k] = float64(other[i])
 		}
-		if next++; !holds {
-			next = s.to
+		for next := 0; ; next++ {
+			s := &steps[next]
+			x, y := slots[s.x], slots[s.y]
+			switch s.op {
+			case move:
+				slots[s.to] = x
+			case add:
+				slots[s.to] = x + y
+			case subtract:
+				slots[s.to] = x - y
+			case multiply:
+				slots[s.to] = x * y
+			case divide:
+				slots[s.to] = x / y
+			case negate:
+				slots[s.to] = -x
+			case call:
+				slots[s.to] = s.function(x, y)
+			case ifEqual:
+				next = s.after(next, x == y)
+			case ifLess:
+				next = s.after(next, x < y)
+			case ifAtMost:
+				next = s.after(next, x <= y)
+			case returnNumber:
+				if integer := T(1)/2 == 0; integer {
+					first[i] = truncate(x)
+				} else {
+					first[i] = T(x)
+				}
+				continue elements
+			case returnNil:
+				continue elements
+			}
 		}
 	}
+}
+
+// after returns the step that a test at the given place continues after.
+func (s *step) after(place int, holds bool) int {
+	if holds {
+		return place
+	}
+	return s.to - 1
 }
 
 // Finish gives the function's variables the values that the calls left them with.

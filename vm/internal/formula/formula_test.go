@@ -25,8 +25,8 @@ const scope = `
 
 var samples = []float64{0, 1, -1, 0.5, -2.75, 3, 1e300, math.Inf(1), math.NaN()}
 
-// outcome lists what body returns for each pair of samples, and then its
-// variables. It is empty if direct is set and the body does not qualify.
+// outcome lists what body makes of the first of each pair of samples, and then
+// its variables. It is empty if direct is set and the body does not qualify.
 func outcome(t *testing.T, m *vm.VM, body string, direct bool) (results []string) {
 	t.Helper()
 	if _, err := m.Eval(t.Context(), fmt.Sprintf(scope, body)); err != nil {
@@ -42,24 +42,20 @@ func outcome(t *testing.T, m *vm.VM, body string, direct bool) (results []string
 		}
 		for i := range len(samples) * len(samples) {
 			x, y := samples[i/len(samples)], samples[i%len(samples)]
-			var result float64
-			var ok bool
+			result := []float64{x}
 			if direct {
-				f.SetArgument(0, x)
-				f.SetArgument(1, y)
-				result, ok = f.Call()
+				host.ApplyFormula(f, [][]float64{result, {y}}, nil)
 			} else {
 				L.Push(fn)
 				L.Push(lua.LNumber(x))
 				L.Push(lua.LNumber(y))
 				L.Call(2, 1)
-				number, isNumber := L.Get(-1).(lua.LNumber)
-				result, ok = float64(number), isNumber
+				if number, ok := L.Get(-1).(lua.LNumber); ok {
+					result[0] = float64(number)
+				}
 				L.Pop(1)
 			}
-			if results = append(results, "nil"); ok {
-				results[i] = fmt.Sprint(result + 0) // the VM loses the sign of a zero
-			}
+			results = append(results, fmt.Sprint(result[0]+0)) // the VM loses the sign of a zero
 		}
 		if direct {
 			f.Finish()
@@ -106,6 +102,7 @@ func TestArithmeticQualifiesAndMatchesTheVM(t *testing.T) {
 		"a = a + 1 return a", "g = g + 1 return g", "opt.rate = opt.rate / 2 return opt.inner.n * opt.rate",
 		"local old = a a = b b = old return a - b", "local big = x > y if big == true then return x end return y",
 		"if name == 'name' and on and not off and opt ~= nil and opt.absent == nil then return floor(x) end",
+		"local c = x + 1 a = c b = c a = y return c", "a = x + y b = a a = a + 1 return b", "a = a", "local old = a a = a * 2 g = old return old",
 		"return math.max(0, math.min(1, math.abs(x)))", "return math.pi * math.huge",
 	}
 	for _, name := range []string{"abs", "ceil", "floor", "sqrt", "exp", "log", "sin", "cos", "tanh"} {

@@ -84,11 +84,11 @@ func (t *translator) follow(p path) {
 				r[i] = value{known: lua.LNil}
 			}
 		case lua.OP_SETUPVAL:
-			t.write(place{upvalue: t.fn.Upvalues[in.B()]}, r[a])
+			t.write(&p, place{upvalue: t.fn.Upvalues[in.B()]}, r[a])
 		case lua.OP_SETGLOBAL:
-			t.write(t.global(in), r[a])
+			t.write(&p, t.global(in), r[a])
 		case lua.OP_SETTABLEKS:
-			t.write(t.field(r[a], t.operand(&p, in.B())), t.operand(&p, in.C()))
+			t.write(&p, t.field(r[a], t.operand(&p, in.B())), t.operand(&p, in.C()))
 		case lua.OP_CALL, lua.OP_TAILCALL:
 			t.call(&p, in)
 		case lua.OP_RETURN:
@@ -116,11 +116,11 @@ func (t *translator) evaluate(p *path, in bytecode.Instruction) value {
 	case lua.OP_LOADK:
 		return t.constant(t.fn.Proto.Constants[in.Bx()])
 	case lua.OP_GETUPVAL:
-		return t.read(place{upvalue: t.fn.Upvalues[in.B()]})
+		return t.variable(place{upvalue: t.fn.Upvalues[in.B()]})
 	case lua.OP_GETGLOBAL:
-		return t.read(t.global(in))
+		return t.variable(t.global(in))
 	case lua.OP_GETTABLEKS:
-		return t.read(t.field(p.registers[in.B()], t.operand(p, in.C())))
+		return t.variable(t.field(p.registers[in.B()], t.operand(p, in.C())))
 	case lua.OP_ADD:
 		return arithmetic(add, nil)
 	case lua.OP_SUB:
@@ -130,6 +130,10 @@ func (t *translator) evaluate(p *path, in bytecode.Instruction) value {
 	case lua.OP_DIV:
 		return arithmetic(divide, nil)
 	case lua.OP_POW:
+		if exponent, _ := bytecode.Constant(t.fn.Proto, in.C()); exponent == lua.LNumber(2) {
+			base := t.number(t.operand(p, in.B()))
+			return t.emit(step{op: multiply, x: base, y: base})
+		}
 		return arithmetic(call, math.Pow)
 	case lua.OP_UNM:
 		return t.emit(step{op: negate, x: t.number(t.operand(p, in.B()))})
@@ -199,18 +203,40 @@ func (t *translator) field(object, key value) place {
 	return place{table: table, key: string(name)}
 }
 
-func (t *translator) read(at place) value {
-	v := t.variable(at)
-	if v.known != nil {
-		return v
+// write stores v in a place. Reading a variable copies nothing, so registers that
+// still stand for its old value are given a copy now.
+func (t *translator) write(p *path, at place, v value) {
+	target := value{slot: t.number(t.variable(at))}
+	if t.number(v); t.refused || v == target {
+		return
 	}
-	return t.emit(step{op: move, x: v.slot})
+	t.variables[at] = variable{target.slot, true}
+	if slices.Contains(p.registers, target) {
+		p.replace(target, t.emit(step{op: move, x: target.slot}))
+	}
+	if last := len(t.steps) - 1; last >= 0 && t.steps[last].op < ifEqual && t.steps[last].to == v.slot && !t.isVariable(v.slot) {
+		t.steps[last].to = target.slot
+		p.replace(v, target)
+		return
+	}
+	t.steps = append(t.steps, step{op: move, to: target.slot, x: v.slot})
 }
 
-func (t *translator) write(at place, v value) {
-	slot := t.number(t.variable(at))
-	t.variables[at] = variable{slot, true}
-	t.steps = append(t.steps, step{op: move, to: slot, x: t.number(v)})
+func (t *translator) isVariable(slot int) bool {
+	for _, v := range t.variables {
+		if v.slot == slot {
+			return true
+		}
+	}
+	return false
+}
+
+func (p *path) replace(old, with value) {
+	for i, held := range p.registers {
+		if held == old {
+			p.registers[i] = with
+		}
+	}
 }
 
 // variable returns what is in a place, giving it a slot if that is a number.
