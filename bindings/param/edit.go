@@ -19,10 +19,12 @@ func editMethods() []sig.Func {
 	const existing, fresh = "param.Layer|string", "param.Layer|table"
 	return []sig.Func{
 		edit("rename", "blob:string name:string", "Renames a blob wherever it appears.", func(c *sig.Call, n *netView) error {
-			return n.net.RenameBlob(c.String(1), c.String(2))
+			return n.net.RenameBlob(c.Env, c.String(1), c.String(2))
 		}),
 		edit("add", "layer:"+fresh, "Adds a layer that reads the blobs in its inputs, beside their other readers, and returns it.",
-			func(c *sig.Call, n *netView) error { return n.admit(c, 1, n.net.Add) }),
+			func(c *sig.Call, n *netView) error {
+				return n.admit(c, 1, func(l *param.Layer) error { return n.net.Add(c.Env, l) })
+			}),
 		edit("insertAfter", "place:"+existing+" layer:"+fresh,
 			"Puts a layer between a blob, or a layer's only output, and all its readers, and returns it.", insertAfter),
 		edit("insertBefore", "reader:"+existing+" layer:"+fresh+" [input:string]",
@@ -34,7 +36,7 @@ func editMethods() []sig.Func {
 		edit("keep", "inputs:any [outputs:string|table]",
 			"Keeps only the layers that compute the given blobs from the given ones. Either side may be nil, for the net's own.", keep),
 		edit("tidy", "", "Sorts the layers and adds the Splits that are missing, after changes made directly to the lists.",
-			func(_ *sig.Call, n *netView) error { return n.net.Tidy() }),
+			func(c *sig.Call, n *netView) error { return n.net.Tidy(c.Env) }),
 		edit("convert", "encoding:'fp16'|'fp32'", "Changes how the weights are stored, but for int8 ones and those that ncnn reads only as float32.",
 			func(c *sig.Call, n *netView) error {
 				if c.String(1) == param.FP16.String() {
@@ -83,7 +85,7 @@ func insertAfter(c *sig.Call, n *netView) error {
 			return fmt.Errorf("layer %q is not the one that writes %q in this net", writer.Name, blob)
 		}
 	}
-	return n.admit(c, 2, func(l *param.Layer) error { return n.net.InsertAfter(blob, l) })
+	return n.admit(c, 2, func(l *param.Layer) error { return n.net.InsertAfter(c.Env, blob, l) })
 }
 
 func insertBefore(c *sig.Call, n *netView) error {
@@ -95,7 +97,7 @@ func insertBefore(c *sig.Call, n *netView) error {
 	if err != nil {
 		return err
 	}
-	return n.admit(c, 2, func(l *param.Layer) error { return n.net.InsertBefore(reader, blob, l) })
+	return n.admit(c, 2, func(l *param.Layer) error { return n.net.InsertBefore(c.Env, reader, blob, l) })
 }
 
 func remove(c *sig.Call, n *netView) error {
@@ -103,11 +105,11 @@ func remove(c *sig.Call, n *netView) error {
 	case err != nil:
 		return err
 	case !c.Has(2):
-		return n.net.Remove(layers...)
+		return n.net.Remove(c.Env, layers...)
 	case len(layers) != 1:
 		return fmt.Errorf("an input can be given for one layer, not for %d", len(layers))
 	default:
-		return n.net.Bypass(layers[0], c.String(2))
+		return n.net.Bypass(c.Env, layers[0], c.String(2))
 	}
 }
 
@@ -120,7 +122,7 @@ func replace(c *sig.Call, n *netView) error {
 	if err != nil {
 		return err
 	}
-	if err := n.net.Replace(old, with...); err != nil {
+	if err := n.net.Replace(c.Env, old, with...); err != nil {
 		return err
 	}
 	results := make([]lua.LValue, len(with))
@@ -139,5 +141,5 @@ func keep(c *sig.Call, n *netView) error {
 	if err != nil {
 		return err
 	}
-	return n.net.Keep(inputs, outputs)
+	return n.net.Keep(c.Env, inputs, outputs)
 }

@@ -133,10 +133,25 @@ func describeProblem(L *lua.LState) int {
 	return 1
 }
 
+// boundedBuilder asks before it grows, since many layers can share one long array.
+type boundedBuilder struct {
+	strings.Builder
+	env *work.Env
+}
+
+func (b *boundedBuilder) Write(p []byte) (int, error) {
+	if size := b.Len() + len(p); size > b.Cap() {
+		if err := b.env.Allow(size, 2); err != nil {
+			return 0, err
+		}
+	}
+	return b.Builder.Write(p)
+}
+
 func outputMethods() []sig.Func {
 	encoded := func(name, doc string, write func(*param.Net, *work.Env, io.Writer) error) sig.Func {
 		return netMethod(name, "net:param.Net", doc, func(c *sig.Call, n *netView) error {
-			var b strings.Builder
+			b := boundedBuilder{env: c.Env}
 			if err := write(n.net, c.Env, &b); err != nil {
 				return err
 			}

@@ -25,7 +25,8 @@ func TestOptionsAreObeyed(t *testing.T) {
 		"param.parse(('0=1 '):rep(1e5))":   vm.ErrMemory,
 		"param.loadString(('x'):rep(9e5))": vm.ErrMemory,
 
-		"net:add{type = 'Mine', weights = {torch.ones(1):expand(1e9)}}; net:clone()": vm.ErrMemory,
+		"net.layers[1].params[9] = torch.ones(1e4):totable(); for i = 2, 200 do net.layers[i] = net.layers[1]:clone() end; net:text()": vm.ErrMemory,
+		"net:add{type = 'Mine', weights = {torch.ones(1):expand(1e9)}}; net:clone()":                                                   vm.ErrMemory,
 	} {
 		if _, err := m.Eval(t.Context(), prelude+call); !errors.Is(err, want) {
 			t.Errorf("%s: %v", call, err)

@@ -3,7 +3,6 @@ package param
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -26,7 +25,7 @@ func (n *Net) String() string {
 		if len(l.Weights) > 0 && l.Weights[0].Encoding > FP32 {
 			weights += " " + l.Weights[0].Encoding.String()
 		}
-		rows = append(rows, []string{strconv.Itoa(i + 1), printable(l.typeName), printable(l.Name),
+		rows = append(rows, []string{strconv.Itoa(i + 1), shown(l.typeName), shown(l.Name),
 			listSome(l.Inputs, 3), listSome(l.Outputs, 3), weights, l.describeParams()})
 	}
 	var b strings.Builder
@@ -58,10 +57,14 @@ func writeTable(b *strings.Builder, rows [][]string) {
 }
 
 func listSome(names []string, most int) string {
-	if len(names) > most {
-		names = append(slices.Clone(names[:most-1]), fmt.Sprintf("and %d more", len(names)-most+1))
+	var texts []string
+	for i, name := range names {
+		if i == most-1 && len(names) > most {
+			return fmt.Sprintf("%s and %d more", strings.Join(texts, ", "), len(names)-i)
+		}
+		texts = append(texts, shown(name))
 	}
-	return printable(strings.Join(names, ", "))
+	return strings.Join(texts, ", ")
 }
 
 func (l *Layer) weightCount() (count int64) {
@@ -72,9 +75,7 @@ func (l *Layer) weightCount() (count int64) {
 }
 
 // describeParams lists the parameters by name, but for the shape hints.
-func (l *Layer) describeParams() string { return strings.Join(l.paramTexts(), " ") }
-
-func (l *Layer) paramTexts() []string {
+func (l *Layer) describeParams() string {
 	const mostElements = 8
 	var texts []string
 	for id, v := range l.params.All() {
@@ -96,19 +97,19 @@ func (l *Layer) paramTexts() []string {
 		}
 		texts = append(texts, cmp.Or(l.class.Field(id).Name, strconv.Itoa(id))+"="+text)
 	}
-	return texts
+	return strings.Join(texts, " ")
 }
 
 // Dot returns the graph in the language of Graphviz: a box for each layer, an
 // arrow for each blob, and an oval for each output or input that has no writer.
 func (n *Net) Dot() string {
 	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "&", "&amp;").Replace
-	label := func(s string) string { return escape(printable(s)) }
+	label := func(s string) string { return escape(shown(s)) }
 	var b strings.Builder
 	b.WriteString("digraph model {\n  node [shape=box];\n")
 	w := newWiring(n.Layers)
 	for i, l := range n.Layers {
-		fmt.Fprintf(&b, "  layer%d [label=\"%s\\n%s\", tooltip=\"%s\"];\n", i, label(l.Name), label(l.typeName), label(l.describeParams()))
+		fmt.Fprintf(&b, "  layer%d [label=\"%s\\n%s\", tooltip=\"%s\"];\n", i, label(l.Name), label(l.typeName), escape(l.describeParams()))
 	}
 	for i, l := range n.Layers {
 		for j, blob := range l.Inputs {

@@ -249,7 +249,7 @@ func TestLongInputIsCancelled(t *testing.T) {
 	_, text := ParseGraph(stopped, textOf(layers))
 	_, binary := ParseGraph(stopped, binaryOf(layers))
 	_, check := layers.Check(stopped)
-	for i, err := range []error{entries, array, text, binary, check, layers.WriteText(stopped, io.Discard), layers.ParseWeights(stopped, nil)} {
+	for i, err := range []error{entries, array, text, binary, check, layers.WriteText(stopped, io.Discard), layers.ParseWeights(stopped, nil), layers.Tidy(stopped)} {
 		if !errors.Is(err, context.Canceled) {
 			t.Errorf("case %d: %v", i, err)
 		}

@@ -1,6 +1,7 @@
 package param
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"strings"
@@ -24,16 +25,13 @@ func ParseDict(env *work.Env, text, layerType string) (*Dict, error) {
 		return nil, err
 	}
 	s, d := newScanner(env, text), NewDict(layerType)
-	var room [catalog.IDs]entry
-	entries := room[:0]
+	d.entries = make([]entry, 0, min(strings.Count(text, "="), catalog.IDs))
 	for s.more() {
 		var err error
-		if entries, err = s.entries(entries, d.layer); err != nil {
+		if d.entries, err = s.entries(d.entries, d.layer); err != nil {
 			return nil, err
 		}
 	}
-	d.entries = make([]entry, len(entries))
-	copy(d.entries, entries)
 	return d, nil
 }
 
@@ -188,6 +186,9 @@ func (s *scanner) plainArray(first Value) (v Value, at int, err error) {
 
 func (s *scanner) countedArray(want catalog.Kind) (v Value, at int, err error) {
 	start := s.at
+	if v, ok := s.smallArray(); ok {
+		return v, start, nil
+	}
 	token := s.until(',')
 	count, ok := parseInt(token)
 	if !ok || count < 0 || count > maxArray {
@@ -210,6 +211,31 @@ func (s *scanner) countedArray(want catalog.Kind) (v Value, at int, err error) {
 		return s.array.finish(KindFloats), start, nil
 	}
 	return s.array.finish(KindInts), start, nil
+}
+
+// smallArray reads a short counted array that is only digits, as shape hints are.
+func (s *scanner) smallArray() (Value, bool) {
+	var words [4 * 32]byte
+	count, at := s.digitsAt(s.at)
+	if count == 0 || int(count) > len(words)/4 {
+		return Value{}, false
+	}
+	for i := range count {
+		if at == len(s.text) || s.text[at] != ',' {
+			return Value{}, false
+		}
+		n, end := s.digitsAt(at + 1)
+		if end == at+1 {
+			return Value{}, false
+		}
+		binary.LittleEndian.PutUint32(words[4*i:], uint32(n))
+		at = end
+	}
+	if at < len(s.text) && !isBlank(s.text[at]) {
+		return Value{}, false
+	}
+	s.at = at
+	return Value{kind: KindInts, word: uint32(count), data: string(words[:4*count])}, true
 }
 
 // element adds a number to the array that is being read.

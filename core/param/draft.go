@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/wicklua/wick/core/param/internal/catalog"
+	"github.com/wicklua/wick/core/work"
 )
 
 // A draft is a net in the middle of an edit, which changes it in place.
@@ -28,7 +29,7 @@ type draft struct {
 }
 
 // edit runs change, puts the wiring right, and undoes it all if either fails.
-func (n *Net) edit(added []*Layer, change func(*draft) error) error {
+func (n *Net) edit(env *work.Env, added []*Layer, change func(*draft) error) error {
 	d := &draft{Net: n, before: newWiring(n.Layers), added: added, invented: map[string]bool{}}
 	for i, l := range added {
 		if _, present := d.before.place[l]; present || slices.Contains(added[:i], l) {
@@ -38,9 +39,12 @@ func (n *Net) edit(added []*Layer, change func(*draft) error) error {
 	_, loops := d.before.sorted()
 	_, _, wasBroken := n.divide()
 	undo := n.detach(added)
-	err := change(d)
+	err := env.Err()
 	if err == nil {
-		err = d.settle(len(loops), wasBroken == nil)
+		err = cmp.Or(change(d), env.Err())
+	}
+	if err == nil {
+		err = d.settle(env, len(loops), wasBroken == nil)
 	}
 	if err != nil {
 		undo()
@@ -70,7 +74,7 @@ func (n *Net) detach(added []*Layer) (undo func()) {
 }
 
 // settle finishes an edit of a net that had so many loops before it.
-func (d *draft) settle(oldLoops int, weightsFitted bool) error {
+func (d *draft) settle(env *work.Env, oldLoops int, weightsFitted bool) error {
 	for _, l := range d.added {
 		if err := cmp.Or(l.checkNames(), l.checkArity()); err != nil {
 			return l.blame(err)
@@ -82,9 +86,11 @@ func (d *draft) settle(oldLoops int, weightsFitted bool) error {
 	if err := newWiring(d.Layers).newFault(d.before); err != nil {
 		return err
 	}
-	d.dropHints()
-	d.fanOut()
-	d.pruneSplits()
+	for _, step := range []func(){d.dropHints, d.fanOut, d.pruneSplits} {
+		if step(); env.Err() != nil {
+			return env.Err()
+		}
+	}
 	order, loops := newWiring(d.Layers).sorted()
 	if len(loops) > oldLoops {
 		return fmt.Errorf("layer %s would depend on its own output", quote(loops[0].Name))

@@ -5,12 +5,14 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/wicklua/wick/core/work"
 )
 
 // Tidy puts right what changing the fields directly may have left: it sorts the
 // layers, and adds a Split wherever a blob has several readers.
-func (n *Net) Tidy() error {
-	return n.edit(nil, func(d *draft) error {
+func (n *Net) Tidy(env *work.Env) error {
+	return n.edit(env, nil, func(d *draft) error {
 		d.shared = d.Blobs()
 		return nil
 	})
@@ -18,11 +20,11 @@ func (n *Net) Tidy() error {
 
 // RenameBlob renames a blob wherever it appears. A blob that nothing writes may
 // take the name of one that exists, which mends a misspelt input.
-func (n *Net) RenameBlob(from, to string) error {
+func (n *Net) RenameBlob(env *work.Env, from, to string) error {
 	if err := checkNewName(to); err != nil {
 		return err
 	}
-	return n.edit(nil, func(d *draft) error {
+	return n.edit(env, nil, func(d *draft) error {
 		if d.before.writer(from) == nil {
 			if d.before.readers[from] == nil {
 				return noBlob(from)
@@ -77,8 +79,8 @@ func (d *draft) admit(l *Layer, place int) {
 
 // Add adds a layer that reads the blobs in its Inputs, beside their other
 // readers. Like every edit, it invents a name and an output if the layer has none.
-func (n *Net) Add(l *Layer) error {
-	return n.edit([]*Layer{l}, func(d *draft) error {
+func (n *Net) Add(env *work.Env, l *Layer) error {
+	return n.edit(env, []*Layer{l}, func(d *draft) error {
 		place := len(d.Layers)
 		if l.typeName == inputType {
 			place = len(d.Inputs())
@@ -90,8 +92,8 @@ func (n *Net) Add(l *Layer) error {
 
 // InsertAfter puts a layer between a blob and all its readers, which then read
 // the layer's first output. The blob is its first input, unless Inputs has it elsewhere.
-func (n *Net) InsertAfter(blob string, l *Layer) error {
-	return n.edit([]*Layer{l}, func(d *draft) error {
+func (n *Net) InsertAfter(env *work.Env, blob string, l *Layer) error {
+	return n.edit(env, []*Layer{l}, func(d *draft) error {
 		writer := d.before.writer(blob)
 		if writer == nil {
 			return noBlob(blob)
@@ -102,8 +104,8 @@ func (n *Net) InsertAfter(blob string, l *Layer) error {
 }
 
 // InsertBefore is [Net.InsertAfter] for one of the inputs of one reader.
-func (n *Net) InsertBefore(reader *Layer, blob string, l *Layer) error {
-	return n.edit([]*Layer{l}, func(d *draft) error {
+func (n *Net) InsertBefore(env *work.Env, reader *Layer, blob string, l *Layer) error {
+	return n.edit(env, []*Layer{l}, func(d *draft) error {
 		if err := cmp.Or(d.checkPresent(reader), reader.checkReads(blob)); err != nil {
 			return err
 		}
@@ -134,8 +136,8 @@ func (d *draft) splice(l *Layer, blob string, place int, readers []*Layer) {
 
 // Remove takes layers out. What read a layer's output then reads its input. It
 // is an error if a layer leaves a choice there: see [Net.Bypass].
-func (n *Net) Remove(layers ...*Layer) error {
-	return n.edit(nil, func(d *draft) error {
+func (n *Net) Remove(env *work.Env, layers ...*Layer) error {
+	return n.edit(env, nil, func(d *draft) error {
 		if err := d.checkPresent(layers...); err != nil {
 			return err
 		}
@@ -144,8 +146,8 @@ func (n *Net) Remove(layers ...*Layer) error {
 }
 
 // Bypass takes a layer out. What read its output then reads the given one of its inputs.
-func (n *Net) Bypass(l *Layer, input string) error {
-	return n.edit(nil, func(d *draft) error {
+func (n *Net) Bypass(env *work.Env, l *Layer, input string) error {
+	return n.edit(env, nil, func(d *draft) error {
 		if err := cmp.Or(d.checkPresent(l), l.checkReads(input)); err != nil {
 			return err
 		}

@@ -17,23 +17,27 @@ const (
 )
 
 func TestEdits(t *testing.T) {
-	add := func(line string) func(*Net) error { return func(n *Net) error { return n.Add(layerOf(line)) } }
+	add := func(line string) func(*Net) error { return func(n *Net) error { return n.Add(nil, layerOf(line)) } }
 	named := func(n *Net, names string) (layers []*Layer) {
 		for name := range strings.FieldsSeq(names) {
 			layers = append(layers, n.Layer(name))
 		}
 		return layers
 	}
-	remove := func(names string) func(*Net) error { return func(n *Net) error { return n.Remove(named(n, names)...) } }
+	remove := func(names string) func(*Net) error {
+		return func(n *Net) error { return n.Remove(nil, named(n, names)...) }
+	}
 	replace := func(names, with string) func(*Net) error {
-		return func(n *Net) error { return n.Replace(named(n, names), netOf(with).Layers...) }
+		return func(n *Net) error { return n.Replace(nil, named(n, names), netOf(with).Layers...) }
 	}
 	keep := func(from, to string) func(*Net) error {
-		return func(n *Net) error { return n.Keep(strings.Fields(from), strings.Fields(to)) }
+		return func(n *Net) error { return n.Keep(nil, strings.Fields(from), strings.Fields(to)) }
 	}
-	rename := func(from, to string) func(*Net) error { return func(n *Net) error { return n.RenameBlob(from, to) } }
+	rename := func(from, to string) func(*Net) error {
+		return func(n *Net) error { return n.RenameBlob(nil, from, to) }
+	}
 	after := func(blob, line string) func(*Net) error {
-		return func(n *Net) error { return n.InsertAfter(blob, layerOf(line)) }
+		return func(n *Net) error { return n.InsertAfter(nil, blob, layerOf(line)) }
 	}
 	// A want that starts with ! is an error, after which nothing may have changed.
 	for i, c := range []struct {
@@ -53,13 +57,13 @@ func TestEdits(t *testing.T) {
 		{chain, after("a", "BinaryOp x 1 0 c"), "!would depend on its own output"},
 		{chain, after("b", "BinaryOp x 0 0"), "!takes 2 inputs"},
 		{chain, after("b", "BinaryOp x 1 0 a"), "I|Split split_a 1 2 a a_splitncnn_0 a_splitncnn_1|ReLU r 1 1 a_splitncnn_0 b|BinaryOp x 2 1 b a_splitncnn_1 x|TanH t 1 1 x c"},
-		{diamond, func(n *Net) error { return n.InsertBefore(n.Layer("m"), "a1", NewLayer("Mish", "")) },
+		{diamond, func(n *Net) error { return n.InsertBefore(nil, n.Layer("m"), "a1", NewLayer("Mish", "")) },
 			"I|Split s 1 2 a a0 a1|Sigmoid g 1 1 a0 b|Mish mish 1 1 a1 mish|BinaryOp m 2 1 mish b c 0=2|TanH t 1 1 c d"},
 		{diamond, add("Mish x 1 1 a y"), "I|Split s 1 3 a a0 a1 a_splitncnn_2|Sigmoid g 1 1 a0 b|BinaryOp m 2 1 a1 b c 0=2|TanH t 1 1 c d|Mish x 1 1 a_splitncnn_2 y"},
 		{diamond, add("Mish x 1 1 a0 y"), "I|Split s 1 3 a a0 a1 a_splitncnn_2|Sigmoid g 1 1 a0 b|BinaryOp m 2 1 a1 b c 0=2|TanH t 1 1 c d|Mish x 1 1 a_splitncnn_2 y"},
 		{chain, add("Mish x 1 1 q y"), "!no layer would write its input 'q'"},
 		{"I|TanH t 1 1 b c", add("ReLU r 1 1 a b"), chain},
-		{"TanH t 1 1 b c|ReLU r 1 1 a b|I", (*Net).Tidy, chain},
+		{"TanH t 1 1 b c|ReLU r 1 1 a b|I", func(n *Net) error { return n.Tidy(nil) }, chain},
 
 		{chain, remove("r"), "I|TanH t 1 1 a c"},
 		{chain, remove("r t"), "I"},
@@ -68,8 +72,8 @@ func TestEdits(t *testing.T) {
 		{diamond, remove("s"), "!2 of its outputs are read"},
 		{diamond, remove("m t"), "I|Sigmoid g 1 1 a b"},
 		{diamond, remove("g m t"), "I"},
-		{diamond, func(n *Net) error { return n.Bypass(n.Layer("m"), "b") }, "I|Sigmoid g 1 1 a b|TanH t 1 1 b d"},
-		{chain, func(n *Net) error { return n.Remove(NewLayer("ReLU", "r")) }, "!not in the net"},
+		{diamond, func(n *Net) error { return n.Bypass(nil, n.Layer("m"), "b") }, "I|Sigmoid g 1 1 a b|TanH t 1 1 b d"},
+		{chain, func(n *Net) error { return n.Remove(nil, NewLayer("ReLU", "r")) }, "!not in the net"},
 
 		{chain, replace("r", "Mish x 0 0|ELU y 0 0"), "I|Mish x 1 1 a x|ELU y 1 1 x b|TanH t 1 1 b c"},
 		{chain, replace("r", "Mish r 0 1 z"), "I|Mish r 1 1 a z|TanH t 1 1 z c"},
@@ -115,26 +119,26 @@ func randomEdit(n *Net, random *rand.Rand, step int) error {
 	l.Weights = []*Weight{NewWeight(tensor.From([]float32{float32(step)}))}
 	switch random.IntN(20) {
 	case 0:
-		return n.Keep([]string{blob()}, nil)
+		return n.Keep(nil, []string{blob()}, nil)
 	case 1:
-		return n.Keep(nil, []string{blob(), blob(), blob()})
+		return n.Keep(nil, nil, []string{blob(), blob(), blob()})
 	case 2:
-		return n.RenameBlob(blob(), fmt.Sprint("renamed", step))
+		return n.RenameBlob(nil, blob(), fmt.Sprint("renamed", step))
 	case 3, 4:
-		return n.Remove(layer(), layer())
+		return n.Remove(nil, layer(), layer())
 	case 5, 6:
-		return n.Replace([]*Layer{layer(), layer()}[random.IntN(2):], l)
+		return n.Replace(nil, []*Layer{layer(), layer()}[random.IntN(2):], l)
 	case 7, 8:
 		if l := layer(); len(l.Inputs) > 0 {
-			return n.Bypass(l, l.Inputs[random.IntN(len(l.Inputs))])
+			return n.Bypass(nil, l, l.Inputs[random.IntN(len(l.Inputs))])
 		}
 	case 9, 10, 11:
-		return n.InsertAfter(blob(), layerOf(fmt.Sprintf("Concat c%d 2 0 %s %s", step, blob(), blob())))
+		return n.InsertAfter(nil, blob(), layerOf(fmt.Sprintf("Concat c%d 2 0 %s %s", step, blob(), blob())))
 	case 12, 13, 14:
 		l.Inputs = []string{blob()}
-		return n.Add(l)
+		return n.Add(nil, l)
 	}
-	return n.InsertAfter(blob(), l)
+	return n.InsertAfter(nil, blob(), l)
 }
 
 func TestRandomEditsKeepTheNetSound(t *testing.T) {

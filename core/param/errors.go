@@ -44,12 +44,16 @@ func (e *Error) Error() string {
 func (e *Error) Unwrap() error { return e.Err }
 
 // quote makes a piece of the input fit for a message.
-func quote(s string) string {
-	const most = 80
+func quote(s string) string { return "'" + printable(shorten(s, 80)) + "'" }
+
+// shown makes a name fit for a table or a drawing.
+func shown(name string) string { return printable(shorten(name, maxString)) }
+
+func shorten(s string, most int) string {
 	if len(s) > most {
-		s = s[:most] + "..."
+		return s[:most] + "..."
 	}
-	return "'" + printable(s) + "'"
+	return s
 }
 
 // printable escapes whatever a terminal would act on.

@@ -79,6 +79,7 @@ func TestGraphErrors(t *testing.T) {
 		"H|2 2|I|ReLU":                         "the name of a layer is missing",
 		"H|2 2|# hello|I":                      "line 3, column 1: the format has no comments",
 		"H|I":                                  "the number of layers is expected, but found 'Input'",
+		"H|1 1|Input\u00a0in\u00a00 1 a":       "no-break spaces",
 		"H|0 0":                                "no layers",
 		"1 1|Input in 0 1 a 3 8.5 8":           "value 2: an integer is expected",
 		"1 1|Slice s 0 1 a 2 1":                "id 0 (slices): a number is missing",
@@ -141,7 +142,7 @@ func TestCustomNumbersSurvive(t *testing.T) {
 	data := words(magic, 3, 3, 257, 0, 1, 0, -233, 200, 1, 1, 0, 1, -233, 256, 1, 1, 1, 2, -233)
 	n := must(ParseGraph(nil, textOf(must(ParseGraph(nil, data)))))
 	wantEqual(t, bytes.Equal(binaryOf(n), data), true)
-	noError(t, n.InsertAfter("blob_0", NewLayer("Mine", "")))
+	noError(t, n.InsertAfter(nil, "blob_0", NewLayer("Mine", "")))
 	wantEqual(t, must(ParseGraph(nil, binaryOf(n))).Layers[1].Type(), "Custom#2")
 }
 

@@ -4,13 +4,15 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"github.com/wicklua/wick/core/work"
 )
 
 // Keep removes every layer that is not needed to compute the outputs from the
 // inputs. An input from the middle of the net gets an Input layer. With no
 // inputs the net keeps its own, and with no outputs those that the inputs reach.
-func (n *Net) Keep(inputs, outputs []string) error {
-	return n.edit(nil, func(d *draft) error {
+func (n *Net) Keep(env *work.Env, inputs, outputs []string) error {
+	return n.edit(env, nil, func(d *draft) error {
 		w := d.before
 		for _, blob := range slices.Concat(inputs, outputs) {
 			if w.writer(blob) == nil && w.readers[blob] == nil {

@@ -83,8 +83,8 @@ func (l *Layer) Clone(env *work.Env) (*Layer, error) {
 
 // String returns the type, name, blobs and parameters, for people to read.
 func (l *Layer) String() string {
-	return strings.TrimSpace(printable(fmt.Sprintf("%s %s (%s -> %s) ", l.typeName, l.Name,
-		strings.Join(l.Inputs, ", "), strings.Join(l.Outputs, ", "))) + l.describeParams())
+	return strings.TrimSpace(fmt.Sprintf("%s %s (%s -> %s) %s", shown(l.typeName), shown(l.Name),
+		listSome(l.Inputs, 32), listSome(l.Outputs, 32), l.describeParams()))
 }
 
 func (l *Layer) blame(err error) error { return fmt.Errorf("layer %s: %w", quote(l.Name), err) }

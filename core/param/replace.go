@@ -3,6 +3,8 @@ package param
 import (
 	"errors"
 	"slices"
+
+	"github.com/wicklua/wick/core/work"
 )
 
 // Replace puts new layers in the place of old ones.
@@ -10,11 +12,11 @@ import (
 // The new layers form a chain wherever they name no blobs of their own: the
 // first reads what the old ones read from outside, and the last writes what
 // they left for others. A single layer with no name takes that of the first old one.
-func (n *Net) Replace(old []*Layer, with ...*Layer) error {
+func (n *Net) Replace(env *work.Env, old []*Layer, with ...*Layer) error {
 	if len(old) == 0 || len(with) == 0 {
 		return errors.New("replacing takes at least one old layer and one new")
 	}
-	return n.edit(with, func(d *draft) error {
+	return n.edit(env, with, func(d *draft) error {
 		if err := d.checkPresent(old...); err != nil {
 			return err
 		}

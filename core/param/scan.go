@@ -41,6 +41,9 @@ func isDigit(c byte) bool  { return c-'0' <= 9 }
 func isLetter(c byte) bool { return c|0x20-'a' <= 'z'-'a' }
 
 func (s *scanner) failAt(at int, err error) error {
+	if line, _, _ := strings.Cut(s.text[s.lineStart:], "\n"); strings.Contains(line, "\u00a0") {
+		err = fmt.Errorf("%w (the line has no-break spaces, which ncnn does not take for blanks)", err)
+	}
 	return &Error{Line: s.line, Column: utf8.RuneCountInString(s.text[s.lineStart:at]) + 1, Layer: s.layer, Err: err}
 }
 

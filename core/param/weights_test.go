@@ -155,16 +155,16 @@ func TestWeightsAfterAnUnknownLayer(t *testing.T) {
 		wantParts(t, report(n), "layer 'm': it seems to have weights")
 		bias := layerOf("Bias x 0 0 0=1")
 		bias.Weights = []*Weight{NewWeight(tensor.From([]float32{0}))}
-		wantError(t, n.Remove(n.Layer("q")), "one block")
-		wantError(t, n.InsertAfter("d", bias), "one block")
+		wantError(t, n.Remove(nil, n.Layer("q")), "one block")
+		wantError(t, n.InsertAfter(nil, "d", bias), "one block")
 		wantError(t, n.Convert(nil, FP16), "cannot be told apart")
 
-		noError(t, n.Remove(n.Layer("p"), n.Layer("r")))
+		noError(t, n.Remove(nil, n.Layer("p"), n.Layer("r")))
 		wantEqual(t, bytes.Equal(weightsOf(n), rest), true)
-		noError(t, n.InsertAfter("a", bias))
+		noError(t, n.InsertAfter(nil, "a", bias))
 		noError(t, n.Layer("q").params.SetNumber(2, 2))
 		wantError(t, n.WriteWeights(nil, io.Discard), "one block")
-		noError(t, n.Keep(nil, []string{"x"}))
+		noError(t, n.Keep(nil, nil, []string{"x"}))
 		wantEqual(t, bytes.Equal(weightsOf(n), words(0)), true)
 	}
 }
