@@ -7,7 +7,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
-	"github.com/wicklua/wick/bindings/internal/companion"
+	"github.com/wicklua/wick/bindings/internal/luacall"
 	"github.com/wicklua/wick/vm"
 	"github.com/wicklua/wick/vm/host"
 )
@@ -21,11 +21,11 @@ func newcomer(module vm.Module) vm.Module {
 		if file == "" {
 			return builtIn(L)
 		}
-		chunk, problem := companion.Call(L, L.GetGlobal("loadfile"), lua.LString(file))
+		chunk, problem := luacall.Pair(L, L.GetGlobal("loadfile"), lua.LString(file))
 		if chunk == lua.LNil {
 			host.Raise(L, fmt.Errorf("error loading module '%s' from file '%s':\n\t%s", module.Name, file, problem))
 		}
-		return companion.Forward(L, chunk, lua.LString(module.Name))
+		return luacall.Forward(L, chunk, lua.LString(module.Name))
 	}
 	return module
 }
@@ -36,8 +36,8 @@ func namesake(L *lua.LState, name string) string {
 	if host.Of(L).Permit(host.Files) != nil {
 		return ""
 	}
-	search, path := companion.Member(L, "package", "searchpath"), companion.Member(L, "package", "path")
-	file, _ := companion.Call(L, search, lua.LString(name), path)
+	search, path := luacall.Member(L, "package", "searchpath"), luacall.Member(L, "package", "path")
+	file := luacall.First(L, search, lua.LString(name), path)
 	source, err := os.ReadFile(lua.LVAsString(file))
 	if err != nil || regexp.MustCompile(`(?m)^(?:-?[^-\n])*\brequire[\s(,]*["']`+name+`["']`).Match(source) {
 		return ""

@@ -11,7 +11,6 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
-	"github.com/wicklua/wick/bindings/internal/companion"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/vm"
 	"github.com/wicklua/wick/vm/host"
@@ -28,14 +27,14 @@ var module = sync.OnceValue(func() vm.Module {
 		fold("bxor", "Returns the bitwise exclusive or of its arguments.", 0, func(x, y uint32) uint32 { return x ^ y }, result),
 		fold("btest", "Tells whether some bit is set in all its arguments.", math.MaxUint32, and,
 			func(c *sig.Call, x uint32) error { return c.ReturnBool(x != 0) }),
-		companion.Func("bnot", "x:number", "Inverts every bit of x.",
+		sig.Function("bnot", "x:number", "Inverts every bit of x.",
 			func(c *sig.Call) error { return result(c, ^word(c.Float(0))) }),
 		move("lshift", "Shifts x left by n bits.", 1, shift),
 		move("rshift", "Shifts x right by n bits, filling with zeros.", -1, shift),
 		move("arshift", "Shifts x right by n bits, filling with its highest bit.", -1, shiftSigned),
 		move("lrotate", "Rotates x left by n bits.", 1, bits.RotateLeft32),
 		move("rrotate", "Rotates x right by n bits.", -1, bits.RotateLeft32),
-		companion.Func("extract", "x:number field:int [width:int=1]", "Returns width bits of x, from bit number field up.",
+		sig.Function("extract", "x:number field:int [width:int=1]", "Returns width bits of x, from bit number field up.",
 			func(c *sig.Call) error {
 				mask, err := fieldMask(c.Int(1), c.Int(2))
 				if err != nil {
@@ -43,7 +42,7 @@ var module = sync.OnceValue(func() vm.Module {
 				}
 				return result(c, word(c.Float(0))&mask>>c.Int(1))
 			}),
-		companion.Func("replace", "x:number v:number field:int [width:int=1]", "Returns x with v in width bits, from bit number field up.",
+		sig.Function("replace", "x:number v:number field:int [width:int=1]", "Returns x with v in width bits, from bit number field up.",
 			func(c *sig.Call) error {
 				mask, err := fieldMask(c.Int(2), c.Int(3))
 				if err != nil {
@@ -65,7 +64,7 @@ func word(f float64) uint32 {
 func result(c *sig.Call, x uint32) error { return c.ReturnFloat(float64(x)) }
 
 func fold(name, doc string, identity uint32, op func(x, y uint32) uint32, finish func(*sig.Call, uint32) error) sig.Func {
-	return companion.Func(name, "numbers:...", doc, func(c *sig.Call) error {
+	return sig.Function(name, "numbers:...", doc, func(c *sig.Call) error {
 		x := identity
 		for i, value := range c.Rest() {
 			number, ok := value.(lua.LNumber)
@@ -84,7 +83,7 @@ func fold(name, doc string, identity uint32, op func(x, y uint32) uint32, finish
 
 // move declares an operation that goes left for a positive distance.
 func move(name, doc string, direction int, op func(x uint32, left int) uint32) sig.Func {
-	return companion.Func(name, "x:number n:int", doc, func(c *sig.Call) error {
+	return sig.Function(name, "x:number n:int", doc, func(c *sig.Call) error {
 		return result(c, op(word(c.Float(0)), direction*c.Int(1)))
 	})
 }

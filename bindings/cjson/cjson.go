@@ -11,6 +11,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/wicklua/wick/bindings/internal/companion"
+	"github.com/wicklua/wick/bindings/internal/luacall"
 	"github.com/wicklua/wick/vm"
 	"github.com/wicklua/wick/vm/host"
 )
@@ -19,7 +20,7 @@ import (
 // whose encode and decode return nil and a message in place of an error.
 func Module() vm.Module {
 	return vm.Module{Name: "cjson", Open: opener(false), Init: func(L *lua.LState) {
-		L.SetField(L.GetField(L.GetGlobal("package"), "preload"), "cjson.safe", L.NewFunction(opener(true)))
+		luacall.Preload(L, "cjson.safe", opener(true))
 	}}
 }
 

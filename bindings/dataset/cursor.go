@@ -16,15 +16,15 @@ func cursorClass() sig.Class {
 		Name: "dataset.Cursor",
 		Doc:  "A position in a dataset. Threads that share one get disjoint batches.",
 		Methods: []sig.Func{
-			method("read", self+" [size:int=1] [options:table]", "Returns the next batch, which has no records at the end. The options are enforce and loop.", read),
-			method("reset", "*"+self, "Goes back to the first record.", func(_ *sig.Call, cursor *dataset.Cursor) error {
+			sig.Method("read", self+" [size:int=1] [options:table]", "Returns the next batch, which has no records at the end. The options are enforce and loop.", read),
+			sig.Method("reset", "*"+self, "Goes back to the first record.", func(_ *sig.Call, cursor *dataset.Cursor) error {
 				cursor.Reset()
 				return nil
 			}),
-			method("offsets", self, "Returns, for each domain, the number of items behind the cursor, or no numbers before the first read.",
+			sig.Method("offsets", self, "Returns, for each domain, the number of items behind the cursor, or no numbers before the first read.",
 				func(c *sig.Call, cursor *dataset.Cursor) error { return c.Return(numbers(c.L, cursor.Offsets())) }),
-			method("seek", "*"+self+" offsets:table", "Goes to a position that offsets returned.", seek),
-			method("dataset", self, "Returns the dataset that the cursor reads.",
+			sig.Method("seek", "*"+self+" offsets:table", "Goes to a position that offsets returned.", seek),
+			sig.Method("dataset", self, "Returns the dataset that the cursor reads.",
 				func(c *sig.Call, cursor *dataset.Cursor) error { return c.ReturnObject(cursor.Dataset(), nil) }),
 		},
 		Type: new(dataset.CursorType()),

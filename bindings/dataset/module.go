@@ -12,9 +12,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/wicklua/wick/bindings/internal/rng"
-	"github.com/wicklua/wick/bindings/luat"
 	"github.com/wicklua/wick/bindings/sig"
-	"github.com/wicklua/wick/core/elem"
 	"github.com/wicklua/wick/core/random"
 	"github.com/wicklua/wick/vm"
 	"github.com/wicklua/wick/vm/host"
@@ -28,15 +26,15 @@ var module = sync.OnceValue(func() vm.Module {
 		Name:     "dataset",
 		Requires: []string{"torch", "tds"},
 		Funcs: []sig.Func{
-			function("new", "[fields:table]", "Returns a dataset of {name, column} pairs, after checking that their sizes agree.", newDataset),
-			function("fromRecords", "records:table [options:table]", "Returns a dataset of a list of Lua tables.", fromRecords),
-			function("load", "path:string [options:table]", "Reads a file, a folder of part files or a glob pattern. The format follows the extension.", load),
-			function("scan", "path:string size:int [options:table]", "Returns an iterator over batches of a file, a folder or a pattern, which holds little of it at a time.", scan),
-			function("unpack", "records:table|tds.Vec|dataset.Dataset [prototype:dataset.Dataset]", "Joins a list of datasets into one. The prototype gives the fields when there are none.", unpack),
-			function("tree", "names:table", "Returns the fields and the domains that a list of names describes.", describeNames),
-			function("collect", "vectors:table tensors:table limit:int", "Offers each tensor to the vector beside it, by reservoir sampling with one decision for all.", collectAll),
-			function("toBlob", "value:Tensor|tds.Utf8Buffer|dataset.Cursor [options:string|table]", "Returns a tensor, strings or a cursor as the bytes of a Caffe2 BlobProto with the given name.", toBlob),
-			function("fromBlob", "bytes:string|table [source:dataset.Dataset|dataset.Cursor]", "Returns what a BlobProto holds, and a description of it. A cursor needs its dataset.", fromBlob),
+			sig.Function("new", "[fields:table]", "Returns a dataset of {name, column} pairs, after checking that their sizes agree.", newDataset),
+			sig.Function("fromRecords", "records:table [options:table]", "Returns a dataset of a list of Lua tables.", fromRecords),
+			sig.Function("load", "path:string [options:table]", "Reads a file, a folder of part files or a glob pattern. The format follows the extension.", load),
+			sig.Function("scan", "path:string size:int [options:table]", "Returns an iterator over batches of a file, a folder or a pattern, which holds little of it at a time.", scan),
+			sig.Function("unpack", "records:table|tds.Vec|dataset.Dataset [prototype:dataset.Dataset]", "Joins a list of datasets into one. The prototype gives the fields when there are none.", unpack),
+			sig.Function("tree", "names:table", "Returns the fields and the domains that a list of names describes.", describeNames),
+			sig.Function("collect", "vectors:table tensors:table limit:int", "Offers each tensor to the vector beside it, by reservoir sampling with one decision for all.", collectAll),
+			sig.Function("toBlob", "value:Tensor|tds.Utf8Buffer|dataset.Cursor [options:string|table]", "Returns a tensor, strings or a cursor as the bytes of a Caffe2 BlobProto with the given name.", toBlob),
+			sig.Function("fromBlob", "bytes:string|table [source:dataset.Dataset|dataset.Cursor]", "Returns what a BlobProto holds, and a description of it. A cursor needs its dataset.", fromBlob),
 		},
 		Classes: []sig.Class{datasetClass(), cursorClass(), walkerClass(), vectorClass()},
 		Open: func(c *sig.Call, module *lua.LTable) error {
@@ -51,22 +49,6 @@ var module = sync.OnceValue(func() vm.Module {
 		},
 	}.Build()
 })
-
-// function declares a function with one form.
-func function(name, params, doc string, body func(*sig.Call) error) sig.Func {
-	return sig.Func{Name: name, Doc: doc, Forms: []sig.Form{{Params: params, Body: body}}}
-}
-
-// method declares a method with one form, whose body gets the Go object.
-func method[O elem.Object](name, params, doc string, body func(*sig.Call, O) error) sig.Func {
-	return function(name, params, doc, func(c *sig.Call) error {
-		self, ok := luat.Unwrap[O](c.Value(0))
-		if !ok {
-			return fmt.Errorf("a table cannot stand for a %s", self.TypeName())
-		}
-		return body(c, self)
-	})
-}
 
 // returnIterator returns a Lua function that gives what next does, which is nil
 // at the end. Its errors are raised under the given name.

@@ -74,10 +74,10 @@ func walkerClass() sig.Class {
 		Name: "dataset.Walker",
 		Doc:  "A place in a dataset, which moves one record at a time.",
 		Methods: []sig.Func{
-			method("advance", self, "Moves to the next record, and returns whether there is one.",
+			sig.Method("advance", self, "Moves to the next record, and returns whether there is one.",
 				func(c *sig.Call, w *dataset.Walker) error { return c.ReturnBool(w.Advance()) }),
-			method("fields", self, "Returns the name, type, shape, size, offset and data of each field of this record, by position and by name.", walkerFields),
-			method("__len__", self, "Returns the number of records: #walker.",
+			sig.Method("fields", self, "Returns the name, type, shape, size, offset and data of each field of this record, by position and by name.", walkerFields),
+			sig.Method("__len__", self, "Returns the number of records: #walker.",
 				func(c *sig.Call, w *dataset.Walker) error { return c.ReturnInt(w.Len()) }),
 		},
 		Type: &elem.Type{Name: "dataset.Walker"},

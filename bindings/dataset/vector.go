@@ -17,25 +17,25 @@ func vectorClass() sig.Class {
 		Doc:  "Makes an empty list of tensors, which can keep a fair sample of all that it is offered.",
 		New:  []sig.Form{{Body: func(c *sig.Call) error { return c.ReturnObject(new(dataset.TensorVector), nil) }}},
 		Methods: []sig.Func{
-			method("append", "*"+self+offered, "Adds a copy of x.", func(c *sig.Call, v *dataset.TensorVector) error {
+			sig.Method("append", "*"+self+offered, "Adds a copy of x.", func(c *sig.Call, v *dataset.TensorVector) error {
 				column, err := columnOf(c.State, c.Value(1))
 				if err != nil {
 					return err
 				}
 				return v.Append(c.Env, column)
 			}),
-			method("collect", "*"+self+offered+" limit:int", "Offers a copy of x to a reservoir sample of up to limit tensors.",
+			sig.Method("collect", "*"+self+offered+" limit:int", "Offers a copy of x to a reservoir sample of up to limit tensors.",
 				func(c *sig.Call, v *dataset.TensorVector) error {
 					return collect(c, []*dataset.TensorVector{v}, []lua.LValue{c.Value(1)})
 				}),
-			method("concat", self, "Joins the tensors along their first dimension.", func(c *sig.Call, v *dataset.TensorVector) error {
+			sig.Method("concat", self, "Joins the tensors along their first dimension.", func(c *sig.Call, v *dataset.TensorVector) error {
 				whole, err := v.Concat(c.Env)
 				if err != nil {
 					return err
 				}
 				return returnColumn(c, whole)
 			}),
-			method("__len__", self, "Returns the number of tensors: #v.",
+			sig.Method("__len__", self, "Returns the number of tensors: #v.",
 				func(c *sig.Call, v *dataset.TensorVector) error { return c.ReturnInt(v.Len()) }),
 		},
 		Get:  getTensor,

@@ -11,7 +11,6 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
-	"github.com/wicklua/wick/bindings/internal/companion"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/vm"
 	"github.com/wicklua/wick/vm/host"
@@ -52,13 +51,13 @@ func open(c *sig.Call, ffi *lua.LTable) error {
 
 func cFunctions() []sig.Func {
 	funcs := []sig.Func{
-		companion.Func("cdef", "declarations:string parameters:...", "Accepts C declarations, and ignores them.",
+		sig.Function("cdef", "declarations:string parameters:...", "Accepts C declarations, and ignores them.",
 			func(*sig.Call) error { return nil }),
-		companion.Func("load", "name:string [global:any]", "Raises an error, since wick cannot run C code.",
+		sig.Function("load", "name:string [global:any]", "Raises an error, since wick cannot run C code.",
 			func(c *sig.Call) error {
 				return fmt.Errorf("cannot load the C library '%s': %w", c.String(0), errNeedsC)
 			}),
-		companion.Func("abi", "feature:string", "Tells whether the machine is '64bit', 'le', 'fpu' or 'win'.",
+		sig.Function("abi", "feature:string", "Tells whether the machine is '64bit', 'le', 'fpu' or 'win'.",
 			func(c *sig.Call) error {
 				feature := c.String(0)
 				return c.ReturnBool(slices.Contains([]string{"64bit", "le", "fpu"}, feature) ||
@@ -66,7 +65,7 @@ func cFunctions() []sig.Func {
 			}),
 	}
 	for _, name := range []string{"alignof", "errno", "gc", "istype", "metatype", "offsetof", "typeof"} {
-		funcs = append(funcs, companion.Func(name, "arguments:...", "Raises an error, since wick cannot run C code.",
+		funcs = append(funcs, sig.Function(name, "arguments:...", "Raises an error, since wick cannot run C code.",
 			func(*sig.Call) error { return fmt.Errorf("this needs C, and %w", errNeedsC) }))
 	}
 	return funcs

@@ -7,7 +7,6 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
-	"github.com/wicklua/wick/bindings/internal/companion"
 	"github.com/wicklua/wick/bindings/internal/pointer"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/tensor"
@@ -15,7 +14,7 @@ import (
 
 func memoryFunctions() []sig.Func {
 	return []sig.Func{
-		companion.Func("string", "pointer:any [length:int]",
+		sig.Function("string", "pointer:any [length:int]",
 			"Returns so many bytes as a string, or all up to the first zero or the end of the storage.", readString),
 		{Name: "copy", Doc: "Copies bytes from a pointer or a string, or else a whole string and, where there is room, a zero after it.",
 			Forms: []sig.Form{
@@ -28,7 +27,7 @@ func memoryFunctions() []sig.Func {
 					return copyBytes(c, length)
 				}},
 			}},
-		companion.Func("fill", "pointer:any length:int [byte:int=0]", "Sets so many bytes to one value.", fill),
+		sig.Function("fill", "pointer:any length:int [byte:int=0]", "Sets so many bytes to one value.", fill),
 	}
 }
 

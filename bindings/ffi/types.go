@@ -11,7 +11,6 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
-	"github.com/wicklua/wick/bindings/internal/companion"
 	"github.com/wicklua/wick/bindings/internal/pointer"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/tensor"
@@ -19,11 +18,11 @@ import (
 
 func typeFunctions() []sig.Func {
 	return []sig.Func{
-		companion.Func("sizeof", "what:any [length:int]",
+		sig.Function("sizeof", "what:any [length:int]",
 			"Returns the bytes in a type such as 'float' or 'int[4]', in a pointer, or in an array.", sizeOf),
-		companion.Func("new", "type:string values:...",
+		sig.Function("new", "type:string values:...",
 			"Returns an array of numbers, such as 'float[3]', or 'char[?]' with its length before the values.", newArray),
-		companion.Func("cast", "type:string value:any",
+		sig.Function("cast", "type:string value:any",
 			"Returns a pointer, or a copy of a string, as a pointer to another type of number, or its address as an 'intptr_t'.", cast),
 	}
 }

@@ -35,9 +35,9 @@ var module = sync.OnceValue(func() vm.Module {
 	}.Build()
 })
 
-// declare is companion.Func for what a VM without files must refuse.
+// declare is sig.Function for what a VM without files must refuse.
 func declare(name, params, doc string, body func(*sig.Call) error) sig.Func {
-	return companion.Func(name, params, doc, companion.Needing(host.Files, body))
+	return sig.Function(name, params, doc, companion.Needing(host.Files, body))
 }
 
 func fileFunctions() []sig.Func {
@@ -67,7 +67,7 @@ func fileFunctions() []sig.Func {
 		{Name: "touch", Doc: "Sets the times of access and of change of a file, by default to now.", Forms: []sig.Form{
 			{Params: "path:string [access:int] [modification:int=access]", Body: companion.Needing(host.Files, touch)},
 		}},
-		companion.Func("setmode", "file:any mode:'binary'|'text'", "Returns true and 'binary', which every file is.",
+		sig.Function("setmode", "file:any mode:'binary'|'text'", "Returns true and 'binary', which every file is.",
 			func(c *sig.Call) error { return c.Return(lua.LTrue, lua.LString("binary")) }),
 	}
 }

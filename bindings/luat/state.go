@@ -24,8 +24,6 @@
 package luat
 
 import (
-	"unsafe"
-
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/wicklua/wick/core/elem"
@@ -53,7 +51,6 @@ type State struct {
 	events   *events
 
 	tensorClasses [tensor.NumTypes]*lua.LTable
-	numbers       []float64
 }
 
 // Of returns the state of the VM that L belongs to. A binding calls it once,
@@ -117,16 +114,5 @@ func Unwrap[O elem.Object](v lua.LValue) (object O, ok bool) {
 	return object, ok
 }
 
-// Number is lua.LNumber(f) without the allocation that Go makes to put a
-// float in an interface. Like gopher-lua's own arithmetic, it points the
-// interface into a block of floats, each of which is written once.
-func (s *State) Number(f float64) lua.LValue {
-	if len(s.numbers) == 0 {
-		s.numbers = make([]float64, 32)
-	}
-	s.numbers[0] = f
-	var boxed lua.LValue = lua.LNumber(0)
-	(*[2]unsafe.Pointer)(unsafe.Pointer(&boxed))[1] = unsafe.Pointer(&s.numbers[0])
-	s.numbers = s.numbers[1:]
-	return boxed
-}
+// Number is [host.Runtime.Number].
+func (s *State) Number(f float64) lua.LValue { return s.Host.Number(f) }

@@ -9,7 +9,6 @@ import (
 	"errors"
 	"sync"
 
-	"github.com/wicklua/wick/bindings/internal/companion"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/vm"
 )
@@ -20,11 +19,11 @@ func Module() vm.Module { return module() }
 
 var module = sync.OnceValue(func() vm.Module {
 	return sig.Module{Name: "md5", Global: true, Funcs: []sig.Func{
-		companion.Func("sum", "message:string", "Returns the MD5 digest of a string, as 16 bytes.",
+		sig.Function("sum", "message:string", "Returns the MD5 digest of a string, as 16 bytes.",
 			sum(func(digest []byte) string { return string(digest) })),
-		companion.Func("sumhexa", "message:string", "Returns the MD5 digest of a string, as 32 hexadecimal digits.",
+		sig.Function("sumhexa", "message:string", "Returns the MD5 digest of a string, as 32 hexadecimal digits.",
 			sum(hex.EncodeToString)),
-		companion.Func("exor", "a:string b:string", "Returns the exclusive or of two strings of one length.", exor),
+		sig.Function("exor", "a:string b:string", "Returns the exclusive or of two strings of one length.", exor),
 	}}.Build()
 })
 

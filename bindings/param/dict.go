@@ -17,9 +17,6 @@ import (
 )
 
 func dictClass() sig.Class {
-	method := func(name, params, doc string, body func(*sig.Call, *param.Dict) error) sig.Func {
-		return builtin(name, params, doc, withSelf(body))
-	}
 	const key = "d:param.Dict id:number|string"
 	return sig.Class{
 		Name: "param.Dict",
@@ -32,36 +29,36 @@ func dictClass() sig.Class {
 			return c.ReturnObject(d, assignAll(c, d, c.Table(0)))
 		}}},
 		Methods: []sig.Func{
-			method("get", key+" [default:any]", "Returns the value of an id, or the default if it has none.", func(c *sig.Call, d *param.Dict) error {
+			sig.Method("get", key+" [default:any]", "Returns the value of an id, or the default if it has none.", func(c *sig.Call, d *param.Dict) error {
 				if v := lookup(d, c.Value(1)); v.Kind() != param.KindNone {
 					return c.Return(toLua(c.L, v))
 				}
 				return c.Return(c.Value(2))
 			}),
-			method("type", key, "Returns 'int', 'float', 'string', 'ints' or 'floats', or nil for an id with no value.", func(c *sig.Call, d *param.Dict) error {
+			sig.Method("type", key, "Returns 'int', 'float', 'string', 'ints' or 'floats', or nil for an id with no value.", func(c *sig.Call, d *param.Dict) error {
 				if v := lookup(d, c.Value(1)); v.Kind() != param.KindNone {
 					return c.ReturnString(v.Kind().String())
 				}
 				return c.Return(lua.LNil)
 			}),
-			method("name", "d:param.Dict id:int", "Returns the name that the layer has for an id, or nil.", func(c *sig.Call, d *param.Dict) error {
+			sig.Method("name", "d:param.Dict id:int", "Returns the name that the layer has for an id, or nil.", func(c *sig.Call, d *param.Dict) error {
 				if name := d.Name(c.Int(1)); name != "" {
 					return c.ReturnString(name)
 				}
 				return c.Return(lua.LNil)
 			}),
-			method("setFloat", "*"+key+" value:number|table", "Stores a float or an array of floats, even if whole.", setAs(param.Float(0))),
-			method("setInt", "*"+key+" value:number|table", "Stores an int or an array of ints, even in place of floats.", setAs(param.Int(0))),
-			method("clear", "*d:param.Dict", "Removes every value.", func(_ *sig.Call, d *param.Dict) error {
+			sig.Method("setFloat", "*"+key+" value:number|table", "Stores a float or an array of floats, even if whole.", setAs(param.Float(0))),
+			sig.Method("setInt", "*"+key+" value:number|table", "Stores an int or an array of ints, even in place of floats.", setAs(param.Int(0))),
+			sig.Method("clear", "*d:param.Dict", "Removes every value.", func(_ *sig.Call, d *param.Dict) error {
 				d.Clear()
 				return nil
 			}),
-			method("clone", "d:param.Dict", "Returns a copy.", func(c *sig.Call, d *param.Dict) error { return c.ReturnObject(d.Clone(), nil) }),
-			method("text", "d:param.Dict", "Returns the dictionary as ncnn's text.", returnEncoded((*param.Dict).AppendText)),
-			method("binary", "d:param.Dict", "Returns the dictionary as ncnn's binary, in a string.", returnEncoded((*param.Dict).AppendBinary)),
-			method("__len__", "d:param.Dict", "Returns the number of ids with a value: #d.", func(c *sig.Call, d *param.Dict) error { return c.ReturnInt(d.Len()) }),
-			method("__pairs", "d:param.Dict", "Visits the ids and values in the order they came: pairs(d). An array is a new table.", dictPairs),
-			method("__tostring__", "d:param.Dict", "Returns the text, safe for a terminal.", func(c *sig.Call, d *param.Dict) error { return c.ReturnString(d.String()) }),
+			sig.Method("clone", "d:param.Dict", "Returns a copy.", func(c *sig.Call, d *param.Dict) error { return c.ReturnObject(d.Clone(), nil) }),
+			sig.Method("text", "d:param.Dict", "Returns the dictionary as ncnn's text.", returnEncoded((*param.Dict).AppendText)),
+			sig.Method("binary", "d:param.Dict", "Returns the dictionary as ncnn's binary, in a string.", returnEncoded((*param.Dict).AppendBinary)),
+			sig.Method("__len__", "d:param.Dict", "Returns the number of ids with a value: #d.", func(c *sig.Call, d *param.Dict) error { return c.ReturnInt(d.Len()) }),
+			sig.Method("__pairs", "d:param.Dict", "Visits the ids and values in the order they came: pairs(d). An array is a new table.", dictPairs),
+			sig.Method("__tostring__", "d:param.Dict", "Returns the text, safe for a terminal.", func(c *sig.Call, d *param.Dict) error { return c.ReturnString(d.String()) }),
 		},
 		Get: func(c *sig.Call, self elem.Object, key lua.LValue) (lua.LValue, error) {
 			d := self.(*param.Dict)

@@ -41,7 +41,7 @@ var layerFields = []string{"type", "name", "inputs", "outputs", "params", "weigh
 
 func layerClass() sig.Class {
 	method := func(name, doc string, body func(*sig.Call, *layerView) error) sig.Func {
-		return builtin(name, "layer:param.Layer", doc, withSelf(func(c *sig.Call, v *layerView) error {
+		return sig.Function(name, "layer:param.Layer", doc, sig.On(func(c *sig.Call, v *layerView) error {
 			if err := v.pull(c); err != nil {
 				return err
 			}

@@ -18,9 +18,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
-	"github.com/wicklua/wick/bindings/luat"
 	"github.com/wicklua/wick/bindings/sig"
-	"github.com/wicklua/wick/core/elem"
 	"github.com/wicklua/wick/core/param"
 	"github.com/wicklua/wick/vm"
 	"github.com/wicklua/wick/vm/host"
@@ -35,35 +33,20 @@ var module = sync.OnceValue(func() vm.Module {
 		Name:     "param",
 		Requires: []string{"torch"},
 		Funcs: []sig.Func{
-			builtin("parse", "text:string [layerType:string]",
+			sig.Function("parse", "text:string [layerType:string]",
 				"Returns the dictionary in text such as '0=100 1=1.25'. The type of layer gives its ids names.", parse),
 			{Name: "decode", Doc: "Reads a binary dictionary from a string, and also returns the position after it, or from an open file. The type of layer says which values are floats.",
 				Forms: []sig.Form{
 					{Params: "bytes:string [position:index] [layerType:string]", Body: decodeBytes},
 					{Params: "file:any [layerType:string]", Body: decodeFile},
 				}},
-			builtin("load", "graph:string [weights:string]",
+			sig.Function("load", "graph:string [weights:string]",
 				"Reads a model from its graph, in text or binary of any generation, and optionally its weight file.", load),
-			builtin("loadString", "graph:string [weights:string]", "Is param.load for the contents of the files.", loadString),
+			sig.Function("loadString", "graph:string [weights:string]", "Is param.load for the contents of the files.", loadString),
 		},
 		Classes: []sig.Class{dictClass(), layerClass(), netClass()},
 	}.Build()
 })
-
-// builtin declares a function with one form.
-func builtin(name, params, doc string, body func(*sig.Call) error) sig.Func {
-	return sig.Func{Name: name, Doc: doc, Forms: []sig.Form{{Params: params, Body: body}}}
-}
-
-// withSelf gives a body the Go object of its first parameter.
-func withSelf[O elem.Object](body func(*sig.Call, O) error) func(*sig.Call) error {
-	return func(c *sig.Call) error {
-		if self, ok := luat.Unwrap[O](c.Value(0)); ok {
-			return body(c, self)
-		}
-		return fmt.Errorf("a table cannot stand for a %s", c.TypeName(c.Value(0)))
-	}
-}
 
 func load(c *sig.Call) error {
 	return loadWith(c, func(path string, read func(io.Reader) error) error {

@@ -8,6 +8,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"github.com/wicklua/wick/bindings/internal/luacall"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/elem"
 	"github.com/wicklua/wick/core/param"
@@ -45,7 +46,7 @@ func netClass() sig.Class {
 
 // netMethod declares a method whose body finds the net up to date.
 func netMethod(name, params, doc string, body func(*sig.Call, *netView) error) sig.Func {
-	return builtin(name, params, doc, withSelf(func(c *sig.Call, n *netView) error {
+	return sig.Function(name, params, doc, sig.On(func(c *sig.Call, n *netView) error {
 		if err := n.pull(c); err != nil {
 			return err
 		}
@@ -87,11 +88,7 @@ func find(c *sig.Call, n *netView) error {
 	for _, l := range slices.Clone(n.net.Layers) { // The function may edit the net.
 		matches := test == lua.LString(l.Type()) || test == lua.LString(l.Name)
 		if test.Type() == lua.LTFunction {
-			c.L.Push(test)
-			c.L.Push(n.show(c, l))
-			c.L.Call(1, 1)
-			matches = lua.LVAsBool(c.L.Get(-1))
-			c.L.Pop(1)
+			matches = lua.LVAsBool(luacall.First(c.L, test, n.show(c, l)))
 		}
 		if matches {
 			found = append(found, l)

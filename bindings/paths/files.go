@@ -10,13 +10,14 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/wicklua/wick/bindings/internal/companion"
+	"github.com/wicklua/wick/bindings/internal/luacall"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/vm/host"
 )
 
 func fileFunctions() []sig.Func {
 	fn := func(name, params, doc string, body func(*sig.Call) error) sig.Func {
-		return companion.Func(name, params, doc, companion.Needing(host.Files, body))
+		return sig.Function(name, params, doc, companion.Needing(host.Files, body))
 	}
 	return []sig.Func{
 		fn("filep", "path:string", "Tells whether something other than a folder is at path.",
@@ -92,14 +93,14 @@ func iterate(c *sig.Call, accept func(L *lua.LState, name string) bool) error {
 }
 
 func files(c *sig.Call) error {
-	filter, find := c.Value(1), companion.Member(c.L, "string", "find")
+	filter, find := c.Value(1), luacall.Member(c.L, "string", "find")
 	return iterate(c, func(L *lua.LState, name string) bool {
 		var verdict lua.LValue = lua.LTrue
 		switch filter.Type() {
 		case lua.LTString:
-			verdict, _ = companion.Call(L, find, lua.LString(name), filter)
+			verdict = luacall.First(L, find, lua.LString(name), filter)
 		case lua.LTFunction:
-			verdict, _ = companion.Call(L, filter, lua.LString(name))
+			verdict = luacall.First(L, filter, lua.LString(name))
 		}
 		return lua.LVAsBool(verdict)
 	})

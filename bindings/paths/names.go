@@ -9,29 +9,28 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
-	"github.com/wicklua/wick/bindings/internal/companion"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/vm/host"
 )
 
 func nameFunctions() []sig.Func {
 	return []sig.Func{
-		companion.Func("basename", "path:string [suffix:string]",
+		sig.Function("basename", "path:string [suffix:string]",
 			"Returns the last part of a path, without the extension if that is suffix.", basename),
-		companion.Func("dirname", "path:string", "Returns a path without its last part.", func(c *sig.Call) error {
+		sig.Function("dirname", "path:string", "Returns a path without its last part.", func(c *sig.Call) error {
 			folder, _ := split(c.String(0))
 			return c.ReturnString(folder)
 		}),
-		companion.Func("extname", "path:string", "Returns what follows the last dot, or nothing if there is none.",
+		sig.Function("extname", "path:string", "Returns what follows the last dot, or nothing if there is none.",
 			func(c *sig.Call) error {
 				if dot := strings.LastIndexByte(c.String(0), '.'); dot >= 0 {
 					return c.ReturnString(c.String(0)[dot+1:])
 				}
 				return nil
 			}),
-		companion.Func("concat", "parts:...",
+		sig.Function("concat", "parts:...",
 			"Returns the absolute path that is reached by following each part in turn from the current folder.", concat),
-		companion.Func("cwd", "", "Returns the current folder.", func(c *sig.Call) error { return returnResolved(c) }),
+		sig.Function("cwd", "", "Returns the current folder.", func(c *sig.Call) error { return returnResolved(c) }),
 	}
 }
 

@@ -51,7 +51,7 @@ func systemFunctions() []sig.Func {
 		}
 	}
 	return []sig.Func{
-		companion.Func("uname", "", "Returns the names of the operating system, the computer and its processor.",
+		sig.Function("uname", "", "Returns the names of the operating system, the computer and its processor.",
 			func(c *sig.Call) error {
 				system, node, machine := uname()
 				if c.Host.Permit(host.Environment) != nil {
@@ -59,7 +59,7 @@ func systemFunctions() []sig.Func {
 				}
 				return c.Return(lua.LString(system), lua.LString(node), lua.LString(machine))
 			}),
-		companion.Func("is_win", "", "Returns 'Windows' on Windows, and otherwise nil.", is("windows", "Windows")),
-		companion.Func("is_mac", "", "Returns 'Darwin' on macOS, and otherwise nil.", is("darwin", "Darwin")),
+		sig.Function("is_win", "", "Returns 'Windows' on Windows, and otherwise nil.", is("windows", "Windows")),
+		sig.Function("is_mac", "", "Returns 'Darwin' on macOS, and otherwise nil.", is("darwin", "Darwin")),
 	}
 }

@@ -7,20 +7,21 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/wicklua/wick/bindings/internal/companion"
+	"github.com/wicklua/wick/bindings/internal/luacall"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/vm/host"
 )
 
 func scriptFunctions() []sig.Func {
 	return []sig.Func{
-		companion.Func("thisfile", "[name:string] [depth:int=2]",
+		sig.Function("thisfile", "[name:string] [depth:int=2]",
 			"Returns the absolute path of the calling script, or of the named file beside it.", thisfile),
-		companion.Func("dofile", "file:string [depth:int=2]",
+		sig.Function("dofile", "file:string [depth:int=2]",
 			"Runs a file that lies beside the calling script, and returns its results.", func(c *sig.Call) error {
 				runBeside(c.L, c.String(0), c.Int(1))
 				return nil
 			}),
-		companion.Func("require", "name:string", "Loads a module, as require does.",
+		sig.Function("require", "name:string", "Loads a module, as require does.",
 			func(c *sig.Call) error { return c.Return(c.Host.Require(c.L, c.String(0))) }),
 	}
 }
@@ -45,7 +46,7 @@ func runBeside(L *lua.LState, file string, level int) {
 			host.Raise(L, err)
 		}
 	}
-	companion.Forward(L, L.GetGlobal("dofile"), lua.LString(file))
+	luacall.Forward(L, L.GetGlobal("dofile"), lua.LString(file))
 }
 
 func include(L *lua.LState) int {

@@ -8,6 +8,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/wicklua/wick/bindings/luat"
+	"github.com/wicklua/wick/core/elem"
 	"github.com/wicklua/wick/core/tensor"
 	"github.com/wicklua/wick/vm/host"
 )
@@ -48,6 +49,21 @@ type Func struct {
 	// Static says that a method takes no object. In a typed class, its
 	// element type is that of the class.
 	Static bool
+}
+
+// One returns the forms of a function that has only one.
+func One(params string, body func(*Call) error) []Form {
+	return []Form{{Params: params, Body: body}}
+}
+
+// Function declares a function that has one form and needs no other setting.
+func Function(name, params, doc string, body func(*Call) error) Func {
+	return Func{Name: name, Doc: doc, Forms: One(params, body)}
+}
+
+// Method is [Function] for a body that wants its Go object, as with [On].
+func Method[O elem.Object](name, params, doc string, body func(*Call, O) error) Func {
+	return Function(name, params, doc, On(body))
 }
 
 // Types is a set of element types. Join sets with |.

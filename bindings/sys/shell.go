@@ -10,19 +10,20 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/wicklua/wick/bindings/internal/companion"
+	"github.com/wicklua/wick/bindings/internal/luacall"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/vm/host"
 )
 
 func shellFunctions() []sig.Func {
 	ls := func(name, command string) sig.Func {
-		return companion.Func(name, "[names:string]", "Returns what '"+command+"' prints for names, which may hold wildcards.",
+		return sig.Function(name, "[names:string]", "Returns what '"+command+"' prints for names, which may hold wildcards.",
 			companion.Needing(host.Files, func(c *sig.Call) error { return capture(c, command+operands(c.String(0)), "*a") }))
 	}
 	return []sig.Func{
-		companion.Func("execute", "command:string", "Runs a shell command, and returns its output and its errors, trimmed.",
+		sig.Function("execute", "command:string", "Runs a shell command, and returns its output and its errors, trimmed.",
 			func(c *sig.Call) error { return capture(c, c.String(0), "*a") }),
-		companion.Func("fexecute", "command:string [format:string='*a']",
+		sig.Function("fexecute", "command:string [format:string='*a']",
 			"Is sys.execute, but returns only what file:read takes of the output for format.",
 			func(c *sig.Call) error { return capture(c, c.String(0), c.String(1)) }),
 		ls("ls", "ls"), ls("ll", "ls -l"), ls("la", "ls -a"), ls("lla", "ls -la"),
@@ -33,14 +34,14 @@ func shellFunctions() []sig.Func {
 // knows how to stop a child.
 func capture(c *sig.Call, command, format string) error {
 	L := c.L
-	pipe, problem := companion.Call(L, companion.Member(L, "io", "popen"), lua.LString(command+" 2>&1"))
+	pipe, problem := luacall.Pair(L, luacall.Member(L, "io", "popen"), lua.LString(command+" 2>&1"))
 	if pipe == lua.LNil {
 		return errors.New(lua.LVAsString(problem))
 	}
 	read := L.GetField(pipe, "read")
-	output, _ := companion.Call(L, read, pipe, lua.LString(format))
-	companion.Call(L, read, pipe, lua.LString("*a")) // The command must not meet a closed pipe.
-	companion.Call(L, L.GetField(pipe, "close"), pipe)
+	output := luacall.First(L, read, pipe, lua.LString(format))
+	luacall.First(L, read, pipe, lua.LString("*a")) // The command must not meet a closed pipe.
+	luacall.First(L, L.GetField(pipe, "close"), pipe)
 	if text, ok := output.(lua.LString); ok {
 		output = lua.LString(strings.Trim(string(text), " \t\n\v\f\r"))
 	}

@@ -13,6 +13,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/wicklua/wick/bindings/internal/companion"
+	"github.com/wicklua/wick/bindings/internal/luacall"
 	"github.com/wicklua/wick/bindings/luat"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/vm"
@@ -36,15 +37,15 @@ var module = sync.OnceValue(func() vm.Module {
 
 // offerColors lets sys.COLORS be required as sys.colors.
 func offerColors(L *lua.LState, _ *luat.State) {
-	L.SetField(L.GetField(L.GetGlobal("package"), "preload"), "sys.colors", L.NewFunction(func(L *lua.LState) int {
-		L.Push(companion.Member(L, "sys", "COLORS"))
+	luacall.Preload(L, "sys.colors", func(L *lua.LState) int {
+		L.Push(luacall.Member(L, "sys", "COLORS"))
 		return 1
-	}))
+	})
 }
 
 func open(c *sig.Call, sys *lua.LTable) error {
 	for _, name := range []string{"dirname", "concat"} {
-		sys.RawSetString(name, companion.Member(c.L, "paths", name))
+		sys.RawSetString(name, luacall.Member(c.L, "paths", name))
 	}
 	sys.RawSetString("OS", lua.LString(systemName()))
 	sys.RawSetString("prefix", lua.LString(""))
@@ -68,15 +69,15 @@ func stopwatchOf(c *sig.Call) *stopwatch {
 
 func clockFunctions() []sig.Func {
 	return []sig.Func{
-		companion.Func("clock", "", "Returns the seconds since 1970, to the microsecond.",
+		sig.Function("clock", "", "Returns the seconds since 1970, to the microsecond.",
 			func(c *sig.Call) error { return c.ReturnFloat(float64(time.Now().UnixMicro()) / 1e6) }),
-		companion.Func("tic", "", "Starts the stopwatch that sys.toc reads.", func(c *sig.Call) error {
+		sig.Function("tic", "", "Starts the stopwatch that sys.toc reads.", func(c *sig.Call) error {
 			stopwatchOf(c).started = time.Now()
 			return nil
 		}),
-		companion.Func("toc", "[verbose:any]", "Returns the seconds since sys.tic, and prints them if verbose.", toc),
-		companion.Func("sleep", "seconds:number", "Waits for so many seconds.", sleep(time.Second)),
-		companion.Func("usleep", "[microseconds:number=1]", "Waits for so many microseconds.", sleep(time.Microsecond)),
+		sig.Function("toc", "[verbose:any]", "Returns the seconds since sys.tic, and prints them if verbose.", toc),
+		sig.Function("sleep", "seconds:number", "Waits for so many seconds.", sleep(time.Second)),
+		sig.Function("usleep", "[microseconds:number=1]", "Waits for so many microseconds.", sleep(time.Microsecond)),
 	}
 }
 
@@ -87,7 +88,7 @@ func toc(c *sig.Call) error {
 	}
 	elapsed := lua.LNumber(time.Since(started).Seconds())
 	if c.Bool(0) {
-		companion.Call(c.L, c.L.GetGlobal("print"), elapsed)
+		luacall.First(c.L, c.L.GetGlobal("print"), elapsed)
 	}
 	return c.Return(elapsed)
 }
@@ -105,21 +106,21 @@ func sleep(unit time.Duration) func(*sig.Call) error {
 
 func otherFunctions() []sig.Func {
 	return []sig.Func{
-		companion.Func("uname", "", "Returns 'linux', 'macos' or 'windows'.",
+		sig.Function("uname", "", "Returns 'linux', 'macos' or 'windows'.",
 			func(c *sig.Call) error { return c.ReturnString(systemName()) }),
-		companion.Func("isNaN", "[value:any]", "Tells whether a value is the number NaN.", func(c *sig.Call) error {
+		sig.Function("isNaN", "[value:any]", "Tells whether a value is the number NaN.", func(c *sig.Call) error {
 			number, _ := c.Value(0).(lua.LNumber)
 			return c.ReturnBool(math.IsNaN(float64(number)))
 		}),
-		companion.Func("fpath", "", "Returns the folder and the name of the calling script.", fpath),
-		companion.Func("split", "s:string separator:string",
+		sig.Function("fpath", "", "Returns the folder and the name of the calling script.", fpath),
+		sig.Function("split", "s:string separator:string",
 			"Returns the pieces of s between the matches of a pattern, less an empty first or last one.", split),
 	}
 }
 
 func fpath(c *sig.Call) error {
 	paths := func(name string, path lua.LValue) lua.LValue {
-		result, _ := companion.Call(c.L, companion.Member(c.L, "paths", name), path)
+		result := luacall.First(c.L, luacall.Member(c.L, "paths", name), path)
 		return result
 	}
 	script := paths("concat", lua.LString(strings.TrimPrefix(companion.Source(c.L, 2), "@")))
@@ -165,12 +166,12 @@ func finder(c *sig.Call, s, separator string) func(from int) (start, end int) {
 			return -1, -1
 		}
 	}
-	find, subject, pattern := companion.Member(c.L, "string", "find"), c.Value(0), c.Value(1)
+	find, subject, pattern := luacall.Member(c.L, "string", "find"), c.Value(0), c.Value(1)
 	if separator[0] == '^' {
 		pattern = lua.LString("%" + separator)
 	}
 	return func(from int) (int, int) {
-		first, last := companion.Call(c.L, find, subject, pattern, c.Number(float64(from+1)))
+		first, last := luacall.Pair(c.L, find, subject, pattern, c.Number(float64(from+1)))
 		if first == lua.LNil {
 			return -1, -1
 		}

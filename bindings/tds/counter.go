@@ -12,19 +12,19 @@ func counterClass() sig.Class {
 	return sig.Class{
 		Name: "tds.AtomicCounter",
 		Doc:  "Makes an integer, at first 0, that threads can count on together.",
-		New:  form("", func(c *sig.Call) error { return c.ReturnObject(new(tds.AtomicCounter), nil) }),
+		New:  sig.One("", func(c *sig.Call) error { return c.ReturnObject(new(tds.AtomicCounter), nil) }),
 		Methods: []sig.Func{
 			{Name: "inc", Doc: "Adds one, and returns the value from before.",
-				Forms: form(self, sig.On(func(c *sig.Call, n *tds.AtomicCounter) error { return c.ReturnFloat(float64(n.Inc())) }))},
+				Forms: sig.One(self, sig.On(func(c *sig.Call, n *tds.AtomicCounter) error { return c.ReturnFloat(float64(n.Inc())) }))},
 			{Name: "get", Doc: "Returns the value.",
-				Forms: form(self, sig.On(func(c *sig.Call, n *tds.AtomicCounter) error { return c.ReturnFloat(float64(n.Get())) }))},
+				Forms: sig.One(self, sig.On(func(c *sig.Call, n *tds.AtomicCounter) error { return c.ReturnFloat(float64(n.Get())) }))},
 			{Name: "set", Doc: "Replaces the value.",
-				Forms: form(self+" value:int", sig.On(func(c *sig.Call, n *tds.AtomicCounter) error {
+				Forms: sig.One(self+" value:int", sig.On(func(c *sig.Call, n *tds.AtomicCounter) error {
 					n.Set(c.Scalar(1).Int())
 					return nil
 				}))},
 			{Name: "__tostring__", Doc: "Returns the class and the value as text.",
-				Forms: form(self, sig.On(func(c *sig.Call, n *tds.AtomicCounter) error {
+				Forms: sig.One(self, sig.On(func(c *sig.Call, n *tds.AtomicCounter) error {
 					return c.ReturnString(n.TypeName() + "=" + strconv.FormatInt(n.Get(), 10))
 				}))},
 		},

@@ -15,6 +15,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"github.com/wicklua/wick/bindings/internal/luacall"
 	"github.com/wicklua/wick/bindings/internal/stored"
 	"github.com/wicklua/wick/bindings/luat"
 	"github.com/wicklua/wick/bindings/sig"
@@ -36,13 +37,11 @@ var module = sync.OnceValue(func() vm.Module {
 			utf8BufferClass(),
 		},
 		Init: func(L *lua.LState, _ *luat.State) {
-			L.SetField(preload(L), elemModule.Name, L.NewFunction(elemModule.Open))
+			luacall.Preload(L, elemModule.Name, elemModule.Open)
 		},
 		Open: func(c *sig.Call, tds *lua.LTable) error {
 			// Scripts that require only tds go on to use the global torch.
-			if c.L.GetField(preload(c.L), "torch") != lua.LNil {
-				c.Host.Require(c.L, "torch")
-			}
+			luacall.RequireIfPresent(c.L, "torch")
 			tds.RawSetString("hash", tds.RawGetString("Hash"))
 			tds.RawSetString("vec", tds.RawGetString("Vec"))
 			tds.RawSetString("atomic_counter", tds.RawGetString("AtomicCounter"))
@@ -51,23 +50,19 @@ var module = sync.OnceValue(func() vm.Module {
 	}.Build()
 })
 
-func preload(L *lua.LState) lua.LValue {
-	return L.GetField(L.GetField(L.G.Registry.RawGetString("_LOADED"), "package"), "preload")
-}
-
 func declareElem() sig.Module {
 	return sig.Module{
 		Name: "tds.elem",
 		Funcs: []sig.Func{
 			{Name: "type", Doc: "Returns the name under which a value's type is registered, or nil if it has no class.",
-				Forms: form("[value:any]", func(c *sig.Call) error {
+				Forms: sig.One("[value:any]", func(c *sig.Call) error {
 					if name := c.TypeName(c.Value(0)); name != "" {
 						return c.ReturnString(name)
 					}
 					return c.Return(lua.LNil)
 				})},
 			{Name: "addctype", Doc: "Makes a type storable: set turns an object into any storable value, and get turns that back. free is never needed.",
-				Forms: form("name:string free:any set:function get:function", func(c *sig.Call) error {
+				Forms: sig.One("name:string free:any set:function get:function", func(c *sig.Call) error {
 					stored.Of(c.State).Add(c.String(0), c.Function(2), c.Function(3))
 					return nil
 				})},
@@ -77,11 +72,6 @@ func declareElem() sig.Module {
 			return nil
 		},
 	}
-}
-
-// form is the table of a function with one form.
-func form(params string, body func(*sig.Call) error) []sig.Form {
-	return []sig.Form{{Params: params, Body: body}}
 }
 
 // fromLua is the converter's FromLua, without finding the converter for a scalar.

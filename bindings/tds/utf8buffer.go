@@ -13,12 +13,12 @@ import (
 	"github.com/wicklua/wick/core/elem"
 	"github.com/wicklua/wick/core/tds"
 	"github.com/wicklua/wick/core/utf8buf"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/hostio"
 )
 
 func utf8BufferClass() sig.Class {
 	const self = "b:tds.Utf8Buffer"
-	iterate := form(self, sig.On(func(c *sig.Call, b *utf8buf.Buffer) error {
+	iterate := sig.One(self, sig.On(func(c *sig.Call, b *utf8buf.Buffer) error {
 		return returnIterator(c, counting(func(i int) (elem.Value, bool) {
 			text, ok := b.Get(i)
 			return elem.String(text), ok
@@ -33,29 +33,29 @@ func utf8BufferClass() sig.Class {
 		},
 		Methods: []sig.Func{
 			{Name: "fromLines", Static: true, Doc: "Returns the lines of a text file, without their endings.",
-				Forms: form("path:string", bufferFromLines)},
+				Forms: sig.One("path:string", bufferFromLines)},
 			{Name: "fromBytes", Static: true, Doc: "Returns the n strings in what bytes gave, after checking its header.",
-				Forms: form("bytes:string|ByteStorage|CharStorage n:int", bufferFromBytes)},
+				Forms: sig.One("bytes:string|ByteStorage|CharStorage n:int", bufferFromBytes)},
 			{Name: "append", Doc: "Adds a string at the end, or all those of a list.", Forms: []sig.Form{
 				{Params: "*" + self + " s:string", Body: sig.On(func(c *sig.Call, b *utf8buf.Buffer) error { return b.Append(c.Env, c.String(1)) })},
 				{Params: "*" + self + " strings:table|tds.Vec|tds.Utf8Buffer", Body: sig.On(appendStrings)},
 			}},
 			{Name: "sub", Doc: "Returns a view of the strings from first to last, where -1 is the last of all.",
-				Forms: form(self+" first:int [last:int=-1]", onStrings(subStrings))},
+				Forms: sig.One(self+" first:int [last:int=-1]", onStrings(subStrings))},
 			{Name: "narrow", Doc: "Returns a view of count strings from first on.",
-				Forms: form(self+" first:index count:int", onStrings(func(c *sig.Call, s utf8buf.Strings) error {
+				Forms: sig.One(self+" first:index count:int", onStrings(func(c *sig.Call, s utf8buf.Strings) error {
 					return viewStrings(c, s, c.Int(1), c.Int(1)+c.Int(2))
 				}))},
 			{Name: "take", Doc: "Returns a copy of the strings at the given indices, which may repeat.",
-				Forms: form(self+" indices:Tensor|table", onStrings(takeStrings))},
+				Forms: sig.One(self+" indices:Tensor|table", onStrings(takeStrings))},
 			{Name: "bytes", Doc: "Returns the buffer in ND4J's layout: n + 1 offsets of 8 bytes, and then the strings.",
-				Forms: form(self, onStrings(bufferBytes))},
-			{Name: "totable", Doc: "Returns the strings as a list.", Forms: form(self, onStrings(bufferTable))},
+				Forms: sig.One(self, onStrings(bufferBytes))},
+			{Name: "totable", Doc: "Returns the strings as a list.", Forms: sig.One(self, onStrings(bufferTable))},
 			{Name: "__len__", Doc: "Returns the number of strings: #b.",
-				Forms: form(self, sig.On(func(c *sig.Call, b *utf8buf.Buffer) error { return c.ReturnInt(b.Len()) }))},
+				Forms: sig.One(self, sig.On(func(c *sig.Call, b *utf8buf.Buffer) error { return c.ReturnInt(b.Len()) }))},
 			{Name: "__ipairs", Doc: "Visits the strings in order: ipairs(b).", Forms: iterate},
 			{Name: "__pairs", Doc: "Is the same as ipairs: pairs(b).", Forms: iterate},
-			{Name: "__tostring__", Doc: "Returns the size and the first 20 strings as text.", Forms: form(self, sig.On(bufferText))},
+			{Name: "__tostring__", Doc: "Returns the size and the first 20 strings as text.", Forms: sig.One(self, sig.On(bufferText))},
 		},
 		Get:  getString,
 		Set:  setString,
@@ -119,10 +119,7 @@ func appendStrings(c *sig.Call, b *utf8buf.Buffer) error {
 }
 
 func bufferFromLines(c *sig.Call) error {
-	if err := c.Host.Permit(host.Files); err != nil {
-		return err
-	}
-	file, err := os.Open(c.String(0))
+	file, err := hostio.Open(c.Host, c.String(0), os.O_RDONLY)
 	if err != nil {
 		return err
 	}

@@ -18,25 +18,25 @@ import (
 var errPosition = errors.New("positive number expected as key")
 
 func vecClass() sig.Class {
-	iterate := form("v:tds.Vec", sig.On(func(c *sig.Call, v *tds.Vec) error { return returnIterator(c, counting(v.Get)) }))
+	iterate := sig.One("v:tds.Vec", sig.On(func(c *sig.Call, v *tds.Vec) error { return returnIterator(c, counting(v.Get)) }))
 	const concatParams = "v:tds.Vec [separator:string=''] [first:index=1] [last:int]"
 	return sig.Class{
 		Name: "tds.Vec",
 		Doc:  "Makes an array that grows as it is assigned, from one list or from its elements. Tables inside become containers.",
-		New:  form("elements:...", newVec),
+		New:  sig.One("elements:...", newVec),
 		Methods: []sig.Func{
 			{Name: "insert", Doc: "Inserts a value at a position, moving the later ones up, or else at the end.", Strict: true, Forms: []sig.Form{
 				{Params: "v:tds.Vec value:any", Body: sig.On(appendElement)},
 				{Params: "v:tds.Vec position:number value:any", Body: sig.On(insertElement)},
 			}},
 			{Name: "remove", Doc: "Removes the element at a position, moving the later ones down, or else the last.",
-				Forms: form("v:tds.Vec [position:number]", sig.On(removeElement))},
+				Forms: sig.One("v:tds.Vec [position:number]", sig.On(removeElement))},
 			{Name: "resize", Doc: "Cuts the Vec to a size, or extends it with nils.",
-				Forms: form("v:tds.Vec size:int", sig.On(func(c *sig.Call, v *tds.Vec) error { return v.Resize(c.Env, c.Int(1)) }))},
+				Forms: sig.One("v:tds.Vec size:int", sig.On(func(c *sig.Call, v *tds.Vec) error { return v.Resize(c.Env, c.Int(1)) }))},
 			{Name: "sort", Doc: "Sorts by a function that tells whether its first argument comes first or, without one, numbers or strings in ascending order.",
-				Forms: form("v:tds.Vec [less:function]", sig.On(sortElements))},
+				Forms: sig.One("v:tds.Vec [less:function]", sig.On(sortElements))},
 			{Name: "concat", Doc: "Joins the elements from first to last, each as tostring gives it, into a string.",
-				Forms: form(concatParams, sig.On(func(c *sig.Call, v *tds.Vec) error {
+				Forms: sig.One(concatParams, sig.On(func(c *sig.Call, v *tds.Vec) error {
 					text, err := join(c, v)
 					if err != nil {
 						return err
@@ -44,15 +44,15 @@ func vecClass() sig.Class {
 					return c.ReturnString(unsafe.String(unsafe.SliceData(text), len(text)))
 				}))},
 			{Name: "concatstorage", Doc: "Is concat, but returns a torch.CharStorage.",
-				Forms: form(concatParams, sig.On(func(c *sig.Call, v *tds.Vec) error {
+				Forms: sig.One(concatParams, sig.On(func(c *sig.Call, v *tds.Vec) error {
 					text, err := join(c, v)
 					return c.ReturnObject(tensor.StorageFrom(unsafe.Slice((*int8)(unsafe.Pointer(unsafe.SliceData(text))), len(text))), err)
 				}))},
 			{Name: "__len__", Doc: "Returns the number of elements, nil or not: #v.",
-				Forms: form("v:tds.Vec", sig.On(func(c *sig.Call, v *tds.Vec) error { return c.ReturnInt(v.Len()) }))},
+				Forms: sig.One("v:tds.Vec", sig.On(func(c *sig.Call, v *tds.Vec) error { return c.ReturnInt(v.Len()) }))},
 			{Name: "__ipairs", Doc: "Visits every position in order, even those that hold nil: ipairs(v).", Forms: iterate},
 			{Name: "__pairs", Doc: "Is the same as ipairs: pairs(v).", Forms: iterate},
-			{Name: "__tostring__", Doc: "Returns the size and the first 20 elements as text.", Forms: form("v:tds.Vec", sig.On(returnText))},
+			{Name: "__tostring__", Doc: "Returns the size and the first 20 elements as text.", Forms: sig.One("v:tds.Vec", sig.On(returnText))},
 		},
 		Finish: indexing((*indexer).getElement, (*indexer).setElement),
 		Type:   new(tds.VecType()),

@@ -9,12 +9,12 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"github.com/wicklua/wick/bindings/internal/luacall"
 	"github.com/wicklua/wick/bindings/internal/serial"
 	"github.com/wicklua/wick/bindings/luat"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/elem"
 	"github.com/wicklua/wick/core/tensor"
-	"github.com/wicklua/wick/vm/host"
 )
 
 // The built-in ways to send values. A script may name a module of its own, with
@@ -78,13 +78,13 @@ func (s saved) Unpack(L *lua.LState) ([]lua.LValue, error) {
 }
 
 func callField(L *lua.LState, module, field string, argument lua.LValue) lua.LValue {
-	return append(call(L, L.GetField(host.Of(L).Require(L, module), field), argument), lua.LNil)[0]
+	return luacall.First(L, luacall.Member(L, module, field), argument)
 }
 
 func copyingModule() sig.Module {
 	return sig.Module{Name: copying, Funcs: []sig.Func{
 		{Name: "save", Doc: "Returns a CharStorage that holds a copy of a value.",
-			Forms: form("[value:any]", func(c *sig.Call) error {
+			Forms: sig.One("[value:any]", func(c *sig.Call) error {
 				storage, size, err := serial.Marshal(c.L, c.Value(0), serial.Options{})
 				if err != nil {
 					return err
@@ -92,7 +92,7 @@ func copyingModule() sig.Module {
 				return c.ReturnObject(storage, storage.Resize(c.Env, size+1)) // with the zero that a MemoryFile wants
 			})},
 		{Name: "load", Doc: "Returns the value in a storage from save.",
-			Forms: form("saved:CharStorage", func(c *sig.Call) error {
+			Forms: sig.One("saved:CharStorage", func(c *sig.Call) error {
 				value, err := serial.Load(c.L, bytes.NewReader(c.Storage(0).Bytes()), serial.Options{})
 				if err != nil {
 					return err
@@ -107,7 +107,7 @@ func copyingModule() sig.Module {
 func sharingModule() sig.Module {
 	return sig.Module{Name: sharing, Funcs: []sig.Func{
 		{Name: "save", Doc: "Returns a CharStorage that stands for a value, in which tensors, storages and containers are shared.",
-			Forms: form("[value:any]", func(c *sig.Call) error {
+			Forms: sig.One("[value:any]", func(c *sig.Call) error {
 				packed, err := pack(c.L, sharing, func(int) string { return "value" }, c.Value(0))
 				if err != nil {
 					return err
@@ -119,7 +119,7 @@ func sharingModule() sig.Module {
 				return c.ReturnObject(storage, nil)
 			})},
 		{Name: "load", Doc: "Returns the value that a storage from save stands for.",
-			Forms: form("saved:CharStorage", func(c *sig.Call) error {
+			Forms: sig.One("saved:CharStorage", func(c *sig.Call) error {
 				packed, ok := homeOf(c.State).family.parcels.Load(weak.Make(c.Storage(0)))
 				if !ok {
 					return errors.New("the storage is not one that save returned; a copy of that will not do")

@@ -88,7 +88,7 @@ func returnByID[O public](c *sig.Call) error {
 // publicClass adds what every class of public objects has.
 func publicClass(class sig.Class) sig.Class {
 	body := func(do func(*sig.Call, *family, public) error) []sig.Form {
-		return method("self:"+class.Name, func(c *sig.Call, object public) error { return do(c, homeOf(c.State).family, object) })
+		return sig.One("self:"+class.Name, sig.On(func(c *sig.Call, object public) error { return do(c, homeOf(c.State).family, object) }))
 	}
 	class.Type = &elem.Type{Name: class.Name}
 	class.Methods = append(class.Methods,

@@ -7,6 +7,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"github.com/wicklua/wick/bindings/internal/luacall"
 	"github.com/wicklua/wick/bindings/luat"
 	"github.com/wicklua/wick/vm"
 	"github.com/wicklua/wick/vm/host"
@@ -57,7 +58,7 @@ func (h *home) help(L *lua.LState, name string, args ...lua.LValue) []lua.LValue
 	if h.helpers == nil {
 		h.helpers = helpers.Call(L)
 	}
-	return call(L, L.GetField(h.helpers, name), args...)
+	return luacall.All(L, L.GetField(h.helpers, name), args...)
 }
 
 // hire returns n workers, which last until they are closed, or are idle and
@@ -82,7 +83,7 @@ func (h *home) hire(L *lua.LState, n int, reachable func() bool) (*crew, error) 
 // goroutine, so it holds copies, and nothing of this VM.
 func (h *home) inheritance(L *lua.LState) func(*lua.LState) {
 	family, generation, cores := h.family, h.generation+1, h.state.Env.Threads
-	types, path := slices.Collect(h.state.Types.All()), lua.LVAsString(packageField(L, "path"))
+	types, path := slices.Collect(h.state.Types.All()), lua.LVAsString(luacall.Package(L, "path"))
 	return func(L *lua.LState) {
 		state := luat.Of(L)
 		child := homeOf(state)
@@ -93,7 +94,7 @@ func (h *home) inheritance(L *lua.LState) func(*lua.LState) {
 			}
 		}
 		L.SetField(state.Host.Require(L, "package"), "path", lua.LString(path))
-		requireTorch(L)
+		luacall.RequireIfPresent(L, "torch")
 	}
 }
 

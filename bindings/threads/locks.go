@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/wicklua/wick/bindings/internal/luacall"
 	"github.com/wicklua/wick/bindings/sig"
 )
 
@@ -41,17 +42,17 @@ func mutexClass() sig.Class {
 		},
 		Methods: []sig.Func{
 			{Name: "lock", Doc: "Waits until nobody holds the lock, and takes it.",
-				Forms: method(self, func(c *sig.Call, m *mutex) error { return m.lock(c) })},
+				Forms: sig.One(self, sig.On(func(c *sig.Call, m *mutex) error { return m.lock(c) }))},
 			{Name: "unlock", Doc: "Lets the lock go.",
-				Forms: method(self, func(_ *sig.Call, m *mutex) error { return m.unlock() })},
+				Forms: sig.One(self, sig.On(func(_ *sig.Call, m *mutex) error { return m.unlock() }))},
 			{Name: "withlock", Doc: "Returns f(...), called under the lock, which is let go even if f fails.",
-				Forms: method(self+" f:function arguments:...", func(c *sig.Call, m *mutex) error {
+				Forms: sig.One(self+" f:function arguments:...", sig.On(func(c *sig.Call, m *mutex) error {
 					if err := m.lock(c); err != nil {
 						return err
 					}
 					defer m.unlock() //nolint:errcheck // f may have let it go.
-					return c.Return(call(c.L, c.Value(1), c.Rest()...)...)
-				})},
+					return c.Return(luacall.All(c.L, c.Value(1), c.Rest()...)...)
+				}))},
 		},
 	})
 }
@@ -105,18 +106,18 @@ func conditionClass() sig.Class {
 		},
 		Methods: []sig.Func{
 			{Name: "wait", Doc: "Unlocks a mutex, waits for a signal, and locks the mutex again.",
-				Forms: method(self+" mutex:threads.Mutex", func(c *sig.Call, n *condition) error {
+				Forms: sig.One(self+" mutex:threads.Mutex", sig.On(func(c *sig.Call, n *condition) error {
 					m := sig.Object[*mutex](c, 1)
 					if m == nil {
 						return errors.New("a table cannot stand for a threads.Mutex")
 					}
 					return n.wait(c, m)
-				})},
+				}))},
 			{Name: "signal", Doc: "Wakes the thread that has waited longest, if any is waiting.",
-				Forms: method(self, func(_ *sig.Call, n *condition) error {
+				Forms: sig.One(self, sig.On(func(_ *sig.Call, n *condition) error {
 					n.signal()
 					return nil
-				})},
+				}))},
 		},
 	})
 }

@@ -14,9 +14,9 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"github.com/wicklua/wick/bindings/internal/luacall"
 	"github.com/wicklua/wick/bindings/luat"
 	"github.com/wicklua/wick/bindings/sig"
-	"github.com/wicklua/wick/core/elem"
 	"github.com/wicklua/wick/vm"
 	"github.com/wicklua/wick/vm/host"
 )
@@ -39,7 +39,7 @@ var module = sync.OnceValue(func() vm.Module {
 		Name: "threads",
 		Funcs: []sig.Func{
 			{Name: "safe", Doc: "Returns a function that calls f under a mutex, a new one unless given, and can be sent to any thread.",
-				Forms: form("f:function [mutex:threads.Mutex]", func(c *sig.Call) error {
+				Forms: sig.One("f:function [mutex:threads.Mutex]", func(c *sig.Call) error {
 					lock := c.Value(1)
 					if !c.Has(1) {
 						lock = c.Wrap(c.L, newMutex())
@@ -50,12 +50,12 @@ var module = sync.OnceValue(func() vm.Module {
 		Classes: []sig.Class{poolClass(), threadClass(), mutexClass(), conditionClass(), queueClass()},
 		Init: func(L *lua.LState, _ *luat.State) {
 			for _, p := range parts {
-				L.SetField(packageField(L, "preload"), p.Name, L.NewFunction(p.Open))
+				luacall.Preload(L, p.Name, p.Open)
 			}
 		},
 		Open: func(c *sig.Call, threads *lua.LTable) error {
-			requireTorch(c.L)
-			// The module once was the class, and scripts still call it and ask it for serialization.
+			luacall.RequireIfPresent(c.L, "torch") // whose global scripts expect wherever there are threads
+			// Scripts also treat the module as the class: they call it, and ask it for serialization.
 			constructor := threads.RawGetString("Threads")
 			threads.Metatable = c.L.CreateTable(0, 2)
 			c.L.SetField(threads.Metatable, "__index", constructor)
@@ -72,7 +72,7 @@ var module = sync.OnceValue(func() vm.Module {
 // part is a module that is one field of threads.
 func part(name, field string) vm.Module {
 	return vm.Module{Name: name, Open: func(L *lua.LState) int {
-		L.Push(L.GetField(host.Of(L).Require(L, "threads"), field))
+		L.Push(luacall.Member(L, "threads", field))
 		return 1
 	}}
 }
@@ -103,42 +103,4 @@ func Finish(ctx context.Context, m *vm.VM) error {
 		}
 		return nil
 	})
-}
-
-func packageField(L *lua.LState, name string) lua.LValue {
-	return L.GetField(L.GetField(L.G.Registry.RawGetString("_LOADED"), "package"), name)
-}
-
-// requireTorch sets the global torch, which scripts expect wherever there are
-// threads, if the VM has that module.
-func requireTorch(L *lua.LState) {
-	if L.GetField(packageField(L, "preload"), "torch") != lua.LNil {
-		host.Of(L).Require(L, "torch")
-	}
-}
-
-// form is the table of a function with one form.
-func form(params string, body func(*sig.Call) error) []sig.Form {
-	return []sig.Form{{Params: params, Body: body}}
-}
-
-// method is form for a body that wants the Go object of its first parameter.
-func method[O elem.Object](params string, body func(*sig.Call, O) error) []sig.Form {
-	return form(params, sig.On(body))
-}
-
-// call returns all the results of a function, and raises what it raises.
-func call(L *lua.LState, fn lua.LValue, args ...lua.LValue) []lua.LValue {
-	base := L.GetTop()
-	L.Push(fn)
-	for _, arg := range args {
-		L.Push(arg)
-	}
-	L.Call(len(args), lua.MultRet)
-	results := make([]lua.LValue, L.GetTop()-base)
-	for i := range results {
-		results[i] = L.Get(base + 1 + i)
-	}
-	L.SetTop(base)
-	return results
 }

@@ -9,6 +9,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"github.com/wicklua/wick/bindings/internal/luacall"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/elem"
 	"github.com/wicklua/wick/vm"
@@ -40,11 +41,11 @@ func poolClass() sig.Class {
 		Name: "threads.Threads",
 		Doc: "Starts n threads, and calls each function in each with the thread's number. " +
 			"Returns the pool, and a list of what the last function returned in each.",
-		New: form("n:int functions:...", newPool),
+		New: sig.One("n:int functions:...", newPool),
 		Methods: []sig.Func{
 			{Name: "serialization", Static: true, Doc: "Names the module by which later pools send values, such as " +
 				"'threads.sharedserialize', or returns that name.",
-				Forms: form("[module:string]", func(c *sig.Call) error {
+				Forms: sig.One("[module:string]", func(c *sig.Call) error {
 					if !c.Has(0) {
 						return c.ReturnString(homeOf(c.State).scheme)
 					}
@@ -57,16 +58,16 @@ func poolClass() sig.Class {
 			{Name: "dojob", Yields: true, Doc: "Waits for one job to finish, and calls its endcallback or raises its error.",
 				Forms: whileRunning(self, func(c *sig.Call, p *pool) error { return p.doJob(c.L) })},
 			{Name: "synchronize", Yields: true, Doc: "Calls dojob until no job is left.",
-				Forms: method(self, func(c *sig.Call, p *pool) error { return p.synchronize(c.L) })},
+				Forms: sig.One(self, sig.On(func(c *sig.Call, p *pool) error { return p.synchronize(c.L) }))},
 			{Name: "terminate", Yields: true, Doc: "Synchronizes, and ends the threads. After an error it stops the jobs that are left.",
-				Forms: method(self, func(c *sig.Call, p *pool) error {
+				Forms: sig.One(self, sig.On(func(c *sig.Call, p *pool) error {
 					var err error
 					if !p.failed {
 						err = p.synchronize(c.L)
 					}
 					p.close()
 					return err
-				})},
+				}))},
 			{Name: "specific", Yields: true, Doc: "Synchronizes, and says whether each job names its thread; or returns whether it does.",
 				Forms: whileRunning(self+" [specific:bool]", func(c *sig.Call, p *pool) error {
 					if !c.Has(1) {
@@ -89,9 +90,9 @@ func poolClass() sig.Class {
 			{Name: "hasjob", Doc: "Tells whether dojob has a job to wait for.",
 				Forms: whileRunning(self, func(c *sig.Call, p *pool) error { return c.ReturnBool(len(p.callbacks) > 0) })},
 			{Name: "haserror", Doc: "Returns false: dojob raises each error as it finds it.",
-				Forms: form(self, func(c *sig.Call) error { return c.ReturnBool(false) })},
+				Forms: sig.One(self, func(c *sig.Call) error { return c.ReturnBool(false) })},
 			{Name: "isrunning", Doc: "Tells whether the pool has not been terminated.",
-				Forms: method(self, func(c *sig.Call, p *pool) error { return c.ReturnBool(!p.crew.closed) })},
+				Forms: sig.One(self, sig.On(func(c *sig.Call, p *pool) error { return c.ReturnBool(!p.crew.closed) }))},
 		},
 		Get: func(_ *sig.Call, self elem.Object, key lua.LValue) (lua.LValue, error) {
 			if value := self.(*pool).fields.RawGet(key); value != lua.LNil {
@@ -107,12 +108,12 @@ func poolClass() sig.Class {
 }
 
 func whileRunning(params string, body func(*sig.Call, *pool) error) []sig.Form {
-	return method(params, func(c *sig.Call, p *pool) error {
+	return sig.One(params, sig.On(func(c *sig.Call, p *pool) error {
 		if p.crew.closed {
 			return errNotRunning
 		}
 		return body(c, p)
-	})
+	}))
 }
 
 func newPool(c *sig.Call) (err error) {
@@ -233,7 +234,7 @@ func (p *pool) add(L *lua.LState, id int, callback *lua.LFunction, values ...lua
 		if err != nil {
 			return nil, err
 		}
-		return pack(L, scheme, resultName, call(L, values[0], values[1:]...)...)
+		return pack(L, scheme, resultName, luacall.All(L, values[0], values[1:]...)...)
 	}})
 	return nil
 }

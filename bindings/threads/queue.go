@@ -6,6 +6,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"github.com/wicklua/wick/bindings/internal/luacall"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/elem"
 )
@@ -27,7 +28,7 @@ func queueClass() sig.Class {
 	return publicClass(sig.Class{
 		Name: "threads.Queue",
 		Doc:  "Makes a queue of up to size jobs that threads share, or returns the one that has an id.",
-		New: form("size:int [serialization:string='"+copying+"']", func(c *sig.Call) error {
+		New: sig.One("size:int [serialization:string='"+copying+"']", func(c *sig.Call) error {
 			switch size := c.Int(0); {
 			case size > firstID && !c.Has(1):
 				return returnByID[*queue](c)
@@ -41,15 +42,15 @@ func queueClass() sig.Class {
 		}),
 		Methods: []sig.Func{
 			{Name: "addjob", Doc: "Waits for room, and queues callback(...).",
-				Forms: method(self+" callback:function arguments:...", func(c *sig.Call, q *queue) error {
+				Forms: sig.One(self+" callback:function arguments:...", sig.On(func(c *sig.Call, q *queue) error {
 					packed, err := pack(c.L, q.scheme, argumentName, append([]lua.LValue{c.Value(1)}, c.Rest()...)...)
 					if err != nil {
 						return err
 					}
 					return offer(homeOf(c.State), q.jobs, packed)
-				})},
+				}))},
 			{Name: "dojob", Doc: "Waits for a job, runs it in this thread, and returns its results.",
-				Forms: method(self, func(c *sig.Call, q *queue) error {
+				Forms: sig.One(self, sig.On(func(c *sig.Call, q *queue) error {
 					packed, err := await(homeOf(c.State), q.jobs)
 					if err != nil {
 						return err
@@ -58,8 +59,8 @@ func queueClass() sig.Class {
 					if err != nil {
 						return err
 					}
-					return c.Return(call(c.L, values[0], values[1:]...)...)
-				})},
+					return c.Return(luacall.All(c.L, values[0], values[1:]...)...)
+				}))},
 		},
 		Get: func(_ *sig.Call, self elem.Object, key lua.LValue) (lua.LValue, error) {
 			return self.(*queue).field(lua.LVAsString(key)), nil

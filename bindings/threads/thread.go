@@ -24,13 +24,13 @@ func threadClass() sig.Class {
 	return sig.Class{
 		Name: "threads.Thread",
 		Doc:  "Runs Lua source in a new thread. If it fails, the error goes to standard error.",
-		New:  form("source:string", newThread),
+		New:  sig.One("source:string", newThread),
 		Methods: []sig.Func{
-			{Name: "free", Doc: "Waits for the thread to end.", Forms: method(self, join)},
+			{Name: "free", Doc: "Waits for the thread to end.", Forms: sig.One(self, sig.On(join))},
 			{Name: "id", Doc: "Returns a number that no other thread has.",
-				Forms: method(self, func(c *sig.Call, t *thread) error { return c.ReturnInt(t.id) })},
+				Forms: sig.One(self, sig.On(func(c *sig.Call, t *thread) error { return c.ReturnInt(t.id) }))},
 			{Name: "__tostring__", Doc: "Returns the class and the id as text.",
-				Forms: method(self, func(c *sig.Call, t *thread) error { return c.ReturnString(fmt.Sprintf("%s <%x>", t.TypeName(), t.id)) })},
+				Forms: sig.One(self, sig.On(func(c *sig.Call, t *thread) error { return c.ReturnString(fmt.Sprintf("%s <%x>", t.TypeName(), t.id)) }))},
 		},
 	}
 }

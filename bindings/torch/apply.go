@@ -14,9 +14,9 @@ import (
 func applyMethods() []sig.Func {
 	const stores = " A number that it returns replaces x's element."
 	return forAllTypes([]sig.Func{
-		{Name: "apply", Doc: "Calls f on each element." + stores, Forms: form("*x:T f:function|table", applyOver(1))},
-		{Name: "map", Doc: "Calls f on each element of x with that of y." + stores, Forms: form("*x:T y:T f:function|table", applyOver(2))},
-		{Name: "map2", Doc: "Calls f on each element of x with those of y and z." + stores, Forms: form("*x:T y:T z:T f:function|table", applyOver(3))},
+		{Name: "apply", Doc: "Calls f on each element." + stores, Forms: sig.One("*x:T f:function|table", applyOver(1))},
+		{Name: "map", Doc: "Calls f on each element of x with that of y." + stores, Forms: sig.One("*x:T y:T f:function|table", applyOver(2))},
+		{Name: "map2", Doc: "Calls f on each element of x with those of y and z." + stores, Forms: sig.One("*x:T y:T z:T f:function|table", applyOver(3))},
 	})
 }
 

@@ -57,7 +57,7 @@ func comparisonOperations() []sig.Func {
 		comparison("eq", "equal to", kernel.OpEqScalar, kernel.OpEq),
 		comparison("ne", "different from", kernel.OpNeScalar, kernel.OpNe),
 		{Name: "equal", Doc: "Tells whether two tensors have the same sizes and the same elements.",
-			Forms: form("x:T y:T", func(c *sig.Call) error {
+			Forms: sig.One("x:T y:T", func(c *sig.Call) error {
 				return returning(c.ReturnBool)(tensor.Equal(c.Env, c.Tensor(0), c.Tensor(1)))
 			})},
 	}

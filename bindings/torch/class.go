@@ -9,6 +9,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"github.com/wicklua/wick/bindings/internal/luacall"
 	"github.com/wicklua/wick/bindings/luat"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/elem"
@@ -17,9 +18,9 @@ import (
 func classFunctions() []sig.Func {
 	return []sig.Func{
 		{Name: "class", Doc: "Defines a class whose constructor calls its method __init, and returns it and its parent.",
-			Forms: form("name:string [parent:string] [module:table]", defineClass)},
+			Forms: sig.One("name:string [parent:string] [module:table]", defineClass)},
 		{Name: "newmetatable", Doc: "Defines a class with a constructor and a factory of one's own, and returns it.",
-			Forms: form("name:string [parent:string] [constructor:function] [destructor:function] [factory:function] [module:table]",
+			Forms: sig.One("name:string [parent:string] [constructor:function] [destructor:function] [factory:function] [module:table]",
 				func(c *sig.Call) error {
 					class, err := publishClass(c, c.Function(2), c.Function(4), c.Table(5))
 					if err != nil {
@@ -28,7 +29,7 @@ func classFunctions() []sig.Func {
 					return c.Return(class)
 				})},
 		{Name: "metatype", Doc: "Names an existing metatable, so that torch.type knows its instances.",
-			Forms: form("name:string metatable:table", func(c *sig.Call) error {
+			Forms: sig.One("name:string metatable:table", func(c *sig.Call) error {
 				c.Adopt(c.String(0), c.Table(1))
 				return nil
 			})},
@@ -37,9 +38,9 @@ func classFunctions() []sig.Func {
 		{Name: "getconstructortable", Doc: "Returns the constructor of the class of that name, or nothing.",
 			Forms: classField(luat.Constructor)},
 		{Name: "factory", Doc: "Returns a function that makes an empty instance of a class, without calling __init.",
-			Forms: form("name:string", factory)},
+			Forms: sig.One("name:string", factory)},
 		{Name: "setmetatable", Doc: "Makes a table an instance of the class of that name.",
-			Forms: form("*object:table name:string", func(c *sig.Call) error {
+			Forms: sig.One("*object:table name:string", func(c *sig.Call) error {
 				class := c.Class(c.L, c.String(1))
 				if class == nil {
 					return fmt.Errorf("unknown typename %s", c.String(1))
@@ -49,32 +50,32 @@ func classFunctions() []sig.Func {
 			})},
 
 		{Name: "type", Doc: "Returns the name of a value's class, or else its Lua type.",
-			Forms: form("[value:any]", func(c *sig.Call) error { return c.ReturnString(c.State.Type(c.Value(0))) })},
+			Forms: sig.One("[value:any]", func(c *sig.Call) error { return c.ReturnString(c.State.Type(c.Value(0))) })},
 		{Name: "typename", Doc: "Returns the name of a value's class, or nothing.",
-			Forms: form("value:any", func(c *sig.Call) error {
+			Forms: sig.One("value:any", func(c *sig.Call) error {
 				if name := c.TypeName(c.Value(0)); name != "" {
 					return c.ReturnString(name)
 				}
 				return nil
 			})},
 		{Name: "isTypeOf", Doc: "Tells whether a value's class or an ancestor is the given one, or has a name that matches a pattern.",
-			Forms: form("value:any class:string|table", isTypeOf)},
+			Forms: sig.One("value:any class:string|table", isTypeOf)},
 		{Name: "isTensor", Doc: "Tells whether a value is a tensor.", Forms: isFamily("Tensor")},
 		{Name: "isStorage", Doc: "Tells whether a value is a storage.", Forms: isFamily("Storage")},
 		{Name: "version", Doc: "Returns the field __version of an object's class.",
-			Forms: form("object:any", func(c *sig.Call) error { return c.Return(c.L.GetMetaField(c.Value(0), "__version")) })},
+			Forms: sig.One("object:any", func(c *sig.Call) error { return c.Return(c.L.GetMetaField(c.Value(0), "__version")) })},
 		{Name: "isequal", Doc: "Tells whether two values are the same object.",
-			Forms: form("a:any b:any", func(c *sig.Call) error { return c.ReturnBool(luat.Same(c.Value(0), c.Value(1))) })},
+			Forms: sig.One("a:any b:any", func(c *sig.Call) error { return c.ReturnBool(luat.Same(c.Value(0), c.Value(1))) })},
 		{Name: "pointer", Doc: "Returns a number that identifies an object, table, function, thread or string while it lives.",
-			Forms: form("object:any", addressOf)},
+			Forms: sig.One("object:any", addressOf)},
 		{Name: "pushudata", Doc: "Raises an error: an address cannot be turned back into an object safely.",
-			Forms: form("address:any name:string", func(*sig.Call) error {
+			Forms: sig.One("address:any name:string", func(*sig.Call) error {
 				return errors.New("an address cannot become an object without C; share the object itself")
 			})},
 		{Name: "getenv", Doc: "Returns the environment table of a function or an object.",
-			Forms: form("object:any", func(c *sig.Call) error { return c.Return(c.L.GetFEnv(c.Value(0))) })},
+			Forms: sig.One("object:any", func(c *sig.Call) error { return c.Return(c.L.GetFEnv(c.Value(0))) })},
 		{Name: "setenv", Doc: "Sets the environment table of a function or an object.",
-			Forms: form("object:any env:table", func(c *sig.Call) error {
+			Forms: sig.One("object:any env:table", func(c *sig.Call) error {
 				c.L.SetFEnv(c.Value(0), c.Table(1))
 				return nil
 			})},
@@ -140,7 +141,7 @@ func publishClass(c *sig.Call, constructor, factory *lua.LFunction, module *lua.
 }
 
 func classField(field func(class *lua.LTable) lua.LValue) []sig.Form {
-	return form("name:string", func(c *sig.Call) error {
+	return sig.One("name:string", func(c *sig.Call) error {
 		if class := c.Class(c.L, c.String(0)); class != nil {
 			return c.Return(field(class))
 		}
@@ -176,12 +177,7 @@ func isTypeOf(c *sig.Call) error {
 		if name == wanted {
 			return c.ReturnBool(true)
 		}
-		c.L.Push(c.L.GetField(lua.LString(name), "match"))
-		c.L.Push(lua.LString(name))
-		c.L.Push(lua.LString(wanted))
-		c.L.Call(2, 1)
-		match := c.L.Get(-1)
-		c.L.Pop(1)
+		match := luacall.First(c.L, c.L.GetField(lua.LString(name), "match"), lua.LString(name), lua.LString(wanted))
 		// A pattern that matches only its own text is a name, and must be the whole one.
 		if match != lua.LNil && match != lua.LString(wanted) {
 			return c.ReturnBool(true)
@@ -192,7 +188,7 @@ func isTypeOf(c *sig.Call) error {
 
 // isFamily goes by name, as Torch7 does, so scripts can add kinds of their own.
 func isFamily(family string) []sig.Form {
-	return form("[value:any]", func(c *sig.Call) error {
+	return sig.One("[value:any]", func(c *sig.Call) error {
 		_, rest, found := strings.Cut(c.TypeName(c.Value(0)), "torch")
 		return c.ReturnBool(found && strings.Contains(rest, family))
 	})

@@ -32,13 +32,13 @@ func conversionFunctions() []sig.Func {
 func conversionMethods() []sig.Func {
 	funcs := []sig.Func{
 		{Name: "copy", Doc: "Copies y into x, converting its type. They need the same number of elements, not the same shape.",
-			Forms: form("*x:T y:Tensor", func(c *sig.Call) error { return tensor.Copy(c.Env, c.Tensor(0), c.Tensor(1)) })},
+			Forms: sig.One("*x:T y:Tensor", func(c *sig.Call) error { return tensor.Copy(c.Env, c.Tensor(0), c.Tensor(1)) })},
 		{Name: "clone", Doc: "Returns a contiguous copy.",
-			Forms: form("x:T", func(c *sig.Call) error { return c.ReturnObject(tensor.Clone(c.Env, c.Tensor(0))) })},
+			Forms: sig.One("x:T", func(c *sig.Call) error { return c.ReturnObject(tensor.Clone(c.Env, c.Tensor(0))) })},
 		{Name: "contiguous", Doc: "Returns x if it is contiguous, and otherwise a copy that is.",
-			Forms: form("x:T", func(c *sig.Call) error { return c.ReturnObject(tensor.Contiguous(c.Env, c.Tensor(0))) })},
+			Forms: sig.One("x:T", func(c *sig.Call) error { return c.ReturnObject(tensor.Contiguous(c.Env, c.Tensor(0))) })},
 		{Name: "type", Doc: "Returns the name of x's class or, given a name, x as that type.",
-			Forms: form("x:T [name:string]", func(c *sig.Call) error {
+			Forms: sig.One("x:T [name:string]", func(c *sig.Call) error {
 				if !c.Has(1) {
 					return c.ReturnString(c.Tensor(0).TypeName())
 				}
@@ -49,18 +49,18 @@ func conversionMethods() []sig.Func {
 				return convertTo(c, typ)
 			})},
 		{Name: "typeAs", Doc: "Returns x as the type of y: itself if it has that type, and otherwise a copy.",
-			Forms: form("x:T y:Tensor", func(c *sig.Call) error { return convertTo(c, c.Tensor(1).Type()) })},
+			Forms: sig.One("x:T y:Tensor", func(c *sig.Call) error { return convertTo(c, c.Tensor(1).Type()) })},
 		{Name: "real", Doc: "Returns x as the default type: itself if it has that type, and otherwise a copy.",
-			Forms: form("x:T", func(c *sig.Call) error { return convertTo(c, c.DefaultType) })},
-		{Name: "totable", Doc: "Returns the elements as nested tables.", Forms: form("x:T", tensorToTable)},
+			Forms: sig.One("x:T", func(c *sig.Call) error { return convertTo(c, c.DefaultType) })},
+		{Name: "totable", Doc: "Returns the elements as nested tables.", Forms: sig.One("x:T", tensorToTable)},
 		{Name: "__tostring__", Doc: "Returns the elements laid out as text, then the type and sizes.",
-			Forms: form("x:T", func(c *sig.Call) error { return returning(c.ReturnString)(tensor.Format(c.Env, c.Tensor(0))) })},
+			Forms: sig.One("x:T", func(c *sig.Call) error { return returning(c.ReturnString)(tensor.Format(c.Env, c.Tensor(0))) })},
 	}
 	for typ := range tensor.NumTypes {
 		funcs = append(funcs, sig.Func{
 			Name:  strings.ToLower(typ.String()),
 			Doc:   "Returns x as a " + typ.TensorName() + ": itself if it is one, and otherwise a copy.",
-			Forms: form("x:T", func(c *sig.Call) error { return convertTo(c, typ) }),
+			Forms: sig.One("x:T", func(c *sig.Call) error { return convertTo(c, typ) }),
 		})
 	}
 	return forAllTypes(funcs)

@@ -25,7 +25,7 @@ import (
 // exchangeFunctions read and write the formats of NumPy and PyTorch.
 func exchangeFunctions() []sig.Func {
 	loads := func(read exchangeReader) []sig.Form {
-		return form("path:string", func(c *sig.Call) error { return loadWith(c, c.String(0), read) })
+		return sig.One("path:string", func(c *sig.Call) error { return loadWith(c, c.String(0), read) })
 	}
 	return []sig.Func{
 		{Name: "loadNpy", Doc: "Reads a NumPy .npy file as a tensor.", Forms: loads(readNpy)},
@@ -33,17 +33,17 @@ func exchangeFunctions() []sig.Func {
 		{Name: "loadSafetensors", Doc: "Reads a .safetensors file as a table from names to tensors, and a table of its metadata.",
 			Forms: loads(readSafetensors)},
 		{Name: "saveNpy", Doc: "Writes a tensor as a NumPy .npy file.",
-			Forms: form("path:string x:Tensor", func(c *sig.Call) error { return saveNpy(c, c.String(0), c.Value(1)) })},
+			Forms: sig.One("path:string x:Tensor", func(c *sig.Call) error { return saveNpy(c, c.String(0), c.Value(1)) })},
 		{Name: "saveNpz", Doc: "Writes a table of tensors as a NumPy .npz file, those of nested tables under dotted names.",
-			Forms: form("path:string tensors:any [compress:bool=false]", func(c *sig.Call) error {
+			Forms: sig.One("path:string tensors:any [compress:bool=false]", func(c *sig.Call) error {
 				return saveNpz(c, c.String(0), c.Value(1), c.Bool(2))
 			})},
 		{Name: "saveSafetensors", Doc: "Writes a table of tensors as a .safetensors file, those of nested tables under dotted names.",
-			Forms: form("path:string tensors:any [metadata:table]", func(c *sig.Call) error {
+			Forms: sig.One("path:string tensors:any [metadata:table]", func(c *sig.Call) error {
 				return saveSafetensors(c, c.String(0), c.Value(1), c.Table(2))
 			})},
 		{Name: "namedTensors", Doc: "Returns every tensor inside an object under its dotted name, and a list of the names of all else.",
-			Forms: form("object:any", namedTensors)},
+			Forms: sig.One("object:any", namedTensors)},
 	}
 }
 

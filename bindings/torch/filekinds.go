@@ -18,13 +18,13 @@ import (
 func diskFileClass() sig.Class {
 	bigEndianCPU := binary.NativeEndian.Uint16([]byte{0, 1}) == 1
 	constant := func(answer bool) []sig.Form {
-		return form("", func(c *sig.Call) error { return c.ReturnBool(answer) })
+		return sig.One("", func(c *sig.Call) error { return c.ReturnBool(answer) })
 	}
 	return sig.Class{
 		Name:   serial.DiskFile,
 		Parent: "torch.File",
 		Doc:    "Opens a file to read ('r'), to write afresh ('w') or for both ('rw'). If quiet, a failure gives nil.",
-		New: form("path:string [mode:string='r'] [quiet:bool=false]", func(c *sig.Call) error {
+		New: sig.One("path:string [mode:string='r'] [quiet:bool=false]", func(c *sig.Call) error {
 			return openFile(c, serial.DiskFile, hostio.Open)
 		}),
 		Methods: []sig.Func{
@@ -45,7 +45,7 @@ func pipeFileClass() sig.Class {
 		Name:   serial.PipeFile,
 		Parent: serial.DiskFile,
 		Doc:    "Starts a shell command, to read its output ('r') or write its input ('w'). If quiet, a failure gives nil.",
-		New: form("command:string [mode:string='r'] [quiet:bool=false]", func(c *sig.Call) error {
+		New: sig.One("command:string [mode:string='r'] [quiet:bool=false]", func(c *sig.Call) error {
 			if c.String(1) == "rw" {
 				return errors.New("file mode should be 'r' or 'w'")
 			}
@@ -60,7 +60,7 @@ func memoryFileClass() sig.Class {
 		Name:   serial.MemoryFile,
 		Parent: "torch.File",
 		Doc:    "Makes a file in memory: an empty one, or one over a storage that ends with a zero.",
-		New: form("[storage:CharStorage] [mode:string='rw']", func(c *sig.Call) error {
+		New: sig.One("[storage:CharStorage] [mode:string='rw']", func(c *sig.Call) error {
 			access, _, err := parseMode(c.String(1))
 			if err != nil {
 				return err

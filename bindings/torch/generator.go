@@ -24,7 +24,7 @@ func generatorClass() sig.Class {
 	return sig.Class{
 		Name: "torch.Generator",
 		Doc:  "A stream of random numbers of its own, which starts from an unpredictable seed.",
-		New:  form("", func(c *sig.Call) error { return c.ReturnObject(random.New(random.FreshSeed()), nil) }),
+		New:  sig.One("", func(c *sig.Call) error { return c.ReturnObject(random.New(random.FreshSeed()), nil) }),
 		Type: &saved,
 	}
 }
@@ -70,21 +70,21 @@ func generatorFunctions() []sig.Func {
 	initialSeed := func(c *sig.Call) error { return c.ReturnFloat(float64(int64(generator(c, 0).InitialSeed()))) }
 	return []sig.Func{
 		{Name: "manualSeed", Doc: "Restarts the random stream from a seed.",
-			Forms: form("[gen:torch.Generator] seed:int", func(c *sig.Call) error {
+			Forms: sig.One("[gen:torch.Generator] seed:int", func(c *sig.Call) error {
 				generator(c, 0).Seed(uint64(c.Scalar(1).Int()))
 				return nil
 			})},
 		{Name: "seed", Doc: "Restarts the random stream from an unpredictable seed, and returns it.", Strict: true,
-			Forms: form("[gen:torch.Generator]", func(c *sig.Call) error {
+			Forms: sig.One("[gen:torch.Generator]", func(c *sig.Call) error {
 				generator(c, 0).Seed(random.FreshSeed())
 				return initialSeed(c)
 			})},
 		{Name: "initialSeed", Doc: "Returns the seed that the random stream started from.", Strict: true,
-			Forms: form("[gen:torch.Generator]", initialSeed)},
+			Forms: sig.One("[gen:torch.Generator]", initialSeed)},
 		{Name: "getRNGState", Doc: "Returns a copy of where the random stream stands.", Strict: true,
-			Forms: form("[gen:torch.Generator] [*state:ByteTensor]", getRNGState)},
+			Forms: sig.One("[gen:torch.Generator] [*state:ByteTensor]", getRNGState)},
 		{Name: "setRNGState", Doc: "Moves the random stream to a state from getRNGState.",
-			Forms: form("[gen:torch.Generator] *state:ByteTensor", setRNGState)},
+			Forms: sig.One("[gen:torch.Generator] *state:ByteTensor", setRNGState)},
 	}
 }
 

@@ -8,31 +8,31 @@ import (
 func indexMethods() []sig.Func {
 	return []sig.Func{
 		{Name: "index", Doc: "Copies the slices of a dimension that a vector of indices lists.",
-			Forms: form("[*r:T] x:T dim:index indices:LongTensor", func(c *sig.Call) error {
+			Forms: sig.One("[*r:T] x:T dim:index indices:LongTensor", func(c *sig.Call) error {
 				return tensor.IndexSelect(c.Env, c.Tensor(0), c.Tensor(1), c.Int(2), c.Tensor(3))
 			})},
 		{Name: "indexCopy", Doc: "Copies slice i of y to slice indices[i] of x.",
-			Forms: form("*x:T dim:index indices:LongTensor y:T", func(c *sig.Call) error {
+			Forms: sig.One("*x:T dim:index indices:LongTensor y:T", func(c *sig.Call) error {
 				return tensor.IndexCopy(c.Env, c.Tensor(0), c.Int(1), c.Tensor(2), c.Tensor(3))
 			})},
 		{Name: "indexAdd", Doc: "Adds slice i of y to slice indices[i] of x.",
-			Forms: form("*x:T dim:index indices:LongTensor y:T", func(c *sig.Call) error {
+			Forms: sig.One("*x:T dim:index indices:LongTensor y:T", func(c *sig.Call) error {
 				return tensor.IndexAdd(c.Env, c.Tensor(0), c.Int(1), c.Tensor(2), c.Tensor(3))
 			})},
 		{Name: "indexFill", Doc: "Fills with a number the slices of a dimension that a vector of indices lists.",
-			Forms: form("*x:T dim:index indices:LongTensor v:number", func(c *sig.Call) error {
+			Forms: sig.One("*x:T dim:index indices:LongTensor v:number", func(c *sig.Call) error {
 				return tensor.IndexFill(c.Env, c.Tensor(0), c.Int(1), c.Tensor(2), c.Scalar(3))
 			})},
 		{Name: "maskedSelect", Doc: "Copies into a vector the elements where the mask is 1: x[mask].",
-			Forms: form("[*r:T] x:T mask:ByteTensor", func(c *sig.Call) error {
+			Forms: sig.One("[*r:T] x:T mask:ByteTensor", func(c *sig.Call) error {
 				return tensor.MaskedSelect(c.Env, c.Tensor(0), c.Tensor(1), c.Tensor(2))
 			})},
 		{Name: "maskedCopy", Doc: "Puts the first elements of y, in order, where the mask is 1: x[mask] = y.",
-			Forms: form("*x:T mask:ByteTensor y:T", func(c *sig.Call) error {
+			Forms: sig.One("*x:T mask:ByteTensor y:T", func(c *sig.Call) error {
 				return tensor.MaskedCopy(c.Env, c.Tensor(0), c.Tensor(1), c.Tensor(2))
 			})},
 		{Name: "maskedFill", Doc: "Puts a number where the mask is 1: x[mask] = v.",
-			Forms: form("*x:T mask:ByteTensor v:number", func(c *sig.Call) error {
+			Forms: sig.One("*x:T mask:ByteTensor v:number", func(c *sig.Call) error {
 				return tensor.MaskedFill(c.Env, c.Tensor(0), c.Tensor(1), c.Scalar(2))
 			})},
 	}
@@ -41,7 +41,7 @@ func indexMethods() []sig.Func {
 func gatherOperations() []sig.Func {
 	return []sig.Func{
 		{Name: "gather", Doc: "Takes an element of x for each of indices: along dimension 1, r[i][j] = x[indices[i][j]][j].",
-			Forms: form("[*r:T] x:T dim:index indices:LongTensor", func(c *sig.Call) error {
+			Forms: sig.One("[*r:T] x:T dim:index indices:LongTensor", func(c *sig.Call) error {
 				return tensor.Gather(c.Env, c.Tensor(0), c.Tensor(1), c.Int(2), c.Tensor(3))
 			})},
 		{Name: "scatter", Doc: "Writes y, or a number, at indices: along dimension 1, x[indices[i][j]][j] = y[i][j].", Forms: []sig.Form{
@@ -53,6 +53,6 @@ func gatherOperations() []sig.Func {
 			}},
 		}},
 		{Name: "nonzero", Doc: "Gives a row of indices for each element that is not 0.",
-			Forms: form("[*r:LongTensor] x:T", func(c *sig.Call) error { return tensor.Nonzero(c.Env, c.Tensor(0), c.Tensor(1)) })},
+			Forms: sig.One("[*r:LongTensor] x:T", func(c *sig.Call) error { return tensor.Nonzero(c.Env, c.Tensor(0), c.Tensor(1)) })},
 	}
 }

@@ -100,11 +100,6 @@ func declare() sig.Module {
 	}
 }
 
-// form is the table of a function with one form.
-func form(params string, body func(*sig.Call) error) []sig.Form {
-	return []sig.Form{{Params: params, Body: body}}
-}
-
 // doNothing is the body of what only C's memory management needed.
 func doNothing(*sig.Call) error { return nil }
 

@@ -7,6 +7,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"github.com/wicklua/wick/bindings/internal/luacall"
 	"github.com/wicklua/wick/bindings/luat"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/elem"
@@ -141,17 +142,6 @@ func (n *naming) members(container lua.LValue) func(key lua.LValue) (lua.LValue,
 		return table.Next
 	}
 	L := n.c.L
-	L.Push(L.GetMetaField(container, "__pairs"))
-	L.Push(container)
-	L.Call(1, 2)
-	step, state := L.Get(-2), L.Get(-1)
-	L.Pop(2)
-	return func(key lua.LValue) (lua.LValue, lua.LValue) {
-		L.Push(step)
-		L.Push(state)
-		L.Push(key)
-		L.Call(2, 2)
-		defer L.Pop(2)
-		return L.Get(-2), L.Get(-1)
-	}
+	step, state := luacall.Pair(L, L.GetMetaField(container, "__pairs"), container)
+	return func(key lua.LValue) (lua.LValue, lua.LValue) { return luacall.Pair(L, step, state, key) }
 }

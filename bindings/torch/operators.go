@@ -23,7 +23,7 @@ func operatorMethods() []sig.Func {
 				return c.ReturnObject(r, cmp.Or(negate(c, r, c.Tensor(1)), tensor.AddScalar(c.Env, r, r, c.Scalar(0))))
 			}},
 		}},
-		{Name: "__unm__", Doc: "Changes the sign of each element: -x.", Forms: form("x:T [again:any]", func(c *sig.Call) error {
+		{Name: "__unm__", Doc: "Changes the sign of each element: -x.", Forms: sig.One("x:T [again:any]", func(c *sig.Call) error {
 			r := tensor.Empty(c.Type)
 			return c.ReturnObject(r, negate(c, r, c.Tensor(0)))
 		})},

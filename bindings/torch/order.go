@@ -13,15 +13,15 @@ func orderOperations() []sig.Func {
 	const along = " along a dimension, by default the last, and gives the indices too."
 	return []sig.Func{
 		{Name: "sort", Doc: "Sorts" + along,
-			Forms: form(indexedResults+"[dim:index] [descending:bool=false]", func(c *sig.Call) error {
+			Forms: sig.One(indexedResults+"[dim:index] [descending:bool=false]", func(c *sig.Call) error {
 				return tensor.Sort(c.Env, c.Tensor(0), c.Tensor(1), c.Tensor(2), dimOrLast(c, 3), c.Bool(4))
 			})},
 		{Name: "topk", Doc: "Finds the k least or largest elements" + along,
-			Forms: form(indexedResults+"[k:int=1] [dim:index] [largest:bool=false] [sorted:bool=false]", func(c *sig.Call) error {
+			Forms: sig.One(indexedResults+"[k:int=1] [dim:index] [largest:bool=false] [sorted:bool=false]", func(c *sig.Call) error {
 				return tensor.TopK(c.Env, c.Tensor(0), c.Tensor(1), c.Tensor(2), c.Int(3), dimOrLast(c, 4), c.Bool(5), c.Bool(6))
 			})},
 		{Name: "kthvalue", Doc: "Finds the k-th least element" + along,
-			Forms: form(indexedResults+"k:int [dim:index]", func(c *sig.Call) error {
+			Forms: sig.One(indexedResults+"k:int [dim:index]", func(c *sig.Call) error {
 				return tensor.KthValue(c.Env, c.Tensor(0), c.Tensor(1), c.Tensor(2), c.Int(3), dimOrLast(c, 4))
 			})},
 		{Name: "median", Doc: "Finds the middle element, or the lesser of two," + along,

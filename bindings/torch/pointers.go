@@ -25,15 +25,15 @@ func pointerFunctions() []sig.Func {
 				return returnData(c)
 			}},
 		}},
-		{Name: "cdata", Doc: cdataDoc, Forms: form("x:Tensor|Storage [asNumber:bool]", returnCData)},
+		{Name: "cdata", Doc: cdataDoc, Forms: sig.One("x:Tensor|Storage [asNumber:bool]", returnCData)},
 	}
 }
 
 // pointerMethods returns the methods of tensors, for the kind T, or of storages, for S.
 func pointerMethods(kind string) []sig.Func {
 	return []sig.Func{
-		{Name: "data", Doc: dataDoc, Types: sig.AllTypes, Forms: form("x:"+kind, returnData)},
-		{Name: "cdata", Doc: cdataDoc, Types: sig.AllTypes, Forms: form("x:"+kind, returnCData)},
+		{Name: "data", Doc: dataDoc, Types: sig.AllTypes, Forms: sig.One("x:"+kind, returnData)},
+		{Name: "cdata", Doc: cdataDoc, Types: sig.AllTypes, Forms: sig.One("x:"+kind, returnCData)},
 	}
 }
 

@@ -13,7 +13,7 @@ import (
 func productOperations() []sig.Func {
 	return []sig.Func{
 		{Name: "dot", Doc: "Returns the sum of the products of x's and y's elements.",
-			Forms: form("x:T y:T", func(c *sig.Call) error {
+			Forms: sig.One("x:T y:T", func(c *sig.Call) error {
 				return c.ReturnScalar(linalg.Dot(c.Env, c.Tensor(0), c.Tensor(1)))
 			})},
 		matrixProduct("mv", "Multiplies a matrix by a vector.", "a:T(2) x:T(1)", linalg.Mv),
@@ -33,7 +33,7 @@ func productOperations() []sig.Func {
 }
 
 func matrixProduct(name, doc, factors string, multiply func(env *work.Env, dst, a, b *tensor.Tensor) error) sig.Func {
-	return sig.Func{Name: name, Doc: doc, IntoSelf: true, Forms: form("[*r:T] "+factors, func(c *sig.Call) error {
+	return sig.Func{Name: name, Doc: doc, IntoSelf: true, Forms: sig.One("[*r:T] "+factors, func(c *sig.Call) error {
 		return multiply(c.Env, c.Tensor(0), c.Tensor(1), c.Tensor(2))
 	})}
 }
@@ -50,7 +50,7 @@ func addedProduct(name, product string, dims int, factors string, add productAdd
 	}
 	t := fmt.Sprintf("t:T(%d)", dims)
 	return sig.Func{Name: name, Doc: "Adds beta times t to alpha times " + product + ".",
-		Forms: form("[*r:T] [beta:number=1] "+t+" [alpha:number=1] "+factors, withBeta),
+		Forms: sig.One("[*r:T] [beta:number=1] "+t+" [alpha:number=1] "+factors, withBeta),
 		// With t left out, a lone number could be either factor. It is alpha.
 		MethodForms: []sig.Form{
 			{Params: "*r:T [" + t + "=r] [alpha:number=1] " + factors, Body: withoutBeta},

@@ -38,12 +38,12 @@ func randomOperations() []sig.Func {
 		randomTensor("rand", "Makes a tensor of numbers drawn evenly from 0 up to 1.", random.Uniform(0, 1)),
 		randomTensor("randn", "Makes a tensor of Gaussian numbers with mean 0 and deviation 1.", random.Normal(0, 1)),
 		{Name: "randperm", Doc: "Makes a vector of the numbers 1 to n in random order.", IntoSelf: true,
-			Forms: form("[*r:T] [gen:torch.Generator] n:int", func(c *sig.Call) error {
+			Forms: sig.One("[*r:T] [gen:torch.Generator] n:int", func(c *sig.Call) error {
 				return generator(c, 1).Perm(c.Env, c.Tensor(0), c.Int(2))
 			})},
 		{Name: "multinomial", Doc: "Draws n indices in proportion to the weights p, from a vector or from each row of a matrix.",
 			Types: sig.Floats,
-			Forms: form("[*r:LongTensor] [gen:torch.Generator] p:T n:int [replacement:bool=false]", func(c *sig.Call) error {
+			Forms: sig.One("[*r:LongTensor] [gen:torch.Generator] p:T n:int [replacement:bool=false]", func(c *sig.Call) error {
 				return generator(c, 1).Multinomial(c.Env, c.Tensor(0), c.Tensor(2), c.Int(3), c.Bool(4))
 			})},
 	}
@@ -103,7 +103,7 @@ func randomIntegers() sig.Func {
 
 func randomTensor(name, doc string, d random.Distribution) sig.Func {
 	return sig.Func{Name: name, Doc: doc, Types: sig.Floats, IntoSelf: true,
-		Forms: form("[*r:T] [gen:torch.Generator] size:sizes", func(c *sig.Call) error {
+		Forms: sig.One("[*r:T] [gen:torch.Generator] size:sizes", func(c *sig.Call) error {
 			if err := c.Tensor(0).Resize(c.Env, c.Sizes()...); err != nil {
 				return err
 			}
@@ -115,9 +115,9 @@ func randomTensor(name, doc string, d random.Distribution) sig.Func {
 func aliasFunctions() []sig.Func {
 	return []sig.Func{
 		{Name: "multinomialAliasSetup", Doc: "Prepares to draw indices in proportion to the weights p, in constant time each.",
-			Types: sig.Floats, Forms: form("p:T [state:table]", aliasSetup)},
+			Types: sig.Floats, Forms: sig.One("p:T [state:table]", aliasSetup)},
 		{Name: "multinomialAlias", Doc: "Fills r with indices drawn from what multinomialAliasSetup returned.",
-			Forms: form("*r:LongTensor [gen:torch.Generator] state:table", func(c *sig.Call) error {
+			Forms: sig.One("*r:LongTensor [gen:torch.Generator] state:table", func(c *sig.Call) error {
 				aliases, keep := aliasTables(c.Table(2))
 				if aliases == nil || keep == nil {
 					return errors.New("the state should be what multinomialAliasSetup returned")

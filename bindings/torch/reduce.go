@@ -35,11 +35,11 @@ func reductionOperations() []sig.Func {
 		logical("all", "Tells whether every element is other than 0.", tensor.All),
 		logical("any", "Tells whether some element is other than 0.", tensor.Any),
 		{Name: "cross", Doc: "Gives the cross products along a dimension of size 3: by default the first.",
-			Forms: form("[*r:T] x:T y:T [dim:index]", func(c *sig.Call) error {
+			Forms: sig.One("[*r:T] x:T y:T [dim:index]", func(c *sig.Call) error {
 				return tensor.Cross(c.Env, c.Tensor(0), c.Tensor(1), c.Tensor(2), c.IntOr(3, -1))
 			})},
 		{Name: "match", Doc: "Gives gain times the squared distance between each row of x and each row of y.", IntoSelf: true,
-			Forms: form("[*r:T] x:T y:T [gain:number=1]", func(c *sig.Call) error {
+			Forms: sig.One("[*r:T] x:T y:T [gain:number=1]", func(c *sig.Call) error {
 				return tensor.SquaredDistances(c.Env, c.Tensor(0), c.Tensor(1), c.Tensor(2), c.Scalar(3))
 			})},
 	}...)
@@ -61,11 +61,11 @@ func statisticsOperations() []sig.Func {
 				return tensor.Norm(c.Env, c.Tensor(0), c.Tensor(1), realAt(c, 2), c.Int(3))
 			}},
 		}},
-		{Name: "dist", Doc: "Returns the p-norm of x - y.", Forms: form("x:T y:T [p:number=2]", func(c *sig.Call) error {
+		{Name: "dist", Doc: "Returns the p-norm of x - y.", Forms: sig.One("x:T y:T [p:number=2]", func(c *sig.Call) error {
 			return returning(c.ReturnFloat)(tensor.Dist(c.Env, c.Tensor(0), c.Tensor(1), realAt(c, 2)))
 		})},
 		{Name: "renorm", Doc: "Scales down each slice of a dimension whose p-norm exceeds a limit.", InPlace: true,
-			Forms: form("[*r:T] x:T p:number dim:index limit:number", func(c *sig.Call) error {
+			Forms: sig.One("[*r:T] x:T p:number dim:index limit:number", func(c *sig.Call) error {
 				return tensor.Renorm(c.Env, c.Tensor(0), c.Tensor(1), realAt(c, 2), c.Int(3), realAt(c, 4))
 			})},
 		histogram("histc", "the elements", tensor.Histogram),
@@ -79,7 +79,7 @@ func overAll(reduce func(*work.Env, *tensor.Tensor) (tensor.Scalar, error)) sig.
 
 func logical(name, doc string, test func(*work.Env, *tensor.Tensor) (bool, error)) sig.Func {
 	return sig.Func{Name: name, Doc: doc, Types: sig.Only(tensor.Byte),
-		Forms: form("x:T", func(c *sig.Call) error { return returning(c.ReturnBool)(test(c.Env, c.Tensor(0))) })}
+		Forms: sig.One("x:T", func(c *sig.Call) error { return returning(c.ReturnBool)(test(c.Env, c.Tensor(0))) })}
 }
 
 func spread(name, measure string, ofAll func(env *work.Env, x *tensor.Tensor, biased bool) (float64, error),
@@ -99,7 +99,7 @@ func spread(name, measure string, ofAll func(env *work.Env, x *tensor.Tensor, bi
 
 func histogram(name, what string, tally func(env *work.Env, dst, x *tensor.Tensor, bins int, lo, hi float64) error) sig.Func {
 	return sig.Func{Name: name, Doc: "Counts " + what + " in equal bins from min to max, which default to the extremes of x.",
-		Forms: form("[*r:T] x:T [bins:int=100] [min:number=0] [max:number=0]", func(c *sig.Call) error {
+		Forms: sig.One("[*r:T] x:T [bins:int=100] [min:number=0] [max:number=0]", func(c *sig.Call) error {
 			return tally(c.Env, c.Tensor(0), c.Tensor(1), c.Int(2), c.Float(3), c.Float(4))
 		})}
 }

@@ -35,7 +35,7 @@ func serializationFunctions() []sig.Func {
 		written = " [format:'binary'|'ascii']"
 		read    = " [format:'binary'|'ascii'|'b32'|'b64'] [referenced:bool=true] [options:table]"
 	)
-	saves, loads := form("path:string [value:any]"+written+" [referenced:bool=true]", save), form("path:string"+read, load)
+	saves, loads := sig.One("path:string [value:any]"+written+" [referenced:bool=true]", save), sig.One("path:string"+read, load)
 	return []sig.Func{
 		{Name: "save", Doc: "Writes a value, and all that it refers to, to a .t7 file, or to a .npy, .npz or .safetensors file " +
 			"by that extension. If it fails, the old file stays whole.", Forms: saves},
@@ -44,7 +44,7 @@ func serializationFunctions() []sig.Func {
 		{Name: "saveobj", Doc: "Is torch.save.", Forms: saves},
 		{Name: "loadobj", Doc: "Is torch.load.", Forms: loads},
 		{Name: "serialize", Doc: "Returns what torch.save would write, as a string.",
-			Forms: form("[value:any]"+written, func(c *sig.Call) error {
+			Forms: sig.One("[value:any]"+written, func(c *sig.Call) error {
 				storage, size, err := marshal(c)
 				if err == nil {
 					err = c.Env.Allow(size, 1)
@@ -55,7 +55,7 @@ func serializationFunctions() []sig.Func {
 				return c.ReturnString(string(storage.Bytes()[:size]))
 			})},
 		{Name: "serializeToStorage", Doc: "Returns what torch.save would write, as a CharStorage.",
-			Forms: form("[value:any]"+written, func(c *sig.Call) error {
+			Forms: sig.One("[value:any]"+written, func(c *sig.Call) error {
 				storage, size, err := marshal(c)
 				if err != nil {
 					return err
@@ -63,11 +63,11 @@ func serializationFunctions() []sig.Func {
 				return c.ReturnObject(storage, storage.Resize(c.Env, size))
 			})},
 		{Name: "deserialize", Doc: "Is torch.load from a string.",
-			Forms: form("data:string"+read, func(c *sig.Call) error { return loadFrom(c, "", strings.NewReader(c.String(0))) })},
+			Forms: sig.One("data:string"+read, func(c *sig.Call) error { return loadFrom(c, "", strings.NewReader(c.String(0))) })},
 		{Name: "deserializeFromStorage", Doc: "Is torch.load from a storage, or from a vector of bytes.",
-			Forms: append(form("data:CharStorage|ByteStorage"+read, func(c *sig.Call) error {
+			Forms: append(sig.One("data:CharStorage|ByteStorage"+read, func(c *sig.Call) error {
 				return loadFrom(c, "", bytes.NewReader(c.Storage(0).Bytes()))
-			}), form("data:CharTensor|ByteTensor"+read, func(c *sig.Call) error {
+			}), sig.One("data:CharTensor|ByteTensor"+read, func(c *sig.Call) error {
 				own, err := tensor.Clone(c.Env, c.Tensor(0))
 				if err != nil {
 					return err
@@ -84,7 +84,7 @@ func serializationFunctions() []sig.Func {
 // contentMethods are read and write for the tensor or storage that self declares.
 func contentMethods(self string) []sig.Func {
 	method := func(do func(*serial.File, *lua.LState, elem.Object) error) []sig.Form {
-		return form(self+" file:torch.File [version:any]", func(c *sig.Call) error {
+		return sig.One(self+" file:torch.File [version:any]", func(c *sig.Call) error {
 			f := sig.Object[*serial.File](c, 1)
 			if f == nil {
 				return errors.New("a table cannot stand for a torch.File")

@@ -18,7 +18,7 @@ const maxThreads = 1024
 func settingFunctions() []sig.Func {
 	return []sig.Func{
 		{Name: "setdefaulttensortype", Doc: "Chooses the type of torch.Tensor and torch.Storage, and of what torch.zeros and its kin make.",
-			Forms: form("name:string", func(c *sig.Call) error {
+			Forms: sig.One("name:string", func(c *sig.Call) error {
 				typ, err := tensorType(c.String(0))
 				if torch, ok := c.Host.Require(c.L, "torch").(*lua.LTable); ok && err == nil {
 					setDefaultType(c, torch, typ)
@@ -26,23 +26,23 @@ func settingFunctions() []sig.Func {
 				return err
 			})},
 		{Name: "getdefaulttensortype", Doc: "Returns the class name of torch.Tensor.",
-			Forms: form("", func(c *sig.Call) error { return c.ReturnString(c.DefaultType.TensorName()) })},
+			Forms: sig.One("", func(c *sig.Call) error { return c.ReturnString(c.DefaultType.TensorName()) })},
 		{Name: "setnumthreads", Doc: "Sets how many cores a large operation may use. Results do not depend on it.",
-			Forms: form("n:int", func(c *sig.Call) error {
+			Forms: sig.One("n:int", func(c *sig.Call) error {
 				c.Env.Threads = min(max(c.Int(0), 1), maxThreads)
 				return nil
 			})},
 		{Name: "getnumthreads", Doc: "Returns how many cores a large operation may use.",
-			Forms: form("", func(c *sig.Call) error { return c.ReturnInt(c.Env.Workers()) })},
+			Forms: sig.One("", func(c *sig.Call) error { return c.ReturnInt(c.Env.Workers()) })},
 		{Name: "getnumcores", Doc: "Returns how many cores the process can run on.",
-			Forms: form("", func(c *sig.Call) error { return c.ReturnInt(runtime.NumCPU()) })},
+			Forms: sig.One("", func(c *sig.Call) error { return c.ReturnInt(runtime.NumCPU()) })},
 		{Name: "setheaptracking", Doc: "Only sets torch._heaptracking: the collector always knows how large tensors are.",
-			Forms: form("enabled:bool", func(c *sig.Call) error {
+			Forms: sig.One("enabled:bool", func(c *sig.Call) error {
 				c.L.SetField(c.Host.Require(c.L, "torch"), "_heaptracking", c.Value(0))
 				return nil
 			})},
-		{Name: "updateerrorhandlers", Doc: "Does nothing: errors need no setting up in a new thread.", Forms: form("", doNothing)},
-		{Name: "updatethreadlocals", Doc: "Does nothing: no setting is local to a system thread.", Forms: form("", doNothing)},
+		{Name: "updateerrorhandlers", Doc: "Does nothing: errors need no setting up in a new thread.", Forms: sig.One("", doNothing)},
+		{Name: "updatethreadlocals", Doc: "Does nothing: no setting is local to a system thread.", Forms: sig.One("", doNothing)},
 	}
 }
 

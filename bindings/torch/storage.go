@@ -38,28 +38,28 @@ func storageClass(methods []sig.Func) sig.Class {
 }
 
 func storageMethods() []sig.Func {
-	size := form("s:S", func(c *sig.Call) error { return c.ReturnInt(c.Storage(0).Len()) })
+	size := sig.One("s:S", func(c *sig.Call) error { return c.ReturnInt(c.Storage(0).Len()) })
 	return forAllTypes([]sig.Func{
 		{Name: "size", Doc: "Returns the number of elements.", Forms: size},
 		{Name: "__len__", Doc: "Returns the number of elements: #s.", Forms: size},
 		elementSize(),
 		{Name: "__factory", Doc: "Returns an empty storage.", Static: true,
-			Forms: form("", func(c *sig.Call) error { return c.ReturnObject(tensor.NewStorage(c.Env, c.Type, 0)) })},
+			Forms: sig.One("", func(c *sig.Call) error { return c.ReturnObject(tensor.NewStorage(c.Env, c.Type, 0)) })},
 		{Name: "resize", Doc: "Changes the number of elements, keeping those that fit.",
-			Forms: form("*s:S size:int", func(c *sig.Call) error { return c.Storage(0).Resize(c.Env, c.Int(1)) })},
+			Forms: sig.One("*s:S size:int", func(c *sig.Call) error { return c.Storage(0).Resize(c.Env, c.Int(1)) })},
 		{Name: "fill", Doc: "Sets every element to a number.",
-			Forms: form("*s:S value:number", func(c *sig.Call) error { return tensor.Fill(c.Env, c.Storage(0).Tensor(), c.Scalar(1)) })},
+			Forms: sig.One("*s:S value:number", func(c *sig.Call) error { return tensor.Fill(c.Env, c.Storage(0).Tensor(), c.Scalar(1)) })},
 		{Name: "copy", Doc: "Copies a storage of the same size, converting its type.",
-			Forms: form("*s:S source:Storage", func(c *sig.Call) error {
+			Forms: sig.One("*s:S source:Storage", func(c *sig.Call) error {
 				return tensor.Copy(c.Env, c.Storage(0).Tensor(), c.Storage(1).Tensor())
 			})},
-		{Name: "totable", Doc: "Returns the elements as a list.", Forms: form("s:S", storageToTable)},
+		{Name: "totable", Doc: "Returns the elements as a list.", Forms: sig.One("s:S", storageToTable)},
 		{Name: "string", Doc: "Returns the bytes as a string or, given a string, takes its size and bytes.",
-			Types: sig.Only(tensor.Byte, tensor.Char), Forms: form("*s:S [text:string]", storageString)},
+			Types: sig.Only(tensor.Byte, tensor.Char), Forms: sig.One("*s:S [text:string]", storageString)},
 		{Name: "__tostring__", Doc: "Returns the elements as text, then the type and size.",
-			Forms: form("s:S", func(c *sig.Call) error { return returning(c.ReturnString)(tensor.FormatStorage(c.Env, c.Storage(0))) })},
-		{Name: "retain", Doc: "Does nothing: a storage lives while anything refers to it.", Forms: form("s:S", doNothing)},
-		{Name: "free", Doc: "Does nothing: a storage goes when nothing refers to it.", Forms: form("s:S", doNothing)},
+			Forms: sig.One("s:S", func(c *sig.Call) error { return returning(c.ReturnString)(tensor.FormatStorage(c.Env, c.Storage(0))) })},
+		{Name: "retain", Doc: "Does nothing: a storage lives while anything refers to it.", Forms: sig.One("s:S", doNothing)},
+		{Name: "free", Doc: "Does nothing: a storage goes when nothing refers to it.", Forms: sig.One("s:S", doNothing)},
 	})
 }
 

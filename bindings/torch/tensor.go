@@ -10,7 +10,7 @@ import (
 )
 
 func tensorClass(methods []sig.Func) sig.Class {
-	forms := form("values:table", func(c *sig.Call) error {
+	forms := sig.One("values:table", func(c *sig.Call) error {
 		return c.ReturnObject(tensorFromTable(c, c.Type, c.Table(0)))
 	})
 	for _, l := range layouts() {
@@ -96,10 +96,10 @@ func shapeMethods() []sig.Func {
 		{Name: "nElement", Doc: "Returns the number of elements.", Forms: count((*tensor.Tensor).Len)},
 		{Name: "size", Doc: "Returns the size of one dimension, or all sizes as a LongStorage.", Forms: perDimension((*tensor.Tensor).Size)},
 		{Name: "__len__", Doc: "Returns the sizes as a LongStorage: #x.",
-			Forms: form("x:T", func(c *sig.Call) error { return returnAll(c, (*tensor.Tensor).Size) })},
+			Forms: sig.One("x:T", func(c *sig.Call) error { return returnAll(c, (*tensor.Tensor).Size) })},
 		{Name: "stride", Doc: "Returns the stride of one dimension, or all strides as a LongStorage.", Forms: perDimension((*tensor.Tensor).Stride)},
 		{Name: "storage", Doc: "Returns the storage that the tensor views, or nil if it has none.",
-			Forms: form("x:T", func(c *sig.Call) error {
+			Forms: sig.One("x:T", func(c *sig.Call) error {
 				if s := c.Tensor(0).Storage(); s != nil {
 					return c.ReturnObject(s, nil)
 				}
@@ -109,16 +109,16 @@ func shapeMethods() []sig.Func {
 			Forms: count(func(x *tensor.Tensor) int { return x.Offset() + 1 })},
 		elementSize(),
 		{Name: "__factory", Doc: "Returns an empty tensor.", Static: true,
-			Forms: form("", func(c *sig.Call) error { return c.ReturnObject(tensor.Empty(c.Type), nil) })},
+			Forms: sig.One("", func(c *sig.Call) error { return c.ReturnObject(tensor.Empty(c.Type), nil) })},
 		{Name: "isTensor", Doc: "Tells whether a value is a tensor.", Static: true, Forms: isFamily("Tensor")},
 		{Name: "isContiguous", Doc: "Tells whether the elements lie side by side, in row-major order.",
-			Forms: form("x:T", func(c *sig.Call) error { return c.ReturnBool(c.Tensor(0).IsContiguous()) })},
+			Forms: sig.One("x:T", func(c *sig.Call) error { return c.ReturnBool(c.Tensor(0).IsContiguous()) })},
 		{Name: "isSize", Doc: "Tells whether the tensor has exactly these sizes.",
-			Forms: form("x:T sizes:sizes", func(c *sig.Call) error { return c.ReturnBool(c.Tensor(0).HasSize(c.Sizes()...)) })},
+			Forms: sig.One("x:T sizes:sizes", func(c *sig.Call) error { return c.ReturnBool(c.Tensor(0).HasSize(c.Sizes()...)) })},
 		{Name: "isSameSizeAs", Doc: "Tells whether two tensors have the same sizes.",
-			Forms: form("x:T y:Tensor", func(c *sig.Call) error { return c.ReturnBool(c.Tensor(0).SameSize(c.Tensor(1))) })},
+			Forms: sig.One("x:T y:Tensor", func(c *sig.Call) error { return c.ReturnBool(c.Tensor(0).SameSize(c.Tensor(1))) })},
 		{Name: "isSetTo", Doc: "Tells whether two tensors are the same view of one storage.",
-			Forms: form("x:T y:T", func(c *sig.Call) error { return c.ReturnBool(c.Tensor(0).IsSetTo(c.Tensor(1))) })},
+			Forms: sig.One("x:T y:T", func(c *sig.Call) error { return c.ReturnBool(c.Tensor(0).IsSetTo(c.Tensor(1))) })},
 		{Name: "set", Doc: "Makes x view what the constructor would, given the same arguments.", Forms: set},
 		{Name: "resize", Doc: "Gives x new sizes, growing its storage if need be.", Forms: []sig.Form{
 			{Params: "*x:T sizes:sizes", Body: func(c *sig.Call) error { return c.Tensor(0).Resize(c.Env, c.Sizes()...) }},
@@ -128,9 +128,9 @@ func shapeMethods() []sig.Func {
 			}},
 		}},
 		{Name: "resizeAs", Doc: "Gives x the sizes of y, growing its storage if need be.",
-			Forms: form("*x:T y:Tensor", func(c *sig.Call) error { return c.Tensor(0).ResizeAs(c.Env, c.Tensor(1)) })},
-		{Name: "retain", Doc: "Does nothing: a tensor lives while anything refers to it.", Forms: form("x:T", doNothing)},
-		{Name: "free", Doc: "Does nothing: a tensor goes when nothing refers to it.", Forms: form("x:T", doNothing)},
+			Forms: sig.One("*x:T y:Tensor", func(c *sig.Call) error { return c.Tensor(0).ResizeAs(c.Env, c.Tensor(1)) })},
+		{Name: "retain", Doc: "Does nothing: a tensor lives while anything refers to it.", Forms: sig.One("x:T", doNothing)},
+		{Name: "free", Doc: "Does nothing: a tensor goes when nothing refers to it.", Forms: sig.One("x:T", doNothing)},
 	})
 }
 
@@ -149,15 +149,15 @@ func forTypes(types sig.Types, funcs []sig.Func) []sig.Func {
 
 func elementSize() sig.Func {
 	return sig.Func{Name: "elementSize", Doc: "Returns the bytes in one element.", Static: true,
-		Forms: form("", func(c *sig.Call) error { return c.ReturnInt(c.Type.Size()) })}
+		Forms: sig.One("", func(c *sig.Call) error { return c.ReturnInt(c.Type.Size()) })}
 }
 
 func count(of func(*tensor.Tensor) int) []sig.Form {
-	return form("x:T", func(c *sig.Call) error { return c.ReturnInt(of(c.Tensor(0))) })
+	return sig.One("x:T", func(c *sig.Call) error { return c.ReturnInt(of(c.Tensor(0))) })
 }
 
 func perDimension(of func(*tensor.Tensor, int) int) []sig.Form {
-	return form("x:T [dim:index]", func(c *sig.Call) error {
+	return sig.One("x:T [dim:index]", func(c *sig.Call) error {
 		if !c.Has(1) {
 			return returnAll(c, of)
 		}

@@ -50,15 +50,15 @@ func (s *stopwatch) resume() {
 
 func timerClass() sig.Class {
 	chained := func(action func(*stopwatch)) []sig.Form {
-		return form("*timer:torch.Timer", func(c *sig.Call) error {
-			action(sig.Object[*stopwatch](c, 0))
+		return sig.One("*timer:torch.Timer", sig.On(func(_ *sig.Call, s *stopwatch) error {
+			action(s)
 			return nil
-		})
+		}))
 	}
 	return sig.Class{
 		Name: "torch.Timer",
 		Doc:  "A stopwatch, which starts as it is made.",
-		New: form("", func(c *sig.Call) error {
+		New: sig.One("", func(c *sig.Call) error {
 			s := new(stopwatch)
 			s.resume()
 			return c.ReturnObject(s, nil)
@@ -68,20 +68,20 @@ func timerClass() sig.Class {
 			{Name: "stop", Doc: "Stops counting.", Forms: chained((*stopwatch).stop)},
 			{Name: "resume", Doc: "Counts on from where it stopped.", Forms: chained((*stopwatch).resume)},
 			{Name: "time", Doc: "Returns the seconds counted: real on the wall clock, and user and sys of the whole process's CPU time.",
-				Forms: form("timer:torch.Timer", func(c *sig.Call) error {
-					elapsed, seconds := sig.Object[*stopwatch](c, 0).elapsed(), c.L.CreateTable(0, 3)
+				Forms: sig.One("timer:torch.Timer", sig.On(func(c *sig.Call, s *stopwatch) error {
+					elapsed, seconds := s.elapsed(), c.L.CreateTable(0, 3)
 					seconds.RawSetString("real", lua.LNumber(elapsed.real.Seconds()))
 					seconds.RawSetString("user", lua.LNumber(elapsed.user.Seconds()))
 					seconds.RawSetString("sys", lua.LNumber(elapsed.sys.Seconds()))
 					return c.Return(seconds)
-				})},
+				}))},
 			{Name: "__tostring__", Doc: "Says whether it is running.",
-				Forms: form("timer:torch.Timer", func(c *sig.Call) error {
-					if sig.Object[*stopwatch](c, 0).running {
+				Forms: sig.One("timer:torch.Timer", sig.On(func(c *sig.Call, s *stopwatch) error {
+					if s.running {
 						return c.ReturnString("torch.Timer [status: running]")
 					}
 					return c.ReturnString("torch.Timer [status: stopped]")
-				})},
+				}))},
 		},
 	}
 }
@@ -90,8 +90,8 @@ func timerFunctions() []sig.Func {
 	now := func() float64 { return float64(time.Now().UnixMicro()) / 1e6 }
 	return []sig.Func{
 		{Name: "tic", Doc: "Returns the time, in seconds since 1970.",
-			Forms: form("", func(c *sig.Call) error { return c.ReturnFloat(now()) })},
+			Forms: sig.One("", func(c *sig.Call) error { return c.ReturnFloat(now()) })},
 		{Name: "toc", Doc: "Returns the seconds since a time from tic.",
-			Forms: form("start:number", func(c *sig.Call) error { return c.ReturnFloat(now() - c.Float(0)) })},
+			Forms: sig.One("start:number", func(c *sig.Call) error { return c.ReturnFloat(now() - c.Float(0)) })},
 	}
 }

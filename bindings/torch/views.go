@@ -16,13 +16,13 @@ const bytesPerView = 256
 func viewMethods() []sig.Func {
 	return forAllTypes([]sig.Func{
 		{Name: "narrow", Doc: "Returns a view of size indices of one dimension, from first on.",
-			Forms: form("x:T dim:index first:index size:int", func(c *sig.Call) error {
+			Forms: sig.One("x:T dim:index first:index size:int", func(c *sig.Call) error {
 				return c.ReturnObject(c.Tensor(0).Narrow(c.Int(1), c.Int(2), c.Int(3)))
 			})},
 		{Name: "sub", Doc: "Returns a view between a first and a last index for each leading dimension. Negative ones count from the end.",
-			Forms: form("x:T bounds:sizes", sub)},
+			Forms: sig.One("x:T bounds:sizes", sub)},
 		{Name: "select", Doc: "Returns a view of one slice, with a dimension fewer, or an element of a vector.",
-			Forms: form("x:T dim:index index:index", func(c *sig.Call) error {
+			Forms: sig.One("x:T dim:index index:index", func(c *sig.Call) error {
 				// Torch7 does not look at the dimension given for a vector, and its own tests rely on that.
 				if x := c.Tensor(0); x.Dim() == 1 {
 					return c.ReturnScalar(x.At(c.Int(2)))
@@ -30,18 +30,18 @@ func viewMethods() []sig.Func {
 				return c.ReturnObject(c.Tensor(0).Select(c.Int(1), c.Int(2)))
 			})},
 		{Name: "transpose", Doc: "Returns a view with two dimensions exchanged.",
-			Forms: form("x:T dim1:index dim2:index", func(c *sig.Call) error {
+			Forms: sig.One("x:T dim1:index dim2:index", func(c *sig.Call) error {
 				return c.ReturnObject(c.Tensor(0).Transpose(c.Int(1), c.Int(2)))
 			})},
 		{Name: "t", Doc: "Returns the transpose of a matrix, as a view.",
-			Forms: form("x:T", func(c *sig.Call) error {
+			Forms: sig.One("x:T", func(c *sig.Call) error {
 				if dims := c.Tensor(0).Dim(); dims != 2 {
 					return fmt.Errorf("the tensor must have 2 dimensions, not %d", dims)
 				}
 				return c.ReturnObject(c.Tensor(0).Transpose(0, 1))
 			})},
 		{Name: "unfold", Doc: "Returns a view of the windows along one dimension, which a new last dimension runs through.",
-			Forms: form("x:T dim:index size:int step:int", func(c *sig.Call) error {
+			Forms: sig.One("x:T dim:index size:int step:int", func(c *sig.Call) error {
 				return c.ReturnObject(c.Tensor(0).Unfold(c.Int(1), c.Int(2), c.Int(3)))
 			})},
 	})
@@ -51,17 +51,17 @@ func viewOperations() []sig.Func {
 	const into = " The view goes into r, if given."
 	return forAllTypes([]sig.Func{
 		{Name: "view", Doc: "Views a contiguous tensor under other sizes, one of which may be -1." + into,
-			Forms: form("[r:T] x:T sizes:sizes", func(c *sig.Call) error { return reshaped(c, (*tensor.Tensor).View, c.Sizes()) })},
+			Forms: sig.One("[r:T] x:T sizes:sizes", func(c *sig.Call) error { return reshaped(c, (*tensor.Tensor).View, c.Sizes()) })},
 		{Name: "viewAs", Doc: "Views a contiguous tensor under the sizes of another." + into,
-			Forms: form("[r:T] x:T like:Tensor", func(c *sig.Call) error { return reshaped(c, (*tensor.Tensor).View, c.Tensor(2).Sizes()) })},
+			Forms: sig.One("[r:T] x:T like:Tensor", func(c *sig.Call) error { return reshaped(c, (*tensor.Tensor).View, c.Tensor(2).Sizes()) })},
 		{Name: "expand", Doc: "Repeats the dimensions of size 1, without copying." + into,
-			Forms: form("[r:T] x:T sizes:sizes", func(c *sig.Call) error { return reshaped(c, (*tensor.Tensor).Expand, c.Sizes()) })},
+			Forms: sig.One("[r:T] x:T sizes:sizes", func(c *sig.Call) error { return reshaped(c, (*tensor.Tensor).Expand, c.Sizes()) })},
 		{Name: "expandAs", Doc: "Repeats the dimensions of size 1 to the sizes of another tensor, without copying." + into,
-			Forms: form("[r:T] x:T like:Tensor", func(c *sig.Call) error { return reshaped(c, (*tensor.Tensor).Expand, c.Tensor(2).Sizes()) })},
+			Forms: sig.One("[r:T] x:T like:Tensor", func(c *sig.Call) error { return reshaped(c, (*tensor.Tensor).Expand, c.Tensor(2).Sizes()) })},
 		{Name: "squeeze", Doc: "Drops one or all of the dimensions of size 1. A single element comes back as a number." + into,
-			Forms: form("[r:T] x:T [dim:index]", squeeze)},
+			Forms: sig.One("[r:T] x:T [dim:index]", squeeze)},
 		{Name: "permute", Doc: "Returns a view with its dimensions in the given order.",
-			Forms: form("x:T order:sizes", func(c *sig.Call) error {
+			Forms: sig.One("x:T order:sizes", func(c *sig.Call) error {
 				order := c.Sizes()
 				for i := range order {
 					order[i]--
@@ -69,11 +69,11 @@ func viewOperations() []sig.Func {
 				return c.ReturnObject(c.Tensor(0).Permute(order...))
 			})},
 		{Name: "split", Doc: "Cuts a tensor along a dimension into a list of views of the given size; the last may be smaller.",
-			Forms: form("[list:table] x:T size:int [dim:index=1]", func(c *sig.Call) error {
+			Forms: sig.One("[list:table] x:T size:int [dim:index=1]", func(c *sig.Call) error {
 				return split(c, func(_, size int) int { return size })
 			})},
 		{Name: "chunk", Doc: "Cuts a tensor along a dimension into a list of at most n views of equal size; the last may be smaller.",
-			Forms: form("[list:table] x:T n:int [dim:index=1]", func(c *sig.Call) error {
+			Forms: sig.One("[list:table] x:T n:int [dim:index=1]", func(c *sig.Call) error {
 				return split(c, func(total, n int) int { return (total + n - 1) / n })
 			})},
 	})

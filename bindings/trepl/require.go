@@ -10,6 +10,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/wicklua/wick/bindings/internal/companion"
+	"github.com/wicklua/wick/bindings/internal/luacall"
 	"github.com/wicklua/wick/vm/host"
 )
 
@@ -30,7 +31,7 @@ func relativeRequire(standard lua.LValue) lua.LGFunction {
 		if fn, ok := standard.(*lua.LFunction); ok && fn.IsG && len(fn.Upvalues) == 0 {
 			return fn.GFunction(L)
 		}
-		return companion.Forward(L, standard, L.Get(1))
+		return luacall.Forward(L, standard, L.Get(1))
 	}
 }
 
@@ -64,12 +65,12 @@ func locate(L *lua.LState, name string) string {
 // isModule reports whether one of package's searchers knows a name.
 func isModule(L *lua.LState, library lua.LValue, name lua.LString) bool {
 	// This answers for most names, without compiling the file as a searcher would.
-	if file, _ := companion.Call(L, L.GetField(library, "searchpath"), name, L.GetField(library, "path")); file != lua.LNil {
+	if file := luacall.First(L, L.GetField(library, "searchpath"), name, L.GetField(library, "path")); file != lua.LNil {
 		return true
 	}
 	searchers, ok := L.GetField(library, "loaders").(*lua.LTable)
 	for i := 1; ok && i <= searchers.Len(); i++ {
-		if loader, _ := companion.Call(L, searchers.RawGetInt(i), name); loader.Type() == lua.LTFunction {
+		if loader := luacall.First(L, searchers.RawGetInt(i), name); loader.Type() == lua.LTFunction {
 			return true
 		}
 	}
@@ -102,15 +103,15 @@ func load(L *lua.LState, file string) int {
 	}
 	switch filepath.Ext(file) {
 	case ".th", ".net":
-		return companion.Forward(L, companion.Member(L, "torch", "load"), lua.LString(file))
+		return luacall.Forward(L, luacall.Member(L, "torch", "load"), lua.LString(file))
 	case ".json":
-		stream, reason := companion.Call(L, companion.Member(L, "io", "open"), lua.LString(file), lua.LString("rb"))
+		stream, reason := luacall.Pair(L, luacall.Member(L, "io", "open"), lua.LString(file), lua.LString("rb"))
 		if stream == lua.LNil {
 			host.Raise(L, fmt.Errorf("cannot open %s", reason))
 		}
-		text, _ := companion.Call(L, L.GetField(stream, "read"), stream, lua.LString("*a"))
-		companion.Call(L, L.GetField(stream, "close"), stream)
-		return companion.Forward(L, companion.Member(L, "cjson", "decode"), text)
+		text := luacall.First(L, L.GetField(stream, "read"), stream, lua.LString("*a"))
+		luacall.First(L, L.GetField(stream, "close"), stream)
+		return luacall.Forward(L, luacall.Member(L, "cjson", "decode"), text)
 	}
-	return companion.Forward(L, L.GetGlobal("dofile"), lua.LString(file))
+	return luacall.Forward(L, L.GetGlobal("dofile"), lua.LString(file))
 }

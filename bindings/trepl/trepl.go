@@ -10,6 +10,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/wicklua/wick/bindings/internal/companion"
+	"github.com/wicklua/wick/bindings/internal/luacall"
 	"github.com/wicklua/wick/vm"
 	"github.com/wicklua/wick/vm/host"
 )
@@ -19,9 +20,8 @@ import (
 // trepl.colorize.
 func Module() vm.Module {
 	return vm.Module{Name: "trepl", Open: open, Init: func(L *lua.LState) {
-		preload := L.GetField(L.GetGlobal("package"), "preload")
-		L.SetField(preload, "trepl.colors", L.NewFunction(openColors))
-		L.SetField(preload, "trepl.colorize", L.NewFunction(openColorize))
+		luacall.Preload(L, "trepl.colors", openColors)
+		luacall.Preload(L, "trepl.colorize", openColorize)
 	}}
 }
 
@@ -50,7 +50,7 @@ func importFields(L *lua.LState) int {
 		return 0
 	}
 	// A built-in module defines some of its fields only when pairs asks for them.
-	companion.Call(L, L.GetGlobal("pairs"), table)
+	luacall.First(L, L.GetGlobal("pairs"), table)
 	table.ForEach(func(key, value lua.LValue) {
 		if replace || globals.RawGet(key) == lua.LNil {
 			globals.RawSet(key, value)

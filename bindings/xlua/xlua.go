@@ -9,6 +9,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/wicklua/wick/bindings/internal/companion"
+	"github.com/wicklua/wick/bindings/internal/luacall"
 	"github.com/wicklua/wick/bindings/internal/progress"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/vm"
@@ -41,9 +42,9 @@ var module = sync.OnceValue(func() vm.Module {
 		Global:   true,
 		Requires: []string{"sys"},
 		Funcs: []sig.Func{
-			companion.Func("progress", "done:number total:number",
+			sig.Function("progress", "done:number total:number",
 				"Draws a progress bar with the time that remains, if standard output is a terminal.", drawProgress),
-			companion.Func("formatTime", "seconds:number", "Writes a duration in its two largest units, as in '1h5m'.",
+			sig.Function("formatTime", "seconds:number", "Writes a duration in its two largest units, as in '1h5m'.",
 				func(c *sig.Call) error { return c.ReturnString(progress.Duration(c.Float(0))) }),
 		},
 		Lazy: []sig.Lazy{
@@ -96,7 +97,7 @@ func open(c *sig.Call, xlua *lua.LTable) error {
 	extend(tableLibrary, "table.prune(list [, key [, merge]])",
 		"Returns a list without repeats: items are the same if key(item) is, and merge(new, old) joins them.", extra, "prune")
 	extend(stringLibrary, "string.tosymbol(name)", "Returns the value of a global name such as 'nn.Linear'.", extra, "tosymbol")
-	L.SetField(stringLibrary, "split", companion.Member(L, "sys", "split"))
+	L.SetField(stringLibrary, "split", luacall.Member(L, "sys", "split"))
 
 	// What exists by now is not the script's, so xlua.who and xlua.clearall leave it alone.
 	builtIn := L.CreateTable(0, 64)

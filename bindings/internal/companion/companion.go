@@ -13,14 +13,10 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"github.com/wicklua/wick/bindings/internal/luacall"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/vm/host"
 )
-
-// Func declares a function with one form.
-func Func(name, params, doc string, body func(*sig.Call) error) sig.Func {
-	return sig.Func{Name: name, Doc: doc, Forms: []sig.Form{{Params: params, Body: body}}}
-}
 
 // Needing returns body, refused in a VM that lacks a capability.
 func Needing(capability host.Capability, body func(*sig.Call) error) func(*sig.Call) error {
@@ -47,38 +43,13 @@ type help host.Help
 
 func (h help) Help() host.Help { return host.Help(h) }
 
-// Member returns a field of a module, such as io's popen.
-func Member(L *lua.LState, module, name string) lua.LValue {
-	return L.GetField(host.Of(L).Require(L, module), name)
-}
-
-// Forward calls fn, leaves its results on the stack, and counts them.
-func Forward(L *lua.LState, fn lua.LValue, args ...lua.LValue) int {
-	top := L.GetTop()
-	L.Push(fn)
-	for _, arg := range args {
-		L.Push(arg)
-	}
-	L.Call(len(args), lua.MultRet)
-	return L.GetTop() - top
-}
-
-// Call calls fn and returns its first two results, for most of Lua's
-// functions a value and the reason why there is none.
-func Call(L *lua.LState, fn lua.LValue, args ...lua.LValue) (first, second lua.LValue) {
-	top := L.GetTop()
-	Forward(L, fn, args...)
-	defer L.SetTop(top)
-	return L.Get(top + 1), L.Get(top + 2)
-}
-
 // Source returns the chunk name of the function at a level of the stack, where
 // 1 is the Go function that asks and 2 its caller. It passes over Go functions,
 // such as the pcall in pcall(paths.dofile, name).
 func Source(L *lua.LState, level int) string {
-	getinfo := Member(L, "debug", "getinfo")
+	getinfo := luacall.Member(L, "debug", "getinfo")
 	for ; ; level++ {
-		info, _ := Call(L, getinfo, lua.LNumber(level), lua.LString("S"))
+		info := luacall.First(L, getinfo, lua.LNumber(level), lua.LString("S"))
 		if info == lua.LNil {
 			return ""
 		}

@@ -7,6 +7,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"github.com/wicklua/wick/bindings/internal/luacall"
 	"github.com/wicklua/wick/bindings/internal/stored"
 	"github.com/wicklua/wick/core/elem"
 	"github.com/wicklua/wick/core/t7"
@@ -228,7 +229,7 @@ func (d *decoder) readInstance(head t7.Head, name string, version int) (lua.LVal
 	var object lua.LValue
 	file := d.file.state.Wrap(d.L, d.file)
 	if factory := class.RawGetString("__factory"); factory != lua.LNil && !d.file.safe {
-		object = call(d.L, factory, file)
+		object = luacall.First(d.L, factory, file)
 	} else {
 		table := d.L.CreateTable(0, 8)
 		table.Metatable, object = class, table
@@ -236,7 +237,7 @@ func (d *decoder) readInstance(head t7.Head, name string, version int) (lua.LVal
 	d.remember(head, decoded{value: object})
 	read := d.file.method(d.L, object, "__read", "read")
 	if read != nil && !d.file.safe {
-		call(d.L, read, object, file, lua.LNumber(version))
+		luacall.First(d.L, read, object, file, lua.LNumber(version))
 		return object, nil
 	}
 

@@ -8,6 +8,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"github.com/wicklua/wick/bindings/internal/luacall"
 	"github.com/wicklua/wick/bindings/internal/stored"
 	"github.com/wicklua/wick/bindings/luat"
 	"github.com/wicklua/wick/core/elem"
@@ -123,7 +124,7 @@ func (e *encoder) write(value lua.LValue) error {
 		identity = object
 	}
 	if e.hook != nil {
-		value = call(e.L, e.hook, value)
+		value = luacall.First(e.L, e.hook, value)
 	}
 	return e.writeAs(identity, value)
 }
@@ -246,7 +247,7 @@ func (e *encoder) writeInstance(object lua.LValue) error {
 		return err
 	}
 	if write := e.file.method(e.L, object, "__write", "write"); write != nil {
-		call(e.L, write, object, state.Wrap(e.L, e.file))
+		luacall.First(e.L, write, object, state.Wrap(e.L, e.file))
 		return nil
 	}
 	table, ok := object.(*lua.LTable)
@@ -323,16 +324,4 @@ func keyName(key lua.LValue) string {
 		return host.FormatNumber(float64(key))
 	}
 	return "<?>"
-}
-
-// call returns the first result of a Lua function, and raises what it raises.
-func call(L *lua.LState, fn lua.LValue, args ...lua.LValue) lua.LValue {
-	L.Push(fn)
-	for _, arg := range args {
-		L.Push(arg)
-	}
-	L.Call(len(args), 1)
-	result := L.Get(-1)
-	L.Pop(1)
-	return result
 }

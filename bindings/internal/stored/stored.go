@@ -11,6 +11,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"github.com/wicklua/wick/bindings/internal/luacall"
 	"github.com/wicklua/wick/bindings/luat"
 	"github.com/wicklua/wick/core/elem"
 	"github.com/wicklua/wick/vm/host"
@@ -87,7 +88,7 @@ func (c *Converter) pack(L *lua.LState, v lua.LValue, layers int) (elem.Value, e
 	if layers == maxLayers {
 		return elem.Value{}, fmt.Errorf("the set function of <%s> never reaches a storable value", name)
 	}
-	contents, err := c.pack(L, call(L, c.added[name].set, v), layers+1)
+	contents, err := c.pack(L, luacall.First(L, c.added[name].set, v), layers+1)
 	if err == nil && contents.IsNil() {
 		err = errors.New("the set function of <" + name + "> returned nil")
 	}
@@ -146,21 +147,12 @@ func (c *Converter) ToLua(L *lua.LState, v elem.Value) (lua.LValue, error) {
 	if err != nil {
 		return nil, err
 	}
-	return call(L, functions.get, contents), nil
+	return luacall.First(L, functions.get, contents), nil
 }
 
 func (c *Converter) typeName(L *lua.LState, v lua.LValue) string {
-	if name, ok := call(L, c.Module.RawGetString("type"), v).(lua.LString); ok {
+	if name, ok := luacall.First(L, c.Module.RawGetString("type"), v).(lua.LString); ok {
 		return string(name)
 	}
 	return v.Type().String()
-}
-
-func call(L *lua.LState, fn, argument lua.LValue) lua.LValue {
-	L.Push(fn)
-	L.Push(argument)
-	L.Call(1, 1)
-	result := L.Get(-1)
-	L.Pop(1)
-	return result
 }
