@@ -21,7 +21,7 @@
 //
 // # Writing
 //
-// Text is written in the subset that every ncnn since 2018 reads alike, and
-// floats so that it reads back the same bits. Weights that were not changed are
+// Text is written in the subset that old and new versions of ncnn read alike,
+// and floats so that it reads back the same bits. Weights that were not changed are
 // written as they were read.
 package param

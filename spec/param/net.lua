@@ -4,7 +4,8 @@ local param = require 'param'
 local function model()
    local net = param.Net()
    net:add{type = 'Input', name = 'in', outputs = 'data'}
-   net:add{type = 'InnerProduct', name = 'fc', inputs = 'data', params = {num_output = 2, bias_term = 1, weight_data_size = 4},
+   net:add{type = 'InnerProduct', name = 'fc', inputs = 'data',
+      params = {num_output = 2, bias_term = 1, weight_data_size = 4},
       weights = {torch.Tensor{{1, 2}, {3, 4}}:t(), torch.Tensor{5, 6}}}
    net:add{type = 'ReLU', name = 'relu', inputs = 'fc', outputs = 'out'}
    return net
@@ -25,8 +26,10 @@ end
 check.case('a model survives both formats', function()
    local net = reloaded(model())
    local fc = net.layers[2]
-   check.equal({fc.type, fc.name, fc.line, fc.inputs, fc.outputs, fc.params.num_output}, {'InnerProduct', 'fc', 4, {'data'}, {'fc'}, 2})
-   check.equal(fc:weightInfo(), {{name = 'weight', size = 4, encoding = 'fp32'}, {name = 'bias', size = 2, encoding = 'raw'}})
+   check.equal({fc.type, fc.name, fc.line, fc.inputs, fc.outputs, fc.params.num_output},
+      {'InnerProduct', 'fc', 4, {'data'}, {'fc'}, 2})
+   check.equal(fc:weightInfo(),
+      {{name = 'weight', size = 4, encoding = 'fp32'}, {name = 'bias', size = 2, encoding = 'raw'}})
    check.equal(fc.weights, {{1, 3, 2, 4}, {5, 6}})
    check.equal(torch.type(fc.weights[1]), 'torch.FloatTensor')
    check.equal({net:inputs(), net:outputs(), net:blobs(), net:check()}, {{'data'}, {'out'}, {'data', 'fc', 'out'}, {}})
@@ -58,7 +61,8 @@ check.case('plain assignments are saved', function()
    fc.weights[1]:mul(2)
    fc.weights[2] = torch.Tensor{7, 8}
    local back = reloaded(net)
-   check.equal({back:check(), back:blobs(), back:layer('dense').weights}, {{}, {'data', 'x', 'out'}, {{2, 6, 4, 8}, {7, 8}}})
+   check.equal({back:check(), back:blobs(), back:layer('dense').weights},
+      {{}, {'data', 'x', 'out'}, {{2, 6, 4, 8}, {7, 8}}})
    check.equal(tostring(back.layers[3]), 'Clip relu (x -> out) max=6.0')
 
    fc.weights[1] = torch.ones(4)
@@ -68,7 +72,8 @@ check.case('plain assignments are saved', function()
    table.remove(fc.weights)
    table.remove(net.layers, 3)
    back = reloaded(net)
-   check.equal({#back.layers, back.layers[2]:weightInfo()[1].encoding, back.layers[2].weights}, {2, 'fp16', {{1, 1, 1, 9}}})
+   check.equal({#back.layers, back.layers[2]:weightInfo()[1].encoding, back.layers[2].weights},
+      {2, 'fp16', {{1, 1, 1, 9}}})
 end)
 
 check.case('the list of layers takes tables, and copies of the layers of another net', function()
@@ -98,7 +103,8 @@ check.case('weights follow their layers', function()
    net:insertBefore('fc', bias)
    bias.weights[1]:fill(3)
    check.equal(reloaded(net):layer('bias').weights, {{3, 3}})
-   net:replace({'fc', 'relu'}, {{type = 'Sigmoid'}, {type = 'PReLU', params = {num_slope = 1}, weights = {torch.ones(1)}}})
+   net:replace({'fc', 'relu'},
+      {{type = 'Sigmoid'}, {type = 'PReLU', params = {num_slope = 1}, weights = {torch.ones(1)}}})
    check.equal({names(net.layers), net:outputs()}, {'in bias sigmoid prelu', {'out'}})
    check.equal(reloaded(net:keep('sigmoid')).layers[2].weights, {{1}})
    check.equal(#check.contents(check.temp('m.bin')), 4)
