@@ -73,6 +73,8 @@ func TestStructsAreProxies(t *testing.T) {
 		t.Errorf("got %+v, want %+v", o, want)
 	}
 	returns(t, m, "return o.next == o, o.tags == o.tags, o.first == o.items[1], o.author, o.note, tostring(o.first)", true, true, false, "me", "n", "4 pen")
+	set(t, m, "indirect", &o)
+	returns(t, m, "return indirect == o", true)
 	returns(t, m, "local s = '' for k, v in pairs(o.first) do s = s .. k .. '=' .. v .. ' ' end return s", "name=pen count=4 ")
 }
 

@@ -15,7 +15,7 @@ import (
 )
 
 func TestErrorHasPositionAndStack(t *testing.T) {
-	e := fails(t, newVM(t, vm.Options{}), `local function check() error('no', 2) end
+	e := failure(t, newVM(t, vm.Options{}), `local function check() error('no', 2) end
 		local run = coroutine.wrap(function()
 			check()
 		end)
@@ -34,7 +34,7 @@ func TestErrorHasPositionAndStack(t *testing.T) {
 
 func TestErrorValue(t *testing.T) {
 	m := newVM(t, vm.Options{})
-	e := fails(t, m, "\nerror{code = 7}", "(error object is a table value)")
+	e := failure(t, m, "\nerror{code = 7}", "(error object is a table value)")
 	if table, ok := e.Value.(*lua.LTable); !ok || table.RawGetString("code") != lua.LNumber(7) || e.Line != 2 {
 		t.Errorf("got %v at line %d", e.Value, e.Line)
 	}
@@ -48,11 +48,11 @@ func TestErrorUnwrapsToItsCause(t *testing.T) {
 	for _, source := range []string{
 		"read()", "coroutine.wrap(read)()", "assert(pcall(read))", "local _, e = pcall(read) error('while loading: ' .. e)",
 	} {
-		if e := fails(t, m, source, "eval:1: reading: unexpected EOF"); !errors.Is(e, io.ErrUnexpectedEOF) {
+		if e := failure(t, m, source, "eval:1: reading: unexpected EOF"); !errors.Is(e, io.ErrUnexpectedEOF) {
 			t.Errorf("%s: the cause is %v", source, e.Unwrap())
 		}
 	}
-	if e := fails(t, m, "pcall(read) error('other')", "other"); e.Unwrap() != nil {
+	if e := failure(t, m, "pcall(read) error('other')", "other"); e.Unwrap() != nil {
 		t.Errorf("an unrelated error has the cause %v", e.Unwrap())
 	}
 }
@@ -61,7 +61,7 @@ func TestPanicsBecomeErrors(t *testing.T) {
 	m := newVM(t, vm.Options{})
 	set(t, m, "index", func(i int) int { return []int{}[i] })
 	set(t, m, "throw", func() { panic("on purpose") })
-	if _, ok := errors.AsType[runtime.Error](fails(t, m, "\nindex(3)", "eval:2: panic: runtime error")); !ok {
+	if _, ok := errors.AsType[runtime.Error](failure(t, m, "\nindex(3)", "eval:2: panic: runtime error")); !ok {
 		t.Error("the runtime error is lost")
 	}
 	fails(t, m, "coroutine.wrap(throw)()", "panic: on purpose")
@@ -72,7 +72,7 @@ func TestExit(t *testing.T) {
 	m := newVM(t, vm.Options{})
 	set(t, m, "swallow", func(f func() error) { _ = f() })
 	for _, source := range []string{"os.exit(3)", "pcall(os.exit, 3) after = 1", "coroutine.resume(coroutine.create(os.exit), 3) after = 1", "return swallow(function() os.exit(3) end)"} {
-		if code, exited := fails(t, m, source, "exit status 3").ExitCode(); !exited || code != 3 {
+		if code, exited := failure(t, m, source, "exit status 3").ExitCode(); !exited || code != 3 {
 			t.Errorf("%s: got %d, %v", source, code, exited)
 		}
 	}
@@ -81,7 +81,7 @@ func TestExit(t *testing.T) {
 
 func TestSyntaxErrors(t *testing.T) {
 	m := newVM(t, vm.Options{})
-	if e := fails(t, m, "x = 1\nx = = 2", "eval:2: unexpected symbol near '='"); e.File != "eval" || e.Line != 2 || e.Traceback() != "" {
+	if e := failure(t, m, "x = 1\nx = = 2", "eval:2: unexpected symbol near '='"); e.File != "eval" || e.Line != 2 || e.Traceback() != "" {
 		t.Errorf("got %#v", e)
 	}
 	for source, incomplete := range map[string]bool{

@@ -53,12 +53,18 @@ func returns(t testing.TB, m *vm.VM, source string, want ...any) {
 }
 
 // fails asserts that source fails with the given text in its message.
-func fails(t testing.TB, m *vm.VM, source, text string) *vm.Error {
+func fails(t testing.TB, m *vm.VM, source, text string) {
+	t.Helper()
+	_ = failure(t, m, source, text)
+}
+
+// failure is fails, and returns the error.
+func failure(t testing.TB, m *vm.VM, source, text string) *vm.Error {
 	t.Helper()
 	_, err := m.Eval(t.Context(), source)
-	failure, ok := errors.AsType[*vm.Error](err)
-	if !ok || !strings.Contains(failure.Message, text) {
+	e, ok := errors.AsType[*vm.Error](err)
+	if !ok || !strings.Contains(e.Message, text) {
 		t.Fatalf("%.200s\n got %v\nwant an error with %q", source, err, text)
 	}
-	return failure
+	return e
 }

@@ -78,7 +78,7 @@ func TestStepLimit(t *testing.T) {
 func TestAllocationLimit(t *testing.T) {
 	m := newVM(t, vm.Options{MaxAlloc: 1 << 20})
 	for _, source := range []string{"local s = 'x' while true do s = s .. s end", "return ('x'):rep(2^21)"} {
-		if e := fails(t, m, source, "not enough memory"); !errors.Is(e, vm.ErrMemory) {
+		if e := failure(t, m, source, "not enough memory"); !errors.Is(e, vm.ErrMemory) {
 			t.Errorf("%s: the cause is %v", source, e.Unwrap())
 		}
 	}
@@ -96,7 +96,7 @@ func TestEndlessRecursionIsCaught(t *testing.T) {
 		"local function f() error(select(2, coroutine.resume(coroutine.create(f))), 0) end f()",
 		"local function f(...) return 1 + f(...) end f(unpack({}, 1, 1e5))",
 	} {
-		if e := fails(t, m, source, "stack overflow"); len(e.Stack) > 30 {
+		if e := failure(t, m, source, "stack overflow"); len(e.Stack) > 30 {
 			t.Errorf("%s: the stack has %d frames", source, len(e.Stack))
 		}
 		returns(t, m, "local function f(n) return n == 0 and 0 or 1 + f(n - 1) end return f(15000)", 15000.0)
@@ -151,7 +151,7 @@ func TestDeny(t *testing.T) {
 		eval(t, open, source)
 		fails(t, shut, source, "this VM has no access to "+reason)
 	}
-	if e := fails(t, shut, "dofile('m.lua')", "m.lua"); !errors.Is(e, fs.ErrPermission) {
+	if e := failure(t, shut, "dofile('m.lua')", "m.lua"); !errors.Is(e, fs.ErrPermission) {
 		t.Errorf("the cause is %v", e.Unwrap())
 	}
 }

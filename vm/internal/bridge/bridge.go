@@ -56,9 +56,7 @@ var (
 )
 
 func (b *bridge) toLua(L *lua.LState, v reflect.Value) lua.LValue {
-	if v.Kind() == reflect.Interface {
-		v = v.Elem()
-	}
+	v = direct(v)
 	switch kind := v.Kind(); {
 	case !v.IsValid(), (kind == reflect.Pointer || kind == reflect.Func || kind == reflect.Chan) && v.IsNil():
 		return lua.LNil
@@ -93,6 +91,23 @@ func (b *bridge) toLua(L *lua.LState, v reflect.Value) lua.LValue {
 		return b.proxy(L, place{v})
 	}
 	return b.proxy(L, v.Interface())
+}
+
+// direct looks inside interfaces, and follows pointers to those or to other
+// pointers. It gives up after a few, since they can form a ring.
+func direct(v reflect.Value) reflect.Value {
+	for range 8 {
+		indirect := v.Kind() == reflect.Interface
+		if v.Kind() == reflect.Pointer {
+			target := v.Type().Elem().Kind()
+			indirect = target == reflect.Pointer || target == reflect.Interface
+		}
+		if !indirect {
+			break
+		}
+		v = v.Elem()
+	}
+	return v
 }
 
 func (b *bridge) proxy(L *lua.LState, value any) lua.LValue {

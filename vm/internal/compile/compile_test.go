@@ -46,7 +46,7 @@ func runStock(source string) string {
 	}
 	var results []string
 	for i := range L.GetTop() {
-		results = append(results, fmt.Sprintf("%s", L.Get(i+1)))
+		results = append(results, fmt.Sprint(L.Get(i+1)))
 	}
 	return strings.ReplaceAll(strings.Join(results, " "), "nil", "<nil>")
 }
@@ -98,6 +98,13 @@ func TestMends(t *testing.T) {
 		if runStock(c.source) == c.want {
 			t.Errorf("%s: gopher-lua gets this right: %.100s", c.mend, c.source)
 		}
+	}
+}
+
+func TestEmptyLoopAtTheStartOfAnother(t *testing.T) {
+	got := run(t, newVM(t, vm.Options{MaxSteps: 1000}), "local n = 0 n = n + 1 assert(n == 1) for _ in pairs{1} do while true do end end")
+	if got != "t:1: step limit exceeded" {
+		t.Error(got)
 	}
 }
 

@@ -60,6 +60,19 @@ func (r *rewriter) condition(e ast.Expr) ast.Expr {
 	return r.expression(e)
 }
 
+// startsWithCode reports whether a block is sure to compile to something, so
+// that "while true" around it does not start with its own backward jump.
+func startsWithCode(block []ast.Stmt) bool {
+	if len(block) == 0 {
+		return false
+	}
+	switch block[0].(type) {
+	case *ast.DoBlockStmt, *ast.LabelStmt:
+		return false
+	}
+	return true
+}
+
 // fillIterator passes a loop's expressions through a call, unless they are one
 // plain call. gopher-lua fills only as many of the three hidden variables as the
 // loop has names, and loses a result that lands in the first of them:

@@ -99,7 +99,7 @@ func templateOf(e *ast.TableExpr) (t *template, size int) {
 		switch {
 		case ok && field.Key == nil:
 			t.items = append(t.items, value)
-		case ok && keyed && key != lua.LNil && key == key: //nolint:staticcheck // NaN is no key.
+		case ok && keyed && key != lua.LNil && key == key: // NaN is no key either.
 			t.keys, t.values = append(t.keys, key), append(t.values, value)
 		default:
 			return nil, 0

@@ -113,7 +113,7 @@ func (r *rewriter) statement(s ast.Stmt) ast.Stmt {
 		r.block(s.Then)
 		r.block(s.Else)
 	case *ast.WhileStmt:
-		if _, forever := s.Condition.(*ast.TrueExpr); !forever {
+		if _, forever := s.Condition.(*ast.TrueExpr); !forever || !startsWithCode(s.Stmts) {
 			s.Condition = r.condition(s.Condition)
 		}
 		return r.breakable(s, s.Stmts)
