@@ -124,9 +124,9 @@ func (c *checker) names(l *Layer) {
 		c.warn(l, "ncnn is not built with %s by default", l.typeName)
 	case l.class.Builtin():
 	case catalog.Resembling(l.typeName) != "":
-		c.warn(l, "unknown type %s: ncnn spells it %s", quote(l.typeName), catalog.Resembling(l.typeName))
+		c.fail(l, "unknown type %s: ncnn spells it %s", quote(l.typeName), catalog.Resembling(l.typeName))
 	default:
-		c.warn(l, "unknown type %s: ncnn loads it only if the application registers it", quote(l.typeName))
+		c.fail(l, "unknown type %s: ncnn loads it only if the application registers it", quote(l.typeName))
 	}
 }
 

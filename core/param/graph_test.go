@@ -37,7 +37,7 @@ func TestCheckExplains(t *testing.T) {
 		"H|2 2" + relu + "|0=0.1":                               {"line 5: warning: layer 'r': its parameters go on in another line"},
 		"H|2 2" + relu + " -23330=2,1,1":                        {"has 2 numbers for 1 output"},
 		`H|2 2|I|Reshape r 1 1 a b 6="12345678901234"`:          {"a string that ncnn misread"},
-		"H|3 3|I|Shape s 1 1 a b|Relu g 1 1 b c":                {"line 4: warning: layer 's': unknown type 'Shape'", "ncnn spells it ReLU"},
+		"H|3 3|I|Shape s 1 1 a b|Relu g 1 1 b c":                {"line 4: error: layer 's': unknown type 'Shape'", "ncnn spells it ReLU"},
 		"H|2 2|I|ReLU " + strings.Repeat("x", 256) + " 1 1 a b": {"has 256 bytes, and ncnn reads 255"},
 
 		"H|3 2" + relu + "|ReLU r 1 1 b b": {"declares 2 blobs, but the graph has 3",
