@@ -28,8 +28,9 @@ function graph.show(description, net)
    if #description.problems == 0 then
       tool.say('No problems.')
    else
-      tool.say('%s. %s', text.count(#description.problems, 'problem'),
-         description.loads and 'ncnn would load this model.' or 'ncnn would not load this model as it is.')
+      local count = #description.problems
+      tool.say('%s', description.loads and text.count(count, 'warning') .. ', and no errors.'
+         or text.count(count, 'problem') .. '. ncnn would not load this model as it is, or would get it wrong.')
    end
 end
 
