@@ -10,6 +10,7 @@ check.case('an error names its variable', function()
       ['do local old end absent.x = 1'] = "attempt to index global 'absent' (a nil value)",
       ['local t = {} t.a[1] = nil'] = "attempt to index field 'a' (a nil value)",
       ['local u = 1; (function() u() end)()'] = "attempt to call upvalue 'u' (a number value)",
+      ['absent(a == 1, b or 2)'] = "attempt to call global 'absent' (a nil value)",
       ['local t = {} t:run()'] = "attempt to call method 'run' (a nil value)",
       ['local a, b = 1 return a + b'] = "attempt to perform arithmetic on local 'b' (a nil value)",
       ['local s = "x" return 1 - s'] = "attempt to perform arithmetic on local 's' (a string value)",

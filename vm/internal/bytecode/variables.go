@@ -86,10 +86,12 @@ func lastWrite(proto *lua.FunctionProto, pc, register int) (int, Instruction) {
 		if i.Op() == lua.OP_JMP && i.Target(at) <= pc {
 			joined = max(joined, i.Target(at))
 		} else if i.writes(register) {
-			found = at
+			if found = at; at < joined { // A jump passes over it.
+				found = -1
+			}
 		}
 	}
-	if found < joined {
+	if found < 0 {
 		return 0, ABx(lua.OP_NOP, 0, 0)
 	}
 	return found, Instruction(proto.Code[found])
