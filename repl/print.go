@@ -1,6 +1,7 @@
 package repl
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,6 +17,10 @@ import (
 // printLimits are looser than the prompt's, since a script's output is often
 // its record.
 var printLimits = show.Limits{Depth: 5, Entries: 1000, Lines: 5000, Bytes: 4000}
+
+// longestWrite is how much of a line is gathered before it is written. A line
+// is written whole so that threads do not cut into it, but not copied whole if it is huge.
+const longestWrite = 1 << 20
 
 // ReplacePrint makes m's print show the contents of a table that has no
 // __tostring, as Torch7's th did. Other values print as they do in Lua.
@@ -35,15 +40,20 @@ func newPrint(L *lua.LState, out io.Writer, colour bool) *lua.LFunction {
 			if i > 1 {
 				line = append(line, '\t')
 			}
+			var text string
 			if table := show.PlainTable(L.Get(i)); table != nil {
-				line = append(line, show.Printer{L: L, Limits: printLimits, Colour: colour}.Table(table)...)
+				text = show.Printer{L: L, Limits: printLimits, Colour: colour}.Table(table)
 			} else {
-				line = append(line, toString(L, L.Get(i))...)
+				text = toString(L, L.Get(i))
 			}
+			for ; len(line)+len(text) > longestWrite; line = line[:0] {
+				n := max(longestWrite-len(line), 0)
+				line, text = append(line, text[:n]...), text[n:]
+				write(L, out, line)
+			}
+			line = append(line, text...)
 		}
-		if _, err := out.Write(append(line, '\n')); err != nil {
-			host.Raise(L, err)
-		}
+		write(L, out, append(line, '\n'))
 		return 0
 	})
 	host.Of(L).Describe(fn, described{
@@ -51,6 +61,13 @@ func newPrint(L *lua.LState, out io.Writer, colour bool) *lua.LFunction {
 		Doc: "Writes its arguments on one line with tabs between them, and a plain table with its contents.",
 	})
 	return fn
+}
+
+func write(L *lua.LState, out io.Writer, text []byte) {
+	_, err := out.Write(text)
+	if err := cmp.Or(err, host.Of(L).Interrupted()); err != nil {
+		host.Raise(L, err)
+	}
 }
 
 // toString goes through the global tostring, which scripts replace to change

@@ -131,6 +131,9 @@ func split(c *sig.Call) error {
 	s, separator := c.String(0), c.String(1)
 	next := finder(c, s, separator)
 	pieces, count, from := c.L.CreateTable(0, 0), 0, 0
+	// The list grows by copying itself, and each piece has a header of its own.
+	const pieceBytes = 24
+	roomFor := 1 << 12
 	add := func(piece string) {
 		count++
 		pieces.RawSetInt(count, lua.LString(piece))
@@ -138,6 +141,12 @@ func split(c *sig.Call) error {
 	for from < len(s) {
 		if err := c.Host.Interrupted(); err != nil {
 			return err
+		}
+		if count >= roomFor {
+			roomFor += roomFor / 8
+			if err := c.Env.Allow(roomFor, pieceBytes); err != nil {
+				return err
+			}
 		}
 		start, end := next(from)
 		if end == from { // A separator of no length cannot end a piece of no length.

@@ -19,6 +19,7 @@ import (
 // bounds to keep a data loader only a few batches ahead.
 type crew struct {
 	options vm.Options
+	reserve func(bytes int64) error
 	prepare func(*lua.LState) // runs first in each VM
 	workers []*worker
 	closed  bool
@@ -57,8 +58,8 @@ type result struct {
 // anyWorker stands for a worker's id where any will do.
 const anyWorker = 0
 
-func newCrew(n int, options vm.Options, prepare func(*lua.LState)) *crew {
-	c := &crew{options: options, prepare: prepare, finished: make(chan struct{}, 1)}
+func newCrew(n int, options vm.Options, reserve func(int64) error, prepare func(*lua.LState)) *crew {
+	c := &crew{options: options, reserve: reserve, prepare: prepare, finished: make(chan struct{}, 1)}
 	c.ctx, c.cancel = context.WithCancel(context.Background())
 	for i := range n {
 		c.workers = append(c.workers, &worker{id: i + 1})
@@ -133,6 +134,10 @@ func (c *crew) perform(ctx context.Context, w *worker, j job) result {
 }
 
 func (c *crew) newVM(id int) (*vm.VM, error) {
+	// Other crews may have taken the room since this one was hired.
+	if err := c.reserve(workerBytes); err != nil {
+		return nil, err
+	}
 	m, err := vm.New(c.options)
 	if err != nil {
 		return nil, err

@@ -74,7 +74,7 @@ func (h *home) hire(L *lua.LState, n int, reachable func() bool) (*crew, error) 
 	if err := h.state.Env.Allow(n, workerBytes); err != nil {
 		return nil, err
 	}
-	c := newCrew(n, vm.OptionsOf(L), h.inheritance(L))
+	c := newCrew(n, vm.OptionsOf(L), h.state.Host.Reserve, h.inheritance(L))
 	h.crews = append(h.crews, tracked{c, reachable})
 	return c, nil
 }

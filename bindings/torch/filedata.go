@@ -142,6 +142,13 @@ func readStorage(c *sig.Call, f *serial.File, typ tensor.Type, want int) (*tenso
 	n := 0
 	if err := f.Reading(func(r *t7.Reader) error {
 		n, err = r.ReadElements(typ, s.Bytes())
+		// A device, such as /dev/urandom, holds more than its size says.
+		if err == nil && n < want {
+			if err = s.Resize(c.Env, want); err == nil {
+				n, err = r.ReadElements(typ, s.Bytes()[room*typ.Size():])
+				n += room
+			}
+		}
 		return shortRead(n, want, err)
 	}); err != nil {
 		return nil, err

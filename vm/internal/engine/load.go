@@ -8,14 +8,23 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/wicklua/wick/vm/internal/compile"
+	"github.com/wicklua/wick/vm/internal/memory"
 )
 
-// bytesPerSourceByte is about how much memory compiling takes.
-const bytesPerSourceByte = 32
+// bytesPerPoll is about the most memory that compiling takes between two calls of its Stop.
+const bytesPerPoll = 4 << 20
+
+// roomToCompile ends the compilation of a chunk whose tree is outgrowing memory.
+func roomToCompile() error {
+	if !memory.Take(bytesPerPoll) {
+		return ErrMemory
+	}
+	return nil
+}
 
 // Compile turns source text into a prototype, which any VM may run.
 func Compile(source, name string) (*lua.FunctionProto, error) {
-	return compile.Chunk(source, compile.Options{Name: name, Operators: operators})
+	return compile.Chunk(source, compile.Options{Name: name, Operators: operators, Stop: roomToCompile})
 }
 
 // Instantiate returns a function with fresh upvalues, all nil.
@@ -35,13 +44,13 @@ func Load(L *lua.LState, chunk, name string) (*lua.LFunction, error) {
 
 func load(L *lua.LState, chunk string, options compile.Options) (*lua.LFunction, error) {
 	r, translate := Of(L), compile.Chunk
-	if !r.room(int64(len(chunk)) * bytesPerSourceByte) {
+	if !r.room(int64(len(chunk))) { // for its strings
 		return nil, ErrMemory
 	}
 	if compile.IsDump(chunk) {
 		translate = compile.Undump
 	}
-	options.Operators, options.Stop = operators, r.Interrupted
+	options.Operators, options.Stop = operators, func() error { return cmp.Or(r.Interrupted(), roomToCompile()) }
 	proto, err := translate(chunk, options)
 	if err != nil {
 		return nil, err

@@ -13,8 +13,11 @@ import (
 var ErrMemory = errors.New("not enough memory")
 
 const (
-	// checkEvery is how many bytes are granted between two measurements.
-	checkEvery = 16 << 20
+	// reportEvery is how many bytes a VM grants by itself, before it adds them
+	// to the count that all VMs share.
+	reportEvery = 256 << 10
+	// grace is how much a script may allocate to recover from running out.
+	grace = 4 << 20
 	// watchEvery is how often a run looks at what tables have taken.
 	watchEvery = 20 * time.Millisecond
 )
@@ -33,11 +36,25 @@ func (r *Runtime) Reserve(bytes int64) error {
 
 // room reports whether the process can take so many bytes more.
 func (r *Runtime) room(bytes int64) bool {
-	if bytes < checkEvery && r.unchecked.Add(bytes) < checkEvery {
+	if bytes < reportEvery && r.unchecked.Add(bytes) < reportEvery {
 		return true
 	}
-	r.unchecked.Store(0)
-	return memory.Room(max(bytes, checkEvery))
+	return memory.Take(max(r.unchecked.Swap(0), bytes))
+}
+
+// outOfMemory reports whether the interpreter must raise [ErrMemory]. It does
+// not do so again for the same shortage, which would fail the code that caught it.
+func (p *poller) outOfMemory() bool {
+	if memory.RoomForTables(true) {
+		p.tolerated.Store(0)
+		return false
+	}
+	inUse := memory.InUse()
+	if inUse <= p.tolerated.Load() {
+		return false
+	}
+	p.tolerated.Store(inUse + grace)
+	return true
 }
 
 // watchMemory has the interpreter check its memory when that looks short, since

@@ -58,7 +58,7 @@ func write[T string | []byte](o *Output, text T) (int, error) {
 			return 0, err
 		}
 		if !o.buffered || len(text) > outputBuffer {
-			return o.to.Write([]byte(text))
+			return writeThrough(o.to, text)
 		}
 	}
 	if o.timer == nil {
@@ -66,6 +66,14 @@ func write[T string | []byte](o *Output, text T) (int, error) {
 	}
 	o.pending = append(o.pending, text...)
 	return len(text), nil
+}
+
+// writeThrough writes text with no copy of it, where the writer allows.
+func writeThrough[T string | []byte](to io.Writer, text T) (int, error) {
+	if s, ok := any(text).(string); ok {
+		return io.WriteString(to, s)
+	}
+	return to.Write([]byte(text))
 }
 
 // Flush writes what is waiting in the buffer.

@@ -7,8 +7,6 @@ import (
 	"runtime/debug"
 	"sync/atomic"
 	"time"
-
-	"github.com/wicklua/wick/vm/internal/memory"
 )
 
 // ErrSteps ends a run that has used up its steps.
@@ -97,6 +95,8 @@ type poller struct {
 	crowded atomic.Bool
 	// exhausted is set from when it has made sure until it asks for the error.
 	exhausted atomic.Bool
+	// tolerated is the size of the heap up to which a shortage has been reported.
+	tolerated atomic.Int64
 }
 
 // closed is a channel that is always ready.
@@ -111,7 +111,7 @@ func (p *poller) Done() <-chan struct{} {
 	if r.config.MaxSteps > 0 && p.steps.Add(-1) < 0 {
 		r.Halt(ErrSteps)
 	}
-	if p.crowded.Load() && p.crowded.Swap(false) && !memory.RoomForTables(true) {
+	if p.crowded.Load() && p.crowded.Swap(false) && p.outOfMemory() {
 		p.exhausted.Store(true)
 		return closed // for this once, so that the script can catch the error
 	}

@@ -8,6 +8,7 @@ import (
 	"runtime/metrics"
 	"sync"
 	"sync/atomic"
+	"time"
 )
 
 // unlimited stands for a limit that is absent or unknown.
@@ -21,8 +22,24 @@ const slack = 192 << 20
 // its control group allow, less a share for all that is not Go's heap.
 var resident = sync.OnceValue(func() int64 { return min(physical(), cgroupLimit()) / 8 * 7 })
 
-// largest is the biggest allocation that was granted fresh address space.
-var largest atomic.Int64
+// small is the size up to which the slack would cover an allocation, should the
+// idle space turn out to have no hole for it.
+const small = 16 << 20
+
+// unmeasured is what [Take] has granted since it last measured.
+var unmeasured atomic.Int64
+
+// promiseTime is how long room is kept for an allocation that has not shown
+// up. It may never do so, since some callers ask for an estimate.
+const promiseTime = 250 * time.Millisecond
+
+// promised is the room that was granted and is not yet seen to be taken.
+// Without it, threads that ask together would each be given the same room.
+var promised struct {
+	sync.Mutex
+	total int64 // what usage.allocated will then have reached
+	until time.Time
+}
 
 // Limit returns the memory that Go may use in all. Of the address space, that
 // excludes what the program's code and the runtime's reservations have taken.
@@ -31,17 +48,52 @@ func Limit() int64 {
 	return min(resident(), u.used+u.idle+unmapped()-slack)
 }
 
+// Take is [Room] for one of many allocations. It measures only once they add up.
+func Take(bytes int64) bool {
+	if bytes < small && unmeasured.Add(bytes) < small {
+		return true
+	}
+	// Until there is room again, every caller has to look.
+	room := Room(max(bytes, small))
+	if room {
+		unmeasured.Store(0)
+	}
+	return room
+}
+
 // Room reports whether so many bytes can be allocated in one piece. It collects
 // garbage before it says no.
 func Room(bytes int64) bool {
 	if bytes > Limit() {
 		return false
 	}
-	if measure().fits(bytes) {
+	if bytes <= small && measure().fits(bytes) {
 		return true
 	}
-	runtime.GC()
-	return measure().fits(bytes)
+	promised.Lock()
+	defer promised.Unlock()
+	u, pending := measurePending()
+	for pending > 0 && !u.fits(pending+bytes) {
+		time.Sleep(time.Millisecond)
+		u, pending = measurePending()
+	}
+	if !u.fits(bytes) {
+		runtime.GC()
+		if u = measure(); !u.fits(bytes) && (u.used+bytes > resident() || !u.hasHole(bytes)) {
+			return false
+		}
+		u = measure()
+	}
+	promised.total, promised.until = u.allocated+pending+bytes, time.Now().Add(promiseTime)
+	return true
+}
+
+// measurePending also returns the bytes that are promised. The caller holds that lock.
+func measurePending() (u usage, pending int64) {
+	if u = measure(); time.Now().Before(promised.until) {
+		pending = max(promised.total-u.allocated, 0)
+	}
+	return u, pending
 }
 
 // RoomForTables reports whether the heap's pointers, which is what Lua's tables
@@ -55,7 +107,7 @@ func RoomForTables(collect bool) bool {
 	growth := u.pointers / 4 * 5
 	unmapped := unmapped()
 	// The idle space may be that array's earlier copies, none of which is large enough.
-	return u.used+growth <= resident() && (growth+slack/2 <= unmapped || growth+slack/8 <= u.idle/4)
+	return u.used+growth <= resident() && (growth+slack/2 <= unmapped || 4*growth+slack/2 <= u.idle+unmapped&^(arena-1))
 }
 
 // InUse returns the size of the objects on the heap, uncollected ones included.
@@ -67,6 +119,8 @@ type usage struct {
 	idle     int64 // mapped, and free for the heap to use again
 	objects  int64
 	pointers int64 // the part of the heap that the collector scans
+
+	allocated int64 // since the process began
 }
 
 func measure() usage {
@@ -76,25 +130,16 @@ func measure() usage {
 		{Name: "/memory/classes/heap/released:bytes"},
 		{Name: "/memory/classes/heap/objects:bytes"},
 		{Name: "/gc/scan/heap:bytes"},
+		{Name: "/gc/heap/allocs:bytes"},
 	}
 	metrics.Read(samples)
 	sample := func(i int) int64 { return int64(samples[i].Value.Uint64()) }
 	idle := sample(1) + sample(2)
-	return usage{used: sample(0) - idle, idle: idle, objects: sample(3), pointers: sample(4)}
+	return usage{used: sample(0) - idle, idle: idle, objects: sample(3), pointers: sample(4), allocated: sample(5)}
 }
 
+// fits reports whether an allocation is safe however the idle space is split up.
 func (u usage) fits(bytes int64) bool {
-	if u.used+bytes > resident() {
-		return false
-	}
-	unmapped := unmapped()
-	if bytes+slack <= unmapped {
-		if bytes > largest.Load() {
-			largest.Store(bytes)
-		}
-		return true
-	}
-	// Go never unmaps its heap, and does not say how the idle part is split up.
-	// A hole as large as an earlier allocation is the most that can be expected.
-	return bytes <= largest.Load() && bytes+max(slack-unmapped, 0) <= u.idle
+	spare := unmapped() - slack
+	return u.used+bytes <= resident() && (bytes <= spare || bytes <= small && bytes+max(-spare, 0) <= u.idle)
 }

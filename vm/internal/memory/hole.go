@@ -1,0 +1,71 @@
+package memory
+
+import (
+	"runtime"
+	"strings"
+	"unsafe"
+)
+
+const (
+	// probe is the step in which holes are measured.
+	probe = 1 << 20
+	// arena is how much address space Go maps at a time.
+	arena = 64 << 20
+
+	noWall = ^uintptr(0)
+)
+
+// wall is where the first arena begins that came out of the slack, once a
+// search has got so far. The lock of promised guards it.
+var wall = noWall
+
+// hasHole reports whether so many bytes in a row are free in the heap, or can
+// be had by extending it. That matters under a limit on address space: Go never
+// unmaps its heap, does not say how the idle part is split up, and dies if it
+// finds no hole and cannot map the whole amount afresh.
+//
+// Go gives out the lowest address that fits. So this takes pieces small enough
+// to be safe until enough of them are adjacent, and then frees them all.
+func (u usage) hasHole(bytes int64) bool {
+	left := unmapped()
+	if bytes <= small || bytes > u.idle+max(left-slack, 0) || left < arena+probe && wall == noWall {
+		return false
+	}
+	defer runtime.GC()
+	// The first piece is a margin: what others allocate meanwhile goes there.
+	pieces := []*byte{untouched(probe)}
+	var start, end, highest uintptr
+	for int64(end-start) < bytes {
+		size := int64(probe)
+		// A last piece that was smaller could go to a hole that the others passed over.
+		if missing := bytes - int64(end-start); missing < 2*probe {
+			size = missing
+		}
+		piece := untouched(int(size))
+		pieces = append(pieces, piece)
+		at := uintptr(unsafe.Pointer(piece))
+		if at != end {
+			start = at
+		}
+		end = at + uintptr(size)
+		if last := (end - 1) &^ (arena - 1); last > highest {
+			now := unmapped()
+			if now <= left-arena && now < slack {
+				wall = last
+			}
+			highest, left = last, now
+		}
+		if end > wall {
+			return false
+		}
+	}
+	runtime.KeepAlive(pieces)
+	return true
+}
+
+// untouched allocates without clearing, which would take time and real memory.
+func untouched(bytes int) *byte {
+	var b strings.Builder
+	b.Grow(bytes)
+	return unsafe.StringData(b.String())
+}
