@@ -194,10 +194,17 @@ func (d *decoder) number() (lua.LValue, error) {
 func (d *decoder) string(wanted string) (lua.LValue, error) {
 	var s strings.Builder
 	for {
-		plain := strings.IndexAny(d.text[d.at:], `"\`)
-		if plain < 0 {
+		plain, err := d.plainRun()
+		if err != nil {
+			return nil, err
+		} else if d.at+plain == len(d.text) {
 			d.at = len(d.text)
 			return nil, d.fail(wanted, "unexpected end of string")
+		}
+		if size := s.Len() + plain; size > pollBytes && size+utf8.UTFMax > s.Cap() {
+			if err := d.runtime.Reserve(int64(size + size/4)); err != nil {
+				return nil, err
+			}
 		}
 		s.WriteString(d.text[d.at : d.at+plain])
 		if d.at += plain; d.acceptWord(`"`) {
@@ -216,6 +223,18 @@ func (d *decoder) string(wanted string) (lua.LValue, error) {
 			return nil, d.runtime.Interrupted()
 		}
 	}
+}
+
+// plainRun returns how many bytes come before the next quote, escape or end of the text.
+func (d *decoder) plainRun() (n int, err error) {
+	for rest := d.text[d.at:]; n < len(rest) && err == nil; err = d.runtime.Interrupted() {
+		piece := rest[n:min(n+pollBytes, len(rest))]
+		if i := strings.IndexAny(piece, `"\`); i >= 0 {
+			return n + i, nil
+		}
+		n += len(piece)
+	}
+	return n, err
 }
 
 // unescape reads the escape that s starts with. Its length is 0 if it is malformed.

@@ -35,6 +35,9 @@ func (e *encoder) write(s string) {
 	}
 }
 
+// pollBytes is how much of one string is handled between checks for cancellation.
+const pollBytes = 1 << 20
+
 func (e *encoder) poll() {
 	if e.values++; e.values%pollEvery == 0 && e.err == nil {
 		e.err = e.runtime.Interrupted()
@@ -88,6 +91,9 @@ func (e *encoder) string(s string) {
 	e.write(`"`)
 	plain := 0
 	for i := 0; i < len(s) && e.err == nil; i++ {
+		if i%pollBytes == pollBytes-1 {
+			e.err = e.runtime.Interrupted()
+		}
 		b := s[i]
 		if b >= ' ' && b != '"' && b != '\\' && b != '/' && b != 0x7f {
 			continue

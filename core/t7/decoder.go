@@ -49,10 +49,10 @@ func (d *Decoder) ReadValue() (elem.Value, error) {
 	if object, ok := d.seen[head.Index]; ok && head.Tag != TagOldestFunction {
 		return elem.Ref(object), nil
 	}
-	if err := d.Enter(); err != nil {
+	if err := d.enter(); err != nil {
 		return elem.Value{}, d.Fail(err)
 	}
-	defer d.Leave()
+	defer d.leave()
 
 	var object elem.Object
 	switch head.Tag {

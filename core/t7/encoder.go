@@ -61,10 +61,10 @@ func (e *Encoder) WriteValue(v elem.Value) error {
 	if err := e.WriteHead(tag, index); err != nil || seen {
 		return err
 	}
-	if err := e.Enter(); err != nil {
+	if err := e.enter(); err != nil {
 		return err
 	}
-	defer e.Leave()
+	defer e.leave()
 	return e.writeBody(object)
 }
 

@@ -85,8 +85,8 @@ func (e *Error) Unwrap() error { return e.Err }
 // nesting counts the values that are open in a stream.
 type nesting struct{ depth int }
 
-// Enter starts a nested value, or fails with [ErrTooDeep].
-func (n *nesting) Enter() error {
+// enter starts a nested value, or fails with [ErrTooDeep].
+func (n *nesting) enter() error {
 	if n.depth >= MaxDepth {
 		return ErrTooDeep
 	}
@@ -94,8 +94,8 @@ func (n *nesting) Enter() error {
 	return nil
 }
 
-// Leave ends the value that a successful Enter started.
-func (n *nesting) Leave() { n.depth-- }
+// leave ends the value that a successful enter started.
+func (n *nesting) leave() { n.depth-- }
 
 const (
 	// bufferSize is the most that a Reader or Writer holds.

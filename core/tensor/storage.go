@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 	"unsafe"
 
+	"github.com/wicklua/wick/core/internal/grow"
 	"github.com/wicklua/wick/core/internal/hugepage"
 	"github.com/wicklua/wick/core/work"
 )
@@ -190,7 +191,9 @@ func (s *Storage) resize(env *work.Env, n int) error {
 	if err != nil {
 		return err
 	}
-	copy(unsafe.Slice((*byte)(data), n*size), old)
+	if err := grow.Copy(env, unsafe.Slice((*byte)(data), n*size), old); err != nil {
+		return err
+	}
 	s.length.Store(int64(min(n, length)))
 	atomic.StorePointer(&s.data, data)
 	s.length.Store(int64(n))

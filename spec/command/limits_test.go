@@ -14,7 +14,7 @@ func (s *shell) under(line string) outcome {
 		s.Skip("the limits are set as Linux has them")
 	}
 	var stdout, stderr strings.Builder
-	cmd := s.command("-c", `wick() { "$0" "$@"; }; `+line, binary)
+	cmd := s.command("-c", `wick() { exec "$0" "$@"; }; `+line, binary)
 	cmd.Path, cmd.Err = exec.LookPath("sh")
 	// With libc, each thread would reserve 64 MB, and the room would depend on the cores.
 	cmd.Env = append(cmd.Env, "GOMAXPROCS=2", "MALLOC_ARENA_MAX=1")
@@ -72,6 +72,7 @@ func TestRunningOutOfMemoryIsCaught(t *testing.T) {
 func TestWhatFitsIsAllowed(t *testing.T) {
 	for name, source := range map[string]string{
 		"again and again": `for i = 1, 5 do assert(torch.ByteTensor(room * 0.75 + i)) end`,
+		"popped":          `local t = {torch.ByteTensor(room * 0.75)} t[1] = nil torch.ByteTensor(room * 0.75) t[1] = 1`,
 		"printing":        `local s = ('x'):rep(room * 0.75) print(s, s, s) io.write(s, s)`,
 		"saving": `
 			torch.save('x.t7', torch.ByteTensor(room * 0.75))

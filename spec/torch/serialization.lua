@@ -171,6 +171,14 @@ check.case('without references, objects are written each time and a cycle is an 
    check.fails(function() torch.save(path, t, nil, false) end, 'nested more than')
 end)
 
+check.case('saves within saves share the limit on nesting', function()
+   local Again = torch.class('zoo.Again', zoo)
+   local chain = {zoo.Again()}
+   for _ = 1, 8000 do chain = {chain} end
+   function Again.write() torch.serialize(chain) end
+   check.fails(function() torch.serialize(chain) end, 'nested more than')
+end)
+
 check.case('a safe load refuses functions and runs no method', function()
    local Watched, ran = torch.class('zoo.Watched', zoo), false
    local object = zoo.Watched()

@@ -25,6 +25,7 @@ const (
 // types are given.
 type decoder struct {
 	*t7.Reader
+	*nesting
 	file      *File
 	converter *stored.Converter
 
@@ -59,7 +60,7 @@ func (f *File) ReadObject(L *lua.LState) (lua.LValue, error) {
 func (f *File) decoding(L *lua.LState, read func(*decoder) error) error {
 	return f.Reading(func(r *t7.Reader) error {
 		if f.decoder == nil {
-			f.decoder = &decoder{Reader: r, file: f, converter: stored.Of(f.state), seen: map[int32]decoded{}}
+			f.decoder = &decoder{Reader: r, nesting: nestingOf(f.state), file: f, converter: stored.Of(f.state), seen: map[int32]decoded{}}
 		}
 		d := f.decoder
 		if f.Unreferenced && d.L == nil {
@@ -114,10 +115,10 @@ func (d *decoder) readBody(head t7.Head) (got decoded, err error) {
 	if earlier, seen := d.seen[head.Index]; seen && !d.file.Unreferenced && head.Tag != t7.TagOldestFunction {
 		return earlier, nil
 	}
-	if err := d.Enter(); err != nil {
+	if err := d.enter(); err != nil {
 		return got, d.Fail(err)
 	}
-	defer d.Leave()
+	defer d.leave()
 	switch head.Tag {
 	case t7.TagTable:
 		got.value, err = d.readTable(head)

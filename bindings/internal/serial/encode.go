@@ -25,6 +25,7 @@ var errUnwritable = errors.New("Unwritable object") //nolint:staticcheck // Scri
 // types are given, so what they hold shares its record of identities.
 type encoder struct {
 	*t7.Writer
+	*nesting
 	file      *File
 	converter *stored.Converter
 
@@ -53,7 +54,7 @@ func (f *File) WriteObject(L *lua.LState, value, name lua.LValue, hook *lua.LFun
 func (f *File) encoding(L *lua.LState, hook *lua.LFunction, write func(*encoder) error) error {
 	return f.Writing(func(w *t7.Writer) error {
 		if f.encoder == nil {
-			f.encoder = &encoder{Writer: w, file: f, converter: stored.Of(f.state), seen: map[any]int32{}}
+			f.encoder = &encoder{Writer: w, nesting: nestingOf(f.state), file: f, converter: stored.Of(f.state), seen: map[any]int32{}}
 		}
 		e := f.encoder
 		if f.Unreferenced && e.L == nil {
@@ -173,10 +174,10 @@ func (e *encoder) once(tag t7.Tag, identity any, body func() error) error {
 	if err := e.WriteHead(tag, e.count); err != nil {
 		return err
 	}
-	if err := e.Enter(); err != nil {
+	if err := e.enter(); err != nil {
 		return err
 	}
-	defer e.Leave()
+	defer e.leave()
 	return body()
 }
 

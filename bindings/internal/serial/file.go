@@ -14,6 +14,7 @@ import (
 
 	"github.com/wicklua/wick/bindings/luat"
 	"github.com/wicklua/wick/core/t7"
+	"github.com/wicklua/wick/vm/host"
 	"github.com/wicklua/wick/vm/hostio"
 )
 
@@ -23,6 +24,24 @@ const (
 	MemoryFile = "torch.MemoryFile"
 	PipeFile   = "torch.PipeFile"
 )
+
+// nesting counts the values that a VM has open in all its files. A read or write
+// method may start on another file, and they all share one Go stack.
+type nesting struct{ depth int }
+
+func nestingOf(state *luat.State) *nesting {
+	return host.Local(state.Host, func() *nesting { return new(nesting) })
+}
+
+func (n *nesting) enter() error {
+	if n.depth >= t7.MaxDepth {
+		return t7.ErrTooDeep
+	}
+	n.depth++
+	return nil
+}
+
+func (n *nesting) leave() { n.depth-- }
 
 // Access is what may be done with a File.
 type Access struct{ Read, Write bool }

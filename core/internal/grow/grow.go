@@ -28,7 +28,24 @@ func reallocate[T any](env *work.Env, s []T, n int) ([]T, error) {
 		return s, err
 	}
 	hugepage.Prefer(larger)
-	return larger[:copy(larger, s)], nil
+	if err := Copy(env, larger, s); err != nil {
+		return s, err
+	}
+	return larger[:len(s)], nil
+}
+
+// Copy is the built-in copy between separate blocks, which env can stop. Fresh
+// memory fills at only a gigabyte or two a second.
+func Copy[T any](env *work.Env, dst, src []T) error {
+	const piece = 1 << 20
+	for ; min(len(dst), len(src)) > piece; dst, src = dst[piece:], src[piece:] {
+		copy(dst, src[:piece])
+		if err := env.Err(); err != nil {
+			return err
+		}
+	}
+	copy(dst, src)
+	return nil
 }
 
 // Append is the built-in append, within the allowance. On an error it returns

@@ -59,9 +59,8 @@ var slice, _ = reflect.TypeFor[lua.LTable]().FieldByName("array")
 // used as a stack, or else LTable.Len would count back over all the nils. After
 // a gap the slice stays: a queue would fill it with nils again at each push.
 func Clear(t *lua.LTable, i int) {
+	t.RawSetInt(i, lua.LNil) // Remove alone would leave the value past the slice's end, alive
 	if i > 0 && i == reflect.ValueOf(t).Elem().Field(slice.Index[0]).Len() && (i == 1 || has(t, i-1)) {
 		t.Remove(i)
-	} else {
-		t.RawSetInt(i, lua.LNil)
 	}
 }

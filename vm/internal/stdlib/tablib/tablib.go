@@ -86,11 +86,13 @@ func tableRemove(L *lua.LState) int {
 	if position < 1 || position > last {
 		return 0
 	}
-	if last == t.Len() {
-		return args.Return(L, t.Remove(position))
-	}
 	L.Push(t.RawGetInt(position))
-	move(L, t, position, t, position+1, last+1-position)
+	if last == t.Len() {
+		t.RawSetInt(position, lua.LNil) // Remove would leave a last value past the slice's end, alive
+		t.Remove(position)
+	} else {
+		move(L, t, position, t, position+1, last+1-position)
+	}
 	return 1
 }
 
