@@ -165,7 +165,7 @@ function CmdLine:string(prefix, values, ignore)
          table.insert(changed, setting(field))
          print(field, changed[#changed]:sub(#field + #self.keyseparator + 1), option.default)
       elseif not option and not positional[field] then
-         print(('WARNING: unknown option/argument: %s IGNORING for DIRECTORY NAME'):format(field))
+         print(('WARNING: %s is neither an option nor an argument, so the name leaves it out'):format(field))
       end
    end
    table.sort(changed)

@@ -2,7 +2,7 @@
 --
 -- Every assertion ends in _success or _failure. Test suites in the wild replace those two, _assert_sub and _run, call
 -- _getTests, and read the fields tests, errors, countasserts, assertionPass, assertionFail and testError, so these
--- keep the names that Torch7 gave them.
+-- keep the names that Torch7 gave them. The phrases that such suites match in messages are Torch7's too.
 
 local difference = ...
 
@@ -82,8 +82,8 @@ end
 
 -- Reads the optional message that ends an assertion's arguments, as a line to put above the failure.
 local function heading(message, ...)
-   expect(next{...} == nil, 'Unexpected arguments passed to test function')
-   expect(not message or type(message) == 'string', 'message parameter must be a string')
+   expect(next{...} == nil, 'Unexpected arguments after the message')
+   expect(not message or type(message) == 'string', 'the message must be a string')
    return message and message ~= '' and message .. '\n' or ''
 end
 
@@ -92,8 +92,8 @@ local function toleranceAndHeading(default, ...)
    local given = {}
    for _, value in ipairs{...} do
       local kind = type(value)
-      expect(kind == 'number' or kind == 'string', 'Unrecognized argument; should be a tolerance or message')
-      expect(not given[kind], 'Unexpected ' .. kind .. ' argument; already have one')
+      expect(kind == 'number' or kind == 'string', 'a tolerance or a message is expected, not a ' .. kind)
+      expect(not given[kind], 'an assertion takes at most one tolerance and one message')
       given[kind] = value
    end
    local tolerance = given.number or default
@@ -110,7 +110,7 @@ end
 function Tester:assert(condition, ...)
    local title = heading(...)
    if type(condition) ~= 'boolean' then
-      self:_warning(' :assert should only be used for boolean conditions. To check for nil, write value ~= nil.')
+      self:_warning('assert should only be used for booleans: write value ~= nil if that is what is meant')
    end
    return judge(self, condition, title, 'BOOL violation condition=%s', condition)
 end
@@ -134,7 +134,7 @@ function Tester:asserteq(a, b, ...) return judge(self, a == b, heading(...), 'EQ
 function Tester:assertne(a, b, ...)
    local title = heading(...)
    if type(a) == 'userdata' or type(a) == 'table' and type(b) == 'table' then
-      self:_warning(' :assertne should only be used to compare basic lua objects. To compare contents, use :ne.')
+      self:_warning('assertne should only be used to compare basic values: ne looks at contents')
    end
    return judge(self, a ~= b, title, 'NE failed: %s == %s', a, b)
 end
@@ -164,7 +164,7 @@ local function compareTensors(tester, wantAlike, a, b, ...)
    local tolerance, title = toleranceAndHeading(0, ...)
    local alike, why = difference.tensors(a, b, tolerance, tester._assertTensorEqIgnoresDims)
    if alike and wantAlike and not a:isSameSizeAs(b) then
-      tester:_warning('Tensors have the same content but different dimensions. To compare shapes too, use :eq.')
+      tester:_warning('equal elements but different dimensions, which eq would count as a failure')
    end
    return judge(tester, alike == wantAlike, title, '%s', why)
 end
@@ -223,7 +223,9 @@ end
 local FIXTURES = {_setUp = 'set-up', _tearDown = 'tear-down'}
 
 local function addSuite(tester, suite)
-   if not suite.__isTestSuite then tester:_warning('Should use TestSuite rather than plain lua table') end
+   if not suite.__isTestSuite then
+      tester:_warning('to notice a repeated name, use TestSuite rather than plain lua tables')
+   end
    for name, test in pairs(suite.__isTestSuite and suite.__tests or suite) do
       expect(type(test) ~= 'table', 'Nested sets of tests are not supported')
       tester:add(test, name)
@@ -233,11 +235,11 @@ end
 --- Adds a TestSuite, or one function under a name; _setUp and _tearDown run around every test.
 function Tester:add(test, name)
    if type(test) == 'table' then
-      expect(name == nil, 'Name parameter is forbidden for a table of tests')
+      expect(name == nil, 'a table of tests takes no name')
       addSuite(self, test)
       return self
    end
-   expect(type(test) == 'function', 'Only tables of functions and functions supported')
+   expect(type(test) == 'function', 'a test must be a function, not a ' .. type(test))
    name = tostring(name or 'unknown')
    if FIXTURES[name] then
       expect(not self._fixtures[name], ('Only one %s function allowed'):format(FIXTURES[name]))
@@ -369,7 +371,7 @@ function Tester:_run(tests)
    for index, tally in ipairs(tallies) do
       runWithProgress(self, tally, index, #tallies)
       if self.earlyAbort and index < #tallies and (tally.outcome == 'FAIL' or tally.outcome == 'ERROR') then
-         io.write('Aborting on first error, not all tests have been executed\n')
+         io.write(('Stopped early, with %s left to run\n'):format(counted(#tallies - index, 'test')))
          break
       end
    end

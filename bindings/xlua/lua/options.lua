@@ -1,17 +1,35 @@
--- A command-line parser in the manner of Python's optparse.
+-- A command-line parser in the manner of Python's optparse, whose help and complaints it words alike.
+--
+-- Scripts read the fields option_descriptions (as declared), option_of (by flag) and options (the parsed values).
 local xlua = ...
+
 local Parser = {}
 Parser.__index = Parser
 
-local switches = {store_true = true, store_false = false}
+-- What a flag stores, for the actions that take no operand.
+local SWITCHES = {store_true = true, store_false = false}
 
 local function commandLine() return rawget(_G, 'arg') or {} end
 
+-- Lists what pick returns for each item, unless that is false.
+local function collect(items, pick)
+   local picked = {}
+   for _, item in ipairs(items) do picked[#picked + 1] = pick(item) or nil end
+   return picked
+end
+
+local function leave(parser, status, complaint)
+   if complaint then io.stderr:write(complaint, '\n') end
+   parser:help()
+   os.exit(status)
+end
+
 --- Returns a parser of the command line. In usage, %prog stands for the script.
 function xlua.OptionParser(usage)
-   local parser = setmetatable({usage = usage or '%prog [options]', option_descriptions = {}, option_of = {}}, Parser)
-   parser:option{'-h', '--help', action = 'store_true', dest = 'help', help = 'show this help message and exit'}
-   return parser
+   local help = {'-h', '--help', dest = 'help', action = 'store_true', help = 'show this help message and exit'}
+   return setmetatable({
+      usage = usage or '%prog [options]', option_descriptions = {help}, option_of = {['-h'] = help, ['--help'] = help},
+   }, Parser)
 end
 
 --- Declares {flag..., dest=, action=, default=, req=, metavar=, help=}.
@@ -23,83 +41,82 @@ function Parser:option(option)
 end
 
 --- Prints a message and the help, and exits with status 1.
-function Parser:fail(message)
-   io.stderr:write(message, '\n')
-   self:help()
-   os.exit(1)
+function Parser:fail(message) leave(self, 1, message) end
+
+-- Stores the options among words in values, and returns the other words.
+local function read(parser, words, values)
+   local others, waiting = {}, nil
+   for _, word in ipairs(words) do
+      local long, attached = word:match('^(%-%-[^=]+)=(.*)')
+      local flag = long or word
+      local option = parser.option_of[flag]
+      if waiting then
+         values[parser.option_of[waiting].dest], waiting = word, nil
+      elseif option and SWITCHES[option.action] ~= nil then
+         values[option.dest] = SWITCHES[option.action]
+      elseif option and attached then
+         values[option.dest] = attached
+      elseif option then
+         waiting = flag
+      elseif flag:find('^%-') then
+         parser:fail('invalid option ' .. flag)
+      else
+         table.insert(others, word)
+      end
+   end
+   -- At the end of the line, a default may stand for the operand.
+   local last = parser.option_of[waiting]
+   if last then values[last.dest] = last.default or parser:fail('option requires an argument ' .. waiting) end
+   return others
 end
 
---- Reads the command line into options, or a new table. Returns that, and the arguments that are not options.
-function Parser:parse(options)
-   options = options or {}
-   options.__main__ = rawget(_G, 'arg') ~= nil
-   self.options = options
-   for _, option in ipairs(self.option_descriptions) do
-      if options[option.dest] == nil then options[option.dest] = option.default end
-   end
-
-   local words, others, i = commandLine(), {}, 1
-   while words[i] do
-      local flag, value = words[i]:match('^(%-%-[^=]+)=(.*)')
-      flag = flag or words[i]
-      local option = self.option_of[flag]
-      if not option then
-         if flag:sub(1, 1) == '-' then self:fail('invalid option ' .. flag) end
-         others[#others + 1] = flag
-      elseif switches[option.action] ~= nil then
-         options[option.dest] = switches[option.action]
-      else
-         if not value then i = i + 1 end
-         options[option.dest] = value or words[i] or option.default or self:fail('option requires an argument ' .. flag)
-      end
-      i = i + 1
-   end
-
-   if options.help then
-      self:help()
-      os.exit(0)
-   end
-   for _, option in ipairs(self.option_descriptions) do
-      if options.__main__ and option.req and not options[option.dest] then
-         self:fail(('option %s requires an argument'):format(option[#option]))
-      end
-   end
-   return options, others
+--- Reads the command line into values, or a new table. Returns that, and the arguments that are not options.
+function Parser:parse(values)
+   values = values or {}
+   self.options, values.__main__ = values, rawget(_G, 'arg') ~= nil
+   local others = read(self, commandLine(), values)
+   local missing = collect(self.option_descriptions, function(option)
+      if values[option.dest] == nil then values[option.dest] = option.default end
+      return values.__main__ and option.req and not values[option.dest] and option[#option]
+   end)
+   if values.help then leave(self, 0) end
+   if missing[1] then self:fail(('option %s requires an argument'):format(missing[1])) end
+   return values, others
 end
 
 --- Returns the flags of an option as the help shows them.
-function Parser:flags(option)
-   local shown = {}
-   for i, flag in ipairs(option) do
-      local operand = (#flag == 2 and ' ' or '=') .. (option.metavar or option.dest:upper())
-      shown[i] = switches[option.action] == nil and flag .. operand or flag
-   end
-   return table.concat(shown, ', ')
+function Parser.flags(_, option)
+   if SWITCHES[option.action] ~= nil then return table.concat(option, ', ') end
+   return table.concat(collect(option, function(flag)
+      return (#flag == 2 and '%s %s' or '%s=%s'):format(flag, option.metavar or option.dest:upper())
+   end), ', ')
 end
 
 --- Prints the usage and the options.
 function Parser:help()
    local words, width = commandLine(), 0
-   local program = (words[-1] and words[-1] .. ' ' or '') .. (words[0] or 'THISPROG')
-   io.stdout:write('Usage: ', self.usage:gsub('%%prog', function() return program end), '\n\nOptions:\n')
-   for _, option in ipairs(self.option_descriptions) do width = math.max(width, #self:flags(option)) end
-   for _, option in ipairs(self.option_descriptions) do
-      local flags = self:flags(option)
+   local rows = collect(self.option_descriptions, function(option)
       local note = option.req and ' [REQUIRED]' or option.default and (' [default = %s]'):format(option.default) or ''
-      io.stdout:write('  ', flags, (' '):rep(width - #flags + 2), option.help or '', note, '\n')
-   end
+      local row = {flags = self:flags(option), text = (option.help or '') .. note}
+      width = math.max(width, #row.flags)
+      return row
+   end)
+   local program = (words[-1] and words[-1] .. ' ' or '') .. (words[0] or 'THISPROG')
+   io.stdout:write(('Usage: %s\n\nOptions:\n%s'):format(
+      self.usage:gsub('%%prog', function() return program end),
+      table.concat(collect(rows, function(row)
+         return ('  %s%s  %s\n'):format(row.flags, (' '):rep(width - #row.flags), row.text)
+      end))))
 end
 
 local function asFileName(parser, flags)
-   local wanted, parts = {}, {}
+   local wanted = {}
    for _, flag in ipairs(flags or {}) do wanted[flag] = true end
-   for _, option in ipairs(parser.option_descriptions) do
+   local settings = collect(parser.option_descriptions, function(option)
       local value = parser.options[option.dest]
-      if value and (wanted[option[1]] or not next(wanted)) then
-         parts[#parts + 1] = ('%s=%s'):format(option[1], value)
-      end
-   end
-   return (table.concat(parts, ','):gsub('[/ ]', {['/'] = '|', [' '] = '_'}))
+      return value and (wanted[option[1]] or not next(wanted)) and ('%s=%s'):format(option[1], value)
+   end)
+   return (table.concat(settings, ','):gsub('[/ ]', {['/'] = '|', [' '] = '_'}))
 end
 
 --- Returns the parsed options as a report or, if compact is true, as a file name made of the given flags or of all.
