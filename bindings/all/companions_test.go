@@ -12,6 +12,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/wicklua/wick/bindings/all"
+	"github.com/wicklua/wick/bindings/internal/luatest"
 	"github.com/wicklua/wick/vm"
 	"github.com/wicklua/wick/vm/host"
 )
@@ -20,11 +21,7 @@ import (
 func likeTheCommand(t *testing.T, options vm.Options) *vm.VM {
 	t.Helper()
 	options.Modules = all.Modules()
-	m, err := vm.New(options)
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { m.Close() })
+	m := luatest.Start(t, options, "")
 	if err := all.Preload(t.Context(), m); err != nil {
 		t.Fatal(err)
 	}

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/wicklua/wick/bindings/dataset"
+	"github.com/wicklua/wick/bindings/internal/luatest"
 	"github.com/wicklua/wick/bindings/tds"
 	"github.com/wicklua/wick/bindings/torch"
 	"github.com/wicklua/wick/vm"
@@ -12,28 +13,13 @@ import (
 func newVM(t testing.TB, options vm.Options) *vm.VM {
 	t.Helper()
 	options.Modules = []vm.Module{torch.Module(), tds.Module(), dataset.Module()}
-	m, err := vm.New(options)
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { m.Close() })
-	eval(t, m, "dataset = require 'dataset'")
-	return m
-}
-
-func eval(t testing.TB, m *vm.VM, source string) []any {
-	t.Helper()
-	results, err := m.Eval(t.Context(), source)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return results
+	return luatest.Start(t, options, "dataset = require 'dataset'")
 }
 
 // BenchmarkPass is scripts/bench/batches.lua in a form that pprof can watch.
 func BenchmarkPass(b *testing.B) {
 	m := newVM(b, vm.Options{})
-	eval(b, m, `
+	luatest.Eval(b, m, `
 		local lengths = torch.IntTensor(1e6):random(0, 40)
 		local ds = dataset.new{{'id', torch.LongTensor(1e6):fill(1)}, {'label', torch.FloatTensor(1e6):fill(1)},
 			{'tokens:lengths', lengths}, {'tokens:values', torch.LongTensor(lengths:sum()):fill(1)}}
@@ -49,7 +35,7 @@ func BenchmarkPass(b *testing.B) {
 		b.Run("order="+order, func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
-				eval(b, m, "pass("+order+")")
+				luatest.Eval(b, m, "pass("+order+")")
 			}
 		})
 	}

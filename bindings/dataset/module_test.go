@@ -9,6 +9,7 @@ import (
 
 	"go.uber.org/goleak"
 
+	"github.com/wicklua/wick/bindings/internal/luatest"
 	"github.com/wicklua/wick/vm"
 	"github.com/wicklua/wick/vm/host"
 )
@@ -16,8 +17,8 @@ import (
 func TestCloseEndsAbandonedScans(t *testing.T) {
 	defer goleak.VerifyNone(t)
 	m := newVM(t, vm.Options{})
-	eval(t, m, fmt.Sprintf("path = [[%s]]", filepath.Join(t.TempDir(), "ids.parquet")))
-	eval(t, m, `
+	luatest.Eval(t, m, fmt.Sprintf("path = [[%s]]", filepath.Join(t.TempDir(), "ids.parquet")))
+	luatest.Eval(t, m, `
 		dataset.new{{'id', torch.range(1, 100)}}:save(path)
 		unstarted, started = dataset.scan(path, 1), dataset.scan(path, 1)
 		started()
@@ -27,7 +28,7 @@ func TestCloseEndsAbandonedScans(t *testing.T) {
 
 func TestFilesCanBeDenied(t *testing.T) {
 	m := newVM(t, vm.Options{Deny: host.Files})
-	eval(t, m, fmt.Sprintf("path = [[%s]]", filepath.Join(t.TempDir(), "a.csv")))
+	luatest.Eval(t, m, fmt.Sprintf("path = [[%s]]", filepath.Join(t.TempDir(), "a.csv")))
 	for _, call := range []string{"dataset.load(path)", "dataset.scan(path, 1)", "dataset.new():save(path)", "require('tds').Utf8Buffer.fromLines(path)"} {
 		if _, err := m.Eval(t.Context(), call); !errors.Is(err, fs.ErrPermission) {
 			t.Errorf("%s: error %v", call, err)

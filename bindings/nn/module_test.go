@@ -6,36 +6,25 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/wicklua/wick/bindings/internal/luatest"
 	"github.com/wicklua/wick/bindings/torch"
 	"github.com/wicklua/wick/vm"
 )
 
 func newVM(t testing.TB) *vm.VM {
 	t.Helper()
-	m, err := vm.New(vm.Options{Modules: []vm.Module{torch.Module(), Module()}, Stdout: t.Output()})
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { m.Close() })
-	return m
-}
-
-func eval(t testing.TB, m *vm.VM, source string) {
-	t.Helper()
-	if _, err := m.Eval(t.Context(), source); err != nil {
-		t.Fatal(err)
-	}
+	return luatest.Start(t, vm.Options{Modules: []vm.Module{torch.Module(), Module()}, Stdout: t.Output()}, "")
 }
 
 func TestEachTopicLoadsAloneAndDefinesItsNames(t *testing.T) {
 	var listed []string
 	for _, topic := range topics {
 		listed = append(listed, strings.Fields(topic.names)...)
-		eval(t, newVM(t), `require 'nn'
+		luatest.Eval(t, newVM(t), `require 'nn'
 			assert(next(nn) == nil, 'a topic was loaded early')
 			for name in ([[`+topic.names+`]]):gmatch('%w+') do assert(nn[name], name .. ' is not defined') end`)
 	}
-	eval(t, newVM(t), `require 'nn'
+	luatest.Eval(t, newVM(t), `require 'nn'
 		for name in pairs(nn) do assert((' `+strings.Join(listed, " ")+` '):find(' ' .. name .. ' '), name .. ' is not listed') end`)
 
 	manual, err := os.ReadFile("../../docs/nn.md")

@@ -9,6 +9,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"github.com/wicklua/wick/bindings/internal/luatest"
 	"github.com/wicklua/wick/bindings/luat"
 	"github.com/wicklua/wick/bindings/tds"
 	"github.com/wicklua/wick/bindings/torch"
@@ -20,21 +21,7 @@ import (
 func newVM(t testing.TB, options vm.Options) *vm.VM {
 	t.Helper()
 	options.Modules = []vm.Module{torch.Module(), tds.Module()}
-	m, err := vm.New(options)
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { m.Close() })
-	return m
-}
-
-func eval(t testing.TB, m *vm.VM, source string) []any {
-	t.Helper()
-	results, err := m.Eval(context.Background(), source)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return results
+	return luatest.Start(t, options, "")
 }
 
 func TestContainersCrossBeforeRequire(t *testing.T) {
@@ -42,7 +29,7 @@ func TestContainersCrossBeforeRequire(t *testing.T) {
 	if err := m.Set("h", h); err != nil {
 		t.Fatal(err)
 	}
-	if got := eval(t, m, "h.answer = 42 return h, #h"); got[0] != h || got[1] != 1.0 || h.Get(elem.String("answer")) != elem.Number(42) {
+	if got := luatest.Eval(t, m, "h.answer = 42 return h, #h"); got[0] != h || got[1] != 1.0 || h.Get(elem.String("answer")) != elem.Number(42) {
 		t.Errorf("got %v", got)
 	}
 }
@@ -88,7 +75,7 @@ func TestAllocations(t *testing.T) {
 		"local _ = v[i]": 0.15, "v[i] = i": 0.15, "local _ = #v": 0.15, "insert(v, i)": 0.15,
 		"local _ = h[text]": 1.15, "local _ = h[tensor]": 1.15,
 	} {
-		loop := eval(t, m, fmt.Sprintf(`
+		loop := luatest.Eval(t, m, fmt.Sprintf(`
 			local tds = require 'tds'
 			local h, v = tds.Hash{word = 1, text = 'text', tensor = torch.ones(1)}, tds.Vec()
 			local word, text, tensor, insert = 'word', 'text', 'tensor', v.insert
@@ -119,7 +106,7 @@ func TestGrowthIsLimited(t *testing.T) {
 }
 
 func TestPrintingADenseGraphEnds(t *testing.T) {
-	got := eval(t, newVM(t, vm.Options{}), `
+	got := luatest.Eval(t, newVM(t, vm.Options{}), `
 		local tds = require 'tds'
 		local node = tds.Vec()
 		for _ = 1, 100 do node = tds.Vec(node, node) end
@@ -151,7 +138,7 @@ func BenchmarkContainers(b *testing.B) {
 		for _, impl := range [][2]string{{"tds", "tds." + workload.class}, {"table", "function() return {} end"}} {
 			b.Run(workload.name+"/impl="+impl[0], func(b *testing.B) {
 				m := newVM(b, vm.Options{})
-				run := eval(b, m, fmt.Sprintf(`
+				run := luatest.Eval(b, m, fmt.Sprintf(`
 					local tds, words = require 'tds', {}
 					for i = 1, %d do words[i] = 'w' .. math.floor(math.random() ^ 4 * 2e5) end
 					local new, text = %s, table.concat(words, ' ')

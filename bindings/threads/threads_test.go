@@ -12,6 +12,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 	"go.uber.org/goleak"
 
+	"github.com/wicklua/wick/bindings/internal/luatest"
 	"github.com/wicklua/wick/bindings/luat"
 	"github.com/wicklua/wick/bindings/tds"
 	"github.com/wicklua/wick/bindings/threads"
@@ -26,22 +27,7 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 func newVM(t testing.TB, options vm.Options) *vm.VM {
 	t.Helper()
 	options.Modules = append(options.Modules, torch.Module(), tds.Module(), threads.Module())
-	m, err := vm.New(options)
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { m.Close() })
-	eval(t, m, "threads, tds = require 'threads', require 'tds' threads.serialization('threads.sharedserialize')")
-	return m
-}
-
-func eval(t testing.TB, m *vm.VM, source string) []any {
-	t.Helper()
-	results, err := m.Eval(context.Background(), source)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return results
+	return luatest.Start(t, options, "threads, tds = require 'threads', require 'tds' threads.serialization('threads.sharedserialize')")
 }
 
 // calling is a module that is a function, which every worker can require.
@@ -57,7 +43,7 @@ func calling(name string, f func()) vm.Module {
 
 func TestSharedContainers(t *testing.T) {
 	var out bytes.Buffer
-	got := eval(t, newVM(t, vm.Options{Stdout: &out}), `
+	got := luatest.Eval(t, newVM(t, vm.Options{Stdout: &out}), `
 		local pool, h, v, n, rows = threads.Threads(4), tds.Hash(), tds.Vec(), tds.AtomicCounter(), torch.zeros(8, 3)
 		for job = 1, 8 do
 			pool:addjob(function()
@@ -112,7 +98,7 @@ func TestCancellationStopsJobs(t *testing.T) {
 					t.Fatalf("got %v", err)
 				}
 				goleak.VerifyNone(t, before)
-				got := eval(t, m, `local answer
+				got := luatest.Eval(t, m, `local answer
 					pool:addjob(function() return 42 end, function(n) answer = n end)
 					pool:synchronize()
 					return answer`)
@@ -129,7 +115,7 @@ func TestCloseStopsJobs(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			before, started := goleak.IgnoreCurrent(), make(chan struct{}, 3)
 			m := newVM(t, vm.Options{Modules: []vm.Module{calling("started", func() { started <- struct{}{} })}})
-			eval(t, m, startEndless(job))
+			luatest.Eval(t, m, startEndless(job))
 			<-started
 			m.Close()
 			goleak.VerifyNone(t, before)
@@ -140,7 +126,7 @@ func TestCloseStopsJobs(t *testing.T) {
 func TestFinishRunsWhatAScriptLeft(t *testing.T) {
 	var errs bytes.Buffer
 	m := newVM(t, vm.Options{Stderr: &errs})
-	eval(t, m, `
+	luatest.Eval(t, m, `
 		threads.Threads(1):addjob(function() error('boom') end)
 		threads.Threads(1):addjob(function() return 7 end, function(n) late = n end)
 		collectgarbage()`)
@@ -157,7 +143,7 @@ func TestDroppedPoolsAreClosed(t *testing.T) {
 		host.Of(L).OnClose(func() { open.Add(-1) })
 	}
 	m := newVM(t, vm.Options{Modules: []vm.Module{counting}})
-	eval(t, m, "for _ = 1, 100 do threads.Threads(2, function() end) end")
+	luatest.Eval(t, m, "for _ = 1, 100 do threads.Threads(2, function() end) end")
 	if m.Close(); most.Load() > 100 || open.Load() != 0 {
 		t.Errorf("%d VMs were open at once, and %d still are", most.Load(), open.Load())
 	}
@@ -196,7 +182,7 @@ func TestARegisteredTypeIsShared(t *testing.T) {
 		t.Fatal(err)
 	}
 	const send = "local handle = handle return select(2, threads.Threads(1, function() return require('tds').Vec(handle) end))[1][1][1]"
-	if got := eval(t, m, send)[0]; got != object {
+	if got := luatest.Eval(t, m, send)[0]; got != object {
 		t.Errorf("got %v", got)
 	}
 	_, err := m.Eval(t.Context(), "threads.serialization('threads.serialize') "+send)
@@ -207,7 +193,7 @@ func TestARegisteredTypeIsShared(t *testing.T) {
 
 func BenchmarkJob(b *testing.B) {
 	m := newVM(b, vm.Options{})
-	run := eval(b, m, `local pool, x = threads.Threads(2), torch.zeros(1000)
+	run := luatest.Eval(b, m, `local pool, x = threads.Threads(2), torch.zeros(1000)
 		return function(n)
 			for i = 1, n do pool:addjob(function() return x, i end, function() end) end
 			pool:synchronize()

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/wicklua/wick/bindings/internal/luatest"
 	"github.com/wicklua/wick/bindings/tds"
 	"github.com/wicklua/wick/bindings/torch"
 	"github.com/wicklua/wick/core/t7"
@@ -24,15 +25,7 @@ import (
 func savingVM(t testing.TB, options vm.Options) *vm.VM {
 	t.Helper()
 	options.Modules = []vm.Module{torch.Module(), tds.Module()}
-	m, err := vm.New(options)
-	if err == nil {
-		t.Cleanup(func() { m.Close() })
-		_, err = m.Eval(context.Background(), "tds = require 'tds'")
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
-	return m
+	return luatest.Start(t, options, "tds = require 'tds'")
 }
 
 // script runs source with args as its "...".

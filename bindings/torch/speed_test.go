@@ -3,27 +3,14 @@ package torch
 import (
 	"testing"
 
+	"github.com/wicklua/wick/bindings/internal/luatest"
 	"github.com/wicklua/wick/vm"
 )
-
-// startWith returns a VM that has run setup.
-func startWith(tb testing.TB, options vm.Options, setup string) *vm.VM {
-	tb.Helper()
-	m, err := vm.New(options)
-	if err != nil {
-		tb.Fatal(err)
-	}
-	tb.Cleanup(func() { m.Close() })
-	if _, err := m.Eval(tb.Context(), setup); err != nil {
-		tb.Fatal(err)
-	}
-	return m
-}
 
 // repeater returns a function that runs a statement n times, on one thread.
 func repeater(tb testing.TB, setup, statement string) func(n int) {
 	tb.Helper()
-	m := startWith(tb, vm.Options{Modules: []vm.Module{Module()}},
+	m := luatest.Start(tb, vm.Options{Modules: []vm.Module{Module()}},
 		"require 'torch' torch.setnumthreads(1) "+setup+" function run(n) for _ = 1, n do "+statement+" end end run(1)")
 	return func(n int) {
 		if _, err := m.Call(tb.Context(), m.State().GetGlobal("run"), n); err != nil {

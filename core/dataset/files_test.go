@@ -18,6 +18,7 @@ import (
 	. "github.com/wicklua/wick/core/dataset/internal/datatest"
 	"github.com/wicklua/wick/core/dataset/jsonl"
 	"github.com/wicklua/wick/core/dataset/parquet"
+	. "github.com/wicklua/wick/core/internal/testkit"
 )
 
 var (

@@ -14,6 +14,7 @@ import (
 	"github.com/wicklua/wick/core/dataset"
 	"github.com/wicklua/wick/core/dataset/blob"
 	. "github.com/wicklua/wick/core/dataset/internal/datatest"
+	. "github.com/wicklua/wick/core/internal/testkit"
 )
 
 // recorded is a tensor that Caffe2 gave, or its error.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/wicklua/wick/core/dataset"
 	. "github.com/wicklua/wick/core/dataset/internal/datatest"
+	. "github.com/wicklua/wick/core/internal/testkit"
 )
 
 // TestPyarrow has pyarrow read what is written here, and then write it again

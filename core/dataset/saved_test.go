@@ -9,6 +9,7 @@ import (
 	"github.com/wicklua/wick/core/dataset"
 	. "github.com/wicklua/wick/core/dataset/internal/datatest"
 	"github.com/wicklua/wick/core/elem"
+	. "github.com/wicklua/wick/core/internal/testkit"
 	"github.com/wicklua/wick/core/t7"
 	"github.com/wicklua/wick/core/utf8buf"
 	"github.com/wicklua/wick/core/work"

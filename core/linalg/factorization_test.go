@@ -11,6 +11,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	. "github.com/wicklua/wick/core/internal/testkit"
 	"github.com/wicklua/wick/core/tensor"
 	"github.com/wicklua/wick/core/work"
 )
@@ -38,16 +39,16 @@ func TestSolvers(t *testing.T) {
 	r := seeded()
 	for _, n := range orders {
 		a, b, x := gaussian(r, n, n), gaussian(r, n, 3), empty()
-		succeed(t, Gesv(nil, x, empty(), b, a))
+		Succeed(t, Gesv(nil, x, empty(), b, a))
 		checkNear(t, "Gesv", times(plainOf(a), plainOf(x)), plainOf(b))
-		succeed(t, Inverse(nil, x, a))
+		Succeed(t, Inverse(nil, x, a))
 		checkNear(t, "Inverse", times(plainOf(x), plainOf(a), plainOf(b)), plainOf(b))
 
 		a = positiveDefinite(r, n)
 		for _, half := range halves {
-			succeed(t, Trtrs(nil, x, empty(), b, a, half, false, false))
+			Succeed(t, Trtrs(nil, x, empty(), b, a, half, false, false))
 			checkNear(t, "Trtrs", times(keepHalf(a, half, 0), plainOf(x)), plainOf(b))
-			succeed(t, Trtrs(nil, x, empty(), b, a, half, true, false))
+			Succeed(t, Trtrs(nil, x, empty(), b, a, half, true, false))
 			checkNear(t, "transposed Trtrs", times(keepHalf(a, half, 0).T(), plainOf(x)), plainOf(b))
 		}
 	}
@@ -65,14 +66,14 @@ func TestCholesky(t *testing.T) {
 				}
 				return times(m, m.T())
 			}
-			succeed(t, Potrf(nil, factor, tensorOf(keepHalf(a, half, math.NaN())), half))
+			Succeed(t, Potrf(nil, factor, tensorOf(keepHalf(a, half, math.NaN())), half))
 			checkNear(t, "Potrf", square(), plainOf(a))
-			succeed(t, Potrs(nil, x, b, factor, half))
+			Succeed(t, Potrs(nil, x, b, factor, half))
 			checkNear(t, "Potrs", times(plainOf(a), plainOf(x)), plainOf(b))
-			succeed(t, Potri(nil, x, factor, half))
+			Succeed(t, Potri(nil, x, factor, half))
 			checkNear(t, "Potri", times(plainOf(x), plainOf(a), plainOf(b)), plainOf(b))
 
-			succeed(t, Pstrf(nil, factor, pivots, a, half, -1))
+			Succeed(t, Pstrf(nil, factor, pivots, a, half, -1))
 			order := mat.NewDense(n, n, nil)
 			for i, row := range elements(pivots) {
 				order.Set(i, int(row)-1, 1)
@@ -87,21 +88,21 @@ func TestQR(t *testing.T) {
 	for _, shape := range shapes {
 		m, n := shape[0], shape[1]
 		a, q, upper, packed, tau, x := gaussian(r, m, n), empty(), empty(), empty(), empty(), empty()
-		succeed(t, QR(nil, q, upper, a))
+		Succeed(t, QR(nil, q, upper, a))
 		checkOrthonormal(t, "Q", plainOf(q))
 		checkNear(t, "QR", times(plainOf(q), keepHalf(upper, Upper, 0)), plainOf(a))
 
-		succeed(t, Geqrf(nil, packed, tau, a))
-		succeed(t, Orgqr(nil, x, packed, tau))
+		Succeed(t, Geqrf(nil, packed, tau, a))
+		Succeed(t, Orgqr(nil, x, packed, tau))
 		checkNear(t, "Orgqr", plainOf(x).Slice(0, m, 0, min(m, n)), plainOf(q))
-		succeed(t, Ormqr(nil, x, packed, tau, a, Left, true))
+		Succeed(t, Ormqr(nil, x, packed, tau, a, Left, true))
 		checkNear(t, "Ormqr on the left", plainOf(x), keepHalf(packed, Upper, 0))
-		succeed(t, Ormqr(nil, x, packed, tau, tensorOf(plainOf(x).T()), Right, true))
+		Succeed(t, Ormqr(nil, x, packed, tau, tensorOf(plainOf(x).T()), Right, true))
 		checkNear(t, "Ormqr on the right", plainOf(x).T(), plainOf(a))
 
 		var want mat.Dense
 		b := gaussian(r, m, 2)
-		succeed(t, errors.Join(Gels(nil, x, packed, b, a), want.Solve(plainOf(a), plainOf(b))))
+		Succeed(t, errors.Join(Gels(nil, x, packed, b, a), want.Solve(plainOf(a), plainOf(b))))
 		checkNear(t, "Gels", plainOf(x), &want)
 	}
 }
@@ -111,10 +112,10 @@ func TestSVD(t *testing.T) {
 	for _, shape := range shapes {
 		m, n := shape[0], shape[1]
 		rankOne := tensorOf(times(plainOf(gaussian(r, m, 1)), plainOf(gaussian(r, 1, n))))
-		for _, a := range []*tensor.Tensor{gaussian(r, m, n), rankOne, must(tensor.New(nil, tensor.Double, m, n))} {
+		for _, a := range []*tensor.Tensor{gaussian(r, m, n), rankOne, Must(tensor.New(nil, tensor.Double, m, n))} {
 			for _, all := range []bool{false, true} {
 				u, s, v := empty(), empty(), empty()
-				succeed(t, SVD(nil, u, s, v, a, all))
+				Succeed(t, SVD(nil, u, s, v, a, all))
 				values := elements(s)
 				checkOrthonormal(t, "U", plainOf(u))
 				checkOrthonormal(t, "V", plainOf(v))
@@ -132,7 +133,7 @@ func TestSVDInStrips(t *testing.T) {
 	var results [2][]float64
 	for i := range results {
 		u, s, v := empty(), empty(), empty()
-		succeed(t, SVD(&work.Env{Threads: 1 + i}, u, s, v, a, true))
+		Succeed(t, SVD(&work.Env{Threads: 1 + i}, u, s, v, a, true))
 		checkNear(t, "SVD", times(plainOf(u), diagonal(u.Size(1), v.Size(1), elements(s)), plainOf(v).T()), plainOf(a))
 		results[i] = slices.Concat(elements(u), elements(s), elements(v))
 	}
@@ -147,7 +148,7 @@ func TestSymEig(t *testing.T) {
 		for _, half := range halves {
 			a, values, alone, vectors := positiveDefinite(r, n), empty(), empty(), empty()
 			given := tensorOf(keepHalf(a, half, math.NaN()))
-			succeed(t, errors.Join(SymEig(nil, values, vectors, given, half), SymEig(nil, alone, nil, given, half)))
+			Succeed(t, errors.Join(SymEig(nil, values, vectors, given, half), SymEig(nil, alone, nil, given, half)))
 			v := plainOf(vectors)
 			checkOrthonormal(t, "V", v)
 			checkNear(t, "SymEig", times(v, diagonal(n, n, elements(values)), v.T()), plainOf(a))
@@ -165,7 +166,7 @@ func TestEig(t *testing.T) {
 	for _, n := range append(orders, 5, 6, 7, 100) {
 		for _, a := range []*tensor.Tensor{gaussian(r, n, n), scattered(r, tensor.Double, sparse, n, n)} {
 			values, vectors := empty(), empty()
-			succeed(t, Eig(nil, values, vectors, a))
+			Succeed(t, Eig(nil, values, vectors, a))
 			// A conjugate pair acts on its two columns as a 2x2 block.
 			blocks, lambda, v := mat.NewDense(n, n, nil), plainOf(values), plainOf(vectors)
 			for i := range n {
@@ -210,9 +211,9 @@ func like(a *tensor.Tensor) *tensor.Tensor { return tensor.Empty(a.Type()) }
 
 func TestFloatsAndResultsInPlace(t *testing.T) {
 	for name, factor := range factorizations {
-		a, want := must(tensor.Convert(nil, positiveDefinite(seeded(), 10), tensor.Float)), empty()
-		succeed(t, errors.Join(factor(nil, want, must(tensor.Convert(nil, a, tensor.Double))), factor(nil, a, a)))
-		if !slices.Equal(elements(a), elements(must(tensor.Convert(nil, want, tensor.Float)))) {
+		a, want := Must(tensor.Convert(nil, positiveDefinite(seeded(), 10), tensor.Float)), empty()
+		Succeed(t, errors.Join(factor(nil, want, Must(tensor.Convert(nil, a, tensor.Double))), factor(nil, a, a)))
+		if !slices.Equal(elements(a), elements(Must(tensor.Convert(nil, want, tensor.Float)))) {
 			t.Errorf("%s in place on floats is not the rounded result of doubles", name)
 		}
 	}
@@ -223,7 +224,7 @@ func TestHugeAndTinyValues(t *testing.T) {
 	for _, name := range []string{"SVD", "SymEig", "Eig"} {
 		for _, scale := range []float64{0x1p-1000, 0x1p1000} {
 			want, got := empty(), empty()
-			succeed(t, errors.Join(factorizations[name](nil, want, a), tensor.MulScalar(nil, got, a, tensor.Number(scale)),
+			Succeed(t, errors.Join(factorizations[name](nil, want, a), tensor.MulScalar(nil, got, a, tensor.Number(scale)),
 				factorizations[name](nil, got, got), tensor.MulScalar(nil, got, got, tensor.Number(1/scale))))
 			checkNear(t, fmt.Sprint(name, " scaled by ", scale), plainOf(got), plainOf(want))
 		}
@@ -247,7 +248,7 @@ func TestOddValuesGiveAResultOrAreIllPosed(t *testing.T) {
 
 func TestWrongOperands(t *testing.T) {
 	shrunk := gaussian(seeded(), 3, 3)
-	succeed(t, shrunk.Storage().Resize(nil, 2))
+	Succeed(t, shrunk.Storage().Resize(nil, 2))
 	for name, factor := range factorizations {
 		for a, want := range map[*tensor.Tensor]error{
 			empty(): tensor.ErrShape, tensor.From([]float64{1, 2}): tensor.ErrShape, tensor.From([]float64{1}, 1, 1, 1): tensor.ErrShape,
@@ -279,7 +280,7 @@ func TestEveryRefusalIsReported(t *testing.T) {
 				}
 				err := factor(&work.Env{Stop: ask, Reserve: func(int64) error { return ask() }}, empty(), a)
 				if asked.Load() <= allowed {
-					succeed(t, err)
+					Succeed(t, err)
 					break
 				}
 				if !errors.Is(err, context.Canceled) {
@@ -323,7 +324,7 @@ func BenchmarkFactorizations(b *testing.B) {
 	} {
 		b.Run(peer.name+"/impl=wick", func(b *testing.B) {
 			for b.Loop() {
-				succeed(b, factorizations[peer.name](env, empty(), a))
+				Succeed(b, factorizations[peer.name](env, empty(), a))
 			}
 		})
 		b.Run(peer.name+"/impl=gonum", func(b *testing.B) {

@@ -7,22 +7,9 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	. "github.com/wicklua/wick/core/internal/testkit"
 	"github.com/wicklua/wick/core/tensor"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
-func succeed(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 func empty() *tensor.Tensor { return tensor.Empty(tensor.Double) }
 
@@ -40,7 +27,7 @@ func scattered(r *rand.Rand, typ tensor.Type, draw func() float64, size ...int) 
 	if err := x.SetStorage(nil, nil, r.IntN(3), size, strides); err != nil {
 		panic(err)
 	}
-	for cursor := must(x.Cursor()); cursor.Next(); {
+	for cursor := Must(x.Cursor()); cursor.Next(); {
 		cursor.Set(tensor.Number(draw()))
 	}
 	return x
@@ -56,7 +43,7 @@ func positiveDefinite(r *rand.Rand, n int) *tensor.Tensor {
 }
 
 func elements(x *tensor.Tensor) []float64 {
-	return tensor.Data[float64](must(tensor.Convert(nil, x, tensor.Double)))
+	return tensor.Data[float64](Must(tensor.Convert(nil, x, tensor.Double)))
 }
 
 // plainOf copies a tensor into gonum's matrix, whose arithmetic checks ours.

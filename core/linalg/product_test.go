@@ -9,6 +9,7 @@ import (
 	"slices"
 	"testing"
 
+	. "github.com/wicklua/wick/core/internal/testkit"
 	"github.com/wicklua/wick/core/tensor"
 	"github.com/wicklua/wick/core/work"
 )
@@ -21,7 +22,7 @@ func digits(r *rand.Rand, typ tensor.Type, size ...int) *tensor.Tensor {
 // checkExact compares got with exact sums, wrapped to its type.
 func checkExact(t *testing.T, what string, got *tensor.Tensor, sums []int64) {
 	t.Helper()
-	if want := elements(must(tensor.Convert(nil, tensor.From(sums), got.Type()))); !slices.Equal(elements(got), want) {
+	if want := elements(Must(tensor.Convert(nil, tensor.From(sums), got.Type()))); !slices.Equal(elements(got), want) {
 		t.Fatalf("%s of %s tensors: got %v, want %v", what, got.Type(), elements(got), want)
 	}
 }
@@ -42,7 +43,7 @@ func indices(size ...int) iter.Seq[[]int] {
 	}
 }
 
-func at(x *tensor.Tensor, index ...int) int64 { return must(x.At(index...)).Int() }
+func at(x *tensor.Tensor, index ...int) int64 { return Must(x.At(index...)).Int() }
 
 func TestProducts(t *testing.T) {
 	r, two, three := seeded(), tensor.Integer(2), tensor.Integer(3)
@@ -60,40 +61,40 @@ func TestProducts(t *testing.T) {
 				summed[place] += 2 * at(base, i...)
 			}
 		}
-		first := func(x *tensor.Tensor, d int) *tensor.Tensor { return must(x.Select(d, 0)) }
+		first := func(x *tensor.Tensor, d int) *tensor.Tensor { return Must(x.Select(d, 0)) }
 		dst := digits(r, typ, count, m, n)
-		succeed(t, Bmm(nil, dst, a, b))
+		Succeed(t, Bmm(nil, dst, a, b))
 		checkExact(t, "Bmm", dst, plain)
-		succeed(t, BAddBmm(nil, dst, two, base, three, a, b))
+		Succeed(t, BAddBmm(nil, dst, two, base, three, a, b))
 		checkExact(t, "BAddBmm", dst, added)
-		succeed(t, AddBmm(nil, dst, two, first(base, 0), three, a, b))
+		Succeed(t, AddBmm(nil, dst, two, first(base, 0), three, a, b))
 		checkExact(t, "AddBmm", dst, summed)
 
 		a, b, base = first(a, 0), first(b, 0), first(base, 0)
-		succeed(t, AddMm(nil, dst, two, base, three, a, b))
+		Succeed(t, AddMm(nil, dst, two, base, three, a, b))
 		checkExact(t, "AddMm", dst, added[:m*n])
-		succeed(t, AddMv(nil, dst, two, first(base, 0), three, must(b.Transpose(0, 1)), first(a, 0)))
+		Succeed(t, AddMv(nil, dst, two, first(base, 0), three, Must(b.Transpose(0, 1)), first(a, 0)))
 		checkExact(t, "AddMv", dst, added[:n])
-		checkExact(t, "Dot", must(tensor.Convert(nil, tensor.From([]int64{must(Dot(nil, first(a, 0), first(b, 1))).Int()}), typ)), plain[:1])
-		succeed(t, Ger(nil, dst, first(a, 1), first(b, 0)))
+		checkExact(t, "Dot", Must(tensor.Convert(nil, tensor.From([]int64{Must(Dot(nil, first(a, 0), first(b, 1))).Int()}), typ)), plain[:1])
+		Succeed(t, Ger(nil, dst, first(a, 1), first(b, 0)))
 		for inner := 1; inner < k; inner++ {
-			succeed(t, AddR(nil, dst, tensor.Integer(1), dst, tensor.Integer(1), must(a.Select(1, inner)), must(b.Select(0, inner))))
+			Succeed(t, AddR(nil, dst, tensor.Integer(1), dst, tensor.Integer(1), Must(a.Select(1, inner)), Must(b.Select(0, inner))))
 		}
 		checkExact(t, "Ger and AddR", dst, plain[:m*n])
-		succeed(t, Mm(nil, a, a, b))
+		Succeed(t, Mm(nil, a, a, b))
 		checkExact(t, "Mm into its own operand", a, plain[:m*n])
 	}
 }
 
 func TestZeroBetaIgnoresNaN(t *testing.T) {
 	dst, a := tensor.From([]float64{math.NaN()}, 1, 1), tensor.From([]float64{3}, 1, 1)
-	succeed(t, AddMm(nil, dst, tensor.Integer(0), dst, tensor.Integer(1), a, a))
+	Succeed(t, AddMm(nil, dst, tensor.Integer(0), dst, tensor.Integer(1), a, a))
 	checkExact(t, "AddMm", dst, []int64{9})
 }
 
 func TestLongProductsAreExact(t *testing.T) {
 	x, y := tensor.From([]int64{1 << 60, 1}), tensor.From([]int64{2, 1})
-	if got := must(Dot(nil, x, y)).Int(); got != 1<<61+1 {
+	if got := Must(Dot(nil, x, y)).Int(); got != 1<<61+1 {
 		t.Errorf("got %d", got)
 	}
 }
@@ -101,7 +102,7 @@ func TestLongProductsAreExact(t *testing.T) {
 func TestSmallProductsAllocateNothing(t *testing.T) {
 	r := seeded()
 	dst, a, b := gaussian(r, 4, 4), gaussian(r, 4, 4), gaussian(r, 4, 4)
-	if n := testing.AllocsPerRun(10, func() { succeed(t, Mm(nil, dst, a, b)) }); n != 0 {
+	if n := testing.AllocsPerRun(10, func() { Succeed(t, Mm(nil, dst, a, b)) }); n != 0 {
 		t.Errorf("%v allocations", n)
 	}
 }
@@ -140,17 +141,17 @@ func TestConvolutions(t *testing.T) {
 
 		switch lead {
 		case 0:
-			x, k, out = must(x.Select(0, 0)), must(must(k.Select(0, 0)).Select(0, 0)), out[1:]
+			x, k, out = Must(x.Select(0, 0)), Must(Must(k.Select(0, 0)).Select(0, 0)), out[1:]
 		case 1: // the filters for which plane and source agree
 			strides := k.Strides()
 			strides[1] += strides[0]
-			succeed(t, k.SetStorage(nil, k.Storage(), k.Offset(), filter[1:], strides[1:]))
+			Succeed(t, k.SetStorage(nil, k.Storage(), k.Offset(), filter[1:], strides[1:]))
 		}
 		slide, dst := XCorr, []*tensor.Tensor{digits(r, typ, out...), x, k}[r.IntN(3)]
 		if flip {
 			slide = Conv
 		}
-		if succeed(t, slide(nil, dst, x, k, dims, border)); !dst.HasSize(out...) {
+		if Succeed(t, slide(nil, dst, x, k, dims, border)); !dst.HasSize(out...) {
 			t.Fatalf("sizes %v, want %v", dst.Sizes(), out)
 		}
 		checkExact(t, "a convolution", dst, want)
@@ -165,7 +166,7 @@ func TestResultsDoNotDependOnThreads(t *testing.T) {
 		"Conv": func(env *work.Env, dst *tensor.Tensor) error { return Conv(env, dst, a, k, 2, Full) },
 	} {
 		one, three := like(a), like(a)
-		succeed(t, errors.Join(run(&work.Env{Threads: 1}, one), run(&work.Env{Threads: 3}, three)))
+		Succeed(t, errors.Join(run(&work.Env{Threads: 1}, one), run(&work.Env{Threads: 3}, three)))
 		if !slices.Equal(elements(one), elements(three)) {
 			t.Errorf("%s differs", name)
 		}

@@ -4,6 +4,7 @@ import (
 	"math"
 	"testing"
 
+	. "github.com/wicklua/wick/core/internal/testkit"
 	"github.com/wicklua/wick/core/tensor"
 )
 
@@ -23,7 +24,7 @@ func TestActivations(t *testing.T) {
 		if f.Transfer == Log || f.Transfer == Sqrt || f.Transfer == Power {
 			x = tensor.From([]float64{1, 4})
 		}
-		must(t, f.Forward(nil, y, x))
+		Succeed(t, f.Forward(nil, y, x))
 		expectNear(t, "output", values(y), want...)
 		expectBackward(t, x, func(y *tensor.Tensor) error { return f.Forward(nil, y, x) },
 			func(dx, y, dy *tensor.Tensor) error { return f.Backward(nil, dx, x, y, dy) })
@@ -32,15 +33,15 @@ func TestActivations(t *testing.T) {
 
 func TestLargeArgumentsDoNotOverflow(t *testing.T) {
 	x, y := tensor.From([]float64{-1000, 1000}), empty()
-	must(t, Activation{Transfer: LogSigmoid}.Forward(nil, y, x))
+	Succeed(t, Activation{Transfer: LogSigmoid}.Forward(nil, y, x))
 	expectNear(t, "LogSigmoid", values(y), -1000, 0)
-	must(t, SoftMax{Log: true}.Forward(nil, y, x))
+	Succeed(t, SoftMax{Log: true}.Forward(nil, y, x))
 	expectNear(t, "LogSoftMax", values(y), -2000, 0)
 }
 
 func TestSoftMax(t *testing.T) {
 	y := empty()
-	must(t, SoftMax{}.Forward(nil, y, tensor.From([]float64{0, 5, math.Log(3), 5}, 2, 1, 2)))
+	Succeed(t, SoftMax{}.Forward(nil, y, tensor.From([]float64{0, 5, math.Log(3), 5}, 2, 1, 2)))
 	expectNear(t, "the planes at each point", values(y), 0.25, 0.5, 0.75, 0.5)
 	for _, f := range []SoftMax{{}, {Log: true}} {
 		for _, size := range [][]int{{5}, {2, 5}, {3, 2, 2}, {2, 3, 2, 2}} {
@@ -54,11 +55,11 @@ func TestSoftMax(t *testing.T) {
 func TestBatchNorm(t *testing.T) {
 	stats := BatchStats{RunningMean: zeros(1), RunningVariance: tensor.From([]float64{1}), Mean: empty(), InverseStd: empty()}
 	x, y := tensor.From([]float64{1, 5}, 2, 1), empty()
-	must(t, BatchNorm{Train: true, Momentum: 0.5}.Forward(nil, y, x, tensor.From([]float64{2}), tensor.From([]float64{10}), stats))
+	Succeed(t, BatchNorm{Train: true, Momentum: 0.5}.Forward(nil, y, x, tensor.From([]float64{2}), tensor.From([]float64{10}), stats))
 	expectNear(t, "output", values(y), 8, 12)
 	expectNear(t, "the running mean", values(stats.RunningMean), 1.5)
 	expectNear(t, "the running variance", values(stats.RunningVariance), 4.5)
-	must(t, BatchNorm{Epsilon: 4.5}.Forward(nil, y, x, nil, nil, stats))
+	Succeed(t, BatchNorm{Epsilon: 4.5}.Forward(nil, y, x, nil, nil, stats))
 	expectNear(t, "output in evaluation", values(y), -0.5/3, 3.5/3)
 
 	r := seeded()
@@ -72,7 +73,7 @@ func TestBatchNorm(t *testing.T) {
 
 func TestCrossMapNorm(t *testing.T) {
 	n, y, scale := CrossMapNorm{Size: 3, Alpha: 3, Beta: 1, K: 1}, empty(), empty()
-	must(t, n.Forward(nil, y, scale, tensor.From([]float64{1, 2, 3}, 3, 1, 1)))
+	Succeed(t, n.Forward(nil, y, scale, tensor.From([]float64{1, 2, 3}, 3, 1, 1)))
 	expectNear(t, "output", values(y), 1.0/6, 2.0/15, 3.0/14)
 	n.Beta = 0.75
 	x := noise(seeded(), 2, 4, 2, 2)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	. "github.com/wicklua/wick/core/internal/testkit"
 	"github.com/wicklua/wick/core/tensor"
 	"github.com/wicklua/wick/core/work"
 )
@@ -42,10 +43,10 @@ func expectDefinition(t *testing.T, r *rand.Rand, c Convolution, size ...int) {
 	t.Helper()
 	x, w, b := noise(r, size...), noise(r, c.In*c.Out/c.Groups, c.H.Size, c.W.Size), noise(r, c.Out)
 	y, dx, dw, db := empty(), empty(), zeros(w.Len()), zeros(c.Out)
-	must(t, c.Forward(nil, y, x, w, b))
+	Succeed(t, c.Forward(nil, y, x, w, b))
 	dy := noise(r, y.Sizes()...)
-	must(t, c.Backward(nil, dx, x, dy, w))
-	must(t, c.Accumulate(nil, dw, db, x, dy, 0.5))
+	Succeed(t, c.Backward(nil, dx, x, dy, w))
+	Succeed(t, c.Accumulate(nil, dw, db, x, dy, 0.5))
 
 	wantY, wantDX, wantDW, wantDB := make([]float64, y.Len()), make([]float64, x.Len()), make([]float64, w.Len()), make([]float64, c.Out)
 	xs, ws, dys := values(x), values(w), values(dy)
@@ -91,8 +92,8 @@ func TestConvolutionIsTheSameOnAnyThreads(t *testing.T) {
 	window := Window{Size: 3, Stride: 1, Pad: 1, Dilation: 1}
 	c, r := Convolution{In: 16, Out: 16, H: window, W: window}, seeded()
 	x, w, one, many := noise(r, 3, 16, 50, 50), noise(r, 16, 16, 3, 3), empty(), empty()
-	must(t, c.Forward(&work.Env{Threads: 1}, one, x, w, nil))
-	must(t, c.Forward(&work.Env{Threads: 4}, many, x, w, nil))
+	Succeed(t, c.Forward(&work.Env{Threads: 1}, one, x, w, nil))
+	Succeed(t, c.Forward(&work.Env{Threads: 4}, many, x, w, nil))
 	if !slices.Equal(values(one), values(many)) {
 		t.Error("the outputs differ")
 	}
@@ -100,7 +101,7 @@ func TestConvolutionIsTheSameOnAnyThreads(t *testing.T) {
 
 func TestTemporalConvolution(t *testing.T) {
 	c, y := TemporalConvolution{In: 1, Out: 1, Size: 2, Stride: 2}, empty()
-	must(t, c.Forward(nil, y, tensor.From([]float64{1, 2, 3, 4, 5}, 5, 1), tensor.From([]float64{10, 1}), tensor.From([]float64{0.5})))
+	Succeed(t, c.Forward(nil, y, tensor.From([]float64{1, 2, 3, 4, 5}, 5, 1), tensor.From([]float64{10, 1}), tensor.From([]float64{0.5})))
 	expectNear(t, "output", values(y), 12.5, 34.5)
 
 	c = TemporalConvolution{In: 3, Out: 2, Size: 3, Stride: 2}
@@ -109,7 +110,7 @@ func TestTemporalConvolution(t *testing.T) {
 	forward := func(y *tensor.Tensor) error { return c.Forward(nil, y, x, w, b) }
 	expectBackward(t, x, forward, func(dx, _, dy *tensor.Tensor) error { return c.Backward(nil, dx, x, dy, w) })
 	expectBackward(t, w, forward, func(out, _, dy *tensor.Tensor) error {
-		must(t, out.Set(dw))
+		Succeed(t, out.Set(dw))
 		return c.Accumulate(nil, dw, db, x, dy, 1)
 	})
 }
@@ -117,23 +118,23 @@ func TestTemporalConvolution(t *testing.T) {
 func TestLinear(t *testing.T) {
 	x, w, b := tensor.From([]float64{1, 2, 3, 4}, 2, 2), tensor.From([]float64{1, 0, 1, 1, 0, -1}, 3, 2), tensor.From([]float64{0, 10, 20})
 	y, dx, dw, db := empty(), empty(), zeros(3, 2), zeros(3)
-	must(t, LinearForward(nil, y, x, w, b))
+	Succeed(t, LinearForward(nil, y, x, w, b))
 	expectNear(t, "output", values(y), 1, 13, 18, 3, 17, 16)
 	dy := tensor.From([]float64{1, 0, 0, 0, 1, 2}, 2, 3)
-	must(t, LinearBackward(nil, dx, x, dy, w))
+	Succeed(t, LinearBackward(nil, dx, x, dy, w))
 	expectNear(t, "gradInput", values(dx), 1, 0, 1, -1)
-	must(t, LinearAccumulate(nil, dw, db, x, dy, 2))
+	Succeed(t, LinearAccumulate(nil, dw, db, x, dy, 2))
 	expectNear(t, "gradWeight", values(dw), 2, 4, 6, 8, 12, 16)
 	expectNear(t, "gradBias", values(db), 2, 2, 4)
 }
 
 func TestEmbedding(t *testing.T) {
 	w, rows, y := tensor.From([]float64{3, 4, 0, 1, 6, 8}, 3, 2), tensor.From([]int64{1, 2, 1}), empty()
-	must(t, Embedding{MaxNorm: 2.5, NormType: 2}.Forward(nil, y, rows, w))
+	Succeed(t, Embedding{MaxNorm: 2.5, NormType: 2}.Forward(nil, y, rows, w))
 	expectNear(t, "output", values(y), 1.5, 2, 0, 1, 1.5, 2)
 	expectNear(t, "weight", values(w), 1.5, 2, 0, 1, 6, 8)
 	dw := zeros(3, 2)
-	must(t, Embedding{Padding: 2, ScaleByFrequency: true}.Accumulate(nil, dw, rows, tensor.From([]float64{1, 2, 3, 4, 5, 6}), 1))
+	Succeed(t, Embedding{Padding: 2, ScaleByFrequency: true}.Accumulate(nil, dw, rows, tensor.From([]float64{1, 2, 3, 4, 5, 6}), 1))
 	expectNear(t, "gradWeight", values(dw), 3, 4, 0, 0, 0, 0)
 }
 
@@ -148,7 +149,7 @@ func BenchmarkConvolution(b *testing.B) {
 			x := tensor.From(slices.Repeat([]float32{1}, s.in*s.side*s.side), s.in, s.side, s.side)
 			w := tensor.From(slices.Repeat([]float32{1}, s.in*s.out*s.size*s.size))
 			for b.Loop() {
-				must(b, c.Forward(nil, y, x, w, nil))
+				Succeed(b, c.Forward(nil, y, x, w, nil))
 			}
 			b.ReportMetric(2*float64(b.N)*float64(y.Len()*w.Len()/s.out)/float64(b.Elapsed().Nanoseconds()), "GFLOPS")
 		})

@@ -4,6 +4,7 @@ import (
 	"math"
 	"testing"
 
+	. "github.com/wicklua/wick/core/internal/testkit"
 	"github.com/wicklua/wick/core/tensor"
 )
 
@@ -11,12 +12,12 @@ func expectLoss(t *testing.T, x *tensor.Tensor, want float64, forward func() (fl
 	t.Helper()
 	loss := func() float64 {
 		value, err := forward()
-		must(t, err)
+		Succeed(t, err)
 		return value
 	}
 	expectNear(t, "the loss", []float64{loss()}, want)
 	dx := empty()
-	must(t, backward(dx))
+	Succeed(t, backward(dx))
 	expectGradient(t, "gradInput", dx, x, loss)
 }
 

@@ -7,16 +7,10 @@ import (
 	"strings"
 	"testing"
 
+	. "github.com/wicklua/wick/core/internal/testkit"
 	"github.com/wicklua/wick/core/tensor"
 	"github.com/wicklua/wick/core/work"
 )
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 func empty() *tensor.Tensor { return tensor.Empty(tensor.Double) }
 
@@ -79,11 +73,11 @@ func expectGradient(t *testing.T, name string, gradient, x *tensor.Tensor, loss 
 func expectBackward(t *testing.T, x *tensor.Tensor, forward func(y *tensor.Tensor) error, backward func(dx, y, dy *tensor.Tensor) error) {
 	t.Helper()
 	y, dx := empty(), empty()
-	must(t, forward(y))
+	Succeed(t, forward(y))
 	dy := noise(seeded(), y.Sizes()...)
-	must(t, backward(dx, y, dy))
+	Succeed(t, backward(dx, y, dy))
 	expectGradient(t, "gradInput", dx, x, func() float64 {
-		must(t, forward(y))
+		Succeed(t, forward(y))
 		return dot(y, dy)
 	})
 }
@@ -93,7 +87,7 @@ func TestBadOperandsAreErrors(t *testing.T) {
 	wide := Window{Size: 5, Stride: 1, Dilation: 1}
 	image, long := zeros(2, 3, 3), func(v ...int64) *tensor.Tensor { return tensor.From(v) }
 	shrunk := zeros(2, 3)
-	must(t, shrunk.Storage().Resize(nil, 2))
+	Succeed(t, shrunk.Storage().Resize(nil, 2))
 	_, _, badClass := ClassNLL{}.Forward(nil, zeros(3), long(4), nil)
 	_, badProbability := Loss{Penalty: BinaryCE}.Forward(nil, tensor.From([]float64{2}), zeros(1), nil)
 	_, badTarget := Loss{}.Forward(nil, zeros(3), zeros(2), nil)
@@ -148,7 +142,7 @@ func TestPassesKeepToTheAllowance(t *testing.T) {
 func TestStridedResultsAreWrittenInPlace(t *testing.T) {
 	whole := tensor.From([]float64{-1, 2, 3, -4, -5, 6}, 3, 2)
 	column, err := whole.Select(1, 0)
-	must(t, err)
-	must(t, Activation{Transfer: Threshold}.Forward(nil, column, column))
+	Succeed(t, err)
+	Succeed(t, Activation{Transfer: Threshold}.Forward(nil, column, column))
 	expectNear(t, "the matrix", values(whole), 0, 2, 3, -4, 0, 6)
 }

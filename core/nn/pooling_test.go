@@ -4,6 +4,7 @@ import (
 	"slices"
 	"testing"
 
+	. "github.com/wicklua/wick/core/internal/testkit"
 	"github.com/wicklua/wick/core/tensor"
 )
 
@@ -22,14 +23,14 @@ func TestPooling(t *testing.T) {
 		{OutH: 1, OutW: 2}:                                 {[]float64{5, 4}, []float64{8.0 / 3, 3}, []int64{2, 4}},
 	} {
 		y, indices := empty(), tensor.Empty(tensor.Long)
-		must(t, p.Max(nil, y, indices, x))
+		Succeed(t, p.Max(nil, y, indices, x))
 		expectNear(t, "the maxima", values(y), want.max...)
 		if got := tensor.Data[int64](indices); !slices.Equal(got, want.places) {
 			t.Errorf("%+v: the places are %v, want %v", p, got, want.places)
 		}
-		must(t, Repool(nil, y, x, indices))
+		Succeed(t, Repool(nil, y, x, indices))
 		expectNear(t, "the elements at those places", values(y), want.max...)
-		must(t, p.Mean(nil, y, x))
+		Succeed(t, p.Mean(nil, y, x))
 		expectNear(t, "the means", values(y), want.mean...)
 
 		p.H = p.W
@@ -49,7 +50,7 @@ func TestResampling(t *testing.T) {
 		{Sampling: Replicate, H: 1, W: 4, Left: -1}: {2, 4, 4, 4},
 	} {
 		y := empty()
-		must(t, r.Forward(nil, y, tensor.From([]float64{1, 2, 4}, 1, 1, 3)))
+		Succeed(t, r.Forward(nil, y, tensor.From([]float64{1, 2, 4}, 1, 1, 3)))
 		expectNear(t, "output", values(y), want...)
 
 		r.H, r.Top = r.W, r.Left

@@ -12,16 +12,10 @@ import (
 	"testing"
 
 	"github.com/wicklua/wick/core/internal/rawarray/arraytest"
+	. "github.com/wicklua/wick/core/internal/testkit"
 	"github.com/wicklua/wick/core/tensor"
 	"github.com/wicklua/wick/core/work"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 func file(header, data string) []byte {
 	return []byte(magic + "\x01\x00" + string([]byte{byte(len(header)), byte(len(header) >> 8)}) + header + data)
@@ -73,9 +67,9 @@ for major in 1, 2, 3:
 		"i8": "Long[2] -9223372036854775808 9223372036854775807", "u8": "Long[2 1] 1 258",
 		"f2": "Half[2 1] 1.5 258", "f4": "Float[2 1] 1.5 258", "f8": "Double[2 1] 1.5 258",
 	}
-	content := func(name string) []byte { return must(os.ReadFile(filepath.Join(dir, name))) }
+	content := func(name string) []byte { return Must(os.ReadFile(filepath.Join(dir, name))) }
 	for _, name := range []string{"plain.npz", "packed.npz"} {
-		tensors := must(readArchive(nil, content(name)))
+		tensors := Must(readArchive(nil, content(name)))
 		if len(tensors) != 28 || !IsArchive(content(name)) {
 			t.Errorf("%s: %d arrays, recognized: %v", name, len(tensors), IsArchive(content(name)))
 		}
@@ -91,11 +85,11 @@ for major in 1, 2, 3:
 			}
 		}
 	}
-	if none := content("none.npz"); len(must(readArchive(nil, none))) != 0 || !IsArchive(none) {
+	if none := content("none.npz"); len(Must(readArchive(nil, none))) != 0 || !IsArchive(none) {
 		t.Error("an archive without arrays was misread")
 	}
 	for _, name := range []string{"1.npy", "2.npy", "3.npy"} {
-		if got := arraytest.Describe(must(read(nil, content(name)))); got != "Double[3] 0 1 2" {
+		if got := arraytest.Describe(Must(read(nil, content(name)))); got != "Double[3] 0 1 2" {
 			t.Errorf("%s is %s", name, got)
 		}
 	}
@@ -127,7 +121,7 @@ func TestHeadersOfOtherWriters(t *testing.T) {
 		`{"shape":(1,2),"fortran_order":False,"descr":"|u1"}`,
 		"{'descr': 'u1', 'fortran_order': True, 'shape': (1L, 2L,), }   \n",
 	} {
-		if got := arraytest.Describe(must(read(nil, file(header, "\x01\x02")))); got != "Byte[1 2] 1 2" {
+		if got := arraytest.Describe(Must(read(nil, file(header, "\x01\x02")))); got != "Byte[1 2] 1 2" {
 			t.Errorf("%s gave %s", header, got)
 		}
 	}
@@ -169,7 +163,7 @@ func TestArchiveRefusals(t *testing.T) {
 	} {
 		var out bytes.Buffer
 		archive := zip.NewWriter(&out)
-		must(must(archive.CreateRaw(&header)).Write(array))
+		Must(Must(archive.CreateRaw(&header)).Write(array))
 		if err := archive.Close(); err != nil {
 			t.Fatal(err)
 		}
@@ -214,7 +208,7 @@ func FuzzRead(f *testing.F) {
 		if err := Write(nil, &out, x); err != nil {
 			t.Fatal(err)
 		}
-		if got, want := arraytest.Describe(must(read(nil, out.Bytes()))), arraytest.Describe(x); got != want {
+		if got, want := arraytest.Describe(Must(read(nil, out.Bytes()))), arraytest.Describe(x); got != want {
 			t.Errorf("%s came back as %s", want, got)
 		}
 	})

@@ -9,23 +9,10 @@ import (
 	"slices"
 	"testing"
 
+	. "github.com/wicklua/wick/core/internal/testkit"
 	"github.com/wicklua/wick/core/tensor"
 	"github.com/wicklua/wick/core/work"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
-func succeed(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 var distributions = []Distribution{
 	Uniform(-1, 3), Normal(1, 2), LogNormal(0.5, 0.25), Exponential(2), Cauchy(1, 2), Geometric(0.8), Bernoulli(0.3),
@@ -49,16 +36,16 @@ func TestFillIsSingleDrawsInIndexOrder(t *testing.T) {
 		for _, rows := range []int{1, 3, blockLen + 1, stateWords} {
 			for _, strides := range [][]int{nil, {1, rows}, {7, 2}} {
 				x := tensor.Empty(tensor.Double)
-				succeed(t, x.SetStorage(nil, nil, 1, []int{rows, 3}, strides))
-				succeed(t, bulk.Fill(nil, x, d))
-				for cursor := must(x.Cursor()); cursor.Next(); {
-					if got, want := cursor.Get().Float(), must(single.Draw(d)); got != want {
+				Succeed(t, x.SetStorage(nil, nil, 1, []int{rows, 3}, strides))
+				Succeed(t, bulk.Fill(nil, x, d))
+				for cursor := Must(x.Cursor()); cursor.Next(); {
+					if got, want := cursor.Get().Float(), Must(single.Draw(d)); got != want {
 						t.Fatalf("%v, %d rows, strides %v: got %v, want %v", d, rows, strides, got, want)
 					}
 				}
 			}
 		}
-		if !bytes.Equal(must(bulk.MarshalBinary()), must(single.MarshalBinary())) {
+		if !bytes.Equal(Must(bulk.MarshalBinary()), Must(single.MarshalBinary())) {
 			t.Errorf("%v: the states differ", d)
 		}
 	}
@@ -97,7 +84,7 @@ func TestPermIsFisherYates(t *testing.T) {
 			want[i], want[other] = want[other], want[i]
 		}
 		got := tensor.Empty(tensor.Long)
-		succeed(t, g.Perm(nil, got, n))
+		Succeed(t, g.Perm(nil, got, n))
 		if !slices.Equal(tensor.Data[int64](got), want) || g.Uint32() != model.Uint32() {
 			t.Errorf("%d items: got %v", n, got)
 		}
@@ -108,13 +95,13 @@ func TestCategoriesComeInProportion(t *testing.T) {
 	const draws = 40000
 	weights := []float64{0, 1, 5, 0, 2, 8}
 	g, p := New(4), tensor.From(weights)
-	inverted, aliased, first := tensor.Empty(tensor.Long), must(tensor.New(nil, tensor.Long, draws)), tensor.Empty(tensor.Long)
+	inverted, aliased, first := tensor.Empty(tensor.Long), Must(tensor.New(nil, tensor.Long, draws)), tensor.Empty(tensor.Long)
 	aliases, keep, rows := tensor.Empty(tensor.Long), tensor.Empty(tensor.Double), tensor.Empty(tensor.Double)
-	succeed(t, g.Multinomial(nil, inverted, p, draws, true))
-	succeed(t, AliasSetup(nil, aliases, keep, p))
-	succeed(t, g.AliasDraw(nil, aliased, aliases, keep))
-	succeed(t, rows.SetStorage(nil, p.Storage(), 0, []int{draws, len(weights)}, []int{0, 1}))
-	succeed(t, g.Multinomial(nil, first, rows, 1, false))
+	Succeed(t, g.Multinomial(nil, inverted, p, draws, true))
+	Succeed(t, AliasSetup(nil, aliases, keep, p))
+	Succeed(t, g.AliasDraw(nil, aliased, aliases, keep))
+	Succeed(t, rows.SetStorage(nil, p.Storage(), 0, []int{draws, len(weights)}, []int{0, 1}))
+	Succeed(t, g.Multinomial(nil, first, rows, 1, false))
 	for method, drawn := range []*tensor.Tensor{inverted, aliased, first} {
 		counts := make([]float64, len(weights))
 		for _, category := range tensor.Data[int64](drawn) {
@@ -131,7 +118,7 @@ func TestCategoriesComeInProportion(t *testing.T) {
 func TestWithoutReplacementNothingComesTwice(t *testing.T) {
 	g, drawn := New(5), tensor.Empty(tensor.Long)
 	for range 100 {
-		succeed(t, g.Multinomial(nil, drawn, tensor.From([]float64{0, 1e30, 1e-30, 0, 1}), 5, false))
+		Succeed(t, g.Multinomial(nil, drawn, tensor.From([]float64{0, 1e30, 1e-30, 0, 1}), 5, false))
 		if got := tensor.Data[int64](drawn); !slices.Equal(got, []int64{2, 5, 3, 1, 4}) {
 			t.Fatalf("got %v", got)
 		}
@@ -140,7 +127,7 @@ func TestWithoutReplacementNothingComesTwice(t *testing.T) {
 
 func TestLongWorkStops(t *testing.T) {
 	const n = 4 * pollEvery
-	g, x := New(6), must(tensor.New(nil, tensor.Float, n))
+	g, x := New(6), Must(tensor.New(nil, tensor.Float, n))
 	env := &work.Env{Stop: func() error { return context.Canceled }}
 	for i, err := range []error{
 		g.Fill(env, x, Normal(0, 1)), g.FillIntegers(env, x), g.Perm(env, x, n),
@@ -153,15 +140,15 @@ func TestLongWorkStops(t *testing.T) {
 }
 
 func TestFillAllocatesNothing(t *testing.T) {
-	g, x := New(7), must(tensor.New(nil, tensor.Float, 2000))
-	if n := testing.AllocsPerRun(10, func() { succeed(t, g.Fill(nil, x, Normal(0, 1))) }); n != 0 {
+	g, x := New(7), Must(tensor.New(nil, tensor.Float, 2000))
+	if n := testing.AllocsPerRun(10, func() { Succeed(t, g.Fill(nil, x, Normal(0, 1))) }); n != 0 {
 		t.Errorf("%v allocations", n)
 	}
 }
 
 // FuzzState overwrites the fields at both ends of a saved state.
 func FuzzState(f *testing.F) {
-	valid := must(New(8).MarshalBinary())
+	valid := Must(New(8).MarshalBinary())
 	f.Add(valid[:24], []byte{1})
 	f.Add([]byte("12345678\x70\x02\x00\x00\x01\x00\x00\x00\x6f\x02"), bytes.Repeat([]byte{0xff}, 32))
 	f.Fuzz(func(t *testing.T, head, tail []byte) {
@@ -171,7 +158,7 @@ func FuzzState(f *testing.F) {
 		if g.UnmarshalBinary(state) != nil && *g != *New(8) {
 			t.Fatal("a refused state changed the generator")
 		}
-		succeed(t, g.Fill(nil, must(tensor.New(nil, tensor.Double, 2*stateWords)), Normal(0, 1)))
+		Succeed(t, g.Fill(nil, Must(tensor.New(nil, tensor.Double, 2*stateWords)), Normal(0, 1)))
 	})
 }
 
@@ -184,7 +171,7 @@ func BenchmarkFill(b *testing.B) {
 	}{{"uniform", Uniform(0, 1), peer.Float64}, {"normal", Normal(0, 1), peer.NormFloat64}} {
 		b.Run(c.name+"/impl=wick", func(b *testing.B) {
 			for b.Loop() {
-				succeed(b, g.Fill(nil, tensor.From(values), c.d))
+				Succeed(b, g.Fill(nil, tensor.From(values), c.d))
 			}
 		})
 		b.Run(c.name+"/impl=rand", func(b *testing.B) {

@@ -13,6 +13,7 @@ import (
 	"testing/iotest"
 
 	"github.com/wicklua/wick/core/elem"
+	. "github.com/wicklua/wick/core/internal/testkit"
 	"github.com/wicklua/wick/core/tds"
 	"github.com/wicklua/wick/core/tensor"
 	"github.com/wicklua/wick/core/work"
@@ -34,13 +35,6 @@ func containers() *elem.Registry {
 	return &registry
 }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func list(values ...elem.Value) *Table {
 	table := new(Table)
 	for i, value := range values {
@@ -54,11 +48,11 @@ func samples() []elem.Value {
 	matrix := tensor.From([]float64{0.1, -2, math.Inf(1), 1e-310, 5, 6}, 2, 3)
 	hash, vec, counter := new(tds.Hash), new(tds.Vec), new(tds.AtomicCounter)
 	counter.Set(7)
-	must(0, errors.Join(
+	Must(0, errors.Join(
 		hash.Set(nil, elem.String("self"), elem.Ref(hash)), hash.Set(nil, elem.Ref(matrix), elem.Ref(vec)),
 		vec.Set(nil, 1, elem.Ref(counter))))
 	values := []elem.Value{
-		elem.Ref(matrix), elem.Ref(must(matrix.Transpose(0, 1))), elem.Ref(matrix.Storage()),
+		elem.Ref(matrix), elem.Ref(Must(matrix.Transpose(0, 1))), elem.Ref(matrix.Storage()),
 		elem.Number(math.Pi), elem.Bool(true), elem.Bool(false), elem.String(""), elem.String("\n 1\x00"),
 		elem.String(strings.Repeat("long", 70)), elem.Ref(hash), elem.Ref(vec), elem.Ref(counter),
 		elem.Ref(tensor.Empty(tensor.Float)), elem.Ref(new(tds.Hash)),
@@ -68,7 +62,7 @@ func samples() []elem.Value {
 		values = append(values, elem.Ref(&Function{Tag: tag, Bytecode: "\x1bLJ", Upvalues: list(elem.Number(1))}))
 	}
 	for typ := range tensor.NumTypes {
-		values = append(values, elem.Ref(must(tensor.Convert(nil, tensor.From([]int16{10, -3, 32}), typ))))
+		values = append(values, elem.Ref(Must(tensor.Convert(nil, tensor.From([]int16{10, -3, 32}), typ))))
 	}
 	all := list(values...)
 	all.Pairs = append(all.Pairs, Pair{elem.Ref(all), elem.Ref(all)})
@@ -106,7 +100,7 @@ func TestRoundTrip(t *testing.T) {
 
 func TestSharingSurvives(t *testing.T) {
 	values := samples()
-	all := must(decode(encode(t, Format{}, values[len(values)-1]))).Object().(*Table)
+	all := Must(decode(encode(t, Format{}, values[len(values)-1]))).Object().(*Table)
 	matrix := all.Get(elem.Number(1)).Object().(*tensor.Tensor)
 	view := all.Get(elem.Number(2)).Object().(*tensor.Tensor)
 	if matrix.Storage() != view.Storage() || !view.HasSize(3, 2) || all.Get(elem.Ref(all)).Object() != all {
@@ -181,7 +175,7 @@ func TestDepthLimit(t *testing.T) {
 }
 
 func TestAllowance(t *testing.T) {
-	big := elem.Ref(must(tensor.New(nil, tensor.Float, 100_000)))
+	big := elem.Ref(Must(tensor.New(nil, tensor.Float, 100_000)))
 	refusal := errors.New("no memory")
 	tight := &work.Env{Reserve: func(int64) error { return refusal }}
 	if _, err := Decode(tight, "", bytes.NewReader(encode(t, Format{}, big)), nil); !errors.Is(err, refusal) {
@@ -205,7 +199,7 @@ func TestPublicFiles(t *testing.T) {
 		value, err := Load(nil, path, containers())
 		if err != nil {
 			t.Error(err)
-		} else if !bytes.Equal(encode(t, Format{}, value), must(os.ReadFile(path))) {
+		} else if !bytes.Equal(encode(t, Format{}, value), Must(os.ReadFile(path))) {
 			t.Errorf("%s does not save as it was", path)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/wicklua/wick/core/elem"
+	. "github.com/wicklua/wick/core/internal/testkit"
 	"github.com/wicklua/wick/core/tensor"
 )
 
@@ -63,13 +64,13 @@ func TestCUDAClassesLoadOnTheCPU(t *testing.T) {
 		w := NewWriter(nil, &file)
 		w.Format.ASCII = true
 		for i, part := range []struct{ kind, body string }{{"Tensor", "1\n2\n1\n1\n"}, {"Storage", "2\n3 4\n"}} {
-			must(0, w.WriteHead(TagObject, int32(i+1)))
-			must(0, w.WriteClass("torch."+class+part.kind, 1))
-			must(w.Write([]byte(part.body)))
+			Must(0, w.WriteHead(TagObject, int32(i+1)))
+			Must(0, w.WriteClass("torch."+class+part.kind, 1))
+			Must(w.Write([]byte(part.body)))
 		}
-		must(0, w.Flush())
-		got := must(decode(file.Bytes())).Object().(*tensor.Tensor)
-		if got.Type() != want || must(got.At(1)).Float() != 4 {
+		Must(0, w.Flush())
+		got := Must(decode(file.Bytes())).Object().(*tensor.Tensor)
+		if got.Type() != want || Must(got.At(1)).Float() != 4 {
 			t.Errorf("a %sTensor became a %s", class, got.TypeName())
 		}
 	}

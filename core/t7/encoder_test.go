@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/wicklua/wick/core/elem"
+	. "github.com/wicklua/wick/core/internal/testkit"
 	"github.com/wicklua/wick/core/tds"
 	"github.com/wicklua/wick/core/tensor"
 )
@@ -29,9 +30,9 @@ func TestLayout(t *testing.T) {
 
 func TestFailedSaveKeepsTheFile(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "kept.t7")
-	must(0, Save(nil, path, nil, elem.Number(7)))
-	shrunk := must(tensor.New(nil, tensor.Int, 100))
-	must(0, shrunk.Storage().Resize(nil, 1))
+	Must(0, Save(nil, path, nil, elem.Number(7)))
+	shrunk := Must(tensor.New(nil, tensor.Int, 100))
+	Must(0, shrunk.Storage().Resize(nil, 1))
 	for want, object := range map[string]elem.Object{"tds.Vec cannot be saved": new(tds.Vec), "out of range": shrunk} {
 		if err := Save(nil, path, nil, elem.Ref(object)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)

@@ -14,6 +14,7 @@ import (
 	"weak"
 
 	"github.com/wicklua/wick/core/elem"
+	. "github.com/wicklua/wick/core/internal/testkit"
 	"github.com/wicklua/wick/core/work"
 )
 
@@ -38,13 +39,6 @@ func palette(n int) []elem.Value {
 
 func pick(random *rand.Rand, values []elem.Value) elem.Value {
 	return values[random.IntN(len(values))]
-}
-
-func must(t testing.TB, err error) {
-	if err != nil {
-		t.Helper()
-		t.Fatal(err)
-	}
 }
 
 // hashModel is the plain equivalent of a Hash with one cursor.
@@ -86,7 +80,7 @@ func runHashModel(t *testing.T, h *Hash, random *rand.Rand, values []elem.Value)
 		if shrinking := step/1000%2 == 1; random.IntN(4) == 0 != shrinking {
 			value = elem.Value{}
 		}
-		must(t, h.Set(nil, key, value))
+		Succeed(t, h.Set(nil, key, value))
 		model.set(key, value)
 
 		key = pick(random, values)
@@ -115,11 +109,11 @@ func TestHashOddKeys(t *testing.T) {
 	if !errors.Is(h.Set(nil, elem.Value{}, one), ErrNilKey) || !errors.Is(h.Set(nil, elem.Number(math.NaN()), one), ErrNaNKey) {
 		t.Error("nil or NaN was taken as a key")
 	}
-	must(t, h.Set(nil, elem.Number(math.Copysign(0, -1)), one))
+	Succeed(t, h.Set(nil, elem.Number(math.Copysign(0, -1)), one))
 	if h.Get(elem.Number(0)) != one || !h.Get(elem.Value{}).IsNil() || !h.Get(elem.Bool(false)).IsNil() {
 		t.Error("0 is not the same key as -0, and as nothing else")
 	}
-	must(t, h.Set(nil, one, elem.Number(math.Float64frombits(uint64(stringTag)))))
+	Succeed(t, h.Set(nil, one, elem.Number(math.Float64frombits(uint64(stringTag)))))
 	if !math.IsNaN(h.Get(one).Number()) {
 		t.Error("a NaN with the bits of a tag did not stay a NaN")
 	}
@@ -133,15 +127,15 @@ func TestHashReclaimsMemory(t *testing.T) {
 	const n = 5 * pageSize
 	word := func(i int) elem.Value { return elem.String(fmt.Sprint("word", i)) }
 	for i := range n {
-		must(t, h.Set(nil, word(i), word(-i)))
+		Succeed(t, h.Set(nil, word(i), word(-i)))
 	}
 	kept := h.Get(word(7)).Text()
 	visited := 0
 	for key := range h.All() {
-		must(t, h.Set(nil, key, elem.Value{}))
+		Succeed(t, h.Set(nil, key, elem.Value{}))
 		visited++
 	}
-	must(t, h.Set(nil, word(0), word(0)))
+	Succeed(t, h.Set(nil, word(0), word(0)))
 	h.check()
 	if visited != n || len(h.index) != minSlots || len(h.entries.pages) != 1 || h.store.strings.dead > 3*n {
 		t.Errorf("after %d deletions: %d slots, %d pages, %d dead bytes", visited, len(h.index), len(h.entries.pages), h.store.strings.dead)
@@ -187,8 +181,8 @@ func TestRefusedAllocationChangesNothing(t *testing.T) {
 
 func TestCyclesAreCollected(t *testing.T) {
 	h, v := new(Hash), new(Vec)
-	must(t, h.Set(nil, elem.Ref(h), elem.Ref(v)))
-	must(t, v.Append(nil, elem.Ref(h)))
+	Succeed(t, h.Set(nil, elem.Ref(h), elem.Ref(v)))
+	Succeed(t, v.Append(nil, elem.Ref(h)))
 	watched := weak.Make(h)
 	runtime.GC()
 	if watched.Value() != nil {
@@ -229,7 +223,7 @@ func TestHashAccessDoesNotAllocate(t *testing.T) {
 	keys := palette(20)
 	allocs := testing.AllocsPerRun(10, func() {
 		for _, key := range keys {
-			must(t, h.Set(nil, key, elem.Number(h.Get(key).Number()+1)))
+			Succeed(t, h.Set(nil, key, elem.Number(h.Get(key).Number()+1)))
 		}
 	})
 	if allocs != 0 {
@@ -263,7 +257,7 @@ func TestPatternedKeysAreFoundQuickly(t *testing.T) {
 	} {
 		var h Hash
 		for i := range n {
-			must(t, h.Set(nil, elem.Number(key(i)), elem.Bool(true)))
+			Succeed(t, h.Set(nil, elem.Number(key(i)), elem.Bool(true)))
 		}
 		steps := 0
 		for i := range n {

@@ -10,20 +10,21 @@ import (
 	"testing"
 
 	"github.com/wicklua/wick/core/elem"
+	. "github.com/wicklua/wick/core/internal/testkit"
 	"github.com/wicklua/wick/core/work"
 )
 
 func vecOf[T any](t *testing.T, items []T, value func(T) elem.Value) *Vec {
 	v := new(Vec)
 	for _, item := range items {
-		must(t, v.Append(nil, value(item)))
+		Succeed(t, v.Append(nil, value(item)))
 	}
 	return v
 }
 
 func checkSort[T float64 | string](t *testing.T, items []T, value func(T) elem.Value) {
 	v := vecOf(t, items, value)
-	must(t, v.Sort(nil))
+	Succeed(t, v.Sort(nil))
 	slices.Sort(items)
 	if !slices.Equal(contents(v), contents(vecOf(t, items, value))) {
 		t.Errorf("got %v, want %v", contents(v), items)
@@ -45,7 +46,7 @@ func TestSort(t *testing.T) {
 func TestSortNamesWhatItCannotCompare(t *testing.T) {
 	for want, odd := range map[string]elem.Value{"string (element 2)": elem.String("a"), "nil (element 2)": {}} {
 		v := vecOf(t, []float64{1}, elem.Number)
-		must(t, v.Append(nil, odd))
+		Succeed(t, v.Append(nil, odd))
 		if err := v.Sort(nil); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want a mention of %s", err, want)
 		}

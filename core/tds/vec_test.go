@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/wicklua/wick/core/elem"
+	. "github.com/wicklua/wick/core/internal/testkit"
 )
 
 func contents(v *Vec) []elem.Value {
@@ -28,15 +29,15 @@ func TestVecAgainstSlice(t *testing.T) {
 		i, value := random.IntN(len(model)+3), pick(random, values)
 		switch op := random.IntN(40); {
 		case op < 10:
-			must(t, v.Set(nil, i, value))
+			Succeed(t, v.Set(nil, i, value))
 			pad(i + 1)
 			model[i] = value
 		case op < 20:
-			must(t, v.Insert(nil, i, value))
+			Succeed(t, v.Insert(nil, i, value))
 			pad(i)
 			model = slices.Insert(model, i, value)
 		case op < 27:
-			must(t, v.Append(nil, value))
+			Succeed(t, v.Append(nil, value))
 			model = append(model, value)
 		case op < 35:
 			v.Remove(i)
@@ -50,7 +51,7 @@ func TestVecAgainstSlice(t *testing.T) {
 			}
 			model = model[:max(0, len(model)-1)]
 		default:
-			must(t, v.Resize(nil, i))
+			Succeed(t, v.Resize(nil, i))
 			pad(i)
 			model = model[:i]
 		}

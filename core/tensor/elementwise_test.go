@@ -8,6 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	. "github.com/wicklua/wick/core/internal/testkit"
 	"github.com/wicklua/wick/core/kernel"
 	"github.com/wicklua/wick/core/tensor"
 )
@@ -89,14 +90,14 @@ func TestLongArithmeticIsExact(t *testing.T) {
 	const big = 1<<62 + 1
 	x := tensor.From([]int64{big, 2})
 	succeeds(t, tensor.AddScalar(nil, x, x, tensor.Integer(2)))
-	if sum := must(tensor.SumAll(nil, x)); sum.Int() != big+6 {
+	if sum := Must(tensor.SumAll(nil, x)); sum.Int() != big+6 {
 		t.Errorf("the sum is %d, want %d", sum.Int(), big+6)
 	}
 }
 
 func TestErrorsHaveKinds(t *testing.T) {
 	ints, floats := tensor.From([]int32{1, 0, 2}), tensor.From([]float32{1, 2, 3})
-	shrunk := must(tensor.New(nil, tensor.Float, 3))
+	shrunk := Must(tensor.New(nil, tensor.Float, 3))
 	succeeds(t, shrunk.Storage().Resize(nil, 2))
 	for name, c := range map[string]struct{ got, want error }{
 		"division by zero": {tensor.Div(nil, tensor.Empty(tensor.Int), ints, ints), tensor.ErrDivide},

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"testing"
 
+	. "github.com/wicklua/wick/core/internal/testkit"
 	"github.com/wicklua/wick/core/tensor"
 	"github.com/wicklua/wick/core/work"
 )
@@ -37,7 +38,7 @@ func largeCases() map[string]largeCase {
 	for i := cols; i < len(running); i++ {
 		running[i] += running[i-cols]
 	}
-	turned, where := must(x.Transpose(0, 1)), func() *tensor.Tensor { return tensor.Empty(tensor.Long) }
+	turned, where := Must(x.Transpose(0, 1)), func() *tensor.Tensor { return tensor.Empty(tensor.Long) }
 	return map[string]largeCase{
 		"add": {
 			func(env *work.Env, dst *tensor.Tensor) error { return tensor.Add(env, dst, x, x) },

@@ -10,6 +10,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	. "github.com/wicklua/wick/core/internal/testkit"
 	"github.com/wicklua/wick/core/tensor"
 )
 
@@ -52,7 +53,7 @@ func tabulate(sizes []int, f func(index []int) float64) model {
 }
 
 func modelOf(x *tensor.Tensor) model {
-	return tabulate(x.Sizes(), func(index []int) float64 { return must(x.At(index...)).Float() })
+	return tabulate(x.Sizes(), func(index []int) float64 { return Must(x.At(index...)).Float() })
 }
 
 func (m model) at(index []int) *float64 {
@@ -78,13 +79,6 @@ func with(list []int, d, n int) []int {
 	list = slices.Clone(list)
 	list[d] = n
 	return list
-}
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
 }
 
 // failer is a *testing.T or a *rapid.T.
@@ -173,7 +167,7 @@ func drawInput(t *rapid.T, typ tensor.Type, sizes []int, lo, hi int) *tensor.Ten
 	if rapid.IntRange(0, 4).Draw(t, "expanded") < 4 {
 		return drawOutput(t, typ, sizes, lo, hi)
 	}
-	return must(drawOutput(t, typ, with(sizes, drawDim(t, sizes), 1), lo, hi).Expand(sizes...))
+	return Must(drawOutput(t, typ, with(sizes, drawDim(t, sizes), 1), lo, hi).Expand(sizes...))
 }
 
 // drawResult returns an empty tensor, or one that has the given sizes already.

@@ -7,6 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	. "github.com/wicklua/wick/core/internal/testkit"
 	"github.com/wicklua/wick/core/tensor"
 )
 
@@ -51,7 +52,7 @@ func TestSumsAndExtremes(t *testing.T) {
 		succeeds(t, tensor.CumSum(nil, dst, x, d))
 		expect(t, dst, tabulate(sizes, func(index []int) float64 { return wrap(typ, total(m.lane(index, d)[:index[d]+1])) }))
 
-		got := []float64{must(tensor.SumAll(nil, x)).Float(), must(tensor.MinAll(nil, x)).Float(), must(tensor.MaxAll(nil, x)).Float()}
+		got := []float64{Must(tensor.SumAll(nil, x)).Float(), Must(tensor.MinAll(nil, x)).Float(), Must(tensor.MaxAll(nil, x)).Float()}
 		if want := []float64{total(m.values), slices.Min(m.values), slices.Max(m.values)}; !slices.Equal(got, want) {
 			t.Fatalf("sum, min and max are %v, want %v", got, want)
 		}
@@ -71,7 +72,7 @@ func TestStatistics(t *testing.T) {
 		succeeds(t, tensor.Norm(nil, dst, x, p, d))
 		expect(t, dst, m.reduced(d, func(lane []float64) float64 { return norm(lane, p) }))
 
-		got := []float64{must(tensor.VarAll(nil, x, false)), must(tensor.NormAll(nil, x, p))}
+		got := []float64{Must(tensor.VarAll(nil, x, false)), Must(tensor.NormAll(nil, x, p))}
 		if want := []float64{variance(m.values), norm(m.values, p)}; !slices.EqualFunc(got, want, near) {
 			t.Fatalf("variance and norm are %v, want %v", got, want)
 		}

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"testing"
 
+	. "github.com/wicklua/wick/core/internal/testkit"
 	"github.com/wicklua/wick/core/tensor"
 	"github.com/wicklua/wick/core/work"
 )
@@ -47,7 +48,7 @@ func TestFromSharesItsSliceAndPanicsOnAWrongSize(t *testing.T) {
 }
 
 func TestAStorageMayBeResizedUnderAnotherGoroutine(t *testing.T) {
-	x := must(tensor.New(nil, tensor.Double, 1000))
+	x := Must(tensor.New(nil, tensor.Double, 1000))
 	var resizer sync.WaitGroup
 	defer resizer.Wait()
 	resizer.Go(func() {
@@ -66,17 +67,17 @@ func TestAStorageMayBeResizedUnderAnotherGoroutine(t *testing.T) {
 
 func TestMappedFiles(t *testing.T) {
 	// Windows cannot remove a file until its mapping has been collected.
-	folder := must(os.MkdirTemp("", "mapped"))
+	folder := Must(os.MkdirTemp("", "mapped"))
 	defer os.RemoveAll(folder)
 	path := filepath.Join(folder, "bytes")
 	if _, err := tensor.MapFile(path, tensor.Byte, 0, false); !errors.Is(err, os.ErrNotExist) {
 		t.Errorf("a missing file gave %v", err)
 	}
-	shared := must(tensor.MapFile(path, tensor.Byte, 3, true))
+	shared := Must(tensor.MapFile(path, tensor.Byte, 3, true))
 	copy(shared.Bytes(), "abc")
-	private := must(tensor.MapFile(path, tensor.Byte, 0, false))
+	private := Must(tensor.MapFile(path, tensor.Byte, 0, false))
 	private.Bytes()[0] = 'x'
-	if file := must(os.ReadFile(path)); string(file) != "abc" || string(private.Bytes()) != "xbc" {
+	if file := Must(os.ReadFile(path)); string(file) != "abc" || string(private.Bytes()) != "xbc" {
 		t.Errorf("the file holds %q and the private mapping %q", file, private.Bytes())
 	}
 	if _, err := tensor.MapFile(path, tensor.Int, 1, false); !errors.Is(err, tensor.ErrRange) {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/wicklua/wick/core/dataset"
 	. "github.com/wicklua/wick/core/dataset/internal/datatest"
+	. "github.com/wicklua/wick/core/internal/testkit"
 )
 
 func samples() (all [][]byte) {

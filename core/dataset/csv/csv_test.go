@@ -8,6 +8,7 @@ import (
 	"github.com/wicklua/wick/core/dataset"
 	"github.com/wicklua/wick/core/dataset/csv"
 	. "github.com/wicklua/wick/core/dataset/internal/datatest"
+	. "github.com/wicklua/wick/core/internal/testkit"
 )
 
 func read(text string, options dataset.ReadOptions) string {

@@ -7,6 +7,7 @@ import (
 	"github.com/wicklua/wick/core/dataset"
 	. "github.com/wicklua/wick/core/dataset/internal/datatest"
 	"github.com/wicklua/wick/core/dataset/jsonl"
+	. "github.com/wicklua/wick/core/internal/testkit"
 )
 
 type options = dataset.ReadOptions

@@ -12,17 +12,10 @@ import (
 	"testing"
 
 	"github.com/wicklua/wick/core/dataset"
+	"github.com/wicklua/wick/core/internal/testkit"
 	"github.com/wicklua/wick/core/utf8buf"
 	"github.com/wicklua/wick/core/work"
 )
-
-// Must returns value, and panics if err is set.
-func Must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 // Shared returns the path of reference material that lies beside the checkout,
 // as the tests of package dataset see it, or skips the test.
@@ -37,7 +30,7 @@ func Shared(t testing.TB, name string) string {
 
 // Strings returns a column of strings.
 func Strings(texts ...string) dataset.Column {
-	return dataset.FromStrings(Must(utf8buf.Of(nil, texts...)))
+	return dataset.FromStrings(testkit.Must(utf8buf.Of(nil, texts...)))
 }
 
 // Describe spells the names, types, shapes and values of a dataset.
@@ -121,7 +114,7 @@ func Random(random *rand.Rand, records int) *dataset.Dataset {
 	for i := range 1 + random.IntN(4) {
 		g.field(fmt.Sprint("f", i), records, 0)
 	}
-	return Must(dataset.New(nil, g.names, g.columns))
+	return testkit.Must(dataset.New(nil, g.names, g.columns))
 }
 
 type generator struct {
@@ -174,5 +167,5 @@ func (g *generator) leaf(items int) dataset.Column {
 			data[i] &= 1
 		}
 	}
-	return Must(dataset.FromBytes(typ, data, items, shape...))
+	return testkit.Must(dataset.FromBytes(typ, data, items, shape...))
 }
