@@ -21,6 +21,12 @@
 // A Go object is an [elem.Object] in a userdata. [State.Wrap] makes a fresh
 // userdata each time, which is far cheaper than remembering the old one, so
 // identity lives in the Go pointer: == and torch.pointer compare that.
+//
+// # Stability
+//
+// [State.Declare], [State.Index], [State.NewIndex], [State.Placeholder] and the
+// stand-ins are exported only for package sig and wick's own modules, and may
+// change in any release. The rest is stable.
 package luat
 
 import (

@@ -4,8 +4,8 @@
 // # Two ways in
 //
 // Code that knows its element type calls the generic functions on slices:
-// [Axpy], [Dot], [Scale], [Exp], [Log], [Tanh], [Sigmoid], [Gemm], [Gemv]
-// and [Correlate]. They check their bounds.
+// [Apply] for any [Op], and [Axpy], [Dot], [Scale], [Exp], [Gemm], [Gemv] and
+// [Correlate]. They check their bounds.
 //
 // A driver that learns the element type at run time passes a [Type], pointers
 // and a count. [Lookup] gives the [Loop] of an element-wise [Op]; [Convert],
@@ -26,6 +26,13 @@
 // leaves the Go loops in place.
 //
 // Every function may be called from any goroutine.
+//
+// # Stability
+//
+// Every name that involves an unsafe.Pointer, and [Value], [ValueOf], [Cast],
+// [FromFloat] and the parts of the Mersenne Twister, are exported only for
+// wick's other packages, and may change in any release. The rest is stable, but
+// for the numeric values of the Op constants.
 package kernel
 
 //go:generate go run -C internal/gen . -dir ../..

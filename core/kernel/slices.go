@@ -30,15 +30,6 @@ func Fill[T Real](dst []T, v T) { Apply(OpFill, dst, nil, nil, nil, v, 0) }
 // Exp sets each dst[i] to e to the power x[i].
 func Exp[T Floating](dst, x []T) { Apply(OpExp, dst, x, nil, nil, 0, 0) }
 
-// Log sets each dst[i] to the natural logarithm of x[i].
-func Log[T Floating](dst, x []T) { Apply(OpLog, dst, x, nil, nil, 0, 0) }
-
-// Tanh sets each dst[i] to the hyperbolic tangent of x[i].
-func Tanh[T Floating](dst, x []T) { Apply(OpTanh, dst, x, nil, nil, 0, 0) }
-
-// Sigmoid sets each dst[i] to 1/(1+exp(-x[i])).
-func Sigmoid[T Floating](dst, x []T) { Apply(OpSigmoid, dst, x, nil, nil, 0, 0) }
-
 // Dot returns the sum of x[i]*y[i] over the length of x.
 func Dot[T Real](x, y []T) T {
 	return Cast[T](SumProducts(TypeOf[T](), first(x), first(y[:len(x):len(y)]), len(x)))

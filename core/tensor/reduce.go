@@ -192,21 +192,21 @@ func Renorm(env *work.Env, dst, x *Tensor, p float64, d int, limit float64) erro
 	return Mul(env, dst, x, scales)
 }
 
-// CountNonzero returns how many elements of x are not zero.
-func CountNonzero(env *work.Env, x *Tensor) (int, error) {
+// countNonzero returns how many elements of x are not zero.
+func countNonzero(env *work.Env, x *Tensor) (int, error) {
 	count, err := foldAll(env, x, foldNonzero, 0)
 	return int(count.Int()), err
 }
 
 // All reports whether no element of x is zero. An empty x is an error.
 func All(env *work.Env, x *Tensor) (bool, error) {
-	count, err := CountNonzero(env, x)
+	count, err := countNonzero(env, x)
 	return count == x.count(), cmp.Or(err, expectElements(x))
 }
 
 // Any reports whether some element of x is not zero. An empty x is an error.
 func Any(env *work.Env, x *Tensor) (bool, error) {
-	count, err := CountNonzero(env, x)
+	count, err := countNonzero(env, x)
 	return count > 0, cmp.Or(err, expectElements(x))
 }
 
@@ -226,7 +226,7 @@ func Equal(env *work.Env, x, y *Tensor) (bool, error) {
 		if err := cmp.Or(env.Err(), Apply(env, kernel.OpNe, differs, Args{X: a, Y: b})); err != nil {
 			return false, err
 		}
-		if count, err := CountNonzero(env, differs); count > 0 || err != nil {
+		if count, err := countNonzero(env, differs); count > 0 || err != nil {
 			return false, err
 		}
 		a.offset, b.offset, left = a.offset+n*a.Stride(0), b.offset+n*b.Stride(0), left-n

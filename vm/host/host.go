@@ -15,6 +15,12 @@
 //
 // Compile through [Embedded], never with LState.Load or DoString: gopher-lua's
 // own compiler gets ordinary programs wrong.
+//
+// # Stability
+//
+// [Formula], [Instantiate], [Dump], [Undump], [AllowYield], [Runtime.SetNative]
+// and [Runtime.OnInterrupt] are exported only for wick's own modules, and may
+// change in any release. The rest is stable.
 package host
 
 import (

@@ -8,6 +8,11 @@
 // A struct is a prefix of field names, a list is a lengths field and its
 // values, a map is a list of [key, value] pairs, and an item with inner axes is
 // lists within lists. A field with a mask has nulls.
+//
+// # Stability
+//
+// The package is exported only for wick's formats and its Lua module, and may
+// change in any release.
 package record
 
 import (
