@@ -49,6 +49,8 @@ var topics = []struct{ file, names string }{
 		SpatialAdaptiveAveragePooling SpatialMaxUnpooling SpatialLPPooling TemporalMaxPooling
 		SpatialUpSamplingNearest SpatialUpSamplingBilinear UpSampling SpatialReflectionPadding SpatialReplicationPadding`},
 	{"normalization", "BatchNormalization SpatialBatchNormalization VolumetricBatchNormalization SpatialCrossMapLRN"},
+	{"contrast", "SpatialSubtractiveNormalization SpatialDivisiveNormalization SpatialContrastiveNormalization"},
+	{"convert", "Convert"},
 	{"criteria", `MSECriterion WeightedMSECriterion AbsCriterion SmoothL1Criterion L1Cost DistKLDivCriterion BCECriterion
 		ClassNLLCriterion SpatialClassNLLCriterion CrossEntropyCriterion MultiCriterion ParallelCriterion ModuleCriterion`},
 	{"margins", `MarginCriterion SoftMarginCriterion MultiMarginCriterion MultiLabelMarginCriterion

@@ -33,10 +33,10 @@ var (
 var module = sync.OnceValue(func() vm.Module {
 	return sig.Module{Name: "optim", Global: true, Requires: []string{"torch"}, Lazy: []sig.Lazy{
 		{
-			Names: []string{"sgd", "nag", "adam", "adamax", "adagrad", "adadelta", "rmsprop", "checkgrad"},
+			Names: []string{"sgd", "nag", "adam", "adamax", "adagrad", "adadelta", "rmsprop", "asgd", "rprop", "checkgrad"},
 			Chunk: host.Embedded("optim/descent.lua", descentSource),
 		},
-		{Names: []string{"lbfgs", "lswolfe"}, Chunk: host.Embedded("optim/lbfgs.lua", lbfgsSource)},
+		{Names: []string{"lbfgs", "lswolfe", "cg"}, Chunk: host.Embedded("optim/lbfgs.lua", lbfgsSource)},
 		{Names: []string{"ConfusionMatrix"}, Chunk: host.Embedded("optim/confusion.lua", confusionSource)},
 		{Names: []string{"Logger"}, Chunk: host.Embedded("optim/logger.lua", loggerSource)},
 	}}.Build()

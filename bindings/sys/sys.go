@@ -30,17 +30,19 @@ var module = sync.OnceValue(func() vm.Module {
 		Global:   true,
 		Requires: []string{"paths"},
 		Funcs:    slices.Concat(clockFunctions(), shellFunctions(), otherFunctions()),
-		Init:     offerColors,
+		Init:     offerParts,
 		Open:     open,
 	}.Build()
 })
 
-// offerColors lets sys.COLORS be required as sys.colors.
-func offerColors(L *lua.LState, _ *luat.State) {
-	luacall.Preload(L, "sys.colors", func(L *lua.LState) int {
-		L.Push(luacall.Member(L, "sys", "COLORS"))
-		return 1
-	})
+// offerParts lets two fields be required by the names of their files in Torch7.
+func offerParts(L *lua.LState, _ *luat.State) {
+	for name, field := range map[string]string{"sys.colors": "COLORS", "sys.fpath": "fpath"} {
+		luacall.Preload(L, name, func(L *lua.LState) int {
+			L.Push(luacall.Member(L, "sys", field))
+			return 1
+		})
+	}
 }
 
 func open(c *sig.Call, sys *lua.LTable) error {

@@ -60,7 +60,10 @@ check.case('colours are left out where the output is not a terminal', function()
    local colorize = require 'trepl.colorize'
    check.equal({colorize.red('a'), colorize.Blue(1.5), colorize.underline(''), require('trepl.colors')._green},
       {'a', '1.5', '', ''})
-   check.equal(require('sys.colors').red, '\27[0;31m')
+end)
+
+check.case('the parts of sys can be required', function()
+   check.equal({require('sys.colors').red, require 'sys.fpath'}, {'\27[0;31m', sys.fpath})
 end)
 
 check.case('a script cannot open the prompt', function()

@@ -19,6 +19,8 @@ check.case('five calls end where they do in Torch7', function()
       {'adagrad', {learningRate = 0.1}, {-0.8292140067, 0.6735729858}},
       {'adadelta', {}, {-0.9840098376, 0.5160444532}},
       {'rmsprop', {initialMean = 1}, {-0.8288046679, 0.6733732887}},
+      {'asgd', {eta0 = 1e-3, lambda = 0.1, t0 = 1}, {-0.7728150315, 0.6050161895}},
+      {'rprop', {niter = 2}, {-0.8175, 0.6825}},
       {'lbfgs', {maxIter = 2, learningRate = 0.5, nCorrection = 3}, {-0.7454228720, 0.5488684392}},
       {'lbfgs', {maxIter = 2, lineSearch = optim.lswolfe}, {-0.4453083876, 0.1667060031}},
    } do
@@ -42,6 +44,24 @@ check.case('lbfgs with lswolfe finds the minimum', function()
       return rosenbrock(point)
    end, torch.Tensor{-1.2, 1}, {maxIter = 100, lineSearch = optim.lswolfe})
    check.near({x, losses[#losses], evaluations}, {{1, 1}, 0, calls}, 1e-4)
+end)
+
+check.case('cg finds the minimum, and keeps to its budget', function()
+   for _, budget in ipairs{1, 2, 7, 300} do
+      local calls = 0
+      local x, losses, evaluations = optim.cg(function(point)
+         calls = calls + 1
+         return rosenbrock(point)
+      end, torch.Tensor{-1.2, 1}, {maxEval = budget})
+      check.equal({evaluations, calls <= budget, losses[#losses]}, {calls, true, (rosenbrock(x))})
+      if budget == 300 then check.near(x, {1, 1}) end
+   end
+end)
+
+check.case('asgd returns the mean of its later points', function()
+   local x, config, mean = torch.Tensor{-1, 0.5}, {eta0 = 1e-3, lambda = 0.1, t0 = 1}, nil
+   for _ = 1, 5 do mean = select(3, optim.asgd(rosenbrock, x, config)) end
+   check.near(mean, {-0.7745673669, 0.6062863270}, 1e-8)
 end)
 
 check.case('lswolfe meets the strong Wolfe conditions from any first step', function()

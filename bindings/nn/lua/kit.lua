@@ -2,6 +2,9 @@
 local nn, loops, isDefined = ...
 local kit = {loops = loops}
 
+-- Torch7's nn draws four numbers as it loads. So must this one, for a seed set earlier to give the same weights.
+for _ = 1, 4 do torch.random() end
+
 -- Errors
 
 local lastMessage

@@ -147,3 +147,38 @@ function optim.checkgrad(objective, x, step)
    x:copy(point)
    return gradient:dist(estimate) / (gradient + estimate):norm(), gradient, estimate:viewAs(x)
 end
+
+--- Takes a step of averaged gradient descent, and also returns the mean of x since step t0. config: eta0, lambda,
+--- alpha, t0.
+function optim.asgd(objective, x, config, state)
+   config, state = tables(config, state)
+   local first, decay = config.eta0 or 1e-4, config.lambda or 1e-4
+   local rate, share = state.eta_t or first, state.mu_t or 1
+   local loss, gradient = evaluate(objective, x, {})
+   x:mul(1 - decay * rate):add(-rate, gradient)
+   blend(kept(state, 'ax', x), 1 - share, x)
+   state.t = (state.t or 0) + 1
+   state.eta_t = first / (1 + decay * first * state.t) ^ (config.alpha or 0.75)
+   state.mu_t = 1 / math.max(1, state.t - (config.t0 or 1e6))
+   return x, {loss}, state.ax
+end
+
+--- Takes niter steps against the sign of the gradient, each parameter's growing while that sign stays the same.
+--- config: stepsize, etaplus, etaminus, stepsizemin, stepsizemax, niter.
+function optim.rprop(objective, x, config, state)
+   config, state = tables(config, state)
+   -- Where config serves as state, one field is the first size and then the tensor of them all.
+   if not torch.isTensor(state.stepsize) then state.stepsize = x.new(x:size()):fill(config.stepsize or 0.1) end
+   local sizes, previous, losses = state.stepsize, kept(state, 'delta', x), {}
+   for i = 1, config.niter or 1 do
+      local loss, gradient = evaluate(objective, x, {})
+      local agreement = torch.cmul(previous, gradient)
+      local steady, flipped = agreement:gt(0), agreement:lt(0)
+      agreement:fill(1):maskedFill(steady, config.etaplus or 1.2):maskedFill(flipped, config.etaminus or 0.5)
+      sizes:cmul(agreement):clamp(config.stepsizemin or 1e-6, config.stepsizemax or 50)
+      -- A parameter that overshot rests for a step.
+      x:addcmul(-1, torch.sign(previous:copy(gradient):maskedFill(flipped, 0)), sizes)
+      losses[i] = loss
+   end
+   return x, losses
+end

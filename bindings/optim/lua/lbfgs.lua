@@ -174,3 +174,34 @@ function optim.lbfgs(objective, x, config, state)
    if config.verbose and reason then print('<optim.lbfgs> stopped: ' .. reason) end
    return x, losses, evaluations
 end
+
+--- Minimizes by Polak and Ribiere's conjugate gradients, within maxEval evaluations. Returns x, the losses, and how
+--- many evaluations it took. config: maxIter, maxEval, and the Wolfe constants rho and sig.
+function optim.cg(objective, x, config)
+   config = config or {}
+   local perSearch = config.maxIter or 20
+   local budget = math.abs(config.maxEval or 1.25 * perSearch)
+   local loss, gradient = objective(x)
+   gradient = gradient:clone()
+   local direction, losses, evaluations = -gradient, {loss}, 1
+   local slope = direction:dot(gradient)
+   local step = 1 / (1 - slope)
+   while evaluations < budget and slope < 0 do
+      local origin = x:clone()
+      local options = {c1 = config.rho or 0.01, c2 = config.sig or 0.5}
+      options.maxIter = math.min(perSearch, math.ceil(budget - evaluations) - 1)
+      local lower, slopes, _, taken, used = optim.lswolfe(objective, x, step, direction, loss, gradient, slope, options)
+      evaluations = evaluations + used
+      if lower ~= lower or lower >= loss then
+         x:copy(origin)
+         break
+      end
+      direction:mul((slopes:dot(slopes) - slopes:dot(gradient)) / gradient:dot(gradient)):add(-1, slopes)
+      if direction:dot(slopes) >= 0 then direction:mul(slopes, -1) end
+      local before = slope
+      loss, gradient, slope = lower, slopes, direction:dot(slopes)
+      step = taken * math.min(100, before / slope)
+      table.insert(losses, loss)
+   end
+   return x, losses, evaluations
+end

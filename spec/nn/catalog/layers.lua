@@ -24,6 +24,10 @@ local layers = {
    {'nn.Bottle(nn.View(2, 2), 2, 3)', '2x3x4'},
    {'nn.WeightNorm(nn.Linear(3, 2))', '3', '2x3'},
    {'nn.WeightNorm(nn.SpatialFullConvolution(2, 3, 2, 2), 2)', '2x3x3'},
+   {'nn.Convert()', '3', '2x3'},
+   {'nn.Convert("hwcb", "cbhw")', '2x3x4', '2x3x4x2'},
+   {'nn.Convert("chw", "f")', '2x3x4', '2x2x3x4'},
+   {'nn.Convert("tb", "b")', '3x2'},
    {'nn.Maxout(3, 2, 4)', '3', '2x3'},
    {'nn.LayerNormalization(4, 0.5)', '4', '2x4'},
    {'nn.CReLU(2)', '2x3', '4x2x3'},
@@ -166,6 +170,9 @@ for _, call in ipairs{
    'AveragePooling(3, 3, 2, 2, 1, 1):ceil():setCountExcludePad()', 'AdaptiveMaxPooling(4, 3)',
    'AdaptiveAveragePooling(4, 3)', 'LPPooling(2, 2, 2, 2)', 'UpSamplingNearest(2)', 'UpSamplingBilinear(2)',
    'UpSamplingBilinear{owidth = 4, oheight = 9}', 'ReflectionPadding(2, -1, 1, 3)', 'ReplicationPadding(2, -1, 1, 3)',
+   'SubtractiveNormalization(2, torch.rand(3, 5))', 'SubtractiveNormalization(2, torch.rand(3))',
+   'DivisiveNormalization(2, torch.rand(5, 3))', 'DivisiveNormalization(2, torch.rand(3))',
+   'ContrastiveNormalization(2)',
    'CrossMapLRN(3, 0.5, 0.6, 2)', 'CrossMapLRN(5, 0.5)',
 } do
    table.insert(layers, {'nn.Spatial' .. call, '2x7x6', '2x2x7x6'})

@@ -20,7 +20,7 @@ const noC = "wick cannot load C libraries"
 // Modules that Torch7's scripts often ask for, and that no Lua file can supply.
 var (
 	needGPU = []string{"cutorch", "cunn", "cudnn", "cunnx", "inn", "nccl", "cltorch", "clnn", "libcutorch", "libcunn", "libcltorch"}
-	needC   = []string{"image", "hdf5", "loadcaffe", "lmdb", "nnx", "qt", "qtsvg", "qtwidget", "socket", "torchx", "lpeg", "posix"}
+	needC   = []string{"image", "hdf5", "loadcaffe", "lmdb", "nnx", "qt", "qtsvg", "qtwidget", "socket", "lua-utf8", "lpeg", "posix"}
 )
 
 // unavailable says why a well-known module is missing, or returns "".
