@@ -8,8 +8,13 @@ import (
 	"github.com/wicklua/wick/core/work"
 )
 
-// dotPiece elements are summed between polls.
-const dotPiece = 1 << 20
+const (
+	// dotPiece elements are summed between polls.
+	dotPiece = 1 << 20
+
+	// shortestLine is the fewest elements that pay for a call of the kernel.
+	shortestLine = 16
+)
 
 // Dot returns the sum of the products of x's and y's elements, paired in
 // row-major order. They need the same number of elements, not the same shape.
@@ -40,20 +45,46 @@ func Dot(env *work.Env, x, y *tensor.Tensor) (tensor.Scalar, error) {
 }
 
 func dot[T kernel.Real](env *work.Env, x, y *tensor.Tensor) (tensor.Scalar, error) {
+	if x.Type().IsFloat() {
+		total, err := dotIn[T, float64](env, x, y)
+		return tensor.Number(float64(T(total))), err
+	}
+	total, err := dotIn[T, int64](env, x, y)
+	return tensor.Integer(int64(T(total))), err
+}
+
+func dotIn[T kernel.Real, Wide int64 | float64](env *work.Env, x, y *tensor.Tensor) (Wide, error) {
+	if x.Dim() == 2 && x.SameSize(y) && (!x.IsContiguous() || !y.IsContiguous()) {
+		for d := range 2 {
+			if x.Stride(d) == 1 && y.Stride(d) == 1 && x.Size(d) >= shortestLine {
+				return sumLines[T, Wide](env, x, y, d)
+			}
+		}
+	}
 	u, err := flatten[T](env, x)
 	if err != nil {
-		return tensor.Scalar{}, err
+		return 0, err
 	}
 	v, err := flatten[T](env, y)
 	if err != nil {
-		return tensor.Scalar{}, err
+		return 0, err
 	}
-	if x.Type().IsFloat() {
-		total, err := sumProducts[T, float64](env, u, v)
-		return tensor.Number(float64(T(total))), err
+	return sumProducts[T, Wide](env, u, v)
+}
+
+// sumLines spares a copy of two matrices that are both contiguous along dimension d.
+func sumLines[T kernel.Real, Wide int64 | float64](env *work.Env, x, y *tensor.Tensor, d int) (total Wide, err error) {
+	xs, ys, n := tensor.Data[T](x), tensor.Data[T](y), x.Size(d)
+	for i := 0; i < x.Size(1-d) && err == nil; i++ {
+		var sum Wide
+		sum, err = sumProducts[T, Wide](env,
+			kernel.Vector[T]{Data: xs[i*x.Stride(1-d):], Len: n, Stride: 1},
+			kernel.Vector[T]{Data: ys[i*y.Stride(1-d):], Len: n, Stride: 1})
+		if total += sum; err == nil && (i+1)*n%dotPiece < n {
+			err = env.Err()
+		}
 	}
-	total, err := sumProducts[T, int64](env, u, v)
-	return tensor.Integer(int64(T(total))), err
+	return total, err
 }
 
 // flatten returns the elements of t as a vector, copying them only if they are

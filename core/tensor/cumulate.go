@@ -50,6 +50,12 @@ func accumulateIn[W int64 | float64, T kernel.Real](env *work.Env, to, from []T,
 	if multiply {
 		identity = 1
 	}
+	if cols < shortRun && rows <= chunkLen {
+		return inParallel(env, len(from)/(rows*cols), rows*cols, func(lo, hi int) error {
+			advanceSmall(identity, to[lo*rows*cols:hi*rows*cols], from[lo*rows*cols:], rows, cols, multiply)
+			return nil
+		})
+	}
 	width := min(cols, chunkLen/4)
 	across, height := ceilDiv(cols, width), grain/width
 	return inParallel(env, len(from)/(rows*cols)*across, rows*width, func(lo, hi int) error {
@@ -63,8 +69,10 @@ func accumulateIn[W int64 | float64, T kernel.Real](env *work.Env, to, from []T,
 			}
 			for row := 0; row < rows; row += height {
 				at, n := (block/across*rows+row)*cols+col, min(height, rows-row)
-				if cols == 1 {
-					totals[0] = advanceRun(totals[0], to[at:][:n], from[at:], multiply)
+				if cols < shortRun {
+					for k := range totals {
+						totals[k] = advanceRun(totals[k], to[at+k:at+n*cols], from[at+k:], cols, multiply)
+					}
 				} else {
 					advanceRows(totals, to[at:], from[at:], n, cols, multiply)
 				}
@@ -77,13 +85,27 @@ func accumulateIn[W int64 | float64, T kernel.Real](env *work.Env, to, from []T,
 	})
 }
 
-func advanceRun[W int64 | float64, T kernel.Real](total W, out, in []T, multiply bool) W {
-	for i, v := range in[:len(out)] {
-		if multiply {
-			total *= W(v)
-		} else {
-			total += W(v)
+// advanceSmall does the whole of each matrix in a stack of small ones.
+func advanceSmall[W int64 | float64, T kernel.Real](identity W, out, in []T, rows, cols int, multiply bool) {
+	for size := rows * cols; len(out) > 0; out, in = out[size:], in[size:] {
+		for col := range cols {
+			advanceRun(identity, out[col:size], in[col:], cols, multiply)
 		}
+	}
+}
+
+// advanceRun goes down one column, whose total stays in a register.
+func advanceRun[W int64 | float64, T kernel.Real](total W, out, in []T, stride int, multiply bool) W {
+	in = in[:len(out)]
+	if multiply {
+		for i := uint(0); i < uint(len(out)); i += uint(stride) {
+			total *= W(in[i])
+			out[i] = T(total)
+		}
+		return total
+	}
+	for i := uint(0); i < uint(len(out)); i += uint(stride) {
+		total += W(in[i])
 		out[i] = T(total)
 	}
 	return total
@@ -91,14 +113,17 @@ func advanceRun[W int64 | float64, T kernel.Real](total W, out, in []T, multiply
 
 func advanceRows[W int64 | float64, T kernel.Real](totals []W, out, in []T, rows, stride int, multiply bool) {
 	for row := range rows {
-		results := out[row*stride:][:len(totals)]
-		for k, v := range in[row*stride:][:len(totals)] {
-			if multiply {
-				totals[k] *= W(v)
-			} else {
-				totals[k] += W(v)
+		results, values := out[row*stride:][:len(totals)], in[row*stride:][:len(totals)]
+		if multiply {
+			for k, v := range values {
+				total := totals[k] * W(v)
+				totals[k], results[k] = total, T(total)
 			}
-			results[k] = T(totals[k])
+			continue
+		}
+		for k, v := range values {
+			total := totals[k] + W(v)
+			totals[k], results[k] = total, T(total)
 		}
 	}
 }

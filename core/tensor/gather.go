@@ -68,14 +68,24 @@ func (typed[T]) transferElements(env *work.Env, how transfer, indexed, plain *Te
 		return err
 	}
 	defer runtime.KeepAlive([]*Tensor{indexed, plain, index})
+	transferFrom := func(indexed, plain strided[T], list strided[int64], n int) error {
+		if done := transferLane(how, indexed, a.stride, a.length, plain, list, n); done < n {
+			return indexError(int(list.data[done*list.step]-1), d, a.length)
+		}
+		return nil
+	}
+	if places.length < shortRun && a.starts.dim == 1 && b.starts.dim == 1 && places.starts.dim == 1 {
+		// Short lanes, such as the labels of a batch, are taken across.
+		return how.schedule()(env, places.starts.count(), places.length, func(lo, hi int) (err error) {
+			for k := 0; k < places.length && err == nil; k++ {
+				err = transferFrom(a.across(lo, 0), b.across(lo, k), places.across(lo, k), hi-lo)
+			}
+			return err
+		})
+	}
 	return how.schedule()(env, places.count(), 1, func(lo, hi int) error {
 		return inRows(lo, hi, places.length, func(lane, from, to int) error {
-			list := places.lane(lane)[from*places.stride:]
-			done := transferLane(how, a.lane(lane), a.stride, a.length, b.lane(lane)[from*b.stride:], b.stride, list, places.stride, to-from)
-			if done < to-from {
-				return indexError(int(list[done*places.stride]-1), d, a.length)
-			}
-			return nil
+			return transferFrom(strided[T]{a.lane(lane), 0}, b.along(lane, from), places.along(lane, from), to-from)
 		})
 	})
 }

@@ -161,11 +161,26 @@ func (typed[T]) transferSlices(env *work.Env, how transfer, indexed, plain *Tens
 	n, aStep, bStep := aRun.count(), aRun.strides()[0], bRun.strides()[0]
 	aStride, bStride := a.strides()[d], b.strides()[d]
 
+	if len(index)*n < 2*shortRun && aOuter.dim == 1 && bOuter.dim == 1 && aOuter.count() >= shortRun {
+		// A few columns of a tall matrix go one by one, in bands that stay in the cache.
+		aDown, bDown := aOuter.strides()[0], bOuter.strides()[0]
+		return how.schedule()(env, aOuter.count(), len(index)*n, func(lo, hi int) error {
+			for ; lo < hi; lo += tileSide {
+				for k, i := range index {
+					for j := range n {
+						chosen, other := a.data[lo*aDown+int(i-1)*aStride+j*aStep:], b.data[lo*bDown+k*bStride+j*bStep:]
+						transferRun(how, chosen, aDown, other, bDown, min(tileSide, hi-lo))
+					}
+				}
+			}
+			return nil
+		})
+	}
 	return how.schedule()(env, aOuter.count()*len(index), n, func(lo, hi int) error {
 		return inRows(lo, hi, len(index), func(outer, from, to int) error {
 			as, bs := a.data[aOuter.position(outer):], b.data[bOuter.position(outer)+from*bStride:]
 			if n == 1 {
-				transferLane(how, as, aStride, a.sizes()[d], bs, bStride, index[from:], 1, to-from)
+				transferLane(how, strided[T]{as, 0}, aStride, a.sizes()[d], strided[T]{bs, bStride}, strided[int64]{index[from:], 1}, to-from)
 				return nil
 			}
 			if how == readChosen && aStep == 1 && bStep == 1 {
@@ -173,20 +188,19 @@ func (typed[T]) transferSlices(env *work.Env, how transfer, indexed, plain *Tens
 				return nil
 			}
 			for k, i := range index[from:to] {
-				chosen, other := as[int(i-1)*aStride:], bs[k*bStride:]
-				if how == readChosen {
-					transferRun(false, other, bStep, chosen, aStep, n)
-				} else {
-					transferRun(how == addToChosen, chosen, aStep, other, bStep, n)
-				}
+				transferRun(how, as[int(i-1)*aStride:], aStep, bs[k*bStride:], bStep, n)
 			}
 			return nil
 		})
 	})
 }
 
-// transferRun copies or adds n evenly spaced elements of src to those of dst.
-func transferRun[T kernel.Real](add bool, dst []T, dstStep int, src []T, srcStep, n int) {
+// transferRun pairs n evenly spaced elements of chosen with those of other.
+func transferRun[T kernel.Real](how transfer, chosen []T, chosenStep int, other []T, otherStep, n int) {
+	dst, dstStep, src, srcStep, add := chosen, chosenStep, other, otherStep, how == addToChosen
+	if how == readChosen {
+		dst, dstStep, src, srcStep = src, srcStep, dst, dstStep
+	}
 	switch dense := dstStep == 1 && srcStep == 1; {
 	case dense && !add:
 		copy(dst[:n], src[:n])
@@ -203,21 +217,26 @@ func transferRun[T kernel.Real](add bool, dst []T, dstStep int, src []T, srcStep
 	}
 }
 
-// transferLane pairs n elements of plain with those that index chooses among
-// the size elements of indexed. It stops at an index that is out of range, and
-// returns how many it has done.
-func transferLane[T kernel.Real](how transfer, indexed []T, indexedStride, size int,
-	plain []T, plainStride int, index []int64, indexStride, n int,
-) int {
-	if how == readChosen && indexedStride == 1 && plainStride == 1 && indexStride == 1 {
-		return lookUp(plain[:n], indexed[:size], index)
+// strided is evenly spaced elements, from the first of data.
+type strided[T kernel.Real] struct {
+	data []T
+	step int
+}
+
+// transferLane pairs element k of plain, for each k below n, with the one that
+// index[k] chooses in a lane of indexed. The lanes have size elements, stride
+// apart, and start at indexed[k], so a step of 0 there keeps to one lane. It stops
+// at an index that is out of range, and returns how many it has done.
+func transferLane[T kernel.Real](how transfer, indexed strided[T], stride, size int, plain strided[T], index strided[int64], n int) int {
+	if how == readChosen && indexed.step == 0 && stride == 1 && plain.step == 1 && index.step == 1 {
+		return lookUp(plain.data[:n], indexed.data[:size], index.data)
 	}
 	for k := range n {
-		i := index[k*indexStride] - 1
+		i := index.data[k*index.step] - 1
 		if uint64(i) >= uint64(size) {
 			return k
 		}
-		switch chosen, other := &indexed[int(i)*indexedStride], &plain[k*plainStride]; how {
+		switch chosen, other := &indexed.data[k*indexed.step+int(i)*stride], &plain.data[k*plain.step]; how {
 		case readChosen:
 			*other = *chosen
 		case writeChosen:

@@ -28,6 +28,9 @@ const (
 
 	// scanLen is how many keys are scanned at a time.
 	scanLen = 128
+
+	// shortestBatch is the length below which batches cost more than the branches that they save.
+	shortestBatch = 8
 )
 
 // sorter orders entries by ascending key.
@@ -46,9 +49,11 @@ func (s *sorter[T]) partition(e []entry[T]) (low, high int, err error) {
 	orderPair(&e[1], &e[0])
 	pivot := e[0].key
 
-	i, j, err := s.exchangeInBatches(e, pivot)
-	if err != nil {
-		return 0, 0, err
+	i, j := 1, last
+	if len(e) > shortestBatch {
+		if i, j, err = s.exchangeInBatches(e, pivot); err != nil {
+			return 0, 0, err
+		}
 	}
 	for {
 		for i++; e[i].key < pivot; i++ {

@@ -94,15 +94,12 @@ func (typed[T]) order(env *work.Env, request ordering, values, indices, x *Tenso
 			if err != nil {
 				return err
 			}
-			keys, places := out.lane(lane), where.lane(lane)
-			err = inOrder(env, len(found), 1, func(lo, hi int) error {
-				for i := lo; i < hi; i++ {
-					keys[i*out.stride], places[i*where.stride] = mirror(found[i].key, request.reversed), int64(found[i].place)+1
+			keys, places := strided[T]{out.lane(lane), out.stride}, strided[int64]{where.lane(lane), where.stride}
+			for from := 0; from < len(found); from += grain {
+				if from > 0 && env.Err() != nil {
+					return env.Err()
 				}
-				return nil
-			})
-			if err != nil {
-				return err
+				unload(keys, places, found[:min(from+grain, len(found))], from, request.reversed)
 			}
 		}
 		return nil
@@ -178,12 +175,22 @@ func (f *finder[T]) load(lane []T, reversed bool) (err error) {
 		}
 	}
 	e, stride := f.entries, f.stride
-	return inOrder(f.env, len(e), 1, func(lo, hi int) error {
-		for i := lo; i < hi; i++ {
-			e[i] = entry[T]{mirror(lane[i*stride], reversed), uint32(i)}
+	for from := 0; from < len(e); from += grain {
+		if from > 0 && f.env.Err() != nil {
+			return f.env.Err()
 		}
-		return nil
-	})
+		for i := range e[from:min(from+grain, len(e))] {
+			e[from+i] = entry[T]{mirror(lane[(from+i)*stride], reversed), uint32(from + i)}
+		}
+	}
+	return nil
+}
+
+// unload writes the entries from the given one on to a lane of each result.
+func unload[T kernel.Real](keys strided[T], places strided[int64], e []entry[T], from int, reversed bool) {
+	for i := from; i < len(e); i++ {
+		keys.data[i*keys.step], places.data[i*places.step] = mirror(e[i].key, reversed), int64(e[i].place)+1
+	}
 }
 
 // endOfLongestRun returns the last entry of the first longest run of one key.

@@ -64,3 +64,11 @@ func (s *laneSet[T]) capture(t *Tensor, d int) error {
 
 // lane returns the memory from the start of lane i on.
 func (s *laneSet[T]) lane(i int) []T { return s.data[s.starts.position(i):] }
+
+// along returns lane i from its element k on.
+func (s *laneSet[T]) along(i, k int) strided[T] { return strided[T]{s.lane(i)[k*s.stride:], s.stride} }
+
+// across returns element k of each lane from i on. The lanes are evenly spaced.
+func (s *laneSet[T]) across(i, k int) strided[T] {
+	return strided[T]{s.lane(i)[k*s.stride:], s.starts.strides()[0]}
+}
