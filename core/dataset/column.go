@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -238,10 +239,9 @@ func (c *Column) extend(env *work.Env, others ...Column) error {
 		c.data, err = grow.Room(env, c.data, size)
 	}
 	for i := 0; i < len(others) && err == nil; i++ {
-		c.data = append(c.data, others[i].data...)
-		if err = c.texts.AddAll(env, others[i].Strings()); err == nil {
-			err = env.Err()
-		}
+		end := len(c.data)
+		c.data = c.data[:end+len(others[i].data)]
+		err = cmp.Or(grow.Copy(env, c.data[end:], others[i].data), c.texts.AddAll(env, others[i].Strings()), env.Err())
 	}
 	c.items, c.origin = c.items+items, nil
 	return err

@@ -52,6 +52,9 @@ func (c *contents) take(env *work.Env, indices []int64) (*Dataset, error) {
 		return nil, err
 	}
 	for k, i := range indices {
+		if err := poll(env, k); err != nil {
+			return nil, err
+		}
 		spans[k] = span{int(i), int(i) + 1}
 	}
 	taken := contents{c.schema, n, make([]Column, len(c.columns)), make([]boundaries, len(c.lists))}
@@ -59,7 +62,9 @@ func (c *contents) take(env *work.Env, indices []int64) (*Dataset, error) {
 		chosen, items := spans[field.Domain*n:][:n], taken.items(field.Domain)
 		if field.Opens > 0 {
 			lists := c.lists[field.Opens-1]
-			lists.descend(spans[field.Opens*n:][:n], chosen)
+			if err := lists.descend(env, spans[field.Opens*n:][:n], chosen); err != nil {
+				return nil, err
+			}
 			taken.columns[i], taken.lists[field.Opens-1], err = lists.gather(env, chosen, items)
 		} else {
 			taken.columns[i], err = c.columns[i].gather(env, chosen, items, field.Domain == 0)
@@ -75,10 +80,14 @@ func (c *contents) take(env *work.Env, indices []int64) (*Dataset, error) {
 }
 
 // descend turns spans of lists into the spans of their items.
-func (b boundaries) descend(items, lists []span) {
+func (b boundaries) descend(env *work.Env, items, lists []span) error {
 	for k, s := range lists {
+		if err := poll(env, k); err != nil {
+			return err
+		}
 		items[k] = span{b.start(s.from), b.start(s.to)}
 	}
+	return nil
 }
 
 // gather returns the lengths and the boundaries of the chosen lists.
@@ -90,6 +99,9 @@ func (b boundaries) gather(env *work.Env, chosen []span, count int) (Column, bou
 	var sum int64
 	for _, s := range chosen {
 		for i := s.from; i < s.to; i++ {
+			if err := poll(env, len(lengths)); err != nil {
+				return Column{}, nil, err
+			}
 			length := b[i+1] - b[i]
 			sum += length
 			lengths, sums = append(lengths, int32(length)), append(sums, sum)
@@ -174,7 +186,10 @@ func warm(src []byte, runs []span, size int) (sum byte) {
 
 func (c *Column) gatherStrings(env *work.Env, src *Column, chosen []span) error {
 	all, size := src.Strings(), 0
-	for _, s := range chosen {
+	for k, s := range chosen {
+		if err := poll(env, k); err != nil {
+			return err
+		}
 		size += len(all.Slice(s.from, s.to).Data())
 	}
 	err := c.texts.Grow(env, c.items, size)

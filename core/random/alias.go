@@ -16,7 +16,7 @@ func AliasSetup(env *work.Env, aliases, keep, weights *tensor.Tensor) error {
 	if err != nil {
 		return err
 	}
-	total, err := totalWeight(shares)
+	total, err := totalWeight(env, shares)
 	if err != nil {
 		return err
 	}

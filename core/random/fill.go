@@ -133,7 +133,8 @@ func perm[E int32 | int64](env *work.Env, g *Generator, dst *tensor.Tensor, n in
 
 // poll asks env whether to stop, once in a while as the count goes up.
 func poll(env *work.Env, count int) error {
-	if count%pollEvery != pollEvery-1 {
+	const turns = pollEvery / 16 // each may be a search that misses the cache at every step
+	if count%turns != turns-1 {
 		return nil
 	}
 	return env.Err()

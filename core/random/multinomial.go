@@ -7,6 +7,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/wicklua/wick/core/internal/grow"
 	"github.com/wicklua/wick/core/tensor"
 	"github.com/wicklua/wick/core/work"
 )
@@ -68,11 +69,14 @@ func copyOf[E tensor.Element](env *work.Env, t *tensor.Tensor) ([]E, error) {
 }
 
 // totalWeight sums the weights, and checks that they make a distribution.
-func totalWeight(weights []float64) (float64, error) {
+func totalWeight(env *work.Env, weights []float64) (float64, error) {
 	total := 0.0
 	for i, weight := range weights {
 		if !(weight >= 0) {
 			return 0, fmt.Errorf("invalid multinomial distribution (probability %d is %v)", i+1, weight)
+		}
+		if err := poll(env, i); err != nil {
+			return 0, err
 		}
 		total += weight
 	}
@@ -87,12 +91,15 @@ func totalWeight(weights []float64) (float64, error) {
 
 // drawReplacing inverts the cumulative distribution, which it builds in weights.
 func (g *Generator) drawReplacing(env *work.Env, out []int64, weights []float64) error {
-	total, err := totalWeight(weights)
+	total, err := totalWeight(env, weights)
 	if err != nil {
 		return err
 	}
 	sum := 0.0
 	for i, weight := range weights {
+		if err := poll(env, i); err != nil {
+			return err
+		}
 		sum += weight
 		weights[i] = sum / total
 	}
@@ -118,12 +125,17 @@ type urn struct {
 }
 
 func (u urn) draw(env *work.Env, out []int64, weights []float64) error {
-	if _, err := totalWeight(weights); err != nil {
+	if _, err := totalWeight(env, weights); err != nil {
 		return err
 	}
 	leaves := len(u.sums) / 2
-	copy(u.sums[leaves:], weights)
+	if err := grow.Copy(env, u.sums[leaves:], weights); err != nil {
+		return err
+	}
 	for node := leaves - 1; node > 0; node-- {
+		if err := poll(env, node); err != nil {
+			return err
+		}
 		u.sums[node] = u.sums[2*node] + u.sums[2*node+1]
 	}
 	weightless := 0

@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/wicklua/wick/core/elem"
+	"github.com/wicklua/wick/core/internal/grow"
 	"github.com/wicklua/wick/core/work"
 )
 
@@ -128,6 +129,8 @@ func extend[T any](env *work.Env, items []T, n int) ([]T, error) {
 	if err != nil {
 		return items, err
 	}
-	copy(grown, items)
+	if err := grow.Copy(env, grown, items); err != nil {
+		return items, err
+	}
 	return grown[:n], nil
 }
