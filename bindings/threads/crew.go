@@ -21,6 +21,7 @@ type crew struct {
 	options vm.Options
 	reserve func(bytes int64) error
 	prepare func(*lua.LState) // runs first in each VM
+	dismiss func()            // tells the family that the workers have gone
 	workers []*worker
 	closed  bool
 
@@ -202,6 +203,7 @@ func (c *crew) abort() {
 func (c *crew) close() {
 	c.abort()
 	c.closed = true
+	c.dismiss()
 	for _, w := range c.workers {
 		if w.vm != nil {
 			_ = w.vm.Close() // Its only error is from the output, which the owner shares.

@@ -16,7 +16,8 @@ type family struct {
 	// the storage that stands for it.
 	parcels sync.Map
 
-	ids atomic.Int64 // how many have been given out
+	ids     atomic.Int64 // how many have been given out
+	workers atomic.Int64 // in all crews that are not closed
 
 	mu   sync.Mutex // also guards every listing
 	byID map[int]public

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"sync"
 
 	lua "github.com/yuin/gopher-lua"
 
@@ -16,6 +17,8 @@ import (
 const (
 	// maxWorkers is the most threads in one pool.
 	maxWorkers = 1024
+	// maxFamily is the most threads in all the pools of a VM and of its threads.
+	maxFamily = 4096
 	// maxGenerations is how deeply threads may start threads.
 	maxGenerations = 8
 	// workerBytes is roughly what an idle worker's VM takes.
@@ -70,11 +73,20 @@ func (h *home) hire(L *lua.LState, n int, reachable func() bool) (*crew, error) 
 	case h.generation == maxGenerations:
 		return nil, fmt.Errorf("threads have started threads more than %d deep", maxGenerations)
 	}
+	if h.family.workers.Load()+int64(n) > maxFamily {
+		h.sweepAt = 0
+	}
 	h.sweep()
 	if err := h.state.Env.Allow(n, workerBytes); err != nil {
 		return nil, err
 	}
+	hired := &h.family.workers
+	if hired.Add(int64(n)) > maxFamily {
+		hired.Add(int64(-n))
+		return nil, fmt.Errorf("all pools together may have %d threads", maxFamily)
+	}
 	c := newCrew(n, vm.OptionsOf(L), h.state.Host.Reserve, h.inheritance(L))
+	c.dismiss = sync.OnceFunc(func() { hired.Add(int64(-n)) })
 	h.crews = append(h.crews, tracked{c, reachable})
 	return c, nil
 }

@@ -163,6 +163,10 @@ check.case('sizes have limits', function()
    check.fails(function() threads.Threads(1e9) end, 'from 1 to 1024 threads')
    local function breed() require('threads').Threads(1, breed) end
    check.raises(breed, 'more than 8 deep')
+   local pools = {}
+   check.fails(function() for i = 1, 5 do pools[i] = threads.Threads(1024) end end, 'together may have 4096')
+   for _, pool in ipairs(pools) do pool:terminate() end
+   threads.Threads(1024):terminate()
 end)
 
 check.case('datasets and cursors are shared', function()
