@@ -8,14 +8,19 @@ import (
 	"github.com/wicklua/wick/core/elem"
 	"github.com/wicklua/wick/core/random"
 	"github.com/wicklua/wick/core/tensor"
+	"github.com/wicklua/wick/vm/host"
 )
 
 // generator returns the optional parameter i, or the VM's own generator.
 func generator(c *sig.Call, i int) *random.Generator {
-	if c.Has(i) {
-		return sig.Object[*random.Generator](c, i)
+	if !c.Has(i) {
+		return rng.Default(c.Host)
 	}
-	return rng.Default(c.Host)
+	g := sig.Object[*random.Generator](c, i)
+	if g == nil {
+		host.Raise(c.L, errors.New("a table cannot stand for a torch.Generator"))
+	}
+	return g
 }
 
 func generatorClass() sig.Class {

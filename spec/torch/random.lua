@@ -92,3 +92,8 @@ check.case('a generator is saved where it stands', function()
       check.equal(torch.randn(copy, 4), torch.randn(own, 4))
    end
 end)
+
+check.case('a table of their class is neither a generator nor a timer', function()
+   check.raises(function() torch.random(torch.setmetatable({}, 'torch.Generator')) end, 'cannot stand for')
+   check.raises(function() torch.setmetatable({}, 'torch.Timer'):stop() end, 'cannot stand for')
+end)
