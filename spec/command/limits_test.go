@@ -50,7 +50,7 @@ func TestRunningOutOfMemoryIsCaught(t *testing.T) {
 		"source":        `assert(loadstring('return {' .. ('{},'):rep(room / 16) .. '}'))`,
 		"endless file":  `io.open('/dev/zero'):read('*l')`,
 		"split":         `(','):rep(room / 8):split(',')`,
-		"growing file":  `local f, x = torch.MemoryFile():binary(), torch.ByteStorage(2^20) while true do f:writeByte(x) end`,
+		"serializing":   `torch.serialize(ballast)`,
 		"holes apart": `
 			for i = 1, #ballast, 2 do ballast[i] = false end
 			torch.ByteTensor(3 * room)`,
@@ -58,7 +58,7 @@ func TestRunningOutOfMemoryIsCaught(t *testing.T) {
 			local size, pool = room * 0.75, require('threads').Threads(8)
 			for _ = 1, 8 do pool:addjob(function() kept = require('torch').ByteTensor(size) end) end
 			pool:synchronize()`,
-		"pools in pools": `local function hire() require('threads').Threads(16, hire) end hire()`,
+		"pools in pools": `local function hire() require('threads').Threads(8, hire) end hire()`,
 	} {
 		t.Run(name, func(t *testing.T) {
 			newShell(t).capped(`

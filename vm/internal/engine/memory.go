@@ -42,19 +42,21 @@ func (r *Runtime) room(bytes int64) bool {
 	return memory.Take(max(r.unchecked.Swap(0), bytes))
 }
 
-// outOfMemory reports whether the interpreter must raise [ErrMemory]. It does
-// not do so again for the same shortage, which would fail the code that caught it.
+// outOfMemory reports whether the interpreter must raise [ErrMemory]: memory
+// is short, and the heap still grows. A shortage alone would also fail the code
+// that has just caught the error.
 func (p *poller) outOfMemory() bool {
 	if memory.RoomForTables(true) {
 		p.tolerated.Store(0)
 		return false
 	}
 	inUse := memory.InUse()
-	if inUse <= p.tolerated.Load() {
+	tolerated := p.tolerated.Load()
+	if inUse <= tolerated {
 		return false
 	}
 	p.tolerated.Store(inUse + grace)
-	return true
+	return tolerated > 0
 }
 
 // watchMemory has the interpreter check its memory when that looks short, since

@@ -95,7 +95,7 @@ type poller struct {
 	crowded atomic.Bool
 	// exhausted is set from when it has made sure until it asks for the error.
 	exhausted atomic.Bool
-	// tolerated is the size of the heap up to which a shortage has been reported.
+	// tolerated is the size of the heap up to which a shortage is borne, or 0 if there is none.
 	tolerated atomic.Int64
 }
 

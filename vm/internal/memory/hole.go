@@ -8,7 +8,7 @@ import (
 
 const (
 	// probe is the step in which holes are measured.
-	probe = 1 << 20
+	probe = 4 << 20
 	// arena is how much address space Go maps at a time.
 	arena = 64 << 20
 
@@ -32,9 +32,15 @@ func (u usage) hasHole(bytes int64) bool {
 		return false
 	}
 	defer runtime.GC()
-	// The first piece is a margin: what others allocate meanwhile goes there.
-	pieces := []*byte{untouched(probe)}
-	var start, end, highest uintptr
+	// What else is allocated from now on must not land among the pieces, and
+	// split the hole. So a gap is left in front, too small for any of them.
+	gap := untouched(probe / 4 * 3)
+	pieces := append(make([]*byte, 0, 1024), untouched(probe))
+	runtime.KeepAlive(gap)
+	runtime.GC()
+
+	start := uintptr(unsafe.Pointer(pieces[0]))
+	end, highest := start+probe, uintptr(0)
 	for int64(end-start) < bytes {
 		size := int64(probe)
 		// A last piece that was smaller could go to a hole that the others passed over.

@@ -67,7 +67,8 @@ func Room(bytes int64) bool {
 	if bytes > Limit() {
 		return false
 	}
-	if bytes <= small && measure().fits(bytes) {
+	asked := measure()
+	if bytes <= small && asked.fits(bytes) {
 		return true
 	}
 	promised.Lock()
@@ -78,7 +79,10 @@ func Room(bytes int64) bool {
 		u, pending = measurePending()
 	}
 	if !u.fits(bytes) {
-		runtime.GC()
+		// Threads that have queued up here need not collect one after another.
+		if u.collections < asked.collections+2 {
+			runtime.GC()
+		}
 		if u = measure(); !u.fits(bytes) && (u.used+bytes > resident() || !u.hasHole(bytes)) {
 			return false
 		}
@@ -120,7 +124,7 @@ type usage struct {
 	objects  int64
 	pointers int64 // the part of the heap that the collector scans
 
-	allocated int64 // since the process began
+	allocated, collections int64 // since the process began
 }
 
 func measure() usage {
@@ -131,11 +135,15 @@ func measure() usage {
 		{Name: "/memory/classes/heap/objects:bytes"},
 		{Name: "/gc/scan/heap:bytes"},
 		{Name: "/gc/heap/allocs:bytes"},
+		{Name: "/gc/cycles/total:gc-cycles"},
 	}
 	metrics.Read(samples)
 	sample := func(i int) int64 { return int64(samples[i].Value.Uint64()) }
 	idle := sample(1) + sample(2)
-	return usage{used: sample(0) - idle, idle: idle, objects: sample(3), pointers: sample(4), allocated: sample(5)}
+	return usage{
+		used: sample(0) - idle, idle: idle, objects: sample(3), pointers: sample(4),
+		allocated: sample(5), collections: sample(6),
+	}
 }
 
 // fits reports whether an allocation is safe however the idle space is split up.
