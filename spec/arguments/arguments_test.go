@@ -104,7 +104,7 @@ func exercise(t *testing.T, m *vm.VM, module string) {
 		}
 		if watchdog.Stop(); !accepted {
 			refused++
-			t.Logf("%s never succeeded: %.100v", title, last)
+			t.Logf("%s never succeeded: %.100q", title, last)
 		}
 	}
 	if refused == len(targets) {

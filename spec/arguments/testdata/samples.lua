@@ -1,7 +1,7 @@
 -- Arguments to choose from, listed by kind or by 'parameter: kind'. A function
 -- stands for what it makes, and is given some(kind) to invent the parts with.
 local torch, tds, dataset = require 'torch', require 'tds', require 'dataset'
-local ffi, nn, threads = require 'ffi', require 'nn', require 'threads'
+local ffi, nn, param, threads = require 'ffi', require 'nn', require 'param', require 'threads'
 local pairs, pcall, setmetatable, unpack = pairs, pcall, setmetatable, unpack
 
 local samples = {extras = {}}
@@ -134,8 +134,43 @@ end
 samples.extras.dataset = {
    ['batches(ds: dataset.Dataset, size: number, options: table)'] = function(ds, ...) drain(ds:batches(...)) end,
    ['scan(path: string, size: number, options: table)'] = function(...) drain(dataset.scan(...)) end,
+   ['collect(x: Tensor, y: Tensor, limit: number)'] = function(x, y, limit)
+      local vector = dataset.TensorVector()
+      for _, item in ipairs{x, y, x} do dataset.collect({vector}, {item}, limit) end
+      vector:concat()
+   end,
    ['blob(x: Tensor|tds.Utf8Buffer)'] = function(x) dataset.fromBlob(dataset.toBlob(x)) end,
 }
+
+-- ncnn models, whose layers and blobs are called what other strings are.
+
+local graph = [[
+7767517
+4 5
+Input       a    0 1 a 0=4 1=4 2=1
+Split       Name 1 2 a b 2
+Convolution name 1 1 b name 0=1 1=1 6=1
+Concat      b    2 1 name 2 Name
+]]
+
+samples['graph: string'] = {graph, 'x.t7', 'm.param', 'm.param.bin'}
+samples['text: string'] = {'0=1 1=2.5 -23303=2,1,2', '', 'a'}
+samples['param.Dict'] = {function() return param.parse('0=1 1=2.5 -23303=2,1,2') end}
+samples['param.Net'] = {
+   function() return param.Net() end,
+   function() return param.loadString(graph) end,
+   function() return param.loadString(graph, ('\0'):rep(8)) end,
+   function() return param.loadString((graph:gsub('1 1 b name', '1 1 Name name'))) end, -- a cycle
+}
+samples['param.Layer'] = {
+   function(some) return pick(some, param.loadString(graph, ('\0'):rep(8)).layers) end,
+   function(some)
+      return param.Layer{type = pick(some, {'ReLU', 'Split', 'Input', 'Scale'}), params = {[0] = some('number')}}
+   end,
+}
+for _, name in ipairs{'blob', 'place', 'reader', 'layers', 'old', 'outputs'} do samples[name .. ': string'] = samples['name: string'] end
+param.loadString(graph):save('m.param')
+param.loadString(graph):save('m.param.bin')
 
 -- The rest
 
@@ -155,14 +190,18 @@ for _, source in ipairs{'a + b', 'a - b', 'a * b', 'a / b', 'a % b', '-a', '#a',
    operators[source:gsub('[()]', ' ') .. '(a: Tensor|Storage|pointer|any, b: Tensor|number|any)'] = operator
 end
 samples.extras.torch = operators
-samples.extras.ffi = {['store(p: pointer, i: number, v)'] = function(p, i, v) p[i] = v end}
+samples.extras.ffi = {
+   ['store(p: pointer, i: number, v)'] = function(p, i, v) p[i] = v end,
+   ['copy(p: pointer, i: number, q: pointer, n: number)'] = function(p, i, q, n) ffi.copy(p + i, q, n) end,
+   ['fill(p: pointer, i: number, n: number)'] = function(p, i, n) ffi.fill(p - i, n) ffi.string(p + i, n) end,
+}
 
 samples.extras.io = {}
 for _, method in ipairs{'read', 'write', 'seek', 'lines', 'setvbuf', 'close'} do
    samples.extras.io[method .. '(...)'] = function(...)
       local file = io.open('x.t7', 'r+')
       file[method](file, ...)
-      file:close()
+      pcall(file.close, file)
    end
 end
 
