@@ -12,7 +12,7 @@ import (
 // that wick does not print. docs/lua.md gives the reasons.
 var knownDifferences = map[string]int{
 	"lua/arithmetic": 1, "lua/dump_debug": 1, "lua/limits": 2, "lua/metamethods": 4,
-	"lua/number_format": 1, "lua/string_basic": 1, "lua/syntax": 1, "lua/tables": 3,
+	"lua/number_format": 1, "lua/string_basic": 1, "lua/syntax": 1,
 }
 
 func TestConformance(t *testing.T) {

@@ -18,8 +18,9 @@ var scripts = map[string]struct {
 		`^3233 sentences, 4219 different words, 1000x64 vectors\nred +blue 0.91, green 0.90, .*\nReflected +refracted 0.73, `,
 	},
 	"edit_model.lua":    {[]string{"tiny.param", "out.param"}, `2 layers became 2, with 0 problems`},
+	"reviews.lua":       {nil, `^600 reviews, 4664 tokens\n(.*\n)*epoch 3: 200 of 200 right\n$`},
 	"spirals.lua":       {nil, `accuracy: (9[89]|100)\.\d%`},
-	"bench/batches.lua": {[]string{"2000"}, `random +[\d.]+`},
+	"bench/batches.lua": {[]string{"2000"}, `(?m)^random +M records/s: median +[\d.]+`},
 	"bench/resnet.lua":  {[]string{"-side", "32", "-runs", "1"}, `checksum`},
 }
 

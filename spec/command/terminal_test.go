@@ -87,8 +87,8 @@ func (t *terminal) answer(keys string, prompts int) string {
 	want := strings.Count(t.raw, ready) + prompts
 	t.press(keys)
 	t.await("the next prompt", func() bool { return strings.Count(t.raw, ready) >= want })
-	t.seen = len(t.screen())
 	reply := t.raw[:strings.LastIndex(t.raw, ready)]
+	t.seen = len(escapes.ReplaceAllString(reply, "")) // The prompt itself may or may not have come yet.
 	reply = reply[strings.LastIndex(reply, "\x1b[?2004l"):]
 	// The time of a statement is not part of its answer, and the machine decides whether it shows.
 	reply = regexp.MustCompile(`\[\d+\.\d\d s\]`).ReplaceAllString(escapes.ReplaceAllString(reply, ""), "")

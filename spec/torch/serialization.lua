@@ -176,7 +176,7 @@ check.case('saves within saves share the limit on nesting', function()
    local chain = {zoo.Again()}
    for _ = 1, 8000 do chain = {chain} end
    function Again.write() torch.serialize(chain) end
-   check.fails(function() torch.serialize(chain) end, 'nested more than')
+   check.raises(function() torch.serialize(chain) end, 'nested more than')
 end)
 
 check.case('a safe load refuses functions and runs no method', function()

@@ -196,6 +196,12 @@ samples.extras.ffi = {
    ['fill(p: pointer, i: number, n: number)'] = function(p, i, n) ffi.fill(p - i, n) ffi.string(p + i, n) end,
 }
 
+samples.extras.trepl = {
+   ['require(name: string)'] = function(name) require(name) end,
+   ['import(name: string, replace)'] = function(...) _G.import(...) end,
+   ['colorize(text)'] = function(text) require('trepl.colorize').red(text) end,
+}
+
 samples.extras.io = {}
 for _, method in ipairs{'read', 'write', 'seek', 'lines', 'setvbuf', 'close'} do
    samples.extras.io[method .. '(...)'] = function(...)
