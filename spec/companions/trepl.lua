@@ -76,5 +76,6 @@ check.case('dok.unpack takes arguments in order, by name, or not at all', functi
          {arg = 'width', type = 'number', default = 2}, {arg = 'height', type = 'number', defaulta = 'width'}))
    end
    check.equal({{area()}, {area(3, 4)}, {area{height = 5}}, {area(nil, 6, nil)}}, {{2, 2}, {3, 4}, {2, 5}, {2, 6}})
-   check.raises(function() require('dok').unpack({}, 'f', nil, {arg = 'path', req = true}) end, 'missing argument: path')
+   check.raises(function() require('dok').unpack({}, 'f', nil, {arg = 'path', req = true}) end,
+      'missing argument: path')
 end)

@@ -7,7 +7,8 @@ check.case('a seed set before nn is loaded gives the stream that it does in Torc
 end)
 
 check.case('contrast is normalized as in Torch7, at any size of image', function()
-   local layer, image = nn.SpatialContrastiveNormalization(1, torch.Tensor{1, 2, 1}), torch.Tensor{{{1, 2, 4}, {3, 0, 5}}}
+   local layer = nn.SpatialContrastiveNormalization(1, torch.Tensor{1, 2, 1})
+   local image = torch.Tensor{{{1, 2, 4}, {3, 0, 5}}}
    layer:forward(torch.rand(2, 1, 4, 4))
    check.near(layer:forward(image), {{{-0.4257997, -0.1309931, 0.4379834}, {0.7030300, -1.2092580, 0.8240597}}})
    check.fails(function() nn.SpatialSubtractiveNormalization(1, torch.ones(3, 4)) end, 'odd sizes, not 3x4')

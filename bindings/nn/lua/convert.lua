@@ -41,7 +41,9 @@ local function arranged(self, tensor)
       tensor = tensor:transpose(1, self.inputBatchDim)
       sizes = {tensor:size(1), to ~= 'b' and tensor:nElement() / tensor:size(1) or nil}
       if to == 'b' then
-         if from:find('f') and tensor:size(2) > 1 then kit.fail(self, 'cannot convert %d features to b', tensor:size(2)) end
+         if from:find('f') and tensor:size(2) > 1 then
+            kit.fail(self, 'cannot convert %d features to b', tensor:size(2))
+         end
          tensor = tensor:select(2, 1)
       end
    end

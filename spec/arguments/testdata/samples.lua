@@ -19,7 +19,8 @@ for i = 1, 420 do samples.choice[i] = i end
 
 samples.boolean = {true, false}
 samples.string = {
-   '', '2', 'a', 'name', 'a.b', 'b:values', '%', '%d%s', '(a*)(.-)', '*l', '*a', 'r', 'w', 'rw', 'ascii', '\0\255', '[1,{"a":2}]',
+   '', '2', 'a', 'name', 'a.b', 'b:values', '%', '%d%s', '(a*)(.-)', '*l', '*a', 'r', 'w', 'rw',
+   'ascii', '\0\255', '[1,{"a":2}]',
    'return 1', 'int[?]', 'double*', 'torch.FloatTensor', 'torch.DoubleTensor', 'threads.sharedserialize',
 }
 samples['function'] = {
@@ -107,14 +108,18 @@ samples['dataset.Dataset'] = {
 samples['dataset.Cursor'] = {function(some) return some('dataset.Dataset'):cursor(some('options')) end,
    function(some) return some('dataset.Dataset'):cursor() end}
 samples['dataset.Walker'] = {function(some) return some('dataset.Dataset'):walker() end}
-samples['records: table'] = {records, function(some) return {{a = some('any')}, {a = some('any'), b = some('table')}} end}
+samples['records: table'] = {
+   records,
+   function(some) return {{a = some('any')}, {a = some('any'), b = some('table')}} end,
+}
 samples['fields: table'] = {columns, function(some) return {{some('string'), some('Tensor')}} end}
 samples['name: string'] = {'a', 'b', 'b:values', 'b:lengths', 'name', 'Name', 'a.Name'}
 
 local options = {
    batchSize = 'number', enforce = 'boolean', exact = 'boolean', fields = 'table', fill = 'any', format = 'string',
-   header = 'boolean', indices = 'LongTensor', left = 'boolean', like = 'dataset.Dataset', limit = 'number', loop = 'boolean',
-   mask = 'boolean', shape = 'table', shard = 'table', shuffle = 'boolean', skip = 'number', sortBy = 'string', type = 'string',
+   header = 'boolean', indices = 'LongTensor', left = 'boolean', like = 'dataset.Dataset', limit = 'number',
+   loop = 'boolean', mask = 'boolean', shape = 'table', shard = 'table', shuffle = 'boolean', skip = 'number',
+   sortBy = 'string', type = 'string',
    value = 'number', width = 'number', window = 'number',
 }
 local optionNames = {}
@@ -168,7 +173,9 @@ samples['param.Layer'] = {
       return param.Layer{type = pick(some, {'ReLU', 'Split', 'Input', 'Scale'}), params = {[0] = some('number')}}
    end,
 }
-for _, name in ipairs{'blob', 'place', 'reader', 'layers', 'old', 'outputs'} do samples[name .. ': string'] = samples['name: string'] end
+for _, name in ipairs{'blob', 'place', 'reader', 'layers', 'old', 'outputs'} do
+   samples[name .. ': string'] = samples['name: string']
+end
 param.loadString(graph):save('m.param')
 param.loadString(graph):save('m.param.bin')
 
