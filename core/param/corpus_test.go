@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"math"
+	"strconv"
 	"strings"
 	"testing"
 )
@@ -96,13 +97,33 @@ func BenchmarkParseDict(b *testing.B) {
 			}
 		}
 	}
-	b.SetBytes(int64(size))
-	b.ReportAllocs()
-	for b.Loop() {
-		for _, dict := range dicts {
-			must(ParseDict(nil, dict, ""))
+	run := func(name string, parse func(string)) {
+		b.Run("impl="+name, func(b *testing.B) {
+			b.SetBytes(int64(size))
+			b.ReportAllocs()
+			for b.Loop() {
+				for _, dict := range dicts {
+					parse(dict)
+				}
+			}
+		})
+	}
+	run("param", func(dict string) { must(ParseDict(nil, dict, "")) })
+	run("strconv", func(dict string) { splitDict(dict) })
+}
+
+// splitDict is the reader that one would write first, with no types, order or checks.
+func splitDict(dict string) map[int][]float64 {
+	entries := map[int][]float64{}
+	for entry := range strings.FieldsSeq(dict) {
+		key, values, _ := strings.Cut(entry, "=")
+		id, _ := strconv.Atoi(key)
+		for value := range strings.SplitSeq(values, ",") {
+			number, _ := strconv.ParseFloat(value, 32)
+			entries[id] = append(entries[id], number)
 		}
 	}
+	return entries
 }
 
 func BenchmarkParseGraph(b *testing.B) {
