@@ -101,3 +101,9 @@ check.case('apply gives the same results on short and long tensors', function()
       check.raises(function() x:apply(function(v) return v > 0 end) end, 'should return a number or nil')
    end
 end)
+
+check.case('map sees what it has just written to an overlapping operand', function()
+   local x = torch.ones(1000)
+   x:narrow(1, 2, 999):map(x:narrow(1, 1, 999), function(v, before) return v + before end)
+   check.equal(x, torch.range(1, 1000))
+end)

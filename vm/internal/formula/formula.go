@@ -28,6 +28,7 @@ type Formula struct {
 	steps     []step
 	slots     []float64 // the arguments, then constants, variables and results
 	variables map[place]variable
+	columns   []column // the slots for a block of elements, once there has been one
 }
 
 type operation uint8
@@ -94,6 +95,10 @@ type Element interface {
 // on. A number that it returns replaces the element of the first array, through
 // truncate if they are integers.
 func Apply[T Element](f *Formula, arrays [][]T, truncate func(float64) T) {
+	if len(arrays[0]) >= shortestBlock && independent(f, arrays) {
+		applyInBlocks(f, arrays, truncate)
+		return
+	}
 	slots, steps, first, others := f.slots, f.steps, arrays[0], arrays[1:]
 elements:
 	for i, element := range first {
@@ -126,17 +131,21 @@ elements:
 			case ifAtMost:
 				next = s.after(next, x <= y)
 			case returnNumber:
-				if integer := T(1)/2 == 0; integer {
-					first[i] = truncate(x)
-				} else {
-					first[i] = T(x)
-				}
+				first[i] = narrow(x, truncate)
 				continue elements
 			case returnNil:
 				continue elements
 			}
 		}
 	}
+}
+
+// narrow turns a result into an element.
+func narrow[T Element](x float64, truncate func(float64) T) T {
+	if integer := T(1)/2 == 0; integer {
+		return truncate(x)
+	}
+	return T(x)
 }
 
 // after returns the step that a test at the given place continues after.

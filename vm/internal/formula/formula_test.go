@@ -40,25 +40,21 @@ func outcome(t *testing.T, m *vm.VM, body string, direct bool) (results []string
 				return nil
 			}
 		}
-		for i := range len(samples) * len(samples) {
-			x, y := samples[i/len(samples)], samples[i%len(samples)]
-			result := []float64{x}
-			if direct {
-				host.ApplyFormula(f, [][]float64{result, {y}}, nil)
-			} else {
-				L.Push(fn)
-				L.Push(lua.LNumber(x))
-				L.Push(lua.LNumber(y))
-				L.Call(2, 1)
-				if number, ok := L.Get(-1).(lua.LNumber); ok {
-					result[0] = float64(number)
-				}
-				L.Pop(1)
-			}
-			results = append(results, fmt.Sprint(result[0]+0)) // the VM loses the sign of a zero
+		var xs, ys []float64
+		for i := range 4 * len(samples) * len(samples) {
+			xs, ys = append(xs, samples[i/len(samples)%len(samples)]), append(ys, samples[i%len(samples)])
 		}
 		if direct {
+			// The first run is longer than a block, and the others are too short for one.
+			for _, run := range [][2]int{{0, 270}, {270, 300}, {300, len(xs)}} {
+				host.ApplyFormula(f, [][]float64{xs[run[0]:run[1]], ys[run[0]:run[1]]}, nil)
+			}
 			f.Finish()
+		} else {
+			mapInVM(L, fn, xs, ys)
+		}
+		for _, x := range xs {
+			results = append(results, fmt.Sprint(x+0)) // the VM loses the sign of a zero
 		}
 		state, err := m.Call(t.Context(), L.GetGlobal("state"))
 		results = append(results, fmt.Sprint(state))
@@ -68,6 +64,19 @@ func outcome(t *testing.T, m *vm.VM, body string, direct bool) (results []string
 		t.Fatalf("%s: %v", body, err)
 	}
 	return results
+}
+
+func mapInVM(L *lua.LState, fn *lua.LFunction, xs, ys []float64) {
+	for i := range xs {
+		L.Push(fn)
+		L.Push(lua.LNumber(xs[i]))
+		L.Push(lua.LNumber(ys[i]))
+		L.Call(2, 1)
+		if number, ok := L.Get(-1).(lua.LNumber); ok {
+			xs[i] = float64(number)
+		}
+		L.Pop(1)
+	}
 }
 
 func start(t *testing.T) *vm.VM {
@@ -157,11 +166,13 @@ func TestRandomFunctionsMatchTheVM(t *testing.T) {
 	const tries = 150
 	m, w, qualified := start(t), writer{rand.New(rand.NewPCG(1, 2))}, 0
 	for range tries {
-		if agrees(t, m, "local z = 1; "+w.part('s', 3)+"; return "+w.part('n', 3)) {
-			qualified++
+		for _, first := range []string{w.part('s', 3), "if " + w.part('c', 2) + " then return end"} {
+			if agrees(t, m, "local z = 1; "+first+"; return "+w.part('n', 3)) {
+				qualified++
+			}
 		}
 	}
-	if qualified < tries*3/4 {
-		t.Errorf("only %d of %d qualified", qualified, tries)
+	if qualified < 2*tries*3/4 {
+		t.Errorf("only %d of %d qualified", qualified, 2*tries)
 	}
 }
