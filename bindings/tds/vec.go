@@ -122,6 +122,11 @@ func sortElements(c *sig.Call, v *tds.Vec) error {
 		return v.Sort(c.Env)
 	}
 	L, less, converter := c.L, c.Function(1), stored.Of(c.State)
+	if ofNumbers := c.Host.Comparator(less); ofNumbers != nil {
+		if err := tds.SortBy(c.Env, v, numberKey, ofNumbers); !errors.Is(err, errNotNumber) {
+			return err
+		}
+	}
 	convert := func(value elem.Value) (lua.LValue, error) { return converter.ToLua(L, value) }
 	return tds.SortBy(c.Env, v, convert, func(a, b lua.LValue) bool {
 		L.Push(less)
@@ -132,6 +137,16 @@ func sortElements(c *sig.Call, v *tds.Vec) error {
 		L.Pop(1)
 		return first
 	})
+}
+
+// errNotNumber sends a sort back to the VM, before any comparison is made.
+var errNotNumber = errors.New("not a number")
+
+func numberKey(value elem.Value) (float64, error) {
+	if value.Kind() != elem.NumberKind {
+		return 0, errNotNumber
+	}
+	return value.Number(), nil
 }
 
 // join does the work of concat. The caller owns the bytes.

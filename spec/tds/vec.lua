@@ -67,6 +67,26 @@ check.case('a comparator that fails or edits leaves the order alone', function()
    check.equal({v[1]:size(1), v[4]:size(1)}, {4, 1})
 end)
 
+check.case('an arithmetic comparator orders ties as any other does, and may meet other values', function()
+   local function sorted(less)
+      local v, list = tds.Vec(), {}
+      for i = 1, 40 do v[i], list[i] = i * 7 % 41, i * 7 % 41 end
+      v:sort(less)
+      table.sort(list, less)
+      return {v:concat(' '), table.concat(list, ' ')}
+   end
+   local function byLastDigit(a, b) return a % 10 > b % 10 end
+   check.equal(sorted(byLastDigit), sorted(function(...) return byLastDigit(...) end))
+
+   local calls = 0
+   sorted(function(a, b) calls = calls + 1; return a < b end)
+   check.equal(calls > 2 * 39, true)
+
+   local mixed = tds.Vec(3, '12', 21)
+   mixed:sort(byLastDigit)
+   check.equal(mixed:concat(' '), '3 12 21')
+end)
+
 check.case('concat takes a range, and any element', function()
    local v = tds.Vec('', 0.1, true, 'a\0')
    check.equal({v:concat(), v:concat('|'), v:concat('|', 2), v:concat(nil, 2, 3), v:concat('|', 3, 2)},

@@ -18,13 +18,21 @@ type Formula formula.Formula
 // The formula takes over those variables, so no Lua code may run until
 // [Formula.Finish]. Its calls count no steps, and do not notice cancellation.
 func (r *Runtime) Formula(fn *lua.LFunction, arguments int) *Formula {
-	return (*Formula)(formula.Translate(fn, arguments, func(builtin *lua.LFunction) string {
-		if operator := engine.ArithmeticOperator(builtin); operator != "" {
-			return operator
-		}
-		help, _ := r.Help(builtin)
-		return help.Name
-	}))
+	return (*Formula)(formula.Translate(fn, arguments, r.builtinName))
+}
+
+// Comparator is [Runtime.Formula] for a function that orders two numbers and assigns
+// nothing. Its result, which may be nil, is valid until Lua code next runs.
+func (r *Runtime) Comparator(fn *lua.LFunction) func(a, b float64) bool {
+	return formula.Comparator(fn, r.builtinName)
+}
+
+func (r *Runtime) builtinName(builtin *lua.LFunction) string {
+	if operator := engine.ArithmeticOperator(builtin); operator != "" {
+		return operator
+	}
+	help, _ := r.Help(builtin)
+	return help.Name
 }
 
 // ApplyFormula calls f on the first element of each array, then on the second, and

@@ -18,9 +18,9 @@
 //
 // # Stability
 //
-// [Formula], [Instantiate], [Dump], [Undump], [AllowYield], [Runtime.SetNative]
-// and [Runtime.OnInterrupt] are exported only for wick's own modules, and may
-// change in any release. The rest is stable.
+// [Formula], [Instantiate], [Dump], [Undump], [AllowYield], [Runtime.Comparator],
+// [Runtime.SetNative] and [Runtime.OnInterrupt] are exported only for wick's own
+// modules, and may change in any release. The rest is stable.
 package host
 
 import (

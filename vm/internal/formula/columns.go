@@ -18,10 +18,8 @@ type column [blockLen]float64
 
 // independent reports whether the order of the calls cannot matter.
 func independent[T Element](f *Formula, arrays [][]T) bool {
-	for _, v := range f.variables {
-		if v.written {
-			return false
-		}
+	if f.assigns() {
+		return false
 	}
 	start := func(array []T) uintptr { return uintptr(unsafe.Pointer(&array[0])) }
 	first, size := start(arrays[0]), uintptr(len(arrays[0]))*unsafe.Sizeof(T(0))

@@ -99,45 +99,61 @@ func Apply[T Element](f *Formula, arrays [][]T, truncate func(float64) T) {
 		applyInBlocks(f, arrays, truncate)
 		return
 	}
-	slots, steps, first, others := f.slots, f.steps, arrays[0], arrays[1:]
-elements:
+	first, others := arrays[0], arrays[1:]
 	for i, element := range first {
-		slots[0] = float64(element)
+		f.slots[0] = float64(element)
 		for k, other := range others {
-			slots[1+k] = float64(other[i])
+			f.slots[1+k] = float64(other[i])
 		}
-		for next := 0; ; next++ {
-			s := &steps[next]
-			x, y := slots[s.x], slots[s.y]
-			switch s.op {
-			case move:
-				slots[s.to] = x
-			case add:
-				slots[s.to] = x + y
-			case subtract:
-				slots[s.to] = x - y
-			case multiply:
-				slots[s.to] = x * y
-			case divide:
-				slots[s.to] = x / y
-			case negate:
-				slots[s.to] = -x
-			case call:
-				slots[s.to] = s.function(x, y)
-			case ifEqual:
-				next = s.after(next, x == y)
-			case ifLess:
-				next = s.after(next, x < y)
-			case ifAtMost:
-				next = s.after(next, x <= y)
-			case returnNumber:
-				first[i] = narrow(x, truncate)
-				continue elements
-			case returnNil:
-				continue elements
-			}
+		if result, ok := f.run(); ok {
+			first[i] = narrow(result, truncate)
 		}
 	}
+}
+
+// run makes one call, on the arguments in the first slots. It returns false for nil.
+func (f *Formula) run() (float64, bool) {
+	slots, steps := f.slots, f.steps
+	for next := 0; ; next++ {
+		s := &steps[next]
+		x, y := slots[s.x], slots[s.y]
+		switch s.op {
+		case move:
+			slots[s.to] = x
+		case add:
+			slots[s.to] = x + y
+		case subtract:
+			slots[s.to] = x - y
+		case multiply:
+			slots[s.to] = x * y
+		case divide:
+			slots[s.to] = x / y
+		case negate:
+			slots[s.to] = -x
+		case call:
+			slots[s.to] = s.function(x, y)
+		case ifEqual:
+			next = s.after(next, x == y)
+		case ifLess:
+			next = s.after(next, x < y)
+		case ifAtMost:
+			next = s.after(next, x <= y)
+		case returnNumber:
+			return x, true
+		case returnNil:
+			return 0, false
+		}
+	}
+}
+
+// assigns reports whether a call can change a variable.
+func (f *Formula) assigns() bool {
+	for _, v := range f.variables {
+		if v.written {
+			return true
+		}
+	}
+	return false
 }
 
 // narrow turns a result into an element.

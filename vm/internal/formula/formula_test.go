@@ -139,6 +139,42 @@ func TestAnythingElseIsLeftToTheVM(t *testing.T) {
 	}
 }
 
+func TestComparatorsMatchTheVM(t *testing.T) {
+	m := start(t)
+	for body, qualifies := range map[string]bool{
+		"return x < y": true, "return x >= y": true, "return not (x < y)": true, "return x": true, "return name": true, "": true,
+		"return math.abs(x) < math.abs(y) or x == -y and x < y":    true,
+		"if off then return x < y end return x * opt.rate > y % 2": true,
+		"a = a + 1 return x < y":                                   false, "return opt[x] < opt[y]": false, "return x < missing": false,
+	} {
+		if _, err := m.Eval(t.Context(), fmt.Sprintf(scope, body)); err != nil {
+			t.Fatal(err)
+		}
+		err := m.Do(t.Context(), func(L *lua.LState) error {
+			fn := L.GetGlobal("subject").(*lua.LFunction)
+			less := host.Of(L).Comparator(fn)
+			if (less != nil) != qualifies {
+				t.Errorf("%q qualifies: %v, want %v", body, less != nil, qualifies)
+			}
+			for i := 0; less != nil && i < len(samples)*len(samples); i++ {
+				x, y := samples[i/len(samples)], samples[i%len(samples)]
+				L.Push(fn)
+				L.Push(lua.LNumber(x))
+				L.Push(lua.LNumber(y))
+				L.Call(2, 1)
+				if got, want := less(x, y), lua.LVAsBool(L.Get(-1)); got != want {
+					t.Errorf("%q of %v and %v is %v, want %v", body, x, y, got, want)
+				}
+				L.Pop(1)
+			}
+			return nil
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
 // writer makes random bodies. Each $ in a pattern is followed by the kind of part that goes there.
 type writer struct{ *rand.Rand }
 

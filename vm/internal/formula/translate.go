@@ -16,10 +16,28 @@ const budget = 1000
 // Translate returns fn as a formula of that many numbers, or nil if it does not
 // qualify. nameOf identifies the Go functions that it calls, as in "math.abs" or "%".
 func Translate(fn *lua.LFunction, arguments int, nameOf func(builtin *lua.LFunction) string) *Formula {
+	return (&translator{nameOf: nameOf, fn: fn}).translate(arguments)
+}
+
+// Comparator returns a test of whether fn, given two numbers, returns a true
+// value. It returns nil if fn does not qualify, or assigns a variable.
+func Comparator(fn *lua.LFunction, nameOf func(builtin *lua.LFunction) string) func(x, y float64) bool {
+	f := (&translator{nameOf: nameOf, fn: fn, truthOnly: true}).translate(2)
+	if f == nil || f.assigns() {
+		return nil
+	}
+	return func(x, y float64) bool {
+		f.slots[0], f.slots[1] = x, y
+		_, holds := f.run()
+		return holds
+	}
+}
+
+func (t *translator) translate(arguments int) *Formula {
+	fn := t.fn
 	if fn.IsG || fn.Proto.IsVarArg != 0 {
 		return nil
 	}
-	t := translator{nameOf: nameOf, fn: fn}
 	t.slots, t.variables = make([]float64, max(arguments, 1), 16), map[place]variable{}
 	start := path{registers: make([]value, fn.Proto.NumUsedRegisters)}
 	for i := range start.registers {
@@ -54,6 +72,8 @@ type translator struct {
 	fn      *lua.LFunction
 	spent   int
 	refused bool
+
+	truthOnly bool // the caller asks only whether a result is true, so any number can stand for it
 }
 
 // follow translates from p to every return. Each result gets a new slot, so a
@@ -92,9 +112,12 @@ func (t *translator) follow(p path) {
 		case lua.OP_CALL, lua.OP_TAILCALL:
 			t.call(&p, in)
 		case lua.OP_RETURN:
-			if in.B() == 1 || !r[a].isTrue() {
+			switch {
+			case in.B() == 1 || !r[a].isTrue():
 				t.steps = append(t.steps, step{op: returnNil})
-			} else {
+			case t.truthOnly:
+				t.steps = append(t.steps, step{op: returnNumber})
+			default:
 				t.steps = append(t.steps, step{op: returnNumber, x: t.number(r[a])})
 			}
 			return

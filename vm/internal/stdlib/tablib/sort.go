@@ -1,6 +1,7 @@
 package tablib
 
 import (
+	"slices"
 	"unsafe"
 
 	lua "github.com/yuin/gopher-lua"
@@ -24,6 +25,9 @@ func tableSort(L *lua.LState) int {
 	for i := range values {
 		values[i] = array.Get(t, i+1)
 	}
+	if s.comparator != nil && n >= worthTranslating && !slices.ContainsFunc(values, isNotNumber) {
+		s.ofNumbers = host.Of(L).Comparator(s.comparator)
+	}
 	s.sort(values)
 	for i, v := range values {
 		t.RawSetInt(i+1, v)
@@ -31,18 +35,27 @@ func tableSort(L *lua.LState) int {
 	return 0
 }
 
+// worthTranslating is the fewest values that repay translating a comparator.
+const worthTranslating = 16
+
+func isNotNumber(v lua.LValue) bool { return v.Type() != lua.LTNumber }
+
 // sorter is Sedgewick's quicksort with the median of three as its pivot. What
 // scripts write depends on where equal values end up, so the comparisons and
 // exchanges are those that LuaJIT makes, in the same order.
 type sorter struct {
 	L           *lua.LState
 	comparator  *lua.LFunction
+	ofNumbers   func(a, b float64) bool // the comparator outside the VM, if it and the values allow
 	comparisons int
 }
 
 func (s *sorter) less(a, b lua.LValue) bool {
 	s.comparisons++
 	poll(s.L, s.comparisons)
+	if s.ofNumbers != nil {
+		return s.ofNumbers(float64(a.(lua.LNumber)), float64(b.(lua.LNumber)))
+	}
 	if s.comparator != nil {
 		return lua.LVAsBool(call(s.L, s.comparator, a, b))
 	}
