@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
@@ -27,6 +28,19 @@ func ids(d *dataset.Dataset) (all []int64) {
 		all = append(all, column.At(i).Int())
 	}
 	return all
+}
+
+func TestNamesThatCannotNestAreRefused(t *testing.T) {
+	for names, want := range map[string]string{
+		"a a":                           "appears twice",
+		"x:values x:lengths":            "must come after",
+		"x:lengths:lengths x:lengths a": "must come after",
+		"lengths:lengths lengths a":     "would each hold the other's lengths",
+	} {
+		if _, err := dataset.NewSchema(strings.Fields(names)...); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: error %v, want %q", names, err, want)
+		}
+	}
 }
 
 func TestTakeEqualsJoinedSlices(t *testing.T) {

@@ -60,16 +60,56 @@ func TestRoundTrip(t *testing.T) {
 }
 
 func TestUnconventionalNamesSurvive(t *testing.T) {
+	withNames := func(names []string) (*dataset.Dataset, error) {
+		return dataset.New(nil, names, slices.Repeat([]dataset.Column{dataset.FromSlice([]int32{1, 1})}, len(names)))
+	}
+	schemas := []string{
+		"lengths values", "id lengths a b", "x:lengths x", "x:lengths y x:values", "x:lengths x:values x:_evicted_values",
+		"a a:b", "a:b a", "a:b c a:d", "a::b :c d:", "x:lengths x:lengths:y", "x:lengths x:values:lengths x:values", "",
+		"x:lengths x:a x:values:b:lengths x:values:b:c", "x:lengths x:y:lengths x:y:lengths:z", "a:lengths k:v lengths a:b c",
+	}
+	random, parts := rand.New(rand.NewPCG(2, 2)), []string{"a", "a", "keys", "values", "lengths", "lengths"}
+	for len(schemas) < 200 {
+		var names []string
+		for path := []string{}; len(names) < 5; names = append(names, strings.Join(path, ":")) {
+			path = path[:max(len(path)-random.IntN(3), 0)] // each name starts as the one before it did
+			for range 1 + random.IntN(2) {
+				path = append(path, parts[random.IntN(len(parts))])
+			}
+		}
+		if _, err := withNames(names); err == nil {
+			schemas = append(schemas, strings.Join(names, " "))
+		}
+	}
 	each(t, binaryFormats, func(t *testing.T, format dataset.Format) {
-		for _, names := range []string{
-			"lengths values", "id lengths a b", "x:lengths x", "x:lengths y x:values", "x:lengths x:values x:_evicted_values",
-			"a a:b", "a:b a", "a:b c a:d", "a::b :c d:", "x:lengths x:lengths:y", "x:lengths x:values:lengths x:values", "",
-		} {
-			columns := slices.Repeat([]dataset.Column{dataset.FromSlice([]int32{1, 1})}, len(strings.Fields(names)))
-			d := Must(dataset.New(nil, strings.Fields(names), columns))
-			if got, err := Read(format, Write(t, format, d), dataset.ReadOptions{}); err != nil || Describe(got) != Describe(d) {
+		for _, names := range schemas {
+			d := Must(withNames(strings.Fields(names)))
+			file := Write(t, format, d)
+			if got, err := Read(format, file, dataset.ReadOptions{}); err != nil || Describe(got) != Describe(d) {
 				t.Errorf("%s came back as %s: %v", names, Describe(got), err)
 			}
+			masked, err := Read(format, file, Masked)
+			if err != nil || Describe(Must(masked.WithoutIdleMasks(nil))) != Describe(d) {
+				t.Errorf("%s came back, with masks, as %s: %v", names, Describe(masked), err)
+			}
+		}
+	})
+}
+
+func TestOptionsUseTheSavedNamesOfListsAndStructs(t *testing.T) {
+	each(t, dataset.Formats{parquet.Format(), arrow.Format()}, func(t *testing.T, format dataset.Format) {
+		one, null := dataset.FromSlice([]int32{1}), Must(dataset.FromBytes(dataset.Bool, []byte{0}, 1))
+		file := Write(t, format, Must(dataset.New(nil,
+			[]string{"x:lengths", "x:p:a", "x:y.mask", "x:y:lengths", "x:y:values"},
+			[]dataset.Column{one, one, null, dataset.FromSlice([]int32{0}), dataset.FromSlice([]int32{})})))
+		_, err := Read(format, file, dataset.ReadOptions{})
+		if got, ok := errors.AsType[*dataset.NullError](err); !ok || got.Field != "x:y" {
+			t.Errorf("error %v, want a null in x:y", err)
+		}
+		d, err := Read(format, file, dataset.ReadOptions{Mask: []string{"x:p", "x:y"}})
+		want := []string{"x:lengths", "x:p.mask", "x:p:a", "x:p:a.mask", "x:y.mask", "x:y:lengths", "x:y:values", "x:y:values.mask"}
+		if err != nil || !slices.Equal(d.Schema().Names(), want) {
+			t.Errorf("got %s: %v", Describe(d), err)
 		}
 	})
 }

@@ -65,6 +65,8 @@ func NewSchema(names ...string) (*Schema, error) {
 	}
 	for i, name := range names {
 		switch owner := s.governor(i, lists); {
+		case owner >= 0 && name == "lengths":
+			return nil, fmt.Errorf("field %q and field %q would each hold the other's lengths", name, names[owner])
 		case owner > i:
 			return nil, fmt.Errorf("field %q must come after %q, which holds its lengths", name, names[owner])
 		case owner >= 0:

@@ -19,8 +19,9 @@ type Flattener struct {
 	env     *work.Env
 	options dataset.ReadOptions
 	aliases Aliases
-	ranks   map[string]int // from an implied name to its place in aliases
-	masked  map[string]int // fields that get a mask though those under them need not
+	ranks   map[string]int       // from an implied name to its place in aliases
+	nodes   map[string]savedNode // by implied name
+	masked  map[string]int       // fields that get a mask though those under them need not
 
 	row    int             // records in earlier trees
 	lists  []*Node         // those above the node in hand, outermost first
@@ -37,7 +38,7 @@ type field struct {
 
 // NewFlattener returns a Flattener for a file with the given aliases, if any.
 func NewFlattener(env *work.Env, options dataset.ReadOptions, aliases Aliases) *Flattener {
-	f := &Flattener{env: env, options: options, aliases: aliases, ranks: map[string]int{}}
+	f := &Flattener{env: env, options: options, aliases: aliases, ranks: map[string]int{}, nodes: aliases.nodes()}
 	for i, alias := range aliases {
 		f.ranks[alias[0]] = i
 	}
@@ -136,19 +137,22 @@ func (f *Flattener) checkTypes(names []string) error {
 	return nil
 }
 
-// name returns what the field with an implied name is really called.
+// name returns what the field or node with an implied name is really called.
 func (f *Flattener) name(implied string) string {
 	if i, ok := f.ranks[implied]; ok {
 		return f.aliases[i][1]
 	}
-	return implied
+	return cmp.Or(f.nodes[implied].name, implied)
 }
 
-// add gives a field with no alias the rank of the one before it.
+// add gives a mask with no alias the rank of its node, and any other such field
+// that of the one before it.
 func (f *Flattener) add(implied, name string, column dataset.Column) {
 	rank, ok := f.ranks[implied]
 	if ok {
 		name = f.aliases[rank][1]
+	} else if node, saved := f.nodes[strings.TrimSuffix(implied, dataset.MaskSuffix)]; saved {
+		rank = node.rank
 	} else if len(f.fields) > 0 {
 		rank = f.fields[len(f.fields)-1].rank
 	}
@@ -247,10 +251,11 @@ func (p Policy) Allowed() bool { return p.allowed }
 
 // nulls refuses the nulls of a node, or adds its mask.
 func (f *Flattener) nulls(path string, p Policy, n int, valid []byte) error {
-	if i := bytes.IndexByte(valid, 0); i >= 0 && !p.allowed {
-		return &dataset.NullError{Field: f.name(path), Row: f.rowOf(i)}
+	first := bytes.IndexByte(valid, 0)
+	if first >= 0 && !p.allowed {
+		return &dataset.NullError{Field: f.name(path), Row: f.rowOf(first)}
 	}
-	if !p.mask {
+	if !p.mask || first < 0 && f.hasNoMaskName(path) {
 		return nil
 	}
 	if valid == nil {
@@ -262,6 +267,13 @@ func (f *Flattener) nulls(path string, p Policy, n int, valid []byte) error {
 	mask, err := dataset.FromBytes(dataset.Bool, valid, n)
 	f.add(path+dataset.MaskSuffix, f.name(path)+dataset.MaskSuffix, mask)
 	return err
+}
+
+// hasNoMaskName reports a node that was saved with neither a name of its own nor a mask.
+func (f *Flattener) hasNoMaskName(path string) bool {
+	node, saved := f.nodes[path]
+	_, masked := f.ranks[path+dataset.MaskSuffix]
+	return saved && node.name == "" && !masked
 }
 
 // inRow names the field and the row of an error about one of its items.

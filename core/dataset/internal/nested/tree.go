@@ -74,7 +74,7 @@ func (g *grower) add(i int, column dataset.Column) error {
 		return fmt.Errorf("field %q: %w", name, err)
 	}
 	if field.Opens > 0 {
-		name = strings.TrimSuffix(strings.TrimSuffix(name, "lengths"), ":")
+		name = listName(name)
 		n = &Node{Kind: List, Len: column.Len(), Bounds: g.d.Boundaries(field.Opens)}
 		n.Children = []*Node{{Kind: Struct, Len: n.Start(n.Len)}}
 		g.homes, g.prefixes = append(g.homes, n.Item()), append(g.prefixes, name)
