@@ -56,6 +56,8 @@ func TestTypesOptionsAndDoubts(t *testing.T) {
 		{"a,b\n\"x\r\n\"\"y\"\"\",5\" nail\n", options{}, `a String["x\r\n\"y\""]; b String["5\" nail"]`},
 		{"a\tb\n1,2\tx\n3\ty\n", options{}, `line 2: "1,2" in column "a" may be a number or a list`},
 		{"a\tb\n1,2\tx\n3\ty\n", options{Decimal: ','}, `a Double [1.2 3.0]`},
+		{"a\n\"1,2\"\n", options{}, `line 2: "1,2" in column "a" may be a number or a list`},
+		{"a,n\n\"1,2\",3\n", options{}, `a String["1,2"]; n Long [3]`},
 		{"a\n1\n(2.5)\n", options{}, `line 3: "(2.5)" in column "a" is not a plain number`},
 		{"a\n" + strings.Repeat("1\n", 20) + "about 2\n", options{}, `line 22: "about 2"`},
 		{"ticket\n113803\nPC 17599\n373450\n", options{}, `ticket String["113803" "PC 17599" "373450"]`},

@@ -101,11 +101,24 @@ func Fuzz(f *testing.F, format dataset.Format, seeds ...[]byte) {
 		if err != nil || d.Len() > 1<<12 || format.Write(nil, &written, d, dataset.WriteOptions{}) != nil {
 			return
 		}
-		again, err := Read(format, written.Bytes(), Masked)
+		again, err := Read(format, written.Bytes(), optionsToReread(d))
 		if !errors.Is(err, ErrLarge) && (err != nil || again.Len() != d.Len()) {
 			t.Fatalf("%s was written as %q, and came back as %s: %v", Describe(d), written.Bytes(), Describe(again), err)
 		}
 	})
+}
+
+// optionsToReread names the types of a dataset that has only strings. In CSV all
+// its cells may need quotes, and then quotes no longer tell text from numbers.
+func optionsToReread(d *dataset.Dataset) dataset.ReadOptions {
+	options := dataset.ReadOptions{Mask: Masked.Mask, Types: map[string]dataset.Type{}}
+	for i, column := range d.Columns() {
+		if column.Type() != dataset.String {
+			return Masked
+		}
+		options.Types[d.Schema().Field(i).Name] = dataset.String
+	}
+	return options
 }
 
 // Random returns records of a random nesting, with every type and with inner shapes.
