@@ -96,6 +96,13 @@ func TestFormulasStayText(t *testing.T) {
 	}
 }
 
+func TestNamesWithColonsKeepTheirSpellingAndOrder(t *testing.T) {
+	const text = "name:en,addr:city,name,addr:zip\na,b,c,d\n"
+	if got := string(Write(t, csv.Format(), Must(Read(csv.Format(), []byte(text), dataset.ReadOptions{})))); got != text {
+		t.Errorf("wrote %q", got)
+	}
+}
+
 func TestAnyTextComesBack(t *testing.T) {
 	pieces := []string{"", " ", "a", "1", "0.5", ",", ";", "\t", "\"", "\n", "\r", "'", "=", "#", "NA", "true", "é", "sep=", "|"}
 	random := rand.New(rand.NewPCG(1, 1))

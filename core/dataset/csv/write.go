@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/wicklua/wick/core/dataset"
@@ -67,6 +68,12 @@ func (d dialect) write(env *work.Env, w io.Writer, data *dataset.Dataset, option
 	if err != nil || len(columns) == 0 {
 		return err
 	}
+	// The tree has gathered the members of each struct, but a row need not.
+	place := map[string]int{}
+	for i, name := range data.Schema().Names() {
+		place[name] = i
+	}
+	slices.SortStableFunc(columns, func(a, b output) int { return cmp.Compare(place[a.name], place[b.name]) })
 	s := speller{separator: cmp.Or(options.Separator, byte(d)), verbatim: options.Verbatim}
 	for row := -1; row < root.Len; row++ {
 		s.line = s.line[:0]

@@ -46,6 +46,13 @@ var cases = []struct {
 	{`{"a": ` + strings.Repeat("[", 1000), options{}, "nested more than 64 deep"},
 }
 
+func TestAFieldKeepsItsNameBesideLongerOnes(t *testing.T) {
+	const text = `{"name:en": "a", "name": "b"}` + "\n"
+	if got := string(Write(t, jsonl.Format(), Must(Read(jsonl.Format(), []byte(text), options{})))); got != text {
+		t.Errorf("wrote %q", got)
+	}
+}
+
 func TestRead(t *testing.T) {
 	for _, c := range cases {
 		d, err := Read(jsonl.Format(), []byte(c.text), c.options)

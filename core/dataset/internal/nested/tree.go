@@ -14,8 +14,11 @@ func Tree(d *dataset.Dataset) (*Node, Aliases, error) {
 	schema, columns := d.Schema(), d.Columns()
 	root := &Node{Kind: Struct, Len: d.Len()}
 	g := grower{
-		d: d, schema: schema, homes: []*Node{root}, prefixes: []string{""},
+		d: d, schema: schema, homes: []*Node{root}, prefixes: []string{""}, reserved: map[place]bool{},
 		members: map[member]*Node{}, named: map[place]*Node{}, fields: map[*Node]int{}, masks: map[*Node]int{},
+	}
+	for i := range columns {
+		g.reserved[place{schema.Field(i).Domain, schema.Field(i).Name}] = true
 	}
 	var masks []int
 	for i, column := range columns {
@@ -50,6 +53,7 @@ type grower struct {
 	prefixes []string // and the name of its list
 	members  map[member]*Node
 	named    map[place]*Node
+	reserved map[place]bool // the names of fields, which no struct may take from a later one
 
 	fields, masks map[*Node]int // where in the schema a node and its mask are
 	aliases       Aliases
@@ -92,9 +96,13 @@ func (g *grower) add(i int, column dataset.Column) error {
 			break
 		}
 		if group == nil {
+			at := place{field.Domain, name[:len(name)-len(after)-1]}
+			if g.reserved[at] {
+				break
+			}
 			group = &Node{Kind: Struct, Len: parent.Len}
 			g.adopt(parent, group, part)
-			g.named[place{field.Domain, name[:len(name)-len(after)-1]}] = group
+			g.named[at] = group
 		}
 		parent, rest = group, after
 	}
