@@ -22,6 +22,7 @@ type crew struct {
 	reserve func(bytes int64) error
 	prepare func(*lua.LState) // runs first in each VM
 	dismiss func()            // tells the family that the workers have gone
+	settle  func(*worker)     // tells the family that a worker needs no more room for its VM
 	workers []*worker
 	closed  bool
 
@@ -41,6 +42,8 @@ type worker struct {
 	vm    *vm.VM // made for its first job
 	queue []job
 	busy  bool // running or resting
+
+	settled bool // whether it has left the family's count of the unbuilt
 }
 
 // A job runs in a worker's VM, and returns what is to go back.
@@ -123,7 +126,8 @@ func (c *crew) wake(w *worker) {
 func (c *crew) perform(ctx context.Context, w *worker, j job) result {
 	r := result{ticket: j.ticket, worker: w}
 	if w.vm == nil {
-		if w.vm, r.err = c.newVM(w.id); r.err != nil {
+		w.vm, r.err = c.newVM(w.id)
+		if c.settle(w); r.err != nil {
 			return r
 		}
 	}
@@ -135,7 +139,7 @@ func (c *crew) perform(ctx context.Context, w *worker, j job) result {
 }
 
 func (c *crew) newVM(id int) (*vm.VM, error) {
-	// Other crews may have taken the room since this one was hired.
+	// The room may have gone to other uses since the crew was hired.
 	if err := c.reserve(workerBytes); err != nil {
 		return nil, err
 	}
@@ -205,7 +209,7 @@ func (c *crew) close() {
 	c.closed = true
 	c.dismiss()
 	for _, w := range c.workers {
-		if w.vm != nil {
+		if c.settle(w); w.vm != nil {
 			_ = w.vm.Close() // Its only error is from the output, which the owner shares.
 			w.vm = nil
 		}

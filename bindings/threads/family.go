@@ -18,6 +18,7 @@ type family struct {
 
 	ids     atomic.Int64 // how many have been given out
 	workers atomic.Int64 // in all crews that are not closed
+	unbuilt atomic.Int64 // those of them that have yet to make their VMs
 
 	mu   sync.Mutex // also guards every listing
 	byID map[int]public

@@ -77,16 +77,26 @@ func (h *home) hire(L *lua.LState, n int, reachable func() bool) (*crew, error) 
 		h.sweepAt = 0
 	}
 	h.sweep()
-	if err := h.state.Env.Allow(n, workerBytes); err != nil {
-		return nil, err
-	}
-	hired := &h.family.workers
+	hired, unbuilt := &h.family.workers, &h.family.unbuilt
 	if hired.Add(int64(n)) > maxFamily {
 		hired.Add(int64(-n))
 		return nil, fmt.Errorf("all pools together may have %d threads", maxFamily)
 	}
+	// Workers take their memory later. Unless those still to do so were counted,
+	// pools that are hired at once would each be given the same room.
+	if err := h.state.Env.Allow(int(unbuilt.Add(int64(n))), workerBytes); err != nil {
+		hired.Add(int64(-n))
+		unbuilt.Add(int64(-n))
+		return nil, err
+	}
 	c := newCrew(n, vm.OptionsOf(L), h.state.Host.Reserve, h.inheritance(L))
 	c.dismiss = sync.OnceFunc(func() { hired.Add(int64(-n)) })
+	c.settle = func(w *worker) {
+		if !w.settled {
+			w.settled = true
+			unbuilt.Add(-1)
+		}
+	}
 	h.crews = append(h.crews, tracked{c, reachable})
 	return c, nil
 }
