@@ -39,7 +39,14 @@ func (r *Runtime) room(bytes int64) bool {
 	if bytes < reportEvery && r.unchecked.Add(bytes) < reportEvery {
 		return true
 	}
-	return memory.Take(max(r.unchecked.Swap(0), bytes))
+	if memory.Take(max(r.unchecked.Swap(0), bytes)) {
+		return true
+	}
+	// This refusal reports the shortage, so the code that catches it gets the grace.
+	if r.poller.tolerated.Load() > 0 {
+		r.poller.tolerated.Store(memory.InUse() + grace)
+	}
+	return false
 }
 
 // outOfMemory reports whether the interpreter must raise [ErrMemory]: memory
