@@ -53,7 +53,7 @@ NO_COLOR turns colour off. WICK_HISTORY replaces ~/.wick_history.
 //go:embed scripts/tools
 var builtIn embed.FS
 
-var tools = []string{"inspect", "convert"}
+var tools = []string{"inspect", "convert", "diff", "install"}
 
 // command is a parsed command line.
 type command struct {

@@ -5,6 +5,8 @@
 package all
 
 import (
+	"slices"
+
 	"github.com/wicklua/wick/bindings/bit32"
 	"github.com/wicklua/wick/bindings/cjson"
 	"github.com/wicklua/wick/bindings/dataset"
@@ -27,7 +29,7 @@ import (
 // Modules returns every module, for vm.Options. A dataset.lua or a param.lua on
 // package.path comes before the module of that name, which Torch7 did not have.
 func Modules() []vm.Module {
-	return []vm.Module{
+	return slices.Concat([]vm.Module{
 		torch.Module(),
 		tds.Module(),
 		newcomer(dataset.Module()),
@@ -45,5 +47,5 @@ func Modules() []vm.Module {
 		md5.Module(),
 		cjson.Module(),
 		ffi.Module(),
-	}
+	}, pictures(), rocks(), layers(), files(), models())
 }

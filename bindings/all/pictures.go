@@ -1,0 +1,7 @@
+package all
+
+import "github.com/wicklua/wick/vm"
+
+func pictures() []vm.Module {
+	return []vm.Module{}
+}
