@@ -23,6 +23,11 @@ var scripts = map[string]struct {
 	"bench/batches.lua": {[]string{"2000"}, `(?m)^random +M records/s: median +[\d.]+`},
 	"bench/loops.lua":   {[]string{"100"}, `^(.* sum 32\.9613\n){5}$`},
 	"bench/resnet.lua":  {[]string{"-side", "32", "-runs", "1"}, `checksum`},
+
+	"bench/lua_suite.lua":    {[]string{"0.001", "numeric"}, `^numeric\s+[\d.]+\s+\d+\n$`},
+	"bench/small_net.lua":    {[]string{"50"}, `^small_net\t[\d.]+\t[\d.]+\n$`},
+	"bench/suite.lua":        {[]string{"vec.concat"}, `^tds/vec-concat\t[\d.]+\t1\.08889e\+06\n$`},
+	"bench/tensor_loops.lua": {[]string{"10"}, `^(\S+\t[\d.]+\t\d+\n){5}$`},
 }
 
 func TestScripts(t *testing.T) {
