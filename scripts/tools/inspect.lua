@@ -16,22 +16,30 @@ Describes a file without running anything in it.
 The exit status is 1 if the file cannot be read, or if ncnn would not load it.
 ]]
 
-local spec = {name = 'inspect', usage = USAGE, flags = {['--json'] = true}, least = 1, most = 2}
+-- For each kind of tool.kindOf, a function of (path, weights) that returns a module under inspect/ and its subject.
+local function openObjects(path)
+   local subject = tool.loadSafely(path)
+   return torch.type(subject) == 'dataset.Dataset' and 'records' or 'objects', subject
+end
 
-return tool.command(spec, function(flags, path, weights)
+local OPENERS = {
+   arrays = openObjects,
+
+   graph = function(path, weights) return 'graph', require('param').load(path, weights) end,
+
+   objects = openObjects,
+   records = function(path) return 'records', path end,
+}
+
+local spec = {name = 'inspect', usage = USAGE, options = {json = 'flag'}, least = 1, most = 2}
+
+return tool.command(spec, function(options, path, weights)
    local kind = tool.kindOfInput(path)
    assert(kind == 'graph' or not weights, 'only an ncnn model takes a second file, with its weights')
-   local inspector, subject
-   if kind == 'graph' then
-      inspector, subject = require 'inspect.graph', require('param').load(path, weights)
-   elseif kind == 'records' then
-      inspector, subject = require 'inspect.records', path
-   else
-      subject = tool.loadSafely(path)
-      inspector = require(torch.type(subject) == 'dataset.Dataset' and 'inspect.records' or 'inspect.objects')
-   end
+   local module, subject = OPENERS[kind](path, weights)
+   local inspector = require('inspect.' .. module)
    local description = inspector.describe(subject)
-   if flags['--json'] then
+   if options.json then
       description.file = path
       io.write(text.json(description), '\n')
    else

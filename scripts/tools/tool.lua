@@ -3,13 +3,18 @@ local text = require 'text'
 local tool = {}
 
 local KINDS = {
-   graph = {'param', 'param.bin'},
-   arrays = {'npy', 'npz', 'safetensors'},
-   records = {'parquet', 'parq', 'pq', 'arrow', 'arrows', 'feather', 'ipc', 'jsonl', 'ndjson', 'json', 'csv', 'tsv'},
-   objects = {'t7', 'th', 't7b', 'net'},
+   arrays = {noun = 'tensors', 'npy', 'npz', 'safetensors'},
+
+   graph = {noun = 'an ncnn model', 'param', 'param.bin'},
+
+   objects = {noun = 'Torch7 objects', 't7', 'th', 't7b', 'net'},
+   records = {
+      noun = 'a dataset',
+      'parquet', 'parq', 'pq', 'arrow', 'arrows', 'feather', 'ipc', 'jsonl', 'ndjson', 'json', 'csv', 'tsv',
+   },
 }
 
---- Returns what a file's name says that it holds, 'graph', 'arrays', 'records' or 'objects', and its extension.
+--- Returns what a file's name says that it holds, as a key of KINDS, and its extension.
 function tool.kindOf(path)
    local name = path:lower():gsub('%.gz$', '')
    for kind, extensions in pairs(KINDS) do
@@ -17,6 +22,11 @@ function tool.kindOf(path)
          if name:sub(-#extension - 1) == '.' .. extension then return kind, extension end
       end
    end
+end
+
+--- Returns what messages call a kind of file.
+function tool.noun(kind)
+   return KINDS[kind].noun
 end
 
 --- Is kindOf for a file to be read. Torch7's files go by any name, so they are the default.
@@ -45,23 +55,51 @@ local function quit(status, message)
    os.exit(status)
 end
 
---- Returns a tool's entry point. spec has its name, usage, flags and the least and most files that it takes.
--- main gets the set of flags and then the files, and may return an exit status.
+--- Fails if an option was given that is not in the list allowed. task completes "does not apply to".
+function tool.allowOnly(options, allowed, task)
+   local set = {}
+   for _, name in ipairs(allowed) do set[name] = true end
+   for name in pairs(options) do assert(set[name], ('--%s does not apply to %s'):format(name, task)) end
+end
+
+-- Splits a command line into options and files. It returns nothing if the line asks for help.
+local function parse(words, forms, misuse)
+   local options, files, onlyFiles, i = {}, {}, false, 1
+   while words[i] do
+      local word = words[i]
+      local name, value = word:match('^%-%-([^=]+)=(.*)$')
+      name = name or word:match('^%-%-(.+)$')
+      if onlyFiles or not word:find('^%-.') then files[#files + 1] = word
+      elseif word == '--' then onlyFiles = true
+      elseif word == '-h' or word == '--help' then return
+      elseif not forms[name] then misuse('unknown option ' .. word)
+      elseif forms[name] == 'flag' then options[name] = not value or misuse(('--%s takes no value'):format(name))
+      else
+         if not value then i, value = i + 1, words[i + 1] or misuse(('--%s needs a value'):format(name)) end
+         if forms[name] == 'list' then
+            options[name] = options[name] or {}
+            table.insert(options[name], value)
+         else
+            options[name] = options[name] and misuse(('--%s is given twice'):format(name)) or value
+         end
+      end
+      i = i + 1
+   end
+   return options, files
+end
+
+--- Returns a tool's entry point. spec has its name, usage, options and the least and most files that it takes.
+-- options maps a name, without its dashes, to 'flag', to 'value', or to 'list' for one that may be repeated.
+-- main gets a table of the options given, and then the files. It may return an exit status.
 function tool.command(spec, main)
    local function misuse(problem)
       quit(2, ('wick %s: %s\n%s'):format(spec.name, problem, spec.usage:match('[^\n]*')))
    end
    return function(...)
-      local flags, files, onlyFiles = {}, {}, false
-      for _, word in ipairs{...} do
-         if onlyFiles or not word:find('^%-') then files[#files + 1] = word
-         elseif word == '--' then onlyFiles = true
-         elseif word == '-h' or word == '--help' then return io.write(spec.usage)
-         elseif spec.flags[word] then flags[word] = true
-         else misuse('unknown option ' .. word) end
-      end
+      local options, files = parse({...}, spec.options or {}, misuse)
+      if not options then return io.write(spec.usage) end
       if #files < spec.least or #files > spec.most then misuse('got ' .. text.count(#files, 'file name')) end
-      local ok, outcome = pcall(main, flags, table.unpack(files))
+      local ok, outcome = pcall(main, options, table.unpack(files))
       if not ok then
          -- The line of the tool that failed, and the function that it called, are of no use to its user.
          local message = tostring(outcome):gsub('^[%w/._]+%.lua:%d+: ', '')

@@ -1,0 +1,57 @@
+-- Tensors, between files of arrays and Torch7's files.
+local text, tool = require 'text', require 'tool'
+
+local function size(map)
+   local n = 0
+   for _ in pairs(map) do n = n + 1 end
+   return n
+end
+
+-- Returns the tensors in a file under their dotted names, and a list of all else that it holds.
+local function readTensors(path)
+   if select(2, tool.kindOf(path)) == 'safetensors' then
+      local tensors, metadata = torch.loadSafetensors(path)
+      return tensors, metadata and next(metadata) and {'the metadata'} or {}
+   end
+   local object = tool.loadSafely(path)
+   if type(object) == 'userdata' and torch.isTensor(object) then return {tensor = object}, {} end
+   assert(torch.type(object) ~= 'dataset.Dataset', path .. ' holds a dataset, which converts to other dataset formats')
+   local tensors, omitted = torch.namedTensors{object}
+   local named = {}
+   for name, tensor in pairs(tensors) do named[name:sub(#'1.' + 1)] = tensor end
+   for i, name in ipairs(omitted) do omitted[i] = name == '1' and 'a ' .. torch.type(object) or name:sub(#'1.' + 1) end
+   return named, omitted
+end
+
+-- Undoes dotted names, so that 'modules.1.weight' becomes modules[1].weight. Where one name is the start of another,
+-- the longer keeps its remaining dots.
+local function nest(tensors)
+   local root = {}
+   local function keyOf(word) return word:find('^[1-9]%d*$') and #word < 10 and tonumber(word) or word end
+   for name, tensor in pairs(tensors) do
+      local place, start = root, 1
+      for dot in name:gmatch('()%.') do
+         if tensors[name:sub(1, dot - 1)] then break end
+         local key = keyOf(name:sub(start, dot - 1))
+         place[key] = place[key] or {}
+         place, start = place[key], dot + 1
+      end
+      place[keyOf(name:sub(start))] = tensor
+   end
+   return root
+end
+
+return function(input, output)
+   local tensors, omitted = readTensors(input)
+   local kind, extension = tool.kindOf(output)
+   local count, _, only = size(tensors), next(tensors)
+   if extension == 'npy' then
+      assert(count == 1, ('%s holds %d tensors, and a .npy file takes one; try .npz'):format(input, count))
+   end
+   if extension == 'npy' or kind == 'objects' and select(2, tool.kindOf(input)) == 'npy' then
+      torch.save(output, only)
+   else
+      torch.save(output, kind == 'objects' and nest(tensors) or tensors)
+   end
+   return text.count(count, 'tensor'), omitted
+end
