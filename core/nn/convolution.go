@@ -26,6 +26,10 @@ type Convolution struct {
 	// same one; ExtraH and ExtraW, less than the stride, add to the smallest.
 	Transposed     bool
 	ExtraH, ExtraW int
+
+	// TailH and TailW make the padding uneven: the bottom has H.Pad+TailH zeros,
+	// and the right W.Pad+TailW. They may be negative, down to no padding.
+	TailH, TailW int
 }
 
 // Forward writes the convolution of input.
@@ -60,6 +64,8 @@ func planConvolution[E float](o *operands[E], c Convolution, input *tensor.Tenso
 	case !o.check(cmp.Or(c.H.check(), c.W.check())):
 	case p.in.planes != c.In:
 		o.failf("size mismatch: input is %s, but %d planes are expected", shapeOf(input), c.In)
+	case c.TailH < -c.H.Pad || c.TailW < -c.W.Pad || max(c.TailH, c.TailW) > maxExtent:
+		o.failf("the padding at the bottom and the right cannot be %d and %d", c.H.Pad+c.TailH, c.W.Pad+c.TailW)
 	case c.Out < 1 || c.Out > maxExtent || c.In%groups != 0 || c.Out%groups != 0:
 		o.failf("cannot map %d planes to %d in %d groups", c.In, c.Out, groups)
 	case float64(c.In)*float64(c.Out)*float64(c.H.Size)*float64(c.W.Size) > 1<<50:
@@ -83,7 +89,7 @@ func planConvolution[E float](o *operands[E], c Convolution, input *tensor.Tenso
 
 func convolvedShape[E float](o *operands[E], c Convolution, in images) images {
 	if !c.Transposed {
-		out := in.with(c.Out, c.H.positions(in.h), c.W.positions(in.w))
+		out := in.with(c.Out, c.H.positions(in.h+c.TailH), c.W.positions(in.w+c.TailW))
 		if out.h == 0 || out.w == 0 {
 			o.check(errTooSmall(in, c.H, c.W))
 		}
@@ -95,7 +101,7 @@ func convolvedShape[E float](o *operands[E], c Convolution, in images) images {
 		}
 		return (n-1)*w.Stride - 2*w.Pad + w.reach() + extra
 	}
-	out := in.with(c.Out, enlarge(c.H, in.h, c.ExtraH), enlarge(c.W, in.w, c.ExtraW))
+	out := in.with(c.Out, enlarge(c.H, in.h, c.ExtraH)-c.TailH, enlarge(c.W, in.w, c.ExtraW)-c.TailW)
 	if out.h < 1 || out.w < 1 {
 		o.failf("size mismatch: input is %s, and the padding leaves nothing of it", shapeText(in.sizes()))
 	}

@@ -117,7 +117,7 @@ func table[T any, E float](o *operands[E], n int) []T {
 }
 
 // Max writes the maximum of each window, and to indices its place in its plane.
-// [Unpool] is the backward pass.
+// [Unpool] is the backward pass. Where none follows, indices may be nil.
 func (p Pooling) Max(env *work.Env, output, indices, input *tensor.Tensor) error {
 	return byType(input, maxPool[float32], maxPool[float64])(env, p, output, indices, input)
 }
@@ -125,6 +125,9 @@ func (p Pooling) Max(env *work.Env, output, indices, input *tensor.Tensor) error
 func maxPool[E float](env *work.Env, pooling Pooling, output, indices, input *tensor.Tensor) error {
 	o := &operands[E]{env: env}
 	p := planPooling(o, pooling, input)
+	if indices == nil {
+		indices = tensor.Empty(tensor.Long)
+	}
 	y, places := o.write("output", output, p.out.sizes()...), o.writeIndices("indices", indices, p.out.sizes()...)
 	o.each(p.out.count*p.out.planes*p.out.h, p.rowCost(), func(lo, hi int) {
 		for i := lo; i < hi; i++ {

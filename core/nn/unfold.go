@@ -35,7 +35,7 @@ func (u *unfolding) bands() (count, rows int) {
 // isIdentity reports whether the image is its own matrix of patches.
 func (u *unfolding) isIdentity() bool {
 	point := func(w Window) bool { return w.Size == 1 && w.Stride == 1 && w.Pad == 0 }
-	return point(u.h) && point(u.w)
+	return point(u.h) && point(u.w) && u.rows == u.image.h && u.cols == u.image.w
 }
 
 // tapRun is the part of one row of the matrix that falls inside the image.
