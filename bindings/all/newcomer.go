@@ -3,7 +3,7 @@ package all
 import (
 	"fmt"
 	"os"
-	"regexp"
+	"strings"
 
 	lua "github.com/yuin/gopher-lua"
 
@@ -30,17 +30,27 @@ func newcomer(module vm.Module) vm.Module {
 	return module
 }
 
-// namesake returns the file that package.path has for a module, or "". One
-// that requires that very name is a script that uses the module, and does not count.
+// namesake returns the file that package.path has for a module, or "". The
+// script that is running is not a module, whatever it is called.
 func namesake(L *lua.LState, name string) string {
 	if host.Of(L).Permit(host.Files) != nil {
 		return ""
 	}
 	search, path := luacall.Member(L, "package", "searchpath"), luacall.Member(L, "package", "path")
-	file := luacall.First(L, search, lua.LString(name), path)
-	source, err := os.ReadFile(lua.LVAsString(file))
-	if err != nil || regexp.MustCompile(`(?m)^(?:-?[^-\n])*\brequire[\s(,]*["']`+name+`["']`).Match(source) {
+	file := lua.LVAsString(luacall.First(L, search, lua.LString(name), path))
+	found, err := os.Stat(file)
+	if err != nil {
 		return ""
 	}
-	return file.String()
+	getinfo := luacall.Member(L, "debug", "getinfo")
+	for level := 1; ; level++ {
+		frame := luacall.First(L, getinfo, lua.LNumber(level), lua.LString("S"))
+		if frame == lua.LNil {
+			return file
+		}
+		source, isFile := strings.CutPrefix(lua.LVAsString(L.GetField(frame, "source")), "@")
+		if running, err := os.Stat(source); isFile && err == nil && os.SameFile(found, running) {
+			return ""
+		}
+	}
 }

@@ -11,11 +11,11 @@ import (
 
 func TestAProgramsOwnFileComesBeforeANewModule(t *testing.T) {
 	t.Chdir(t.TempDir())
-	for _, name := range []string{"dataset", "param"} {
+	for _, name := range []string{"dataset", "param", "graph"} {
 		for source, want := range map[string]string{
-			"return {load = 'own ' .. ...}":                          "own " + name,
-			"-- require 'NAME' loads this\nreturn {load = 'own'}":    "own",
-			"local m = require('NAME')\nerror 'a script, no module'": "function",
+			"return {load = 'own ' .. ...}":                       "own " + name,
+			"-- require 'NAME' loads this\nreturn {load = 'own'}": "own",
+			"return {load = 'own', usage = [[require 'NAME']]}":   "own",
 			"return {": "error loading module",
 		} {
 			if err := os.WriteFile(name+".lua", []byte(strings.ReplaceAll(source, "NAME", name)), 0o600); err != nil {
@@ -26,5 +26,16 @@ func TestAProgramsOwnFileComesBeforeANewModule(t *testing.T) {
 				t.Errorf("with %q as %s.lua: got %v (%v), want %s", source, name, got, err, want)
 			}
 		}
+	}
+}
+
+func TestAScriptIsNotTheModuleOfItsName(t *testing.T) {
+	t.Chdir(t.TempDir())
+	if err := os.WriteFile("dataset.lua", []byte("package.path = './?.lua' return type(require('dataset').load)"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	got, err := likeTheCommand(t, vm.Options{}).RunFile(t.Context(), "dataset.lua")
+	if err != nil || fmt.Sprint(got) != "[function]" {
+		t.Errorf("got %v (%v), want the built-in module", got, err)
 	}
 }

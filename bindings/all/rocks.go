@@ -1,7 +1,19 @@
 package all
 
-import "github.com/wicklua/wick/vm"
+import (
+	"slices"
 
+	"github.com/wicklua/wick/bindings/nngraph"
+	"github.com/wicklua/wick/vm"
+)
+
+// rocks are the modules that stand for packages which Torch7's users installed.
 func rocks() []vm.Module {
-	return []vm.Module{}
+	modules := slices.Concat(nngraph.Modules())
+	for i, module := range modules {
+		if module.Name == "graph" {
+			modules[i] = newcomer(module)
+		}
+	}
+	return modules
 }

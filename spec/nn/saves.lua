@@ -91,7 +91,6 @@ check.case('a layer that is not implemented loads, and says so when run', functi
       net:remove()
       check.equal(net:forward(torch.FloatTensor{0}), {0})
    end
-   check.raises(function() loaded('nn.gModule', {}):forward() end, 'needs nngraph')
 end)
 
 check.case('a file with something else in place of the fields is an error', function()

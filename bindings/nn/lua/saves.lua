@@ -5,13 +5,7 @@ local nn, class = ...
 local kit, Module = getmetatable(nn).kit, nn.Module
 local name = class.__typename
 
--- A model from nngraph brings it in, if it is installed.
-if name == 'nn.gModule' and pcall(require, 'nngraph') and torch.getmetatable(name) then
-   return torch.getmetatable(name)
-end
-
 local function refuse()
-   if name == 'nn.gModule' then kit.fail(name, 'this model needs nngraph and graph, which are not on package.path') end
    kit.fail(name, 'this layer is not implemented in wick; if a package defines it, require that before loading')
 end
 
