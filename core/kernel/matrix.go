@@ -1,9 +1,8 @@
 package kernel
 
 import (
-	"errors"
-	"math/bits"
-	"unsafe"
+	"github.com/wicklua/wick/core/internal/loops"
+	"github.com/wicklua/wick/core/work"
 )
 
 // Matrix is a view of a slice: element (i, j) is Data[i*RowStride+j*ColStride].
@@ -21,11 +20,6 @@ type Vector[T Real] struct {
 	Len, Stride int
 }
 
-var (
-	errShapes = errors.New("matrix sizes do not match")
-	errExtent = errors.New("matrix does not fit in its storage")
-)
-
 // Dense returns the matrix whose rows lie one after another in data.
 func Dense[T Real](data []T, rows, cols int) Matrix[T] {
 	return Matrix[T]{Data: data, Rows: rows, Cols: cols, RowStride: cols, ColStride: 1}
@@ -41,67 +35,15 @@ func (v Vector[T]) column() Matrix[T] {
 	return Matrix[T]{Data: v.Data, Rows: v.Len, Cols: 1, RowStride: v.Stride, ColStride: 1}
 }
 
-// fits reports whether every element of m lies within its slice.
-func (m *Matrix[T]) fits() bool {
-	if m.Rows|m.Cols|m.RowStride|m.ColStride < 0 {
-		return false
-	}
-	if m.Rows == 0 || m.Cols == 0 {
-		return true
-	}
-	overDown, down := bits.Mul(uint(m.Rows-1), uint(m.RowStride))
-	overAcross, across := bits.Mul(uint(m.Cols-1), uint(m.ColStride))
-	size := uint(len(m.Data))
-	return overDown|overAcross == 0 && down < size && across < size-down
+// Gemm sets c to alpha*a*b + beta*c. As in BLAS, c is not read where beta is
+// zero, nor a and b where alpha is. The operands may have any strides, but c
+// must overlap neither them nor itself. The result does not depend on the number
+// of threads, and a product too small to share allocates nothing.
+func Gemm[T Real](env *work.Env, alpha T, a, b Matrix[T], beta T, c Matrix[T]) error {
+	return loops.Gemm(env, alpha, loops.Matrix[T](a), loops.Matrix[T](b), beta, loops.Matrix[T](c))
 }
 
-// view is a Matrix of any element type, whose extent has been checked.
-type view struct {
-	data                 pointer
-	size                 int // of an element
-	rows, cols           int
-	rowStride, colStride int
-}
-
-func (m *Matrix[T]) view() view {
-	v := view{first(m.Data), int(unsafe.Sizeof(T(0))), m.Rows, m.Cols, m.RowStride, m.ColStride}
-	// A single row or column is a run, whatever stride it was given.
-	if v.rows == 1 {
-		v.rowStride = 1
-	}
-	if v.cols == 1 {
-		v.colStride = 1
-	}
-	return v
-}
-
-func (v *view) transposed() view {
-	return view{v.data, v.size, v.cols, v.rows, v.colStride, v.rowStride}
-}
-
-// at returns the address of element (i, j).
-func (v *view) at(i, j int) pointer { return unsafe.Add(v.data, (i*v.rowStride+j*v.colStride)*v.size) }
-
-// block returns at most rows by cols of v, from element (i, j) on.
-func (v *view) block(i, j, rows, cols int) view {
-	return view{v.at(i, j), v.size, min(rows, v.rows-i), min(cols, v.cols-j), v.rowStride, v.colStride}
-}
-
-// like returns a matrix of v's shape at data, whose rows are runs.
-func (v *view) like(data pointer, rowStride int) view {
-	return view{data, v.size, v.rows, v.cols, rowStride, 1}
-}
-
-// copyView copies src to dst, which has the same shape.
-func (s *loopSet) copyView(dst, src view) {
-	if dst.colStride != 1 && dst.rowStride == 1 || dst.cols == 1 {
-		dst, src = dst.transposed(), src.transposed()
-	}
-	if dst.rows > 1 && dst.colStride == 1 && src.colStride != 1 && src.rowStride == 1 {
-		s.transpose(dst.data, dst.rowStride, src.data, src.colStride, dst.rows, dst.cols)
-		return
-	}
-	for i := range dst.rows {
-		s.copyRun(dst.at(i, 0), dst.colStride, src.at(i, 0), src.colStride, dst.cols)
-	}
+// Gemv sets y to alpha*a*x + beta*y, under the rules of [Gemm].
+func Gemv[T Real](env *work.Env, alpha T, a Matrix[T], x Vector[T], beta T, y Vector[T]) error {
+	return Gemm(env, alpha, a, x.column(), beta, y.column())
 }

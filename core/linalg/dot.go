@@ -3,6 +3,7 @@ package linalg
 import (
 	"unsafe"
 
+	"github.com/wicklua/wick/core/internal/loops"
 	"github.com/wicklua/wick/core/kernel"
 	"github.com/wicklua/wick/core/tensor"
 	"github.com/wicklua/wick/core/work"
@@ -110,8 +111,8 @@ func sumProducts[T kernel.Real, Wide int64 | float64](env *work.Env, u, v kernel
 		end := min(start+dotPiece, u.Len)
 		if u.Stride == 1 && v.Stride == 1 {
 			x, y := u.Data[start:end], v.Data[start:end]
-			sum := kernel.SumProducts(kernel.TypeOf[T](), unsafe.Pointer(&x[0]), unsafe.Pointer(&y[0]), len(x))
-			total += kernel.Cast[Wide](sum)
+			sum := loops.SumProducts(kernel.TypeOf[T](), unsafe.Pointer(&x[0]), unsafe.Pointer(&y[0]), len(x))
+			total += loops.Cast[Wide](sum)
 			continue
 		}
 		for i := start; i < end; i++ {

@@ -5,6 +5,7 @@ import (
 	"math"
 	"unsafe"
 
+	"github.com/wicklua/wick/core/internal/loops"
 	"github.com/wicklua/wick/core/kernel"
 	"github.com/wicklua/wick/core/tensor"
 	"github.com/wicklua/wick/core/work"
@@ -73,7 +74,7 @@ func (g *Generator) FillBetween(env *work.Env, dst *tensor.Tensor, low, high int
 		for len(block) > 0 {
 			words := g.take(len(block))
 			for i, word := range words {
-				block[i] = low + reduce(kernel.Temper(word), span)
+				block[i] = low + reduce(loops.Temper(word), span)
 			}
 			block = block[len(words):]
 		}
@@ -114,7 +115,7 @@ func perm[E int32 | int64](env *work.Env, g *Generator, dst *tensor.Tensor, n in
 	for first := 0; first < n-1; {
 		words, steps := g.take(min(blockLen, n-1-first)), g.integers[:]
 		for i, word := range words {
-			steps[i] = reduce(kernel.Temper(word), uint32(min(uint64(n-first-i), 1<<32)))
+			steps[i] = reduce(loops.Temper(word), uint32(min(uint64(n-first-i), 1<<32)))
 		}
 		for _, ahead := range steps[:len(words)] {
 			other := first + int(ahead)
@@ -172,7 +173,7 @@ func fill[V float64 | int64](env *work.Env, dst *tensor.Tensor, buffer []V, draw
 		if err := draw(block); err != nil {
 			return err
 		}
-		kernel.Convert(kernel.Type(dst.Type()), unsafe.Pointer(&run[0]), kernel.TypeOf[V](), unsafe.Pointer(&block[0]), len(block))
+		loops.Convert(kernel.Type(dst.Type()), unsafe.Pointer(&run[0]), kernel.TypeOf[V](), unsafe.Pointer(&block[0]), len(block))
 		run = run[len(block)*size:]
 	}
 	return nil

@@ -20,10 +20,10 @@ import (
 	"math"
 	"math/rand/v2"
 
-	"github.com/wicklua/wick/core/kernel"
+	"github.com/wicklua/wick/core/internal/loops"
 )
 
-const stateWords = kernel.TwisterWords
+const stateWords = loops.TwisterWords
 
 // A Generator is one stream of random numbers. Make one with [New]; assigning
 // it forks the stream. It must not be used by two goroutines at once.
@@ -72,7 +72,7 @@ func (g *Generator) InitialSeed() uint64 { return g.seed }
 func (g *Generator) TypeName() string { return "torch.Generator" }
 
 // Uint32 returns the next word of the stream.
-func (g *Generator) Uint32() uint32 { return kernel.Temper(g.take(1)[0]) }
+func (g *Generator) Uint32() uint32 { return loops.Temper(g.take(1)[0]) }
 
 // Float64 returns the next word of the stream as a number in [0, 1).
 func (g *Generator) Float64() float64 { return float64(g.Uint32()) * 0x1p-32 }
@@ -80,7 +80,7 @@ func (g *Generator) Float64() float64 { return float64(g.Uint32()) * 0x1p-32 }
 // take consumes between 1 and n words of the state, which the caller tempers.
 func (g *Generator) take(n int) []uint32 {
 	if g.unread == 0 {
-		kernel.Twist(&g.words)
+		loops.Twist(&g.words)
 		g.next, g.unread = 0, stateWords
 	}
 	n = min(n, g.unread)
@@ -92,7 +92,7 @@ func (g *Generator) take(n int) []uint32 {
 func (g *Generator) uniforms(out []float64, low, width float64) {
 	for len(out) > 0 {
 		words := g.take(len(out))
-		kernel.Uniforms(out, words, low, width)
+		loops.Uniforms(out, words, low, width)
 		out = out[len(words):]
 	}
 }

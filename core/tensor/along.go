@@ -5,6 +5,7 @@ import (
 	"math"
 	"unsafe"
 
+	"github.com/wicklua/wick/core/internal/loops"
 	"github.com/wicklua/wick/core/kernel"
 	"github.com/wicklua/wick/core/work"
 )
@@ -182,7 +183,7 @@ func (j *laneJob) gather(s *scratch, at, stride, n int) unsafe.Pointer {
 	if stride == 1 {
 		return j.in.at(at)
 	}
-	kernel.CopyStrided(j.in.typ.raw(), s.buffer(0), 1, j.in.at(at), stride, n)
+	loops.CopyStrided(j.in.typ.raw(), s.buffer(0), 1, j.in.at(at), stride, n)
 	return s.buffer(0)
 }
 
@@ -194,14 +195,14 @@ func (j *laneJob) runBlock(s *scratch, block int) error {
 	typ := j.in.typ.raw()
 
 	if j.kind == foldMax || j.kind == foldMin {
-		best, where, compete := j.out.at(lane), unsafe.Pointer(&j.where[lane:][:n][0]), kernel.MaxRow
+		best, where, compete := j.out.at(lane), unsafe.Pointer(&j.where[lane:][:n][0]), loops.MaxRow
 		if j.kind == foldMin {
-			compete = kernel.MinRow
+			compete = loops.MinRow
 		}
 		kernel.Fill(j.where[lane:][:n], 1)
 		return j.eachRow(s, lane, n, func(i int, row unsafe.Pointer) {
 			if i == 0 {
-				kernel.Convert(typ, best, typ, row, n)
+				loops.Convert(typ, best, typ, row, n)
 			} else {
 				compete(typ, best, where, row, n, int64(i+1))
 			}
@@ -223,21 +224,21 @@ func (j *laneJob) runBlock(s *scratch, block int) error {
 	case foldSum:
 		err = j.addRows(s, totals, lane, n)
 	case foldProduct:
-		kernel.Lookup(kernel.OpFill, typ.Wide())(totals, nil, nil, nil, n, kernel.ValueOf(typ.Wide(), Integer(1)), 0)
-		err = j.eachRow(s, lane, n, func(_ int, row unsafe.Pointer) { kernel.MulRow(typ, totals, row, n) })
+		loops.Lookup(kernel.OpFill, typ.Wide())(totals, nil, nil, nil, n, loops.ValueOf(typ.Wide(), Integer(1)), 0)
+		err = j.eachRow(s, lane, n, func(_ int, row unsafe.Pointer) { loops.MulRow(typ, totals, row, n) })
 	default:
-		err = j.eachRow(s, lane, n, func(_ int, row unsafe.Pointer) { kernel.AddSquaresRow(typ, totals, centers, row, n) })
+		err = j.eachRow(s, lane, n, func(_ int, row unsafe.Pointer) { loops.AddSquaresRow(typ, totals, centers, row, n) })
 	}
 	if !j.isPlain() {
 		j.finishAll(unsafe.Slice((*float64)(totals), n))
 	}
-	kernel.Convert(typ, j.out.at(lane), typ.Wide(), totals, n)
+	loops.Convert(typ, j.out.at(lane), typ.Wide(), totals, n)
 	return err
 }
 
 func (j *laneJob) addRows(s *scratch, totals unsafe.Pointer, lane, n int) error {
 	return j.eachBand(s, lane, n, func(_, rows int, band tile) {
-		kernel.AddRows(j.in.typ.raw(), totals, band.first, n, rows, band.rowStride)
+		loops.AddRows(j.in.typ.raw(), totals, band.first, n, rows, band.rowStride)
 	})
 }
 

@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"unsafe"
 
+	"github.com/wicklua/wick/core/internal/loops"
 	"github.com/wicklua/wick/core/kernel"
 	"github.com/wicklua/wick/core/work"
 )
@@ -183,7 +184,7 @@ func generate[T kernel.Real](env *work.Env, dst *Tensor, n int, compute sequence
 			for ; lo < hi; lo += chunkLen {
 				terms := unsafe.Slice((*T)(s.buffer(0)), min(chunkLen, hi-lo))
 				compute(terms, lo)
-				kernel.Convert(o.typ.raw(), o.at(lo), kernel.TypeOf[T](), s.buffer(0), len(terms))
+				loops.Convert(o.typ.raw(), o.at(lo), kernel.TypeOf[T](), s.buffer(0), len(terms))
 			}
 			return nil
 		})

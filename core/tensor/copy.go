@@ -3,6 +3,7 @@ package tensor
 import (
 	"cmp"
 
+	"github.com/wicklua/wick/core/internal/loops"
 	"github.com/wicklua/wick/core/kernel"
 	"github.com/wicklua/wick/core/work"
 )
@@ -18,7 +19,7 @@ func Copy(env *work.Env, dst, src *Tensor) error {
 // Fill sets every element of dst to v.
 func Fill(env *work.Env, dst *Tensor, v Scalar) error {
 	typ := dst.typ.raw()
-	s := step{loop: kernel.Lookup(kernel.OpFill, typ), a: kernel.ValueOf(typ, v), to: dst.typ}
+	s := step{loop: loops.Lookup(kernel.OpFill, typ), a: loops.ValueOf(typ, v), to: dst.typ}
 	return s.drive(env, dst)
 }
 

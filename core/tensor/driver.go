@@ -5,7 +5,7 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/wicklua/wick/core/kernel"
+	"github.com/wicklua/wick/core/internal/loops"
 	"github.com/wicklua/wick/core/work"
 )
 
@@ -25,14 +25,14 @@ type addresses [maxOperands]unsafe.Pointer
 
 // step is what to do with a run of each operand.
 type step struct {
-	loop     kernel.Loop // nil for a copy
-	a, b     kernel.Value
+	loop     loops.Loop // nil for a copy
+	a, b     loops.Value
 	to, from Type
 }
 
 func (s *step) run(p *addresses, n int) error {
 	if s.loop == nil {
-		kernel.Convert(s.to.raw(), p[0], s.from.raw(), p[1], n)
+		loops.Convert(s.to.raw(), p[0], s.from.raw(), p[1], n)
 	} else if !s.loop(p[0], p[1], p[2], p[3], n, s.a, s.b) {
 		return ErrDivide
 	}

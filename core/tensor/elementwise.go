@@ -3,6 +3,7 @@ package tensor
 import (
 	"slices"
 
+	"github.com/wicklua/wick/core/internal/loops"
 	"github.com/wicklua/wick/core/kernel"
 	"github.com/wicklua/wick/core/work"
 )
@@ -23,7 +24,7 @@ func Apply(env *work.Env, op kernel.Op, dst *Tensor, args Args) error {
 	}
 	x := args.X
 	typ := x.typ.raw()
-	s := step{loop: kernel.Lookup(op, typ), to: Type(op.Result(typ)), from: x.typ}
+	s := step{loop: loops.Lookup(op, typ), to: Type(op.Result(typ)), from: x.typ}
 	if s.loop == nil {
 		return unsupportedError(x.typ)
 	}
@@ -45,9 +46,9 @@ func Apply(env *work.Env, op kernel.Op, dst *Tensor, args Args) error {
 		}
 	}
 	if dst != x && outgrowsCache(dst, tensors[1:]) {
-		s.loop = kernel.LookupStreaming(op, typ)
+		s.loop = loops.LookupStreaming(op, typ)
 	}
-	s.a, s.b = kernel.ValueOf(typ, args.A), kernel.ValueOf(typ, args.B)
+	s.a, s.b = loops.ValueOf(typ, args.A), loops.ValueOf(typ, args.B)
 	return s.drive(env, tensors...)
 }
 

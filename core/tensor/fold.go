@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"unsafe"
 
+	"github.com/wicklua/wick/core/internal/loops"
 	"github.com/wicklua/wick/core/kernel"
 	"github.com/wicklua/wick/core/work"
 )
@@ -45,28 +46,28 @@ func (f *fold) add(p *partial, s *scratch, x unsafe.Pointer, index, n int) {
 	next, typ := partial{valid: true}, f.typ.raw()
 	switch f.kind {
 	case foldSum:
-		next.value = kernel.Sum(typ, x, n)
+		next.value = loops.Sum(typ, x, n)
 	case foldProduct:
-		next.value = kernel.Product(typ, x, n)
+		next.value = loops.Product(typ, x, n)
 	case foldMax, foldMin:
 		var at int
 		if f.kind == foldMax {
-			at = kernel.ArgMax(typ, x, n)
+			at = loops.ArgMax(typ, x, n)
 		} else {
-			at = kernel.ArgMin(typ, x, n)
+			at = loops.ArgMin(typ, x, n)
 		}
 		next.value, next.index = load(f.typ, unsafe.Add(x, at*f.typ.Size())), index+at
 	case foldSquares:
-		next.value = Number(kernel.SumSquares(typ, x, n, f.parameter))
+		next.value = Number(loops.SumSquares(typ, x, n, f.parameter))
 	case foldMagnitudes:
-		next.value = Number(kernel.SumAbs(typ, x, n))
+		next.value = Number(loops.SumAbs(typ, x, n))
 	case foldPowers:
 		powers := s.buffer(1)
-		kernel.Lookup(kernel.OpAbs, typ)(powers, x, nil, nil, n, 0, 0)
-		kernel.Lookup(kernel.OpPowScalar, typ)(powers, powers, nil, nil, n, kernel.ValueOf(typ, Number(f.parameter)), 0)
-		next.value = kernel.Sum(typ, powers, n)
+		loops.Lookup(kernel.OpAbs, typ)(powers, x, nil, nil, n, 0, 0)
+		loops.Lookup(kernel.OpPowScalar, typ)(powers, powers, nil, nil, n, loops.ValueOf(typ, Number(f.parameter)), 0)
+		next.value = loops.Sum(typ, powers, n)
 	case foldNonzero:
-		next.value = Integer(int64(kernel.CountNonzero(typ, x, n)))
+		next.value = Integer(int64(loops.CountNonzero(typ, x, n)))
 	}
 	f.join(p, next)
 }
@@ -125,7 +126,7 @@ func (f *fold) walk(p *partial, s *scratch, memory *region, w *walker, index, n 
 		}
 		for !direct && count < limit {
 			at, length := w.take(limit - count)
-			kernel.CopyStrided(f.typ.raw(), unsafe.Add(x, count*f.typ.Size()), 1, memory.at(at), w.stride, length)
+			loops.CopyStrided(f.typ.raw(), unsafe.Add(x, count*f.typ.Size()), 1, memory.at(at), w.stride, length)
 			count += length
 		}
 		f.add(p, s, x, index, count)

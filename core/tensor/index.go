@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"unsafe"
 
+	"github.com/wicklua/wick/core/internal/loops"
 	"github.com/wicklua/wick/core/kernel"
 	"github.com/wicklua/wick/core/work"
 )
@@ -184,7 +185,7 @@ func (typed[T]) transferSlices(env *work.Env, how transfer, indexed, plain *Tens
 				return nil
 			}
 			if how == readChosen && aStep == 1 && bStep == 1 {
-				kernel.GatherRows(kernel.TypeOf[T](), unsafe.Pointer(&bs[0]), bStride, unsafe.Pointer(&as[0]), aStride, a.sizes()[d], index[from:to], n)
+				loops.GatherRows(kernel.TypeOf[T](), unsafe.Pointer(&bs[0]), bStride, unsafe.Pointer(&as[0]), aStride, a.sizes()[d], index[from:to], n)
 				return nil
 			}
 			for k, i := range index[from:to] {

@@ -1,7 +1,7 @@
 package tensor
 
 import (
-	"github.com/wicklua/wick/core/kernel"
+	"github.com/wicklua/wick/core/internal/loops"
 	"github.com/wicklua/wick/core/work"
 )
 
@@ -49,7 +49,7 @@ func (j *job) runInOrder(s *scratch, runs *[maxOperands]tile, n int) error {
 		out := p[0]
 		for i := 0; i < j.operands && batch > 1; i++ {
 			if i > 0 {
-				kernel.CopyStrided(j.from.raw(), s.buffer(i), 1, p[i], runs[i].colStride, batch)
+				loops.CopyStrided(j.from.raw(), s.buffer(i), 1, p[i], runs[i].colStride, batch)
 			}
 			p[i] = s.buffer(i)
 		}
@@ -57,7 +57,7 @@ func (j *job) runInOrder(s *scratch, runs *[maxOperands]tile, n int) error {
 			return err
 		}
 		if batch > 1 {
-			kernel.CopyStrided(j.to.raw(), out, runs[0].colStride, p[0], 1, batch)
+			loops.CopyStrided(j.to.raw(), out, runs[0].colStride, p[0], 1, batch)
 		}
 	}
 	return nil

@@ -3,6 +3,7 @@ package tensor
 import (
 	"unsafe"
 
+	"github.com/wicklua/wick/core/internal/loops"
 	"github.com/wicklua/wick/core/kernel"
 )
 
@@ -16,9 +17,22 @@ func Number(f float64) Scalar { return kernel.Number(f) }
 // Integer returns i as an exact Scalar.
 func Integer(i int64) Scalar { return kernel.Integer(i) }
 
-func load(typ Type, p unsafe.Pointer) Scalar { return kernel.Load(typ.raw(), p) }
+// Decode returns the element of type t that starts b, as [Storage.Bytes] holds
+// it. It panics if b is too short.
+func (t Type) Decode(b []byte) Scalar {
+	_ = b[t.Size()-1]
+	return load(t, unsafe.Pointer(&b[0]))
+}
 
-func store(typ Type, p unsafe.Pointer, v Scalar) { kernel.Store(typ.raw(), p, v) }
+// Encode is the reverse of [Type.Decode].
+func (t Type) Encode(b []byte, v Scalar) {
+	_ = b[t.Size()-1]
+	store(t, unsafe.Pointer(&b[0]), v)
+}
+
+func load(typ Type, p unsafe.Pointer) Scalar { return loops.Load(typ.raw(), p) }
+
+func store(typ Type, p unsafe.Pointer, v Scalar) { loops.Store(typ.raw(), p, v) }
 
 // round returns v as an element of the given type would hold it.
 func round(typ Type, v Scalar) Scalar {

@@ -3,7 +3,7 @@ package tensor
 import (
 	"unsafe"
 
-	"github.com/wicklua/wick/core/kernel"
+	"github.com/wicklua/wick/core/internal/loops"
 )
 
 const (
@@ -138,7 +138,7 @@ func (j *job) runTile(s *scratch, tiles *[maxOperands]tile, rows, cols int) erro
 // moveTile copies src to dst.
 func moveTile(typ Type, dst, src tile, rows, cols int) {
 	if dst.colStride == 1 && src.rowStride == 1 && src.colStride > 1 && min(rows, cols) >= narrowestTranspose {
-		kernel.Transpose(typ.raw(), dst.first, dst.rowStride, src.first, src.colStride, rows, cols)
+		loops.Transpose(typ.raw(), dst.first, dst.rowStride, src.first, src.colStride, rows, cols)
 		return
 	}
 	if cols < shortRun && rows > cols {
@@ -147,7 +147,7 @@ func moveTile(typ Type, dst, src tile, rows, cols int) {
 		src.rowStride, src.colStride = src.colStride, src.rowStride
 	}
 	for r := range rows {
-		kernel.CopyStrided(typ.raw(), unsafe.Add(dst.first, r*dst.rowStride*typ.Size()), dst.colStride,
+		loops.CopyStrided(typ.raw(), unsafe.Add(dst.first, r*dst.rowStride*typ.Size()), dst.colStride,
 			unsafe.Add(src.first, r*src.rowStride*typ.Size()), src.colStride, cols)
 	}
 }

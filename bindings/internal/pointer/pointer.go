@@ -16,7 +16,6 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/wicklua/wick/bindings/sig"
-	"github.com/wicklua/wick/core/kernel"
 	"github.com/wicklua/wick/core/tensor"
 	"github.com/wicklua/wick/vm/host"
 )
@@ -70,7 +69,7 @@ func (p *Pointer) offsetOf(i float64) int {
 	return min(max(p.Offset+min(max(sig.Truncate(i), -far), far)*p.Element.Type.Size(), -far), far)
 }
 
-func (p *Pointer) element(i float64) (unsafe.Pointer, error) {
+func (p *Pointer) element(i float64) ([]byte, error) {
 	if p.Element == Void {
 		return nil, errors.New("'void *' cannot be indexed")
 	}
@@ -79,7 +78,7 @@ func (p *Pointer) element(i float64) (unsafe.Pointer, error) {
 		return nil, fmt.Errorf("pointer index %s is out of bounds: its storage spans %d to %d",
 			host.FormatNumber(i), -p.Offset/size, (len(all)-p.Offset)/size-1)
 	}
-	return unsafe.Pointer(&all[at]), nil
+	return all[at:], nil
 }
 
 // At returns element i, counted from 0.
@@ -88,7 +87,7 @@ func (p *Pointer) At(i float64) (float64, error) {
 	if err != nil {
 		return 0, err
 	}
-	value := kernel.Load(kernel.Type(p.Element.Type), place).Float()
+	value := p.Element.Type.Decode(place).Float()
 	runtime.KeepAlive(p) // A mapped file lasts as long as its storage.
 	if value < 0 && p.Element.unsigned {
 		value += math.Ldexp(1, 8*p.Element.Type.Size())
@@ -106,7 +105,7 @@ func (p *Pointer) SetAt(i, value float64) error {
 	if p.Element.unsigned {
 		scalar = tensor.Integer(scalar.Int()) // Narrowing an integer wraps.
 	}
-	kernel.Store(kernel.Type(p.Element.Type), place, scalar)
+	p.Element.Type.Encode(place, scalar)
 	runtime.KeepAlive(p)
 	return nil
 }

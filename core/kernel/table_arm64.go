@@ -1,6 +1,0 @@
-//go:build !noasm
-
-package kernel
-
-// Every arm64 processor that Go runs on has NEON.
-func assemblySets() []instructionSet { return []instructionSet{{"NEON", installNEON}} }
