@@ -19,7 +19,7 @@ const (
 
 // Dot returns the sum of the products of x's and y's elements, paired in
 // row-major order. They need the same number of elements, not the same shape.
-// Like every product, the sum is rounded or wrapped to the element type.
+// Integers are multiplied and summed as Longs. A Float sum is rounded to Float.
 func Dot(env *work.Env, x, y *tensor.Tensor) (tensor.Scalar, error) {
 	if err := checkOperands(x, y); err != nil {
 		return tensor.Scalar{}, err
@@ -51,7 +51,7 @@ func dot[T kernel.Real](env *work.Env, x, y *tensor.Tensor) (tensor.Scalar, erro
 		return tensor.Number(float64(T(total))), err
 	}
 	total, err := dotIn[T, int64](env, x, y)
-	return tensor.Integer(int64(T(total))), err
+	return tensor.Integer(total), err
 }
 
 func dotIn[T kernel.Real, Wide int64 | float64](env *work.Env, x, y *tensor.Tensor) (Wide, error) {
