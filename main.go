@@ -15,12 +15,15 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
+	"syscall"
+	"time"
 
 	lua "github.com/yuin/gopher-lua"
 	"golang.org/x/term"
 
 	"github.com/wicklua/wick/bindings/all"
 	"github.com/wicklua/wick/bindings/threads"
+	"github.com/wicklua/wick/core/atomicfile"
 	"github.com/wicklua/wick/core/kernel"
 	"github.com/wicklua/wick/repl"
 	"github.com/wicklua/wick/vm"
@@ -76,7 +79,70 @@ func main() {
 		fmt.Fprintf(os.Stderr, "wick: %v\nTry wick --help.\n", err)
 		os.Exit(2)
 	}
-	os.Exit(report(c.execute()))
+	ctx := untilTerminated()
+	err = c.execute(ctx)
+	if by, ok := errors.AsType[terminated](context.Cause(ctx)); ok {
+		die(by.signal)
+	}
+	atomicfile.Abandon() // A thread that would not stop may still be saving.
+	os.Exit(report(err))
+}
+
+// terminated is the cause of a context that SIGTERM or SIGHUP ended.
+type terminated struct{ signal os.Signal }
+
+func (t terminated) Error() string { return t.signal.String() }
+
+// untilTerminated returns a context that ends when the process is told to, so
+// that files are flushed and the terminal is restored. If that takes long, the
+// process dies without.
+func untilTerminated() context.Context {
+	const grace = 2 * time.Second
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, syscall.SIGTERM)
+	if !signal.Ignored(syscall.SIGHUP) { // as nohup arranges
+		signal.Notify(signals, syscall.SIGHUP)
+	}
+	ctx, cancel := context.WithCancelCause(context.Background())
+	go func() {
+		first := <-signals
+		cancel(terminated{first})
+		time.Sleep(grace) // A closed terminal sends two signals, so a second means no hurry.
+		die(first)
+	}()
+	return ctx
+}
+
+// untilInterrupted returns a context that Ctrl-C ends. A second Ctrl-C ends the
+// process.
+func untilInterrupted(parent context.Context) (ctx context.Context, release func()) {
+	ctx, cancel := context.WithCancel(parent)
+	signals := make(chan os.Signal, 2)
+	signal.Notify(signals, os.Interrupt)
+	go func() {
+		if _, ok := <-signals; ok {
+			cancel()
+		}
+		if second, ok := <-signals; ok {
+			die(second)
+		}
+	}()
+	return ctx, func() {
+		signal.Stop(signals)
+		close(signals)
+		cancel()
+	}
+}
+
+// die ends the process by a signal, as its parent expects to hear, and leaves no
+// temporary file.
+func die(by os.Signal) {
+	atomicfile.Abandon()
+	signal.Reset(by)
+	if self, err := os.FindProcess(os.Getpid()); err == nil && self.Signal(by) == nil {
+		time.Sleep(time.Second) // Delivery is not instant, and a first process is immune.
+	}
+	os.Exit(128 + int(by.(syscall.Signal)))
 }
 
 // parse follows lua(1) and not package flag, which has no -lname.
@@ -116,13 +182,15 @@ func parse(words []string) (*command, error) {
 	return c, nil
 }
 
-func (c *command) execute() (err error) {
+func (c *command) execute(ctx context.Context) (err error) {
 	if c.help {
-		fmt.Print(usage)
-		return nil
+		_, err := fmt.Print(usage)
+		return err
 	}
 	if c.version {
-		fmt.Println(version())
+		if _, err := fmt.Println(version()); err != nil {
+			return err
+		}
 	}
 	vm.TuneCollector()
 	options := vm.Options{Modules: all.Modules()}
@@ -134,27 +202,28 @@ func (c *command) execute() (err error) {
 		return err
 	}
 	defer func() {
-		if closing := m.Close(); err == nil {
+		closing := m.Close()
+		if code, ok := exitCode(err); err == nil || ok && code == 0 && closing != nil {
 			err = closing
+		} else if closing != nil && !errors.Is(err, closing) {
+			report(closing)
 		}
 	}()
-	ctx := context.Background()
 	if err := errors.Join(all.Preload(ctx, m), repl.ReplacePrint(m), m.Do(ctx, c.setArg)); err != nil {
 		return err
 	}
-	if err = c.run(m); !c.interactive || exited(err) {
+	if err = c.run(ctx, m); !c.interactive || exited(err) || ctx.Err() != nil {
 		return err
 	}
 	report(err) // the state that failed is what the user came to look at
-	return prompt(m)
+	return prompt(ctx, m)
 }
 
 // run does the options' steps and then the script. The first Ctrl-C stops it
 // with its output flushed and its files whole, and a second one kills it.
-func (c *command) run(m *vm.VM) error {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	defer stop()
-	context.AfterFunc(ctx, stop)
+func (c *command) run(ctx context.Context, m *vm.VM) error {
+	ctx, release := untilInterrupted(ctx)
+	defer release()
 
 	for _, s := range c.steps {
 		if err := s.run(ctx, m); err != nil {
@@ -226,7 +295,7 @@ func runSource(ctx context.Context, m *vm.VM, name, source string, args ...any) 
 	return err
 }
 
-func prompt(m *vm.VM) error {
+func prompt(ctx context.Context, m *vm.VM) error {
 	history, chosen := os.LookupEnv("WICK_HISTORY")
 	if home, err := os.UserHomeDir(); !chosen && err == nil {
 		history = filepath.Join(home, ".wick_history")
@@ -234,7 +303,7 @@ func prompt(m *vm.VM) error {
 	if term.IsTerminal(int(os.Stdin.Fd())) {
 		fmt.Printf("%s\nType ? for a tour, and Ctrl-D to leave.\n", version())
 	}
-	return repl.Run(context.Background(), m, repl.Options{HistoryFile: history, Shell: true})
+	return repl.Run(ctx, m, repl.Options{HistoryFile: history, Shell: true})
 }
 
 func exited(err error) bool {

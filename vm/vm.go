@@ -52,8 +52,9 @@ func New(options Options) (*VM, error) {
 }
 
 // Close runs pending finalizers, closes the files that scripts left open,
-// stops their coroutines and threads, and flushes standard output, whose error
-// it returns. It refuses to close a VM that is running, and may be called twice.
+// stops their coroutines and threads, and flushes standard output. It returns
+// an error if any of that output, or of what those files held, was not written.
+// It refuses to close a VM that is running, and may be called twice.
 func (m *VM) Close() error {
 	if m.runtime.Running() {
 		return errors.New("vm: Close during a call; cancel the call's context first")

@@ -73,6 +73,7 @@ func save(c *sig.Call, d *dataset.Dataset) error {
 	if err := errors.Join(o.done(), c.Host.Permit(host.Files)); err != nil {
 		return err
 	}
+	_ = c.Host.Flush() // The path may be /dev/stdout.
 	return formats().Save(c.Env, c.String(1), format, d, writing)
 }
 

@@ -161,6 +161,7 @@ func outputMethods() []sig.Func {
 				if err := c.Host.Permit(host.Files); err != nil {
 					return err
 				}
+				_ = c.Host.Flush() // The path may be /dev/stdout.
 				return n.net.Save(c.Env, c.String(1), c.String(2))
 			}),
 		encoded("text", "Returns the graph as the text of a .param file.", (*param.Net).WriteText),

@@ -23,6 +23,7 @@ type crew struct {
 	prepare func(*lua.LState) // runs first in each VM
 	dismiss func()            // tells the family that the workers have gone
 	settle  func(*worker)     // tells the family that a worker needs no more room for its VM
+	lost    func(error)       // tells the owner what a worker's VM could not write
 	workers []*worker
 	closed  bool
 
@@ -210,7 +211,7 @@ func (c *crew) close() {
 	c.dismiss()
 	for _, w := range c.workers {
 		if c.settle(w); w.vm != nil {
-			_ = w.vm.Close() // Its only error is from the output, which the owner shares.
+			c.lost(w.vm.Close())
 			w.vm = nil
 		}
 	}

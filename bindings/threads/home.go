@@ -90,6 +90,7 @@ func (h *home) hire(L *lua.LState, n int, reachable func() bool) (*crew, error) 
 		return nil, err
 	}
 	c := newCrew(n, vm.OptionsOf(L), h.state.Host.Reserve, h.inheritance(L))
+	c.lost = h.state.Host.Lost
 	c.dismiss = sync.OnceFunc(func() { hired.Add(int64(-n)) })
 	c.settle = func(w *worker) {
 		if !w.settled {

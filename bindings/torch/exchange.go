@@ -121,7 +121,8 @@ func saveWith(c *sig.Call, path string, write func(io.Writer) error) error {
 	if err := c.Host.Permit(host.Files); err != nil {
 		return err
 	}
-	return inExchangeFile(path, atomicfile.Write(path, write))
+	_ = c.Host.Flush() // The path may be /dev/stdout.
+	return inExchangeFile(path, atomicfile.Save(c.Env, path, write))
 }
 
 // inExchangeFile puts the path before an error that lacks it.

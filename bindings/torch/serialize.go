@@ -113,7 +113,8 @@ func save(c *sig.Call) error {
 		}
 	}
 	options, opened := serial.Options{Name: path, ASCII: c.String(2) == "ascii", Unreferenced: !c.Bool(3)}, false
-	err := atomicfile.Write(path, func(sink io.Writer) error {
+	_ = c.Host.Flush() // The path may be /dev/stdout. Closing the VM reports a failure.
+	err := atomicfile.Save(c.Env, path, func(sink io.Writer) error {
 		opened = true
 		return serial.Save(c.L, sink, c.Value(1), options)
 	})

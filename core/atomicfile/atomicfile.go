@@ -1,94 +1,106 @@
 // Package atomicfile replaces a file whole or not at all.
+//
+// The new contents go to a temporary file beside the old one, which a rename
+// then replaces. If the writer fails or panics, the disk fills, or the process
+// is killed, the path stays as it was. Nothing waits for the disk: after a power
+// cut, the file is as durable as the file system makes a rename.
+//
+// A rename alone would differ from writing the file in ways that surprise:
+//
+//   - It ignores the file's permissions. So a file that the user may not write is
+//     refused, and so is one that nobody may write, even for the superuser.
+//   - It replaces a symbolic link. So links are followed, also to a file that
+//     does not exist yet.
+//   - It makes a new file. So mode, owner and group are copied where the system
+//     allows. Other hard links keep the old contents.
+//   - It cannot replace a device, a pipe, or a descriptor such as /dev/stdout.
+//     These are written in place.
 package atomicfile
 
 import (
 	"bufio"
-	"crypto/rand"
 	"errors"
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
+
+	"github.com/wicklua/wick/core/work"
 )
 
-// Write gives write a buffered stream into a temporary file beside path, and
-// renames that file over path once all has succeeded. If write fails or
-// panics, the disk fills, or the process is killed, path stays as it was.
-// The stream is also an [io.Seeker].
-//
-// An existing file keeps its permissions, and a symbolic link keeps pointing
-// at it. A device or pipe cannot be replaced, so it is written directly.
-//
-// Write does not wait for the disk: after a power cut, the file is as durable
-// as the file system makes a rename.
-func Write(path string, write func(io.Writer) error) error {
-	return WriteAll(File{path, write})
-}
-
-// A File is a path and the function that writes its contents.
+// A File is a path and the function that writes its contents. Write gets a
+// buffered stream, which is also an [io.Seeker].
 type File struct {
 	Path  string
 	Write func(io.Writer) error
 }
 
-// WriteAll is [Write] for files that belong together: it renames none of them
+// Save replaces the file at path with what write writes. It gives up when env
+// says so, even while it waits for a pipe.
+func Save(env *work.Env, path string, write func(io.Writer) error) error {
+	return SaveAll(env, File{path, write})
+}
+
+// Write is [Save] for a caller that never cancels.
+func Write(path string, write func(io.Writer) error) error { return Save(nil, path, write) }
+
+// WriteAll is [SaveAll] for a caller that never cancels.
+func WriteAll(files ...File) error { return SaveAll(nil, files...) }
+
+// SaveAll is [Save] for files that belong together: it replaces none of them
 // until all are written.
-func WriteAll(files ...File) error {
-	type move struct{ from, to string }
-	var moves []move
+func SaveAll(env *work.Env, files ...File) error {
+	var written []*draft
 	for _, f := range files {
-		target := f.Path
-		if resolved, err := filepath.EvalSymlinks(f.Path); err == nil {
-			target = resolved
+		to, err := locate(f.Path)
+		if err != nil {
+			return blame("open", f.Path, err)
 		}
-		old, err := os.Stat(target)
-		if err == nil && !old.Mode().IsRegular() {
-			if err := fill(f.Path, target, os.O_WRONLY, nil, f.Write); err != nil {
+		if to.inPlace() {
+			if err := f.writeInPlace(env, to); err != nil {
 				return err
 			}
 			continue
 		}
-		temporary := filepath.Join(filepath.Dir(target), ".wick-"+rand.Text()+".tmp")
-		defer os.Remove(temporary) // already gone after the rename
-		if err := fill(f.Path, temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, old, f.Write); err != nil {
+		d, err := newDraft(f.Path, to)
+		if err != nil {
+			return blame("open", f.Path, err)
+		}
+		defer d.discard()
+		if err := f.fill(env, d.file); err != nil {
 			return err
 		}
-		moves = append(moves, move{temporary, target})
-	}
-	for _, m := range moves {
-		if err := os.Rename(m.from, m.to); err != nil {
-			return err
+		if err := d.finish(); err != nil {
+			return blame("close", f.Path, err)
 		}
+		written = append(written, d)
 	}
-	return nil
+	return publish(written)
 }
 
-// fill writes the file called name, with the permissions of like if there is
-// one. Its errors speak of shown, the name that the user knows.
-func fill(shown, name string, flags int, like fs.FileInfo, write func(io.Writer) error) error {
-	file, err := os.OpenFile(name, flags, 0o666)
+func (f File) writeInPlace(env *work.Env, to target) error {
+	file, err := openDevice(env, to)
 	if err != nil {
-		return blame(err, name, shown)
+		return blame("open", f.Path, err)
 	}
 	defer file.Close()
-	if like != nil {
-		// Some file systems have no permissions; that is no reason to lose a save.
-		_ = file.Chmod(like.Mode().Perm())
-	}
-	buffered := stream{bufio.NewWriterSize(blamed{file, shown}, 1<<16), file}
-	if err := write(buffered); err != nil {
+	if err := f.fill(env, file); err != nil {
 		return err
 	}
-	if err := buffered.Flush(); err != nil {
+	return blame("close", f.Path, file.Close())
+}
+
+func (f File) fill(env *work.Env, file io.WriteSeeker) error {
+	buffered := stream{bufio.NewWriterSize(sink{env, f.Path, file}, 1<<16), file}
+	if err := f.Write(buffered); err != nil {
 		return err
 	}
-	return blame(file.Close(), name, shown)
+	return buffered.Flush()
 }
 
 // stream is a buffered file that can seek.
 type stream struct {
 	*bufio.Writer
-	file *os.File
+	file io.Seeker
 }
 
 func (s stream) Seek(offset int64, whence int) (int64, error) {
@@ -98,20 +110,33 @@ func (s stream) Seek(offset int64, whence int) (int64, error) {
 	return s.file.Seek(offset, whence)
 }
 
-// blamed is a file whose write errors carry another name.
-type blamed struct {
-	file  *os.File
+// sink writes in pieces, between which it looks for cancellation.
+type sink struct {
+	env   *work.Env
 	shown string
+	file  io.Writer
 }
 
-func (b blamed) Write(p []byte) (int, error) {
-	n, err := b.file.Write(p)
-	return n, blame(err, b.file.Name(), b.shown)
+func (s sink) Write(p []byte) (written int, err error) {
+	const piece = 4 << 20
+	for written < len(p) && err == nil {
+		if err = s.env.Err(); err == nil {
+			var n int
+			n, err = s.file.Write(p[written:min(written+piece, len(p))])
+			written += n
+		}
+	}
+	return written, blame("write", s.shown, err)
 }
 
-func blame(err error, name, shown string) error {
-	if failure, ok := errors.AsType[*fs.PathError](err); ok && failure.Path == name {
-		failure.Path = shown
+// blame makes an error of the system speak of shown, the name that the user
+// knows, and not of a temporary file or the far end of a link.
+func blame(op, shown string, err error) error {
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		return &fs.PathError{Op: op, Path: shown, Err: failure.Err}
+	}
+	if failure, ok := errors.AsType[*os.LinkError](err); ok {
+		return &fs.PathError{Op: op, Path: shown, Err: failure.Err}
 	}
 	return err
 }

@@ -106,3 +106,17 @@ func TestAFullDeviceIsAnError(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestAbandonLeavesNothingBehind(t *testing.T) {
+	defer atomicfile.Resume()
+	path := oldFile(t)
+	during := atomicfile.Write(path, func(w io.Writer) error {
+		atomicfile.Abandon()
+		expect(t, path, "old")
+		return writing("new")(w)
+	})
+	if after := atomicfile.Write(path, writing("new")); during == nil || after == nil {
+		t.Errorf("saves went on: %v, %v", during, after)
+	}
+	expect(t, path, "old")
+}

@@ -63,7 +63,7 @@ func (formats Formats) Save(env *work.Env, path, format string, d *Dataset, opti
 	if err != nil {
 		return err
 	}
-	return inFile(path, atomicfile.Write(path, func(w io.Writer) error {
+	return inFile(path, atomicfile.Save(env, path, func(w io.Writer) error {
 		if !gzipped {
 			return found.Write(env, w, d.Snapshot(), options)
 		}

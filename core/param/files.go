@@ -24,5 +24,5 @@ func (n *Net) Save(env *work.Env, graphPath, weightsPath string) error {
 		}
 		files = append(files, atomicfile.File{Path: weightsPath, Write: func(w io.Writer) error { return n.WriteWeights(env, w) }})
 	}
-	return atomicfile.WriteAll(files...)
+	return atomicfile.SaveAll(env, files...)
 }

@@ -12,7 +12,7 @@ import (
 // Save writes a value to a binary file. If it fails, any file that was there
 // stays whole. The registry may be nil.
 func Save(env *work.Env, path string, registry *elem.Registry, v elem.Value) error {
-	return atomicfile.Write(path, func(sink io.Writer) error {
+	return atomicfile.Save(env, path, func(sink io.Writer) error {
 		return Encode(env, sink, registry, v)
 	})
 }

@@ -81,6 +81,10 @@ func (r *Runtime) Reserve(bytes int64) error { return r.engine().Reserve(bytes) 
 // OnClose has f called when the VM closes, before those registered earlier.
 func (r *Runtime) OnClose(f func()) { r.engine().OnClose(f) }
 
+// Lost notes that data was not written, where no call is left to return the
+// error. Closing the VM returns the first such error. Any goroutine may call it.
+func (r *Runtime) Lost(err error) { r.engine().Lost(err) }
+
 // OnInterrupt has f called, on the VM's goroutine, whenever a call from the
 // application ends by cancellation, the step limit or os.exit.
 func (r *Runtime) OnInterrupt(f func()) { r.engine().OnInterrupt(f) }

@@ -16,12 +16,12 @@ function Logger:__init(filename, timestamp)
 end
 
 local function writeRow(self, cells)
-   for _, cell in ipairs(cells) do
-      -- A tab or a line break in a cell would shift the columns.
-      self.file:write((tostring(cell):gsub('%c', ' ')), '\t')
-   end
-   self.file:write('\n')
-   self.file:flush()
+   local line = {}
+   -- A tab or a line break in a cell would shift the columns.
+   for i, cell in ipairs(cells) do line[i] = tostring(cell):gsub('%c', ' ') .. '\t' end
+   local _, problem = self.file:write(table.concat(line), '\n')
+   if not problem then _, problem = self.file:flush() end
+   if problem then error(('optim.Logger: cannot write %s: %s'):format(self.name, problem), 0) end
 end
 
 -- Fixes the columns from a table that maps each key of a row to its title.

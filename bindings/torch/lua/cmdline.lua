@@ -190,6 +190,7 @@ local screenPrint
 
 --- Makes print write to a file or path as well, and starts that log with the given values.
 function CmdLine:log(file, values)
+   local name = type(file) == 'string' and file or 'the log'
    if io.type(file) ~= 'file' then
       local opened, problem = io.open(file, 'w')
       file = opened or error(problem, 2)
@@ -197,10 +198,11 @@ function CmdLine:log(file, values)
    screenPrint = screenPrint or print
    rawset(_G, 'print', function(...)
       if not self.silentio then screenPrint(...) end
-      if self.dateformat then file:write(os.date(self.dateformat), ' ') end
-      for i = 1, select('#', ...) do file:write(tostring((select(i, ...))), ' ') end
-      file:write('\n')
-      file:flush()
+      local words = {self.dateformat and os.date(self.dateformat) .. ' ' or ''}
+      for i = 1, select('#', ...) do words[i + 1] = tostring((select(i, ...))) .. ' ' end
+      local written, problem = file:write(table.concat(words), '\n')
+      if written then written, problem = file:flush() end
+      if not written then error(('torch.CmdLine: cannot write %s: %s'):format(name, problem), 2) end
    end)
 
    print(('[program started on %s]'):format(os.date()))

@@ -41,7 +41,7 @@ function xlua.log(file, append)
    -- luacheck: push ignore 122 142
    io._write, _G._print, _G.print = write, print, xlua.print
    function io.write(...)
-      assert(log:write(...):flush())
+      assert(assert(log:write(...)):flush())
       return write(...)
    end
    -- luacheck: pop

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"io"
 	"os"
 	"sync"
@@ -28,6 +29,7 @@ type Output struct {
 	pending []byte
 	timer   *time.Timer
 	err     error // of a delayed write, kept for the next caller
+	failure error // of the first write that failed, kept for Finish
 }
 
 func newOutput(w io.Writer, before *Output) *Output {
@@ -58,7 +60,9 @@ func write[T string | []byte](o *Output, text T) (int, error) {
 			return 0, err
 		}
 		if !o.buffered || len(text) > outputBuffer {
-			return writeThrough(o.to, text)
+			n, err := writeThrough(o.to, text)
+			o.failure = cmp.Or(o.failure, err)
+			return n, err
 		}
 	}
 	if o.timer == nil {
@@ -83,6 +87,15 @@ func (o *Output) Flush() error {
 	return o.drain()
 }
 
+// Finish flushes, and returns the first error that any write has met: scripts
+// seldom look at what io.write returns.
+func (o *Output) Finish() error {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	_ = o.drain()
+	return o.failure
+}
+
 // flushLater flushes for a caller that cannot report an error.
 func (o *Output) flushLater() {
 	o.mu.Lock()
@@ -98,6 +111,7 @@ func (o *Output) drain() error {
 	err := o.err
 	if err == nil && len(o.pending) > 0 {
 		_, err = o.to.Write(o.pending)
+		o.failure = cmp.Or(o.failure, err)
 	}
 	o.pending, o.err = o.pending[:0], nil
 	return err

@@ -73,6 +73,7 @@ type Runtime struct {
 	native      Wrapper
 	locals      map[any]any
 	onClose     []func()
+	lost        atomic.Pointer[error]
 	onInterrupt []func()
 	closed      bool
 }
@@ -151,5 +152,16 @@ func (r *Runtime) Close() error {
 	r.closed = true
 	r.fibers.endAll()
 	r.spare = nil
-	return r.stdout.Flush()
+	r.Lost(r.stdout.Finish())
+	if lost := r.lost.Load(); lost != nil {
+		return *lost
+	}
+	return nil
+}
+
+// Lost keeps err for Close to return, unless it is nil or not the first.
+func (r *Runtime) Lost(err error) {
+	if err != nil {
+		r.lost.CompareAndSwap(nil, &err)
+	}
 }

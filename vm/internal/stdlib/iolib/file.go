@@ -107,7 +107,7 @@ func write(L *lua.LState, file *lua.LUserData, s *stream, first int) int {
 	for n, last := first, L.GetTop(); n <= last && err == nil; n++ {
 		text := args.String(L, n)
 		urgent = urgent || s.buffering == "line" && strings.Contains(text, "\n")
-		_, err = s.out.WriteString(text)
+		err = s.writeText(text)
 	}
 	if err == nil && urgent {
 		err = s.flush()

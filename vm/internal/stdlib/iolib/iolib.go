@@ -55,7 +55,7 @@ func Open(L *lua.LState) *lua.LTable {
 		table.RawSetString(name, file)
 		return file
 	}
-	lib.input = standard("stdin", stdin, &stream{in: bufio.NewReaderSize(&system.Input{Runtime: runtime}, bufferSize)})
+	lib.input = standard("stdin", stdin, &stream{text: isText("r"), in: bufio.NewReaderSize(&system.Input{Runtime: runtime}, bufferSize)})
 	lib.output = standard("stdout", stdout, &stream{out: standardSink{runtime.Stdout(), runtime.Flush}})
 	standard("stderr", stderr, &stream{out: standardSink{runtime.Stderr(), runtime.Flush}})
 	return table
@@ -110,10 +110,14 @@ func (lib *library) open(L *lua.LState, name, mode string) (*stream, error) {
 		flags |= os.O_EXCL
 	}
 	s, err := lib.files.openFile(name, flags)
-	if err == nil && flags&os.O_APPEND != 0 && s.in == nil {
+	if err != nil {
+		return nil, err
+	}
+	if flags&os.O_APPEND != 0 && s.in == nil {
 		_, _ = s.seek(0, io.SeekEnd) // Only file:seek() can tell, and a pipe has no end.
 	}
-	return s, err
+	s.text = isText(mode)
+	return s, nil
 }
 
 func (lib *library) ioOpen(L *lua.LState) int {
@@ -135,6 +139,9 @@ func (lib *library) ioPopen(L *lua.LState) int {
 		return system.Results(L, line, syscall.EINVAL)
 	}
 	s, err := lib.files.openCommand(line, flags)
+	if err == nil {
+		s.text = isText(mode)
+	}
 	return lib.opened(L, line, s, err)
 }
 

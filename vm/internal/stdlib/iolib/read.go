@@ -99,7 +99,7 @@ func readFormats(L *lua.LState, s *stream, formats []format) (int, error) {
 func readFormat(L *lua.LState, s *stream, f format) (lua.LValue, error) {
 	switch f.letter {
 	case 'l', 'L':
-		return readLine(L, s.in, f.letter == 'L')
+		return readLine(L, s, f.letter == 'L')
 	case 'n':
 		return readNumber(L, s.in)
 	case 'a':
@@ -111,10 +111,10 @@ func readFormat(L *lua.LState, s *stream, f format) (lua.LValue, error) {
 	return readBytes(L, s, f.count)
 }
 
-func readLine(L *lua.LState, in *bufio.Reader, keepEnd bool) (lua.LValue, error) {
+func readLine(L *lua.LState, s *stream, keepEnd bool) (lua.LValue, error) {
 	b := args.Builder{L: L}
 	for {
-		part, err := in.ReadSlice('\n')
+		part, err := s.takeLine()
 		if err == nil && !keepEnd {
 			part = part[:len(part)-1]
 		}
@@ -147,10 +147,7 @@ func readBytes(L *lua.LState, s *stream, count int) (lua.LValue, error) {
 				return lua.LString(b.String()), err
 			}
 		}
-		// Neither call can fail for bytes that are in the buffer.
-		part, _ := s.in.Peek(min(count-b.Len(), s.in.Buffered()))
-		b.AddBytes(part)
-		_, _ = s.in.Discard(len(part))
+		b.AddBytes(s.take(count - b.Len()))
 	}
 	return lua.LString(b.String()), nil
 }

@@ -3,7 +3,6 @@ package iolib
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"runtime"
 	"syscall"
@@ -54,10 +53,11 @@ func Flush(r *host.Runtime) {
 	_ = r.Flush() // The child meets the same trouble, and reports it.
 }
 
-// warn reports a lost write that no call of the script can return.
+// warn notes a lost write that no call of the script can return, for the VM to
+// report when it closes.
 func (r *registry) warn(s *stream, err error) {
 	if err != nil && s.child == nil {
-		fmt.Fprintln(r.runtime.Stderr(), "could not write", system.Explain(s.device.File.Name(), err))
+		r.runtime.Lost(system.Failure("write", s.device.File.Name(), err))
 	}
 }
 

@@ -31,7 +31,9 @@ type stream struct {
 	temporary bool           // removed once closed
 
 	buffering string // "full", "line" or "no"
+	text      bool   // line ends are translated
 	closed    bool
+	failure   error // of the first write that lost data
 }
 
 func newStream(device *system.Device, flags int) *stream {
@@ -73,10 +75,12 @@ func (s *stream) flush() error {
 }
 
 // settle passes on the result of a write. As in C, a failure loses what was in
-// the buffer, but the next write is tried afresh.
+// the buffer, but the next write is tried afresh. Closing reports it again, for
+// the many scripts that check only that.
 func (s *stream) settle(err error) error {
 	if buffer, ok := s.out.(*bufio.Writer); ok && err != nil {
 		buffer.Reset(s.device)
+		s.failure = cmp.Or(s.failure, err)
 	}
 	return err
 }
@@ -127,7 +131,7 @@ func (s *stream) remaining() int {
 
 // close releases the file, and does not wait for a child.
 func (s *stream) close() error {
-	err := cmp.Or(s.flush(), s.device.File.Close())
+	err := cmp.Or(s.flush(), s.failure, s.device.File.Close())
 	if s.temporary {
 		err = cmp.Or(err, os.Remove(s.device.File.Name()))
 	}

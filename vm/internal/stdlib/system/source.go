@@ -11,24 +11,27 @@ import (
 	"github.com/wicklua/wick/vm/internal/stdlib/args"
 )
 
-// sourceError words a failure to read a chunk as Lua does.
-type sourceError struct {
+// Failure returns an error that reads "cannot ACTION PATH: Cause".
+func Failure(action, path string, cause error) error { return &fileError{action, path, cause} }
+
+// fileError words a failure with a file as Lua does.
+type fileError struct {
 	action, path string
 	cause        error
 }
 
-func (e *sourceError) Error() string { return "cannot " + e.action + " " + Explain(e.path, e.cause) }
-func (e *sourceError) Unwrap() error { return e.cause }
+func (e *fileError) Error() string { return "cannot " + e.action + " " + Explain(e.path, e.cause) }
+func (e *fileError) Unwrap() error { return e.cause }
 
 // ReadSource returns the contents of a script's file.
 func ReadSource(L *lua.LState, path string) (string, error) {
 	runtime := host.Of(L)
 	if err := runtime.Permit(host.Files); err != nil {
-		return "", &sourceError{"open", path, err}
+		return "", &fileError{"open", path, err}
 	}
 	file, err := Open(runtime, path, os.O_RDONLY)
 	if err != nil {
-		return "", &sourceError{"open", path, err}
+		return "", &fileError{"open", path, err}
 	}
 	defer file.Close()
 	source, device, piece := args.Builder{L: L}, Device{File: file, Stop: runtime.Interrupted}, make([]byte, 16<<10)
@@ -38,7 +41,7 @@ func ReadSource(L *lua.LState, path string) (string, error) {
 		if errors.Is(err, io.EOF) {
 			return source.String(), nil
 		} else if err != nil {
-			return "", &sourceError{"read", path, err}
+			return "", &fileError{"read", path, err}
 		}
 	}
 }

@@ -1,0 +1,4 @@
+package atomicfile
+
+// Resume undoes Abandon, for the tests that follow.
+func Resume() { drafts.abandoned = false }
