@@ -1,7 +1,10 @@
 package all
 
-import "github.com/wicklua/wick/vm"
+import (
+	"github.com/wicklua/wick/bindings/image"
+	"github.com/wicklua/wick/vm"
+)
 
 func pictures() []vm.Module {
-	return []vm.Module{}
+	return []vm.Module{image.Module()}
 }

@@ -1,0 +1,63 @@
+package jpeg
+
+// The inverse transform is that of Loeffler, Ligtenberg and Moschytz, in libjpeg's
+// fixed point: constants have 13 binary places, and 2 are kept between passes.
+const (
+	constantBits = 13
+	keptBits     = 2
+)
+
+// store transforms a block into the component's samples.
+func (c *component) store(column, row int, b *block) {
+	stride := 8 * c.columns
+	samples, q := c.samples[8*(row*stride+column):], c.quantizer
+
+	// Each pass writes its results transposed, so both read down columns.
+	var coefficients, half, whole [64]int32
+	for i, v := range b {
+		coefficients[i] = int32(v) * q[i]
+	}
+	transformColumns(&half, &coefficients, 1<<(constantBits-keptBits-1), constantBits-keptBits)
+	const lastShift = constantBits + keptBits + 3
+	transformColumns(&whole, &half, 1<<(lastShift-1)+128<<lastShift, lastShift)
+	for y := range 8 {
+		to, from := (*[8]uint8)(samples[y*stride:]), (*[8]int32)(whole[8*y:])
+		to[0], to[1], to[2], to[3] = saturate(from[0]), saturate(from[1]), saturate(from[2]), saturate(from[3])
+		to[4], to[5], to[6], to[7] = saturate(from[4]), saturate(from[5]), saturate(from[6]), saturate(from[7])
+	}
+}
+
+// transformColumns transforms each column of from into a row of to. Each result
+// gets a bias, and is then shifted down.
+func transformColumns(to, from *[64]int32, bias int32, shift uint) {
+	shift &= 31
+	for i := range 8 {
+		out := (*[8]int32)(to[8*i:])
+		x0, x1, x2, x3 := from[i]<<constantBits+bias, from[i+8], from[i+16], from[i+24]
+		x4, x5, x6, x7 := from[i+32]<<constantBits, from[i+40], from[i+48], from[i+56]
+		if x1|x2|x3|x4|x5|x6|x7 == 0 {
+			v := x0 >> shift
+			out[0], out[1], out[2], out[3], out[4], out[5], out[6], out[7] = v, v, v, v, v, v, v, v
+			continue
+		}
+		shared := (x2 + x6) * 4433
+		outer, inner := shared+x2*6270, shared-x6*15137
+		even0, even3, even1, even2 := x0+x4+outer, x0+x4-outer, x0-x4+inner, x0-x4-inner
+
+		shared = (x1 + x3 + x5 + x7) * 9633
+		a, b, c, d := (x1+x7)*-7373, (x3+x5)*-20995, shared-(x3+x7)*16069, shared-(x1+x5)*3196
+		odd0, odd1, odd2, odd3 := x1*12299+a+d, x3*25172+b+c, x5*16819+b+d, x7*2446+a+c
+
+		out[0], out[7] = (even0+odd0)>>shift, (even0-odd0)>>shift
+		out[1], out[6] = (even1+odd1)>>shift, (even1-odd1)>>shift
+		out[2], out[5] = (even2+odd2)>>shift, (even2-odd2)>>shift
+		out[3], out[4] = (even3+odd3)>>shift, (even3-odd3)>>shift
+	}
+}
+
+func saturate(v int32) uint8 {
+	if uint32(v) > 255 {
+		v = ^v >> 31
+	}
+	return uint8(v)
+}
