@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -55,7 +54,7 @@ type prototype struct {
 // An object is a constant that is not a number.
 type object struct {
 	kind  objectKind
-	text  string // a string's bytes, or a 64-bit integer's literal
+	text  string
 	child *prototype
 	table template
 }
@@ -239,12 +238,8 @@ func (r *reader) object(orphans *[]*prototype) object {
 		o.child, *orphans = (*orphans)[last], (*orphans)[:last]
 	case tableObject:
 		o.table = r.template()
-	case signedObject:
-		o.text = "(" + strconv.FormatInt(int64(r.wide(r.varying())), 10) + "LL)"
-	case unsignedObject:
-		o.kind, o.text = signedObject, strconv.FormatUint(r.wide(r.varying()), 10)+"ULL"
-	case complexObject:
-		r.fail("complex numbers are not supported")
+	case signedObject, unsignedObject, complexObject:
+		r.fail("a constant of the FFI, such as 1LL or 2i, is not supported")
 	default:
 		o.kind, o.text = stringObject, r.bytes(int(o.kind-stringObject))
 	}

@@ -98,16 +98,23 @@ func runLuaJIT(t *testing.T, folder string, args ...string) string {
 }
 
 func TestUpvaluesAndLines(t *testing.T) {
-	const source = "local r0, first\n\nlocal function f()\nreturn first, r0, upvalue1, -5LL, 0xffffffffffffffffULL end\n"
+	const source = "local r0, first\n\nlocal function f()\nreturn first, r0, upvalue1 end\n"
 	for strip, want := range map[string][]string{"false": {"first", "r0"}, "true": {"upvalue1_", "upvalue2"}} {
 		f := translate(t, runLuaJIT(t, "", "-e", source+"io.write(string.dump(f, "+strip+"))"))
 		if !slices.Equal(f.Upvalues, want) || strip == "false" && f.Line != 3 {
 			t.Errorf("upvalues %q on line %d, want %q", f.Upvalues, f.Line, want)
 		}
 		got := runLuaJIT(t, "", "-e", fmt.Sprintf("upvalue1 = 3 local %s, %s = 1, 2 print((%s)())", want[0], want[1], f.Source))
-		if got != "1\t2\t3\t-5LL\t18446744073709551615ULL\n" {
+		if got != "1\t2\t3\n" {
 			t.Errorf("the function returns %q", got)
 		}
+	}
+}
+
+func TestConstantsOfTheFFIAreRefused(t *testing.T) {
+	_, err := luajit.Translate(runLuaJIT(t, "", "-e", "io.write(string.dump(function() return 1LL end))"))
+	if err == nil || !strings.Contains(err.Error(), "1LL") {
+		t.Errorf("got %v", err)
 	}
 }
 

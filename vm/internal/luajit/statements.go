@@ -218,8 +218,6 @@ func (f *function) expression(in instruction) string {
 		return strings.Join(f.run(in.b, max(in.c-in.b+1, 1)), " .. ")
 	case opKSTR:
 		return f.quoted(in.d)
-	case opKCDATA:
-		return f.object(in.d, signedObject).text
 	case opKSHORT:
 		return strconv.Itoa(int(int16(in.d)))
 	case opKNUM:
