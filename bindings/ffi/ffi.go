@@ -5,6 +5,7 @@ package ffi
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"runtime"
 	"slices"
 	"sync"
@@ -20,7 +21,8 @@ import (
 func Module() vm.Module { return module() }
 
 var module = sync.OnceValue(func() vm.Module {
-	return sig.Module{Name: "ffi", Funcs: slices.Concat(memoryFunctions(), typeFunctions(), cFunctions()), Open: open}.Build()
+	return sig.Module{Name: "ffi", Funcs: slices.Concat(memoryFunctions(), typeFunctions(), cFunctions()),
+		Classes: []sig.Class{ctypeClass()}, Open: open}.Build()
 })
 
 var errNeedsC = errors.New("wick cannot run C code")
@@ -31,7 +33,13 @@ var luajitNames = map[string]string{
 	"amd64": "x64", "arm64": "arm64",
 }
 
+const structure = `TH((?:Byte|Char|Short|Int|Long|Half|Float|Double)(?:Tensor|Storage))`
+
+// counter matches the functions of Torch7's C library that are also methods.
+var counter = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^` + structure + `_(retain|free)$`) })
+
 func open(c *sig.Call, ffi *lua.LTable) error {
+	state := c.State
 	for field, goName := range map[string]string{"os": runtime.GOOS, "arch": runtime.GOARCH} {
 		name, known := luajitNames[goName]
 		if !known {
@@ -42,8 +50,13 @@ func open(c *sig.Call, ffi *lua.LTable) error {
 	// Libraries keep ffi.C in a local long before they need it.
 	namespace := c.L.NewUserData()
 	namespace.Metatable = c.L.SetFuncs(c.L.NewTable(), map[string]lua.LGFunction{"__index": func(L *lua.LState) int {
-		host.Raise(L, fmt.Errorf("ffi.C.%s is a symbol of the C library, and %w", lua.LVAsString(L.Get(2)), errNeedsC))
-		return 0
+		name := lua.LVAsString(L.Get(2))
+		parts := counter().FindStringSubmatch(name)
+		if parts == nil {
+			host.Raise(L, fmt.Errorf("ffi.C.%s is a symbol of the C library, and %w", name, errNeedsC))
+		}
+		L.Push(L.GetField(state.Defined(L, "torch."+parts[1]), parts[2]))
+		return 1
 	}})
 	ffi.RawSetString("C", namespace)
 	return nil
@@ -64,7 +77,7 @@ func cFunctions() []sig.Func {
 					feature == "win" && runtime.GOOS == "windows")
 			}),
 	}
-	for _, name := range []string{"alignof", "errno", "gc", "istype", "metatype", "offsetof", "typeof"} {
+	for _, name := range []string{"alignof", "errno", "gc", "metatype", "offsetof"} {
 		funcs = append(funcs, sig.Function(name, "arguments:...", "Raises an error, since wick cannot run C code.",
 			func(*sig.Call) error { return fmt.Errorf("this needs C, and %w", errNeedsC) }))
 	}

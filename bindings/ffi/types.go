@@ -13,6 +13,7 @@ import (
 
 	"github.com/wicklua/wick/bindings/internal/pointer"
 	"github.com/wicklua/wick/bindings/sig"
+	"github.com/wicklua/wick/core/elem"
 	"github.com/wicklua/wick/core/tensor"
 )
 
@@ -20,28 +21,107 @@ func typeFunctions() []sig.Func {
 	return []sig.Func{
 		sig.Function("sizeof", "what:any [length:int]",
 			"Returns the bytes in a type such as 'float' or 'int[4]', in a pointer, or in an array.", sizeOf),
-		sig.Function("new", "type:string values:...",
-			"Returns an array of numbers, such as 'float[3]', or 'char[?]' with its length before the values.", newArray),
-		sig.Function("cast", "type:string value:any",
-			"Returns a pointer, or a copy of a string, as a pointer to another type of number, or its address as an 'intptr_t'.", cast),
+		sig.Function("new", "type:string|ffi.ctype values:...",
+			"Returns a number, or an array of them such as 'float[3]', or 'char[?]' with its length before the values.", newValue),
+		sig.Function("cast", "type:string|ffi.ctype value:any",
+			"Converts between numbers, pointers, handles such as 'THFloatStorage*', and the addresses of live ones. A string is copied.", cast),
+		sig.Function("typeof", "what:any", "Returns the type that a string names, or that a pointer has. Calling that is ffi.new.",
+			func(c *sig.Call) error { return c.ReturnObject(typeOf(c, 0)) }),
+		sig.Function("istype", "type:any value:any", "Tells whether a value is a pointer, an array or a handle of that type.",
+			func(c *sig.Call) error {
+				want, err := typeOf(c, 0)
+				if err != nil {
+					return err
+				}
+				got, isData := typeOfData(c, 1)
+				return c.ReturnBool(isData && got.element == want.element && got.class == want.class && got.isArray == want.isArray)
+			}),
 	}
+}
+
+func ctypeClass() sig.Class {
+	return sig.Class{Name: "ffi.ctype", Doc: "A C type, from ffi.typeof.", Methods: []sig.Func{
+		sig.Function("__call__", "type:ffi.ctype values:...", "Is ffi.new.", newValue),
+		sig.Method("__tostring__", "type:ffi.ctype", "Returns the type as C spells it.",
+			func(c *sig.Call, t ctype) error { return c.ReturnString("ctype<" + t.String() + ">") }),
+	}}
 }
 
 const pointerSize = 8
 
-// ctype is a number, a pointer to numbers, or an array of them.
+// ctype is a number, a pointer to numbers, an array of them, or a pointer to
+// the C structure of a tensor or a storage.
 type ctype struct {
-	element   *pointer.Element
+	element   *pointer.Element // nil for a structure
+	class     string           // of a structure
 	isPointer bool
 	isArray   bool
 	length    int // of an array, or -1 for one that is written [?]
 }
+
+func (ctype) TypeName() string { return "ffi.ctype" }
+
+func (t ctype) String() string {
+	switch {
+	case t.class != "":
+		return "struct TH" + strings.TrimPrefix(t.class, "torch.") + " *"
+	case t.isPointer:
+		return t.element.Name + " *"
+	case t.isArray && t.length < 0:
+		return t.element.Name + " [?]"
+	case t.isArray:
+		return fmt.Sprintf("%s [%d]", t.element.Name, t.length)
+	}
+	return t.element.Name
+}
+
+// typeOf returns the type that a parameter names, is or has.
+func typeOf(c *sig.Call, i int) (ctype, error) {
+	if t, ok := sig.Object[elem.Object](c, i).(ctype); ok {
+		return t, nil
+	}
+	if t, ok := typeOfData(c, i); ok {
+		return t, nil
+	}
+	if c.Value(i).Type() != lua.LTString {
+		return ctype{}, fmt.Errorf("bad argument #%d (C type expected, got %s)", i+1, c.State.Type(c.Value(i)))
+	}
+	return parseType(c.String(i))
+}
+
+func typeOfData(c *sig.Call, i int) (ctype, bool) {
+	if p := pointer.In(c.Value(i)); p != nil && p.Array {
+		return ctype{element: p.Element, isArray: true, length: p.Storage.Len()}, true
+	} else if p != nil {
+		return ctype{element: p.Element, isPointer: true, length: -1}, true
+	}
+	if object := structureIn(c, i); object != nil {
+		return ctype{class: object.TypeName(), isPointer: true, length: -1}, true
+	}
+	return ctype{}, false
+}
+
+// structureIn returns the tensor or storage behind a handle, or nil.
+func structureIn(c *sig.Call, i int) elem.Object {
+	switch object := sig.Object[elem.Object](c, i); object.(type) {
+	case *tensor.Tensor, *tensor.Storage:
+		return object
+	}
+	return nil
+}
+
+var structurePointer = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^\s*(?:const\s+)?(?:struct\s+)?` + structure + `\s*\*\s*$`)
+})
 
 var declaration = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^([\w\s]+)(?:(\*)|\[\s*(\?|\d{1,15})\s*\])?\s*$`)
 })
 
 func parseType(text string) (ctype, error) {
+	if parts := structurePointer().FindStringSubmatch(text); parts != nil {
+		return ctype{class: "torch." + parts[1], isPointer: true, length: -1}, nil
+	}
 	var t ctype
 	if parts := declaration().FindStringSubmatch(text); parts != nil {
 		words := slices.DeleteFunc(strings.Fields(parts[1]), func(word string) bool { return word == "const" })
@@ -57,24 +137,17 @@ func parseType(text string) (ctype, error) {
 }
 
 func sizeOf(c *sig.Call) error {
-	if p := pointer.In(c.Value(0)); p != nil && p.Array {
-		return c.ReturnInt(p.Remaining())
-	} else if p != nil {
-		return c.ReturnInt(pointerSize)
-	}
-	if c.Value(0).Type() != lua.LTString {
-		return errors.New("bad argument #1 (C type expected, got " + c.State.Type(c.Value(0)) + ")")
-	}
-	t, err := parseType(c.String(0))
+	t, err := typeOf(c, 0)
 	if err != nil {
 		return err
 	}
 	if t.length < 0 {
 		t.length = c.IntOr(1, -1)
 	}
-	switch size := t.element.Type.Size(); {
-	case t.isPointer:
+	if t.isPointer {
 		return c.ReturnInt(pointerSize)
+	}
+	switch size := t.element.Type.Size(); {
 	case !t.isArray:
 		return c.ReturnInt(size)
 	case t.length >= 0:
@@ -83,15 +156,16 @@ func sizeOf(c *sig.Call) error {
 	return c.Return(lua.LNil)
 }
 
-func newArray(c *sig.Call) error {
-	t, err := parseType(c.String(0))
+func newValue(c *sig.Call) error {
+	t, err := typeOf(c, 0)
 	if err != nil {
 		return err
 	}
-	if !t.isArray {
-		return fmt.Errorf("'%.60s' is not an array, and %w", c.String(0), errNeedsC)
-	}
 	values := c.Rest()
+	if !t.isArray {
+		values = append(values, lua.LNumber(0))
+		return convert(c, t, values[0])
+	}
 	if t.length < 0 {
 		if len(values) == 0 || values[0].Type() != lua.LTNumber {
 			return errors.New("bad argument #2 (the length of the array is expected)")
@@ -138,27 +212,4 @@ func initialize(c *sig.Call, array *pointer.Pointer, values []lua.LValue) error 
 		return tensor.Fill(c.Env, array.Storage.Tensor(), first)
 	}
 	return nil
-}
-
-func cast(c *sig.Call) error {
-	t, err := parseType(c.String(0))
-	if err != nil {
-		return err
-	}
-	p := pointer.In(c.Value(1))
-	if text, ok := c.Value(1).(lua.LString); ok && t.isPointer {
-		storage, err := tensor.NewStorage(c.Env, tensor.Char, len(text)+1)
-		if err != nil {
-			return err
-		}
-		copy(storage.Bytes(), text)
-		p = pointer.To(storage, 0)
-	}
-	switch {
-	case p != nil && t.isPointer:
-		return c.Return((&pointer.Pointer{Storage: p.Storage, Offset: p.Offset, Element: t.element}).Wrap(c.L))
-	case p != nil && !t.isArray && t.element.Type == tensor.Long:
-		return c.ReturnInt(p.Address())
-	}
-	return fmt.Errorf("making '%.60s' of a %s needs C, and %w", c.String(0), c.State.Type(c.Value(1)), errNeedsC)
 }

@@ -8,24 +8,23 @@ package nngraph
 
 import (
 	"embed"
-	"slices"
 	"sync"
 
 	"github.com/wicklua/wick/bindings/internal/scripted"
 	"github.com/wicklua/wick/vm"
 )
 
-// Modules returns nngraph, graph and their parts, for vm.Options. They need the
+// Modules returns nngraph and graph, for vm.Options. They need the
 // modules torch and nn. Requiring either also sets the global of its name.
-func Modules() []vm.Module { return slices.Clone(modules()) }
+func Modules() []vm.Module { return folder().Modules() }
 
 //go:embed lua
 var sources embed.FS
 
-var modules = sync.OnceValue(func() []vm.Module {
+var folder = sync.OnceValue(func() *scripted.Folder {
 	// Loading a saved graph must not change what calling a layer does, as
 	// requiring nngraph does. So the classes are modules apart.
-	return scripted.Modules(sources, map[string]string{
+	return scripted.New(sources, map[string]string{
 		"graph.Graph": "graph.classes", "graph.Node": "graph.classes", "graph.Edge": "graph.classes",
 		"nngraph.": "nngraph.node", "nn.ModuleFromCriterion": "nngraph.node", "nn.gModule": "nngraph.gmodule",
 	})

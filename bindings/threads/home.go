@@ -9,6 +9,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/wicklua/wick/bindings/internal/luacall"
+	"github.com/wicklua/wick/bindings/internal/pointer"
 	"github.com/wicklua/wick/bindings/luat"
 	"github.com/wicklua/wick/vm"
 	"github.com/wicklua/wick/vm/host"
@@ -107,8 +108,10 @@ func (h *home) hire(L *lua.LState, n int, reachable func() bool) (*crew, error) 
 func (h *home) inheritance(L *lua.LState) func(*lua.LState) {
 	family, generation, cores := h.family, h.generation+1, h.state.Env.Threads
 	types, path := slices.Collect(h.state.Types.All()), lua.LVAsString(luacall.Package(L, "path"))
+	book := pointer.BookOf(h.state.Host)
 	return func(L *lua.LState) {
 		state := luat.Of(L)
+		book.ShareWith(state.Host)
 		child := homeOf(state)
 		child.family, child.generation, state.Env.Threads = family, generation, cores
 		for _, t := range types {

@@ -3,16 +3,14 @@ package torch
 import (
 	"errors"
 	"fmt"
-	"reflect"
 	"strings"
-	"unsafe"
 
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/wicklua/wick/bindings/internal/luacall"
+	"github.com/wicklua/wick/bindings/internal/serial"
 	"github.com/wicklua/wick/bindings/luat"
 	"github.com/wicklua/wick/bindings/sig"
-	"github.com/wicklua/wick/core/elem"
 )
 
 func classFunctions() []sig.Func {
@@ -66,16 +64,19 @@ func classFunctions() []sig.Func {
 			Forms: sig.One("object:any", func(c *sig.Call) error { return c.Return(c.L.GetMetaField(c.Value(0), "__version")) })},
 		{Name: "isequal", Doc: "Tells whether two values are the same object.",
 			Forms: sig.One("a:any b:any", func(c *sig.Call) error { return c.ReturnBool(luat.Same(c.Value(0), c.Value(1))) })},
-		{Name: "pointer", Doc: "Returns a number that identifies an object, table, function, thread or string while it lives.",
-			Forms: sig.One("object:any", addressOf)},
-		{Name: "pushudata", Doc: "Raises an error: an address cannot be turned back into an object safely.",
-			Forms: sig.One("address:any name:string", func(*sig.Call) error {
-				return errors.New("an address cannot become an object without C; share the object itself")
-			})},
 		{Name: "getenv", Doc: "Returns the environment table of a function or an object.",
-			Forms: sig.One("object:any", func(c *sig.Call) error { return c.Return(c.L.GetFEnv(c.Value(0))) })},
-		{Name: "setenv", Doc: "Sets the environment table of a function or an object.",
+			Forms: sig.One("object:any", func(c *sig.Call) error {
+				if f := sig.Object[*serial.File](c, 0); f != nil {
+					return c.Return(f.Env(c.L))
+				}
+				return c.Return(c.L.GetFEnv(c.Value(0)))
+			})},
+		{Name: "setenv", Doc: "Sets the environment table of a function or an object. A File then forgets the objects that it has met.",
 			Forms: sig.One("object:any env:table", func(c *sig.Call) error {
+				if f := sig.Object[*serial.File](c, 0); f != nil {
+					f.SetEnv(c.Table(1))
+					return nil
+				}
 				c.L.SetFEnv(c.Value(0), c.Table(1))
 				return nil
 			})},
@@ -192,18 +193,4 @@ func isFamily(family string) []sig.Form {
 		_, rest, found := strings.Cut(c.TypeName(c.Value(0)), "torch")
 		return c.ReturnBool(found && strings.Contains(rest, family))
 	})
-}
-
-func addressOf(c *sig.Call) error {
-	value := c.Value(0)
-	address := reflect.ValueOf(value)
-	if object, ok := luat.Unwrap[elem.Object](value); ok && reflect.TypeOf(object).Kind() == reflect.Pointer {
-		address = reflect.ValueOf(object)
-	} else if text, ok := value.(lua.LString); ok {
-		address = reflect.ValueOf(unsafe.StringData(string(text)))
-	}
-	if address.Kind() != reflect.Pointer || value == lua.LNil {
-		return fmt.Errorf("a %s has no address", value.Type())
-	}
-	return c.ReturnFloat(float64(address.Pointer()))
 }

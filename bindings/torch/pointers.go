@@ -1,40 +1,60 @@
 package torch
 
 import (
-	"errors"
+	"fmt"
+	"reflect"
+	"unsafe"
 
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/wicklua/wick/bindings/internal/pointer"
+	"github.com/wicklua/wick/bindings/luat"
 	"github.com/wicklua/wick/bindings/sig"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/core/elem"
 )
 
 const (
 	dataDoc  = "Returns a bounds-checked pointer to the first element, indexed from 0, or nil if there is no storage."
-	cdataDoc = "Returns a handle that raises an error when it is used: there is no C structure to point to."
+	cdataDoc = "Returns a handle that THNN takes, and whose fields are those of Torch7's C structure."
 )
 
 func pointerFunctions() []sig.Func {
 	return []sig.Func{
-		{Name: "data", Doc: "Returns x:data(), or its address as a number.", Forms: []sig.Form{
-			{Params: "x:Tensor|Storage [asNumber:bool]", Body: func(c *sig.Call) error {
+		sig.Function("data", "x:Tensor|Storage [asNumber:bool]", "Returns x:data(), or its address as a number.",
+			func(c *sig.Call) error {
 				if p := firstElement(c); p != nil && c.Bool(1) {
-					return c.ReturnInt(p.Address())
+					return c.ReturnInt(pointer.BookOf(c.Host).NoteData(p))
 				}
 				return returnData(c)
-			}},
-		}},
-		{Name: "cdata", Doc: cdataDoc, Forms: sig.One("x:Tensor|Storage [asNumber:bool]", returnCData)},
+			}),
+		sig.Function("cdata", "x:Tensor|Storage [asNumber:bool]", "Returns x:cdata(), or its address as a number.",
+			func(c *sig.Call) error {
+				if c.Bool(1) {
+					return addressOf(c)
+				}
+				return returnCData(c)
+			}),
+		sig.Function("pointer", "object:any",
+			"Returns a number that identifies an object, table, function, thread or string while it lives, or a pointer's address.", addressOf),
+		sig.Function("pushudata", "address:int name:string",
+			"Returns the live tensor or storage that torch.pointer gave an address for, in any thread, and undoes one retain.", objectAt),
 	}
 }
 
 // pointerMethods returns the methods of tensors, for the kind T, or of storages, for S.
 func pointerMethods(kind string) []sig.Func {
-	return []sig.Func{
-		{Name: "data", Doc: dataDoc, Types: sig.AllTypes, Forms: sig.One("x:"+kind, returnData)},
-		{Name: "cdata", Doc: cdataDoc, Types: sig.AllTypes, Forms: sig.One("x:"+kind, returnCData)},
+	counting := func(count func(*pointer.Book, elem.Object)) []sig.Form {
+		return sig.One("x:"+kind, func(c *sig.Call) error {
+			count(pointer.BookOf(c.Host), sig.Object[elem.Object](c, 0))
+			return nil
+		})
 	}
+	return forAllTypes([]sig.Func{
+		{Name: "data", Doc: dataDoc, Forms: sig.One("x:"+kind, returnData)},
+		{Name: "cdata", Doc: cdataDoc, Forms: sig.One("x:"+kind, returnCData)},
+		{Name: "retain", Doc: "Keeps x alive while only its address is held, until free is called.", Forms: counting((*pointer.Book).Retain)},
+		{Name: "free", Doc: "Undoes one retain. x still lives while anything refers to it.", Forms: counting((*pointer.Book).Free)},
+	})
 }
 
 func firstElement(c *sig.Call) *pointer.Pointer {
@@ -54,14 +74,49 @@ func returnData(c *sig.Call) error {
 	return c.Return(lua.LNil)
 }
 
-// returnCData fails late, since some scripts take the handle and never use it.
 func returnCData(c *sig.Call) error {
-	refuse := c.L.NewFunction(func(L *lua.LState) int {
-		host.Raise(L, errors.New("cdata() needs Torch7's C structures, and wick runs no C code; data() gives the elements"))
-		return 0
-	})
-	behaviour := c.L.CreateTable(0, 2)
-	behaviour.RawSetString("__index", refuse)
-	behaviour.RawSetString("__newindex", refuse)
-	return c.Return(&lua.LUserData{Env: c.L.G.Global, Metatable: behaviour})
+	return c.Return(pointer.Handle(c.L, sig.Object[elem.Object](c, 0)))
+}
+
+func addressOf(c *sig.Call) error {
+	value, book := c.Value(0), pointer.BookOf(c.Host)
+	if p := pointer.In(value); p != nil {
+		return c.ReturnInt(book.NoteData(p))
+	}
+	address := reflect.ValueOf(value)
+	if object, ok := luat.Unwrap[elem.Object](value); ok && reflect.TypeOf(object).Kind() == reflect.Pointer {
+		book.Note(object)
+		address = reflect.ValueOf(object)
+	} else if text, ok := value.(lua.LString); ok {
+		address = reflect.ValueOf(unsafe.StringData(string(text)))
+	}
+	if address.Kind() != reflect.Pointer || value == lua.LNil {
+		return fmt.Errorf("a %s has no address", value.Type())
+	}
+	return c.ReturnFloat(float64(address.Pointer()))
+}
+
+func objectAt(c *sig.Call) error {
+	book := pointer.BookOf(c.Host)
+	object, err := book.Object(c.Int(0))
+	if err != nil {
+		return err
+	}
+	if c.Defined(c.L, object.TypeName()) != c.Defined(c.L, c.String(1)) {
+		return fmt.Errorf("the object at %#x is a %s, not a %s", c.Int(0), object.TypeName(), c.String(1))
+	}
+	book.Free(object) // in C the new Lua value takes over a reference
+	return c.ReturnObject(object, nil)
+}
+
+// storageAt makes a storage over the elements at an address or a pointer.
+func storageAt(c *sig.Call) error {
+	p := pointer.In(c.Value(1))
+	if p == nil {
+		var err error
+		if p, err = pointer.BookOf(c.Host).Data(c.Int(1), pointer.Void); err != nil {
+			return err
+		}
+	}
+	return c.ReturnObject(p.Storage.Reinterpret(c.Type, p.Offset, c.Int(0)))
 }

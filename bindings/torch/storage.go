@@ -1,7 +1,6 @@
 package torch
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -10,6 +9,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"github.com/wicklua/wick/bindings/internal/pointer"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/elem"
 	"github.com/wicklua/wick/core/tensor"
@@ -19,11 +19,17 @@ import (
 func storageClass(methods []sig.Func) sig.Class {
 	return sig.Class{
 		Name: "torch.*Storage",
-		Doc:  "Makes a flat array: of zeros, from a list, over part of another storage, or mapped from a file.",
+		Doc:  "Makes a flat array: of zeros, from a list, over part of another storage or at its address, or mapped from a file.",
 		New: []sig.Form{
 			// A number goes here whatever follows it, and is never taken for a path.
 			{Params: "[size:int=0]", Body: storageOfZeros},
-			{Params: "size:int ignored:...", Body: storageOfZeros},
+			{Params: "size:int address:int", Body: storageAt},
+			{Params: "size:int pointer:any ignored:...", Body: func(c *sig.Call) error {
+				if pointer.In(c.Value(1)) != nil {
+					return storageAt(c)
+				}
+				return storageOfZeros(c)
+			}},
 			{Params: "path:string [shared:bool=false] [size:int=0] [inMemory:bool=false]", Body: mapFile},
 			{Params: "values:table", Body: storageFromTable},
 			{Params: "storage:S [offset:index=1] [size:int]", Body: func(c *sig.Call) error {
@@ -58,15 +64,10 @@ func storageMethods() []sig.Func {
 			Types: sig.Only(tensor.Byte, tensor.Char), Forms: sig.One("*s:S [text:string]", storageString)},
 		{Name: "__tostring__", Doc: "Returns the elements as text, then the type and size.",
 			Forms: sig.One("s:S", func(c *sig.Call) error { return returning(c.ReturnString)(tensor.FormatStorage(c.Env, c.Storage(0))) })},
-		{Name: "retain", Doc: "Does nothing: a storage lives while anything refers to it.", Forms: sig.One("s:S", doNothing)},
-		{Name: "free", Doc: "Does nothing: a storage goes when nothing refers to it.", Forms: sig.One("s:S", doNothing)},
 	})
 }
 
 func storageOfZeros(c *sig.Call) error {
-	if c.L.Get(2).Type() == lua.LTNumber {
-		return errors.New("a storage cannot be made from an address without C; share the storage itself")
-	}
 	return c.ReturnObject(tensor.NewStorage(c.Env, c.Type, c.Int(0)))
 }
 

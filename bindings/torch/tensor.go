@@ -129,8 +129,6 @@ func shapeMethods() []sig.Func {
 		}},
 		{Name: "resizeAs", Doc: "Gives x the sizes of y, growing its storage if need be.",
 			Forms: sig.One("*x:T y:Tensor", func(c *sig.Call) error { return c.Tensor(0).ResizeAs(c.Env, c.Tensor(1)) })},
-		{Name: "retain", Doc: "Does nothing: a tensor lives while anything refers to it.", Forms: sig.One("x:T", doNothing)},
-		{Name: "free", Doc: "Does nothing: a tensor goes when nothing refers to it.", Forms: sig.One("x:T", doNothing)},
 	})
 }
 

@@ -96,3 +96,17 @@ end)
 check.case('a file with something else in place of the fields is an error', function()
    check.raises(function() loaded('nn.Linear', 3) end, 'nn.Linear: the file holds a number')
 end)
+
+check.case('a missing container of any package can be walked, and its layers replaced', function()
+   for _, name in ipairs{'nn.Missing', 'mylib.Missing', 'Missing'} do
+      local inner = {nn.Dropout(), loaded('mylib.Gate', buffers{weight = torch.ones(2), gradWeight = torch.ones(2)})}
+      local net = nn.Sequential():add(loaded(name, buffers{modules = inner})):float():clearState():clone()
+      net:evaluate()
+      net:zeroGradParameters()
+      check.equal({net:findModules('nn.Dropout')[1].train, net:getParameters()}, {false, {1, 1}, {0, 0}})
+      check.raises(function() net:forward(torch.FloatTensor(1)) end, name .. ': this layer is not implemented')
+      net:replace(function(layer) return torch.type(layer) == 'mylib.Gate' and nn.Tanh() or layer end)
+      check.equal({torch.type(net:get(1)), torch.type(net:get(1):get(2))}, {name, 'nn.Tanh'})
+   end
+   check.equal(loaded('mylib.Options', {rate = 1}).forward, nil)
+end)

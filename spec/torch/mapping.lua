@@ -18,7 +18,7 @@ end)
 
 check.case('a number is never taken for a path', function()
    check.equal({torch.IntStorage(2, nil), torch.IntStorage(1, true)}, {{0, 0}, {0}})
-   check.fails(function() torch.IntStorage(2, 4096) end, 'from an address')
+   check.fails(function() torch.IntStorage(2, 4096) end, 'not an address inside a live storage')
 end)
 
 check.case('a file that is cut short under its mapping gives an error', function()

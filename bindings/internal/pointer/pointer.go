@@ -47,7 +47,7 @@ func In(v lua.LValue) *Pointer {
 	return nil
 }
 
-// Address returns the place as a number, which is good only for comparing.
+// Address returns the place as a number. Only a [Book] can lead back from it.
 func (p *Pointer) Address() int {
 	return int(uintptr(unsafe.Pointer(unsafe.SliceData(p.Storage.Bytes())))) + p.Offset
 }

@@ -7,58 +7,85 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"github.com/wicklua/wick/bindings/internal/luacall"
 	"github.com/wicklua/wick/bindings/luat"
 	"github.com/wicklua/wick/vm"
 	"github.com/wicklua/wick/vm/host"
 )
 
-// Modules returns a module for each Lua file below the folder lua, named as
-// require would name it: lua/a.lua is a, and lua/a/b.lua is a.b. A module is
-// what its file returns. Shorter names come first.
+// A Folder is Lua files that require each other: lua/a.lua is the module a, and
+// lua/a/b.lua is a.b. A module is what its file returns. Those at the top are
+// for scripts. The rest are parts, which come with any of those.
 //
-// classes maps the start of a class's name to the module that defines it. That
-// is required when a saved object, or a script, asks for the class.
-func Modules(files fs.FS, classes map[string]string) []vm.Module {
-	var modules []vm.Module
-	for _, pattern := range []string{"lua/*.lua", "lua/*/*.lua"} {
-		paths, _ := fs.Glob(files, pattern) // it fails only on a malformed pattern
-		for _, path := range paths {
-			source, err := fs.ReadFile(files, path)
-			if err != nil {
-				panic(err) // the files are part of the binary
-			}
-			modules = append(modules, module(strings.TrimPrefix(path, "lua/"), string(source), classes))
+// All the VMs of a process may share one.
+type Folder struct {
+	modules, parts []vm.Module
+	classes        map[string]string
+}
+
+// progress is what one VM has done with folders.
+type progress struct {
+	installed map[*Folder]bool
+	started   map[string]bool // by the name of the module
+}
+
+func progressOf(L *lua.LState) *progress {
+	return host.Local(host.Of(L), func() *progress { return &progress{map[*Folder]bool{}, map[string]bool{}} })
+}
+
+// New reads the folder lua of files. classes maps the start of a class's name
+// to the module or part that defines it, which is required when a saved object
+// or a script asks for the class. natives are further parts, written in Go.
+func New(files fs.FS, classes map[string]string, natives ...vm.Module) *Folder {
+	return &Folder{modules: read(files, "lua/*.lua"), parts: append(read(files, "lua/*/*.lua"), natives...), classes: classes}
+}
+
+func read(files fs.FS, pattern string) (modules []vm.Module) {
+	paths, _ := fs.Glob(files, pattern) // it fails only on a malformed pattern
+	for _, path := range paths {
+		source, err := fs.ReadFile(files, path)
+		if err != nil {
+			panic(err) // the files are part of the binary
 		}
+		file := strings.TrimPrefix(path, "lua/")
+		name, chunk := strings.ReplaceAll(strings.TrimSuffix(file, ".lua"), "/", "."), host.Embedded(file, string(source))
+		modules = append(modules, vm.Module{Name: name, Open: func(L *lua.LState) int {
+			progressOf(L).started[name] = true
+			L.Push(chunk.Call(L))
+			return 1
+		}})
 	}
 	return modules
 }
 
-func module(file, source string, classes map[string]string) vm.Module {
-	name := strings.ReplaceAll(strings.TrimSuffix(file, ".lua"), "/", ".")
-	chunk := host.Embedded(file, source)
-	type loading struct{ names map[string]bool }
-	started := func(L *lua.LState) map[string]bool {
-		return host.Local(host.Of(L), func() *loading { return &loading{map[string]bool{}} }).names
+// Modules returns the modules that are for scripts.
+func (f *Folder) Modules() []vm.Module {
+	modules := make([]vm.Module, len(f.modules))
+	for i, module := range f.modules {
+		modules[i] = vm.Module{Name: module.Name, Init: f.Install, Open: module.Open}
 	}
-	return vm.Module{
-		Name: name,
-		Init: func(L *lua.LState) {
-			for prefix, owner := range classes {
-				if owner != name {
-					continue
-				}
-				luat.Of(L).Claim(prefix, func(L *lua.LState, _ string) {
-					// The file itself may ask whether one of its classes exists.
-					if !started(L)[name] {
-						host.Of(L).Require(L, name)
-					}
-				})
+	return modules
+}
+
+// Install gives a new VM the parts and the classes, unless it has them.
+func (f *Folder) Install(L *lua.LState) {
+	done := progressOf(L)
+	if done.installed[f] {
+		return
+	}
+	done.installed[f] = true
+	for _, part := range f.parts {
+		if part.Init != nil {
+			part.Init(L)
+		}
+		luacall.Preload(L, part.Name, part.Open)
+	}
+	for prefix, owner := range f.classes {
+		luat.Of(L).Claim(prefix, func(L *lua.LState, _ string) {
+			// The file itself may ask whether one of its classes exists.
+			if !done.started[owner] {
+				luacall.RequireIfPresent(L, owner)
 			}
-		},
-		Open: func(L *lua.LState) int {
-			started(L)[name] = true
-			L.Push(chunk.Call(L))
-			return 1
-		},
+		})
 	}
 }

@@ -32,7 +32,9 @@ type decoder struct {
 	seen     map[int32]decoded
 	upvalues map[lua.LValue]*lua.Upvalue // by the id that the stream gives them
 
-	L *lua.LState // of the call of ReadObject in progress
+	// These belong to the call of ReadObject in progress.
+	L     *lua.LState
+	patch *lua.LFunction // the script's own readObject
 }
 
 // decoded is a table, a function or an object. A Go object gets its Lua value
@@ -47,7 +49,7 @@ type decoded struct {
 func (f *File) ReadObject(L *lua.LState) (lua.LValue, error) {
 	result := lua.LNil
 	err := f.decoding(L, func(d *decoder) error {
-		value, err := d.read()
+		value, err := d.readDirectly()
 		if err == nil {
 			result = value
 		}
@@ -67,12 +69,12 @@ func (f *File) decoding(L *lua.LState, read func(*decoder) error) error {
 			d.upvalues = nil
 		}
 		defer func(outer *lua.LState) { d.L = outer }(d.L)
-		d.L = L
+		d.L, d.patch = L, f.patch(L, "readObject")
 		return read(d)
 	})
 }
 
-func (d *decoder) read() (lua.LValue, error) {
+func (d *decoder) readDirectly() (lua.LValue, error) {
 	head, err := d.ReadHead()
 	if err != nil {
 		return nil, err
@@ -91,6 +93,10 @@ func (d *decoder) read() (lua.LValue, error) {
 
 // ReadValue implements elem.Reader.
 func (d *decoder) ReadValue() (elem.Value, error) {
+	if d.patch != nil {
+		value, _ := d.read() // a patch raises its errors
+		return d.converter.FromLua(d.L, value)
+	}
 	head, err := d.ReadHead()
 	if err != nil || head.Tag.IsScalar() {
 		return head.Scalar, err
@@ -251,7 +257,26 @@ func (d *decoder) readInstance(head t7.Head, name string, version int) (lua.LVal
 	case !follows || !isTable:
 		return nil, t7.UnknownLayout(name)
 	}
-	return table, d.readFields(table)
+	if err := d.readFields(table); err != nil {
+		return nil, err
+	}
+	if !installed && class.Metatable == lua.LNil {
+		d.adoptLayer(class, table)
+	}
+	return table, nil
+}
+
+// adoptLayer makes a missing class of any package one of nn's stand-ins, if the
+// fields of an object show it to be a layer or a criterion.
+func (d *decoder) adoptLayer(class, object *lua.LTable) {
+	for _, field := range []string{"gradInput", "modules", "_type", "gradWeight"} {
+		if object.RawGetString(field) != lua.LNil {
+			if parent := d.file.state.StandIn(d.L, "nn.StandIn"); parent != nil {
+				class.Metatable = parent
+			}
+			return
+		}
+	}
 }
 
 func (d *decoder) readFields(object *lua.LTable) error {

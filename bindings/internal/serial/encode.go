@@ -37,8 +37,9 @@ type encoder struct {
 	// These belong to the calls of WriteObject in progress.
 	L       *lua.LState
 	hook    *lua.LFunction
-	path    []lua.LValue // the keys that lead to the value being written
-	pending []pair       // of the tables on that path
+	patch   *lua.LFunction // the script's own writeObject
+	path    []lua.LValue   // the keys that lead to the value being written
+	pending []pair         // of the tables on that path
 }
 
 type pair struct{ key, value lua.LValue }
@@ -47,7 +48,7 @@ type pair struct{ key, value lua.LValue }
 // unless that is nil. hook, if not nil, is asked what to write for each value.
 // It runs Lua code, and raises what that raises.
 func (f *File) WriteObject(L *lua.LState, value, name lua.LValue, hook *lua.LFunction) error {
-	return f.encoding(L, hook, func(e *encoder) error { return e.writeAt(name, value) })
+	return f.encoding(L, hook, func(e *encoder) error { return e.writeDirectly(name, value) })
 }
 
 // encoding calls write with the encoder, which a write method may be inside already.
@@ -65,7 +66,7 @@ func (f *File) encoding(L *lua.LState, hook *lua.LFunction, write func(*encoder)
 			e.L, e.hook = outer.L, outer.hook
 			e.path, e.pending = e.path[:len(outer.path)], e.pending[:len(outer.pending)]
 		}()
-		e.L, e.hook = L, hook
+		e.L, e.hook, e.patch = L, hook, f.patch(L, "writeObject")
 		return write(e)
 	})
 }
@@ -113,6 +114,14 @@ func (f *File) restorable(L *lua.LState, value, metatable lua.LValue) bool {
 }
 
 func (e *encoder) writeAt(key, value lua.LValue) error {
+	if e.patch != nil {
+		e.writePatched(key, value)
+		return nil
+	}
+	return e.writeDirectly(key, value)
+}
+
+func (e *encoder) writeDirectly(key, value lua.LValue) error {
 	e.path = append(e.path, key)
 	err := e.write(value)
 	e.path = e.path[:len(e.path)-1]
@@ -186,6 +195,8 @@ func (e *encoder) WriteValue(v elem.Value) error {
 	switch object := v.Object(); {
 	case object == nil:
 		return e.WriteScalar(v)
+	case !stored.Packed(v) && e.patch != nil:
+		return e.writeAt(nil, e.file.state.Wrap(e.L, object))
 	case !stored.Packed(v):
 		return e.writeNative(object, object)
 	}

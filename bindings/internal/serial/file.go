@@ -12,6 +12,8 @@ import (
 	"fmt"
 	"io"
 
+	lua "github.com/yuin/gopher-lua"
+
 	"github.com/wicklua/wick/bindings/luat"
 	"github.com/wicklua/wick/core/t7"
 	"github.com/wicklua/wick/vm/host"
@@ -82,6 +84,7 @@ type File struct {
 
 	encoder *encoder
 	decoder *decoder
+	env     *lua.LTable
 	parcel  *Parcel // set if the values go from one VM to another
 	safe    bool    // reading must run nothing that a script or the file wrote
 	inert   bool    // functions are read as placeholders

@@ -10,6 +10,7 @@ import (
 	"github.com/wicklua/wick/core/elem"
 	"github.com/wicklua/wick/core/t7"
 	"github.com/wicklua/wick/vm"
+	"github.com/wicklua/wick/vm/host"
 )
 
 // A Parcel is values on their way from one VM to another of the same process.
@@ -150,14 +151,26 @@ func (d *decoder) readAttached(head t7.Head, number int) (got decoded, err error
 	case moduleName:
 		got.value = d.file.state.Host.Require(d.L, string(attachment))
 	case constructorName:
-		class := d.file.state.Class(d.L, string(attachment))
-		if class == nil {
-			return got, errors.New("the class " + string(attachment) + " is not defined in this thread")
+		if class := d.file.state.Class(d.L, string(attachment)); class != nil {
+			got.value = luat.Constructor(class)
+		} else {
+			got.value = awaitedClass.Call(d.L, lua.LString(attachment))
 		}
-		got.value = luat.Constructor(class)
 	default:
 		return got, errors.New("corrupt: no such attachment")
 	}
 	d.remember(head, got)
 	return got, nil
 }
+
+// awaitedClass stands for the constructor of a class that this thread has not
+// defined. The job may be about to define it, or may never touch it.
+var awaitedClass = host.Embedded("threads/class.lua", `
+local name = ...
+local function constructor()
+   return torch.getconstructortable(name) or error('the class ' .. name .. ' is not defined in this thread', 3)
+end
+return setmetatable({}, {
+   __call = function(_, ...) return constructor()(...) end,
+   __index = function(_, key) return constructor()[key] end,
+})`)

@@ -6,6 +6,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"github.com/wicklua/wick/bindings/internal/luacall"
 	"github.com/wicklua/wick/bindings/luat"
 	"github.com/wicklua/wick/core/t7"
 	"github.com/wicklua/wick/core/tensor"
@@ -43,7 +44,7 @@ func Save(L *lua.LState, sink io.Writer, value lua.LValue, o Options) error {
 	f.sink, f.writer = sink, t7.NewWriter(f.state.Env, sink)
 	f.SetFormat(t7.Format{ASCII: o.ASCII})
 	defer func() { f.closed = true }()
-	err := f.WriteObject(L, value, nil, nil)
+	err := f.encoding(L, nil, func(e *encoder) error { return e.writeAt(nil, value) })
 	if err == nil && f.Failed {
 		err = errors.New("a write failed while the file was quiet")
 	}
@@ -72,7 +73,11 @@ func Load(L *lua.LState, source io.Reader, o Options) (lua.LValue, error) {
 		// A fault in the data may surface inside a read method, as a Lua error,
 		// and Detect must see it to try another format.
 		L.Push(L.NewFunction(func(L *lua.LState) int {
-			value, err = f.ReadObject(L)
+			if patch := f.patch(L, "readObject"); patch != nil {
+				value = luacall.First(L, patch, state.Wrap(L, f))
+			} else {
+				value, err = f.ReadObject(L)
+			}
 			return 0
 		}))
 		if raised := host.Try(L, 0, 0); raised != nil {

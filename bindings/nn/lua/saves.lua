@@ -1,18 +1,20 @@
 -- Classes for saved objects whose own class does not exist here: cudnn's layers, and whatever is not implemented.
 --
 -- This runs once for each such name. It is given a class of that name with no methods, and returns the class to use.
+-- The one for nn.StandIn becomes the parent of the missing layers of other packages.
 local nn, class = ...
 local kit, Module = getmetatable(nn).kit, nn.Module
 local name = class.__typename
 
-local function refuse()
-   kit.fail(name, 'this layer is not implemented in wick; if a package defines it, require that before loading')
+local function refuse(self)
+   kit.fail(self, 'this layer is not implemented in wick; if a package defines it, require that before loading')
 end
 
-for _, pass in ipairs{'updateOutput', 'updateGradInput', 'accGradParameters'} do class[pass] = refuse end
+for _, pass in ipairs{'updateOutput', 'updateGradInput', 'accGradParameters', 'accUpdateGradParameters'} do class[pass] = refuse end
 
 -- It may have been a container, whose modules can still be reached.
-for _, method in ipairs{'parameters', 'training', 'evaluate', 'zeroGradParameters', 'clearState', 'get', 'size'} do
+for method in ([[parameters training evaluate zeroGradParameters updateParameters reset share clearState
+   add get size applyToModules]]):gmatch('%a+') do
    class[method] = function(self, ...)
       local inherited = (type(self.modules) == 'table' and nn.Container or Module)[method]
       return (inherited or refuse)(self, ...)
