@@ -50,6 +50,7 @@ type convolution struct {
 	planes          int    // of the output
 	sources         int    // input planes that are summed into each
 	paired          bool   // each output plane has an input plane of its own
+	trimmed         bool   // a tap is not finite, and must not meet the zeros of the margin
 }
 
 func (c *convolution) volumeOf(t *tensor.Tensor) volume {
@@ -169,6 +170,9 @@ func correlate[T kernel.Real](env *work.Env, c *convolution, dst, x, k *tensor.T
 			slices.Reverse(filter)
 		}
 	}
+	if c.margin.cols > 0 && slices.ContainsFunc(filters, func(tap T) bool { return tap*0 != 0 }) {
+		c.trimmed = true
+	}
 	taps := c.sources * c.filter.len()
 	stretch := min(c.out.cols, max(convPiece/taps, 64))
 	perRow := (c.out.cols + stretch - 1) / stretch
@@ -176,14 +180,14 @@ func correlate[T kernel.Real](env *work.Env, c *convolution, dst, x, k *tensor.T
 	return env.Split(dst.Len()/c.out.cols*perRow, grain, func(lo, hi int) {
 		for i := lo; i < hi; i++ {
 			row, col := i/perRow, i%perRow*stretch
-			correlateRow(c, out[row*c.out.cols:][col:min(col+stretch, c.out.cols)], in[col:], filters, row)
+			correlateRow(c, out[row*c.out.cols:][col:min(col+stretch, c.out.cols)], in[col:], filters, row, col)
 		}
 	})
 }
 
 // correlateRow computes part of the output row with the given number, counted
-// across layers and planes.
-func correlateRow[T kernel.Real](c *convolution, out, in, filters []T, row int) {
+// across layers and planes, from the given column on.
+func correlateRow[T kernel.Real](c *convolution, out, in, filters []T, row, col int) {
 	plane := row / (c.out.depth * c.out.rows)
 	front, top := row/c.out.rows%c.out.depth-c.margin.depth, row%c.out.rows-c.margin.rows
 	firstLayer, endLayer := max(0, -front), min(c.filter.depth, c.in.depth-front)
@@ -197,7 +201,21 @@ func correlateRow[T kernel.Real](c *convolution, out, in, filters []T, row int) 
 		for layer := firstLayer; layer < endLayer; layer++ {
 			window := image[((front+layer)*c.in.rows+top+firstRow)*c.in.cols:]
 			taps := filter[(layer*c.filter.rows+firstRow)*c.filter.cols:]
-			kernel.Correlate(out, window, c.in.cols, taps, endRow-firstRow, c.filter.cols)
+			if c.trimmed {
+				correlateInside(c, out, window, taps[:(endRow-firstRow)*c.filter.cols], col)
+			} else {
+				kernel.Correlate(out, window, c.in.cols, taps, endRow-firstRow, c.filter.cols)
+			}
+		}
+	}
+}
+
+// correlateInside is kernel.Correlate without the products that fall in the margin.
+func correlateInside[T kernel.Real](c *convolution, out, window, taps []T, col int) {
+	for i, tap := range taps {
+		shift := i % c.filter.cols
+		if lo, hi := max(c.margin.cols-col-shift, 0), min(c.in.cols-c.margin.cols-col-shift, len(out)); lo < hi {
+			kernel.Axpy(out[lo:hi], tap, window[i/c.filter.cols*c.in.cols+shift+lo:])
 		}
 	}
 }

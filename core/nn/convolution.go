@@ -3,6 +3,8 @@ package nn
 import (
 	"cmp"
 
+	"github.com/wicklua/wick/core/internal/conv"
+	"github.com/wicklua/wick/core/internal/loops"
 	"github.com/wicklua/wick/core/kernel"
 	"github.com/wicklua/wick/core/tensor"
 	"github.com/wicklua/wick/core/work"
@@ -30,6 +32,11 @@ type Convolution struct {
 	// TailH and TailW make the padding uneven: the bottom has H.Pad+TailH zeros,
 	// and the right W.Pad+TailW. They may be negative, down to no padding.
 	TailH, TailW int
+
+	// Exact keeps to plain sums of products, which are exact for integers that
+	// the type can hold. Otherwise 3x3 kernels over many planes may go by
+	// Winograd's method, which is quicker and loses up to one more digit.
+	Exact bool
 }
 
 // Forward writes the convolution of input.
@@ -50,41 +57,53 @@ func (c Convolution) Accumulate(env *work.Env, gradWeight, gradBias, input, grad
 
 // convolutionPlan is a convolution fitted to one input.
 type convolutionPlan[E float] struct {
-	correlation[E]
-	x         []E
-	in, out   images
-	weightLen int
+	conv.Shape
+	x       []E
+	in, out images
 }
 
-func planConvolution[E float](o *operands[E], c Convolution, input *tensor.Tensor) *convolutionPlan[E] {
-	p := new(convolutionPlan[E])
-	p.x, p.in = o.readImages("input", input)
-	groups := max(c.Groups, 1)
+func (c Convolution) groups() int { return max(c.Groups, 1) }
+
+// weightLen returns the elements in the weight, once it has checked the settings.
+func weightLen[E float](o *operands[E], c Convolution) int {
 	switch {
 	case !o.check(cmp.Or(c.H.check(), c.W.check())):
-	case p.in.planes != c.In:
-		o.failf("size mismatch: input is %s, but %d planes are expected", shapeOf(input), c.In)
 	case c.TailH < -c.H.Pad || c.TailW < -c.W.Pad || max(c.TailH, c.TailW) > maxExtent:
 		o.failf("the padding at the bottom and the right cannot be %d and %d", c.H.Pad+c.TailH, c.W.Pad+c.TailW)
-	case c.Out < 1 || c.Out > maxExtent || c.In%groups != 0 || c.Out%groups != 0:
-		o.failf("cannot map %d planes to %d in %d groups", c.In, c.Out, groups)
+	case min(c.In, c.Out) < 1 || c.Out > maxExtent || c.In%c.groups() != 0 || c.Out%c.groups() != 0:
+		o.failf("cannot map %d planes to %d in %d groups", c.In, c.Out, c.groups())
 	case float64(c.In)*float64(c.Out)*float64(c.H.Size)*float64(c.W.Size) > 1<<50:
 		o.failf("the weight is too large")
-	default:
-		p.out = convolvedShape(o, c, p.in)
 	}
-	if o.err != nil {
-		return p
-	}
-	image, responses := p.in, p.out
+	return c.In / c.groups() * c.Out * c.H.Size * c.W.Size
+}
+
+func (w Window) axis(in, out int) conv.Axis {
+	return conv.Axis{In: in, Out: out, Size: w.Size, Stride: w.Stride, Dilation: w.Dilation, Pad: w.Pad}
+}
+
+// shape describes the plain convolution between in and out: c, or its transpose.
+func (c Convolution) shape(in, out images) conv.Shape {
 	if c.Transposed {
-		image, responses = responses, image
+		in, out = out, in
 	}
-	image.planes /= groups
-	p.unfolding = unfolding{image: image, h: c.H, w: c.W, rows: responses.h, cols: responses.w}
-	p.images, p.groups, p.filters = image.count*groups, groups, responses.planes/groups
-	p.weightLen = responses.planes * p.taps()
-	return p
+	return conv.Shape{
+		Images: in.count, Groups: c.groups(), Planes: in.planes / c.groups(), Filters: out.planes / c.groups(),
+		H: c.H.axis(in.h, out.h), W: c.W.axis(in.w, out.w), Exact: c.Exact,
+	}
+}
+
+// planConvolution also returns the elements in the weight.
+func planConvolution[E float](o *operands[E], c Convolution, input *tensor.Tensor) (p convolutionPlan[E], weights int) {
+	p.x, p.in = o.readImages("input", input)
+	if o.err == nil && p.in.planes != c.In {
+		o.failf("size mismatch: input is %s, but %d planes are expected", shapeOf(input), c.In)
+	}
+	if weights = weightLen(o, c); o.err == nil {
+		p.out = convolvedShape(o, c, p.in)
+		p.Shape = c.shape(p.in, p.out)
+	}
+	return p, weights
 }
 
 func convolvedShape[E float](o *operands[E], c Convolution, in images) images {
@@ -108,43 +127,39 @@ func convolvedShape[E float](o *operands[E], c Convolution, in images) images {
 	return out
 }
 
-// apply adds to dst the image of src under the weight, or under its transpose.
-func (p *convolutionPlan[E]) apply(o *operands[E], transposed bool, dst, src, weight []E) {
+// apply sets dst to the image of src under the weight, or under its transpose.
+func (p *convolutionPlan[E]) apply(o *operands[E], transposed bool, dst, src []E, bank conv.Bank[E]) {
 	switch {
 	case o.err != nil:
 	case transposed:
-		o.check(p.project(o.env, dst, src, weight))
+		o.check(conv.Backward(o.env, p.Shape, dst, src, bank))
 	default:
-		o.check(p.respond(o.env, dst, src, weight))
+		o.check(conv.Forward(o.env, p.Shape, dst, src, bank))
 	}
 }
 
 func convolve[E float](env *work.Env, c Convolution, output, input, weight, bias *tensor.Tensor) error {
 	o := &operands[E]{env: env}
-	p := planConvolution(o, c, input)
-	w, b := o.readN("weight", weight, p.weightLen), o.readOptional("bias", bias, c.Out)
-	y := o.write("output", output, p.out.sizes()...)
-	fillPlanes(o, y, p.out, b)
-	p.apply(o, c.Transposed, y, p.x, w)
+	p, weights := planConvolution(o, c, input)
+	bank := conv.Bank[E]{Weight: o.readN("weight", weight, weights), Bias: o.readOptional("bias", bias, c.Out), Rectifier: loops.Identity[E]()}
+	p.apply(o, c.Transposed, o.write("output", output, p.out.sizes()...), p.x, bank)
 	return o.finish()
 }
 
 func convolveBack[E float](env *work.Env, c Convolution, gradInput, input, gradOutput, weight *tensor.Tensor) error {
 	o := &operands[E]{env: env}
-	p := planConvolution(o, c, input)
-	w := o.readN("weight", weight, p.weightLen)
+	p, weights := planConvolution(o, c, input)
+	bank := conv.Bank[E]{Weight: o.readN("weight", weight, weights), Rectifier: loops.Identity[E]()}
 	dy := o.readShaped("gradOutput", gradOutput, p.out.sizes()...)
-	dx := o.writeLike("gradInput", gradInput, input)
-	fillPlanes(o, dx, p.in, nil)
-	p.apply(o, !c.Transposed, dx, dy, w)
+	p.apply(o, !c.Transposed, o.writeLike("gradInput", gradInput, input), dy, bank)
 	return o.finish()
 }
 
 func convolveLearn[E float](env *work.Env, c Convolution, gradWeight, gradBias, input, gradOutput *tensor.Tensor, scale float64) error {
 	o := &operands[E]{env: env}
-	p := planConvolution(o, c, input)
+	p, weights := planConvolution(o, c, input)
 	dy := o.readShaped("gradOutput", gradOutput, p.out.sizes()...)
-	dw, db := o.update("gradWeight", gradWeight, p.weightLen), o.updateOptional("gradBias", gradBias, c.Out)
+	dw, db := o.update("gradWeight", gradWeight, weights), o.updateOptional("gradBias", gradBias, c.Out)
 	if o.err != nil {
 		return o.err
 	}
@@ -152,7 +167,7 @@ func convolveLearn[E float](env *work.Env, c Convolution, gradWeight, gradBias, 
 	if c.Transposed {
 		image, responses = responses, image
 	}
-	o.check(p.learn(env, dw, image, responses, E(scale)))
+	o.check(conv.Accumulate(env, p.Shape, dw, image, responses, E(scale)))
 	o.each(len(db), p.out.count*p.out.area()/8, func(lo, hi int) {
 		for plane := lo; plane < hi; plane++ {
 			var sum float64

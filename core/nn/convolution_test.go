@@ -8,7 +8,6 @@ import (
 
 	. "github.com/wicklua/wick/core/internal/testkit"
 	"github.com/wicklua/wick/core/tensor"
-	"github.com/wicklua/wick/core/work"
 )
 
 // eachTerm is the definition of a convolution. It calls term with the places in
@@ -75,27 +74,36 @@ func TestConvolutionMatchesItsDefinition(t *testing.T) {
 	for range 200 {
 		c := Convolution{H: window(), W: window(), Groups: 1 + r.IntN(2), Transposed: r.IntN(2) == 0}
 		c.In, c.Out = c.Groups*(1+r.IntN(3)), c.Groups*(1+r.IntN(3))
+		c.TailH, c.TailW = r.IntN(2), -r.IntN(c.W.Pad+1)
 		if c.Transposed {
+			c.TailH = 0
 			c.ExtraH, c.ExtraW = r.IntN(c.H.Stride), r.IntN(c.W.Stride)
 		}
 		expectDefinition(t, r, c, 1+r.IntN(3), c.In, 5+r.IntN(4), 5+r.IntN(4))
 	}
 }
 
-func TestConvolutionInSeveralBands(t *testing.T) {
-	for _, window := range []Window{{Size: 3, Stride: 1, Pad: 1, Dilation: 1}, {Size: 5, Stride: 2, Pad: 2, Dilation: 1}} {
-		expectDefinition(t, seeded(), Convolution{In: 16, Out: 2, Groups: 1, H: window, W: window}, 1, 16, 67, 61)
-	}
-}
+func TestPreparedConvolution(t *testing.T) {
+	r, window := seeded(), Window{Size: 3, Stride: 1, Pad: 1, Dilation: 1}
+	for i, then := range []*Activation{
+		nil, {Transfer: Threshold}, {Transfer: Threshold, A: 1}, {Transfer: LeakyReLU, A: 0.1}, {Transfer: HardTanh, B: 6}, {Transfer: Sigmoid},
+	} {
+		c := Convolution{In: 32, Out: 32, H: window, W: window, TailW: -1, Transposed: i%2 == 1}
+		x, w, b, want, got := noise(r, 32, 12, 12), noise(r, 32, 32, 3, 3), noise(r, 32), empty(), empty()
+		Succeed(t, c.Forward(nil, want, x, w, b))
+		if then != nil {
+			Succeed(t, then.Forward(nil, want, want))
+		}
+		p := Must(c.Prepare(nil, w, b, then))
+		clear(values(w))
+		Succeed(t, p.Forward(nil, got, x))
+		if !slices.Equal(values(got), values(want)) {
+			t.Errorf("%+v: the outputs differ", then)
+		}
 
-func TestConvolutionIsTheSameOnAnyThreads(t *testing.T) {
-	window := Window{Size: 3, Stride: 1, Pad: 1, Dilation: 1}
-	c, r := Convolution{In: 16, Out: 16, H: window, W: window}, seeded()
-	x, w, one, many := noise(r, 3, 16, 50, 50), noise(r, 16, 16, 3, 3), empty(), empty()
-	Succeed(t, c.Forward(&work.Env{Threads: 1}, one, x, w, nil))
-	Succeed(t, c.Forward(&work.Env{Threads: 4}, many, x, w, nil))
-	if !slices.Equal(values(one), values(many)) {
-		t.Error("the outputs differ")
+		// An unprepared one follows its weight.
+		Succeed(t, c.Forward(nil, got, x, w, nil))
+		expectNear(t, "the output of no weight", values(got), make([]float64, got.Len())...)
 	}
 }
 
@@ -136,22 +144,4 @@ func TestEmbedding(t *testing.T) {
 	dw := zeros(3, 2)
 	Succeed(t, Embedding{Padding: 2, ScaleByFrequency: true}.Accumulate(nil, dw, rows, tensor.From([]float64{1, 2, 3, 4, 5, 6}), 1))
 	expectNear(t, "gradWeight", values(dw), 3, 4, 0, 0, 0, 0)
-}
-
-// BenchmarkConvolution times the float layers of ResNet-18 on one image.
-func BenchmarkConvolution(b *testing.B) {
-	for _, s := range []struct{ in, out, size, stride, side int }{
-		{3, 64, 7, 2, 224}, {64, 64, 3, 1, 56}, {128, 128, 3, 1, 28}, {256, 256, 3, 1, 14}, {512, 512, 3, 1, 7},
-	} {
-		b.Run(fmt.Sprintf("planes=%d/side=%d", s.in, s.side), func(b *testing.B) {
-			window := Window{Size: s.size, Stride: s.stride, Pad: s.size / 2, Dilation: 1}
-			c, y := Convolution{In: s.in, Out: s.out, H: window, W: window}, tensor.Empty(tensor.Float)
-			x := tensor.From(slices.Repeat([]float32{1}, s.in*s.side*s.side), s.in, s.side, s.side)
-			w := tensor.From(slices.Repeat([]float32{1}, s.in*s.out*s.size*s.size))
-			for b.Loop() {
-				Succeed(b, c.Forward(nil, y, x, w, nil))
-			}
-			b.ReportMetric(2*float64(b.N)*float64(y.Len()*w.Len()/s.out)/float64(b.Elapsed().Nanoseconds()), "GFLOPS")
-		})
-	}
 }

@@ -6,6 +6,7 @@ import (
 	"math"
 	"sync/atomic"
 
+	"github.com/wicklua/wick/core/internal/conv"
 	"github.com/wicklua/wick/core/tensor"
 	"github.com/wicklua/wick/core/work"
 )
@@ -125,10 +126,20 @@ func (p Pooling) Max(env *work.Env, output, indices, input *tensor.Tensor) error
 func maxPool[E float](env *work.Env, pooling Pooling, output, indices, input *tensor.Tensor) error {
 	o := &operands[E]{env: env}
 	p := planPooling(o, pooling, input)
-	if indices == nil {
-		indices = tensor.Empty(tensor.Long)
+	y := o.write("output", output, p.out.sizes()...)
+	var places []int64
+	if indices != nil {
+		places = o.writeIndices("indices", indices, p.out.sizes()...)
 	}
-	y, places := o.write("output", output, p.out.sizes()...), o.writeIndices("indices", indices, p.out.sizes()...)
+	// Small windows are compared many at a time, and a large one along its rows.
+	const mostTaps = 64
+	if h, w := pooling.H, pooling.W; o.err == nil && pooling.OutH == 0 && h.Size*w.Size <= mostTaps && p.out.area() >= 4 {
+		o.check(conv.MaxPool(env, p.in.count*p.in.planes, h.axis(p.in.h, p.out.h), w.axis(p.in.w, p.out.w), y, places, p.x))
+		return o.finish()
+	}
+	if places == nil {
+		places = table[int64](o, len(y))
+	}
 	o.each(p.out.count*p.out.planes*p.out.h, p.rowCost(), func(lo, hi int) {
 		for i := lo; i < hi; i++ {
 			plane := part(p.x, i/p.out.h, p.in.area())

@@ -1,8 +1,10 @@
 package nn
 
 import (
-	"slices"
+	"math"
 
+	"github.com/wicklua/wick/core/internal/conv"
+	"github.com/wicklua/wick/core/internal/loops"
 	"github.com/wicklua/wick/core/tensor"
 	"github.com/wicklua/wick/core/work"
 )
@@ -29,20 +31,40 @@ func (p *PreparedConvolution) Forward(env *work.Env, output, input *tensor.Tenso
 
 func prepare[E float](env *work.Env, c Convolution, weight, bias *tensor.Tensor, then *Activation) (*PreparedConvolution, error) {
 	o := &operands[E]{env: env}
-	w := tensor.From(slices.Clone(o.read("weight", weight)))
-	if b := o.readOptional("bias", bias, c.Out); b != nil {
-		bias = tensor.From(slices.Clone(b))
+	w, b := o.readN("weight", weight, weightLen(o, c)), o.readOptional("bias", bias, c.Out)
+	bank := conv.Bank[E]{Weight: table[E](o, len(w)), Bias: table[E](o, c.Out)}
+	copy(bank.Weight, w)
+	copy(bank.Bias, b)
+	if o.err == nil && !c.Transposed {
+		o.check(bank.Prepare(env, c.shape(images{planes: c.In}, images{planes: c.Out})))
 	}
 	if o.err != nil {
 		return nil, o.err
 	}
-	if then != nil {
-		then = new(*then)
-	}
+	bank.Rectifier, then = splitActivation[E](then)
 	return &PreparedConvolution{func(env *work.Env, output, input *tensor.Tensor) error {
-		if err := c.Forward(env, output, input, w, bias); err != nil || then == nil {
+		o := &operands[E]{env: env}
+		p, _ := planConvolution(o, c, input)
+		p.apply(o, c.Transposed, o.write("output", output, p.out.sizes()...), p.x, bank)
+		if err := o.finish(); err != nil || then == nil {
 			return err
 		}
 		return then.Forward(env, output, output)
 	}}, nil
+}
+
+// splitActivation returns f as a rectifier if it is one, and otherwise a copy of it.
+func splitActivation[E float](f *Activation) (r loops.Rectifier[E], rest *Activation) {
+	switch r = loops.Identity[E](); {
+	case f == nil:
+	case f.Transfer == Threshold && f.A == f.B:
+		r.Low = E(f.A)
+	case f.Transfer == LeakyReLU && math.Abs(f.A) <= math.MaxFloat32:
+		r.Slope = E(f.A)
+	case f.Transfer == HardTanh && f.A <= f.B:
+		r.Low, r.High = E(f.A), E(f.B)
+	default:
+		rest = new(*f)
+	}
+	return r, rest
 }

@@ -61,8 +61,10 @@ func sources[E float](o *operands[E], sampling Sampling, n, count, before int) [
 		case Nearest:
 			point.at = i * n / count
 		case Bilinear:
-			steps := max(count-1, 1)
-			point.at, point.blend = i*(n-1)/steps, E(i*(n-1)%steps)/E(steps)
+			// Torch7 finds these places in Floats, whatever the type of the image.
+			at := float32(float32(n-1) / float32(max(count-1, 1)) * float32(i))
+			point.at = min(int(at), n-1)
+			point.blend = E(at - float32(point.at))
 		case Reflect:
 			at := max(i-before, before-i)
 			point.at = min(at, 2*(n-1)-at)

@@ -2,6 +2,7 @@ package nn
 
 import (
 	"math"
+	"sync"
 
 	"github.com/wicklua/wick/core/kernel"
 	"github.com/wicklua/wick/core/tensor"
@@ -93,4 +94,28 @@ func softMaxBack[E float](env *work.Env, f SoftMax, gradInput, output, gradOutpu
 		kernel.Apply(kernel.OpMul, dx, y, scratch, nil, 0, 0)
 	})
 	return o.finish()
+}
+
+func gatherEvery[E float](dst, src []E, step int) {
+	for i := range dst {
+		dst[i] = src[i*step]
+	}
+}
+
+var singleScratch, doubleScratch sync.Pool
+
+func scratchPool[E float]() *sync.Pool {
+	if kernel.TypeOf[E]() == kernel.Float {
+		return &singleScratch
+	}
+	return &doubleScratch
+}
+
+// borrow returns at least n elements of stale memory.
+func borrow[E float](n int) *[]E {
+	if scratch, ok := scratchPool[E]().Get().(*[]E); ok && len(*scratch) >= n {
+		return scratch
+	}
+	scratch := make([]E, n)
+	return &scratch
 }

@@ -172,7 +172,7 @@ func clamp[T Real](dst, x, _, _ pointer, n int, a, b Value) bool {
 	return true
 }
 
-func choose[T Real](condition bool, then, otherwise T) T {
+func choose[T any](condition bool, then, otherwise T) T {
 	if condition {
 		return then
 	}

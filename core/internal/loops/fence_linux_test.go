@@ -60,6 +60,14 @@ func TestNothingIsReadPastTheEnd(t *testing.T) {
 				s.addRows(y, column, matrix, n, rows, 1, n, s.one)
 				s.dotRows(out.last(typ, rows), matrix, x, rows, n, 1, n, s.one, s.one)
 				s.multiply(out.last(typ, rows*n), in.last(typ, rows*rows), matrix, rows, n, rows, n, rows, 1, n, s.panel, s.one, s.one)
+				if typ >= Float {
+					for i, stage := range s.stage {
+						stage(out.last(typ, n+Slack), in.last(typ, (n-1)*(i+1)+1), 1, 1, n, 0, 0, 0, 0, i+1, 0)
+					}
+					s.finish(out.last(typ, rows*n), in.last(typ, rows*n+Slack), more.last(typ, 1), 1, rows, n, 0, 0, n, 0, 0, 0)
+					s.multiplyAt(out.last(typ, n+Slack), column, in.last(typ, n+Slack), first([]int{0}), rows, n, 1, 0, 1, 1)
+					s.greatestAt(out.last(typ, n+Slack), out.last(typ, n+Slack), in.last(typ, n+Slack), first([]int{0}), n, 1)
+				}
 			}
 			loops.types[Half].convertTo[Float](out.last(Float, n), in.last(Half, n), n)
 			loops.recur(out.last(Int, n+1), in.last(Int, n), n)

@@ -102,6 +102,12 @@ func installAVX2(t *table) {
 	t.types[Float].packPanels = packPanelsFloatAVX2
 	t.types[Float].correlate = correlateFloatAVX2
 	t.types[Float].lanes, t.types[Float].runLanes, t.types[Float].panel, t.types[Float].blockBytes = 8, 8, 16, 192<<10
+	t.types[Float].multiplyAt = multiplyAtFloatAVX2
+	t.types[Float].transforms[ToPatch] = toPatchFloatAVX2
+	t.types[Float].transforms[ToFilter] = toFilterFloatAVX2
+	t.types[Float].transforms[ToResponses] = toResponsesFloatAVX2
+	t.types[Float].transforms[FromFilter] = fromFilterFloatAVX2
+	t.types[Float].transforms[FromResponses] = fromResponsesFloatAVX2
 	t.recur = recurFloatAVX2
 	t.types[Double].loops[OpFill] = fillDoubleAVX2
 	t.setStreaming(OpFill, Double, fillStreamingDoubleAVX2)
@@ -210,6 +216,12 @@ func installAVX2(t *table) {
 	t.types[Double].packPanels = packPanelsDoubleAVX2
 	t.types[Double].correlate = correlateDoubleAVX2
 	t.types[Double].lanes, t.types[Double].runLanes, t.types[Double].panel, t.types[Double].blockBytes = 4, 4, 8, 192<<10
+	t.types[Double].multiplyAt = multiplyAtDoubleAVX2
+	t.types[Double].transforms[ToPatch] = toPatchDoubleAVX2
+	t.types[Double].transforms[ToFilter] = toFilterDoubleAVX2
+	t.types[Double].transforms[ToResponses] = toResponsesDoubleAVX2
+	t.types[Double].transforms[FromFilter] = fromFilterDoubleAVX2
+	t.types[Double].transforms[FromResponses] = fromResponsesDoubleAVX2
 	t.uniforms = uniformsDoubleAVX2
 }
 
@@ -312,6 +324,12 @@ func dotRowsFloatAVX2(y, a, x pointer, rows, depth, yStride, aStride int, alpha,
 func addRowsFloatAVX2(y, x, b pointer, n, depth, xStride, bStride int, alpha Value)
 func packPanelsFloatAVX2(dst, src pointer, depth, panels, srcStride int)
 func correlateFloatAVX2(dst, x, taps pointer, n, stride, rows, cols int)
+func multiplyAtFloatAVX2(c, a, b, offsets pointer, rows, cols, depth, cStride, aStride, add int)
+func toPatchFloatAVX2(dst, src, temp pointer, count, dstStride, dstRowStride, dstColStride, srcStride, srcRowStride, srcColStride int)
+func toFilterFloatAVX2(dst, src, temp pointer, count, dstStride, dstRowStride, dstColStride, srcStride, srcRowStride, srcColStride int)
+func toResponsesFloatAVX2(dst, src, temp pointer, count, dstStride, dstRowStride, dstColStride, srcStride, srcRowStride, srcColStride int)
+func fromFilterFloatAVX2(dst, src, temp pointer, count, dstStride, dstRowStride, dstColStride, srcStride, srcRowStride, srcColStride int)
+func fromResponsesFloatAVX2(dst, src, temp pointer, count, dstStride, dstRowStride, dstColStride, srcStride, srcRowStride, srcColStride int)
 func recurFloatAVX2(words, far pointer, n int)
 func fillDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func fillStreamingDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
@@ -422,4 +440,10 @@ func dotRowsDoubleAVX2(y, a, x pointer, rows, depth, yStride, aStride int, alpha
 func addRowsDoubleAVX2(y, x, b pointer, n, depth, xStride, bStride int, alpha Value)
 func packPanelsDoubleAVX2(dst, src pointer, depth, panels, srcStride int)
 func correlateDoubleAVX2(dst, x, taps pointer, n, stride, rows, cols int)
+func multiplyAtDoubleAVX2(c, a, b, offsets pointer, rows, cols, depth, cStride, aStride, add int)
+func toPatchDoubleAVX2(dst, src, temp pointer, count, dstStride, dstRowStride, dstColStride, srcStride, srcRowStride, srcColStride int)
+func toFilterDoubleAVX2(dst, src, temp pointer, count, dstStride, dstRowStride, dstColStride, srcStride, srcRowStride, srcColStride int)
+func toResponsesDoubleAVX2(dst, src, temp pointer, count, dstStride, dstRowStride, dstColStride, srcStride, srcRowStride, srcColStride int)
+func fromFilterDoubleAVX2(dst, src, temp pointer, count, dstStride, dstRowStride, dstColStride, srcStride, srcRowStride, srcColStride int)
+func fromResponsesDoubleAVX2(dst, src, temp pointer, count, dstStride, dstRowStride, dstColStride, srcStride, srcRowStride, srcColStride int)
 func uniformsDoubleAVX2(dst, words pointer, n int, low, width float64)

@@ -9592,6 +9592,2223 @@ done9:
 constants:
 	JMP start
 
+// func multiplyAtFloatAVX2(c *byte, a *byte, b *byte, offsets *byte, rows int, cols int, depth int, cStride int, aStride int, add int)
+// Requires: AVX, FMA3
+TEXT ·multiplyAtFloatAVX2(SB), NOSPLIT, $0-80
+	JMP constants
+
+start:
+	MOVQ cStride+56(FP), AX
+	SHLQ $0x02, AX
+	MOVQ aStride+64(FP), CX
+	SHLQ $0x02, CX
+
+while1:
+	CMPQ rows+32(FP), $0x06
+	JL   done2
+	MOVQ c+0(FP), DX
+	MOVQ b+16(FP), BX
+	MOVQ cols+40(FP), SI
+	ADDQ $0x07, SI
+
+tile3:
+	CMPQ   SI, $0x00000010
+	JL     done4
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
+	MOVQ   a+8(FP), DI
+	MOVQ   a+8(FP), R8
+	IMUL3Q $0x03, CX, R9
+	ADDQ   R9, R8
+	MOVQ   offsets+24(FP), R9
+	MOVQ   depth+48(FP), R10
+	LEAQ   (R9)(R10*8), R9
+	NEGQ   R10
+
+offset5:
+	MOVQ         (R9)(R10*8), R11
+	VMOVUPS      (BX)(R11*4), Y12
+	VMOVUPS      32(BX)(R11*4), Y13
+	VBROADCASTSS (DI), Y14
+	VFMADD231PS  Y12, Y14, Y0
+	VFMADD231PS  Y13, Y14, Y1
+	VBROADCASTSS (DI)(CX*1), Y14
+	VFMADD231PS  Y12, Y14, Y2
+	VFMADD231PS  Y13, Y14, Y3
+	VBROADCASTSS (DI)(CX*2), Y14
+	VFMADD231PS  Y12, Y14, Y4
+	VFMADD231PS  Y13, Y14, Y5
+	VBROADCASTSS (R8), Y14
+	VFMADD231PS  Y12, Y14, Y6
+	VFMADD231PS  Y13, Y14, Y7
+	VBROADCASTSS (R8)(CX*1), Y14
+	VFMADD231PS  Y12, Y14, Y8
+	VFMADD231PS  Y13, Y14, Y9
+	VBROADCASTSS (R8)(CX*2), Y14
+	VFMADD231PS  Y12, Y14, Y10
+	VFMADD231PS  Y13, Y14, Y11
+	ADDQ         $0x04, DI
+	ADDQ         $0x04, R8
+	INCQ         R10
+	JNZ          offset5
+	CMPQ         add+72(FP), $0x00
+	JE           overwrite6
+	MOVQ         DX, DI
+	VADDPS       (DI), Y0, Y0
+	VADDPS       32(DI), Y1, Y1
+	ADDQ         AX, DI
+	VADDPS       (DI), Y2, Y2
+	VADDPS       32(DI), Y3, Y3
+	ADDQ         AX, DI
+	VADDPS       (DI), Y4, Y4
+	VADDPS       32(DI), Y5, Y5
+	ADDQ         AX, DI
+	VADDPS       (DI), Y6, Y6
+	VADDPS       32(DI), Y7, Y7
+	ADDQ         AX, DI
+	VADDPS       (DI), Y8, Y8
+	VADDPS       32(DI), Y9, Y9
+	ADDQ         AX, DI
+	VADDPS       (DI), Y10, Y10
+	VADDPS       32(DI), Y11, Y11
+	ADDQ         AX, DI
+
+overwrite6:
+	MOVQ    DX, DI
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, 32(DI)
+	ADDQ    AX, DI
+	VMOVUPS Y2, (DI)
+	VMOVUPS Y3, 32(DI)
+	ADDQ    AX, DI
+	VMOVUPS Y4, (DI)
+	VMOVUPS Y5, 32(DI)
+	ADDQ    AX, DI
+	VMOVUPS Y6, (DI)
+	VMOVUPS Y7, 32(DI)
+	ADDQ    AX, DI
+	VMOVUPS Y8, (DI)
+	VMOVUPS Y9, 32(DI)
+	ADDQ    AX, DI
+	VMOVUPS Y10, (DI)
+	VMOVUPS Y11, 32(DI)
+	ADDQ    AX, DI
+	ADDQ    $0x00000040, DX
+	ADDQ    $0x00000040, BX
+	SUBQ    $0x00000010, SI
+	JMP     tile3
+
+done4:
+tile7:
+	CMPQ   SI, $0x00000008
+	JL     done8
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	MOVQ   a+8(FP), DI
+	MOVQ   a+8(FP), R8
+	IMUL3Q $0x03, CX, R9
+	ADDQ   R9, R8
+	MOVQ   offsets+24(FP), R9
+	MOVQ   depth+48(FP), R10
+	LEAQ   (R9)(R10*8), R9
+	NEGQ   R10
+
+offset9:
+	MOVQ         (R9)(R10*8), R11
+	VMOVUPS      (BX)(R11*4), Y6
+	VBROADCASTSS (DI), Y7
+	VFMADD231PS  Y6, Y7, Y0
+	VBROADCASTSS (DI)(CX*1), Y7
+	VFMADD231PS  Y6, Y7, Y1
+	VBROADCASTSS (DI)(CX*2), Y7
+	VFMADD231PS  Y6, Y7, Y2
+	VBROADCASTSS (R8), Y7
+	VFMADD231PS  Y6, Y7, Y3
+	VBROADCASTSS (R8)(CX*1), Y7
+	VFMADD231PS  Y6, Y7, Y4
+	VBROADCASTSS (R8)(CX*2), Y7
+	VFMADD231PS  Y6, Y7, Y5
+	ADDQ         $0x04, DI
+	ADDQ         $0x04, R8
+	INCQ         R10
+	JNZ          offset9
+	CMPQ         add+72(FP), $0x00
+	JE           overwrite10
+	MOVQ         DX, DI
+	VADDPS       (DI), Y0, Y0
+	ADDQ         AX, DI
+	VADDPS       (DI), Y1, Y1
+	ADDQ         AX, DI
+	VADDPS       (DI), Y2, Y2
+	ADDQ         AX, DI
+	VADDPS       (DI), Y3, Y3
+	ADDQ         AX, DI
+	VADDPS       (DI), Y4, Y4
+	ADDQ         AX, DI
+	VADDPS       (DI), Y5, Y5
+	ADDQ         AX, DI
+
+overwrite10:
+	MOVQ    DX, DI
+	VMOVUPS Y0, (DI)
+	ADDQ    AX, DI
+	VMOVUPS Y1, (DI)
+	ADDQ    AX, DI
+	VMOVUPS Y2, (DI)
+	ADDQ    AX, DI
+	VMOVUPS Y3, (DI)
+	ADDQ    AX, DI
+	VMOVUPS Y4, (DI)
+	ADDQ    AX, DI
+	VMOVUPS Y5, (DI)
+	ADDQ    AX, DI
+	ADDQ    $0x00000020, DX
+	ADDQ    $0x00000020, BX
+	SUBQ    $0x00000008, SI
+	JMP     tile7
+
+done8:
+	IMUL3Q $0x06, CX, DX
+	ADDQ   DX, a+8(FP)
+	IMUL3Q $0x06, AX, DX
+	ADDQ   DX, c+0(FP)
+	SUBQ   $0x06, rows+32(FP)
+	JMP    while1
+
+done2:
+while11:
+	CMPQ rows+32(FP), $0x05
+	JL   done12
+	MOVQ c+0(FP), DX
+	MOVQ b+16(FP), BX
+	MOVQ cols+40(FP), SI
+	ADDQ $0x07, SI
+
+tile13:
+	CMPQ   SI, $0x00000010
+	JL     done14
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	MOVQ   a+8(FP), DI
+	MOVQ   a+8(FP), R8
+	IMUL3Q $0x03, CX, R9
+	ADDQ   R9, R8
+	MOVQ   offsets+24(FP), R9
+	MOVQ   depth+48(FP), R10
+	LEAQ   (R9)(R10*8), R9
+	NEGQ   R10
+
+offset15:
+	MOVQ         (R9)(R10*8), R11
+	VMOVUPS      (BX)(R11*4), Y10
+	VMOVUPS      32(BX)(R11*4), Y11
+	VBROADCASTSS (DI), Y12
+	VFMADD231PS  Y10, Y12, Y0
+	VFMADD231PS  Y11, Y12, Y1
+	VBROADCASTSS (DI)(CX*1), Y12
+	VFMADD231PS  Y10, Y12, Y2
+	VFMADD231PS  Y11, Y12, Y3
+	VBROADCASTSS (DI)(CX*2), Y12
+	VFMADD231PS  Y10, Y12, Y4
+	VFMADD231PS  Y11, Y12, Y5
+	VBROADCASTSS (R8), Y12
+	VFMADD231PS  Y10, Y12, Y6
+	VFMADD231PS  Y11, Y12, Y7
+	VBROADCASTSS (R8)(CX*1), Y12
+	VFMADD231PS  Y10, Y12, Y8
+	VFMADD231PS  Y11, Y12, Y9
+	ADDQ         $0x04, DI
+	ADDQ         $0x04, R8
+	INCQ         R10
+	JNZ          offset15
+	CMPQ         add+72(FP), $0x00
+	JE           overwrite16
+	MOVQ         DX, DI
+	VADDPS       (DI), Y0, Y0
+	VADDPS       32(DI), Y1, Y1
+	ADDQ         AX, DI
+	VADDPS       (DI), Y2, Y2
+	VADDPS       32(DI), Y3, Y3
+	ADDQ         AX, DI
+	VADDPS       (DI), Y4, Y4
+	VADDPS       32(DI), Y5, Y5
+	ADDQ         AX, DI
+	VADDPS       (DI), Y6, Y6
+	VADDPS       32(DI), Y7, Y7
+	ADDQ         AX, DI
+	VADDPS       (DI), Y8, Y8
+	VADDPS       32(DI), Y9, Y9
+	ADDQ         AX, DI
+
+overwrite16:
+	MOVQ    DX, DI
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, 32(DI)
+	ADDQ    AX, DI
+	VMOVUPS Y2, (DI)
+	VMOVUPS Y3, 32(DI)
+	ADDQ    AX, DI
+	VMOVUPS Y4, (DI)
+	VMOVUPS Y5, 32(DI)
+	ADDQ    AX, DI
+	VMOVUPS Y6, (DI)
+	VMOVUPS Y7, 32(DI)
+	ADDQ    AX, DI
+	VMOVUPS Y8, (DI)
+	VMOVUPS Y9, 32(DI)
+	ADDQ    AX, DI
+	ADDQ    $0x00000040, DX
+	ADDQ    $0x00000040, BX
+	SUBQ    $0x00000010, SI
+	JMP     tile13
+
+done14:
+tile17:
+	CMPQ   SI, $0x00000008
+	JL     done18
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	MOVQ   a+8(FP), DI
+	MOVQ   a+8(FP), R8
+	IMUL3Q $0x03, CX, R9
+	ADDQ   R9, R8
+	MOVQ   offsets+24(FP), R9
+	MOVQ   depth+48(FP), R10
+	LEAQ   (R9)(R10*8), R9
+	NEGQ   R10
+
+offset19:
+	MOVQ         (R9)(R10*8), R11
+	VMOVUPS      (BX)(R11*4), Y5
+	VBROADCASTSS (DI), Y6
+	VFMADD231PS  Y5, Y6, Y0
+	VBROADCASTSS (DI)(CX*1), Y6
+	VFMADD231PS  Y5, Y6, Y1
+	VBROADCASTSS (DI)(CX*2), Y6
+	VFMADD231PS  Y5, Y6, Y2
+	VBROADCASTSS (R8), Y6
+	VFMADD231PS  Y5, Y6, Y3
+	VBROADCASTSS (R8)(CX*1), Y6
+	VFMADD231PS  Y5, Y6, Y4
+	ADDQ         $0x04, DI
+	ADDQ         $0x04, R8
+	INCQ         R10
+	JNZ          offset19
+	CMPQ         add+72(FP), $0x00
+	JE           overwrite20
+	MOVQ         DX, DI
+	VADDPS       (DI), Y0, Y0
+	ADDQ         AX, DI
+	VADDPS       (DI), Y1, Y1
+	ADDQ         AX, DI
+	VADDPS       (DI), Y2, Y2
+	ADDQ         AX, DI
+	VADDPS       (DI), Y3, Y3
+	ADDQ         AX, DI
+	VADDPS       (DI), Y4, Y4
+	ADDQ         AX, DI
+
+overwrite20:
+	MOVQ    DX, DI
+	VMOVUPS Y0, (DI)
+	ADDQ    AX, DI
+	VMOVUPS Y1, (DI)
+	ADDQ    AX, DI
+	VMOVUPS Y2, (DI)
+	ADDQ    AX, DI
+	VMOVUPS Y3, (DI)
+	ADDQ    AX, DI
+	VMOVUPS Y4, (DI)
+	ADDQ    AX, DI
+	ADDQ    $0x00000020, DX
+	ADDQ    $0x00000020, BX
+	SUBQ    $0x00000008, SI
+	JMP     tile17
+
+done18:
+	IMUL3Q $0x05, CX, DX
+	ADDQ   DX, a+8(FP)
+	IMUL3Q $0x05, AX, DX
+	ADDQ   DX, c+0(FP)
+	SUBQ   $0x05, rows+32(FP)
+	JMP    while11
+
+done12:
+while21:
+	CMPQ rows+32(FP), $0x04
+	JL   done22
+	MOVQ c+0(FP), DX
+	MOVQ b+16(FP), BX
+	MOVQ cols+40(FP), SI
+	ADDQ $0x07, SI
+
+tile23:
+	CMPQ   SI, $0x00000018
+	JL     done24
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
+	MOVQ   a+8(FP), DI
+	MOVQ   a+8(FP), R8
+	IMUL3Q $0x03, CX, R9
+	ADDQ   R9, R8
+	MOVQ   offsets+24(FP), R9
+	MOVQ   depth+48(FP), R10
+	LEAQ   (R9)(R10*8), R9
+	NEGQ   R10
+
+offset25:
+	MOVQ         (R9)(R10*8), R11
+	VMOVUPS      (BX)(R11*4), Y12
+	VMOVUPS      32(BX)(R11*4), Y13
+	VMOVUPS      64(BX)(R11*4), Y14
+	VBROADCASTSS (DI), Y15
+	VFMADD231PS  Y12, Y15, Y0
+	VFMADD231PS  Y13, Y15, Y1
+	VFMADD231PS  Y14, Y15, Y2
+	VBROADCASTSS (DI)(CX*1), Y15
+	VFMADD231PS  Y12, Y15, Y3
+	VFMADD231PS  Y13, Y15, Y4
+	VFMADD231PS  Y14, Y15, Y5
+	VBROADCASTSS (DI)(CX*2), Y15
+	VFMADD231PS  Y12, Y15, Y6
+	VFMADD231PS  Y13, Y15, Y7
+	VFMADD231PS  Y14, Y15, Y8
+	VBROADCASTSS (R8), Y15
+	VFMADD231PS  Y12, Y15, Y9
+	VFMADD231PS  Y13, Y15, Y10
+	VFMADD231PS  Y14, Y15, Y11
+	ADDQ         $0x04, DI
+	ADDQ         $0x04, R8
+	INCQ         R10
+	JNZ          offset25
+	CMPQ         add+72(FP), $0x00
+	JE           overwrite26
+	MOVQ         DX, DI
+	VADDPS       (DI), Y0, Y0
+	VADDPS       32(DI), Y1, Y1
+	VADDPS       64(DI), Y2, Y2
+	ADDQ         AX, DI
+	VADDPS       (DI), Y3, Y3
+	VADDPS       32(DI), Y4, Y4
+	VADDPS       64(DI), Y5, Y5
+	ADDQ         AX, DI
+	VADDPS       (DI), Y6, Y6
+	VADDPS       32(DI), Y7, Y7
+	VADDPS       64(DI), Y8, Y8
+	ADDQ         AX, DI
+	VADDPS       (DI), Y9, Y9
+	VADDPS       32(DI), Y10, Y10
+	VADDPS       64(DI), Y11, Y11
+	ADDQ         AX, DI
+
+overwrite26:
+	MOVQ    DX, DI
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, 32(DI)
+	VMOVUPS Y2, 64(DI)
+	ADDQ    AX, DI
+	VMOVUPS Y3, (DI)
+	VMOVUPS Y4, 32(DI)
+	VMOVUPS Y5, 64(DI)
+	ADDQ    AX, DI
+	VMOVUPS Y6, (DI)
+	VMOVUPS Y7, 32(DI)
+	VMOVUPS Y8, 64(DI)
+	ADDQ    AX, DI
+	VMOVUPS Y9, (DI)
+	VMOVUPS Y10, 32(DI)
+	VMOVUPS Y11, 64(DI)
+	ADDQ    AX, DI
+	ADDQ    $0x00000060, DX
+	ADDQ    $0x00000060, BX
+	SUBQ    $0x00000018, SI
+	JMP     tile23
+
+done24:
+tile27:
+	CMPQ   SI, $0x00000010
+	JL     done28
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ   a+8(FP), DI
+	MOVQ   a+8(FP), R8
+	IMUL3Q $0x03, CX, R9
+	ADDQ   R9, R8
+	MOVQ   offsets+24(FP), R9
+	MOVQ   depth+48(FP), R10
+	LEAQ   (R9)(R10*8), R9
+	NEGQ   R10
+
+offset29:
+	MOVQ         (R9)(R10*8), R11
+	VMOVUPS      (BX)(R11*4), Y8
+	VMOVUPS      32(BX)(R11*4), Y9
+	VBROADCASTSS (DI), Y10
+	VFMADD231PS  Y8, Y10, Y0
+	VFMADD231PS  Y9, Y10, Y1
+	VBROADCASTSS (DI)(CX*1), Y10
+	VFMADD231PS  Y8, Y10, Y2
+	VFMADD231PS  Y9, Y10, Y3
+	VBROADCASTSS (DI)(CX*2), Y10
+	VFMADD231PS  Y8, Y10, Y4
+	VFMADD231PS  Y9, Y10, Y5
+	VBROADCASTSS (R8), Y10
+	VFMADD231PS  Y8, Y10, Y6
+	VFMADD231PS  Y9, Y10, Y7
+	ADDQ         $0x04, DI
+	ADDQ         $0x04, R8
+	INCQ         R10
+	JNZ          offset29
+	CMPQ         add+72(FP), $0x00
+	JE           overwrite30
+	MOVQ         DX, DI
+	VADDPS       (DI), Y0, Y0
+	VADDPS       32(DI), Y1, Y1
+	ADDQ         AX, DI
+	VADDPS       (DI), Y2, Y2
+	VADDPS       32(DI), Y3, Y3
+	ADDQ         AX, DI
+	VADDPS       (DI), Y4, Y4
+	VADDPS       32(DI), Y5, Y5
+	ADDQ         AX, DI
+	VADDPS       (DI), Y6, Y6
+	VADDPS       32(DI), Y7, Y7
+	ADDQ         AX, DI
+
+overwrite30:
+	MOVQ    DX, DI
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, 32(DI)
+	ADDQ    AX, DI
+	VMOVUPS Y2, (DI)
+	VMOVUPS Y3, 32(DI)
+	ADDQ    AX, DI
+	VMOVUPS Y4, (DI)
+	VMOVUPS Y5, 32(DI)
+	ADDQ    AX, DI
+	VMOVUPS Y6, (DI)
+	VMOVUPS Y7, 32(DI)
+	ADDQ    AX, DI
+	ADDQ    $0x00000040, DX
+	ADDQ    $0x00000040, BX
+	SUBQ    $0x00000010, SI
+	JMP     tile27
+
+done28:
+tile31:
+	CMPQ   SI, $0x00000008
+	JL     done32
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   a+8(FP), DI
+	MOVQ   a+8(FP), R8
+	IMUL3Q $0x03, CX, R9
+	ADDQ   R9, R8
+	MOVQ   offsets+24(FP), R9
+	MOVQ   depth+48(FP), R10
+	LEAQ   (R9)(R10*8), R9
+	NEGQ   R10
+
+offset33:
+	MOVQ         (R9)(R10*8), R11
+	VMOVUPS      (BX)(R11*4), Y4
+	VBROADCASTSS (DI), Y5
+	VFMADD231PS  Y4, Y5, Y0
+	VBROADCASTSS (DI)(CX*1), Y5
+	VFMADD231PS  Y4, Y5, Y1
+	VBROADCASTSS (DI)(CX*2), Y5
+	VFMADD231PS  Y4, Y5, Y2
+	VBROADCASTSS (R8), Y5
+	VFMADD231PS  Y4, Y5, Y3
+	ADDQ         $0x04, DI
+	ADDQ         $0x04, R8
+	INCQ         R10
+	JNZ          offset33
+	CMPQ         add+72(FP), $0x00
+	JE           overwrite34
+	MOVQ         DX, DI
+	VADDPS       (DI), Y0, Y0
+	ADDQ         AX, DI
+	VADDPS       (DI), Y1, Y1
+	ADDQ         AX, DI
+	VADDPS       (DI), Y2, Y2
+	ADDQ         AX, DI
+	VADDPS       (DI), Y3, Y3
+	ADDQ         AX, DI
+
+overwrite34:
+	MOVQ    DX, DI
+	VMOVUPS Y0, (DI)
+	ADDQ    AX, DI
+	VMOVUPS Y1, (DI)
+	ADDQ    AX, DI
+	VMOVUPS Y2, (DI)
+	ADDQ    AX, DI
+	VMOVUPS Y3, (DI)
+	ADDQ    AX, DI
+	ADDQ    $0x00000020, DX
+	ADDQ    $0x00000020, BX
+	SUBQ    $0x00000008, SI
+	JMP     tile31
+
+done32:
+	IMUL3Q $0x04, CX, DX
+	ADDQ   DX, a+8(FP)
+	IMUL3Q $0x04, AX, DX
+	ADDQ   DX, c+0(FP)
+	SUBQ   $0x04, rows+32(FP)
+	JMP    while21
+
+done22:
+while35:
+	CMPQ rows+32(FP), $0x03
+	JL   done36
+	MOVQ c+0(FP), DX
+	MOVQ b+16(FP), BX
+	MOVQ cols+40(FP), SI
+	ADDQ $0x07, SI
+
+tile37:
+	CMPQ   SI, $0x00000018
+	JL     done38
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	MOVQ   a+8(FP), DI
+	MOVQ   offsets+24(FP), R8
+	MOVQ   depth+48(FP), R9
+	LEAQ   (R8)(R9*8), R8
+	NEGQ   R9
+
+offset39:
+	MOVQ         (R8)(R9*8), R10
+	VMOVUPS      (BX)(R10*4), Y9
+	VMOVUPS      32(BX)(R10*4), Y10
+	VMOVUPS      64(BX)(R10*4), Y11
+	VBROADCASTSS (DI), Y12
+	VFMADD231PS  Y9, Y12, Y0
+	VFMADD231PS  Y10, Y12, Y1
+	VFMADD231PS  Y11, Y12, Y2
+	VBROADCASTSS (DI)(CX*1), Y12
+	VFMADD231PS  Y9, Y12, Y3
+	VFMADD231PS  Y10, Y12, Y4
+	VFMADD231PS  Y11, Y12, Y5
+	VBROADCASTSS (DI)(CX*2), Y12
+	VFMADD231PS  Y9, Y12, Y6
+	VFMADD231PS  Y10, Y12, Y7
+	VFMADD231PS  Y11, Y12, Y8
+	ADDQ         $0x04, DI
+	INCQ         R9
+	JNZ          offset39
+	CMPQ         add+72(FP), $0x00
+	JE           overwrite40
+	MOVQ         DX, DI
+	VADDPS       (DI), Y0, Y0
+	VADDPS       32(DI), Y1, Y1
+	VADDPS       64(DI), Y2, Y2
+	ADDQ         AX, DI
+	VADDPS       (DI), Y3, Y3
+	VADDPS       32(DI), Y4, Y4
+	VADDPS       64(DI), Y5, Y5
+	ADDQ         AX, DI
+	VADDPS       (DI), Y6, Y6
+	VADDPS       32(DI), Y7, Y7
+	VADDPS       64(DI), Y8, Y8
+	ADDQ         AX, DI
+
+overwrite40:
+	MOVQ    DX, DI
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, 32(DI)
+	VMOVUPS Y2, 64(DI)
+	ADDQ    AX, DI
+	VMOVUPS Y3, (DI)
+	VMOVUPS Y4, 32(DI)
+	VMOVUPS Y5, 64(DI)
+	ADDQ    AX, DI
+	VMOVUPS Y6, (DI)
+	VMOVUPS Y7, 32(DI)
+	VMOVUPS Y8, 64(DI)
+	ADDQ    AX, DI
+	ADDQ    $0x00000060, DX
+	ADDQ    $0x00000060, BX
+	SUBQ    $0x00000018, SI
+	JMP     tile37
+
+done38:
+tile41:
+	CMPQ   SI, $0x00000010
+	JL     done42
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	MOVQ   a+8(FP), DI
+	MOVQ   offsets+24(FP), R8
+	MOVQ   depth+48(FP), R9
+	LEAQ   (R8)(R9*8), R8
+	NEGQ   R9
+
+offset43:
+	MOVQ         (R8)(R9*8), R10
+	VMOVUPS      (BX)(R10*4), Y6
+	VMOVUPS      32(BX)(R10*4), Y7
+	VBROADCASTSS (DI), Y8
+	VFMADD231PS  Y6, Y8, Y0
+	VFMADD231PS  Y7, Y8, Y1
+	VBROADCASTSS (DI)(CX*1), Y8
+	VFMADD231PS  Y6, Y8, Y2
+	VFMADD231PS  Y7, Y8, Y3
+	VBROADCASTSS (DI)(CX*2), Y8
+	VFMADD231PS  Y6, Y8, Y4
+	VFMADD231PS  Y7, Y8, Y5
+	ADDQ         $0x04, DI
+	INCQ         R9
+	JNZ          offset43
+	CMPQ         add+72(FP), $0x00
+	JE           overwrite44
+	MOVQ         DX, DI
+	VADDPS       (DI), Y0, Y0
+	VADDPS       32(DI), Y1, Y1
+	ADDQ         AX, DI
+	VADDPS       (DI), Y2, Y2
+	VADDPS       32(DI), Y3, Y3
+	ADDQ         AX, DI
+	VADDPS       (DI), Y4, Y4
+	VADDPS       32(DI), Y5, Y5
+	ADDQ         AX, DI
+
+overwrite44:
+	MOVQ    DX, DI
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, 32(DI)
+	ADDQ    AX, DI
+	VMOVUPS Y2, (DI)
+	VMOVUPS Y3, 32(DI)
+	ADDQ    AX, DI
+	VMOVUPS Y4, (DI)
+	VMOVUPS Y5, 32(DI)
+	ADDQ    AX, DI
+	ADDQ    $0x00000040, DX
+	ADDQ    $0x00000040, BX
+	SUBQ    $0x00000010, SI
+	JMP     tile41
+
+done42:
+tile45:
+	CMPQ   SI, $0x00000008
+	JL     done46
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	MOVQ   a+8(FP), DI
+	MOVQ   offsets+24(FP), R8
+	MOVQ   depth+48(FP), R9
+	LEAQ   (R8)(R9*8), R8
+	NEGQ   R9
+
+offset47:
+	MOVQ         (R8)(R9*8), R10
+	VMOVUPS      (BX)(R10*4), Y3
+	VBROADCASTSS (DI), Y4
+	VFMADD231PS  Y3, Y4, Y0
+	VBROADCASTSS (DI)(CX*1), Y4
+	VFMADD231PS  Y3, Y4, Y1
+	VBROADCASTSS (DI)(CX*2), Y4
+	VFMADD231PS  Y3, Y4, Y2
+	ADDQ         $0x04, DI
+	INCQ         R9
+	JNZ          offset47
+	CMPQ         add+72(FP), $0x00
+	JE           overwrite48
+	MOVQ         DX, DI
+	VADDPS       (DI), Y0, Y0
+	ADDQ         AX, DI
+	VADDPS       (DI), Y1, Y1
+	ADDQ         AX, DI
+	VADDPS       (DI), Y2, Y2
+	ADDQ         AX, DI
+
+overwrite48:
+	MOVQ    DX, DI
+	VMOVUPS Y0, (DI)
+	ADDQ    AX, DI
+	VMOVUPS Y1, (DI)
+	ADDQ    AX, DI
+	VMOVUPS Y2, (DI)
+	ADDQ    AX, DI
+	ADDQ    $0x00000020, DX
+	ADDQ    $0x00000020, BX
+	SUBQ    $0x00000008, SI
+	JMP     tile45
+
+done46:
+	IMUL3Q $0x03, CX, DX
+	ADDQ   DX, a+8(FP)
+	IMUL3Q $0x03, AX, DX
+	ADDQ   DX, c+0(FP)
+	SUBQ   $0x03, rows+32(FP)
+	JMP    while35
+
+done36:
+while49:
+	CMPQ rows+32(FP), $0x02
+	JL   done50
+	MOVQ c+0(FP), DX
+	MOVQ b+16(FP), BX
+	MOVQ cols+40(FP), SI
+	ADDQ $0x07, SI
+
+tile51:
+	CMPQ   SI, $0x00000020
+	JL     done52
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ   a+8(FP), DI
+	MOVQ   offsets+24(FP), R8
+	MOVQ   depth+48(FP), R9
+	LEAQ   (R8)(R9*8), R8
+	NEGQ   R9
+
+offset53:
+	MOVQ         (R8)(R9*8), R10
+	VMOVUPS      (BX)(R10*4), Y8
+	VMOVUPS      32(BX)(R10*4), Y9
+	VMOVUPS      64(BX)(R10*4), Y10
+	VMOVUPS      96(BX)(R10*4), Y11
+	VBROADCASTSS (DI), Y12
+	VFMADD231PS  Y8, Y12, Y0
+	VFMADD231PS  Y9, Y12, Y1
+	VFMADD231PS  Y10, Y12, Y2
+	VFMADD231PS  Y11, Y12, Y3
+	VBROADCASTSS (DI)(CX*1), Y12
+	VFMADD231PS  Y8, Y12, Y4
+	VFMADD231PS  Y9, Y12, Y5
+	VFMADD231PS  Y10, Y12, Y6
+	VFMADD231PS  Y11, Y12, Y7
+	ADDQ         $0x04, DI
+	INCQ         R9
+	JNZ          offset53
+	CMPQ         add+72(FP), $0x00
+	JE           overwrite54
+	MOVQ         DX, DI
+	VADDPS       (DI), Y0, Y0
+	VADDPS       32(DI), Y1, Y1
+	VADDPS       64(DI), Y2, Y2
+	VADDPS       96(DI), Y3, Y3
+	ADDQ         AX, DI
+	VADDPS       (DI), Y4, Y4
+	VADDPS       32(DI), Y5, Y5
+	VADDPS       64(DI), Y6, Y6
+	VADDPS       96(DI), Y7, Y7
+	ADDQ         AX, DI
+
+overwrite54:
+	MOVQ    DX, DI
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, 32(DI)
+	VMOVUPS Y2, 64(DI)
+	VMOVUPS Y3, 96(DI)
+	ADDQ    AX, DI
+	VMOVUPS Y4, (DI)
+	VMOVUPS Y5, 32(DI)
+	VMOVUPS Y6, 64(DI)
+	VMOVUPS Y7, 96(DI)
+	ADDQ    AX, DI
+	ADDQ    $0x00000080, DX
+	ADDQ    $0x00000080, BX
+	SUBQ    $0x00000020, SI
+	JMP     tile51
+
+done52:
+tile55:
+	CMPQ   SI, $0x00000018
+	JL     done56
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	MOVQ   a+8(FP), DI
+	MOVQ   offsets+24(FP), R8
+	MOVQ   depth+48(FP), R9
+	LEAQ   (R8)(R9*8), R8
+	NEGQ   R9
+
+offset57:
+	MOVQ         (R8)(R9*8), R10
+	VMOVUPS      (BX)(R10*4), Y6
+	VMOVUPS      32(BX)(R10*4), Y7
+	VMOVUPS      64(BX)(R10*4), Y8
+	VBROADCASTSS (DI), Y9
+	VFMADD231PS  Y6, Y9, Y0
+	VFMADD231PS  Y7, Y9, Y1
+	VFMADD231PS  Y8, Y9, Y2
+	VBROADCASTSS (DI)(CX*1), Y9
+	VFMADD231PS  Y6, Y9, Y3
+	VFMADD231PS  Y7, Y9, Y4
+	VFMADD231PS  Y8, Y9, Y5
+	ADDQ         $0x04, DI
+	INCQ         R9
+	JNZ          offset57
+	CMPQ         add+72(FP), $0x00
+	JE           overwrite58
+	MOVQ         DX, DI
+	VADDPS       (DI), Y0, Y0
+	VADDPS       32(DI), Y1, Y1
+	VADDPS       64(DI), Y2, Y2
+	ADDQ         AX, DI
+	VADDPS       (DI), Y3, Y3
+	VADDPS       32(DI), Y4, Y4
+	VADDPS       64(DI), Y5, Y5
+	ADDQ         AX, DI
+
+overwrite58:
+	MOVQ    DX, DI
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, 32(DI)
+	VMOVUPS Y2, 64(DI)
+	ADDQ    AX, DI
+	VMOVUPS Y3, (DI)
+	VMOVUPS Y4, 32(DI)
+	VMOVUPS Y5, 64(DI)
+	ADDQ    AX, DI
+	ADDQ    $0x00000060, DX
+	ADDQ    $0x00000060, BX
+	SUBQ    $0x00000018, SI
+	JMP     tile55
+
+done56:
+tile59:
+	CMPQ   SI, $0x00000010
+	JL     done60
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   a+8(FP), DI
+	MOVQ   offsets+24(FP), R8
+	MOVQ   depth+48(FP), R9
+	LEAQ   (R8)(R9*8), R8
+	NEGQ   R9
+
+offset61:
+	MOVQ         (R8)(R9*8), R10
+	VMOVUPS      (BX)(R10*4), Y4
+	VMOVUPS      32(BX)(R10*4), Y5
+	VBROADCASTSS (DI), Y6
+	VFMADD231PS  Y4, Y6, Y0
+	VFMADD231PS  Y5, Y6, Y1
+	VBROADCASTSS (DI)(CX*1), Y6
+	VFMADD231PS  Y4, Y6, Y2
+	VFMADD231PS  Y5, Y6, Y3
+	ADDQ         $0x04, DI
+	INCQ         R9
+	JNZ          offset61
+	CMPQ         add+72(FP), $0x00
+	JE           overwrite62
+	MOVQ         DX, DI
+	VADDPS       (DI), Y0, Y0
+	VADDPS       32(DI), Y1, Y1
+	ADDQ         AX, DI
+	VADDPS       (DI), Y2, Y2
+	VADDPS       32(DI), Y3, Y3
+	ADDQ         AX, DI
+
+overwrite62:
+	MOVQ    DX, DI
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, 32(DI)
+	ADDQ    AX, DI
+	VMOVUPS Y2, (DI)
+	VMOVUPS Y3, 32(DI)
+	ADDQ    AX, DI
+	ADDQ    $0x00000040, DX
+	ADDQ    $0x00000040, BX
+	SUBQ    $0x00000010, SI
+	JMP     tile59
+
+done60:
+tile63:
+	CMPQ   SI, $0x00000008
+	JL     done64
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	MOVQ   a+8(FP), DI
+	MOVQ   offsets+24(FP), R8
+	MOVQ   depth+48(FP), R9
+	LEAQ   (R8)(R9*8), R8
+	NEGQ   R9
+
+offset65:
+	MOVQ         (R8)(R9*8), R10
+	VMOVUPS      (BX)(R10*4), Y2
+	VBROADCASTSS (DI), Y3
+	VFMADD231PS  Y2, Y3, Y0
+	VBROADCASTSS (DI)(CX*1), Y3
+	VFMADD231PS  Y2, Y3, Y1
+	ADDQ         $0x04, DI
+	INCQ         R9
+	JNZ          offset65
+	CMPQ         add+72(FP), $0x00
+	JE           overwrite66
+	MOVQ         DX, DI
+	VADDPS       (DI), Y0, Y0
+	ADDQ         AX, DI
+	VADDPS       (DI), Y1, Y1
+	ADDQ         AX, DI
+
+overwrite66:
+	MOVQ    DX, DI
+	VMOVUPS Y0, (DI)
+	ADDQ    AX, DI
+	VMOVUPS Y1, (DI)
+	ADDQ    AX, DI
+	ADDQ    $0x00000020, DX
+	ADDQ    $0x00000020, BX
+	SUBQ    $0x00000008, SI
+	JMP     tile63
+
+done64:
+	IMUL3Q $0x02, CX, DX
+	ADDQ   DX, a+8(FP)
+	IMUL3Q $0x02, AX, DX
+	ADDQ   DX, c+0(FP)
+	SUBQ   $0x02, rows+32(FP)
+	JMP    while49
+
+done50:
+while67:
+	CMPQ rows+32(FP), $0x01
+	JL   done68
+	MOVQ c+0(FP), DX
+	MOVQ b+16(FP), BX
+	MOVQ cols+40(FP), SI
+	ADDQ $0x07, SI
+
+tile69:
+	CMPQ   SI, $0x00000040
+	JL     done70
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ   a+8(FP), DI
+	MOVQ   offsets+24(FP), R8
+	MOVQ   depth+48(FP), R9
+	LEAQ   (R8)(R9*8), R8
+	NEGQ   R9
+
+offset71:
+	MOVQ         (R8)(R9*8), R10
+	VBROADCASTSS (DI), Y8
+	VFMADD231PS  (BX)(R10*4), Y8, Y0
+	VFMADD231PS  32(BX)(R10*4), Y8, Y1
+	VFMADD231PS  64(BX)(R10*4), Y8, Y2
+	VFMADD231PS  96(BX)(R10*4), Y8, Y3
+	VFMADD231PS  128(BX)(R10*4), Y8, Y4
+	VFMADD231PS  160(BX)(R10*4), Y8, Y5
+	VFMADD231PS  192(BX)(R10*4), Y8, Y6
+	VFMADD231PS  224(BX)(R10*4), Y8, Y7
+	ADDQ         $0x04, DI
+	INCQ         R9
+	JNZ          offset71
+	CMPQ         add+72(FP), $0x00
+	JE           overwrite72
+	MOVQ         DX, DI
+	VADDPS       (DI), Y0, Y0
+	VADDPS       32(DI), Y1, Y1
+	VADDPS       64(DI), Y2, Y2
+	VADDPS       96(DI), Y3, Y3
+	VADDPS       128(DI), Y4, Y4
+	VADDPS       160(DI), Y5, Y5
+	VADDPS       192(DI), Y6, Y6
+	VADDPS       224(DI), Y7, Y7
+	ADDQ         AX, DI
+
+overwrite72:
+	MOVQ    DX, DI
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, 32(DI)
+	VMOVUPS Y2, 64(DI)
+	VMOVUPS Y3, 96(DI)
+	VMOVUPS Y4, 128(DI)
+	VMOVUPS Y5, 160(DI)
+	VMOVUPS Y6, 192(DI)
+	VMOVUPS Y7, 224(DI)
+	ADDQ    AX, DI
+	ADDQ    $0x00000100, DX
+	ADDQ    $0x00000100, BX
+	SUBQ    $0x00000040, SI
+	JMP     tile69
+
+done70:
+tile73:
+	CMPQ   SI, $0x00000020
+	JL     done74
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   a+8(FP), DI
+	MOVQ   offsets+24(FP), R8
+	MOVQ   depth+48(FP), R9
+	LEAQ   (R8)(R9*8), R8
+	NEGQ   R9
+
+offset75:
+	MOVQ         (R8)(R9*8), R10
+	VBROADCASTSS (DI), Y4
+	VFMADD231PS  (BX)(R10*4), Y4, Y0
+	VFMADD231PS  32(BX)(R10*4), Y4, Y1
+	VFMADD231PS  64(BX)(R10*4), Y4, Y2
+	VFMADD231PS  96(BX)(R10*4), Y4, Y3
+	ADDQ         $0x04, DI
+	INCQ         R9
+	JNZ          offset75
+	CMPQ         add+72(FP), $0x00
+	JE           overwrite76
+	MOVQ         DX, DI
+	VADDPS       (DI), Y0, Y0
+	VADDPS       32(DI), Y1, Y1
+	VADDPS       64(DI), Y2, Y2
+	VADDPS       96(DI), Y3, Y3
+	ADDQ         AX, DI
+
+overwrite76:
+	MOVQ    DX, DI
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, 32(DI)
+	VMOVUPS Y2, 64(DI)
+	VMOVUPS Y3, 96(DI)
+	ADDQ    AX, DI
+	ADDQ    $0x00000080, DX
+	ADDQ    $0x00000080, BX
+	SUBQ    $0x00000020, SI
+	JMP     tile73
+
+done74:
+tile77:
+	CMPQ   SI, $0x00000018
+	JL     done78
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	MOVQ   a+8(FP), DI
+	MOVQ   offsets+24(FP), R8
+	MOVQ   depth+48(FP), R9
+	LEAQ   (R8)(R9*8), R8
+	NEGQ   R9
+
+offset79:
+	MOVQ         (R8)(R9*8), R10
+	VBROADCASTSS (DI), Y3
+	VFMADD231PS  (BX)(R10*4), Y3, Y0
+	VFMADD231PS  32(BX)(R10*4), Y3, Y1
+	VFMADD231PS  64(BX)(R10*4), Y3, Y2
+	ADDQ         $0x04, DI
+	INCQ         R9
+	JNZ          offset79
+	CMPQ         add+72(FP), $0x00
+	JE           overwrite80
+	MOVQ         DX, DI
+	VADDPS       (DI), Y0, Y0
+	VADDPS       32(DI), Y1, Y1
+	VADDPS       64(DI), Y2, Y2
+	ADDQ         AX, DI
+
+overwrite80:
+	MOVQ    DX, DI
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, 32(DI)
+	VMOVUPS Y2, 64(DI)
+	ADDQ    AX, DI
+	ADDQ    $0x00000060, DX
+	ADDQ    $0x00000060, BX
+	SUBQ    $0x00000018, SI
+	JMP     tile77
+
+done78:
+tile81:
+	CMPQ   SI, $0x00000010
+	JL     done82
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	MOVQ   a+8(FP), DI
+	MOVQ   offsets+24(FP), R8
+	MOVQ   depth+48(FP), R9
+	LEAQ   (R8)(R9*8), R8
+	NEGQ   R9
+
+offset83:
+	MOVQ         (R8)(R9*8), R10
+	VBROADCASTSS (DI), Y2
+	VFMADD231PS  (BX)(R10*4), Y2, Y0
+	VFMADD231PS  32(BX)(R10*4), Y2, Y1
+	ADDQ         $0x04, DI
+	INCQ         R9
+	JNZ          offset83
+	CMPQ         add+72(FP), $0x00
+	JE           overwrite84
+	MOVQ         DX, DI
+	VADDPS       (DI), Y0, Y0
+	VADDPS       32(DI), Y1, Y1
+	ADDQ         AX, DI
+
+overwrite84:
+	MOVQ    DX, DI
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, 32(DI)
+	ADDQ    AX, DI
+	ADDQ    $0x00000040, DX
+	ADDQ    $0x00000040, BX
+	SUBQ    $0x00000010, SI
+	JMP     tile81
+
+done82:
+tile85:
+	CMPQ   SI, $0x00000008
+	JL     done86
+	VXORPS Y0, Y0, Y0
+	MOVQ   a+8(FP), DI
+	MOVQ   offsets+24(FP), R8
+	MOVQ   depth+48(FP), R9
+	LEAQ   (R8)(R9*8), R8
+	NEGQ   R9
+
+offset87:
+	MOVQ         (R8)(R9*8), R10
+	VBROADCASTSS (DI), Y1
+	VFMADD231PS  (BX)(R10*4), Y1, Y0
+	ADDQ         $0x04, DI
+	INCQ         R9
+	JNZ          offset87
+	CMPQ         add+72(FP), $0x00
+	JE           overwrite88
+	MOVQ         DX, DI
+	VADDPS       (DI), Y0, Y0
+	ADDQ         AX, DI
+
+overwrite88:
+	MOVQ    DX, DI
+	VMOVUPS Y0, (DI)
+	ADDQ    AX, DI
+	ADDQ    $0x00000020, DX
+	ADDQ    $0x00000020, BX
+	SUBQ    $0x00000008, SI
+	JMP     tile85
+
+done86:
+	IMUL3Q $0x01, CX, DX
+	ADDQ   DX, a+8(FP)
+	IMUL3Q $0x01, AX, DX
+	ADDQ   DX, c+0(FP)
+	SUBQ   $0x01, rows+32(FP)
+	JMP    while67
+
+done68:
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func toPatchFloatAVX2(dst *byte, src *byte, temp *byte, count int, dstStride int, dstRowStride int, dstColStride int, srcStride int, srcRowStride int, srcColStride int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·toPatchFloatAVX2(SB), NOSPLIT, $0-80
+	JMP constants
+
+start:
+	VPBROADCASTD x3f200000<>+0(SB), Y0
+	VPBROADCASTD x3fc00000<>+0(SB), Y1
+	VPBROADCASTD x3ec80000<>+0(SB), Y2
+	VPBROADCASTD x40100000<>+0(SB), Y3
+	VPBROADCASTD x40290000<>+0(SB), Y4
+	VPBROADCASTD x3f610000<>+0(SB), Y5
+	MOVQ         dstRowStride+40(FP), AX
+	SHLQ         $0x02, AX
+	MOVQ         dstColStride+48(FP), CX
+	SHLQ         $0x02, CX
+	MOVQ         srcRowStride+64(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         srcColStride+72(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         count+24(FP), SI
+
+repeat1:
+	MOVQ src+8(FP), DI
+	MOVQ temp+16(FP), R8
+	MOVQ $0x00000006, R9
+
+repeat2:
+	MOVQ         DI, R10
+	VMOVUPS      (R10), Y6
+	ADDQ         DX, R10
+	VMOVUPS      (R10), Y7
+	ADDQ         DX, R10
+	VMOVUPS      (R10), Y8
+	ADDQ         DX, R10
+	VMOVUPS      (R10), Y9
+	ADDQ         DX, R10
+	VMOVUPS      (R10), Y10
+	ADDQ         DX, R10
+	VMOVUPS      (R10), Y11
+	ADDQ         DX, R10
+	VMOVAPS      Y8, Y12
+	VFNMADD213PS Y10, Y4, Y12
+	VMOVAPS      Y6, Y6
+	VFMADD213PS  Y12, Y5, Y6
+	VMOVUPS      Y6, (R8)
+	VMOVAPS      Y8, Y6
+	VFNMADD213PS Y10, Y3, Y6
+	VMOVAPS      Y7, Y12
+	VFNMADD213PS Y9, Y3, Y12
+	VMOVAPS      Y12, Y13
+	VFMADD213PS  Y6, Y0, Y13
+	VMOVUPS      Y13, 384(R8)
+	VMOVAPS      Y12, Y12
+	VFNMADD213PS Y6, Y0, Y12
+	VMOVUPS      Y12, 768(R8)
+	VMOVAPS      Y8, Y6
+	VFNMADD213PS Y10, Y2, Y6
+	VMOVAPS      Y7, Y8
+	VFNMADD213PS Y9, Y2, Y8
+	VMOVAPS      Y8, Y10
+	VFMADD213PS  Y6, Y1, Y10
+	VMOVUPS      Y10, 1152(R8)
+	VMOVAPS      Y8, Y8
+	VFNMADD213PS Y6, Y1, Y8
+	VMOVUPS      Y8, 1536(R8)
+	VMOVAPS      Y9, Y6
+	VFNMADD213PS Y11, Y4, Y6
+	VMOVAPS      Y7, Y7
+	VFMADD213PS  Y6, Y5, Y7
+	VMOVUPS      Y7, 1920(R8)
+	MOVQ         DI, R10
+	VMOVUPS      32(R10), Y6
+	ADDQ         DX, R10
+	VMOVUPS      32(R10), Y7
+	ADDQ         DX, R10
+	VMOVUPS      32(R10), Y8
+	ADDQ         DX, R10
+	VMOVUPS      32(R10), Y9
+	ADDQ         DX, R10
+	VMOVUPS      32(R10), Y10
+	ADDQ         DX, R10
+	VMOVUPS      32(R10), Y11
+	ADDQ         DX, R10
+	VMOVAPS      Y8, Y12
+	VFNMADD213PS Y10, Y4, Y12
+	VMOVAPS      Y6, Y6
+	VFMADD213PS  Y12, Y5, Y6
+	VMOVUPS      Y6, 32(R8)
+	VMOVAPS      Y8, Y6
+	VFNMADD213PS Y10, Y3, Y6
+	VMOVAPS      Y7, Y12
+	VFNMADD213PS Y9, Y3, Y12
+	VMOVAPS      Y12, Y13
+	VFMADD213PS  Y6, Y0, Y13
+	VMOVUPS      Y13, 416(R8)
+	VMOVAPS      Y12, Y12
+	VFNMADD213PS Y6, Y0, Y12
+	VMOVUPS      Y12, 800(R8)
+	VMOVAPS      Y8, Y6
+	VFNMADD213PS Y10, Y2, Y6
+	VMOVAPS      Y7, Y8
+	VFNMADD213PS Y9, Y2, Y8
+	VMOVAPS      Y8, Y10
+	VFMADD213PS  Y6, Y1, Y10
+	VMOVUPS      Y10, 1184(R8)
+	VMOVAPS      Y8, Y8
+	VFNMADD213PS Y6, Y1, Y8
+	VMOVUPS      Y8, 1568(R8)
+	VMOVAPS      Y9, Y6
+	VFNMADD213PS Y11, Y4, Y6
+	VMOVAPS      Y7, Y7
+	VFMADD213PS  Y6, Y5, Y7
+	VMOVUPS      Y7, 1952(R8)
+	ADDQ         BX, DI
+	ADDQ         $0x00000040, R8
+	DECQ         R9
+	JG           repeat2
+	MOVQ         dst+0(FP), DI
+	MOVQ         temp+16(FP), R8
+	MOVQ         $0x00000006, R9
+
+repeat3:
+	MOVQ         DI, R10
+	VMOVUPS      (R8), Y6
+	VMOVUPS      64(R8), Y7
+	VMOVUPS      128(R8), Y8
+	VMOVUPS      192(R8), Y9
+	VMOVUPS      256(R8), Y10
+	VMOVUPS      320(R8), Y11
+	VMOVAPS      Y8, Y12
+	VFNMADD213PS Y10, Y4, Y12
+	VMOVAPS      Y6, Y6
+	VFMADD213PS  Y12, Y5, Y6
+	VMOVUPS      Y6, (R10)
+	ADDQ         CX, R10
+	VMOVAPS      Y8, Y6
+	VFNMADD213PS Y10, Y3, Y6
+	VMOVAPS      Y7, Y12
+	VFNMADD213PS Y9, Y3, Y12
+	VMOVAPS      Y12, Y13
+	VFMADD213PS  Y6, Y0, Y13
+	VMOVUPS      Y13, (R10)
+	ADDQ         CX, R10
+	VMOVAPS      Y12, Y12
+	VFNMADD213PS Y6, Y0, Y12
+	VMOVUPS      Y12, (R10)
+	ADDQ         CX, R10
+	VMOVAPS      Y8, Y6
+	VFNMADD213PS Y10, Y2, Y6
+	VMOVAPS      Y7, Y8
+	VFNMADD213PS Y9, Y2, Y8
+	VMOVAPS      Y8, Y10
+	VFMADD213PS  Y6, Y1, Y10
+	VMOVUPS      Y10, (R10)
+	ADDQ         CX, R10
+	VMOVAPS      Y8, Y8
+	VFNMADD213PS Y6, Y1, Y8
+	VMOVUPS      Y8, (R10)
+	ADDQ         CX, R10
+	VMOVAPS      Y9, Y6
+	VFNMADD213PS Y11, Y4, Y6
+	VMOVAPS      Y7, Y7
+	VFMADD213PS  Y6, Y5, Y7
+	VMOVUPS      Y7, (R10)
+	ADDQ         CX, R10
+	MOVQ         DI, R10
+	VMOVUPS      32(R8), Y6
+	VMOVUPS      96(R8), Y7
+	VMOVUPS      160(R8), Y8
+	VMOVUPS      224(R8), Y9
+	VMOVUPS      288(R8), Y10
+	VMOVUPS      352(R8), Y11
+	VMOVAPS      Y8, Y12
+	VFNMADD213PS Y10, Y4, Y12
+	VMOVAPS      Y6, Y6
+	VFMADD213PS  Y12, Y5, Y6
+	VMOVUPS      Y6, 32(R10)
+	ADDQ         CX, R10
+	VMOVAPS      Y8, Y6
+	VFNMADD213PS Y10, Y3, Y6
+	VMOVAPS      Y7, Y12
+	VFNMADD213PS Y9, Y3, Y12
+	VMOVAPS      Y12, Y13
+	VFMADD213PS  Y6, Y0, Y13
+	VMOVUPS      Y13, 32(R10)
+	ADDQ         CX, R10
+	VMOVAPS      Y12, Y12
+	VFNMADD213PS Y6, Y0, Y12
+	VMOVUPS      Y12, 32(R10)
+	ADDQ         CX, R10
+	VMOVAPS      Y8, Y6
+	VFNMADD213PS Y10, Y2, Y6
+	VMOVAPS      Y7, Y8
+	VFNMADD213PS Y9, Y2, Y8
+	VMOVAPS      Y8, Y10
+	VFMADD213PS  Y6, Y1, Y10
+	VMOVUPS      Y10, 32(R10)
+	ADDQ         CX, R10
+	VMOVAPS      Y8, Y8
+	VFNMADD213PS Y6, Y1, Y8
+	VMOVUPS      Y8, 32(R10)
+	ADDQ         CX, R10
+	VMOVAPS      Y9, Y6
+	VFNMADD213PS Y11, Y4, Y6
+	VMOVAPS      Y7, Y7
+	VFMADD213PS  Y6, Y5, Y7
+	VMOVUPS      Y7, 32(R10)
+	ADDQ         CX, R10
+	ADDQ         AX, DI
+	ADDQ         $0x00000180, R8
+	DECQ         R9
+	JG           repeat3
+	MOVQ         dstStride+32(FP), DI
+	SHLQ         $0x02, DI
+	ADDQ         DI, dst+0(FP)
+	MOVQ         srcStride+56(FP), DI
+	SHLQ         $0x02, DI
+	ADDQ         DI, src+8(FP)
+	DECQ         SI
+	JG           repeat1
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+DATA x3fc00000<>+0(SB)/8, $0x000000003fc00000
+GLOBL x3fc00000<>(SB), RODATA|NOPTR, $8
+
+DATA x3ec80000<>+0(SB)/8, $0x000000003ec80000
+GLOBL x3ec80000<>(SB), RODATA|NOPTR, $8
+
+DATA x40100000<>+0(SB)/8, $0x0000000040100000
+GLOBL x40100000<>(SB), RODATA|NOPTR, $8
+
+DATA x40290000<>+0(SB)/8, $0x0000000040290000
+GLOBL x40290000<>(SB), RODATA|NOPTR, $8
+
+DATA x3f610000<>+0(SB)/8, $0x000000003f610000
+GLOBL x3f610000<>(SB), RODATA|NOPTR, $8
+
+// func toFilterFloatAVX2(dst *byte, src *byte, temp *byte, count int, dstStride int, dstRowStride int, dstColStride int, srcStride int, srcRowStride int, srcColStride int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·toFilterFloatAVX2(SB), NOSPLIT, $0-80
+	JMP constants
+
+start:
+	VPBROADCASTD x3f200000<>+0(SB), Y0
+	VPBROADCASTD x3fc00000<>+0(SB), Y1
+	VPBROADCASTD x3ec80000<>+0(SB), Y2
+	VPBROADCASTD x40100000<>+0(SB), Y3
+	MOVQ         dstRowStride+40(FP), AX
+	SHLQ         $0x02, AX
+	MOVQ         dstColStride+48(FP), CX
+	SHLQ         $0x02, CX
+	MOVQ         srcRowStride+64(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         srcColStride+72(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         count+24(FP), SI
+
+repeat1:
+	MOVQ src+8(FP), DI
+	MOVQ temp+16(FP), R8
+	MOVQ $0x00000003, R9
+
+repeat2:
+	MOVQ         DI, R10
+	VMOVUPS      (R10), Y4
+	ADDQ         DX, R10
+	VMOVUPS      (R10), Y5
+	ADDQ         DX, R10
+	VMOVUPS      (R10), Y6
+	ADDQ         DX, R10
+	VMOVUPS      Y4, (R8)
+	VMOVAPS      Y6, Y7
+	VFMADD213PS  Y4, Y2, Y7
+	VMOVAPS      Y5, Y8
+	VFMADD213PS  Y7, Y0, Y8
+	VMOVUPS      Y8, 384(R8)
+	VMOVAPS      Y5, Y8
+	VFNMADD213PS Y7, Y0, Y8
+	VMOVUPS      Y8, 768(R8)
+	VMOVAPS      Y6, Y7
+	VFMADD213PS  Y4, Y3, Y7
+	VMOVAPS      Y5, Y4
+	VFMADD213PS  Y7, Y1, Y4
+	VMOVUPS      Y4, 1152(R8)
+	VMOVAPS      Y5, Y4
+	VFNMADD213PS Y7, Y1, Y4
+	VMOVUPS      Y4, 1536(R8)
+	VMOVUPS      Y6, 1920(R8)
+	MOVQ         DI, R10
+	VMOVUPS      32(R10), Y4
+	ADDQ         DX, R10
+	VMOVUPS      32(R10), Y5
+	ADDQ         DX, R10
+	VMOVUPS      32(R10), Y6
+	ADDQ         DX, R10
+	VMOVUPS      Y4, 32(R8)
+	VMOVAPS      Y6, Y7
+	VFMADD213PS  Y4, Y2, Y7
+	VMOVAPS      Y5, Y8
+	VFMADD213PS  Y7, Y0, Y8
+	VMOVUPS      Y8, 416(R8)
+	VMOVAPS      Y5, Y8
+	VFNMADD213PS Y7, Y0, Y8
+	VMOVUPS      Y8, 800(R8)
+	VMOVAPS      Y6, Y7
+	VFMADD213PS  Y4, Y3, Y7
+	VMOVAPS      Y5, Y4
+	VFMADD213PS  Y7, Y1, Y4
+	VMOVUPS      Y4, 1184(R8)
+	VMOVAPS      Y5, Y4
+	VFNMADD213PS Y7, Y1, Y4
+	VMOVUPS      Y4, 1568(R8)
+	VMOVUPS      Y6, 1952(R8)
+	ADDQ         BX, DI
+	ADDQ         $0x00000040, R8
+	DECQ         R9
+	JG           repeat2
+	MOVQ         dst+0(FP), DI
+	MOVQ         temp+16(FP), R8
+	MOVQ         $0x00000006, R9
+
+repeat3:
+	MOVQ         DI, R10
+	VMOVUPS      (R8), Y4
+	VMOVUPS      64(R8), Y5
+	VMOVUPS      128(R8), Y6
+	VMOVUPS      Y4, (R10)
+	ADDQ         CX, R10
+	VMOVAPS      Y6, Y7
+	VFMADD213PS  Y4, Y2, Y7
+	VMOVAPS      Y5, Y8
+	VFMADD213PS  Y7, Y0, Y8
+	VMOVUPS      Y8, (R10)
+	ADDQ         CX, R10
+	VMOVAPS      Y5, Y8
+	VFNMADD213PS Y7, Y0, Y8
+	VMOVUPS      Y8, (R10)
+	ADDQ         CX, R10
+	VMOVAPS      Y6, Y7
+	VFMADD213PS  Y4, Y3, Y7
+	VMOVAPS      Y5, Y4
+	VFMADD213PS  Y7, Y1, Y4
+	VMOVUPS      Y4, (R10)
+	ADDQ         CX, R10
+	VMOVAPS      Y5, Y4
+	VFNMADD213PS Y7, Y1, Y4
+	VMOVUPS      Y4, (R10)
+	ADDQ         CX, R10
+	VMOVUPS      Y6, (R10)
+	ADDQ         CX, R10
+	MOVQ         DI, R10
+	VMOVUPS      32(R8), Y4
+	VMOVUPS      96(R8), Y5
+	VMOVUPS      160(R8), Y6
+	VMOVUPS      Y4, 32(R10)
+	ADDQ         CX, R10
+	VMOVAPS      Y6, Y7
+	VFMADD213PS  Y4, Y2, Y7
+	VMOVAPS      Y5, Y8
+	VFMADD213PS  Y7, Y0, Y8
+	VMOVUPS      Y8, 32(R10)
+	ADDQ         CX, R10
+	VMOVAPS      Y5, Y8
+	VFNMADD213PS Y7, Y0, Y8
+	VMOVUPS      Y8, 32(R10)
+	ADDQ         CX, R10
+	VMOVAPS      Y6, Y7
+	VFMADD213PS  Y4, Y3, Y7
+	VMOVAPS      Y5, Y4
+	VFMADD213PS  Y7, Y1, Y4
+	VMOVUPS      Y4, 32(R10)
+	ADDQ         CX, R10
+	VMOVAPS      Y5, Y4
+	VFNMADD213PS Y7, Y1, Y4
+	VMOVUPS      Y4, 32(R10)
+	ADDQ         CX, R10
+	VMOVUPS      Y6, 32(R10)
+	ADDQ         CX, R10
+	ADDQ         AX, DI
+	ADDQ         $0x00000180, R8
+	DECQ         R9
+	JG           repeat3
+	MOVQ         dstStride+32(FP), DI
+	SHLQ         $0x02, DI
+	ADDQ         DI, dst+0(FP)
+	MOVQ         srcStride+56(FP), DI
+	SHLQ         $0x02, DI
+	ADDQ         DI, src+8(FP)
+	DECQ         SI
+	JG           repeat1
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func toResponsesFloatAVX2(dst *byte, src *byte, temp *byte, count int, dstStride int, dstRowStride int, dstColStride int, srcStride int, srcRowStride int, srcColStride int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·toResponsesFloatAVX2(SB), NOSPLIT, $0-80
+	JMP constants
+
+start:
+	VPBROADCASTD x3f200000<>+0(SB), Y0
+	VPBROADCASTD x3fc00000<>+0(SB), Y1
+	VPBROADCASTD x3ec80000<>+0(SB), Y2
+	VPBROADCASTD x40100000<>+0(SB), Y3
+	MOVQ         dstRowStride+40(FP), AX
+	SHLQ         $0x02, AX
+	MOVQ         dstColStride+48(FP), CX
+	SHLQ         $0x02, CX
+	MOVQ         srcRowStride+64(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         srcColStride+72(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         count+24(FP), SI
+
+repeat1:
+	MOVQ src+8(FP), DI
+	MOVQ temp+16(FP), R8
+	MOVQ $0x00000004, R9
+
+repeat2:
+	MOVQ         DI, R10
+	VMOVUPS      (R10), Y4
+	ADDQ         DX, R10
+	VMOVUPS      (R10), Y5
+	ADDQ         DX, R10
+	VMOVUPS      (R10), Y6
+	ADDQ         DX, R10
+	VMOVUPS      (R10), Y7
+	ADDQ         DX, R10
+	VMOVUPS      Y4, (R8)
+	VMOVAPS      Y6, Y8
+	VFMADD213PS  Y4, Y2, Y8
+	VMOVAPS      Y7, Y9
+	VFMADD213PS  Y5, Y2, Y9
+	VMOVAPS      Y9, Y10
+	VFMADD213PS  Y8, Y0, Y10
+	VMOVUPS      Y10, 384(R8)
+	VMOVAPS      Y9, Y9
+	VFNMADD213PS Y8, Y0, Y9
+	VMOVUPS      Y9, 768(R8)
+	VMOVAPS      Y6, Y6
+	VFMADD213PS  Y4, Y3, Y6
+	VMOVAPS      Y7, Y4
+	VFMADD213PS  Y5, Y3, Y4
+	VMOVAPS      Y4, Y5
+	VFMADD213PS  Y6, Y1, Y5
+	VMOVUPS      Y5, 1152(R8)
+	VMOVAPS      Y4, Y4
+	VFNMADD213PS Y6, Y1, Y4
+	VMOVUPS      Y4, 1536(R8)
+	VMOVUPS      Y7, 1920(R8)
+	MOVQ         DI, R10
+	VMOVUPS      32(R10), Y4
+	ADDQ         DX, R10
+	VMOVUPS      32(R10), Y5
+	ADDQ         DX, R10
+	VMOVUPS      32(R10), Y6
+	ADDQ         DX, R10
+	VMOVUPS      32(R10), Y7
+	ADDQ         DX, R10
+	VMOVUPS      Y4, 32(R8)
+	VMOVAPS      Y6, Y8
+	VFMADD213PS  Y4, Y2, Y8
+	VMOVAPS      Y7, Y9
+	VFMADD213PS  Y5, Y2, Y9
+	VMOVAPS      Y9, Y10
+	VFMADD213PS  Y8, Y0, Y10
+	VMOVUPS      Y10, 416(R8)
+	VMOVAPS      Y9, Y9
+	VFNMADD213PS Y8, Y0, Y9
+	VMOVUPS      Y9, 800(R8)
+	VMOVAPS      Y6, Y6
+	VFMADD213PS  Y4, Y3, Y6
+	VMOVAPS      Y7, Y4
+	VFMADD213PS  Y5, Y3, Y4
+	VMOVAPS      Y4, Y5
+	VFMADD213PS  Y6, Y1, Y5
+	VMOVUPS      Y5, 1184(R8)
+	VMOVAPS      Y4, Y4
+	VFNMADD213PS Y6, Y1, Y4
+	VMOVUPS      Y4, 1568(R8)
+	VMOVUPS      Y7, 1952(R8)
+	ADDQ         BX, DI
+	ADDQ         $0x00000040, R8
+	DECQ         R9
+	JG           repeat2
+	MOVQ         dst+0(FP), DI
+	MOVQ         temp+16(FP), R8
+	MOVQ         $0x00000006, R9
+
+repeat3:
+	MOVQ         DI, R10
+	VMOVUPS      (R8), Y4
+	VMOVUPS      64(R8), Y5
+	VMOVUPS      128(R8), Y6
+	VMOVUPS      192(R8), Y7
+	VMOVUPS      Y4, (R10)
+	ADDQ         CX, R10
+	VMOVAPS      Y6, Y8
+	VFMADD213PS  Y4, Y2, Y8
+	VMOVAPS      Y7, Y9
+	VFMADD213PS  Y5, Y2, Y9
+	VMOVAPS      Y9, Y10
+	VFMADD213PS  Y8, Y0, Y10
+	VMOVUPS      Y10, (R10)
+	ADDQ         CX, R10
+	VMOVAPS      Y9, Y9
+	VFNMADD213PS Y8, Y0, Y9
+	VMOVUPS      Y9, (R10)
+	ADDQ         CX, R10
+	VMOVAPS      Y6, Y6
+	VFMADD213PS  Y4, Y3, Y6
+	VMOVAPS      Y7, Y4
+	VFMADD213PS  Y5, Y3, Y4
+	VMOVAPS      Y4, Y5
+	VFMADD213PS  Y6, Y1, Y5
+	VMOVUPS      Y5, (R10)
+	ADDQ         CX, R10
+	VMOVAPS      Y4, Y4
+	VFNMADD213PS Y6, Y1, Y4
+	VMOVUPS      Y4, (R10)
+	ADDQ         CX, R10
+	VMOVUPS      Y7, (R10)
+	ADDQ         CX, R10
+	MOVQ         DI, R10
+	VMOVUPS      32(R8), Y4
+	VMOVUPS      96(R8), Y5
+	VMOVUPS      160(R8), Y6
+	VMOVUPS      224(R8), Y7
+	VMOVUPS      Y4, 32(R10)
+	ADDQ         CX, R10
+	VMOVAPS      Y6, Y8
+	VFMADD213PS  Y4, Y2, Y8
+	VMOVAPS      Y7, Y9
+	VFMADD213PS  Y5, Y2, Y9
+	VMOVAPS      Y9, Y10
+	VFMADD213PS  Y8, Y0, Y10
+	VMOVUPS      Y10, 32(R10)
+	ADDQ         CX, R10
+	VMOVAPS      Y9, Y9
+	VFNMADD213PS Y8, Y0, Y9
+	VMOVUPS      Y9, 32(R10)
+	ADDQ         CX, R10
+	VMOVAPS      Y6, Y6
+	VFMADD213PS  Y4, Y3, Y6
+	VMOVAPS      Y7, Y4
+	VFMADD213PS  Y5, Y3, Y4
+	VMOVAPS      Y4, Y5
+	VFMADD213PS  Y6, Y1, Y5
+	VMOVUPS      Y5, 32(R10)
+	ADDQ         CX, R10
+	VMOVAPS      Y4, Y4
+	VFNMADD213PS Y6, Y1, Y4
+	VMOVUPS      Y4, 32(R10)
+	ADDQ         CX, R10
+	VMOVUPS      Y7, 32(R10)
+	ADDQ         CX, R10
+	ADDQ         AX, DI
+	ADDQ         $0x00000180, R8
+	DECQ         R9
+	JG           repeat3
+	MOVQ         dstStride+32(FP), DI
+	SHLQ         $0x02, DI
+	ADDQ         DI, dst+0(FP)
+	MOVQ         srcStride+56(FP), DI
+	SHLQ         $0x02, DI
+	ADDQ         DI, src+8(FP)
+	DECQ         SI
+	JG           repeat1
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func fromFilterFloatAVX2(dst *byte, src *byte, temp *byte, count int, dstStride int, dstRowStride int, dstColStride int, srcStride int, srcRowStride int, srcColStride int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·fromFilterFloatAVX2(SB), NOSPLIT, $0-80
+	JMP constants
+
+start:
+	VPBROADCASTD x3f200000<>+0(SB), Y0
+	VPBROADCASTD x3fc00000<>+0(SB), Y1
+	VPBROADCASTD x3ec80000<>+0(SB), Y2
+	VPBROADCASTD x40100000<>+0(SB), Y3
+	MOVQ         dstRowStride+40(FP), AX
+	SHLQ         $0x02, AX
+	MOVQ         dstColStride+48(FP), CX
+	SHLQ         $0x02, CX
+	MOVQ         srcRowStride+64(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         srcColStride+72(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         count+24(FP), SI
+
+repeat1:
+	MOVQ src+8(FP), DI
+	MOVQ temp+16(FP), R8
+	MOVQ $0x00000006, R9
+
+repeat2:
+	MOVQ        DI, R10
+	VMOVUPS     (R10), Y4
+	ADDQ        DX, R10
+	VMOVUPS     (R10), Y5
+	ADDQ        DX, R10
+	VMOVUPS     (R10), Y6
+	ADDQ        DX, R10
+	VMOVUPS     (R10), Y7
+	ADDQ        DX, R10
+	VMOVUPS     (R10), Y8
+	ADDQ        DX, R10
+	VMOVUPS     (R10), Y9
+	ADDQ        DX, R10
+	VADDPS      Y6, Y5, Y10
+	VSUBPS      Y6, Y5, Y5
+	VADDPS      Y8, Y7, Y6
+	VSUBPS      Y8, Y7, Y7
+	VADDPS      Y6, Y10, Y8
+	VADDPS      Y8, Y4, Y4
+	VMOVUPS     Y4, (R8)
+	VMULPS      Y7, Y1, Y4
+	VMOVAPS     Y5, Y5
+	VFMADD213PS Y4, Y0, Y5
+	VMOVUPS     Y5, 384(R8)
+	VMOVAPS     Y6, Y4
+	VFMADD213PS Y9, Y3, Y4
+	VMOVAPS     Y10, Y5
+	VFMADD213PS Y4, Y2, Y5
+	VMOVUPS     Y5, 768(R8)
+	MOVQ        DI, R10
+	VMOVUPS     32(R10), Y4
+	ADDQ        DX, R10
+	VMOVUPS     32(R10), Y5
+	ADDQ        DX, R10
+	VMOVUPS     32(R10), Y6
+	ADDQ        DX, R10
+	VMOVUPS     32(R10), Y7
+	ADDQ        DX, R10
+	VMOVUPS     32(R10), Y8
+	ADDQ        DX, R10
+	VMOVUPS     32(R10), Y9
+	ADDQ        DX, R10
+	VADDPS      Y6, Y5, Y10
+	VSUBPS      Y6, Y5, Y5
+	VADDPS      Y8, Y7, Y6
+	VSUBPS      Y8, Y7, Y7
+	VADDPS      Y6, Y10, Y8
+	VADDPS      Y8, Y4, Y4
+	VMOVUPS     Y4, 32(R8)
+	VMULPS      Y7, Y1, Y4
+	VMOVAPS     Y5, Y5
+	VFMADD213PS Y4, Y0, Y5
+	VMOVUPS     Y5, 416(R8)
+	VMOVAPS     Y6, Y4
+	VFMADD213PS Y9, Y3, Y4
+	VMOVAPS     Y10, Y5
+	VFMADD213PS Y4, Y2, Y5
+	VMOVUPS     Y5, 800(R8)
+	ADDQ        BX, DI
+	ADDQ        $0x00000040, R8
+	DECQ        R9
+	JG          repeat2
+	MOVQ        dst+0(FP), DI
+	MOVQ        temp+16(FP), R8
+	MOVQ        $0x00000003, R9
+
+repeat3:
+	MOVQ        DI, R10
+	VMOVUPS     (R8), Y4
+	VMOVUPS     64(R8), Y5
+	VMOVUPS     128(R8), Y6
+	VMOVUPS     192(R8), Y7
+	VMOVUPS     256(R8), Y8
+	VMOVUPS     320(R8), Y9
+	VADDPS      Y6, Y5, Y10
+	VSUBPS      Y6, Y5, Y5
+	VADDPS      Y8, Y7, Y6
+	VSUBPS      Y8, Y7, Y7
+	VADDPS      Y6, Y10, Y8
+	VADDPS      Y8, Y4, Y4
+	VMOVUPS     Y4, (R10)
+	ADDQ        CX, R10
+	VMULPS      Y7, Y1, Y4
+	VMOVAPS     Y5, Y5
+	VFMADD213PS Y4, Y0, Y5
+	VMOVUPS     Y5, (R10)
+	ADDQ        CX, R10
+	VMOVAPS     Y6, Y4
+	VFMADD213PS Y9, Y3, Y4
+	VMOVAPS     Y10, Y5
+	VFMADD213PS Y4, Y2, Y5
+	VMOVUPS     Y5, (R10)
+	ADDQ        CX, R10
+	MOVQ        DI, R10
+	VMOVUPS     32(R8), Y4
+	VMOVUPS     96(R8), Y5
+	VMOVUPS     160(R8), Y6
+	VMOVUPS     224(R8), Y7
+	VMOVUPS     288(R8), Y8
+	VMOVUPS     352(R8), Y9
+	VADDPS      Y6, Y5, Y10
+	VSUBPS      Y6, Y5, Y5
+	VADDPS      Y8, Y7, Y6
+	VSUBPS      Y8, Y7, Y7
+	VADDPS      Y6, Y10, Y8
+	VADDPS      Y8, Y4, Y4
+	VMOVUPS     Y4, 32(R10)
+	ADDQ        CX, R10
+	VMULPS      Y7, Y1, Y4
+	VMOVAPS     Y5, Y5
+	VFMADD213PS Y4, Y0, Y5
+	VMOVUPS     Y5, 32(R10)
+	ADDQ        CX, R10
+	VMOVAPS     Y6, Y4
+	VFMADD213PS Y9, Y3, Y4
+	VMOVAPS     Y10, Y5
+	VFMADD213PS Y4, Y2, Y5
+	VMOVUPS     Y5, 32(R10)
+	ADDQ        CX, R10
+	ADDQ        AX, DI
+	ADDQ        $0x00000180, R8
+	DECQ        R9
+	JG          repeat3
+	MOVQ        dstStride+32(FP), DI
+	SHLQ        $0x02, DI
+	ADDQ        DI, dst+0(FP)
+	MOVQ        srcStride+56(FP), DI
+	SHLQ        $0x02, DI
+	ADDQ        DI, src+8(FP)
+	DECQ        SI
+	JG          repeat1
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func fromResponsesFloatAVX2(dst *byte, src *byte, temp *byte, count int, dstStride int, dstRowStride int, dstColStride int, srcStride int, srcRowStride int, srcColStride int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·fromResponsesFloatAVX2(SB), NOSPLIT, $0-80
+	JMP constants
+
+start:
+	VPBROADCASTD x3f200000<>+0(SB), Y0
+	VPBROADCASTD x3fc00000<>+0(SB), Y1
+	VPBROADCASTD x3ec80000<>+0(SB), Y2
+	VPBROADCASTD x40100000<>+0(SB), Y3
+	VPBROADCASTD x3e7a0000<>+0(SB), Y4
+	VPBROADCASTD x40580000<>+0(SB), Y5
+	MOVQ         dstRowStride+40(FP), AX
+	SHLQ         $0x02, AX
+	MOVQ         dstColStride+48(FP), CX
+	SHLQ         $0x02, CX
+	MOVQ         srcRowStride+64(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         srcColStride+72(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         count+24(FP), SI
+
+repeat1:
+	MOVQ src+8(FP), DI
+	MOVQ temp+16(FP), R8
+	MOVQ $0x00000006, R9
+
+repeat2:
+	MOVQ        DI, R10
+	VMOVUPS     (R10), Y6
+	ADDQ        DX, R10
+	VMOVUPS     (R10), Y7
+	ADDQ        DX, R10
+	VMOVUPS     (R10), Y8
+	ADDQ        DX, R10
+	VMOVUPS     (R10), Y9
+	ADDQ        DX, R10
+	VMOVUPS     (R10), Y10
+	ADDQ        DX, R10
+	VMOVUPS     (R10), Y11
+	ADDQ        DX, R10
+	VADDPS      Y8, Y7, Y12
+	VSUBPS      Y8, Y7, Y7
+	VADDPS      Y10, Y9, Y8
+	VSUBPS      Y10, Y9, Y9
+	VADDPS      Y8, Y12, Y10
+	VADDPS      Y10, Y6, Y6
+	VMOVUPS     Y6, (R8)
+	VMULPS      Y9, Y1, Y6
+	VMOVAPS     Y7, Y10
+	VFMADD213PS Y6, Y0, Y10
+	VMOVUPS     Y10, 384(R8)
+	VMULPS      Y8, Y3, Y6
+	VMOVAPS     Y12, Y8
+	VFMADD213PS Y6, Y2, Y8
+	VMOVUPS     Y8, 768(R8)
+	VMOVAPS     Y9, Y6
+	VFMADD213PS Y11, Y5, Y6
+	VMOVAPS     Y7, Y7
+	VFMADD213PS Y6, Y4, Y7
+	VMOVUPS     Y7, 1152(R8)
+	MOVQ        DI, R10
+	VMOVUPS     32(R10), Y6
+	ADDQ        DX, R10
+	VMOVUPS     32(R10), Y7
+	ADDQ        DX, R10
+	VMOVUPS     32(R10), Y8
+	ADDQ        DX, R10
+	VMOVUPS     32(R10), Y9
+	ADDQ        DX, R10
+	VMOVUPS     32(R10), Y10
+	ADDQ        DX, R10
+	VMOVUPS     32(R10), Y11
+	ADDQ        DX, R10
+	VADDPS      Y8, Y7, Y12
+	VSUBPS      Y8, Y7, Y7
+	VADDPS      Y10, Y9, Y8
+	VSUBPS      Y10, Y9, Y9
+	VADDPS      Y8, Y12, Y10
+	VADDPS      Y10, Y6, Y6
+	VMOVUPS     Y6, 32(R8)
+	VMULPS      Y9, Y1, Y6
+	VMOVAPS     Y7, Y10
+	VFMADD213PS Y6, Y0, Y10
+	VMOVUPS     Y10, 416(R8)
+	VMULPS      Y8, Y3, Y6
+	VMOVAPS     Y12, Y8
+	VFMADD213PS Y6, Y2, Y8
+	VMOVUPS     Y8, 800(R8)
+	VMOVAPS     Y9, Y6
+	VFMADD213PS Y11, Y5, Y6
+	VMOVAPS     Y7, Y7
+	VFMADD213PS Y6, Y4, Y7
+	VMOVUPS     Y7, 1184(R8)
+	ADDQ        BX, DI
+	ADDQ        $0x00000040, R8
+	DECQ        R9
+	JG          repeat2
+	MOVQ        dst+0(FP), DI
+	MOVQ        temp+16(FP), R8
+	MOVQ        $0x00000004, R9
+
+repeat3:
+	MOVQ        DI, R10
+	VMOVUPS     (R8), Y6
+	VMOVUPS     64(R8), Y7
+	VMOVUPS     128(R8), Y8
+	VMOVUPS     192(R8), Y9
+	VMOVUPS     256(R8), Y10
+	VMOVUPS     320(R8), Y11
+	VADDPS      Y8, Y7, Y12
+	VSUBPS      Y8, Y7, Y7
+	VADDPS      Y10, Y9, Y8
+	VSUBPS      Y10, Y9, Y9
+	VADDPS      Y8, Y12, Y10
+	VADDPS      Y10, Y6, Y6
+	VMOVUPS     Y6, (R10)
+	ADDQ        CX, R10
+	VMULPS      Y9, Y1, Y6
+	VMOVAPS     Y7, Y10
+	VFMADD213PS Y6, Y0, Y10
+	VMOVUPS     Y10, (R10)
+	ADDQ        CX, R10
+	VMULPS      Y8, Y3, Y6
+	VMOVAPS     Y12, Y8
+	VFMADD213PS Y6, Y2, Y8
+	VMOVUPS     Y8, (R10)
+	ADDQ        CX, R10
+	VMOVAPS     Y9, Y6
+	VFMADD213PS Y11, Y5, Y6
+	VMOVAPS     Y7, Y7
+	VFMADD213PS Y6, Y4, Y7
+	VMOVUPS     Y7, (R10)
+	ADDQ        CX, R10
+	MOVQ        DI, R10
+	VMOVUPS     32(R8), Y6
+	VMOVUPS     96(R8), Y7
+	VMOVUPS     160(R8), Y8
+	VMOVUPS     224(R8), Y9
+	VMOVUPS     288(R8), Y10
+	VMOVUPS     352(R8), Y11
+	VADDPS      Y8, Y7, Y12
+	VSUBPS      Y8, Y7, Y7
+	VADDPS      Y10, Y9, Y8
+	VSUBPS      Y10, Y9, Y9
+	VADDPS      Y8, Y12, Y10
+	VADDPS      Y10, Y6, Y6
+	VMOVUPS     Y6, 32(R10)
+	ADDQ        CX, R10
+	VMULPS      Y9, Y1, Y6
+	VMOVAPS     Y7, Y10
+	VFMADD213PS Y6, Y0, Y10
+	VMOVUPS     Y10, 32(R10)
+	ADDQ        CX, R10
+	VMULPS      Y8, Y3, Y6
+	VMOVAPS     Y12, Y8
+	VFMADD213PS Y6, Y2, Y8
+	VMOVUPS     Y8, 32(R10)
+	ADDQ        CX, R10
+	VMOVAPS     Y9, Y6
+	VFMADD213PS Y11, Y5, Y6
+	VMOVAPS     Y7, Y7
+	VFMADD213PS Y6, Y4, Y7
+	VMOVUPS     Y7, 32(R10)
+	ADDQ        CX, R10
+	ADDQ        AX, DI
+	ADDQ        $0x00000180, R8
+	DECQ        R9
+	JG          repeat3
+	MOVQ        dstStride+32(FP), DI
+	SHLQ        $0x02, DI
+	ADDQ        DI, dst+0(FP)
+	MOVQ        srcStride+56(FP), DI
+	SHLQ        $0x02, DI
+	ADDQ        DI, src+8(FP)
+	DECQ        SI
+	JG          repeat1
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+DATA x3e7a0000<>+0(SB)/8, $0x000000003e7a0000
+GLOBL x3e7a0000<>(SB), RODATA|NOPTR, $8
+
+DATA x40580000<>+0(SB)/8, $0x0000000040580000
+GLOBL x40580000<>(SB), RODATA|NOPTR, $8
+
 // func recurFloatAVX2(words *byte, far *byte, n int)
 // Requires: AVX, AVX2
 TEXT ·recurFloatAVX2(SB), NOSPLIT, $0-24
@@ -19475,6 +21692,2223 @@ done9:
 
 constants:
 	JMP start
+
+// func multiplyAtDoubleAVX2(c *byte, a *byte, b *byte, offsets *byte, rows int, cols int, depth int, cStride int, aStride int, add int)
+// Requires: AVX, FMA3
+TEXT ·multiplyAtDoubleAVX2(SB), NOSPLIT, $0-80
+	JMP constants
+
+start:
+	MOVQ cStride+56(FP), AX
+	SHLQ $0x03, AX
+	MOVQ aStride+64(FP), CX
+	SHLQ $0x03, CX
+
+while1:
+	CMPQ rows+32(FP), $0x06
+	JL   done2
+	MOVQ c+0(FP), DX
+	MOVQ b+16(FP), BX
+	MOVQ cols+40(FP), SI
+	ADDQ $0x03, SI
+
+tile3:
+	CMPQ   SI, $0x00000008
+	JL     done4
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	VXORPD Y8, Y8, Y8
+	VXORPD Y9, Y9, Y9
+	VXORPD Y10, Y10, Y10
+	VXORPD Y11, Y11, Y11
+	MOVQ   a+8(FP), DI
+	MOVQ   a+8(FP), R8
+	IMUL3Q $0x03, CX, R9
+	ADDQ   R9, R8
+	MOVQ   offsets+24(FP), R9
+	MOVQ   depth+48(FP), R10
+	LEAQ   (R9)(R10*8), R9
+	NEGQ   R10
+
+offset5:
+	MOVQ         (R9)(R10*8), R11
+	VMOVUPD      (BX)(R11*8), Y12
+	VMOVUPD      32(BX)(R11*8), Y13
+	VBROADCASTSD (DI), Y14
+	VFMADD231PD  Y12, Y14, Y0
+	VFMADD231PD  Y13, Y14, Y1
+	VBROADCASTSD (DI)(CX*1), Y14
+	VFMADD231PD  Y12, Y14, Y2
+	VFMADD231PD  Y13, Y14, Y3
+	VBROADCASTSD (DI)(CX*2), Y14
+	VFMADD231PD  Y12, Y14, Y4
+	VFMADD231PD  Y13, Y14, Y5
+	VBROADCASTSD (R8), Y14
+	VFMADD231PD  Y12, Y14, Y6
+	VFMADD231PD  Y13, Y14, Y7
+	VBROADCASTSD (R8)(CX*1), Y14
+	VFMADD231PD  Y12, Y14, Y8
+	VFMADD231PD  Y13, Y14, Y9
+	VBROADCASTSD (R8)(CX*2), Y14
+	VFMADD231PD  Y12, Y14, Y10
+	VFMADD231PD  Y13, Y14, Y11
+	ADDQ         $0x08, DI
+	ADDQ         $0x08, R8
+	INCQ         R10
+	JNZ          offset5
+	CMPQ         add+72(FP), $0x00
+	JE           overwrite6
+	MOVQ         DX, DI
+	VADDPD       (DI), Y0, Y0
+	VADDPD       32(DI), Y1, Y1
+	ADDQ         AX, DI
+	VADDPD       (DI), Y2, Y2
+	VADDPD       32(DI), Y3, Y3
+	ADDQ         AX, DI
+	VADDPD       (DI), Y4, Y4
+	VADDPD       32(DI), Y5, Y5
+	ADDQ         AX, DI
+	VADDPD       (DI), Y6, Y6
+	VADDPD       32(DI), Y7, Y7
+	ADDQ         AX, DI
+	VADDPD       (DI), Y8, Y8
+	VADDPD       32(DI), Y9, Y9
+	ADDQ         AX, DI
+	VADDPD       (DI), Y10, Y10
+	VADDPD       32(DI), Y11, Y11
+	ADDQ         AX, DI
+
+overwrite6:
+	MOVQ    DX, DI
+	VMOVUPD Y0, (DI)
+	VMOVUPD Y1, 32(DI)
+	ADDQ    AX, DI
+	VMOVUPD Y2, (DI)
+	VMOVUPD Y3, 32(DI)
+	ADDQ    AX, DI
+	VMOVUPD Y4, (DI)
+	VMOVUPD Y5, 32(DI)
+	ADDQ    AX, DI
+	VMOVUPD Y6, (DI)
+	VMOVUPD Y7, 32(DI)
+	ADDQ    AX, DI
+	VMOVUPD Y8, (DI)
+	VMOVUPD Y9, 32(DI)
+	ADDQ    AX, DI
+	VMOVUPD Y10, (DI)
+	VMOVUPD Y11, 32(DI)
+	ADDQ    AX, DI
+	ADDQ    $0x00000040, DX
+	ADDQ    $0x00000040, BX
+	SUBQ    $0x00000008, SI
+	JMP     tile3
+
+done4:
+tile7:
+	CMPQ   SI, $0x00000004
+	JL     done8
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	MOVQ   a+8(FP), DI
+	MOVQ   a+8(FP), R8
+	IMUL3Q $0x03, CX, R9
+	ADDQ   R9, R8
+	MOVQ   offsets+24(FP), R9
+	MOVQ   depth+48(FP), R10
+	LEAQ   (R9)(R10*8), R9
+	NEGQ   R10
+
+offset9:
+	MOVQ         (R9)(R10*8), R11
+	VMOVUPD      (BX)(R11*8), Y6
+	VBROADCASTSD (DI), Y7
+	VFMADD231PD  Y6, Y7, Y0
+	VBROADCASTSD (DI)(CX*1), Y7
+	VFMADD231PD  Y6, Y7, Y1
+	VBROADCASTSD (DI)(CX*2), Y7
+	VFMADD231PD  Y6, Y7, Y2
+	VBROADCASTSD (R8), Y7
+	VFMADD231PD  Y6, Y7, Y3
+	VBROADCASTSD (R8)(CX*1), Y7
+	VFMADD231PD  Y6, Y7, Y4
+	VBROADCASTSD (R8)(CX*2), Y7
+	VFMADD231PD  Y6, Y7, Y5
+	ADDQ         $0x08, DI
+	ADDQ         $0x08, R8
+	INCQ         R10
+	JNZ          offset9
+	CMPQ         add+72(FP), $0x00
+	JE           overwrite10
+	MOVQ         DX, DI
+	VADDPD       (DI), Y0, Y0
+	ADDQ         AX, DI
+	VADDPD       (DI), Y1, Y1
+	ADDQ         AX, DI
+	VADDPD       (DI), Y2, Y2
+	ADDQ         AX, DI
+	VADDPD       (DI), Y3, Y3
+	ADDQ         AX, DI
+	VADDPD       (DI), Y4, Y4
+	ADDQ         AX, DI
+	VADDPD       (DI), Y5, Y5
+	ADDQ         AX, DI
+
+overwrite10:
+	MOVQ    DX, DI
+	VMOVUPD Y0, (DI)
+	ADDQ    AX, DI
+	VMOVUPD Y1, (DI)
+	ADDQ    AX, DI
+	VMOVUPD Y2, (DI)
+	ADDQ    AX, DI
+	VMOVUPD Y3, (DI)
+	ADDQ    AX, DI
+	VMOVUPD Y4, (DI)
+	ADDQ    AX, DI
+	VMOVUPD Y5, (DI)
+	ADDQ    AX, DI
+	ADDQ    $0x00000020, DX
+	ADDQ    $0x00000020, BX
+	SUBQ    $0x00000004, SI
+	JMP     tile7
+
+done8:
+	IMUL3Q $0x06, CX, DX
+	ADDQ   DX, a+8(FP)
+	IMUL3Q $0x06, AX, DX
+	ADDQ   DX, c+0(FP)
+	SUBQ   $0x06, rows+32(FP)
+	JMP    while1
+
+done2:
+while11:
+	CMPQ rows+32(FP), $0x05
+	JL   done12
+	MOVQ c+0(FP), DX
+	MOVQ b+16(FP), BX
+	MOVQ cols+40(FP), SI
+	ADDQ $0x03, SI
+
+tile13:
+	CMPQ   SI, $0x00000008
+	JL     done14
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	VXORPD Y8, Y8, Y8
+	VXORPD Y9, Y9, Y9
+	MOVQ   a+8(FP), DI
+	MOVQ   a+8(FP), R8
+	IMUL3Q $0x03, CX, R9
+	ADDQ   R9, R8
+	MOVQ   offsets+24(FP), R9
+	MOVQ   depth+48(FP), R10
+	LEAQ   (R9)(R10*8), R9
+	NEGQ   R10
+
+offset15:
+	MOVQ         (R9)(R10*8), R11
+	VMOVUPD      (BX)(R11*8), Y10
+	VMOVUPD      32(BX)(R11*8), Y11
+	VBROADCASTSD (DI), Y12
+	VFMADD231PD  Y10, Y12, Y0
+	VFMADD231PD  Y11, Y12, Y1
+	VBROADCASTSD (DI)(CX*1), Y12
+	VFMADD231PD  Y10, Y12, Y2
+	VFMADD231PD  Y11, Y12, Y3
+	VBROADCASTSD (DI)(CX*2), Y12
+	VFMADD231PD  Y10, Y12, Y4
+	VFMADD231PD  Y11, Y12, Y5
+	VBROADCASTSD (R8), Y12
+	VFMADD231PD  Y10, Y12, Y6
+	VFMADD231PD  Y11, Y12, Y7
+	VBROADCASTSD (R8)(CX*1), Y12
+	VFMADD231PD  Y10, Y12, Y8
+	VFMADD231PD  Y11, Y12, Y9
+	ADDQ         $0x08, DI
+	ADDQ         $0x08, R8
+	INCQ         R10
+	JNZ          offset15
+	CMPQ         add+72(FP), $0x00
+	JE           overwrite16
+	MOVQ         DX, DI
+	VADDPD       (DI), Y0, Y0
+	VADDPD       32(DI), Y1, Y1
+	ADDQ         AX, DI
+	VADDPD       (DI), Y2, Y2
+	VADDPD       32(DI), Y3, Y3
+	ADDQ         AX, DI
+	VADDPD       (DI), Y4, Y4
+	VADDPD       32(DI), Y5, Y5
+	ADDQ         AX, DI
+	VADDPD       (DI), Y6, Y6
+	VADDPD       32(DI), Y7, Y7
+	ADDQ         AX, DI
+	VADDPD       (DI), Y8, Y8
+	VADDPD       32(DI), Y9, Y9
+	ADDQ         AX, DI
+
+overwrite16:
+	MOVQ    DX, DI
+	VMOVUPD Y0, (DI)
+	VMOVUPD Y1, 32(DI)
+	ADDQ    AX, DI
+	VMOVUPD Y2, (DI)
+	VMOVUPD Y3, 32(DI)
+	ADDQ    AX, DI
+	VMOVUPD Y4, (DI)
+	VMOVUPD Y5, 32(DI)
+	ADDQ    AX, DI
+	VMOVUPD Y6, (DI)
+	VMOVUPD Y7, 32(DI)
+	ADDQ    AX, DI
+	VMOVUPD Y8, (DI)
+	VMOVUPD Y9, 32(DI)
+	ADDQ    AX, DI
+	ADDQ    $0x00000040, DX
+	ADDQ    $0x00000040, BX
+	SUBQ    $0x00000008, SI
+	JMP     tile13
+
+done14:
+tile17:
+	CMPQ   SI, $0x00000004
+	JL     done18
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	MOVQ   a+8(FP), DI
+	MOVQ   a+8(FP), R8
+	IMUL3Q $0x03, CX, R9
+	ADDQ   R9, R8
+	MOVQ   offsets+24(FP), R9
+	MOVQ   depth+48(FP), R10
+	LEAQ   (R9)(R10*8), R9
+	NEGQ   R10
+
+offset19:
+	MOVQ         (R9)(R10*8), R11
+	VMOVUPD      (BX)(R11*8), Y5
+	VBROADCASTSD (DI), Y6
+	VFMADD231PD  Y5, Y6, Y0
+	VBROADCASTSD (DI)(CX*1), Y6
+	VFMADD231PD  Y5, Y6, Y1
+	VBROADCASTSD (DI)(CX*2), Y6
+	VFMADD231PD  Y5, Y6, Y2
+	VBROADCASTSD (R8), Y6
+	VFMADD231PD  Y5, Y6, Y3
+	VBROADCASTSD (R8)(CX*1), Y6
+	VFMADD231PD  Y5, Y6, Y4
+	ADDQ         $0x08, DI
+	ADDQ         $0x08, R8
+	INCQ         R10
+	JNZ          offset19
+	CMPQ         add+72(FP), $0x00
+	JE           overwrite20
+	MOVQ         DX, DI
+	VADDPD       (DI), Y0, Y0
+	ADDQ         AX, DI
+	VADDPD       (DI), Y1, Y1
+	ADDQ         AX, DI
+	VADDPD       (DI), Y2, Y2
+	ADDQ         AX, DI
+	VADDPD       (DI), Y3, Y3
+	ADDQ         AX, DI
+	VADDPD       (DI), Y4, Y4
+	ADDQ         AX, DI
+
+overwrite20:
+	MOVQ    DX, DI
+	VMOVUPD Y0, (DI)
+	ADDQ    AX, DI
+	VMOVUPD Y1, (DI)
+	ADDQ    AX, DI
+	VMOVUPD Y2, (DI)
+	ADDQ    AX, DI
+	VMOVUPD Y3, (DI)
+	ADDQ    AX, DI
+	VMOVUPD Y4, (DI)
+	ADDQ    AX, DI
+	ADDQ    $0x00000020, DX
+	ADDQ    $0x00000020, BX
+	SUBQ    $0x00000004, SI
+	JMP     tile17
+
+done18:
+	IMUL3Q $0x05, CX, DX
+	ADDQ   DX, a+8(FP)
+	IMUL3Q $0x05, AX, DX
+	ADDQ   DX, c+0(FP)
+	SUBQ   $0x05, rows+32(FP)
+	JMP    while11
+
+done12:
+while21:
+	CMPQ rows+32(FP), $0x04
+	JL   done22
+	MOVQ c+0(FP), DX
+	MOVQ b+16(FP), BX
+	MOVQ cols+40(FP), SI
+	ADDQ $0x03, SI
+
+tile23:
+	CMPQ   SI, $0x0000000c
+	JL     done24
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	VXORPD Y8, Y8, Y8
+	VXORPD Y9, Y9, Y9
+	VXORPD Y10, Y10, Y10
+	VXORPD Y11, Y11, Y11
+	MOVQ   a+8(FP), DI
+	MOVQ   a+8(FP), R8
+	IMUL3Q $0x03, CX, R9
+	ADDQ   R9, R8
+	MOVQ   offsets+24(FP), R9
+	MOVQ   depth+48(FP), R10
+	LEAQ   (R9)(R10*8), R9
+	NEGQ   R10
+
+offset25:
+	MOVQ         (R9)(R10*8), R11
+	VMOVUPD      (BX)(R11*8), Y12
+	VMOVUPD      32(BX)(R11*8), Y13
+	VMOVUPD      64(BX)(R11*8), Y14
+	VBROADCASTSD (DI), Y15
+	VFMADD231PD  Y12, Y15, Y0
+	VFMADD231PD  Y13, Y15, Y1
+	VFMADD231PD  Y14, Y15, Y2
+	VBROADCASTSD (DI)(CX*1), Y15
+	VFMADD231PD  Y12, Y15, Y3
+	VFMADD231PD  Y13, Y15, Y4
+	VFMADD231PD  Y14, Y15, Y5
+	VBROADCASTSD (DI)(CX*2), Y15
+	VFMADD231PD  Y12, Y15, Y6
+	VFMADD231PD  Y13, Y15, Y7
+	VFMADD231PD  Y14, Y15, Y8
+	VBROADCASTSD (R8), Y15
+	VFMADD231PD  Y12, Y15, Y9
+	VFMADD231PD  Y13, Y15, Y10
+	VFMADD231PD  Y14, Y15, Y11
+	ADDQ         $0x08, DI
+	ADDQ         $0x08, R8
+	INCQ         R10
+	JNZ          offset25
+	CMPQ         add+72(FP), $0x00
+	JE           overwrite26
+	MOVQ         DX, DI
+	VADDPD       (DI), Y0, Y0
+	VADDPD       32(DI), Y1, Y1
+	VADDPD       64(DI), Y2, Y2
+	ADDQ         AX, DI
+	VADDPD       (DI), Y3, Y3
+	VADDPD       32(DI), Y4, Y4
+	VADDPD       64(DI), Y5, Y5
+	ADDQ         AX, DI
+	VADDPD       (DI), Y6, Y6
+	VADDPD       32(DI), Y7, Y7
+	VADDPD       64(DI), Y8, Y8
+	ADDQ         AX, DI
+	VADDPD       (DI), Y9, Y9
+	VADDPD       32(DI), Y10, Y10
+	VADDPD       64(DI), Y11, Y11
+	ADDQ         AX, DI
+
+overwrite26:
+	MOVQ    DX, DI
+	VMOVUPD Y0, (DI)
+	VMOVUPD Y1, 32(DI)
+	VMOVUPD Y2, 64(DI)
+	ADDQ    AX, DI
+	VMOVUPD Y3, (DI)
+	VMOVUPD Y4, 32(DI)
+	VMOVUPD Y5, 64(DI)
+	ADDQ    AX, DI
+	VMOVUPD Y6, (DI)
+	VMOVUPD Y7, 32(DI)
+	VMOVUPD Y8, 64(DI)
+	ADDQ    AX, DI
+	VMOVUPD Y9, (DI)
+	VMOVUPD Y10, 32(DI)
+	VMOVUPD Y11, 64(DI)
+	ADDQ    AX, DI
+	ADDQ    $0x00000060, DX
+	ADDQ    $0x00000060, BX
+	SUBQ    $0x0000000c, SI
+	JMP     tile23
+
+done24:
+tile27:
+	CMPQ   SI, $0x00000008
+	JL     done28
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	MOVQ   a+8(FP), DI
+	MOVQ   a+8(FP), R8
+	IMUL3Q $0x03, CX, R9
+	ADDQ   R9, R8
+	MOVQ   offsets+24(FP), R9
+	MOVQ   depth+48(FP), R10
+	LEAQ   (R9)(R10*8), R9
+	NEGQ   R10
+
+offset29:
+	MOVQ         (R9)(R10*8), R11
+	VMOVUPD      (BX)(R11*8), Y8
+	VMOVUPD      32(BX)(R11*8), Y9
+	VBROADCASTSD (DI), Y10
+	VFMADD231PD  Y8, Y10, Y0
+	VFMADD231PD  Y9, Y10, Y1
+	VBROADCASTSD (DI)(CX*1), Y10
+	VFMADD231PD  Y8, Y10, Y2
+	VFMADD231PD  Y9, Y10, Y3
+	VBROADCASTSD (DI)(CX*2), Y10
+	VFMADD231PD  Y8, Y10, Y4
+	VFMADD231PD  Y9, Y10, Y5
+	VBROADCASTSD (R8), Y10
+	VFMADD231PD  Y8, Y10, Y6
+	VFMADD231PD  Y9, Y10, Y7
+	ADDQ         $0x08, DI
+	ADDQ         $0x08, R8
+	INCQ         R10
+	JNZ          offset29
+	CMPQ         add+72(FP), $0x00
+	JE           overwrite30
+	MOVQ         DX, DI
+	VADDPD       (DI), Y0, Y0
+	VADDPD       32(DI), Y1, Y1
+	ADDQ         AX, DI
+	VADDPD       (DI), Y2, Y2
+	VADDPD       32(DI), Y3, Y3
+	ADDQ         AX, DI
+	VADDPD       (DI), Y4, Y4
+	VADDPD       32(DI), Y5, Y5
+	ADDQ         AX, DI
+	VADDPD       (DI), Y6, Y6
+	VADDPD       32(DI), Y7, Y7
+	ADDQ         AX, DI
+
+overwrite30:
+	MOVQ    DX, DI
+	VMOVUPD Y0, (DI)
+	VMOVUPD Y1, 32(DI)
+	ADDQ    AX, DI
+	VMOVUPD Y2, (DI)
+	VMOVUPD Y3, 32(DI)
+	ADDQ    AX, DI
+	VMOVUPD Y4, (DI)
+	VMOVUPD Y5, 32(DI)
+	ADDQ    AX, DI
+	VMOVUPD Y6, (DI)
+	VMOVUPD Y7, 32(DI)
+	ADDQ    AX, DI
+	ADDQ    $0x00000040, DX
+	ADDQ    $0x00000040, BX
+	SUBQ    $0x00000008, SI
+	JMP     tile27
+
+done28:
+tile31:
+	CMPQ   SI, $0x00000004
+	JL     done32
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	MOVQ   a+8(FP), DI
+	MOVQ   a+8(FP), R8
+	IMUL3Q $0x03, CX, R9
+	ADDQ   R9, R8
+	MOVQ   offsets+24(FP), R9
+	MOVQ   depth+48(FP), R10
+	LEAQ   (R9)(R10*8), R9
+	NEGQ   R10
+
+offset33:
+	MOVQ         (R9)(R10*8), R11
+	VMOVUPD      (BX)(R11*8), Y4
+	VBROADCASTSD (DI), Y5
+	VFMADD231PD  Y4, Y5, Y0
+	VBROADCASTSD (DI)(CX*1), Y5
+	VFMADD231PD  Y4, Y5, Y1
+	VBROADCASTSD (DI)(CX*2), Y5
+	VFMADD231PD  Y4, Y5, Y2
+	VBROADCASTSD (R8), Y5
+	VFMADD231PD  Y4, Y5, Y3
+	ADDQ         $0x08, DI
+	ADDQ         $0x08, R8
+	INCQ         R10
+	JNZ          offset33
+	CMPQ         add+72(FP), $0x00
+	JE           overwrite34
+	MOVQ         DX, DI
+	VADDPD       (DI), Y0, Y0
+	ADDQ         AX, DI
+	VADDPD       (DI), Y1, Y1
+	ADDQ         AX, DI
+	VADDPD       (DI), Y2, Y2
+	ADDQ         AX, DI
+	VADDPD       (DI), Y3, Y3
+	ADDQ         AX, DI
+
+overwrite34:
+	MOVQ    DX, DI
+	VMOVUPD Y0, (DI)
+	ADDQ    AX, DI
+	VMOVUPD Y1, (DI)
+	ADDQ    AX, DI
+	VMOVUPD Y2, (DI)
+	ADDQ    AX, DI
+	VMOVUPD Y3, (DI)
+	ADDQ    AX, DI
+	ADDQ    $0x00000020, DX
+	ADDQ    $0x00000020, BX
+	SUBQ    $0x00000004, SI
+	JMP     tile31
+
+done32:
+	IMUL3Q $0x04, CX, DX
+	ADDQ   DX, a+8(FP)
+	IMUL3Q $0x04, AX, DX
+	ADDQ   DX, c+0(FP)
+	SUBQ   $0x04, rows+32(FP)
+	JMP    while21
+
+done22:
+while35:
+	CMPQ rows+32(FP), $0x03
+	JL   done36
+	MOVQ c+0(FP), DX
+	MOVQ b+16(FP), BX
+	MOVQ cols+40(FP), SI
+	ADDQ $0x03, SI
+
+tile37:
+	CMPQ   SI, $0x0000000c
+	JL     done38
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	VXORPD Y8, Y8, Y8
+	MOVQ   a+8(FP), DI
+	MOVQ   offsets+24(FP), R8
+	MOVQ   depth+48(FP), R9
+	LEAQ   (R8)(R9*8), R8
+	NEGQ   R9
+
+offset39:
+	MOVQ         (R8)(R9*8), R10
+	VMOVUPD      (BX)(R10*8), Y9
+	VMOVUPD      32(BX)(R10*8), Y10
+	VMOVUPD      64(BX)(R10*8), Y11
+	VBROADCASTSD (DI), Y12
+	VFMADD231PD  Y9, Y12, Y0
+	VFMADD231PD  Y10, Y12, Y1
+	VFMADD231PD  Y11, Y12, Y2
+	VBROADCASTSD (DI)(CX*1), Y12
+	VFMADD231PD  Y9, Y12, Y3
+	VFMADD231PD  Y10, Y12, Y4
+	VFMADD231PD  Y11, Y12, Y5
+	VBROADCASTSD (DI)(CX*2), Y12
+	VFMADD231PD  Y9, Y12, Y6
+	VFMADD231PD  Y10, Y12, Y7
+	VFMADD231PD  Y11, Y12, Y8
+	ADDQ         $0x08, DI
+	INCQ         R9
+	JNZ          offset39
+	CMPQ         add+72(FP), $0x00
+	JE           overwrite40
+	MOVQ         DX, DI
+	VADDPD       (DI), Y0, Y0
+	VADDPD       32(DI), Y1, Y1
+	VADDPD       64(DI), Y2, Y2
+	ADDQ         AX, DI
+	VADDPD       (DI), Y3, Y3
+	VADDPD       32(DI), Y4, Y4
+	VADDPD       64(DI), Y5, Y5
+	ADDQ         AX, DI
+	VADDPD       (DI), Y6, Y6
+	VADDPD       32(DI), Y7, Y7
+	VADDPD       64(DI), Y8, Y8
+	ADDQ         AX, DI
+
+overwrite40:
+	MOVQ    DX, DI
+	VMOVUPD Y0, (DI)
+	VMOVUPD Y1, 32(DI)
+	VMOVUPD Y2, 64(DI)
+	ADDQ    AX, DI
+	VMOVUPD Y3, (DI)
+	VMOVUPD Y4, 32(DI)
+	VMOVUPD Y5, 64(DI)
+	ADDQ    AX, DI
+	VMOVUPD Y6, (DI)
+	VMOVUPD Y7, 32(DI)
+	VMOVUPD Y8, 64(DI)
+	ADDQ    AX, DI
+	ADDQ    $0x00000060, DX
+	ADDQ    $0x00000060, BX
+	SUBQ    $0x0000000c, SI
+	JMP     tile37
+
+done38:
+tile41:
+	CMPQ   SI, $0x00000008
+	JL     done42
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	MOVQ   a+8(FP), DI
+	MOVQ   offsets+24(FP), R8
+	MOVQ   depth+48(FP), R9
+	LEAQ   (R8)(R9*8), R8
+	NEGQ   R9
+
+offset43:
+	MOVQ         (R8)(R9*8), R10
+	VMOVUPD      (BX)(R10*8), Y6
+	VMOVUPD      32(BX)(R10*8), Y7
+	VBROADCASTSD (DI), Y8
+	VFMADD231PD  Y6, Y8, Y0
+	VFMADD231PD  Y7, Y8, Y1
+	VBROADCASTSD (DI)(CX*1), Y8
+	VFMADD231PD  Y6, Y8, Y2
+	VFMADD231PD  Y7, Y8, Y3
+	VBROADCASTSD (DI)(CX*2), Y8
+	VFMADD231PD  Y6, Y8, Y4
+	VFMADD231PD  Y7, Y8, Y5
+	ADDQ         $0x08, DI
+	INCQ         R9
+	JNZ          offset43
+	CMPQ         add+72(FP), $0x00
+	JE           overwrite44
+	MOVQ         DX, DI
+	VADDPD       (DI), Y0, Y0
+	VADDPD       32(DI), Y1, Y1
+	ADDQ         AX, DI
+	VADDPD       (DI), Y2, Y2
+	VADDPD       32(DI), Y3, Y3
+	ADDQ         AX, DI
+	VADDPD       (DI), Y4, Y4
+	VADDPD       32(DI), Y5, Y5
+	ADDQ         AX, DI
+
+overwrite44:
+	MOVQ    DX, DI
+	VMOVUPD Y0, (DI)
+	VMOVUPD Y1, 32(DI)
+	ADDQ    AX, DI
+	VMOVUPD Y2, (DI)
+	VMOVUPD Y3, 32(DI)
+	ADDQ    AX, DI
+	VMOVUPD Y4, (DI)
+	VMOVUPD Y5, 32(DI)
+	ADDQ    AX, DI
+	ADDQ    $0x00000040, DX
+	ADDQ    $0x00000040, BX
+	SUBQ    $0x00000008, SI
+	JMP     tile41
+
+done42:
+tile45:
+	CMPQ   SI, $0x00000004
+	JL     done46
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	MOVQ   a+8(FP), DI
+	MOVQ   offsets+24(FP), R8
+	MOVQ   depth+48(FP), R9
+	LEAQ   (R8)(R9*8), R8
+	NEGQ   R9
+
+offset47:
+	MOVQ         (R8)(R9*8), R10
+	VMOVUPD      (BX)(R10*8), Y3
+	VBROADCASTSD (DI), Y4
+	VFMADD231PD  Y3, Y4, Y0
+	VBROADCASTSD (DI)(CX*1), Y4
+	VFMADD231PD  Y3, Y4, Y1
+	VBROADCASTSD (DI)(CX*2), Y4
+	VFMADD231PD  Y3, Y4, Y2
+	ADDQ         $0x08, DI
+	INCQ         R9
+	JNZ          offset47
+	CMPQ         add+72(FP), $0x00
+	JE           overwrite48
+	MOVQ         DX, DI
+	VADDPD       (DI), Y0, Y0
+	ADDQ         AX, DI
+	VADDPD       (DI), Y1, Y1
+	ADDQ         AX, DI
+	VADDPD       (DI), Y2, Y2
+	ADDQ         AX, DI
+
+overwrite48:
+	MOVQ    DX, DI
+	VMOVUPD Y0, (DI)
+	ADDQ    AX, DI
+	VMOVUPD Y1, (DI)
+	ADDQ    AX, DI
+	VMOVUPD Y2, (DI)
+	ADDQ    AX, DI
+	ADDQ    $0x00000020, DX
+	ADDQ    $0x00000020, BX
+	SUBQ    $0x00000004, SI
+	JMP     tile45
+
+done46:
+	IMUL3Q $0x03, CX, DX
+	ADDQ   DX, a+8(FP)
+	IMUL3Q $0x03, AX, DX
+	ADDQ   DX, c+0(FP)
+	SUBQ   $0x03, rows+32(FP)
+	JMP    while35
+
+done36:
+while49:
+	CMPQ rows+32(FP), $0x02
+	JL   done50
+	MOVQ c+0(FP), DX
+	MOVQ b+16(FP), BX
+	MOVQ cols+40(FP), SI
+	ADDQ $0x03, SI
+
+tile51:
+	CMPQ   SI, $0x00000010
+	JL     done52
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	MOVQ   a+8(FP), DI
+	MOVQ   offsets+24(FP), R8
+	MOVQ   depth+48(FP), R9
+	LEAQ   (R8)(R9*8), R8
+	NEGQ   R9
+
+offset53:
+	MOVQ         (R8)(R9*8), R10
+	VMOVUPD      (BX)(R10*8), Y8
+	VMOVUPD      32(BX)(R10*8), Y9
+	VMOVUPD      64(BX)(R10*8), Y10
+	VMOVUPD      96(BX)(R10*8), Y11
+	VBROADCASTSD (DI), Y12
+	VFMADD231PD  Y8, Y12, Y0
+	VFMADD231PD  Y9, Y12, Y1
+	VFMADD231PD  Y10, Y12, Y2
+	VFMADD231PD  Y11, Y12, Y3
+	VBROADCASTSD (DI)(CX*1), Y12
+	VFMADD231PD  Y8, Y12, Y4
+	VFMADD231PD  Y9, Y12, Y5
+	VFMADD231PD  Y10, Y12, Y6
+	VFMADD231PD  Y11, Y12, Y7
+	ADDQ         $0x08, DI
+	INCQ         R9
+	JNZ          offset53
+	CMPQ         add+72(FP), $0x00
+	JE           overwrite54
+	MOVQ         DX, DI
+	VADDPD       (DI), Y0, Y0
+	VADDPD       32(DI), Y1, Y1
+	VADDPD       64(DI), Y2, Y2
+	VADDPD       96(DI), Y3, Y3
+	ADDQ         AX, DI
+	VADDPD       (DI), Y4, Y4
+	VADDPD       32(DI), Y5, Y5
+	VADDPD       64(DI), Y6, Y6
+	VADDPD       96(DI), Y7, Y7
+	ADDQ         AX, DI
+
+overwrite54:
+	MOVQ    DX, DI
+	VMOVUPD Y0, (DI)
+	VMOVUPD Y1, 32(DI)
+	VMOVUPD Y2, 64(DI)
+	VMOVUPD Y3, 96(DI)
+	ADDQ    AX, DI
+	VMOVUPD Y4, (DI)
+	VMOVUPD Y5, 32(DI)
+	VMOVUPD Y6, 64(DI)
+	VMOVUPD Y7, 96(DI)
+	ADDQ    AX, DI
+	ADDQ    $0x00000080, DX
+	ADDQ    $0x00000080, BX
+	SUBQ    $0x00000010, SI
+	JMP     tile51
+
+done52:
+tile55:
+	CMPQ   SI, $0x0000000c
+	JL     done56
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	MOVQ   a+8(FP), DI
+	MOVQ   offsets+24(FP), R8
+	MOVQ   depth+48(FP), R9
+	LEAQ   (R8)(R9*8), R8
+	NEGQ   R9
+
+offset57:
+	MOVQ         (R8)(R9*8), R10
+	VMOVUPD      (BX)(R10*8), Y6
+	VMOVUPD      32(BX)(R10*8), Y7
+	VMOVUPD      64(BX)(R10*8), Y8
+	VBROADCASTSD (DI), Y9
+	VFMADD231PD  Y6, Y9, Y0
+	VFMADD231PD  Y7, Y9, Y1
+	VFMADD231PD  Y8, Y9, Y2
+	VBROADCASTSD (DI)(CX*1), Y9
+	VFMADD231PD  Y6, Y9, Y3
+	VFMADD231PD  Y7, Y9, Y4
+	VFMADD231PD  Y8, Y9, Y5
+	ADDQ         $0x08, DI
+	INCQ         R9
+	JNZ          offset57
+	CMPQ         add+72(FP), $0x00
+	JE           overwrite58
+	MOVQ         DX, DI
+	VADDPD       (DI), Y0, Y0
+	VADDPD       32(DI), Y1, Y1
+	VADDPD       64(DI), Y2, Y2
+	ADDQ         AX, DI
+	VADDPD       (DI), Y3, Y3
+	VADDPD       32(DI), Y4, Y4
+	VADDPD       64(DI), Y5, Y5
+	ADDQ         AX, DI
+
+overwrite58:
+	MOVQ    DX, DI
+	VMOVUPD Y0, (DI)
+	VMOVUPD Y1, 32(DI)
+	VMOVUPD Y2, 64(DI)
+	ADDQ    AX, DI
+	VMOVUPD Y3, (DI)
+	VMOVUPD Y4, 32(DI)
+	VMOVUPD Y5, 64(DI)
+	ADDQ    AX, DI
+	ADDQ    $0x00000060, DX
+	ADDQ    $0x00000060, BX
+	SUBQ    $0x0000000c, SI
+	JMP     tile55
+
+done56:
+tile59:
+	CMPQ   SI, $0x00000008
+	JL     done60
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	MOVQ   a+8(FP), DI
+	MOVQ   offsets+24(FP), R8
+	MOVQ   depth+48(FP), R9
+	LEAQ   (R8)(R9*8), R8
+	NEGQ   R9
+
+offset61:
+	MOVQ         (R8)(R9*8), R10
+	VMOVUPD      (BX)(R10*8), Y4
+	VMOVUPD      32(BX)(R10*8), Y5
+	VBROADCASTSD (DI), Y6
+	VFMADD231PD  Y4, Y6, Y0
+	VFMADD231PD  Y5, Y6, Y1
+	VBROADCASTSD (DI)(CX*1), Y6
+	VFMADD231PD  Y4, Y6, Y2
+	VFMADD231PD  Y5, Y6, Y3
+	ADDQ         $0x08, DI
+	INCQ         R9
+	JNZ          offset61
+	CMPQ         add+72(FP), $0x00
+	JE           overwrite62
+	MOVQ         DX, DI
+	VADDPD       (DI), Y0, Y0
+	VADDPD       32(DI), Y1, Y1
+	ADDQ         AX, DI
+	VADDPD       (DI), Y2, Y2
+	VADDPD       32(DI), Y3, Y3
+	ADDQ         AX, DI
+
+overwrite62:
+	MOVQ    DX, DI
+	VMOVUPD Y0, (DI)
+	VMOVUPD Y1, 32(DI)
+	ADDQ    AX, DI
+	VMOVUPD Y2, (DI)
+	VMOVUPD Y3, 32(DI)
+	ADDQ    AX, DI
+	ADDQ    $0x00000040, DX
+	ADDQ    $0x00000040, BX
+	SUBQ    $0x00000008, SI
+	JMP     tile59
+
+done60:
+tile63:
+	CMPQ   SI, $0x00000004
+	JL     done64
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	MOVQ   a+8(FP), DI
+	MOVQ   offsets+24(FP), R8
+	MOVQ   depth+48(FP), R9
+	LEAQ   (R8)(R9*8), R8
+	NEGQ   R9
+
+offset65:
+	MOVQ         (R8)(R9*8), R10
+	VMOVUPD      (BX)(R10*8), Y2
+	VBROADCASTSD (DI), Y3
+	VFMADD231PD  Y2, Y3, Y0
+	VBROADCASTSD (DI)(CX*1), Y3
+	VFMADD231PD  Y2, Y3, Y1
+	ADDQ         $0x08, DI
+	INCQ         R9
+	JNZ          offset65
+	CMPQ         add+72(FP), $0x00
+	JE           overwrite66
+	MOVQ         DX, DI
+	VADDPD       (DI), Y0, Y0
+	ADDQ         AX, DI
+	VADDPD       (DI), Y1, Y1
+	ADDQ         AX, DI
+
+overwrite66:
+	MOVQ    DX, DI
+	VMOVUPD Y0, (DI)
+	ADDQ    AX, DI
+	VMOVUPD Y1, (DI)
+	ADDQ    AX, DI
+	ADDQ    $0x00000020, DX
+	ADDQ    $0x00000020, BX
+	SUBQ    $0x00000004, SI
+	JMP     tile63
+
+done64:
+	IMUL3Q $0x02, CX, DX
+	ADDQ   DX, a+8(FP)
+	IMUL3Q $0x02, AX, DX
+	ADDQ   DX, c+0(FP)
+	SUBQ   $0x02, rows+32(FP)
+	JMP    while49
+
+done50:
+while67:
+	CMPQ rows+32(FP), $0x01
+	JL   done68
+	MOVQ c+0(FP), DX
+	MOVQ b+16(FP), BX
+	MOVQ cols+40(FP), SI
+	ADDQ $0x03, SI
+
+tile69:
+	CMPQ   SI, $0x00000020
+	JL     done70
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	MOVQ   a+8(FP), DI
+	MOVQ   offsets+24(FP), R8
+	MOVQ   depth+48(FP), R9
+	LEAQ   (R8)(R9*8), R8
+	NEGQ   R9
+
+offset71:
+	MOVQ         (R8)(R9*8), R10
+	VBROADCASTSD (DI), Y8
+	VFMADD231PD  (BX)(R10*8), Y8, Y0
+	VFMADD231PD  32(BX)(R10*8), Y8, Y1
+	VFMADD231PD  64(BX)(R10*8), Y8, Y2
+	VFMADD231PD  96(BX)(R10*8), Y8, Y3
+	VFMADD231PD  128(BX)(R10*8), Y8, Y4
+	VFMADD231PD  160(BX)(R10*8), Y8, Y5
+	VFMADD231PD  192(BX)(R10*8), Y8, Y6
+	VFMADD231PD  224(BX)(R10*8), Y8, Y7
+	ADDQ         $0x08, DI
+	INCQ         R9
+	JNZ          offset71
+	CMPQ         add+72(FP), $0x00
+	JE           overwrite72
+	MOVQ         DX, DI
+	VADDPD       (DI), Y0, Y0
+	VADDPD       32(DI), Y1, Y1
+	VADDPD       64(DI), Y2, Y2
+	VADDPD       96(DI), Y3, Y3
+	VADDPD       128(DI), Y4, Y4
+	VADDPD       160(DI), Y5, Y5
+	VADDPD       192(DI), Y6, Y6
+	VADDPD       224(DI), Y7, Y7
+	ADDQ         AX, DI
+
+overwrite72:
+	MOVQ    DX, DI
+	VMOVUPD Y0, (DI)
+	VMOVUPD Y1, 32(DI)
+	VMOVUPD Y2, 64(DI)
+	VMOVUPD Y3, 96(DI)
+	VMOVUPD Y4, 128(DI)
+	VMOVUPD Y5, 160(DI)
+	VMOVUPD Y6, 192(DI)
+	VMOVUPD Y7, 224(DI)
+	ADDQ    AX, DI
+	ADDQ    $0x00000100, DX
+	ADDQ    $0x00000100, BX
+	SUBQ    $0x00000020, SI
+	JMP     tile69
+
+done70:
+tile73:
+	CMPQ   SI, $0x00000010
+	JL     done74
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	MOVQ   a+8(FP), DI
+	MOVQ   offsets+24(FP), R8
+	MOVQ   depth+48(FP), R9
+	LEAQ   (R8)(R9*8), R8
+	NEGQ   R9
+
+offset75:
+	MOVQ         (R8)(R9*8), R10
+	VBROADCASTSD (DI), Y4
+	VFMADD231PD  (BX)(R10*8), Y4, Y0
+	VFMADD231PD  32(BX)(R10*8), Y4, Y1
+	VFMADD231PD  64(BX)(R10*8), Y4, Y2
+	VFMADD231PD  96(BX)(R10*8), Y4, Y3
+	ADDQ         $0x08, DI
+	INCQ         R9
+	JNZ          offset75
+	CMPQ         add+72(FP), $0x00
+	JE           overwrite76
+	MOVQ         DX, DI
+	VADDPD       (DI), Y0, Y0
+	VADDPD       32(DI), Y1, Y1
+	VADDPD       64(DI), Y2, Y2
+	VADDPD       96(DI), Y3, Y3
+	ADDQ         AX, DI
+
+overwrite76:
+	MOVQ    DX, DI
+	VMOVUPD Y0, (DI)
+	VMOVUPD Y1, 32(DI)
+	VMOVUPD Y2, 64(DI)
+	VMOVUPD Y3, 96(DI)
+	ADDQ    AX, DI
+	ADDQ    $0x00000080, DX
+	ADDQ    $0x00000080, BX
+	SUBQ    $0x00000010, SI
+	JMP     tile73
+
+done74:
+tile77:
+	CMPQ   SI, $0x0000000c
+	JL     done78
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	MOVQ   a+8(FP), DI
+	MOVQ   offsets+24(FP), R8
+	MOVQ   depth+48(FP), R9
+	LEAQ   (R8)(R9*8), R8
+	NEGQ   R9
+
+offset79:
+	MOVQ         (R8)(R9*8), R10
+	VBROADCASTSD (DI), Y3
+	VFMADD231PD  (BX)(R10*8), Y3, Y0
+	VFMADD231PD  32(BX)(R10*8), Y3, Y1
+	VFMADD231PD  64(BX)(R10*8), Y3, Y2
+	ADDQ         $0x08, DI
+	INCQ         R9
+	JNZ          offset79
+	CMPQ         add+72(FP), $0x00
+	JE           overwrite80
+	MOVQ         DX, DI
+	VADDPD       (DI), Y0, Y0
+	VADDPD       32(DI), Y1, Y1
+	VADDPD       64(DI), Y2, Y2
+	ADDQ         AX, DI
+
+overwrite80:
+	MOVQ    DX, DI
+	VMOVUPD Y0, (DI)
+	VMOVUPD Y1, 32(DI)
+	VMOVUPD Y2, 64(DI)
+	ADDQ    AX, DI
+	ADDQ    $0x00000060, DX
+	ADDQ    $0x00000060, BX
+	SUBQ    $0x0000000c, SI
+	JMP     tile77
+
+done78:
+tile81:
+	CMPQ   SI, $0x00000008
+	JL     done82
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	MOVQ   a+8(FP), DI
+	MOVQ   offsets+24(FP), R8
+	MOVQ   depth+48(FP), R9
+	LEAQ   (R8)(R9*8), R8
+	NEGQ   R9
+
+offset83:
+	MOVQ         (R8)(R9*8), R10
+	VBROADCASTSD (DI), Y2
+	VFMADD231PD  (BX)(R10*8), Y2, Y0
+	VFMADD231PD  32(BX)(R10*8), Y2, Y1
+	ADDQ         $0x08, DI
+	INCQ         R9
+	JNZ          offset83
+	CMPQ         add+72(FP), $0x00
+	JE           overwrite84
+	MOVQ         DX, DI
+	VADDPD       (DI), Y0, Y0
+	VADDPD       32(DI), Y1, Y1
+	ADDQ         AX, DI
+
+overwrite84:
+	MOVQ    DX, DI
+	VMOVUPD Y0, (DI)
+	VMOVUPD Y1, 32(DI)
+	ADDQ    AX, DI
+	ADDQ    $0x00000040, DX
+	ADDQ    $0x00000040, BX
+	SUBQ    $0x00000008, SI
+	JMP     tile81
+
+done82:
+tile85:
+	CMPQ   SI, $0x00000004
+	JL     done86
+	VXORPD Y0, Y0, Y0
+	MOVQ   a+8(FP), DI
+	MOVQ   offsets+24(FP), R8
+	MOVQ   depth+48(FP), R9
+	LEAQ   (R8)(R9*8), R8
+	NEGQ   R9
+
+offset87:
+	MOVQ         (R8)(R9*8), R10
+	VBROADCASTSD (DI), Y1
+	VFMADD231PD  (BX)(R10*8), Y1, Y0
+	ADDQ         $0x08, DI
+	INCQ         R9
+	JNZ          offset87
+	CMPQ         add+72(FP), $0x00
+	JE           overwrite88
+	MOVQ         DX, DI
+	VADDPD       (DI), Y0, Y0
+	ADDQ         AX, DI
+
+overwrite88:
+	MOVQ    DX, DI
+	VMOVUPD Y0, (DI)
+	ADDQ    AX, DI
+	ADDQ    $0x00000020, DX
+	ADDQ    $0x00000020, BX
+	SUBQ    $0x00000004, SI
+	JMP     tile85
+
+done86:
+	IMUL3Q $0x01, CX, DX
+	ADDQ   DX, a+8(FP)
+	IMUL3Q $0x01, AX, DX
+	ADDQ   DX, c+0(FP)
+	SUBQ   $0x01, rows+32(FP)
+	JMP    while67
+
+done68:
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func toPatchDoubleAVX2(dst *byte, src *byte, temp *byte, count int, dstStride int, dstRowStride int, dstColStride int, srcStride int, srcRowStride int, srcColStride int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·toPatchDoubleAVX2(SB), NOSPLIT, $0-80
+	JMP constants
+
+start:
+	VPBROADCASTQ x3fe4000000000000<>+0(SB), Y0
+	VPBROADCASTQ x3ff8000000000000<>+0(SB), Y1
+	VPBROADCASTQ x3fd9000000000000<>+0(SB), Y2
+	VPBROADCASTQ x4002000000000000<>+0(SB), Y3
+	VPBROADCASTQ x4005200000000000<>+0(SB), Y4
+	VPBROADCASTQ x3fec200000000000<>+0(SB), Y5
+	MOVQ         dstRowStride+40(FP), AX
+	SHLQ         $0x03, AX
+	MOVQ         dstColStride+48(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         srcRowStride+64(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         srcColStride+72(FP), BX
+	SHLQ         $0x03, BX
+	MOVQ         count+24(FP), SI
+
+repeat1:
+	MOVQ src+8(FP), DI
+	MOVQ temp+16(FP), R8
+	MOVQ $0x00000006, R9
+
+repeat2:
+	MOVQ         DI, R10
+	VMOVUPD      (R10), Y6
+	ADDQ         DX, R10
+	VMOVUPD      (R10), Y7
+	ADDQ         DX, R10
+	VMOVUPD      (R10), Y8
+	ADDQ         DX, R10
+	VMOVUPD      (R10), Y9
+	ADDQ         DX, R10
+	VMOVUPD      (R10), Y10
+	ADDQ         DX, R10
+	VMOVUPD      (R10), Y11
+	ADDQ         DX, R10
+	VMOVAPD      Y8, Y12
+	VFNMADD213PD Y10, Y4, Y12
+	VMOVAPD      Y6, Y6
+	VFMADD213PD  Y12, Y5, Y6
+	VMOVUPD      Y6, (R8)
+	VMOVAPD      Y8, Y6
+	VFNMADD213PD Y10, Y3, Y6
+	VMOVAPD      Y7, Y12
+	VFNMADD213PD Y9, Y3, Y12
+	VMOVAPD      Y12, Y13
+	VFMADD213PD  Y6, Y0, Y13
+	VMOVUPD      Y13, 384(R8)
+	VMOVAPD      Y12, Y12
+	VFNMADD213PD Y6, Y0, Y12
+	VMOVUPD      Y12, 768(R8)
+	VMOVAPD      Y8, Y6
+	VFNMADD213PD Y10, Y2, Y6
+	VMOVAPD      Y7, Y8
+	VFNMADD213PD Y9, Y2, Y8
+	VMOVAPD      Y8, Y10
+	VFMADD213PD  Y6, Y1, Y10
+	VMOVUPD      Y10, 1152(R8)
+	VMOVAPD      Y8, Y8
+	VFNMADD213PD Y6, Y1, Y8
+	VMOVUPD      Y8, 1536(R8)
+	VMOVAPD      Y9, Y6
+	VFNMADD213PD Y11, Y4, Y6
+	VMOVAPD      Y7, Y7
+	VFMADD213PD  Y6, Y5, Y7
+	VMOVUPD      Y7, 1920(R8)
+	MOVQ         DI, R10
+	VMOVUPD      32(R10), Y6
+	ADDQ         DX, R10
+	VMOVUPD      32(R10), Y7
+	ADDQ         DX, R10
+	VMOVUPD      32(R10), Y8
+	ADDQ         DX, R10
+	VMOVUPD      32(R10), Y9
+	ADDQ         DX, R10
+	VMOVUPD      32(R10), Y10
+	ADDQ         DX, R10
+	VMOVUPD      32(R10), Y11
+	ADDQ         DX, R10
+	VMOVAPD      Y8, Y12
+	VFNMADD213PD Y10, Y4, Y12
+	VMOVAPD      Y6, Y6
+	VFMADD213PD  Y12, Y5, Y6
+	VMOVUPD      Y6, 32(R8)
+	VMOVAPD      Y8, Y6
+	VFNMADD213PD Y10, Y3, Y6
+	VMOVAPD      Y7, Y12
+	VFNMADD213PD Y9, Y3, Y12
+	VMOVAPD      Y12, Y13
+	VFMADD213PD  Y6, Y0, Y13
+	VMOVUPD      Y13, 416(R8)
+	VMOVAPD      Y12, Y12
+	VFNMADD213PD Y6, Y0, Y12
+	VMOVUPD      Y12, 800(R8)
+	VMOVAPD      Y8, Y6
+	VFNMADD213PD Y10, Y2, Y6
+	VMOVAPD      Y7, Y8
+	VFNMADD213PD Y9, Y2, Y8
+	VMOVAPD      Y8, Y10
+	VFMADD213PD  Y6, Y1, Y10
+	VMOVUPD      Y10, 1184(R8)
+	VMOVAPD      Y8, Y8
+	VFNMADD213PD Y6, Y1, Y8
+	VMOVUPD      Y8, 1568(R8)
+	VMOVAPD      Y9, Y6
+	VFNMADD213PD Y11, Y4, Y6
+	VMOVAPD      Y7, Y7
+	VFMADD213PD  Y6, Y5, Y7
+	VMOVUPD      Y7, 1952(R8)
+	ADDQ         BX, DI
+	ADDQ         $0x00000040, R8
+	DECQ         R9
+	JG           repeat2
+	MOVQ         dst+0(FP), DI
+	MOVQ         temp+16(FP), R8
+	MOVQ         $0x00000006, R9
+
+repeat3:
+	MOVQ         DI, R10
+	VMOVUPD      (R8), Y6
+	VMOVUPD      64(R8), Y7
+	VMOVUPD      128(R8), Y8
+	VMOVUPD      192(R8), Y9
+	VMOVUPD      256(R8), Y10
+	VMOVUPD      320(R8), Y11
+	VMOVAPD      Y8, Y12
+	VFNMADD213PD Y10, Y4, Y12
+	VMOVAPD      Y6, Y6
+	VFMADD213PD  Y12, Y5, Y6
+	VMOVUPD      Y6, (R10)
+	ADDQ         CX, R10
+	VMOVAPD      Y8, Y6
+	VFNMADD213PD Y10, Y3, Y6
+	VMOVAPD      Y7, Y12
+	VFNMADD213PD Y9, Y3, Y12
+	VMOVAPD      Y12, Y13
+	VFMADD213PD  Y6, Y0, Y13
+	VMOVUPD      Y13, (R10)
+	ADDQ         CX, R10
+	VMOVAPD      Y12, Y12
+	VFNMADD213PD Y6, Y0, Y12
+	VMOVUPD      Y12, (R10)
+	ADDQ         CX, R10
+	VMOVAPD      Y8, Y6
+	VFNMADD213PD Y10, Y2, Y6
+	VMOVAPD      Y7, Y8
+	VFNMADD213PD Y9, Y2, Y8
+	VMOVAPD      Y8, Y10
+	VFMADD213PD  Y6, Y1, Y10
+	VMOVUPD      Y10, (R10)
+	ADDQ         CX, R10
+	VMOVAPD      Y8, Y8
+	VFNMADD213PD Y6, Y1, Y8
+	VMOVUPD      Y8, (R10)
+	ADDQ         CX, R10
+	VMOVAPD      Y9, Y6
+	VFNMADD213PD Y11, Y4, Y6
+	VMOVAPD      Y7, Y7
+	VFMADD213PD  Y6, Y5, Y7
+	VMOVUPD      Y7, (R10)
+	ADDQ         CX, R10
+	MOVQ         DI, R10
+	VMOVUPD      32(R8), Y6
+	VMOVUPD      96(R8), Y7
+	VMOVUPD      160(R8), Y8
+	VMOVUPD      224(R8), Y9
+	VMOVUPD      288(R8), Y10
+	VMOVUPD      352(R8), Y11
+	VMOVAPD      Y8, Y12
+	VFNMADD213PD Y10, Y4, Y12
+	VMOVAPD      Y6, Y6
+	VFMADD213PD  Y12, Y5, Y6
+	VMOVUPD      Y6, 32(R10)
+	ADDQ         CX, R10
+	VMOVAPD      Y8, Y6
+	VFNMADD213PD Y10, Y3, Y6
+	VMOVAPD      Y7, Y12
+	VFNMADD213PD Y9, Y3, Y12
+	VMOVAPD      Y12, Y13
+	VFMADD213PD  Y6, Y0, Y13
+	VMOVUPD      Y13, 32(R10)
+	ADDQ         CX, R10
+	VMOVAPD      Y12, Y12
+	VFNMADD213PD Y6, Y0, Y12
+	VMOVUPD      Y12, 32(R10)
+	ADDQ         CX, R10
+	VMOVAPD      Y8, Y6
+	VFNMADD213PD Y10, Y2, Y6
+	VMOVAPD      Y7, Y8
+	VFNMADD213PD Y9, Y2, Y8
+	VMOVAPD      Y8, Y10
+	VFMADD213PD  Y6, Y1, Y10
+	VMOVUPD      Y10, 32(R10)
+	ADDQ         CX, R10
+	VMOVAPD      Y8, Y8
+	VFNMADD213PD Y6, Y1, Y8
+	VMOVUPD      Y8, 32(R10)
+	ADDQ         CX, R10
+	VMOVAPD      Y9, Y6
+	VFNMADD213PD Y11, Y4, Y6
+	VMOVAPD      Y7, Y7
+	VFMADD213PD  Y6, Y5, Y7
+	VMOVUPD      Y7, 32(R10)
+	ADDQ         CX, R10
+	ADDQ         AX, DI
+	ADDQ         $0x00000180, R8
+	DECQ         R9
+	JG           repeat3
+	MOVQ         dstStride+32(FP), DI
+	SHLQ         $0x03, DI
+	ADDQ         DI, dst+0(FP)
+	MOVQ         srcStride+56(FP), DI
+	SHLQ         $0x03, DI
+	ADDQ         DI, src+8(FP)
+	DECQ         SI
+	JG           repeat1
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+DATA x3ff8000000000000<>+0(SB)/8, $0x3ff8000000000000
+GLOBL x3ff8000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA x3fd9000000000000<>+0(SB)/8, $0x3fd9000000000000
+GLOBL x3fd9000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA x4002000000000000<>+0(SB)/8, $0x4002000000000000
+GLOBL x4002000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA x4005200000000000<>+0(SB)/8, $0x4005200000000000
+GLOBL x4005200000000000<>(SB), RODATA|NOPTR, $8
+
+DATA x3fec200000000000<>+0(SB)/8, $0x3fec200000000000
+GLOBL x3fec200000000000<>(SB), RODATA|NOPTR, $8
+
+// func toFilterDoubleAVX2(dst *byte, src *byte, temp *byte, count int, dstStride int, dstRowStride int, dstColStride int, srcStride int, srcRowStride int, srcColStride int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·toFilterDoubleAVX2(SB), NOSPLIT, $0-80
+	JMP constants
+
+start:
+	VPBROADCASTQ x3fe4000000000000<>+0(SB), Y0
+	VPBROADCASTQ x3ff8000000000000<>+0(SB), Y1
+	VPBROADCASTQ x3fd9000000000000<>+0(SB), Y2
+	VPBROADCASTQ x4002000000000000<>+0(SB), Y3
+	MOVQ         dstRowStride+40(FP), AX
+	SHLQ         $0x03, AX
+	MOVQ         dstColStride+48(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         srcRowStride+64(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         srcColStride+72(FP), BX
+	SHLQ         $0x03, BX
+	MOVQ         count+24(FP), SI
+
+repeat1:
+	MOVQ src+8(FP), DI
+	MOVQ temp+16(FP), R8
+	MOVQ $0x00000003, R9
+
+repeat2:
+	MOVQ         DI, R10
+	VMOVUPD      (R10), Y4
+	ADDQ         DX, R10
+	VMOVUPD      (R10), Y5
+	ADDQ         DX, R10
+	VMOVUPD      (R10), Y6
+	ADDQ         DX, R10
+	VMOVUPD      Y4, (R8)
+	VMOVAPD      Y6, Y7
+	VFMADD213PD  Y4, Y2, Y7
+	VMOVAPD      Y5, Y8
+	VFMADD213PD  Y7, Y0, Y8
+	VMOVUPD      Y8, 384(R8)
+	VMOVAPD      Y5, Y8
+	VFNMADD213PD Y7, Y0, Y8
+	VMOVUPD      Y8, 768(R8)
+	VMOVAPD      Y6, Y7
+	VFMADD213PD  Y4, Y3, Y7
+	VMOVAPD      Y5, Y4
+	VFMADD213PD  Y7, Y1, Y4
+	VMOVUPD      Y4, 1152(R8)
+	VMOVAPD      Y5, Y4
+	VFNMADD213PD Y7, Y1, Y4
+	VMOVUPD      Y4, 1536(R8)
+	VMOVUPD      Y6, 1920(R8)
+	MOVQ         DI, R10
+	VMOVUPD      32(R10), Y4
+	ADDQ         DX, R10
+	VMOVUPD      32(R10), Y5
+	ADDQ         DX, R10
+	VMOVUPD      32(R10), Y6
+	ADDQ         DX, R10
+	VMOVUPD      Y4, 32(R8)
+	VMOVAPD      Y6, Y7
+	VFMADD213PD  Y4, Y2, Y7
+	VMOVAPD      Y5, Y8
+	VFMADD213PD  Y7, Y0, Y8
+	VMOVUPD      Y8, 416(R8)
+	VMOVAPD      Y5, Y8
+	VFNMADD213PD Y7, Y0, Y8
+	VMOVUPD      Y8, 800(R8)
+	VMOVAPD      Y6, Y7
+	VFMADD213PD  Y4, Y3, Y7
+	VMOVAPD      Y5, Y4
+	VFMADD213PD  Y7, Y1, Y4
+	VMOVUPD      Y4, 1184(R8)
+	VMOVAPD      Y5, Y4
+	VFNMADD213PD Y7, Y1, Y4
+	VMOVUPD      Y4, 1568(R8)
+	VMOVUPD      Y6, 1952(R8)
+	ADDQ         BX, DI
+	ADDQ         $0x00000040, R8
+	DECQ         R9
+	JG           repeat2
+	MOVQ         dst+0(FP), DI
+	MOVQ         temp+16(FP), R8
+	MOVQ         $0x00000006, R9
+
+repeat3:
+	MOVQ         DI, R10
+	VMOVUPD      (R8), Y4
+	VMOVUPD      64(R8), Y5
+	VMOVUPD      128(R8), Y6
+	VMOVUPD      Y4, (R10)
+	ADDQ         CX, R10
+	VMOVAPD      Y6, Y7
+	VFMADD213PD  Y4, Y2, Y7
+	VMOVAPD      Y5, Y8
+	VFMADD213PD  Y7, Y0, Y8
+	VMOVUPD      Y8, (R10)
+	ADDQ         CX, R10
+	VMOVAPD      Y5, Y8
+	VFNMADD213PD Y7, Y0, Y8
+	VMOVUPD      Y8, (R10)
+	ADDQ         CX, R10
+	VMOVAPD      Y6, Y7
+	VFMADD213PD  Y4, Y3, Y7
+	VMOVAPD      Y5, Y4
+	VFMADD213PD  Y7, Y1, Y4
+	VMOVUPD      Y4, (R10)
+	ADDQ         CX, R10
+	VMOVAPD      Y5, Y4
+	VFNMADD213PD Y7, Y1, Y4
+	VMOVUPD      Y4, (R10)
+	ADDQ         CX, R10
+	VMOVUPD      Y6, (R10)
+	ADDQ         CX, R10
+	MOVQ         DI, R10
+	VMOVUPD      32(R8), Y4
+	VMOVUPD      96(R8), Y5
+	VMOVUPD      160(R8), Y6
+	VMOVUPD      Y4, 32(R10)
+	ADDQ         CX, R10
+	VMOVAPD      Y6, Y7
+	VFMADD213PD  Y4, Y2, Y7
+	VMOVAPD      Y5, Y8
+	VFMADD213PD  Y7, Y0, Y8
+	VMOVUPD      Y8, 32(R10)
+	ADDQ         CX, R10
+	VMOVAPD      Y5, Y8
+	VFNMADD213PD Y7, Y0, Y8
+	VMOVUPD      Y8, 32(R10)
+	ADDQ         CX, R10
+	VMOVAPD      Y6, Y7
+	VFMADD213PD  Y4, Y3, Y7
+	VMOVAPD      Y5, Y4
+	VFMADD213PD  Y7, Y1, Y4
+	VMOVUPD      Y4, 32(R10)
+	ADDQ         CX, R10
+	VMOVAPD      Y5, Y4
+	VFNMADD213PD Y7, Y1, Y4
+	VMOVUPD      Y4, 32(R10)
+	ADDQ         CX, R10
+	VMOVUPD      Y6, 32(R10)
+	ADDQ         CX, R10
+	ADDQ         AX, DI
+	ADDQ         $0x00000180, R8
+	DECQ         R9
+	JG           repeat3
+	MOVQ         dstStride+32(FP), DI
+	SHLQ         $0x03, DI
+	ADDQ         DI, dst+0(FP)
+	MOVQ         srcStride+56(FP), DI
+	SHLQ         $0x03, DI
+	ADDQ         DI, src+8(FP)
+	DECQ         SI
+	JG           repeat1
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func toResponsesDoubleAVX2(dst *byte, src *byte, temp *byte, count int, dstStride int, dstRowStride int, dstColStride int, srcStride int, srcRowStride int, srcColStride int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·toResponsesDoubleAVX2(SB), NOSPLIT, $0-80
+	JMP constants
+
+start:
+	VPBROADCASTQ x3fe4000000000000<>+0(SB), Y0
+	VPBROADCASTQ x3ff8000000000000<>+0(SB), Y1
+	VPBROADCASTQ x3fd9000000000000<>+0(SB), Y2
+	VPBROADCASTQ x4002000000000000<>+0(SB), Y3
+	MOVQ         dstRowStride+40(FP), AX
+	SHLQ         $0x03, AX
+	MOVQ         dstColStride+48(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         srcRowStride+64(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         srcColStride+72(FP), BX
+	SHLQ         $0x03, BX
+	MOVQ         count+24(FP), SI
+
+repeat1:
+	MOVQ src+8(FP), DI
+	MOVQ temp+16(FP), R8
+	MOVQ $0x00000004, R9
+
+repeat2:
+	MOVQ         DI, R10
+	VMOVUPD      (R10), Y4
+	ADDQ         DX, R10
+	VMOVUPD      (R10), Y5
+	ADDQ         DX, R10
+	VMOVUPD      (R10), Y6
+	ADDQ         DX, R10
+	VMOVUPD      (R10), Y7
+	ADDQ         DX, R10
+	VMOVUPD      Y4, (R8)
+	VMOVAPD      Y6, Y8
+	VFMADD213PD  Y4, Y2, Y8
+	VMOVAPD      Y7, Y9
+	VFMADD213PD  Y5, Y2, Y9
+	VMOVAPD      Y9, Y10
+	VFMADD213PD  Y8, Y0, Y10
+	VMOVUPD      Y10, 384(R8)
+	VMOVAPD      Y9, Y9
+	VFNMADD213PD Y8, Y0, Y9
+	VMOVUPD      Y9, 768(R8)
+	VMOVAPD      Y6, Y6
+	VFMADD213PD  Y4, Y3, Y6
+	VMOVAPD      Y7, Y4
+	VFMADD213PD  Y5, Y3, Y4
+	VMOVAPD      Y4, Y5
+	VFMADD213PD  Y6, Y1, Y5
+	VMOVUPD      Y5, 1152(R8)
+	VMOVAPD      Y4, Y4
+	VFNMADD213PD Y6, Y1, Y4
+	VMOVUPD      Y4, 1536(R8)
+	VMOVUPD      Y7, 1920(R8)
+	MOVQ         DI, R10
+	VMOVUPD      32(R10), Y4
+	ADDQ         DX, R10
+	VMOVUPD      32(R10), Y5
+	ADDQ         DX, R10
+	VMOVUPD      32(R10), Y6
+	ADDQ         DX, R10
+	VMOVUPD      32(R10), Y7
+	ADDQ         DX, R10
+	VMOVUPD      Y4, 32(R8)
+	VMOVAPD      Y6, Y8
+	VFMADD213PD  Y4, Y2, Y8
+	VMOVAPD      Y7, Y9
+	VFMADD213PD  Y5, Y2, Y9
+	VMOVAPD      Y9, Y10
+	VFMADD213PD  Y8, Y0, Y10
+	VMOVUPD      Y10, 416(R8)
+	VMOVAPD      Y9, Y9
+	VFNMADD213PD Y8, Y0, Y9
+	VMOVUPD      Y9, 800(R8)
+	VMOVAPD      Y6, Y6
+	VFMADD213PD  Y4, Y3, Y6
+	VMOVAPD      Y7, Y4
+	VFMADD213PD  Y5, Y3, Y4
+	VMOVAPD      Y4, Y5
+	VFMADD213PD  Y6, Y1, Y5
+	VMOVUPD      Y5, 1184(R8)
+	VMOVAPD      Y4, Y4
+	VFNMADD213PD Y6, Y1, Y4
+	VMOVUPD      Y4, 1568(R8)
+	VMOVUPD      Y7, 1952(R8)
+	ADDQ         BX, DI
+	ADDQ         $0x00000040, R8
+	DECQ         R9
+	JG           repeat2
+	MOVQ         dst+0(FP), DI
+	MOVQ         temp+16(FP), R8
+	MOVQ         $0x00000006, R9
+
+repeat3:
+	MOVQ         DI, R10
+	VMOVUPD      (R8), Y4
+	VMOVUPD      64(R8), Y5
+	VMOVUPD      128(R8), Y6
+	VMOVUPD      192(R8), Y7
+	VMOVUPD      Y4, (R10)
+	ADDQ         CX, R10
+	VMOVAPD      Y6, Y8
+	VFMADD213PD  Y4, Y2, Y8
+	VMOVAPD      Y7, Y9
+	VFMADD213PD  Y5, Y2, Y9
+	VMOVAPD      Y9, Y10
+	VFMADD213PD  Y8, Y0, Y10
+	VMOVUPD      Y10, (R10)
+	ADDQ         CX, R10
+	VMOVAPD      Y9, Y9
+	VFNMADD213PD Y8, Y0, Y9
+	VMOVUPD      Y9, (R10)
+	ADDQ         CX, R10
+	VMOVAPD      Y6, Y6
+	VFMADD213PD  Y4, Y3, Y6
+	VMOVAPD      Y7, Y4
+	VFMADD213PD  Y5, Y3, Y4
+	VMOVAPD      Y4, Y5
+	VFMADD213PD  Y6, Y1, Y5
+	VMOVUPD      Y5, (R10)
+	ADDQ         CX, R10
+	VMOVAPD      Y4, Y4
+	VFNMADD213PD Y6, Y1, Y4
+	VMOVUPD      Y4, (R10)
+	ADDQ         CX, R10
+	VMOVUPD      Y7, (R10)
+	ADDQ         CX, R10
+	MOVQ         DI, R10
+	VMOVUPD      32(R8), Y4
+	VMOVUPD      96(R8), Y5
+	VMOVUPD      160(R8), Y6
+	VMOVUPD      224(R8), Y7
+	VMOVUPD      Y4, 32(R10)
+	ADDQ         CX, R10
+	VMOVAPD      Y6, Y8
+	VFMADD213PD  Y4, Y2, Y8
+	VMOVAPD      Y7, Y9
+	VFMADD213PD  Y5, Y2, Y9
+	VMOVAPD      Y9, Y10
+	VFMADD213PD  Y8, Y0, Y10
+	VMOVUPD      Y10, 32(R10)
+	ADDQ         CX, R10
+	VMOVAPD      Y9, Y9
+	VFNMADD213PD Y8, Y0, Y9
+	VMOVUPD      Y9, 32(R10)
+	ADDQ         CX, R10
+	VMOVAPD      Y6, Y6
+	VFMADD213PD  Y4, Y3, Y6
+	VMOVAPD      Y7, Y4
+	VFMADD213PD  Y5, Y3, Y4
+	VMOVAPD      Y4, Y5
+	VFMADD213PD  Y6, Y1, Y5
+	VMOVUPD      Y5, 32(R10)
+	ADDQ         CX, R10
+	VMOVAPD      Y4, Y4
+	VFNMADD213PD Y6, Y1, Y4
+	VMOVUPD      Y4, 32(R10)
+	ADDQ         CX, R10
+	VMOVUPD      Y7, 32(R10)
+	ADDQ         CX, R10
+	ADDQ         AX, DI
+	ADDQ         $0x00000180, R8
+	DECQ         R9
+	JG           repeat3
+	MOVQ         dstStride+32(FP), DI
+	SHLQ         $0x03, DI
+	ADDQ         DI, dst+0(FP)
+	MOVQ         srcStride+56(FP), DI
+	SHLQ         $0x03, DI
+	ADDQ         DI, src+8(FP)
+	DECQ         SI
+	JG           repeat1
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func fromFilterDoubleAVX2(dst *byte, src *byte, temp *byte, count int, dstStride int, dstRowStride int, dstColStride int, srcStride int, srcRowStride int, srcColStride int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·fromFilterDoubleAVX2(SB), NOSPLIT, $0-80
+	JMP constants
+
+start:
+	VPBROADCASTQ x3fe4000000000000<>+0(SB), Y0
+	VPBROADCASTQ x3ff8000000000000<>+0(SB), Y1
+	VPBROADCASTQ x3fd9000000000000<>+0(SB), Y2
+	VPBROADCASTQ x4002000000000000<>+0(SB), Y3
+	MOVQ         dstRowStride+40(FP), AX
+	SHLQ         $0x03, AX
+	MOVQ         dstColStride+48(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         srcRowStride+64(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         srcColStride+72(FP), BX
+	SHLQ         $0x03, BX
+	MOVQ         count+24(FP), SI
+
+repeat1:
+	MOVQ src+8(FP), DI
+	MOVQ temp+16(FP), R8
+	MOVQ $0x00000006, R9
+
+repeat2:
+	MOVQ        DI, R10
+	VMOVUPD     (R10), Y4
+	ADDQ        DX, R10
+	VMOVUPD     (R10), Y5
+	ADDQ        DX, R10
+	VMOVUPD     (R10), Y6
+	ADDQ        DX, R10
+	VMOVUPD     (R10), Y7
+	ADDQ        DX, R10
+	VMOVUPD     (R10), Y8
+	ADDQ        DX, R10
+	VMOVUPD     (R10), Y9
+	ADDQ        DX, R10
+	VADDPD      Y6, Y5, Y10
+	VSUBPD      Y6, Y5, Y5
+	VADDPD      Y8, Y7, Y6
+	VSUBPD      Y8, Y7, Y7
+	VADDPD      Y6, Y10, Y8
+	VADDPD      Y8, Y4, Y4
+	VMOVUPD     Y4, (R8)
+	VMULPD      Y7, Y1, Y4
+	VMOVAPD     Y5, Y5
+	VFMADD213PD Y4, Y0, Y5
+	VMOVUPD     Y5, 384(R8)
+	VMOVAPD     Y6, Y4
+	VFMADD213PD Y9, Y3, Y4
+	VMOVAPD     Y10, Y5
+	VFMADD213PD Y4, Y2, Y5
+	VMOVUPD     Y5, 768(R8)
+	MOVQ        DI, R10
+	VMOVUPD     32(R10), Y4
+	ADDQ        DX, R10
+	VMOVUPD     32(R10), Y5
+	ADDQ        DX, R10
+	VMOVUPD     32(R10), Y6
+	ADDQ        DX, R10
+	VMOVUPD     32(R10), Y7
+	ADDQ        DX, R10
+	VMOVUPD     32(R10), Y8
+	ADDQ        DX, R10
+	VMOVUPD     32(R10), Y9
+	ADDQ        DX, R10
+	VADDPD      Y6, Y5, Y10
+	VSUBPD      Y6, Y5, Y5
+	VADDPD      Y8, Y7, Y6
+	VSUBPD      Y8, Y7, Y7
+	VADDPD      Y6, Y10, Y8
+	VADDPD      Y8, Y4, Y4
+	VMOVUPD     Y4, 32(R8)
+	VMULPD      Y7, Y1, Y4
+	VMOVAPD     Y5, Y5
+	VFMADD213PD Y4, Y0, Y5
+	VMOVUPD     Y5, 416(R8)
+	VMOVAPD     Y6, Y4
+	VFMADD213PD Y9, Y3, Y4
+	VMOVAPD     Y10, Y5
+	VFMADD213PD Y4, Y2, Y5
+	VMOVUPD     Y5, 800(R8)
+	ADDQ        BX, DI
+	ADDQ        $0x00000040, R8
+	DECQ        R9
+	JG          repeat2
+	MOVQ        dst+0(FP), DI
+	MOVQ        temp+16(FP), R8
+	MOVQ        $0x00000003, R9
+
+repeat3:
+	MOVQ        DI, R10
+	VMOVUPD     (R8), Y4
+	VMOVUPD     64(R8), Y5
+	VMOVUPD     128(R8), Y6
+	VMOVUPD     192(R8), Y7
+	VMOVUPD     256(R8), Y8
+	VMOVUPD     320(R8), Y9
+	VADDPD      Y6, Y5, Y10
+	VSUBPD      Y6, Y5, Y5
+	VADDPD      Y8, Y7, Y6
+	VSUBPD      Y8, Y7, Y7
+	VADDPD      Y6, Y10, Y8
+	VADDPD      Y8, Y4, Y4
+	VMOVUPD     Y4, (R10)
+	ADDQ        CX, R10
+	VMULPD      Y7, Y1, Y4
+	VMOVAPD     Y5, Y5
+	VFMADD213PD Y4, Y0, Y5
+	VMOVUPD     Y5, (R10)
+	ADDQ        CX, R10
+	VMOVAPD     Y6, Y4
+	VFMADD213PD Y9, Y3, Y4
+	VMOVAPD     Y10, Y5
+	VFMADD213PD Y4, Y2, Y5
+	VMOVUPD     Y5, (R10)
+	ADDQ        CX, R10
+	MOVQ        DI, R10
+	VMOVUPD     32(R8), Y4
+	VMOVUPD     96(R8), Y5
+	VMOVUPD     160(R8), Y6
+	VMOVUPD     224(R8), Y7
+	VMOVUPD     288(R8), Y8
+	VMOVUPD     352(R8), Y9
+	VADDPD      Y6, Y5, Y10
+	VSUBPD      Y6, Y5, Y5
+	VADDPD      Y8, Y7, Y6
+	VSUBPD      Y8, Y7, Y7
+	VADDPD      Y6, Y10, Y8
+	VADDPD      Y8, Y4, Y4
+	VMOVUPD     Y4, 32(R10)
+	ADDQ        CX, R10
+	VMULPD      Y7, Y1, Y4
+	VMOVAPD     Y5, Y5
+	VFMADD213PD Y4, Y0, Y5
+	VMOVUPD     Y5, 32(R10)
+	ADDQ        CX, R10
+	VMOVAPD     Y6, Y4
+	VFMADD213PD Y9, Y3, Y4
+	VMOVAPD     Y10, Y5
+	VFMADD213PD Y4, Y2, Y5
+	VMOVUPD     Y5, 32(R10)
+	ADDQ        CX, R10
+	ADDQ        AX, DI
+	ADDQ        $0x00000180, R8
+	DECQ        R9
+	JG          repeat3
+	MOVQ        dstStride+32(FP), DI
+	SHLQ        $0x03, DI
+	ADDQ        DI, dst+0(FP)
+	MOVQ        srcStride+56(FP), DI
+	SHLQ        $0x03, DI
+	ADDQ        DI, src+8(FP)
+	DECQ        SI
+	JG          repeat1
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func fromResponsesDoubleAVX2(dst *byte, src *byte, temp *byte, count int, dstStride int, dstRowStride int, dstColStride int, srcStride int, srcRowStride int, srcColStride int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·fromResponsesDoubleAVX2(SB), NOSPLIT, $0-80
+	JMP constants
+
+start:
+	VPBROADCASTQ x3fe4000000000000<>+0(SB), Y0
+	VPBROADCASTQ x3ff8000000000000<>+0(SB), Y1
+	VPBROADCASTQ x3fd9000000000000<>+0(SB), Y2
+	VPBROADCASTQ x4002000000000000<>+0(SB), Y3
+	VPBROADCASTQ x3fcf400000000000<>+0(SB), Y4
+	VPBROADCASTQ x400b000000000000<>+0(SB), Y5
+	MOVQ         dstRowStride+40(FP), AX
+	SHLQ         $0x03, AX
+	MOVQ         dstColStride+48(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         srcRowStride+64(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         srcColStride+72(FP), BX
+	SHLQ         $0x03, BX
+	MOVQ         count+24(FP), SI
+
+repeat1:
+	MOVQ src+8(FP), DI
+	MOVQ temp+16(FP), R8
+	MOVQ $0x00000006, R9
+
+repeat2:
+	MOVQ        DI, R10
+	VMOVUPD     (R10), Y6
+	ADDQ        DX, R10
+	VMOVUPD     (R10), Y7
+	ADDQ        DX, R10
+	VMOVUPD     (R10), Y8
+	ADDQ        DX, R10
+	VMOVUPD     (R10), Y9
+	ADDQ        DX, R10
+	VMOVUPD     (R10), Y10
+	ADDQ        DX, R10
+	VMOVUPD     (R10), Y11
+	ADDQ        DX, R10
+	VADDPD      Y8, Y7, Y12
+	VSUBPD      Y8, Y7, Y7
+	VADDPD      Y10, Y9, Y8
+	VSUBPD      Y10, Y9, Y9
+	VADDPD      Y8, Y12, Y10
+	VADDPD      Y10, Y6, Y6
+	VMOVUPD     Y6, (R8)
+	VMULPD      Y9, Y1, Y6
+	VMOVAPD     Y7, Y10
+	VFMADD213PD Y6, Y0, Y10
+	VMOVUPD     Y10, 384(R8)
+	VMULPD      Y8, Y3, Y6
+	VMOVAPD     Y12, Y8
+	VFMADD213PD Y6, Y2, Y8
+	VMOVUPD     Y8, 768(R8)
+	VMOVAPD     Y9, Y6
+	VFMADD213PD Y11, Y5, Y6
+	VMOVAPD     Y7, Y7
+	VFMADD213PD Y6, Y4, Y7
+	VMOVUPD     Y7, 1152(R8)
+	MOVQ        DI, R10
+	VMOVUPD     32(R10), Y6
+	ADDQ        DX, R10
+	VMOVUPD     32(R10), Y7
+	ADDQ        DX, R10
+	VMOVUPD     32(R10), Y8
+	ADDQ        DX, R10
+	VMOVUPD     32(R10), Y9
+	ADDQ        DX, R10
+	VMOVUPD     32(R10), Y10
+	ADDQ        DX, R10
+	VMOVUPD     32(R10), Y11
+	ADDQ        DX, R10
+	VADDPD      Y8, Y7, Y12
+	VSUBPD      Y8, Y7, Y7
+	VADDPD      Y10, Y9, Y8
+	VSUBPD      Y10, Y9, Y9
+	VADDPD      Y8, Y12, Y10
+	VADDPD      Y10, Y6, Y6
+	VMOVUPD     Y6, 32(R8)
+	VMULPD      Y9, Y1, Y6
+	VMOVAPD     Y7, Y10
+	VFMADD213PD Y6, Y0, Y10
+	VMOVUPD     Y10, 416(R8)
+	VMULPD      Y8, Y3, Y6
+	VMOVAPD     Y12, Y8
+	VFMADD213PD Y6, Y2, Y8
+	VMOVUPD     Y8, 800(R8)
+	VMOVAPD     Y9, Y6
+	VFMADD213PD Y11, Y5, Y6
+	VMOVAPD     Y7, Y7
+	VFMADD213PD Y6, Y4, Y7
+	VMOVUPD     Y7, 1184(R8)
+	ADDQ        BX, DI
+	ADDQ        $0x00000040, R8
+	DECQ        R9
+	JG          repeat2
+	MOVQ        dst+0(FP), DI
+	MOVQ        temp+16(FP), R8
+	MOVQ        $0x00000004, R9
+
+repeat3:
+	MOVQ        DI, R10
+	VMOVUPD     (R8), Y6
+	VMOVUPD     64(R8), Y7
+	VMOVUPD     128(R8), Y8
+	VMOVUPD     192(R8), Y9
+	VMOVUPD     256(R8), Y10
+	VMOVUPD     320(R8), Y11
+	VADDPD      Y8, Y7, Y12
+	VSUBPD      Y8, Y7, Y7
+	VADDPD      Y10, Y9, Y8
+	VSUBPD      Y10, Y9, Y9
+	VADDPD      Y8, Y12, Y10
+	VADDPD      Y10, Y6, Y6
+	VMOVUPD     Y6, (R10)
+	ADDQ        CX, R10
+	VMULPD      Y9, Y1, Y6
+	VMOVAPD     Y7, Y10
+	VFMADD213PD Y6, Y0, Y10
+	VMOVUPD     Y10, (R10)
+	ADDQ        CX, R10
+	VMULPD      Y8, Y3, Y6
+	VMOVAPD     Y12, Y8
+	VFMADD213PD Y6, Y2, Y8
+	VMOVUPD     Y8, (R10)
+	ADDQ        CX, R10
+	VMOVAPD     Y9, Y6
+	VFMADD213PD Y11, Y5, Y6
+	VMOVAPD     Y7, Y7
+	VFMADD213PD Y6, Y4, Y7
+	VMOVUPD     Y7, (R10)
+	ADDQ        CX, R10
+	MOVQ        DI, R10
+	VMOVUPD     32(R8), Y6
+	VMOVUPD     96(R8), Y7
+	VMOVUPD     160(R8), Y8
+	VMOVUPD     224(R8), Y9
+	VMOVUPD     288(R8), Y10
+	VMOVUPD     352(R8), Y11
+	VADDPD      Y8, Y7, Y12
+	VSUBPD      Y8, Y7, Y7
+	VADDPD      Y10, Y9, Y8
+	VSUBPD      Y10, Y9, Y9
+	VADDPD      Y8, Y12, Y10
+	VADDPD      Y10, Y6, Y6
+	VMOVUPD     Y6, 32(R10)
+	ADDQ        CX, R10
+	VMULPD      Y9, Y1, Y6
+	VMOVAPD     Y7, Y10
+	VFMADD213PD Y6, Y0, Y10
+	VMOVUPD     Y10, 32(R10)
+	ADDQ        CX, R10
+	VMULPD      Y8, Y3, Y6
+	VMOVAPD     Y12, Y8
+	VFMADD213PD Y6, Y2, Y8
+	VMOVUPD     Y8, 32(R10)
+	ADDQ        CX, R10
+	VMOVAPD     Y9, Y6
+	VFMADD213PD Y11, Y5, Y6
+	VMOVAPD     Y7, Y7
+	VFMADD213PD Y6, Y4, Y7
+	VMOVUPD     Y7, 32(R10)
+	ADDQ        CX, R10
+	ADDQ        AX, DI
+	ADDQ        $0x00000180, R8
+	DECQ        R9
+	JG          repeat3
+	MOVQ        dstStride+32(FP), DI
+	SHLQ        $0x03, DI
+	ADDQ        DI, dst+0(FP)
+	MOVQ        srcStride+56(FP), DI
+	SHLQ        $0x03, DI
+	ADDQ        DI, src+8(FP)
+	DECQ        SI
+	JG          repeat1
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+DATA x3fcf400000000000<>+0(SB)/8, $0x3fcf400000000000
+GLOBL x3fcf400000000000<>(SB), RODATA|NOPTR, $8
+
+DATA x400b000000000000<>+0(SB)/8, $0x400b000000000000
+GLOBL x400b000000000000<>(SB), RODATA|NOPTR, $8
 
 // func uniformsDoubleAVX2(dst *byte, words *byte, n int, low float64, width float64)
 // Requires: AVX, AVX2

@@ -104,6 +104,12 @@ func installAVX512(t *table) {
 	t.types[Float].packPanels = packPanelsFloatAVX512
 	t.types[Float].correlate = correlateFloatAVX512
 	t.types[Float].lanes, t.types[Float].runLanes, t.types[Float].panel, t.types[Float].blockBytes = 16, 16, 64, 512<<10
+	t.types[Float].multiplyAt = multiplyAtFloatAVX512
+	t.types[Float].transforms[ToPatch] = toPatchFloatAVX512
+	t.types[Float].transforms[ToFilter] = toFilterFloatAVX512
+	t.types[Float].transforms[ToResponses] = toResponsesFloatAVX512
+	t.types[Float].transforms[FromFilter] = fromFilterFloatAVX512
+	t.types[Float].transforms[FromResponses] = fromResponsesFloatAVX512
 	t.recur = recurFloatAVX512
 	t.types[Double].loops[OpFill] = fillDoubleAVX512
 	t.setStreaming(OpFill, Double, fillStreamingDoubleAVX512)
@@ -214,6 +220,12 @@ func installAVX512(t *table) {
 	t.types[Double].packPanels = packPanelsDoubleAVX512
 	t.types[Double].correlate = correlateDoubleAVX512
 	t.types[Double].lanes, t.types[Double].runLanes, t.types[Double].panel, t.types[Double].blockBytes = 8, 8, 32, 512<<10
+	t.types[Double].multiplyAt = multiplyAtDoubleAVX512
+	t.types[Double].transforms[ToPatch] = toPatchDoubleAVX512
+	t.types[Double].transforms[ToFilter] = toFilterDoubleAVX512
+	t.types[Double].transforms[ToResponses] = toResponsesDoubleAVX512
+	t.types[Double].transforms[FromFilter] = fromFilterDoubleAVX512
+	t.types[Double].transforms[FromResponses] = fromResponsesDoubleAVX512
 	t.uniforms = uniformsDoubleAVX512
 }
 
@@ -318,6 +330,12 @@ func dotRowsFloatAVX512(y, a, x pointer, rows, depth, yStride, aStride int, alph
 func addRowsFloatAVX512(y, x, b pointer, n, depth, xStride, bStride int, alpha Value)
 func packPanelsFloatAVX512(dst, src pointer, depth, panels, srcStride int)
 func correlateFloatAVX512(dst, x, taps pointer, n, stride, rows, cols int)
+func multiplyAtFloatAVX512(c, a, b, offsets pointer, rows, cols, depth, cStride, aStride, add int)
+func toPatchFloatAVX512(dst, src, temp pointer, count, dstStride, dstRowStride, dstColStride, srcStride, srcRowStride, srcColStride int)
+func toFilterFloatAVX512(dst, src, temp pointer, count, dstStride, dstRowStride, dstColStride, srcStride, srcRowStride, srcColStride int)
+func toResponsesFloatAVX512(dst, src, temp pointer, count, dstStride, dstRowStride, dstColStride, srcStride, srcRowStride, srcColStride int)
+func fromFilterFloatAVX512(dst, src, temp pointer, count, dstStride, dstRowStride, dstColStride, srcStride, srcRowStride, srcColStride int)
+func fromResponsesFloatAVX512(dst, src, temp pointer, count, dstStride, dstRowStride, dstColStride, srcStride, srcRowStride, srcColStride int)
 func recurFloatAVX512(words, far pointer, n int)
 func fillDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func fillStreamingDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
@@ -430,4 +448,10 @@ func dotRowsDoubleAVX512(y, a, x pointer, rows, depth, yStride, aStride int, alp
 func addRowsDoubleAVX512(y, x, b pointer, n, depth, xStride, bStride int, alpha Value)
 func packPanelsDoubleAVX512(dst, src pointer, depth, panels, srcStride int)
 func correlateDoubleAVX512(dst, x, taps pointer, n, stride, rows, cols int)
+func multiplyAtDoubleAVX512(c, a, b, offsets pointer, rows, cols, depth, cStride, aStride, add int)
+func toPatchDoubleAVX512(dst, src, temp pointer, count, dstStride, dstRowStride, dstColStride, srcStride, srcRowStride, srcColStride int)
+func toFilterDoubleAVX512(dst, src, temp pointer, count, dstStride, dstRowStride, dstColStride, srcStride, srcRowStride, srcColStride int)
+func toResponsesDoubleAVX512(dst, src, temp pointer, count, dstStride, dstRowStride, dstColStride, srcStride, srcRowStride, srcColStride int)
+func fromFilterDoubleAVX512(dst, src, temp pointer, count, dstStride, dstRowStride, dstColStride, srcStride, srcRowStride, srcColStride int)
+func fromResponsesDoubleAVX512(dst, src, temp pointer, count, dstStride, dstRowStride, dstColStride, srcStride, srcRowStride, srcColStride int)
 func uniformsDoubleAVX512(dst, words pointer, n int, low, width float64)

@@ -19,6 +19,12 @@ func installNEON(t *table) {
 	t.types[Float].dotRows = dotRowsFloatNEON
 	t.types[Float].packPanels = packPanelsFloatNEON
 	t.types[Float].lanes, t.types[Float].runLanes, t.types[Float].panel, t.types[Float].blockBytes = 4, 4, 16, 256<<10
+	t.types[Float].multiplyAt = multiplyAtFloatNEON
+	t.types[Float].transforms[ToPatch] = toPatchFloatNEON
+	t.types[Float].transforms[ToFilter] = toFilterFloatNEON
+	t.types[Float].transforms[ToResponses] = toResponsesFloatNEON
+	t.types[Float].transforms[FromFilter] = fromFilterFloatNEON
+	t.types[Float].transforms[FromResponses] = fromResponsesFloatNEON
 	t.types[Double].loops[OpAdd] = addDoubleNEON
 	t.types[Double].loops[OpAddScalar] = addScalarDoubleNEON
 	t.types[Double].loops[OpSub] = subDoubleNEON
@@ -33,6 +39,12 @@ func installNEON(t *table) {
 	t.types[Double].dotRows = dotRowsDoubleNEON
 	t.types[Double].packPanels = packPanelsDoubleNEON
 	t.types[Double].lanes, t.types[Double].runLanes, t.types[Double].panel, t.types[Double].blockBytes = 2, 2, 8, 256<<10
+	t.types[Double].multiplyAt = multiplyAtDoubleNEON
+	t.types[Double].transforms[ToPatch] = toPatchDoubleNEON
+	t.types[Double].transforms[ToFilter] = toFilterDoubleNEON
+	t.types[Double].transforms[ToResponses] = toResponsesDoubleNEON
+	t.types[Double].transforms[FromFilter] = fromFilterDoubleNEON
+	t.types[Double].transforms[FromResponses] = fromResponsesDoubleNEON
 }
 
 func addFloatNEON(dst, x, y, z pointer, n int, a, b Value) bool
@@ -48,6 +60,12 @@ func dotFloatNEON(x, y pointer, n int) Value
 func multiplyFloatNEON(c, a, b pointer, rows, cols, depth, cStride, aRowStride, aColStride, bStride, panelStride int, alpha, beta Value)
 func dotRowsFloatNEON(y, a, x pointer, rows, depth, yStride, aStride int, alpha, beta Value)
 func packPanelsFloatNEON(dst, src pointer, depth, panels, srcStride int)
+func multiplyAtFloatNEON(c, a, b, offsets pointer, rows, cols, depth, cStride, aStride, add int)
+func toPatchFloatNEON(dst, src, temp pointer, count, dstStride, dstRowStride, dstColStride, srcStride, srcRowStride, srcColStride int)
+func toFilterFloatNEON(dst, src, temp pointer, count, dstStride, dstRowStride, dstColStride, srcStride, srcRowStride, srcColStride int)
+func toResponsesFloatNEON(dst, src, temp pointer, count, dstStride, dstRowStride, dstColStride, srcStride, srcRowStride, srcColStride int)
+func fromFilterFloatNEON(dst, src, temp pointer, count, dstStride, dstRowStride, dstColStride, srcStride, srcRowStride, srcColStride int)
+func fromResponsesFloatNEON(dst, src, temp pointer, count, dstStride, dstRowStride, dstColStride, srcStride, srcRowStride, srcColStride int)
 func addDoubleNEON(dst, x, y, z pointer, n int, a, b Value) bool
 func addScalarDoubleNEON(dst, x, y, z pointer, n int, a, b Value) bool
 func subDoubleNEON(dst, x, y, z pointer, n int, a, b Value) bool
@@ -61,3 +79,9 @@ func dotDoubleNEON(x, y pointer, n int) Value
 func multiplyDoubleNEON(c, a, b pointer, rows, cols, depth, cStride, aRowStride, aColStride, bStride, panelStride int, alpha, beta Value)
 func dotRowsDoubleNEON(y, a, x pointer, rows, depth, yStride, aStride int, alpha, beta Value)
 func packPanelsDoubleNEON(dst, src pointer, depth, panels, srcStride int)
+func multiplyAtDoubleNEON(c, a, b, offsets pointer, rows, cols, depth, cStride, aStride, add int)
+func toPatchDoubleNEON(dst, src, temp pointer, count, dstStride, dstRowStride, dstColStride, srcStride, srcRowStride, srcColStride int)
+func toFilterDoubleNEON(dst, src, temp pointer, count, dstStride, dstRowStride, dstColStride, srcStride, srcRowStride, srcColStride int)
+func toResponsesDoubleNEON(dst, src, temp pointer, count, dstStride, dstRowStride, dstColStride, srcStride, srcRowStride, srcColStride int)
+func fromFilterDoubleNEON(dst, src, temp pointer, count, dstStride, dstRowStride, dstColStride, srcStride, srcRowStride, srcColStride int)
+func fromResponsesDoubleNEON(dst, src, temp pointer, count, dstStride, dstRowStride, dstColStride, srcStride, srcRowStride, srcColStride int)

@@ -23,6 +23,8 @@ type loopSet struct {
 	moves
 	reductions
 	products
+	stencils
+	transforms [transformCount]transformer
 }
 
 // active is the table that the exported functions use.
@@ -110,6 +112,7 @@ func installInteger[T integer](s *loopSet) {
 func installFloating[T Floating](s *loopSet) {
 	installReal[T](s)
 	s.reductions = reductionsOf[T, float64]()
+	s.stencils, s.transforms = stencilsOf[T](), transformsOf[T](s)
 	l := &s.loops
 	for op, f := range [...]func(float64) float64{
 		OpExp: exp, OpLog: log, OpLog1p: math.Log1p, OpLgamma: lgamma, OpSigmoid: sigmoid,

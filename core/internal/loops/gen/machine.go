@@ -205,9 +205,11 @@ func (u *unit) table(name string, words ...uint64) Mem {
 func (u *unit) word(bits uint64) Mem { return u.table(fmt.Sprintf("x%x", bits), bits) }
 
 // bitsOf returns the encoding of x as an element.
-func (m *machine) bitsOf(x float64) uint64 {
-	return byPrecision(m.element, uint64(math.Float32bits(float32(x))), math.Float64bits(x))
+func (e element) bitsOf(x float64) uint64 {
+	return byPrecision(e, uint64(math.Float32bits(float32(x))), math.Float64bits(x))
 }
+
+func (m *machine) bitsOf(x float64) uint64 { return m.element.bitsOf(x) }
 
 // constant returns x in every lane.
 func (m *machine) constant(x float64) vector { return m.pattern(m.bitsOf(x)) }

@@ -33,6 +33,7 @@ func main() {
 		generateX86(*dir, "AVX2", avx2, floatingTypes, (*machine).floating),
 		generateX86(*dir, "AVX512", avx512, floatingTypes, (*machine).floating),
 		generateX86(*dir, "Integers", avx2, integerTypes, (*machine).integers),
+		generateX86(*dir, "Planes", avx2, floatingTypes, (*machine).planes),
 		generateNEON(*dir),
 	)
 	if err != nil {
@@ -54,6 +55,8 @@ func (m *machine) floating() {
 	m.transposition()
 	m.gathering()
 	m.products()
+	m.setField("multiplyAt", multiplyAtSignature, m.multiplyAt)
+	m.winograd()
 	m.twister()
 }
 

@@ -20,6 +20,7 @@ const neonMacros = `#include "textflag.h"
 #define VDIVF(size, m, n, d) VECTOR(0x6e20fc00, size, m, n, d)   // d = n / m
 #define VPAIRF(size, m, n, d) VECTOR(0x6e20d400, size, m, n, d)  // d = sums of the pairs in n, m
 #define VFMAF(size, m, n, d) VECTOR(0x4e20cc00, size, m, n, d)   // d += n * m
+#define VFMSF(size, m, n, d) VECTOR(0x4ea0cc00, size, m, n, d)   // d -= n * m
 #define VFMA0F(size, m, n, d) VECTOR(0x4f801000, size, m, n, d)  // d += n * m[0]
 `
 
@@ -42,6 +43,7 @@ func generateNEON(dir string) error {
 		m.elementwise()
 		m.dot()
 		m.products()
+		m.stencils()
 	}
 	return f.write(dir, "arm64", text.Bytes())
 }

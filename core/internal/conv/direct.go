@@ -1,0 +1,101 @@
+package conv
+
+import (
+	"github.com/wicklua/wick/core/internal/loops"
+	"github.com/wicklua/wick/core/work"
+)
+
+const (
+	// blockTaps is how many weights of each filter are applied between two
+	// visits to its sums.
+	blockTaps = 288
+
+	// tileFilters is how many filters the product takes together.
+	tileFilters = 6
+)
+
+// planeBlock returns how many planes of a group are staged together.
+func (s *Shape) planeBlock() int { return evenCut(s.Planes, blockTaps/s.taps(), 1) }
+
+// cyclesPerOutput estimates the arithmetic for one plane. With few filters, it
+// waits for loads.
+func cyclesPerOutput[E float](s *Shape) float64 {
+	lanes, _ := loops.Lanes[E]()
+	return float64(s.taps()) * max(float64(s.Filters)/2, 0.8) / float64(lanes)
+}
+
+// direct is a forward pass by the direct method.
+type direct[E float] struct {
+	*staging[E]
+	y, x    []E
+	bank    *Bank[E]
+	offsets []int
+	block   int // planes
+	stride  int // from the sums of one filter to the next
+}
+
+func forwardDirectly[E float](env *work.Env, s *Shape, y, x []E, bank *Bank[E]) error {
+	d := direct[E]{y: y, x: x, bank: bank, block: s.planeBlock()}
+	d.staging = newStaging[E](s, cyclesPerOutput[E](s), func(copies int) int {
+		return min(max(secondCache/sizeOf[E]()/d.block/copies, 64), firstCache/sizeOf[E]()/tileFilters)
+	})
+	d.offsets, d.stride = d.staging.offsets(d.block), spread[E](d.columns(d.most)+loops.Slack)
+	bands, workers, room := d.bands(), s.workers(env), firstCache/sizeOf[E]()
+
+	if groups := room / (s.Planes*d.planeStride + s.Filters*d.stride); groups > 1 && s.Groups > 1 && d.block == s.Planes {
+		groups = evenCut(s.Groups, groups, 1)
+		parts, lengths := pieces(s.Groups, groups), []int{groups * s.Planes * d.planeStride, groups * s.Filters * d.stride}
+		return runTasks(env, workers, bands*parts, lengths, func(scratch [][]E, i int) error {
+			first := i % parts * groups
+			d.smallGroups(scratch[0], scratch[1], d.band(i/parts), first, min(groups, s.Groups-first))
+			return nil
+		})
+	}
+
+	filters := filterCut(s.Filters, bands*s.Groups, workers, 24, tileFilters)
+	strip := min(max(room/2/d.stride/tileFilters, 1)*tileFilters, filters)
+	parts, lengths := pieces(s.Filters, filters), []int{d.block * d.planeStride, filters * d.stride}
+	if d.block == s.Planes {
+		lengths[1] = strip * d.stride
+	}
+	return runTasks(env, workers, s.Groups*bands*parts, lengths, func(scratch [][]E, i int) error {
+		first := i % parts * filters
+		return d.someFilters(env, scratch[0], scratch[1], d.band(i/parts%bands), i/parts/bands, first, min(filters, s.Filters-first), strip)
+	})
+}
+
+// smallGroups computes a band for several groups, such as those of a depthwise
+// convolution, that fit in the first-level cache together.
+func (d *direct[E]) smallGroups(staged, sums []E, b band, first, groups int) {
+	d.stage(staged, d.x, b, first*d.Planes, groups*d.Planes, false)
+	depth, columns := len(d.offsets), d.columns(b)
+	for i := range groups {
+		loops.MultiplyAt(sums[i*d.Filters*d.stride:], d.stride, d.bank.Weight[(first+i)*d.Filters*depth:], depth,
+			staged[i*d.Planes*d.planeStride:], d.offsets, d.Filters, columns, false)
+	}
+	d.finish(d.y, sums, d.stride, b, first*d.Filters, d.bank.Bias[first*d.Filters:][:groups*d.Filters], d.bank.Rectifier)
+}
+
+// someFilters computes a band for some filters of one group. It finishes them a
+// strip at a time, while their sums are in the cache.
+func (d *direct[E]) someFilters(env *work.Env, staged, sums []E, b band, group, first, filters, strip int) error {
+	depth, columns := d.Planes*d.taps(), d.columns(b)
+	for plane := 0; plane < d.Planes; plane += d.block {
+		planes := min(d.block, d.Planes-plane)
+		d.stage(staged, d.x, b, group*d.Planes+plane, planes, false)
+		for i := 0; i < filters; i += strip {
+			filter, n, out := group*d.Filters+first+i, min(strip, filters-i), sums
+			if d.block < d.Planes {
+				out = sums[i*d.stride:]
+			}
+			loops.MultiplyAt(out, d.stride, d.bank.Weight[filter*depth+plane*d.taps():], depth, staged, d.offsets[:planes*d.taps()], n, columns, plane > 0)
+			if plane+planes == d.Planes {
+				d.finish(d.y, out, d.stride, b, filter, d.bank.Bias[filter:][:n], d.bank.Rectifier)
+			}
+		}
+		if err := env.Err(); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,185 @@
+package conv
+
+import (
+	"math"
+	"slices"
+
+	"github.com/wicklua/wick/core/internal/loops"
+)
+
+// staging is how a band of an image is copied, so that each tap of the kernel
+// finds its inputs, for all of the band's outputs, in one run.
+//
+// For a 3×3 kernel and a stride of 1, one copy with its padding is enough. The
+// taps start at different offsets in it, and the outputs (o) have the pitch of
+// the copy, so some results (.) are computed and dropped:
+//
+//	0 0 0 0 0 0      o o o o . .
+//	0 x x x x 0      o o o o . .
+//	0 x x x x 0      o o o o
+//	0 x x x x 0
+//	0 0 0 0 0 0
+//
+// A stride of 2 takes a copy for the even columns and one for the odd, and
+// likewise for the rows. Where too many results would be dropped, as in a small
+// image, each tap along an axis has a copy to itself.
+type staging[E float] struct {
+	*Shape
+	h, w    cut
+	padding E
+	most    band // the size of the largest band
+
+	pitch, height           int // of one image in a copy
+	copyStride, planeStride int
+}
+
+// cut is the copies along one axis.
+type cut struct {
+	starts []int // the input that each copy starts with
+	taps   []struct{ copy, shift int }
+	extra  int // the greatest shift
+}
+
+func newCut(a Axis, apart bool) (c cut) {
+	c.taps = make([]struct{ copy, shift int }, a.Size)
+	for k := range c.taps {
+		tap, start := &c.taps[k], k*a.Dilation
+		tap.copy = -1
+		if !apart {
+			tap.shift, start = start/a.Stride, start%a.Stride
+			tap.copy = slices.Index(c.starts, start-a.Pad)
+		}
+		if tap.copy < 0 {
+			tap.copy, c.starts = len(c.starts), append(c.starts, start-a.Pad)
+		}
+		c.extra = tap.shift
+	}
+	return c
+}
+
+// band is the outputs of one task: whole images, or whole rows of one, or a part of one row.
+type band struct{ image, images, top, rows, left, cols int }
+
+// newStaging chooses the cheapest staging. Each output of each staged plane takes
+// the given cycles of arithmetic. width tells how many columns a band should
+// have, given how many copies of them there are.
+func newStaging[E float](s *Shape, cycles float64, width func(copies int) int) *staging[E] {
+	var best staging[E]
+	least := math.Inf(1)
+	hs, ws := [2]cut{newCut(s.H, false), newCut(s.H, true)}, [2]cut{newCut(s.W, false), newCut(s.W, true)}
+	for _, h := range hs {
+		for _, w := range ws {
+			g := staging[E]{Shape: s, h: h, w: w}
+			g.fit(width(g.copies()))
+			if cost := g.cost(cycles); cost < least {
+				best, least = g, cost
+			}
+		}
+	}
+	best.copyStride = spread[E](best.most.images*best.height*best.pitch + loops.Slack)
+	best.planeStride = spread[E](best.copies() * best.copyStride)
+	return &best
+}
+
+func (g *staging[E]) copies() int { return len(g.h.starts) * len(g.w.starts) }
+
+// fit sizes the bands to about the given number of columns.
+func (g *staging[E]) fit(columns int) {
+	b := &g.most
+	*b = band{images: 1, rows: 1, cols: evenCut(g.W.Out, 2*columns, loops.Slack)}
+	g.pitch = b.cols + g.w.extra
+	if b.cols == g.W.Out {
+		b.rows = evenCut(g.H.Out, (columns+columns/4)/g.pitch, 1)
+	}
+	g.height = b.rows + g.h.extra
+	if b.rows == g.H.Out && b.cols == g.W.Out && g.Planes*g.Filters > 1 {
+		b.images = evenCut(g.Images, columns/g.pitch/g.height, 1)
+	}
+}
+
+// cost estimates the cycles for each output of a plane.
+func (g *staging[E]) cost(cycles float64) float64 {
+	lanes, _ := loops.Lanes[E]()
+	b, rows, pitch := g.most, float64(g.most.images)*float64(g.height), float64(g.pitch)
+	perRow := 3 + float64(g.W.Stride+1)*pitch*float64(sizeOf[E]())/32
+	if g.W.Stride > 2 {
+		perRow = 3 + 1.5*pitch
+	}
+	columns := (rows-float64(g.h.extra+1))*pitch + float64(b.cols+lanes/2)
+	return (float64(g.copies())*(rows*perRow+10) + columns*cycles) / float64(b.images*b.rows*b.cols)
+}
+
+// counts returns how many bands there are along each side of a batch.
+func (g *staging[E]) counts() (images, down, across int) {
+	return pieces(g.Images, g.most.images), pieces(g.H.Out, g.most.rows), pieces(g.W.Out, g.most.cols)
+}
+
+func (g *staging[E]) bands() int {
+	images, down, across := g.counts()
+	return images * down * across
+}
+
+func (g *staging[E]) band(i int) (b band) {
+	_, down, across := g.counts()
+	b.image, b.top, b.left = i/across/down*g.most.images, i/across%down*g.most.rows, i%across*g.most.cols
+	b.images, b.rows, b.cols = min(g.most.images, g.Images-b.image), min(g.most.rows, g.H.Out-b.top), min(g.most.cols, g.W.Out-b.left)
+	return b
+}
+
+// columns returns the length of the run that holds the outputs of b.
+func (g *staging[E]) columns(b band) int { return ((b.images-1)*g.height+b.rows-1)*g.pitch + b.cols }
+
+// offsets returns where each tap of some staged planes starts, in the order of a filter.
+func (g *staging[E]) offsets(planes int) []int {
+	all := make([]int, 0, planes*g.taps())
+	for plane := range planes {
+		for _, y := range g.h.taps {
+			for _, x := range g.w.taps {
+				all = append(all, plane*g.planeStride+(y.copy*len(g.w.starts)+x.copy)*g.copyStride+y.shift*g.pitch+x.shift)
+			}
+		}
+	}
+	return all
+}
+
+// reachesPadding reports whether any tap of the given outputs does.
+func (a *Axis) reachesPadding(first, count int) bool {
+	return first*a.Stride < a.Pad || (first+count-1)*a.Stride+(a.Size-1)*a.Dilation-a.Pad >= a.In
+}
+
+// stage copies what b needs of some planes of x. Unless wholly is set, what only
+// dropped results read is left stale.
+func (g *staging[E]) stage(dst, x []E, b band, plane, planes int, wholly bool) {
+	if wholly || g.H.reachesPadding(b.top, b.rows) || g.W.reachesPadding(b.left, b.cols) {
+		loops.Fill(dst[:planes*g.planeStride], g.padding)
+	}
+	for _, top := range g.h.starts {
+		top += b.top * g.H.Stride
+		y0, y1 := within(top, g.H.Stride, b.rows+g.h.extra, g.H.In)
+		for _, left := range g.w.starts {
+			left += b.left * g.W.Stride
+			x0, x1 := within(left, g.W.Stride, b.cols+g.w.extra, g.W.In)
+			box, rowStride := loops.Box{Planes: planes, Rows: y1 - y0, Cols: x1 - x0}, g.H.Stride*g.W.In
+			if box.Cols == g.pitch && box.Cols*g.W.Stride == rowStride {
+				box.Rows, box.Cols = 1, box.Rows*box.Cols
+			}
+			for i := 0; i < b.images && y0 < y1 && x0 < x1; i++ {
+				to, from := (i*g.height+y0)*g.pitch+x0, g.input(b.image+i, plane)+(top+y0*g.H.Stride)*g.W.In+left+x0*g.W.Stride
+				loops.Stage(planesOf(dst[to:], g.planeStride, g.pitch), planesOf(x[from:], g.inArea(), rowStride), box, g.W.Stride, g.padding)
+			}
+			dst = dst[g.copyStride:]
+		}
+	}
+}
+
+// finish writes some planes of the output of b, from runs of sums that are stride apart.
+func (g *staging[E]) finish(y, sums []E, stride int, b band, plane int, bias []E, f loops.Rectifier[E]) {
+	for i := range b.images {
+		loops.Finish(y[g.output(b.image+i, plane)+b.top*g.W.Out+b.left:], g.outArea(), planesOf(sums[i*g.height*g.pitch:], stride, g.pitch),
+			loops.Box{Planes: len(bias), Rows: b.rows, Cols: b.cols}, bias, f)
+	}
+}
+
+func planesOf[E float](data []E, planeStride, rowStride int) loops.Planes[E] {
+	return loops.Planes[E]{Data: data, PlaneStride: planeStride, RowStride: rowStride}
+}
