@@ -20,13 +20,14 @@ const tour = `Type Lua. An expression shows its value, and unfinished input goes
   x = torch.rand(2, 3)   a statement; locals last from line to line too
   x:t();                 a trailing ; hides the result
   _                      the last result
-  ?torch.addmm           help on a function, a method or a module; also torch.addmm?
+  ?torch.addmm           help on a function, a method or a module; also help(torch.addmm)
   who()                  your variables and their sizes
 %s
   Tab                    completes names, methods, modules and paths
-  Up, Ctrl-R             recall and search earlier lines
+  Up, Ctrl-R             recall and search earlier inputs
   Ctrl-C                 stops the statement or clears the line
-  Ctrl-D                 leaves`
+  Alt-Enter              breaks a line, as in a block that Up recalled
+  Ctrl-D, exit           leaves`
 
 // described is help that is written out.
 type described host.Help

@@ -27,6 +27,9 @@ type lineReader interface {
 // read returns the next whole input, which may take several lines.
 func (s *session) read(ctx context.Context) (string, error) {
 	prompt, source := s.Prompt, ""
+	if s.editor != nil {
+		defer func() { s.editor.Remember(source) }() // even a block that was given up
+	}
 	for {
 		line, err := s.lines.ReadLine(ctx, show.Heading.Paint(s.colour && prompt != "", prompt))
 		switch {
@@ -44,7 +47,7 @@ func (s *session) read(ctx context.Context) (string, error) {
 		}
 		source += "\n"
 		if prompt != "" {
-			prompt = fmt.Sprintf("%*s", utf8.RuneCountInString(s.Prompt), "..> ")
+			prompt = fmt.Sprintf("%*s", utf8.RuneCountInString(s.Prompt), editor.Continuation)
 		}
 	}
 }

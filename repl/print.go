@@ -28,12 +28,14 @@ func ReplacePrint(m *vm.VM) error {
 	return m.Do(context.Background(), func(L *lua.LState) error {
 		runtime := host.Of(L)
 		_, screen, _ := runtime.Streams()
-		L.SetGlobal("print", newPrint(L, runtime.Stdout(), wantsColour(screen)))
+		L.SetGlobal("print", newPrint(L, runtime.Stdout(), screen))
 		return nil
 	})
 }
 
-func newPrint(L *lua.LState, out io.Writer, colour bool) *lua.LFunction {
+// newPrint returns a print that writes to out, which leads to screen.
+func newPrint(L *lua.LState, out, screen io.Writer) *lua.LFunction {
+	terminal, colour := isTerminal(screen), wantsColour(screen)
 	fn := L.NewFunction(func(L *lua.LState) int {
 		var line []byte
 		for i := 1; i <= L.GetTop(); i++ {
@@ -43,8 +45,15 @@ func newPrint(L *lua.LState, out io.Writer, colour bool) *lua.LFunction {
 			var text string
 			if table := show.PlainTable(L.Get(i)); table != nil {
 				text = show.Printer{L: L, Limits: printLimits, Colour: colour}.Table(table)
-			} else {
-				text = toString(L, L.Get(i))
+			} else if text = toString(L, L.Get(i)); terminal {
+				// An object's text holds that of files, such as the keys of a Hash.
+				// A class that is written in Lua may colour it.
+				switch L.Get(i).Type() {
+				case lua.LTUserData:
+					text = show.Text(text)
+				case lua.LTTable:
+					text = show.Coloured(text)
+				}
 			}
 			for ; len(line)+len(text) > longestWrite; line = line[:0] {
 				n := max(longestWrite-len(line), 0)

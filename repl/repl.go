@@ -37,7 +37,7 @@ type Options struct {
 	// Prompt is shown before each input. If it is empty, a terminal shows
 	// "wick> " and other streams show nothing.
 	Prompt string
-	// HistoryFile, if set, keeps the lines typed at a terminal.
+	// HistoryFile, if set, keeps the inputs typed at a terminal.
 	HistoryFile string
 	// Shell lets "$ command" run a command, if the VM may start processes.
 	Shell bool
@@ -59,6 +59,9 @@ func Run(ctx context.Context, m *vm.VM, options Options) error {
 	defer s.close()
 	for {
 		source, err := s.read(ctx)
+		if err == nil {
+			source, err = s.understand(ctx, source)
+		}
 		if err == nil {
 			err = s.respond(ctx, source)
 		}
@@ -102,7 +105,7 @@ func (s *session) open(L *lua.LState) (err error) {
 	keyboard, _ := in.(*os.File)
 	switch {
 	case isTerminal(keyboard) && isTerminal(screen) && os.Getenv("TERM") != "dumb":
-		if s.editor, err = editor.New(keyboard, screen, s.HistoryFile, s.complete); err != nil {
+		if s.editor, err = editor.New(keyboard, screen.(*os.File), s.HistoryFile, s.complete); err != nil {
 			return err
 		}
 		s.lines = s.editor
@@ -121,7 +124,7 @@ func (s *session) open(L *lua.LState) (err error) {
 
 	s.inherited = fields(L.G.Global)
 	s.borrowed = map[string]lua.LValue{}
-	s.borrow(L, "print", newPrint(L, s.out, s.colour))
+	s.borrow(L, "print", newPrint(L, s.out, screen))
 	if s.inherited["who"] == nil {
 		s.borrow(L, "who", s.newWho(L))
 	}
@@ -173,5 +176,6 @@ func isTerminal(stream io.Writer) bool {
 }
 
 func wantsColour(screen io.Writer) bool {
-	return isTerminal(screen) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+	return isTerminal(screen) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" &&
+		editor.ShowsColour(screen.(*os.File))
 }

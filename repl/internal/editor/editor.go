@@ -1,5 +1,9 @@
 // Package editor reads lines from a terminal, with editing, history and
 // completion.
+//
+// It is built around chzyer/readline, which draws the line and does most of the
+// editing. Input passes through a [keyReader] and then Editor.filter, so that
+// readline meets no key on which it would exit, panic or lose text.
 package editor
 
 import (
@@ -9,6 +13,8 @@ import (
 	"io"
 	"os"
 	"strings"
+	"sync"
+	"sync/atomic"
 
 	"github.com/chzyer/readline"
 	"golang.org/x/term"
@@ -17,47 +23,44 @@ import (
 // ErrAbandoned is what ReadLine returns when the user presses Ctrl-C.
 var ErrAbandoned = readline.ErrInterrupt
 
-const (
-	historyLines = 5000
-	mostListed   = 400 // completions
-)
-
-// Completer returns the unfinished word at the end of line, and the words that
-// could stand for it, each of which starts with it. It is called on another
-// goroutine, while ReadLine waits.
-type Completer func(line string) (word string, candidates []string)
-
 // Editor is a line editor on one terminal.
 type Editor struct {
-	in       *os.File
-	out      io.Writer
-	keys     io.Closer
-	complete Completer
-	line     *readline.Instance
-	cooked   *readline.State
+	in, screen *os.File
+	out        io.Writer
+	keys       io.Closer
+	complete   Completer
+	history    *history
+	line       *readline.Instance
+	hungUp     atomic.Bool
 
-	literalTab bool // the key being handled is a pasted tab
+	mode   sync.Mutex
+	cooked *readline.State
+
+	// The rest belongs to readline's goroutine while ReadLine waits.
+	prompt string
+	margin int // the width of the prompt on show
+	draft  draft
+	recall recall
+	search *search // nil unless one is going on
 }
 
-// New starts an editor. Unless history is empty, it names the file that keeps
-// past lines.
-func New(in *os.File, out io.Writer, history string, complete Completer) (*Editor, error) {
-	// People type secrets, so the file is private. Without it the editor still works.
-	if file, err := os.OpenFile(history, os.O_CREATE|os.O_WRONLY, 0o600); err == nil {
-		file.Close()
-	}
-	keys := readline.NewCancelableStdin(&pasteReader{from: in})
-	e := &Editor{in: in, out: out, keys: keys, complete: complete}
+// New starts an editor. Unless historyFile is empty, it keeps past inputs.
+func New(in, screen *os.File, historyFile string, complete Completer) (*Editor, error) {
+	from, out := console(in, screen)
+	keys := readline.NewCancelableStdin(&keyReader{from: from})
+	e := &Editor{in: in, screen: screen, out: out, keys: keys, complete: complete, history: openHistory(historyFile)}
 	config := &readline.Config{
 		Stdin: keys, Stdout: out, Stderr: out,
-		HistoryFile: history, HistoryLimit: historyLines, HistorySearchFold: true, DisableAutoSaveHistory: true,
-		AutoComplete:        tabKey{e},
-		EOFPrompt:           "\n",
-		FuncFilterInputRune: e.filter,
-		FuncIsTerminal:      func() bool { return true },
-		FuncGetWidth:        e.width,
-		FuncMakeRaw:         e.enterRaw,
-		FuncExitRaw:         e.leaveRaw,
+		DisableAutoSaveHistory: true,
+		AutoComplete:           tabKey{e},
+		Listener:               e,
+		Painter:                painter{},
+		EOFPrompt:              "\n",
+		FuncFilterInputRune:    e.filter,
+		FuncIsTerminal:         func() bool { return true },
+		FuncGetWidth:           e.width,
+		FuncMakeRaw:            e.enterRaw,
+		FuncExitRaw:            e.leaveRaw,
 	}
 	if in != os.Stdin {
 		// The default listens for a signal about the process's own terminal.
@@ -68,20 +71,28 @@ func New(in *os.File, out io.Writer, history string, complete Completer) (*Edito
 	return e, err
 }
 
-// ReadLine returns the next line, or io.EOF after Ctrl-D. If ctx ends first,
-// so does the editor.
+// ReadLine returns the next line, or several if the user recalled a block, or
+// io.EOF after Ctrl-D. If ctx ends first, so does the editor.
 func (e *Editor) ReadLine(ctx context.Context, prompt string) (string, error) {
+	if e.hungUp.Load() {
+		return "", io.EOF
+	}
 	defer context.AfterFunc(ctx, func() { e.keys.Close() })()
+	e.prompt, e.margin, e.draft = prompt, cells(prompt), draft{}
+	e.recall = recall{entries: e.history.entries, at: len(e.history.entries), left: map[int]draft{}}
 	e.line.SetPrompt(prompt)
-	line, err := e.line.Readline()
-	if err == nil && strings.TrimSpace(line) != "" {
-		_ = e.line.SaveHistory(line) // a full disk is no reason to lose the line too
-	}
-	if ctx.Err() != nil {
+	line, err := e.line.Operation.Runes()
+	switch {
+	case ctx.Err() != nil:
 		return "", context.Cause(ctx)
+	case e.hungUp.Load():
+		return "", io.EOF
 	}
-	return line, err
+	return reveal(line), err
 }
+
+// Remember adds a whole input to the history.
+func (e *Editor) Remember(input string) { e.history.add(strings.TrimRight(input, "\n")) }
 
 // FreshLine moves to the start of a line unless the cursor is there already,
 // so that the prompt does not erase output that ended without a line break. A
@@ -93,85 +104,47 @@ func (e *Editor) FreshLine() {
 // Close gives the terminal back.
 func (e *Editor) Close() error {
 	// Instance.Close can leave a goroutine blocked, so do its work in parts.
-	defer e.line.SetHistoryPath("")
 	return errors.Join(e.keys.Close(), e.line.Terminal.Close())
 }
 
+// setPrompt changes the prompt of a line that is on the screen.
+func (e *Editor) setPrompt(prompt string) {
+	e.line.Clean()
+	e.line.SetPrompt(prompt)
+	e.margin = cells(prompt)
+	e.line.Refresh()
+}
+
+func cells(prompt string) int {
+	var runes readline.Runes
+	return runes.WidthAll(runes.ColorFilter([]rune(prompt)))
+}
+
 func (e *Editor) enterRaw() (err error) {
-	e.cooked, err = readline.MakeRaw(int(e.in.Fd()))
-	fmt.Fprint(e.out, markPastes)
+	e.mode.Lock()
+	defer e.mode.Unlock()
+	if e.cooked, err = readline.MakeRaw(int(e.in.Fd())); marksPastes {
+		fmt.Fprint(e.out, markPastes)
+	}
 	return err
 }
 
 func (e *Editor) leaveRaw() error {
+	e.mode.Lock()
+	defer e.mode.Unlock()
 	cooked := e.cooked
 	if cooked == nil {
 		return nil
 	}
-	e.cooked = nil
-	fmt.Fprint(e.out, stopMarkingPastes)
+	if e.cooked = nil; marksPastes {
+		fmt.Fprint(e.out, stopMarkingPastes)
+	}
 	return readline.Restore(int(e.in.Fd()), cooked)
 }
 
 func (e *Editor) width() int {
-	if width, _, err := term.GetSize(int(e.in.Fd())); err == nil && width > 0 {
+	if width, _, err := term.GetSize(int(e.screen.Fd())); err == nil && width > 0 {
 		return width
 	}
 	return 80
-}
-
-func (e *Editor) filter(key rune) (rune, bool) {
-	if e.literalTab = key == pastedTab; e.literalTab {
-		return readline.CharTab, true
-	}
-	// Ctrl-Z suspends the process, which is not for a visitor to do.
-	return key, key != readline.CharCtrlZ || e.in == os.Stdin
-}
-
-// tabKey completes as a shell does: as far as all candidates agree, and
-// otherwise by listing them. readline's own menu cannot scroll.
-type tabKey struct{ *Editor }
-
-// Do implements readline.AutoCompleter.
-func (e tabKey) Do(runes []rune, cursor int) (insert [][]rune, length int) {
-	line := string(runes[:cursor])
-	if e.literalTab || strings.TrimSpace(line) == "" {
-		return [][]rune{{'\t'}}, 0
-	}
-	word, candidates := e.complete(line)
-	if len(candidates) == 0 {
-		return nil, 0
-	}
-	shared := []rune(candidates[0])
-	for _, candidate := range candidates {
-		for !strings.HasPrefix(candidate, string(shared)) {
-			shared = shared[:len(shared)-1]
-		}
-	}
-	rest := strings.TrimPrefix(string(shared), word)
-	if rest == "" && len(candidates) > 1 {
-		fmt.Fprint(e.line, columns(candidates, e.width()))
-	}
-	return [][]rune{[]rune(rest)}, 0
-}
-
-// columns lays words out in rows that fit the width.
-func columns(words []string, width int) string {
-	shown, widest := words[:min(len(words), mostListed)], 0
-	for _, word := range shown {
-		widest = max(widest, len(word)+2)
-	}
-	perRow := max(width/widest, 1)
-	var out strings.Builder
-	for i, word := range shown {
-		if (i+1)%perRow == 0 || i == len(shown)-1 {
-			out.WriteString(word + "\n")
-		} else {
-			fmt.Fprintf(&out, "%-*s", widest, word)
-		}
-	}
-	if len(words) > len(shown) {
-		fmt.Fprintf(&out, "... %d more\n", len(words)-len(shown))
-	}
-	return out.String()
 }

@@ -2,6 +2,7 @@ package show
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -34,6 +35,18 @@ func (style Style) Paint(colour bool, s string) string {
 // Text returns s with everything escaped that a terminal would obey rather
 // than show, except for line breaks and tabs.
 func Text(s string) string { return escape(s, "\n\t", "") }
+
+var colourCode = regexp.MustCompile(`\x1b\[[0-9;]*m`)
+
+// Coloured is [Text] that lets colours through.
+func Coloured(s string) string {
+	var out strings.Builder
+	for at := colourCode.FindStringIndex(s); at != nil; at = colourCode.FindStringIndex(s) {
+		out.WriteString(Text(s[:at[0]]) + s[at[0]:at[1]])
+		s = s[at[1]:]
+	}
+	return out.String() + Text(s)
+}
 
 // Line is [Text] for what must also stay on one line.
 func Line(s string) string { return escape(s, "", "") }
