@@ -126,6 +126,7 @@ func TestAWriteThatFailsIsAFailure(t *testing.T) {
 	} {
 		s.fails(1, full, "-e", source)
 	}
+	s.prints("false\n", "-e", "print((pcall(function() require('optim').Logger('/dev/full'):add{loss = 1} end)))")
 	s.fails(3, full, "-e", "io.open('/dev/full', 'w'):write 'x' os.exit(3)")
 
 	s.write("in.csv", "a\n1\n")

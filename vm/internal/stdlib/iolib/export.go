@@ -56,14 +56,14 @@ func (h *Handle) Write(p []byte) (int, error) {
 		return 0, err
 	}
 	n, err := h.stream.out.Write(p)
-	return n, h.stream.settle(err)
+	return n, h.stream.tell(h.stream.settle(err))
 }
 
 // Seek implements io.Seeker.
 func (h *Handle) Seek(offset int64, whence int) (int64, error) { return h.stream.seek(offset, whence) }
 
 // Flush writes out what waits in the buffer.
-func (h *Handle) Flush() error { return h.stream.flush() }
+func (h *Handle) Flush() error { return h.stream.tell(h.stream.flush()) }
 
 // Close closes the stream, and waits for its command if it has one.
 // Cancellation kills that.

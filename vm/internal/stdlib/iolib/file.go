@@ -60,7 +60,7 @@ func (lib *library) fileClose(L *lua.LState) int {
 
 func fileFlush(L *lua.LState) int {
 	_, s := receiver(L)
-	return system.Results(L, "", s.flush())
+	return system.Results(L, "", s.tell(s.flush()))
 }
 
 func fileLines(L *lua.LState) int {

@@ -190,7 +190,8 @@ func (lib *library) ioWrite(L *lua.LState) int {
 }
 
 func (lib *library) ioFlush(L *lua.LState) int {
-	return system.Results(L, "", defaultStream(L, lib.output).flush())
+	s := defaultStream(L, lib.output)
+	return system.Results(L, "", s.tell(s.flush()))
 }
 
 func (lib *library) ioClose(L *lua.LState) int {

@@ -79,7 +79,7 @@ func (r *registry) acquire(open func() error) error {
 func (r *registry) sweep() {
 	for s, value := range r.open {
 		if value.Value() == nil {
-			r.warn(s, r.close(s))
+			r.closeDropped(s)
 		}
 	}
 	r.sweepAt = 2*len(r.open) + 16
@@ -144,6 +144,14 @@ func (r *registry) close(s *stream) error {
 	return s.close()
 }
 
+// closeDropped closes a stream for the script.
+func (r *registry) closeDropped(s *stream) {
+	if s.told {
+		s.failure = nil
+	}
+	r.warn(s, r.close(s))
+}
+
 func (r *registry) closeAll() {
 	patient, cancel := context.WithTimeout(context.Background(), grace)
 	defer cancel()
@@ -156,7 +164,7 @@ func (r *registry) closeAll() {
 			wait = impatient
 		}
 		s.device.Stop = patient.Err
-		r.warn(s, r.close(s))
+		r.closeDropped(s)
 		if s.child != nil {
 			s.child.Await(wait)
 		}

@@ -34,6 +34,7 @@ type stream struct {
 	text      bool   // line ends are translated
 	closed    bool
 	failure   error // of the first write that lost data
+	told      bool  // the script has had the last failure from flush, or as an error
 }
 
 func newStream(device *system.Device, flags int) *stream {
@@ -80,8 +81,15 @@ func (s *stream) flush() error {
 func (s *stream) settle(err error) error {
 	if buffer, ok := s.out.(*bufio.Writer); ok && err != nil {
 		buffer.Reset(s.device)
-		s.failure = cmp.Or(s.failure, err)
+		s.failure, s.told = cmp.Or(s.failure, err), false
 	}
+	return err
+}
+
+// tell passes on a failure that the script is about to hear of, and so may
+// recover from. The VM reports any other, if it has to close the file itself.
+func (s *stream) tell(err error) error {
+	s.told = s.told || err != nil
 	return err
 }
 
