@@ -4,3 +4,5 @@ max_line_length = 120
 self = false
 globals = {'torch', 'nn', 'optim'}
 read_globals = {'paths', 'sys', 'xlua', 'include'}
+-- These scripts try the corners of the language on purpose.
+exclude_files = {'spec/command/testdata/conformance'}

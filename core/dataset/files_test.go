@@ -136,13 +136,13 @@ func TestNullPolicies(t *testing.T) {
 }
 
 func TestSamplesGiveTheirRecords(t *testing.T) {
-	for _, path := range Must(filepath.Glob(filepath.Join(Shared(t, "arrow"), "*.*[tswl]"))) {
+	for _, path := range Must(filepath.Glob("testdata/pyarrow/*.*[tswl]")) {
 		name, _, _ := strings.Cut(filepath.Base(path), ".")
 		d, err := allFormats.Load(nil, dataset.Source{Path: path, ReadOptions: Masked})
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got, want := jsonOf(t, d), string(Must(os.ReadFile(Shared(t, "arrow/"+name+".jsonl")))); got != want {
+		if got, want := jsonOf(t, d), string(Must(os.ReadFile("testdata/pyarrow/"+name+".jsonl"))); got != want {
 			t.Errorf("%s:\n%swant\n%s", path, got, want)
 		}
 		if emb, err := d.Column("emb"); err == nil && emb.String() != "Float[3]" {

@@ -57,7 +57,7 @@ func build(fields []recorded) (*dataset.Dataset, error) {
 
 func golden(t *testing.T, name string, into any) {
 	t.Helper()
-	if err := json.Unmarshal(Must(os.ReadFile(Shared(t, "golden/"+name+".json"))), into); err != nil {
+	if err := json.Unmarshal(Must(os.ReadFile("testdata/caffe2/"+name+".json")), into); err != nil {
 		t.Fatal(err)
 	}
 }

@@ -131,8 +131,17 @@ func (s *shell) contains(text string, parts ...string) {
 	}
 }
 
-// shared returns the sample files that match a pattern. They are kept beside
-// the repository and not in it.
+// samples returns the files of the repository that match a pattern.
+func samples(t *testing.T, pattern string) []string {
+	files, _ := filepath.Glob(filepath.Join(root, pattern))
+	if len(files) == 0 {
+		t.Fatalf("there is no %s", pattern)
+	}
+	return files
+}
+
+// shared is samples for other people's files, which are kept beside the
+// repository and not in it.
 func shared(t *testing.T, pattern string) []string {
 	files, _ := filepath.Glob(filepath.Join(root, "../shared", pattern))
 	if len(files) == 0 {

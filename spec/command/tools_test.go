@@ -149,7 +149,7 @@ func TestToolsOnSampleModels(t *testing.T) {
 
 func TestToolsOnSampleDatasets(t *testing.T) {
 	s := newShell(t)
-	for _, file := range shared(t, "dataset/arrow/*.*[tlws]") {
+	for _, file := range samples(t, "core/dataset/testdata/pyarrow/*.*[tlws]") {
 		want := s.output("inspect", file)
 		for _, other := range []string{"a.parquet", "a.arrow", "a.t7"} {
 			s.output("convert", file, other)

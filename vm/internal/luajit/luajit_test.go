@@ -120,7 +120,7 @@ func TestConstantsOfTheFFIAreRefused(t *testing.T) {
 
 // The translation of each conformance script prints in LuaJIT what its bytecode does.
 func TestConformanceScripts(t *testing.T) {
-	for _, path := range glob(t, "../../../../shared/conformance/lua/*.lua") {
+	for _, path := range glob(t, "../../../spec/command/testdata/conformance/lua/*.lua") {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			folder, name := t.TempDir(), filepath.Base(path)
 			run := func(content string) []string {

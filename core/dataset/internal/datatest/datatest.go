@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -16,17 +14,6 @@ import (
 	"github.com/wicklua/wick/core/utf8buf"
 	"github.com/wicklua/wick/core/work"
 )
-
-// Shared returns the path of reference material that lies beside the checkout,
-// as the tests of package dataset see it, or skips the test.
-func Shared(t testing.TB, name string) string {
-	t.Helper()
-	path := filepath.Join("../../../shared/dataset", name)
-	if _, err := os.Stat(path); err != nil {
-		t.Skipf("no reference material: %v", err)
-	}
-	return path
-}
 
 // Strings returns a column of strings.
 func Strings(texts ...string) dataset.Column {
