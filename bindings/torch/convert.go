@@ -42,7 +42,7 @@ func conversionMethods() []sig.Func {
 				if !c.Has(1) {
 					return c.ReturnString(c.Tensor(0).TypeName())
 				}
-				typ, err := tensorType(c.String(1))
+				typ, err := tensorType(c, c.String(1))
 				if err != nil {
 					return err
 				}

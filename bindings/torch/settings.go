@@ -19,7 +19,7 @@ func settingFunctions() []sig.Func {
 	return []sig.Func{
 		{Name: "setdefaulttensortype", Doc: "Chooses the type of torch.Tensor and torch.Storage, and of what torch.zeros and its kin make.",
 			Forms: sig.One("name:string", func(c *sig.Call) error {
-				typ, err := tensorType(c.String(0))
+				typ, err := tensorType(c, c.String(0))
 				if torch, ok := c.Host.Require(c.L, "torch").(*lua.LTable); ok && err == nil {
 					setDefaultType(c, torch, typ)
 				}
@@ -52,14 +52,19 @@ func setDefaultType(c *sig.Call, torch *lua.LTable, typ tensor.Type) {
 	torch.RawSetString("Storage", luat.Constructor(c.Defined(c.L, typ.StorageName())))
 }
 
-// tensorType returns the element type of the tensor class called name.
-func tensorType(name string) (tensor.Type, error) {
+// tensorType returns the element type of the tensor class called name, which
+// may be one of the other names that cutorch gives.
+func tensorType(c *sig.Call, name string) (tensor.Type, error) {
+	class := c.Defined(c.L, name)
 	for typ := range tensor.NumTypes {
-		if name == typ.TensorName() {
+		if name == typ.TensorName() || class != nil && class == c.Defined(c.L, typ.TensorName()) {
 			return typ, nil
 		}
 	}
-	if strings.HasPrefix(name, "torch.Cuda") || strings.HasPrefix(name, "torch.Cl") {
+	switch {
+	case class == nil && strings.HasPrefix(name, "torch.Cuda"):
+		return 0, fmt.Errorf("%s needs require 'cutorch', which runs it on the CPU", name)
+	case strings.HasPrefix(name, "torch.Cl"):
 		return 0, fmt.Errorf("%s needs a GPU, and wick runs on the CPU", name)
 	}
 	return 0, fmt.Errorf("%q is not a tensor type, such as \"torch.FloatTensor\"", name)

@@ -21,7 +21,9 @@ func getIndexed(c *sig.Call, self elem.Object, key lua.LValue) (lua.LValue, erro
 	if isName(key) || !ok {
 		return nil, nil
 	}
-	if mask := maskIn(key); mask != nil {
+	if mask, err := maskIn(c, key); err != nil {
+		return nil, err
+	} else if mask != nil {
 		chosen := tensor.Empty(x.Type())
 		return c.Wrap(c.L, chosen), tensor.MaskedSelect(c.Env, chosen, x, mask)
 	}
@@ -51,7 +53,9 @@ func setIndexed(c *sig.Call, self elem.Object, key, value lua.LValue) error {
 	if !isNumber && !isTensor {
 		return fmt.Errorf("a number or a tensor is expected in a %s, got %s", x.TypeName(), c.State.Type(value))
 	}
-	if mask := maskIn(key); mask != nil {
+	if mask, err := maskIn(c, key); err != nil {
+		return err
+	} else if mask != nil {
 		if isNumber {
 			return tensor.MaskedFill(c.Env, x, mask, number)
 		}
@@ -84,12 +88,15 @@ func isName(key lua.LValue) bool {
 	return isString && (text == "" || text[0] > '9')
 }
 
-// maskIn returns key if it is a ByteTensor, or else nil.
-func maskIn(key lua.LValue) *tensor.Tensor {
-	if mask, ok := luat.Unwrap[*tensor.Tensor](key); ok && mask.Type() == tensor.Byte {
-		return mask
+// maskIn returns key if it is a ByteTensor, or else nil. With cutorch, floats are a mask too.
+func maskIn(c *sig.Call, key lua.LValue) (*tensor.Tensor, error) {
+	switch mask, ok := luat.Unwrap[*tensor.Tensor](key); {
+	case ok && mask.Type() == tensor.Byte:
+		return mask, nil
+	case ok && mask.Type() == tensor.Float && c.Defined(c.L, "torch.CudaTensor") != nil:
+		return tensor.Convert(c.Env, mask, tensor.Byte)
 	}
-	return nil
+	return nil, nil
 }
 
 // element appends to index the one element that spans name, or returns nil if

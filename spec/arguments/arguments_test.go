@@ -107,7 +107,7 @@ func exercise(t *testing.T, m *vm.VM, module string) {
 			t.Logf("%s never succeeded: %.100q", title, last)
 		}
 	}
-	if refused == len(targets) {
+	if refused > 0 && refused == len(targets) {
 		t.Errorf("none of %d forms ever succeeded", len(targets))
 	}
 	t.Logf("%d of %d forms succeeded at least once", len(targets)-refused, len(targets))

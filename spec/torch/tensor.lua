@@ -79,7 +79,7 @@ check.case('conversion copies only to another type', function()
    check.equal(x:real():type(), 'torch.DoubleTensor')
    check.equal(torch.IntTensor(2, 1):copy(x), {{1}, {-1}})
    check.equal(torch.Tensor():byte():dim(), 0)
-   check.fails(function() x:type('torch.CudaTensor') end, 'GPU')
+   check.fails(function() x:type('torch.CudaTensor') end, 'cutorch')
 end)
 
 check.case('the default type can change', function()
