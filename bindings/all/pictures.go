@@ -1,10 +1,11 @@
 package all
 
 import (
+	"github.com/wicklua/wick/bindings/graphicsmagick"
 	"github.com/wicklua/wick/bindings/image"
 	"github.com/wicklua/wick/vm"
 )
 
 func pictures() []vm.Module {
-	return []vm.Module{image.Module()}
+	return append([]vm.Module{image.Module()}, graphicsmagick.Modules()...)
 }

@@ -82,6 +82,7 @@ func save(format codec.Format) func(*sig.Call) error {
 		if how.Format == codec.Unknown {
 			return fmt.Errorf("unknown image type: %s does not end in .png, .jpg, .jpeg, .ppm or .pgm", path)
 		}
+		_ = c.Host.Flush() // The file may be standard output.
 		return codec.Save(c.Env, path, c.Tensor(1), how)
 	}
 }

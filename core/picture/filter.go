@@ -1,6 +1,7 @@
 package picture
 
 import (
+	"github.com/wicklua/wick/core/kernel"
 	"github.com/wicklua/wick/core/tensor"
 	"github.com/wicklua/wick/core/work"
 )
@@ -60,45 +61,61 @@ func linearFilter(from, to int) *filter {
 
 func (typed[E, F]) resample(env *work.Env, dst, src *tensor.Tensor, across, down *filter) error {
 	out, in := frameOf[E](dst), frameOf[E](src)
-	if err := allowRows(env, out.width, 8); err != nil {
+	if err := allowRows(env, out.width, 16); err != nil {
 		return err
 	}
-	return twoPasses(env, out, in, func(to, from []E) {
-		filterRow[E, F](to, from, across)
-	}, func(channel int, half frame[E], lo, hi int) {
-		sums := make([]F, out.width)
-		for y := lo; y < hi; y++ {
-			t := down.taps[y]
-			clear(sums)
-			for i, weight := range down.weights[t.weights:][:t.count] {
-				addRow(sums, half.row(0, t.first+i), F(weight))
+	return twoPasses(env, out, in, func(channel int, half frame[F], lo, hi int) {
+		for y := lo; y < hi; y += bundle {
+			var to [bundle][]F
+			var from [bundle][]E
+			for i := range bundle { // The last row may be done more than once.
+				to[i], from[i] = half.row(0, min(y+i, hi-1)), in.row(channel, min(y+i, hi-1))
 			}
-			settleRow(out.row(channel, y), sums, F(t.total))
+			filterRows(&to, &from, across)
+		}
+	}, func(channel int, half frame[F], lo, hi int) {
+		sums, terms := make([]F, out.width), make([]F, out.width)
+		for y := lo; y < hi; y++ {
+			if !isByte[E]() {
+				sums = frameOf[F](dst).row(channel, y)
+			}
+			t := down.taps[y]
+			weights := down.weights[t.weights:][:t.count]
+			kernel.Apply(kernel.OpMulScalar, sums, half.row(0, t.first), nil, nil, F(weights[0]), 0)
+			for i := 1; i < len(weights); i++ {
+				kernel.Apply(kernel.OpMulScalar, terms, half.row(0, t.first+i), nil, nil, F(weights[i]), 0)
+				kernel.Apply(kernel.OpAdd, sums, sums, terms, nil, 0, 0)
+			}
+			if t.total != 1 {
+				kernel.Apply(kernel.OpDivScalar, sums, sums, nil, nil, F(t.total), 0)
+			}
+			if isByte[E]() {
+				row := out.row(channel, y)[:len(sums)]
+				for x, sum := range sums {
+					row[x] = settle[E](sum)
+				}
+			}
 		}
 	})
 }
 
-func filterRow[E level, F float](to, from []E, f *filter) {
-	to, weights := to[:len(f.taps)], f.weights
+// bundle is how many rows share the reading of a tap. Their sums do not wait for
+// each other, as the terms of one sum must.
+const bundle = 4
+
+func filterRows[E level, F float](to *[bundle][]F, from *[bundle][]E, f *filter) {
+	a := from[0]
+	b, c, d := from[1][:len(a)], from[2][:len(a)], from[3][:len(a)]
 	for x := range f.taps {
 		t := &f.taps[x]
-		run := from[t.first:][:t.count]
-		var sum F
-		for i, weight := range weights[t.weights:][:len(run)] {
-			sum += F(F(weight) * F(run[i]))
+		var sumA, sumB, sumC, sumD F
+		for i, weight := range f.weights[t.weights : t.weights+t.count] {
+			at, w := t.first+i, F(weight)
+			sumA, sumB, sumC, sumD = sumA+F(w*F(a[at])), sumB+F(w*F(b[at])), sumC+F(w*F(c[at])), sumD+F(w*F(d[at]))
 		}
-		to[x] = settle[E](sum / F(t.total))
-	}
-}
-
-func addRow[E level, F float](sums []F, row []E, weight F) {
-	for x, v := range row[:len(sums)] {
-		sums[x] += F(weight * F(v))
-	}
-}
-
-func settleRow[E level, F float](row []E, sums []F, total F) {
-	for x, sum := range sums[:len(row)] {
-		row[x] = settle[E](sum / total)
+		if total := F(t.total); total != 1 {
+			sumA, sumB, sumC, sumD = sumA/total, sumB/total, sumC/total, sumD/total
+		}
+		to[0][x], to[1][x], to[2][x], to[3][x] = F(settle[E](sumA)), F(settle[E](sumB)), F(settle[E](sumC)), F(settle[E](sumD))
 	}
 }

@@ -47,7 +47,7 @@ func (typed[E, F]) rotate(env *work.Env, dst, src *tensor.Tensor, angle float64,
 			if left == outside || top == outside {
 				probes[x].at = outside
 			} else {
-				probes[x] = probe[F]{top*in.width + left, right - left, (bottom - top) * in.width, tx, ty}
+				probes[x].set(top*in.width+left, right-left, (bottom-top)*in.width, tx, ty)
 			}
 		}
 	})
@@ -129,9 +129,9 @@ func (typed[E, F]) polar(env *work.Env, dst, src *tensor.Tensor, how Polar) erro
 			case fromX < 0 || fromY < 0:
 				probes[x].at = outside
 			case left+1 < in.width && top+1 < in.height:
-				probes[x] = probe[F]{top*in.width + left, 1, in.width, fromX - F(left), fromY - F(top)}
+				probes[x].set(top*in.width+left, 1, in.width, fromX-F(left), fromY-F(top))
 			default: // The last row and column are not blended.
-				probes[x] = probe[F]{at: in.offset(left, top)}
+				probes[x].set(in.offset(left, top), 0, 0, 0, 0)
 			}
 		}
 	})

@@ -18,8 +18,10 @@ func (f frame[E]) offset(x, y int) int {
 
 // byRows has locate fill a P for each pixel of a row of out, and then has fetch
 // fill that row of each channel.
-func byRows[E level, P any](env *work.Env, out, in frame[E], locate func(y int, places []P), fetch func(row, plane []E, places []P)) error {
-	const largestPlace = 128
+func byRows[E level, P any](env *work.Env, out, in frame[E], blank E,
+	locate func(y int, places []P), fetch func(row, plane []E, blank E, places []P),
+) error {
+	const largestPlace = 56
 	if err := allowRows(env, out.width, largestPlace); err != nil {
 		return err
 	}
@@ -28,7 +30,7 @@ func byRows[E level, P any](env *work.Env, out, in frame[E], locate func(y int, 
 		for y := lo; y < hi; y++ {
 			locate(y, places)
 			for c := range out.channels {
-				fetch(out.row(c, y), in.plane(c), places)
+				fetch(out.row(c, y), in.plane(c), blank, places)
 			}
 		}
 	})
@@ -36,36 +38,45 @@ func byRows[E level, P any](env *work.Env, out, in frame[E], locate func(y int, 
 
 // pick copies the pixels whose offsets locate gives.
 func pick[E level](env *work.Env, out, in frame[E], blank E, locate func(y int, offsets []int)) error {
-	return byRows(env, out, in, locate, func(row, plane []E, offsets []int) {
-		for x, at := range offsets[:len(row)] {
-			if uint(at) < uint(len(plane)) {
-				row[x] = plane[at]
-			} else {
-				row[x] = blank
-			}
+	return byRows(env, out, in, blank, locate, pickRow)
+}
+
+func pickRow[E level](row, plane []E, blank E, offsets []int) {
+	for x, at := range offsets[:len(row)] {
+		if uint(at) < uint(len(plane)) {
+			row[x] = plane[at]
+		} else {
+			row[x] = blank
 		}
-	})
+	}
 }
 
 // A probe is a place among four pixels.
 type probe[F float] struct {
 	at          int // the offset of the top left one, or outside
 	right, down int // the steps from it to the others
-	tx, ty      F   // how far the place is towards them
+	weights     [4]F
+}
+
+// set puts a probe at fractions tx and ty of the way from its first pixel.
+func (p *probe[F]) set(at, right, down int, tx, ty F) {
+	p.at, p.right, p.down = at, right, down
+	p.weights[0], p.weights[1], p.weights[2], p.weights[3] = (1-tx)*(1-ty), tx*(1-ty), (1-tx)*ty, tx*ty
 }
 
 // blend mixes the pixels around the places that locate gives.
 func blend[E level, F float](env *work.Env, out, in frame[E], blank E, locate func(y int, probes []probe[F])) error {
-	return byRows(env, out, in, locate, func(row, plane []E, probes []probe[F]) {
-		for x := range probes[:len(row)] {
-			p := &probes[x]
-			if p.at == outside {
-				row[x] = blank
-				continue
-			}
-			sx, sy, below := 1-p.tx, 1-p.ty, p.at+p.down
-			row[x] = settle[E](F(F(plane[p.at])*(sx*sy)) + F(F(plane[p.at+p.right])*(p.tx*sy)) +
-				F(F(plane[below])*(sx*p.ty)) + F(F(plane[below+p.right])*(p.tx*p.ty)))
+	return byRows(env, out, in, blank, locate, blendRow)
+}
+
+func blendRow[E level, F float](row, plane []E, blank E, probes []probe[F]) {
+	probes = probes[:len(row)]
+	for x := range row {
+		if p := &probes[x]; uint(p.at) < uint(len(plane)) {
+			row[x] = settle[E](F(F(plane[p.at])*p.weights[0]) + F(F(plane[p.at+p.right])*p.weights[1]) +
+				F(F(plane[p.at+p.down])*p.weights[2]) + F(F(plane[p.at+p.down+p.right])*p.weights[3]))
+		} else {
+			row[x] = blank
 		}
-	})
+	}
 }

@@ -108,34 +108,23 @@ func (typed[E, F]) scaleCubic(env *work.Env, dst, src *tensor.Tensor) error {
 	for x := range knots {
 		knots[x] = knotOf(x, in.width, out.width)
 	}
-	return twoPasses(env, out, in, func(to, from []E) {
-		for x, k := range knots {
-			if k.fraction == 0 {
-				to[x] = from[k.at]
-				continue
-			}
-			// Past an end, the line goes on straight.
-			b, c := F(from[k.at]), F(from[k.at+1])
-			a, d := 2*b-c, 2*c-b
-			if k.at > 0 {
-				a = F(from[k.at-1])
-			}
-			if k.at+2 < len(from) {
-				d = F(from[k.at+2])
-			}
-			to[x] = settle[E](cubic(a, b, c, d, F(k.fraction)))
+	return twoPasses(env, out, in, func(channel int, half frame[F], lo, hi int) {
+		for y := lo; y < hi; y++ {
+			cubicRow(half.row(0, y), in.row(channel, y), knots)
 		}
-	}, func(channel int, half frame[E], lo, hi int) {
+	}, func(channel int, half frame[F], lo, hi int) {
 		for y := lo; y < hi; y++ {
 			to, k := out.row(channel, y), knotOf(y, in.height, out.height)
-			row := func(offset int) []E { return half.row(0, min(max(k.at+offset, 0), half.height-1))[:len(to)] }
+			row := func(offset int) []F { return half.row(0, min(max(k.at+offset, 0), half.height-1))[:len(to)] }
 			if k.fraction == 0 {
-				copy(to, row(0))
+				for x, v := range row(0) {
+					to[x] = E(v)
+				}
 				continue
 			}
 			above, upper, lower, below := row(-1), row(0), row(1), row(2)
 			for x := range to {
-				a, b, c, d := F(above[x]), F(upper[x]), F(lower[x]), F(below[x])
+				a, b, c, d := above[x], upper[x], lower[x], below[x]
 				if k.at == 0 {
 					a = 2*b - c
 				}
@@ -148,20 +137,35 @@ func (typed[E, F]) scaleCubic(env *work.Env, dst, src *tensor.Tensor) error {
 	})
 }
 
-// twoPasses scales each channel in turn: across stretches each row into a plane
-// that is half done, and down fills a range of out's rows from that.
-func twoPasses[E level](env *work.Env, out, in frame[E], across func(to, from []E), down func(channel int, half frame[E], lo, hi int)) error {
+func cubicRow[E level, F float](to []F, from []E, knots []knot) {
+	for x, k := range knots {
+		if k.fraction == 0 {
+			to[x] = F(from[k.at])
+			continue
+		}
+		// Past an end, the line goes on straight.
+		b, c := F(from[k.at]), F(from[k.at+1])
+		a, d := 2*b-c, 2*c-b
+		if k.at > 0 {
+			a = F(from[k.at-1])
+		}
+		if k.at+2 < len(from) {
+			d = F(from[k.at+2])
+		}
+		to[x] = F(settle[E](cubic(a, b, c, d, F(k.fraction))))
+	}
+}
+
+// twoPasses scales each channel in turn: across stretches a range of rows into
+// a plane that is half done, and down fills a range of out's rows from that.
+func twoPasses[E level, F float](env *work.Env, out, in frame[E], across, down func(channel int, half frame[F], lo, hi int)) error {
 	if err := env.Allow(in.height, out.width); err != nil { // lest their product overflow
 		return err
 	}
-	levels, err := work.Make[E](env, in.height*out.width)
-	half := frame[E]{levels, 1, in.height, out.width}
+	levels, err := work.Make[F](env, in.height*out.width)
+	half := frame[F]{levels, 1, in.height, out.width}
 	for c := 0; c < in.channels && err == nil; c++ {
-		err = eachRow(env, in.height, in.width+out.width, func(lo, hi int) {
-			for y := lo; y < hi; y++ {
-				across(half.row(0, y), in.row(c, y))
-			}
-		})
+		err = eachRow(env, in.height, in.width+out.width, func(lo, hi int) { across(c, half, lo, hi) })
 		if err == nil {
 			err = eachRow(env, out.height, out.width*(1+in.height/out.height), func(lo, hi int) { down(c, half, lo, hi) })
 		}

@@ -49,13 +49,15 @@ type course struct {
 	pad          bool
 }
 
-// at returns the position for pixel x, within the picture, and whether to pad instead.
-func (c *course) at(x int) (fromX, fromY float32, pad bool) {
+// at returns the position for pixel x, and whether it is within the picture.
+func (c *course) at(x int) (fromX, fromY float32, within bool) {
 	fromX, fromY = float32(c.relative*float32(x))+c.xs[x], c.y+c.ys[x]
-	if fromX >= 0 && fromX <= c.lastX && fromY >= 0 && fromY <= c.lastY {
-		return fromX, fromY, false
-	}
-	return confine(fromX, c.lastX), confine(fromY, c.lastY), c.pad
+	return fromX, fromY, fromX >= 0 && fromX <= c.lastX && fromY >= 0 && fromY <= c.lastY
+}
+
+// confine moves a position to the nearest edge, and tells whether it is to be used.
+func (c *course) confine(x, y float32) (_, _ float32, used bool) {
+	return confine(x, c.lastX), confine(y, c.lastY), !c.pad
 }
 
 // confine limits v to the range from 0 to last, and makes NaN 0.
@@ -80,8 +82,11 @@ func (typed[E, F]) warp(env *work.Env, dst, src *tensor.Tensor, flow frame[float
 		return pick(env, out, in, blank, func(y int, offsets []int) {
 			c := courseOf(y)
 			for x := range offsets {
-				offsets[x] = outside
-				if fromX, fromY, pad := c.at(x); !pad {
+				fromX, fromY, ok := c.at(x)
+				if !ok {
+					fromX, fromY, ok = c.confine(fromX, fromY)
+				}
+				if offsets[x] = outside; ok {
 					offsets[x] = in.offset(int(float64(fromX)+0.5), int(float64(fromY)+0.5))
 				}
 			}
@@ -90,11 +95,14 @@ func (typed[E, F]) warp(env *work.Env, dst, src *tensor.Tensor, flow frame[float
 		return blend(env, out, in, blank, func(y int, probes []probe[F]) {
 			c := courseOf(y)
 			for x := range probes {
-				fromX, fromY, pad := c.at(x)
+				fromX, fromY, ok := c.at(x)
+				if !ok {
+					fromX, fromY, ok = c.confine(fromX, fromY)
+				}
 				left, top := min(int(fromX), in.width-1), min(int(fromY), in.height-1)
-				probes[x] = probe[F]{top*in.width + left, min(in.width-1-left, 1), min(in.height-1-top, 1) * in.width,
-					F(fromX) - F(left), F(fromY) - F(top)}
-				if pad {
+				probes[x].set(top*in.width+left, min(in.width-1-left, 1), min(in.height-1-top, 1)*in.width,
+					F(fromX)-F(left), F(fromY)-F(top))
+				if !ok {
 					probes[x].at = outside
 				}
 			}
@@ -109,7 +117,11 @@ func (typed[E, F]) warp(env *work.Env, dst, src *tensor.Tensor, flow frame[float
 			c := courseOf(y)
 			for x := range out.width {
 				pixel, step := out.levels[y*out.width+x:], out.height*out.width
-				if fromX, fromY, pad := c.at(x); !pad {
+				fromX, fromY, ok := c.at(x)
+				if !ok {
+					fromX, fromY, ok = c.confine(fromX, fromY)
+				}
+				if ok {
 					sample(pixel, step, &in, fromX, fromY, blank)
 					continue
 				}
@@ -123,28 +135,30 @@ func (typed[E, F]) warp(env *work.Env, dst, src *tensor.Tensor, flow frame[float
 
 // sampleCubic stores the levels at a position in every step-th element of pixel.
 func sampleCubic[E level, F float](pixel []E, step int, in *frame[E], x, y float32, blank E) {
-	left, top := int(x)-1, int(y)-1
-	tx, ty := F(x)-F(left+1), F(y)-F(top+1)
-	inside := left >= 0 && top >= 0 && left+4 <= in.width && top+4 <= in.height
+	left, top, width := int(x)-1, int(y)-1, in.width
+	x0, x1, x2, x3 := cubicWeights(F(x) - F(left+1))
+	y0, y1, y2, y3 := cubicWeights(F(y) - F(top+1))
+	line := func(run []E) F { return x0*F(run[0]) + x1*F(run[1]) + x2*F(run[2]) + x3*F(run[3]) }
+	inside := left >= 0 && top >= 0 && left+4 <= width && top+4 <= in.height
 	for c := range in.channels {
-		var rows [4]F
-		plane := in.plane(c)
-		for j := range rows {
-			if inside {
-				run := plane[(top+j)*in.width+left:][:4]
-				rows[j] = cubic(F(run[0]), F(run[1]), F(run[2]), F(run[3]), tx)
-				continue
-			}
-			var run [4]F
-			for i := range run {
-				if run[i] = F(blank); in.offset(left+i, top+j) != outside {
-					run[i] = F(plane[in.offset(left+i, top+j)])
+		levels, at, stride := in.levels, (c*in.height+top)*width+left, width
+		if !inside {
+			var padded [16]E
+			for i := range padded {
+				if padded[i] = blank; in.offset(left+i%4, top+i/4) != outside {
+					padded[i] = levels[at+i/4*width+i%4]
 				}
 			}
-			rows[j] = cubic(run[0], run[1], run[2], run[3], tx)
+			levels, at, stride = padded[:], 0, 4
 		}
-		pixel[c*step] = settle[E](cubic(rows[0], rows[1], rows[2], rows[3], ty))
+		pixel[c*step] = settle[E](y0*line(levels[at:at+4]) + y1*line(levels[at+stride:at+stride+4]) +
+			y2*line(levels[at+2*stride:at+2*stride+4]) + y3*line(levels[at+3*stride:at+3*stride+4]))
 	}
+}
+
+// cubicWeights returns the factor that cubic gives each of its levels.
+func cubicWeights[F float](t F) (a, b, c, d F) {
+	return t * (t*(1-0.5*t) - 0.5), t*t*(1.5*t-2.5) + 1, t * (t*(2-1.5*t) + 0.5), t * t * (0.5*t - 0.5)
 }
 
 // sampleLanczos is like sampleCubic, but repeats the edge.

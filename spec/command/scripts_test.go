@@ -21,6 +21,7 @@ var scripts = map[string]struct {
 	"reviews.lua":       {nil, `^600 reviews, 4664 tokens\n(.*\n)*epoch 3: 200 of 200 right\n$`},
 	"spirals.lua":       {nil, `accuracy: (9[89]|100)\.\d%`},
 	"bench/batches.lua": {[]string{"2000"}, `(?m)^random +M records/s: median +[\d.]+`},
+	"bench/image.lua":   {[]string{"-only", "^load,", "-seconds", "0"}, `^load, scale, crop +[\d.]+ ms +2\d\d\.\d+\n$`},
 	"bench/loops.lua":   {[]string{"100"}, `^(.* sum 32\.9613\n){5}$`},
 	"bench/resnet.lua":  {[]string{"-side", "32", "-runs", "1"}, `checksum`},
 

@@ -4,12 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"image"
-	"image/jpeg"
 	"image/png"
 	"io"
 	"slices"
 
 	"github.com/wicklua/wick/core/picture"
+	"github.com/wicklua/wick/core/picture/internal/jpeg"
 	"github.com/wicklua/wick/core/tensor"
 	"github.com/wicklua/wick/core/work"
 )
@@ -22,8 +22,12 @@ type Encoding struct {
 	Format Format
 	// Quality is that of a JPEG, from 0 to 100.
 	Quality int
+	// FullChroma keeps a JPEG's colour at the full resolution, and not at half.
+	FullChroma bool
 	// Deep writes a PNG with 16 bits in each level.
 	Deep bool
+	// Colorimetry is recorded in a PNG.
+	Colorimetry Colorimetry
 }
 
 // channelsOf lists the numbers of channels that each format holds.
@@ -46,27 +50,31 @@ func Encode(env *work.Env, w io.Writer, t *tensor.Tensor, how Encoding) error {
 		return errors.New("quality should be between 0 and 100")
 	}
 	w = stoppable{env: env, w: w}
-	if how.Format == PPM || how.Format == PGM {
-		pixels, err := interleave(env, t, []int{0, 1, 2}[:channels], false)
-		if err != nil {
-			return err
-		}
-		if _, err = fmt.Fprintf(w, "P%d\n%d %d\n255\n", 5+channels/3, width, height); err == nil {
-			_, err = w.Write(pixels)
-		}
-		return err
+	if how.Format == PNG {
+		return encodePNG(env, w, t, channels, how)
 	}
-	m, err := toImage(env, t, how.Deep && how.Format == PNG)
+	pixels, err := interleave(env, t, []int{0, 1, 2}[:channels], false)
 	if err != nil {
 		return err
 	}
 	if how.Format == JPEG {
-		return jpeg.Encode(w, m, &jpeg.Options{Quality: how.Quality})
+		return jpeg.Encode(env, w, pixels, jpeg.Header{Channels: channels, Height: height, Width: width}, how.Quality, !how.FullChroma)
+	}
+	if _, err = fmt.Fprintf(w, "P%d\n%d %d\n255\n", 5+channels/3, width, height); err == nil {
+		_, err = w.Write(pixels)
+	}
+	return err
+}
+
+func encodePNG(env *work.Env, w io.Writer, t *tensor.Tensor, channels int, how Encoding) error {
+	m, err := toImage(env, t, how.Deep)
+	if err != nil {
+		return err
 	}
 	if solid, ok := m.(interface{ Opaque() bool }); ok && channels%2 == 0 && solid.Opaque() {
 		m = withAlpha{m}
 	}
-	return png.Encode(w, m)
+	return png.Encode(&splicer{w: w, before: pngHeaderLength, extra: how.Colorimetry.pngChunks()}, m)
 }
 
 // withAlpha keeps the PNG encoder from dropping an alpha channel that is all opaque.

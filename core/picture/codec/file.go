@@ -72,7 +72,7 @@ func read(env *work.Env, path string, enough func(start []byte) bool) ([]byte, e
 
 // Save is [Encode] into a file, which is replaced whole or not at all.
 func Save(env *work.Env, path string, t *tensor.Tensor, how Encoding) error {
-	return atomicfile.Write(path, func(w io.Writer) error { return inFile(path, Encode(env, w, t, how)) })
+	return atomicfile.Save(env, path, func(w io.Writer) error { return inFile(path, Encode(env, w, t, how)) })
 }
 
 func inFile(path string, err error) error {

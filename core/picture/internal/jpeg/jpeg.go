@@ -1,6 +1,7 @@
-// Package jpeg decodes JPEG files to the very levels that libjpeg gives.
+// Package jpeg reads JPEG files to the very levels that libjpeg gives, and writes
+// the very bytes.
 //
-// Go's image/jpeg is not used for this. It rounds its transform differently and
+// Go's image/jpeg is not used for this. It rounds its transforms differently and
 // repeats chroma samples where libjpeg interpolates them, so a network would not
 // see the pixels that it was trained on. BenchmarkDecode compares their speeds.
 //

@@ -30,6 +30,11 @@ func (d *decoder) readScan(body []byte) error {
 	if len(body) < 6 || len(body) != 4+2*int(body[0]) {
 		return errSegment
 	}
+	for _, table := range standardTables {
+		if d.tables[table[0]>>4][table[0]&15] == nil {
+			_ = d.readTables(table) // They are well formed.
+		}
+	}
 	s := &scan{last: 63}
 	if tail := body[len(body)-3:]; d.progressive {
 		s.first, s.last, s.refines, s.shift = int(tail[0]), int(tail[1]), tail[2]>>4 != 0, uint(tail[2]&15)

@@ -1,6 +1,6 @@
 package jpeg
 
-// The inverse transform is that of Loeffler, Ligtenberg and Moschytz, in libjpeg's
+// The transforms are those of Loeffler, Ligtenberg and Moschytz, in libjpeg's
 // fixed point: constants have 13 binary places, and 2 are kept between passes.
 const (
 	constantBits = 13
@@ -60,4 +60,24 @@ func saturate(v int32) uint8 {
 		v = ^v >> 31
 	}
 	return uint8(v)
+}
+
+// analyzeRows is the forward transform, of each row of from into a column of to.
+func analyzeRows(to, from *[64]int32, shift uint) {
+	shift &= 31
+	bias := int32(1) << shift >> 1
+	for i := range 8 {
+		x := (*[8]int32)(from[8*i:])
+		s0, s1, s2, s3 := x[0]+x[7], x[1]+x[6], x[2]+x[5], x[3]+x[4]
+		d0, d1, d2, d3 := x[0]-x[7], x[1]-x[6], x[2]-x[5], x[3]-x[4]
+
+		shared := (s0-s3+s1-s2)*4433 + bias
+		to[i], to[i+32] = ((s0+s3+s1+s2)<<constantBits+bias)>>shift, ((s0+s3-s1-s2)<<constantBits+bias)>>shift
+		to[i+16], to[i+48] = (shared+(s0-s3)*6270)>>shift, (shared-(s1-s2)*15137)>>shift
+
+		shared = (d0+d1+d2+d3)*9633 + bias
+		a, b, c, d := (d0+d3)*-7373, (d1+d2)*-20995, shared-(d1+d3)*16069, shared-(d0+d2)*3196
+		to[i+8], to[i+24] = (d0*12299+a+d)>>shift, (d1*25172+b+c)>>shift
+		to[i+40], to[i+56] = (d2*16819+b+d)>>shift, (d3*2446+a+c)>>shift
+	}
 }
