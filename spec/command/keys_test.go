@@ -95,6 +95,8 @@ func TestUpRecallsAWholeBlock(t *testing.T) {
 	p = s.openTerminal()
 	p.press(up)
 	p.expect(fmt.Sprintf("%-100s  ..>     io.write", "wick> for i = 1, 2 do -- twice"))
+	p.press(home + up + up + up + right + right)
+	p.await("the cursor on the first line", func() bool { return strings.HasSuffix(p.raw, "end\r\x1b[3A\x1b[8C") })
 	p.shows(up, "before")
 	p.shows(ctrlR+"twice", "a\nb1a\nb2")
 	// Join the two lines of the string, and then add a line.

@@ -50,11 +50,11 @@ func New(in, screen *os.File, historyFile string, complete Completer) (*Editor, 
 	keys := readline.NewCancelableStdin(&keyReader{from: from})
 	e := &Editor{in: in, screen: screen, out: out, keys: keys, complete: complete, history: openHistory(historyFile)}
 	config := &readline.Config{
-		Stdin: keys, Stdout: out, Stderr: out,
+		Stdin: keys, Stdout: canvas{out}, Stderr: out,
 		DisableAutoSaveHistory: true,
 		AutoComplete:           tabKey{e},
 		Listener:               e,
-		Painter:                painter{},
+		Painter:                e,
 		EOFPrompt:              "\n",
 		FuncFilterInputRune:    e.filter,
 		FuncIsTerminal:         func() bool { return true },
@@ -78,7 +78,7 @@ func (e *Editor) ReadLine(ctx context.Context, prompt string) (string, error) {
 		return "", io.EOF
 	}
 	defer context.AfterFunc(ctx, func() { e.keys.Close() })()
-	e.prompt, e.margin, e.draft = prompt, cells(prompt), draft{}
+	e.prompt, e.margin, e.draft = prompt, promptCells(prompt), draft{}
 	e.recall = recall{entries: e.history.entries, at: len(e.history.entries), left: map[int]draft{}}
 	e.line.SetPrompt(prompt)
 	line, err := e.line.Operation.Runes()
@@ -111,14 +111,11 @@ func (e *Editor) Close() error {
 func (e *Editor) setPrompt(prompt string) {
 	e.line.Clean()
 	e.line.SetPrompt(prompt)
-	e.margin = cells(prompt)
+	e.margin = promptCells(prompt)
 	e.line.Refresh()
 }
 
-func cells(prompt string) int {
-	var runes readline.Runes
-	return runes.WidthAll(runes.ColorFilter([]rune(prompt)))
-}
+func promptCells(prompt string) int { return cells(readline.Runes{}.ColorFilter([]rune(prompt))...) }
 
 func (e *Editor) enterRaw() (err error) {
 	e.mode.Lock()

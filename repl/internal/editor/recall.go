@@ -52,7 +52,7 @@ func (s *search) prompt() string {
 	if s.failed {
 		name = "failed " + name
 	}
-	return "(" + name + ")`" + string(painter{}.Paint(s.query, 0)) + "': "
+	return "(" + name + ")`" + string(paint(s.query)) + "': "
 }
 
 // find goes to the nearest entry that holds the query in either case, leaving
