@@ -1,7 +1,10 @@
 package all
 
-import "github.com/wicklua/wick/vm"
+import (
+	"github.com/wicklua/wick/bindings/nn"
+	"github.com/wicklua/wick/vm"
+)
 
 func layers() []vm.Module {
-	return []vm.Module{}
+	return []vm.Module{nn.THNN()}
 }

@@ -2,7 +2,7 @@
 //
 // The classes are Lua, in the folder lua, since scripts subclass and patch them.
 // Each file there is one topic, and is compiled when a script first names one of
-// its classes. The Go half hands a layer's fields to the loops of package core/nn.
+// its classes. They reach the loops of package core/nn through the module nn.THNN.
 package nn
 
 import (
@@ -12,7 +12,9 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"github.com/wicklua/wick/bindings/internal/cudnn"
 	"github.com/wicklua/wick/bindings/luat"
+	"github.com/wicklua/wick/bindings/nn/internal/thnn"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/vm"
 	"github.com/wicklua/wick/vm/host"
@@ -21,6 +23,10 @@ import (
 // Module returns the module nn, for vm.Options. It needs the module torch.
 // Requiring it also sets the global nn, and loading a saved model requires it.
 func Module() vm.Module { return module() }
+
+// THNN returns the module nn.THNN, the loops under the names of Torch7's C
+// library. [Module] brings it along, so list it only to have it without nn.
+func THNN() vm.Module { return thnn.Module() }
 
 //go:embed lua/*.lua
 var sources embed.FS
@@ -31,7 +37,11 @@ var topics = []struct{ file, names string }{
 	{"utils", "utils"},
 	{"containers", "Container Sequential Concat DepthConcat Parallel ConcatTable ParallelTable MapTable"},
 	{"decorators", "Decorator Bottle WeightNorm Maxout CReLU LayerNormalization"},
-	{"linear", "Linear Bilinear LookupTable Euclidean Cosine"},
+	{"gpu", "GPU"},
+	{"probes", "DontCast NaN Profile PrintSize"},
+	{"linear", "Linear LinearWeightNorm Bilinear LookupTable"},
+	{"sparse", "SparseLinear IndexLinear PartialLinear"},
+	{"templates", "Euclidean WeightedEuclidean Cosine Kmeans"},
 	{"arithmetic", "Add CAdd Mul CMul AddConstant MulConstant Constant GradientReversal ZeroGrad L1Penalty"},
 	{"noise", "Dropout SpatialDropout VolumetricDropout WhiteNoise"},
 	{"shapes", "Identity Copy Contiguous Reshape View Collapse Squeeze Unsqueeze Transpose Replicate PixelShuffle"},
@@ -44,19 +54,26 @@ var topics = []struct{ file, names string }{
 	{"combinations", `CAddTable CSubTable CMulTable CDivTable CMaxTable CMinTable CAddTensorTable MixtureTable
 		MM MV DotProduct PairwiseDistance CosineDistance`},
 	{"convolution", `SpatialConvolution SpatialConvolutionMM SpatialDilatedConvolution SpatialFullConvolution
-		SpatialConvolutionMap SpatialSubSampling TemporalConvolution tables`},
+		VolumetricConvolution VolumetricDilatedConvolution VolumetricFullConvolution TemporalConvolution`},
+	{"planewise", `SpatialConvolutionMap SpatialFullConvolutionMap tables SpatialSubSampling SpatialDepthWiseConvolution
+		SpatialConvolutionLocal TemporalSubSampling TemporalRowConvolution`},
 	{"pooling", `SpatialMaxPooling SpatialDilatedMaxPooling SpatialAveragePooling SpatialAdaptiveMaxPooling
-		SpatialAdaptiveAveragePooling SpatialMaxUnpooling SpatialLPPooling TemporalMaxPooling
-		SpatialUpSamplingNearest SpatialUpSamplingBilinear UpSampling SpatialReflectionPadding SpatialReplicationPadding`},
+		SpatialAdaptiveAveragePooling SpatialMaxUnpooling SpatialFractionalMaxPooling SpatialLPPooling
+		VolumetricMaxPooling VolumetricDilatedMaxPooling VolumetricAveragePooling VolumetricMaxUnpooling
+		VolumetricFractionalMaxPooling FeatureLPPooling TemporalMaxPooling TemporalDynamicKMaxPooling`},
+	{"resampling", `SpatialUpSamplingNearest SpatialUpSamplingBilinear UpSampling SpatialReflectionPadding
+		SpatialReplicationPadding VolumetricReplicationPadding`},
 	{"normalization", "BatchNormalization SpatialBatchNormalization VolumetricBatchNormalization SpatialCrossMapLRN"},
 	{"contrast", "SpatialSubtractiveNormalization SpatialDivisiveNormalization SpatialContrastiveNormalization"},
 	{"convert", "Convert"},
 	{"criteria", `MSECriterion WeightedMSECriterion AbsCriterion SmoothL1Criterion L1Cost DistKLDivCriterion BCECriterion
-		ClassNLLCriterion SpatialClassNLLCriterion CrossEntropyCriterion MultiCriterion ParallelCriterion ModuleCriterion`},
+		ClassNLLCriterion SpatialClassNLLCriterion CrossEntropyCriterion MultiCriterion ParallelCriterion ModuleCriterion
+		SpatialAutoCropMSECriterion ClassSimplexCriterion DistanceRatioCriterion`},
 	{"margins", `MarginCriterion SoftMarginCriterion MultiMarginCriterion MultiLabelMarginCriterion
 		MultiLabelSoftMarginCriterion MarginRankingCriterion HingeEmbeddingCriterion L1HingeEmbeddingCriterion
 		CosineEmbeddingCriterion`},
-	{"jacobian", "Jacobian"},
+	{"jacobian", "Jacobian SparseJacobian"},
+	{"hessian", "hessian"},
 	{"trainer", "StochasticGradient"},
 }
 
@@ -69,10 +86,12 @@ func chunk(file string) *host.Chunk {
 }
 
 var module = sync.OnceValue(func() vm.Module {
-	kit, saves := chunk("kit"), chunk("saves")
+	kit, explain, saves := chunk("kit"), chunk("explain"), chunk("saves")
 	declared := sig.Module{
 		Name: "nn", Global: true, Requires: []string{"torch"},
-		Init: func(_ *lua.LState, state *luat.State) {
+		Init: func(L *lua.LState, state *luat.State) {
+			L.SetField(L.GetField(L.GetGlobal("package"), "preload"), thnn.Name, L.NewFunction(thnn.Module().Open))
+			cudnn.Install(L)
 			for _, prefix := range []string{"nn.", "cudnn."} {
 				state.OfferStandIn(prefix, func(L *lua.LState, name string) *lua.LTable { return standIn(L, state, saves, name) })
 			}
@@ -84,7 +103,7 @@ var module = sync.OnceValue(func() vm.Module {
 				return 1
 			})
 			// The topics find the kit here, where listing the module does not.
-			c.L.SetField(table.Metatable, "kit", kit.Call(c.L, table, newLoops(c.L, state), isDefined))
+			c.L.SetField(table.Metatable, "kit", kit.Call(c.L, table, explain.Call(c.L), isDefined))
 			// In Torch7 each class is a file, which some scripts require by name.
 			loaded := c.L.GetField(c.L.G.Registry, "_LOADED")
 			for _, topic := range topics {

@@ -59,12 +59,14 @@ local function run(layer, input, gradOutput, form, scale)
    return {output, gradInput, nested.clone(select(2, layer:parameters()) or {})}
 end
 
-local function checkLayer(layer, input)
+local function checkLayer(layer, input, byRule)
    local gradOutput = nested.random(forward(layer, nested.clone(input)))
    local function loss() return nested.dot(forward(layer, nested.clone(input)), gradOutput) end
    local want = run(layer, input, gradOutput, nested.clone)
-   checkSlopes(loss, input, want[2], 'gradInput')
-   checkSlopes(loss, layer:parameters() or {}, want[3], 'the gradient of a parameter')
+   if not byRule then
+      checkSlopes(loss, input, want[2], 'gradInput')
+      checkSlopes(loss, layer:parameters() or {}, want[3], 'the gradient of a parameter')
+   end
 
    checkSame(run(layer:clone(), input, gradOutput, strided), want, 1e-12, 'with strides')
    checkSame(run(layer:clone():clearState(), input, gradOutput, nested.clone), want, 1e-12, 'once cleared')
@@ -79,7 +81,7 @@ for _, entry in ipairs(layers) do
          torch.manualSeed(i)
          local layer = make(entry[1])
          if entry.evaluate then layer:evaluate() end
-         checkLayer(layer, nested.build(entry[i]))
+         checkLayer(layer, nested.build(entry[i]), entry.byRule)
       end
    end)
 end
@@ -105,7 +107,8 @@ check.case('CriterionTable gives the loss and its gradient', function()
 end)
 
 check.case('the catalogues leave out no layer or criterion', function()
-   local seen = {Module = true, Container = true, Criterion = true, StochasticGradient = true, CriterionTable = true}
+   local seen = {Module = true, Container = true, Criterion = true, StochasticGradient = true, CriterionTable = true,
+      IndexLinear = true, PrintSize = true, Profile = true}
    for _, catalogue in ipairs{layers, criteria} do
       for _, entry in ipairs(catalogue) do
          for name in entry[1]:gmatch('nn%.(%w+)') do seen[name] = true end

@@ -64,7 +64,7 @@ check.case('a cast reaches every tensor, and keeps what they share', function()
    net.extra[1]:fill(4)
    check.equal(net:get(1).weight[2], {4, 4})
    check.equal(net:forward(torch.FloatTensor(2))[2]:type(), 'torch.FloatTensor')
-   check.fails(function() net:cuda() end, 'CPU only')
+   check.fails(function() net:cuda() end, "require 'cunn'")
 end)
 
 check.case('the ways of updating agree', function()

@@ -102,7 +102,7 @@ function CMul:__init(...)
    self:reset()
 end
 
-local AddConstant = kit.layer('AddConstant', 'Module', {inplace = false})
+local AddConstant = kit.layer('AddConstant')
 
 --- Adds a number, or a vector to each sample. In place, backward restores the input.
 function AddConstant:__init(constant, inplace)
@@ -126,7 +126,7 @@ function AddConstant:updateGradInput(input, gradOutput)
    return self.gradInput:set(gradOutput)
 end
 
-local MulConstant = kit.layer('MulConstant', 'Module', {inplace = false})
+local MulConstant = kit.layer('MulConstant')
 
 --- Multiplies by a number. In place, backward restores the input.
 function MulConstant:__init(constant, inplace)
@@ -167,8 +167,8 @@ end
 
 local function passOn(self, input) return self.output:set(input) end
 
-local GradientReversal = kit.layer('GradientReversal', 'Module', {__version = 2, lambda = 1})
-GradientReversal.updateOutput = passOn
+local GradientReversal = kit.layer('GradientReversal')
+GradientReversal.__version, GradientReversal.updateOutput = 2, passOn
 
 --- Passes the input on, and multiplies its gradient by -lambda.
 function GradientReversal:__init(lambda)
@@ -179,7 +179,7 @@ end
 --- Changes lambda.
 function GradientReversal:setLambda(lambda) self.lambda = lambda end
 
-function GradientReversal:updateGradInput(_, gradOutput) return self.gradInput:mul(gradOutput, -self.lambda) end
+function GradientReversal:updateGradInput(_, gradOutput) return self.gradInput:mul(gradOutput, -(self.lambda or 1)) end
 
 local ZeroGrad = kit.layer('ZeroGrad')
 ZeroGrad.updateOutput = passOn
@@ -192,7 +192,7 @@ function ZeroGrad:updateGradInput(input)
    return self.gradInput
 end
 
-local L1Penalty = kit.layer('L1Penalty', 'Module', {provideOutput = true})
+local L1Penalty = kit.layer('L1Penalty')
 L1Penalty.clearState = kit.letGo
 
 --- Passes the input on, keeps l1weight times its L1 norm in the field loss, and adds that penalty's gradient.
@@ -210,5 +210,5 @@ end
 
 function L1Penalty:updateGradInput(input, gradOutput)
    self.gradInput:sign(input):mul(strength(self, input))
-   return self.provideOutput and self.gradInput:add(gradOutput) or self.gradInput
+   return self.provideOutput ~= false and self.gradInput:add(gradOutput) or self.gradInput
 end

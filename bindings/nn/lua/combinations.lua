@@ -248,9 +248,9 @@ local PairwiseDistance = pairwise('PairwiseDistance', function(self, a, b)
    local apart = kit.rows(self, a) - b
    local distances = apart:norm(self.norm, 2)
    return distances, function()
-      -- Equal vectors get no gradient.
-      local slopes = torch.abs(apart):cdiv(torch.cmax(distances, 1e-30):expandAs(apart))
-      slopes:pow(self.norm - 1):cmul(apart:sign())
+      local slopes = self.norm == 1 and kit.signs(apart) or torch.abs(apart):pow(self.norm - 1):cmul(torch.sign(apart))
+      -- The small constant gives equal vectors no gradient.
+      slopes:cmul(torch.add(distances, 1e-6):pow(1 - self.norm):expandAs(apart))
       return slopes, -slopes
    end
 end)

@@ -22,19 +22,10 @@ function Container:get(index) return self.modules[index] end
 --- Returns the number of modules.
 function Container:size() return #self.modules end
 
--- Puts a container at the top of the path that ends a message. Scripts match the wording, which is Torch7's.
-local function placed(message, container, index, module)
-   if #message > 10000 then return message end -- a container that holds itself
-   local path = message:find('\nIn %d+ module of ')
-   return ('%s\nIn %d module of %s:%s'):format(message:sub(1, (path or 0) - 1), index, torch.type(container),
-      path and message:sub(path) or '\n' .. torch.type(module))
-end
-
---- Calls a method of the module at an index, and adds that place to any error.
-function Container:rethrowErrors(module, index, method, ...)
-   local ok, result = pcall(module[method], module, ...)
-   if ok then return result end
-   error(type(result) == 'string' and placed(result, self, index, module) or result, 0)
+--- Calls a method of the module at an index. An error in it names that place.
+function Container:rethrowErrors(module, index, method, ...) -- luacheck: ignore index (explain.lua reads it)
+   local result = module[method](module, ...)
+   return result
 end
 
 --- Calls a function on each module that the container holds directly.

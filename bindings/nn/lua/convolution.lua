@@ -1,69 +1,91 @@
--- Convolutions.
+-- Convolutions of images, volumes and sequences. Those of images and volumes honour a field groups, as cudnn's do.
 local nn = ...
 local kit = getmetatable(nn).kit
-local loops, Module = kit.loops, nn.Module
+local Module, filtering = nn.Module, kit.filtering
+local IMAGE, VOLUME = {'W', 'H'}, {'T', 'W', 'H'}
 
-local function start(self, nInputPlane, nOutputPlane, kW, kH, dW, dH)
-   Module.__init(self)
-   self.nInputPlane, self.nOutputPlane = kit.expectNumber(self, 'nInputPlane', nInputPlane), nOutputPlane
-   self.kW, self.kH = kit.expectNumber(self, 'kW', kW), kit.expectNumber(self, 'kH', kH)
-   self.dW, self.dH = dW or 1, dH or 1
+-- Returns the settings under a prefix, such as kW and kH, as text, and whether any differs from the usual value.
+local function listed(self, axes, prefix, usual, separator)
+   local values, unusual = {}, false
+   for i, axis in ipairs(axes) do
+      values[i] = self[prefix .. axis] or usual
+      unusual = unusual or values[i] ~= usual
+   end
+   return table.concat(values, separator or ','), unusual
 end
 
-local function addFilters(self, ...)
-   kit.addParameter(self, 'weight', ...)
-   kit.addParameter(self, 'bias', self.nOutputPlane or self.nInputPlane)
-   self:reset()
-end
-
--- Defines a convolution of images. Its printing ends with the pair of settings that lastPair gives, if any.
-local function spatial(name, parent, lastPair)
-   local class = kit.layer(name, parent, {padW = 0, padH = 0, dW = 1, dH = 1})
+-- Defines a convolution. Its printing ends with the settings under the prefix last, if it has such a thing.
+local function convolution(name, parent, axes, last)
+   local class = kit.layer(name, parent)
    kit.scratch(class, 'finput', 'fgradInput', '_input', '_gradOutput')
    class.noBias = kit.noBias
 
-   function class:reset(deviation) return kit.randomize(self, deviation, self.kW * self.kH * self.nInputPlane) end
-
-   function class:read(file)
-      Module.read(self, file)
-      if self.padding then self.padW, self.padH, self.padding = self.padding, self.padding, nil end
+   function class:reset(deviation)
+      return kit.randomize(self, deviation, (self.kT or 1) * self.kW * self.kH * self.nInputPlane)
    end
 
    function class:__tostring__()
-      local parts = {('%d -> %d, %dx%d'):format(self.nInputPlane, self.nOutputPlane, self.kW, self.kH)}
-      local padded = self.padW ~= 0 or self.padH ~= 0
-      if padded or self.dW ~= 1 or self.dH ~= 1 then table.insert(parts, ('%d,%d'):format(self.dW, self.dH)) end
-      if padded then table.insert(parts, self.padW .. ',' .. self.padH) end
-      parts[#parts + 1] = lastPair and lastPair(self) or nil
+      local parts = {('%d -> %d'):format(self.nInputPlane, self.nOutputPlane), (listed(self, axes, 'k', 1, 'x'))}
+      local steps, strided = listed(self, axes, 'd', 1)
+      local margins, padded = listed(self, axes, 'pad', 0)
+      local extra, hasExtra = listed(self, axes, last or '', 0)
+      parts[#parts + 1] = (strided or padded) and steps or nil
+      parts[#parts + 1] = padded and margins or nil
+      parts[#parts + 1] = hasExtra and extra or nil
       return ('%s(%s)%s'):format(torch.type(self), table.concat(parts, ', '), self.bias and '' or ' without bias')
    end
 
    return class
 end
 
-local SpatialConvolution = spatial('SpatialConvolution')
-kit.useLoops(SpatialConvolution, 'convolution')
+local function start(self, nInputPlane, nOutputPlane, kW, kH, dW, dH, padW, padH)
+   Module.__init(self)
+   self.nInputPlane, self.nOutputPlane = kit.expectNumber(self, 'nInputPlane', nInputPlane), nOutputPlane
+   self.kW, self.kH = kit.expectNumber(self, 'kW', kW), kit.expectNumber(self, 'kH', kH)
+   self.dW, self.dH, self.padW, self.padH = dW or 1, dH or 1, padW or 0, padH or 0
+end
+
+local function addFilters(self, ...)
+   kit.addParameter(self, 'weight', ...)
+   kit.addParameter(self, 'bias', self.nOutputPlane)
+   self:reset()
+end
+
+-- Images
+
+local function window(self, ...)
+   return self.kW, self.kH, self.dW or 1, self.dH or 1, self.padW or 0, self.padH or 0, ...
+end
+
+local function spatial(name, parent, last)
+   local class = convolution(name, parent, IMAGE, last)
+   function class:read(file)
+      Module.read(self, file)
+      if self.padding then self.padW, self.padH, self.padding = self.padding, self.padding, nil end
+   end
+   return class
+end
+
+local SpatialConvolution = filtering(spatial('SpatialConvolution'), 'SpatialConvolutionMM', window, 2, 2, 2)
 
 --- Slides kW x kH filters over images, in steps of dW and dH, with padW and padH zeros on each side.
 function SpatialConvolution:__init(nInputPlane, nOutputPlane, kW, kH, dW, dH, padW, padH)
-   start(self, nInputPlane, nOutputPlane, kW, kH, dW, dH)
-   self.padW, self.padH = padW or 0, padH or padW or 0
+   start(self, nInputPlane, nOutputPlane, kW, kH, dW, dH, padW, padH or padW)
    addFilters(self, nOutputPlane, nInputPlane, kH, kW)
 end
 
-local SpatialConvolutionMM = spatial('SpatialConvolutionMM')
-kit.useLoops(SpatialConvolutionMM, 'convolution')
+local SpatialConvolutionMM = filtering(spatial('SpatialConvolutionMM'), 'SpatialConvolutionMM', window, 2, 2, 2)
 
 --- Is SpatialConvolution, with its weight as a matrix.
 function SpatialConvolutionMM:__init(nInputPlane, nOutputPlane, kW, kH, dW, dH, padW, padH)
-   start(self, nInputPlane, nOutputPlane, kW, kH, dW, dH)
-   self.padW, self.padH = padW or 0, padH or padW or 0
+   start(self, nInputPlane, nOutputPlane, kW, kH, dW, dH, padW, padH or padW)
    addFilters(self, nOutputPlane, nInputPlane * kH * kW)
 end
 
-local SpatialDilatedConvolution = spatial('SpatialDilatedConvolution', 'SpatialConvolution', function(self)
-   return self.dilationW .. ',' .. self.dilationH
-end)
+local SpatialDilatedConvolution = spatial('SpatialDilatedConvolution', 'SpatialConvolution', 'dilation')
+filtering(SpatialDilatedConvolution, 'SpatialDilatedConvolution', function(self, ...)
+   return window(self, self.dilationW or 1, self.dilationH or 1, ...)
+end, 2, 1, 2)
 
 --- Is SpatialConvolution, with the taps of each filter dilationW and dilationH apart.
 function SpatialDilatedConvolution:__init(nInputPlane, nOutputPlane, kW, kH, dW, dH, padW, padH, dilationW, dilationH)
@@ -71,142 +93,126 @@ function SpatialDilatedConvolution:__init(nInputPlane, nOutputPlane, kW, kH, dW,
    self.dilationW, self.dilationH = dilationW or 1, dilationH or 1
 end
 
-local SpatialFullConvolution = spatial('SpatialFullConvolution', nil, function(self)
-   return (self.adjW ~= 0 or self.adjH ~= 0) and self.adjW .. ',' .. self.adjH
-end)
-SpatialFullConvolution.adjW, SpatialFullConvolution.adjH = 0, 0
+-- Lets a transposed convolution take {input, model} too, and then give its output the size of the model.
+local function takeModels(class, axes)
+   local forward, back, learn = class.updateOutput, class.updateGradInput, class.accGradParameters
+
+   -- Returns the layer as the passes should see it for this input, and the tensor to run them on.
+   local function adjusted(self, input)
+      if type(input) ~= 'table' then return self, input end
+      local model = kit.expectTensor(self, kit.expectList(self, input, 2)[2], 'the model')
+      local fitted = {}
+      for field, value in pairs(self) do fitted[field] = value end
+      for _, axis in ipairs(axes) do
+         local length = model:size(model:dim() + 1 - ('WHT'):find(axis))
+         fitted['adj' .. axis] = (length + 2 * (self['pad' .. axis] or 0) - self['k' .. axis]) % self['d' .. axis]
+      end
+      return setmetatable(fitted, getmetatable(self)), input[1]
+   end
+
+   function class:updateOutput(input)
+      self.output = forward(adjusted(self, input))
+      return self.output
+   end
+
+   function class:updateGradInput(input, gradOutput)
+      if not self.gradInput then return end
+      local layer, tensor = adjusted(self, input)
+      layer.gradInput = torch.isTensor(self.gradInput) and self.gradInput or self.gradInput[1] or tensor.new()
+      local gradient = back(layer, tensor, gradOutput)
+      if layer ~= self then self.gradInput = {gradient, tensor.new(input[2]:size():fill(1)):expandAs(input[2])} end
+      return self.gradInput
+   end
+
+   function class:accGradParameters(input, gradOutput, scale)
+      local layer, tensor = adjusted(self, input)
+      learn(layer, tensor, gradOutput, scale)
+   end
+end
+
+local function setAdjustments(self, axes, ...)
+   for i, axis in ipairs(axes) do
+      self['adj' .. axis] = select(i, ...) or 0
+      if self['adj' .. axis] >= self['d' .. axis] then kit.fail(self, 'adj%s must be less than d%s', axis, axis) end
+   end
+   -- Torch7 needs these to run a save.
+   self.ones, self.finput, self.fgradInput = torch.Tensor(), torch.Tensor(), torch.Tensor()
+end
+
+local SpatialFullConvolution = spatial('SpatialFullConvolution', nil, 'adj')
+takeModels(filtering(SpatialFullConvolution, 'SpatialFullConvolution', function(self, ...)
+   return window(self, self.adjW or 0, self.adjH or 0, ...)
+end, 2, 1, 2), IMAGE)
 
 --- Is the transpose of a convolution, which enlarges images. adjW and adjH add to the size of the output; or give it
 --- {input, model}, and the output gets the width and height of the model.
 function SpatialFullConvolution:__init(nInputPlane, nOutputPlane, kW, kH, dW, dH, padW, padH, adjW, adjH)
-   start(self, nInputPlane, nOutputPlane, kW, kH, dW, dH)
-   self.padW, self.padH, self.adjW, self.adjH = padW or 0, padH or 0, adjW or 0, adjH or 0
-   if self.adjW >= self.dW or self.adjH >= self.dH then kit.fail(self, 'adjW and adjH must be less than dW and dH') end
-   self.ones = torch.Tensor() -- Torch7 needs this to run a save
+   start(self, nInputPlane, nOutputPlane, kW, kH, dW, dH, padW, padH)
+   setAdjustments(self, IMAGE, adjW, adjH)
    addFilters(self, nInputPlane, nOutputPlane, kH, kW)
 end
 
--- Returns the layer as the loops should see it for this input, and the images.
-local function adjusted(self, input)
-   if type(input) ~= 'table' then return self, input end
-   local model = kit.expectTensor(self, kit.expectList(self, input, 2)[2], 'the model')
-   return setmetatable({
-      adjW = (model:size(model:dim()) + 2 * self.padW - self.kW) % self.dW,
-      adjH = (model:size(model:dim() - 1) + 2 * self.padH - self.kH) % self.dH,
-   }, {__index = self}), input[1]
+-- Volumes
+
+local function steps(self, ...)
+   return self.dT or 1, self.dW or 1, self.dH or 1, self.padT or 0, self.padW or 0, self.padH or 0, ...
 end
 
-function SpatialFullConvolution:updateOutput(input) return loops.fullConvolution(adjusted(self, input)) end
+local function box(self, ...) return self.kT, self.kW, self.kH, steps(self, ...) end
 
-function SpatialFullConvolution:updateGradInput(input, gradOutput)
-   if not self.gradInput then return end
-   local layer, images = adjusted(self, input)
-   layer.gradInput = torch.isTensor(self.gradInput) and self.gradInput or self.gradInput[1] or images.new()
-   loops.fullConvolutionBack(layer, images, gradOutput)
-   if layer ~= self then self.gradInput = {layer.gradInput, images.new(input[2]:size():fill(1)):expandAs(input[2])} end
-   return self.gradInput
+local function startInTime(self, kT, dT, padT)
+   self.kT, self.dT, self.padT = kit.expectNumber(self, 'kT', kT), dT or 1, padT or 0
 end
 
-function SpatialFullConvolution:accGradParameters(input, gradOutput, scale)
-   local layer, images = adjusted(self, input)
-   loops.fullConvolutionLearn(layer, images, gradOutput, scale)
+local VolumetricConvolution = convolution('VolumetricConvolution', nil, VOLUME)
+filtering(VolumetricConvolution, 'VolumetricConvolutionMM', box, 1, 2, 1)
+
+--- Is SpatialConvolution for volumes. Each margin defaults to the one before it.
+function VolumetricConvolution:__init(nInputPlane, nOutputPlane, kT, kW, kH, dT, dW, dH, padT, padW, padH)
+   start(self, nInputPlane, nOutputPlane, kW, kH, dW, dH, padW or padT, padH or padW or padT)
+   startInTime(self, kT, dT, padT)
+   addFilters(self, nOutputPlane, nInputPlane, kT, kH, kW)
 end
 
--- Defines a layer that is a plain convolution whose filters follow from fewer weights. expand returns that
--- convolution's fields, and contract turns the gradient of its filters into that of the weights.
-local function derived(name, expand, contract)
-   local class = kit.layer(name)
-   local function plain(self) return setmetatable(expand(self), {__index = self}) end
-   function class:updateOutput(input) return loops.convolution(plain(self), input) end
-   function class:updateGradInput(input, gradOutput) return loops.convolutionBack(plain(self), input, gradOutput) end
-   function class:accGradParameters(input, gradOutput, scale)
-      local layer = plain(self)
-      layer.gradWeight = self.weight.new(layer.weight:size()):zero()
-      loops.convolutionLearn(layer, input, gradOutput, scale)
-      self.gradWeight:add(contract(self, layer.gradWeight))
+local Dilated = convolution('VolumetricDilatedConvolution', 'VolumetricConvolution', VOLUME, 'dilation')
+filtering(Dilated, 'VolumetricDilatedConvolution', function(self, ...)
+   return box(self, self.dilationT or 1, self.dilationW or 1, self.dilationH or 1, ...)
+end, 2, 1, 2)
+
+--- Is SpatialDilatedConvolution for volumes.
+function Dilated:__init(nInputPlane, nOutputPlane, kT, kW, kH, dT, dW, dH, padT, padW, padH, dilT, dilW, dilH)
+   VolumetricConvolution.__init(self, nInputPlane, nOutputPlane, kT, kW, kH, dT, dW, dH, padT, padW, padH)
+   self.dilationT, self.dilationW, self.dilationH = dilT or 1, dilW or 1, dilH or 1
+end
+
+local Full = convolution('VolumetricFullConvolution', nil, VOLUME, 'adj')
+takeModels(filtering(Full, 'VolumetricFullConvolution', function(self, ...)
+   return steps(self, self.adjT or 0, self.adjW or 0, self.adjH or 0, ...)
+end, 2, 2, 2), VOLUME)
+
+--- Is SpatialFullConvolution for volumes.
+function Full:__init(nInputPlane, nOutputPlane, kT, kW, kH, dT, dW, dH, padT, padW, padH, adjT, adjW, adjH)
+   start(self, nInputPlane, nOutputPlane, kW, kH, dW, dH, padW, padH)
+   startInTime(self, kT, dT, padT)
+   setAdjustments(self, VOLUME, adjT, adjW, adjH)
+   addFilters(self, nInputPlane, nOutputPlane, kT, kH, kW)
+end
+
+-- The first saves have the planes of the weight the other way round, and other names for the margins.
+function Full:read(file)
+   Module.read(self, file)
+   if self.adjW or self.padW then return end
+   self.padT, self.padW, self.padH, self.adjT, self.adjW, self.adjH = self.pT, self.pW, self.pH, 0, 0, 0
+   for _, field in ipairs{'weight', 'gradWeight'} do
+      self[field] = self[field] and self[field]:transpose(1, 2):clone()
    end
-   return class
 end
 
--- Returns the place of each connection among the filters of the fully connected layer.
-local function places(self)
-   local links = self.connTable:long()
-   return (links:select(2, 2) - 1):mul(self.nInputPlane):add(links:select(2, 1))
-end
+-- Sequences
 
-local SpatialConvolutionMap = derived('SpatialConvolutionMap', function(self)
-   local filters = self.weight.new(self.nOutputPlane * self.nInputPlane, self.kH, self.kW):zero()
-   return {weight = filters:indexAdd(1, places(self), self.weight)}
-end, function(self, gradient)
-   return gradient:index(1, places(self))
-end)
-
---- Is a convolution with a filter only for each row {input plane, output plane} of a table from nn.tables.
-function SpatialConvolutionMap:__init(connTable, kW, kH, dW, dH)
-   local last = kit.expectDims(self, connTable, 2, 2):max(1)[1]
-   start(self, last[1], last[2], kW, kH, dW, dH)
-   self.connTable = connTable
-   addFilters(self, connTable:size(1), kH, kW)
-end
-
-function SpatialConvolutionMap:reset(deviation)
-   if deviation then return kit.randomize(self, deviation) end
-   local outputs = self.connTable:select(2, 2)
-   local function bound(plane) return 1 / math.sqrt(self.kW * self.kH * outputs:eq(plane):sum()) end
-   for i, plane in ipairs(outputs:totable()) do self.weight[i]:uniform(-bound(plane), bound(plane)) end
-   for plane = 1, self.nOutputPlane do self.bias[plane] = torch.uniform(-bound(plane), bound(plane)) end
-   return self
-end
-
-nn.tables = {}
-
-local function connections(outputs, perOutput, inputOf)
-   local rows = {}
-   for output = 1, outputs do
-      for i = 1, perOutput do rows[#rows + 1] = {inputOf(output, i), output} end
-   end
-   return torch.Tensor(rows)
-end
-
---- Returns the table that connects every input plane to every output plane.
-function nn.tables.full(nInputPlane, nOutputPlane)
-   return connections(nOutputPlane, nInputPlane, function(_, i) return i end)
-end
-
---- Returns the table that connects each plane to itself.
-function nn.tables.oneToOne(nPlane)
-   return connections(nPlane, 1, function(output) return output end)
-end
-
---- Returns a table that connects each output plane to fanIn input planes, dealt from a shuffled deck.
-function nn.tables.random(nInputPlane, nOutputPlane, fanIn)
-   local deck, dealt = torch.randperm(nInputPlane), 0
-   return connections(nOutputPlane, fanIn, function(_, i)
-      dealt = dealt + 1
-      local plane = deck[dealt]
-      if i == fanIn and dealt + fanIn > nInputPlane then deck, dealt = torch.randperm(nInputPlane), 0 end
-      return plane
-   end)
-end
-
-local SpatialSubSampling = derived('SpatialSubSampling', function(self)
-   local planes = self.nInputPlane
-   local filters = kit.viewed(self.weight, planes, 1):expand(planes, self.kH * self.kW)
-   return {nOutputPlane = planes, groups = planes, weight = filters}
-end, function(_, gradient)
-   return gradient:sum(2)
-end)
-
---- Sums each kW x kH window, then applies a learned factor and bias for each plane.
-function SpatialSubSampling:__init(nInputPlane, kW, kH, dW, dH)
-   start(self, nInputPlane, nil, kW, kH, dW, dH)
-   addFilters(self, nInputPlane)
-end
-
-function SpatialSubSampling:reset(deviation) return kit.randomize(self, deviation, self.kW * self.kH) end
-
-local TemporalConvolution = kit.layer('TemporalConvolution', 'Module', {dW = 1})
-kit.useLoops(TemporalConvolution, 'temporal')
+local TemporalConvolution = filtering(kit.layer('TemporalConvolution'), 'TemporalConvolution', function(self, ...)
+   return self.kW, self.dW or 1, ...
+end, 0, 0, 0)
 TemporalConvolution.sharedAccUpdateGradParameters = Module.defaultAccUpdateGradParameters
 
 --- Applies one linear map to every run of kW frames in a sequence, in steps of dW.

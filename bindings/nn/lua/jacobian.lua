@@ -1,4 +1,4 @@
--- nn.Jacobian: checks a module's gradients against finite differences.
+-- nn.Jacobian and nn.SparseJacobian: they check a module's gradients against finite differences.
 --
 -- A Jacobian here has a row for each element that varies, and a column for each element of the output.
 local nn = ...
@@ -144,4 +144,94 @@ function Jacobian.testAllUpdate(module, input, field, gradientField)
       errors[name], errors[name .. ' [shared]'] = errorOf(1, stages), errorOf(2, stages)
    end
    return errors
+end
+
+--- Returns the field of that name after a pass of nn.hessian, for the loss that is half the squared norm of the output.
+function Jacobian.backwardDiagHessian(module, input, field)
+   local ones = module:forward(input):clone():fill(1)
+   for _, name in ipairs{'diagHessianWeight', 'diagHessianBias'} do
+      if module[name] then module[name]:zero() end
+   end
+   module:updateDiagHessianInput(input, ones)
+   module:accDiagHessianParameters(input, ones)
+   return module[field]
+end
+
+--- Is backwardDiagHessian from the first derivatives in a field, for a module that is linear.
+function Jacobian.linearModuleDiagHessian(module, input, gradientField)
+   local varying = gradientField ~= 'gradInput' and module[gradientField] or nil
+   return Jacobian.backward(module, input, varying, varying):pow(2):sum(2):view(-1):typeAs(input)
+end
+
+--- Fills input from [least, most], and returns the largest difference between those two.
+function Jacobian.testDiagHessian(module, input, gradientField, field, least, most)
+   scramble(input, least, most)
+   module:initDiagHessianParameters()
+   local passed = Jacobian.backwardDiagHessian(module, input, field)
+   return gap(passed, Jacobian.linearModuleDiagHessian(module, input, gradientField))
+end
+
+for _, name in ipairs{'Input', 'Weight', 'Bias'} do
+   Jacobian['testDiagHessian' .. name] = function(module, input, least, most)
+      return Jacobian.testDiagHessian(module, input, 'grad' .. name, 'diagHessian' .. name, least, most)
+   end
+end
+
+-- A sparse sample has a row {index, value} for each entry, and only the values vary.
+local SparseJacobian = {
+   backwardUpdate = Jacobian.backwardUpdate, forwardUpdate = Jacobian.forwardUpdate,
+   testAllUpdate = Jacobian.testAllUpdate,
+}
+nn.SparseJacobian = SparseJacobian
+
+-- Returns the gradients of a sample's values, from a gradInput that has a row for each entry or for every index.
+local function ofValues(gradInput, input)
+   if type(gradInput) == 'table' then return gradInput[1]:select(2, 2):index(1, input:select(2, 1):long()) end
+   return gradInput:select(2, 2)
+end
+
+--- Is Jacobian.backward for a sparse sample.
+function SparseJacobian.backward(module, input, parameter, gradient)
+   if parameter then return Jacobian.backward(module, input, parameter, gradient) end
+   return byOutput(module, input, input:select(2, 2), function(gradOutput)
+      return ofValues(module:updateGradInput(input, gradOutput), input)
+   end)
+end
+
+--- Is Jacobian.forward for a sparse sample.
+function SparseJacobian.forward(module, input, parameter)
+   return Jacobian.forward(module, input, parameter or input:select(2, 2))
+end
+
+--- Is Jacobian.testJacobian for a sparse sample.
+function SparseJacobian.testJacobian(module, input, least, most)
+   scramble(input:select(2, 2), least, most)
+   return gap(SparseJacobian.forward(module, input), SparseJacobian.backward(module, input))
+end
+
+--- Is Jacobian.testJacobianParameters for a sparse sample.
+function SparseJacobian.testJacobianParameters(module, input, parameter, gradient, least, most)
+   scramble(input:select(2, 2), least, most)
+   scramble(parameter, least, most)
+   return gap(Jacobian.backward(module, input, parameter, gradient), Jacobian.forward(module, input, parameter))
+end
+
+--- Is Jacobian.testJacobianUpdateParameters for a sparse sample.
+function SparseJacobian.testJacobianUpdateParameters(module, input, parameter, least, most)
+   scramble(input:select(2, 2), least, most)
+   scramble(parameter, least, most)
+   return gap(Jacobian.backwardUpdate(module, input, parameter), Jacobian.forwardUpdate(module, input, parameter))
+end
+
+--- Is Jacobian.testIO for a sparse sample.
+function SparseJacobian.testIO(module, input, least, most)
+   local gradOutput = scramble(module:forward(input):clone(), least, most)
+   local function results(subject)
+      subject:zeroGradParameters()
+      local output, gradInput = subject:forward(input):clone(), subject:backward(input, gradOutput)
+      return output, (torch.isTensor(gradInput) and gradInput or gradInput[1] or input.new()):clone()
+   end
+   local output, gradInput = results(module)
+   local loadedOutput, loadedGradInput = results(torch.deserialize(torch.serialize(module)))
+   return gap(output, loadedOutput), gap(gradInput, loadedGradInput)
 end

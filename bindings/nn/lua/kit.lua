@@ -1,42 +1,19 @@
 -- What the files of this folder share, and scripts do not see.
-local nn, loops, isDefined = ...
-local kit = {loops = loops}
+local nn, explain, isDefined = ...
+local THNN = require 'nn.THNN'
+local kit = {explain = explain}
 
 -- Torch7's nn draws four numbers as it loads. So must this one, for a seed set earlier to give the same weights.
 for _ = 1, 4 do torch.random() end
 
 -- Errors
 
-local lastMessage
-
--- Raises a message at the line of the script that called into nn.
-local function raise(message)
-   local level, frame = 2, debug.getinfo(2, 'Sl')
-   while frame and (frame.currentline < 0 or frame.source:find('^=nn/')) do
-      level = level + 1
-      frame = debug.getinfo(level, 'Sl')
-   end
-   lastMessage = (frame and ('%s:%d: '):format(frame.short_src, frame.currentline) or '') .. message
-   error(lastMessage, 0)
-end
+-- Once the VM calls explain for every error, this is error(message).
+function kit.raise(message) error(explain(select(2, pcall(error, message, 2))), 0) end
 
 -- Raises an error about an object, or about whatever a string names.
 function kit.fail(subject, format, ...)
-   raise((type(subject) == 'string' and subject or torch.type(subject)) .. ': ' .. format:format(...))
-end
-
-local function settle(self, ok, ...)
-   if ok then return ... end
-   local problem = ...
-   if type(problem) ~= 'string' or lastMessage and problem:sub(1, #lastMessage) == lastMessage then
-      error(problem, 0)
-   end
-   kit.fail(self, '%s', (problem:gsub('^nn/%a+%.lua:%d+: ', '')))
-end
-
--- Returns a pass whose errors name the layer, whichever tensor operation raised them.
-local function guarded(pass)
-   return function(self, input, second, scale) return settle(self, pcall(pass, self, input, second, scale)) end
+   kit.raise((type(subject) == 'string' and subject or torch.type(subject)) .. ': ' .. format:format(...))
 end
 
 function kit.shape(tensor)
@@ -89,36 +66,107 @@ function kit.expectDims(self, input, least, most)
    return input
 end
 
+-- Results
+
+-- Gives a field a new tensor of the input's type, unless that is not the layer's own.
+local function refit(self, field, input)
+   local wanted = kit.expectTensor(self, input):type()
+   local own = torch.isTensor(self.weight) and self.weight:type() or self._type or wanted
+   if own ~= wanted then kit.fail(self, 'input is a %s, but the layer works on %s: cast one of them', wanted, own) end
+   self[field] = input.new()
+   return self[field]
+end
+
+-- Returns the tensor in a field, such as output, for a loop to write a result of input to.
+function kit.result(self, field, input)
+   local held = self[field]
+   if held and getmetatable(held) == getmetatable(input) then return held end
+   return refit(self, field, input)
+end
+
+-- Returns the field indices, which a cast of the whole layer may have given another type.
+function kit.indices(self)
+   if torch.type(self.indices) ~= 'torch.LongTensor' then self.indices = torch.LongTensor() end
+   return self.indices
+end
+
 -- Classes
 
-local PASSES = {updateOutput = true, updateGradInput = true, accGradParameters = true, backward = true}
-
-local function define(name, parentName, defaults, wrap)
-   local parent = parentName and torch.getmetatable('nn.' .. parentName)
+-- Defines nn.<name>, and returns it and its parent.
+--
+-- A class holds no defaults for the fields of its objects, since a field that a script has set to nil must read as nil.
+-- Where older saves lack a field, the pass that reads it supplies the default.
+function kit.class(name, parentName)
+   local fullName, parent = 'nn.' .. name, parentName and torch.getmetatable('nn.' .. parentName)
    -- A script may have defined the name before its file here was needed, and then the script's class stands.
-   local class = isDefined('nn.' .. name) and {}
-      or parent and torch.class('nn.' .. name, 'nn.' .. parentName, nn) or torch.class('nn.' .. name, nn)
-   for field, value in pairs(defaults or {}) do rawset(class, field, value) end
-   return setmetatable({}, {__index = class, __newindex = function(_, key, value)
-      rawset(class, key, wrap and PASSES[key] and wrap(value) or value)
-   end}), parent
+   if isDefined(fullName) then return {}, parent end
+   return parent and torch.class(fullName, 'nn.' .. parentName, nn) or torch.class(fullName, nn), parent
 end
 
--- Defines nn.<name>, and returns a table to put its methods in, and its parent. The defaults become fields of the
--- class, so they serve the objects of older saves, which lack them.
-function kit.class(name, parent, defaults)
-   return define(name, parent, defaults)
+-- Is kit.class, with nn.Module as the parent unless another is named.
+function kit.layer(name, parent) return kit.class(name, parent or 'Module') end
+
+local function nothing() end
+
+-- Gives a class the passes of the loops called name, whose arguments are the tensors and then what settings returns.
+function kit.passes(class, name, settings)
+   local forward, back, result = THNN[name .. '_updateOutput'], THNN[name .. '_updateGradInput'], kit.result
+   settings = settings or nothing
+   function class:updateOutput(input)
+      forward(input, result(self, 'output', input), settings(self, input))
+      return self.output
+   end
+   function class:updateGradInput(input, gradOutput)
+      back(input, gradOutput, result(self, 'gradInput', input), settings(self, input))
+      return self.gradInput
+   end
+   return class
 end
 
--- Is kit.class for a layer or criterion that computes, and runs no other module. Its errors start with its name.
-function kit.layer(name, parent, defaults)
-   return define(name, parent or 'Module', defaults, guarded)
+local function groups(self)
+   if self.groups then return self.groups end
 end
 
--- Makes the loops called name the passes of a class.
-function kit.useLoops(class, name)
-   class.updateOutput, class.updateGradInput = loops[name], loops[name .. 'Back']
-   if loops[name .. 'Learn'] then class.accGradParameters = loops[name .. 'Learn'] end
+-- Returns settings with some nils before its results.
+local function afterUnused(count, settings)
+   if count == 0 then return settings end
+   if count == 1 then return function(...) return nil, settings(...) end end
+   return function(...) return nil, nil, settings(...) end
+end
+
+-- Is kit.passes for loops that have a weight and a bias. settings returns the layer's, and then its own other
+-- arguments. The three numbers say how many arguments that are not used come before the settings in each pass.
+function kit.filtering(class, name, settings, inForward, inBack, inLearn)
+   local forward, back = THNN[name .. '_updateOutput'], THNN[name .. '_updateGradInput']
+   local learn, result = THNN[name .. '_accGradParameters'], kit.result
+   inForward, inBack = afterUnused(inForward, settings), afterUnused(inBack, settings)
+   inLearn = afterUnused(inLearn, settings)
+
+   function class:updateOutput(input)
+      forward(input, result(self, 'output', input), self.weight, self.bias, inForward(self, groups(self)))
+      return self.output
+   end
+
+   -- A script removes gradInput to spare the first layer of a network this work.
+   function class:updateGradInput(input, gradOutput)
+      if not self.gradInput then return end
+      back(input, gradOutput, result(self, 'gradInput', input), self.weight, inBack(self, groups(self)))
+      return self.gradInput
+   end
+
+   function class:accGradParameters(input, gradOutput, scale)
+      learn(input, gradOutput, self.gradWeight, self.bias and self.gradBias, inLearn(self, scale or 1, groups(self)))
+   end
+
+   return class
+end
+
+-- Returns a method that sets a field to a value, and returns the object.
+function kit.setter(field, value)
+   return function(self)
+      self[field] = value
+      return self
+   end
 end
 
 function kit.startCriterion(self, sizeAverage, weights)
@@ -129,13 +177,24 @@ function kit.startCriterion(self, sizeAverage, weights)
    self.sizeAverage, self.weights = sizeAverage ~= false, weights or nil
 end
 
--- Defines a criterion that the loops of the given name compute.
-function kit.criterion(name, loop)
-   local class = kit.layer(name, 'Criterion', {sizeAverage = true})
-   kit.useLoops(class, loop)
+-- Defines a criterion that the loops of its name compute. Their last arguments are what settings returns.
+function kit.criterion(name, settings)
+   local class = kit.class(name, 'Criterion')
+   local forward, back = THNN[name .. '_updateOutput'], THNN[name .. '_updateGradInput']
+   settings = settings or function(self) return not not self.sizeAverage end
 
    --- Makes the criterion, which sums in place of taking the mean if sizeAverage is false.
    function class:__init(sizeAverage) kit.startCriterion(self, sizeAverage) end
+
+   function class:updateOutput(input, target)
+      self.output = forward(input, target or kit.expectTensor(self, target, 'target'), nil, settings(self))
+      return self.output
+   end
+
+   function class:updateGradInput(input, target)
+      back(input, target, kit.result(self, 'gradInput', input), settings(self))
+      return self.gradInput
+   end
 
    return class
 end
@@ -187,6 +246,9 @@ function kit.randomize(self, deviation, fanIn)
    if self.bias then self.bias:uniform(-bound, bound) end
    return self
 end
+
+-- Returns the gradient of the bias, or nil for a layer that has no bias, whatever that field holds.
+function kit.gradBias(self) return self.bias and self.gradBias or nil end
 
 --- Removes the bias.
 function kit.noBias(self)
@@ -269,6 +331,14 @@ function kit.chainPairs(self, input, gradient, ...)
    local gradInput = kit.gradInputs(self, input)
    for i, slopes in ipairs{...} do gradInput[i]:copy(slopes):cmul(kit.viewed(gradient, -1, 1):expandAs(slopes)) end
    return gradInput
+end
+
+-- Returns the signs of a tensor's elements. As in Torch7, that of a zero is drawn at random.
+function kit.signs(tensor)
+   local signs = torch.sign(tensor)
+   local zeros = signs:eq(0)
+   if zeros:any() then signs:maskedCopy(zeros, signs.new(zeros:sum()):random(2):mul(2):add(-3)) end
+   return signs
 end
 
 -- Gives a class that pads images its constructor and its printing.

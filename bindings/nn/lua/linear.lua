@@ -1,10 +1,9 @@
 -- Layers that hold a matrix of weights.
 local nn = ...
 local kit = getmetatable(nn).kit
-local loops = kit.loops
+local THNN, result = require 'nn.THNN', kit.result
 
 local Linear, Module = kit.layer('Linear')
-kit.useLoops(Linear, 'linear')
 kit.scratch(Linear, 'addBuffer')
 Linear.noBias = kit.noBias
 Linear.sharedAccUpdateGradParameters = Module.defaultAccUpdateGradParameters
@@ -21,6 +20,26 @@ function Linear:reset(deviation)
    return kit.randomize(self, deviation, self.weight:dim() == 2 and self.weight:size(2) or 1)
 end
 
+function Linear:updateOutput(input)
+   THNN.Linear_updateOutput(input, result(self, 'output', input), self.weight, self.bias)
+   return self.output
+end
+
+-- A script removes gradInput to spare the first layer of a network this work.
+function Linear:updateGradInput(input, gradOutput)
+   if not self.gradInput then return end
+   THNN.Linear_updateGradInput(input, gradOutput, result(self, 'gradInput', input), self.weight)
+   return self.gradInput
+end
+
+local function learn(input, gradOutput, gradWeight, gradBias, scale)
+   THNN.Linear_accGradParameters(input, gradOutput, nil, nil, nil, gradWeight, gradBias, nil, scale or 1)
+end
+
+function Linear:accGradParameters(input, gradOutput, scale)
+   learn(input, gradOutput, self.gradWeight, self.bias and self.gradBias, scale)
+end
+
 --- Makes the field addBuffer a vector of ones as long as the batch, for subclasses that add the bias themselves.
 function Linear:updateAddBuffer(input)
    self.addBuffer = (self.addBuffer or input.new()):resize(input:size(1)):fill(1)
@@ -30,6 +49,84 @@ local function biasNote(self) return self.bias and '' or ' without bias' end
 
 function Linear:__tostring__()
    return ('%s(%d -> %d)%s'):format(torch.type(self), self.weight:size(2), self.weight:size(1), biasNote(self))
+end
+
+local LinearWeightNorm = kit.layer('LinearWeightNorm', 'Linear')
+kit.scratch(LinearWeightNorm, 'addBuffer', 'weight', 'norm', 'scale')
+LinearWeightNorm.defaultAccUpdateGradParameters = Module.sharedAccUpdateGradParameters
+LinearWeightNorm.sharedAccUpdateGradParameters = Module.sharedAccUpdateGradParameters
+
+--- Is Linear, which learns each row of its weight as a direction v and a length g. No length counts as less than eps.
+function LinearWeightNorm:__init(inputSize, outputSize, bias, eps)
+   Module.__init(self)
+   kit.addParameter(self, 'weight', outputSize, inputSize)
+   if bias ~= false then kit.addParameter(self, 'bias', outputSize) end
+   self.inputSize, self.outputSize, self.eps = inputSize, outputSize, eps or 1e-16
+   self.v, self.gradV, self.gradWeight = self.weight:clone(), self.gradWeight, nil
+   for _, field in ipairs{'g', 'gradG', 'norm', 'scale'} do self[field] = torch.Tensor(outputSize, 1) end
+   self:reset()
+end
+
+function LinearWeightNorm:reset(deviation)
+   self.weight:resizeAs(self.v)
+   return kit.randomize(self, deviation, self.inputSize):initFromWeight()
+end
+
+--- Sets v and g from a weight, or else from the layer's own.
+function LinearWeightNorm:initFromWeight(weight)
+   self.g:norm(self.v:copy(weight or self.weight), 2, 2):cmax(self.eps)
+   return self
+end
+
+--- Computes the weight from v and g.
+function LinearWeightNorm:updateWeightMatrix()
+   self.scale:cdiv(self.g, self.norm:norm(self.v, 2, 2):cmax(self.eps))
+   self.weight:cmul(self.v, self.scale:expandAs(self.v))
+end
+
+local function takeParameters(target, source)
+   target.weight:copy(source.weight)
+   if source.bias then target.bias:copy(source.bias) end
+   return target
+end
+
+--- Returns a layer that computes what a Linear does.
+function LinearWeightNorm.fromLinear(linear)
+   local layer = nn.LinearWeightNorm(linear.weight:size(2), linear.weight:size(1), linear.bias ~= nil)
+   return takeParameters(layer, linear):initFromWeight()
+end
+
+--- Returns a Linear that computes what this layer does.
+function LinearWeightNorm:toLinear()
+   self:updateWeightMatrix()
+   return takeParameters(nn.Linear(self.inputSize, self.outputSize, self.bias ~= nil), self)
+end
+
+function LinearWeightNorm:parameters()
+   return {self.v, self.g, self.bias}, {self.gradV, self.gradG, self.gradBias}
+end
+
+function LinearWeightNorm:evaluate()
+   self:updateWeightMatrix()
+   Module.evaluate(self)
+end
+
+function LinearWeightNorm:updateOutput(input)
+   if self.train ~= false or self.weight:dim() == 0 then self:updateWeightMatrix() end
+   return Linear.updateOutput(self, input)
+end
+
+function LinearWeightNorm:accGradParameters(input, gradOutput, scale)
+   local ofWeight = self.v.new(self.v:size()):zero()
+   learn(input, gradOutput, ofWeight, kit.gradBias(self), scale)
+   local along = torch.cmul(ofWeight, self.v):sum(2):cdiv(self.norm)
+   self.gradG:add(along)
+   ofWeight:addcmul(-1, self.v, along:cdiv(self.norm):expandAs(self.v))
+   self.gradV:addcmul(ofWeight, self.scale:expandAs(self.v))
+end
+
+function LinearWeightNorm:__tostring__()
+   return ('%s(%d -> %d)%s'):format(torch.type(self), self.inputSize, self.outputSize, biasNote(self))
 end
 
 local Bilinear = kit.layer('Bilinear')
@@ -45,7 +142,7 @@ function Bilinear:__init(inputSize1, inputSize2, outputSize, bias)
    self:reset()
 end
 
--- A bilinear map is a linear one of the outer products. This returns that layer, the products and their two factors.
+-- A bilinear map is a linear one of the outer products. This returns its weight, the products and their two factors.
 local function asLinear(self, input)
    local x, y = kit.expectDims(self, kit.expectList(self, input, 2)[1], 2, 2), kit.expectDims(self, input[2], 2, 2)
    local outputs, m, n = unpack(self.weight:size():totable())
@@ -55,19 +152,19 @@ local function asLinear(self, input)
          kit.shape(x), kit.shape(y), m, n)
    end
    x, y = kit.viewed(x, count, m, 1), kit.viewed(y, count, 1, n)
-   return {weight = self.weight:view(outputs, -1), bias = self.bias}, torch.bmm(x, y):view(count, -1), x, y
+   return self.weight:view(outputs, -1), torch.bmm(x, y):view(count, -1), x, y
 end
 
 function Bilinear:updateOutput(input)
-   local linear, products = asLinear(self, input)
-   linear.output = self.output
-   return loops.linear(linear, products)
+   local weight, products = asLinear(self, input)
+   THNN.Linear_updateOutput(products, result(self, 'output', products), weight, self.bias)
+   return self.output
 end
 
 function Bilinear:updateGradInput(input, gradOutput)
    if not self.gradInput then return end
-   local linear, _, x, y = asLinear(self, input)
-   local slopes = torch.mm(gradOutput, linear.weight):view(x:size(1), x:size(2), y:size(3))
+   local weight, _, x, y = asLinear(self, input)
+   local slopes = torch.mm(gradOutput, weight):view(x:size(1), x:size(2), y:size(3))
    local gradInput = kit.gradInputs(self, input)
    gradInput[1]:copy(torch.bmm(slopes, y:transpose(2, 3)))
    gradInput[2]:copy(torch.bmm(x:transpose(2, 3), slopes))
@@ -75,9 +172,8 @@ function Bilinear:updateGradInput(input, gradOutput)
 end
 
 function Bilinear:accGradParameters(input, gradOutput, scale)
-   local linear, products = asLinear(self, input)
-   linear.gradWeight, linear.gradBias = self.gradWeight:viewAs(linear.weight), self.gradBias
-   loops.linearLearn(linear, products, gradOutput, scale)
+   local weight, products = asLinear(self, input)
+   learn(products, gradOutput, self.gradWeight:viewAs(weight), kit.gradBias(self), scale)
 end
 
 function Bilinear:__tostring__()
@@ -85,8 +181,8 @@ function Bilinear:__tostring__()
    return ('%s(%dx%d -> %d) %s'):format(torch.type(self), m, n, outputs, biasNote(self))
 end
 
-local LookupTable = kit.layer('LookupTable', 'Module', {__version = 4, paddingValue = 0})
-LookupTable.accGradParameters = loops.lookupLearn
+local LookupTable = kit.layer('LookupTable')
+LookupTable.__version = 4
 LookupTable.sharedAccUpdateGradParameters = Module.defaultAccUpdateGradParameters
 kit.scratch(LookupTable, '_count', '_input', '_gradOutput')
 
@@ -122,14 +218,19 @@ function LookupTable:accUpdateOnly()
 end
 
 function LookupTable:updateOutput(input)
-   return loops.lookup(self, kit.expectDims(self, input, 1, 2))
+   THNN.LookupTable_updateOutput(kit.expectDims(self, input, 1, 2), result(self, 'output', self.weight), self.weight,
+      self.maxNorm or 0, self.normType or 2)
+   return self.output
+end
+
+function LookupTable:accGradParameters(input, gradOutput, scale)
+   THNN.LookupTable_accGradParameters(input, gradOutput, self.gradWeight, nil, nil, nil,
+      not not self.shouldScaleGradByFreq, self.paddingValue or 0, scale or 1)
 end
 
 --- Shrinks the rows that input names to maxNorm, as forward does.
 function LookupTable:renorm(input)
-   if self.maxNorm then
-      loops.lookup({weight = self.weight, maxNorm = self.maxNorm, normType = self.normType}, input)
-   end
+   if self.maxNorm then THNN.LookupTable_renorm(input, self.weight, self.maxNorm, self.normType or 2) end
 end
 
 -- Indices have no gradient, but the containers need one to add up.
@@ -142,91 +243,4 @@ end
 function LookupTable:type(typeName, cache)
    if typeName then self._count, self._input = nil, nil end
    return Module.type(self, typeName, cache)
-end
-
--- Gives a result that has a row for each sample the rank of the input.
-local function unbatched(target, rows, input)
-   return kit.assign(target, input:dim() == 1 and rows[1] or rows)
-end
-
-local function expectFeatures(self, input, features)
-   local rows = kit.rows(self, input)
-   if rows:size(2) ~= features then
-      kit.fail(self, 'size mismatch: input is %s, but %d features are expected', kit.shape(input), features)
-   end
-   return rows
-end
-
-local Euclidean = kit.layer('Euclidean')
-Euclidean.reset = function(self, deviation) return kit.randomize(self, deviation, self.weight:size(1)) end
-
---- Computes the distance from the input to each column of the weight.
-function Euclidean:__init(inputSize, outputSize)
-   Module.__init(self)
-   kit.addParameter(self, 'weight', inputSize, outputSize)
-   self.fastBackward = true
-   self:reset()
-end
-
--- Returns input minus weight, as batch x features x outputs.
-local function offsets(self, input)
-   local features, outputs = self.weight:size(1), self.weight:size(2)
-   local rows = kit.viewed(expectFeatures(self, input, features), -1, features, 1)
-   local size = torch.LongStorage{rows:size(1), features, outputs}
-   return rows:expand(size) - kit.viewed(self.weight, 1, features, outputs):expand(size)
-end
-
-local function pulls(self, input, gradOutput)
-   local apart = offsets(self, input)
-   local distances = apart:norm(2, 2):add(1e-7)
-   return apart:cmul(distances:pow(-1):cmul(gradOutput):expandAs(apart))
-end
-
-function Euclidean:updateOutput(input)
-   return unbatched(self.output, offsets(self, input):norm(2, 2):select(2, 1), input)
-end
-
-function Euclidean:updateGradInput(input, gradOutput)
-   return self.gradInput and self.gradInput:resizeAs(input):copy(pulls(self, input, gradOutput):sum(3))
-end
-
-function Euclidean:accGradParameters(input, gradOutput, scale)
-   self.gradWeight:add(-(scale or 1), pulls(self, input, gradOutput):sum(1))
-end
-
-local Cosine = kit.layer('Cosine')
-Cosine.reset = Euclidean.reset
-
---- Computes the cosine of the angle between the input and each row of the weight.
-function Cosine:__init(inputSize, outputSize)
-   Module.__init(self)
-   kit.addParameter(self, 'weight', outputSize, inputSize)
-   self:reset()
-end
-
--- Returns the rows of a matrix at length 1, and the lengths that they had.
-local function directions(matrix)
-   local lengths = matrix:norm(2, 2):add(1e-12):expandAs(matrix)
-   return torch.cdiv(matrix, lengths), lengths
-end
-
--- Returns the gradient with respect to the rows of a, from that of their cosines with the rows of b.
-local function cosineSlopes(a, b, gradient)
-   local unit, lengths = directions(a)
-   local slopes = torch.mm(gradient, (directions(b)))
-   return slopes:addcmul(-1, unit, torch.cmul(slopes, unit):sum(2):expandAs(unit)):cdiv(lengths)
-end
-
-function Cosine:updateOutput(input)
-   local rows = expectFeatures(self, input, self.weight:size(2))
-   return unbatched(self.output, torch.mm(directions(rows), directions(self.weight):t()), input)
-end
-
-function Cosine:updateGradInput(input, gradOutput)
-   if not self.gradInput then return end
-   return unbatched(self.gradInput, cosineSlopes(kit.rows(self, input), self.weight, kit.rows(self, gradOutput)), input)
-end
-
-function Cosine:accGradParameters(input, gradOutput, scale)
-   self.gradWeight:add(scale or 1, cosineSlopes(self.weight, kit.rows(self, input), kit.rows(self, gradOutput):t()))
 end

@@ -15,8 +15,8 @@ local function addCasts(class)
    --- Casts every tensor to torch.DoubleTensor.
    function class:double(...) return self:type('torch.DoubleTensor', ...) end
 
-   --- Raises an error, since there is no GPU.
-   function class:cuda() kit.fail(self, 'wick runs on the CPU only; use float() in place of cuda()') end
+   --- Raises an error, unless cunn has been required.
+   function class:cuda() kit.fail(self, "cuda() needs require 'cunn', which runs the model on the CPU") end
 end
 
 local Module = kit.class('Module')
@@ -238,11 +238,39 @@ function Module:write(file)
    file:writeObject(fields)
 end
 
+-- Lists a module and those inside it, none of which need have been read whole yet.
+local function descendants(module, found, seen)
+   if type(module) ~= 'table' or seen[module] then return found end
+   found[#found + 1], seen[module] = module, true
+   for _, child in ipairs(type(module.modules) == 'table' and module.modules or {}) do
+      descendants(child, found, seen)
+   end
+   return found
+end
+
+-- Scripts made old saves smaller by emptying their results to the default type. The weights tell the real one.
+local function retypeEmptied(self)
+   local modules, typeName = descendants(self, {}, {}), nil
+   for _, module in ipairs(modules) do
+      local own = torch.isTensor(module.weight) and module.weight:type()
+      if own and own ~= (typeName or own) or torch.type(module) == 'nn.Copy' then return end
+      typeName = own or typeName
+   end
+   for _, module in ipairs(typeName and modules or {}) do
+      module._type = typeName
+      for _, field in ipairs{'output', 'gradInput'} do
+         local held = module[field]
+         if torch.isTensor(held) and held:dim() == 0 then module[field] = held:type(typeName) end
+      end
+   end
+end
+
 --- Reads the module's fields from a file.
 function Module:read(file)
    local fields = file:readObject()
    if type(fields) ~= 'table' then kit.fail(self, 'the file holds a %s in place of its fields', torch.type(fields)) end
    for field, value in pairs(fields) do self[field] = value end
+   if self._type == nil then retypeEmptied(self) end
    -- Older saves lack the type, and tensors saved on a GPU have changed theirs.
    if type(self._type) ~= 'string' or self._type:find('Cuda') then
       local first = type(self.modules) == 'table' and self.modules[1]

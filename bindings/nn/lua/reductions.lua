@@ -4,7 +4,7 @@ local kit = getmetatable(nn).kit
 local Module = nn.Module
 
 local function reducedDimension(self, input)
-   return kit.dimension(self, input, self.dimension, self.nInputDims)
+   return kit.dimension(self, input, self.dimension or 1, self.nInputDims)
 end
 
 -- Drops the reduced dimension from the output, unless it is the only one.
@@ -19,7 +19,12 @@ local function unsqueezed(gradOutput, input, dimension)
    return kit.viewed(gradOutput, size)
 end
 
-local Sum = kit.layer('Sum', 'Module', {dimension = 1, sizeAverage = false, squeeze = true})
+-- A Mean from before it was a kind of Sum has no such field.
+local function averages(self)
+   return self.sizeAverage or self.sizeAverage == nil and torch.isTypeOf(self, 'nn.Mean')
+end
+
+local Sum = kit.layer('Sum')
 
 --- Sums along a dimension, and drops it unless squeeze is false. Samples have nInputDims dimensions.
 function Sum:__init(dimension, nInputDims, sizeAverage, squeeze)
@@ -32,23 +37,23 @@ function Sum:updateOutput(input)
    local dimension = reducedDimension(self, input)
    if not torch.isTensor(self.output) then self.output = input.new() end
    self.output:sum(input, dimension)
-   if self.sizeAverage then self.output:div(input:size(dimension)) end
-   return self.squeeze and squeezed(self.output, dimension) or self.output
+   if averages(self) then self.output:div(input:size(dimension)) end
+   return self.squeeze ~= false and squeezed(self.output, dimension) or self.output
 end
 
 function Sum:updateGradInput(input, gradOutput)
    local dimension = reducedDimension(self, input)
    kit.assign(self.gradInput, unsqueezed(gradOutput, input, dimension):expandAs(input))
-   return self.sizeAverage and self.gradInput:div(input:size(dimension)) or self.gradInput
+   return averages(self) and self.gradInput:div(input:size(dimension)) or self.gradInput
 end
 
-local Mean = kit.layer('Mean', 'Sum', {sizeAverage = true})
+local Mean = kit.layer('Mean', 'Sum')
 
 --- Takes the mean along a dimension. Samples have nInputDims dimensions.
 function Mean:__init(dimension, nInputDims) Sum.__init(self, dimension, nInputDims, true) end
 
 for name, find in pairs{Max = 'max', Min = 'min'} do
-   local class = kit.layer(name, 'Module', {dimension = 1})
+   local class = kit.layer(name)
    kit.scratch(class, '_indices', '_output')
 
    --- Takes the extreme along a dimension. Samples have nInputDims dimensions.
@@ -76,7 +81,7 @@ for name, find in pairs{Max = 'max', Min = 'min'} do
    end
 end
 
-local Normalize = kit.layer('Normalize', 'Module', {eps = 1e-10})
+local Normalize = kit.layer('Normalize')
 kit.scratch(Normalize, 'norm', 'normp', 'buffer', 'buffer2', 'cross', '_output', '_gradInput', '_indices')
 
 --- Divides each vector by its p-norm, where p may be math.huge.
@@ -87,11 +92,11 @@ function Normalize:__init(p, eps)
 end
 
 function Normalize:updateOutput(input)
-   local rows = kit.rows(self, input)
+   local rows, eps = kit.rows(self, input), self.eps or 1e-10
    if self.p == math.huge then
-      self.norm = torch.abs(rows):max(2):add(self.eps)
+      self.norm = torch.abs(rows):max(2):add(eps)
    else
-      self.norm = torch.abs(rows):pow(self.p):sum(2):add(self.eps):pow(1 / self.p)
+      self.norm = torch.abs(rows):pow(self.p):sum(2):add(eps):pow(1 / self.p)
    end
    return self.output:cdiv(input, self.norm:expandAs(rows))
 end
@@ -99,11 +104,13 @@ end
 function Normalize:updateGradInput(input, gradOutput)
    local rows, unit = kit.rows(self, input), kit.rows(self, self.output)
    -- This is the gradient of the norm.
-   local slopes = torch.sign(unit)
+   local slopes
    if self.p == math.huge then
-      slopes:cmul(unit.new(unit:size()):zero():scatter(2, select(2, torch.abs(unit):max(2)), 1))
+      slopes = unit.new(unit:size()):zero():scatter(2, select(2, torch.abs(unit):max(2)), 1):cmul(unit)
+   elseif self.p < 2 then -- eps keeps the slope at 0 finite
+      slopes = torch.abs(rows):add(self.eps or 1e-10):cdiv(self.norm:expandAs(rows)):pow(self.p - 2):cmul(unit)
    else
-      slopes:cmul(torch.abs(unit):pow(self.p - 1))
+      slopes = torch.abs(unit):pow(self.p - 2):cmul(unit)
    end
    local along = torch.cmul(unit, gradOutput):sum(2):expandAs(rows)
    return self.gradInput:resizeAs(input):copy(gradOutput):addcmul(-1, slopes, along):cdiv(self.norm:expandAs(rows))

@@ -10,7 +10,9 @@ local function refuse(self)
    kit.fail(self, 'this layer is not implemented in wick; if a package defines it, require that before loading')
 end
 
-for _, pass in ipairs{'updateOutput', 'updateGradInput', 'accGradParameters', 'accUpdateGradParameters'} do class[pass] = refuse end
+for _, pass in ipairs{'updateOutput', 'updateGradInput', 'accGradParameters', 'accUpdateGradParameters'} do
+   class[pass] = refuse
+end
 
 -- It may have been a container, whose modules can still be reached.
 for method in ([[parameters training evaluate zeroGradParameters updateParameters reset share clearState
@@ -32,8 +34,8 @@ local function readWrapper(self, file, hasHeader)
 end
 
 function class:read(file, version)
-   if name == 'nn.GPU' or name == 'nn.DataParallelTable' then
-      readWrapper(self, file, name == 'nn.GPU' or version >= 2)
+   if name == 'nn.DataParallelTable' then
+      readWrapper(self, file, version >= 2)
    else
       Module.read(self, file)
    end

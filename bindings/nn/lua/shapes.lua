@@ -214,7 +214,7 @@ function Transpose:updateGradInput(input, gradOutput)
    return self.gradInput
 end
 
-local Replicate = kit.layer('Replicate', 'Module', {dim = 1})
+local Replicate = kit.layer('Replicate')
 
 --- Repeats the input nFeatures times along a new dimension dim, without copying. Samples have ndim dimensions.
 function Replicate:__init(nFeatures, dim, ndim)
@@ -225,9 +225,9 @@ end
 
 local function newDimension(self, input)
    local dims = kit.expectTensor(self, input):dim()
-   local dimension = self.dim + (dims > (self.ndim or dims) and 1 or 0)
+   local dimension = (self.dim or 1) + (dims > (self.ndim or dims) and 1 or 0)
    if dimension > dims + 1 then
-      kit.fail(self, 'input is %s, too few dimensions to add one at %d', kit.shape(input), self.dim)
+      kit.fail(self, 'input is %s, too few dimensions to add one at %d', kit.shape(input), self.dim or 1)
    end
    return dimension
 end

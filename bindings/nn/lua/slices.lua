@@ -113,8 +113,8 @@ end
 
 -- Defines a layer that copies parts of its input into a larger output. sizeFor gives that size, and eachPart calls a
 -- function on the matching views of a tensor shaped like the input and one shaped like the output.
-local function padding(name, defaults, sizeFor, eachPart)
-   local class = kit.layer(name, 'Module', defaults)
+local function padding(name, sizeFor, eachPart)
+   local class = kit.layer(name)
    function class:updateOutput(input)
       self.output:resize(sizeFor(self, input)):fill(self.value or 0)
       eachPart(self, input, self.output, function(inner, outer) outer:copy(inner) end)
@@ -132,14 +132,14 @@ local function paddedDimension(self, input)
    return kit.dimension(self, input, batched and self.dim + 1 or self.dim)
 end
 
-local Padding = padding('Padding', {index = 1, value = 0}, function(self, input)
+local Padding = padding('Padding', function(self, input)
    local dimension, size = paddedDimension(self, input), input:size()
    size[dimension] = size[dimension] + math.abs(self.pad)
    return size
 end, function(self, inner, outer, visit)
    local dimension = paddedDimension(self, inner)
-   local length = inner:size(dimension)
-   local before = self.pad > 0 and length + 1 - self.index or self.index - 1
+   local length, index = inner:size(dimension), self.index or 1
+   local before = self.pad > 0 and length + 1 - index or index - 1
    local after = length - before
    if before > 0 then visit(inner:narrow(dimension, 1, before), outer:narrow(dimension, 1, before)) end
    if after > 0 then
@@ -155,7 +155,7 @@ function Padding:__init(dim, pad, nInputDim, value, index)
    self.outputSize = torch.LongStorage()
 end
 
-local SpatialZeroPadding = padding('SpatialZeroPadding', nil, function(self, input)
+local SpatialZeroPadding = padding('SpatialZeroPadding', function(self, input)
    local size = kit.expectDims(self, input, 3, 4):size()
    local h, w = #size - 1, #size
    size[h], size[w] = self.pad_t + size[h] + self.pad_b, self.pad_l + size[w] + self.pad_r

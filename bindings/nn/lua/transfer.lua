@@ -1,33 +1,27 @@
 -- Transfer functions.
 local nn = ...
 local kit = getmetatable(nn).kit
-local loops, Module = kit.loops, nn.Module
+local THNN, Module, result = require 'nn.THNN', nn.Module, kit.result
 
--- Defines a layer on the loops of a function. Where the field inplace is set, its results overwrite its arguments.
-local function transfer(name, defaults, loop)
-   local class = kit.layer(name, 'Module', defaults)
-   local forward, back = loops[loop or name], loops[(loop or name) .. 'Back']
-   if not (defaults and defaults.inplace == false) then
-      class.updateOutput, class.updateGradInput = forward, back
-      return class
-   end
-   function class:updateOutput(input)
-      if self.inplace then self.output:set(kit.expectTensor(self, input)) end
-      return forward(self, input)
-   end
+local function nothing() end
+
+local function transfer(name, settings, loops) return kit.passes(kit.layer(name), loops or name, settings) end
+
+-- Is transfer, for a function whose backward loop takes the output before the settings.
+local function fromOutput(name, settings, loops)
+   local class, back = transfer(name, settings, loops), THNN[(loops or name) .. '_updateGradInput']
+   settings = settings or nothing
    function class:updateGradInput(input, gradOutput)
-      if self.inplace then self.gradInput = gradOutput.new(gradOutput) end
-      return back(self, input, gradOutput)
+      back(input, gradOutput, result(self, 'gradInput', input), self.output, settings(self))
+      return self.gradInput
    end
    return class
 end
 
-for _, name in ipairs{'SoftSign', 'Sigmoid', 'LogSigmoid', 'Tanh', 'Abs', 'Exp', 'Log', 'Square',
-   'SoftMax', 'LogSoftMax'} do
-   transfer(name)
-end
-transfer('SpatialSoftMax', nil, 'SoftMax')
-transfer('SpatialLogSoftMax', nil, 'LogSoftMax')
+for _, name in ipairs{'SoftSign', 'LogSigmoid', 'Abs', 'Log', 'Square'} do transfer(name) end
+for _, name in ipairs{'Sigmoid', 'Tanh', 'Exp', 'SoftMax', 'LogSoftMax'} do fromOutput(name) end
+fromOutput('SpatialSoftMax', nil, 'SoftMax')
+fromOutput('SpatialLogSoftMax', nil, 'LogSoftMax')
 
 local TanhShrink = transfer('TanhShrink')
 
@@ -37,7 +31,9 @@ function TanhShrink:__init()
    self.tanh = nn.Tanh() -- Torch7 needs this to run a save
 end
 
-local Threshold = transfer('Threshold', {threshold = 1e-6, val = 0, inplace = false})
+local Threshold = transfer('Threshold', function(self)
+   return self.threshold or 0, self.val or 0, not not self.inplace
+end)
 
 --- Replaces each element that is not above a threshold by a value.
 function Threshold:__init(threshold, value, inplace)
@@ -55,12 +51,14 @@ function Threshold:validateParameters()
    end
 end
 
-local ReLU = kit.layer('ReLU', 'Threshold', {threshold = 0})
+local ReLU = kit.layer('ReLU', 'Threshold')
 
 --- Computes max(x, 0).
 function ReLU:__init(inplace) Threshold.__init(self, 0, 0, inplace) end
 
-local HardTanh = transfer('HardTanh', {min_val = -1, max_val = 1, inplace = false})
+local HardTanh = transfer('HardTanh', function(self)
+   return self.min_val or -1, self.max_val or 1, not not self.inplace
+end)
 
 --- Clamps each element, by default to [-1, 1].
 function HardTanh:__init(least, most, inplace)
@@ -76,7 +74,7 @@ local Clamp = kit.layer('Clamp', 'HardTanh')
 --- Clamps each element to [least, most].
 function Clamp:__init(least, most) HardTanh.__init(self, least, most) end
 
-local ReLU6 = transfer('ReLU6', {min_val = 0, max_val = 6, inplace = false}, 'HardTanh')
+local ReLU6 = transfer('ReLU6', function(self) return 0, 6, not not self.inplace end, 'HardTanh')
 
 --- Clamps each element to [0, 6].
 function ReLU6:__init(inplace)
@@ -84,7 +82,7 @@ function ReLU6:__init(inplace)
    self.inplace = kit.flag(self, 'inplace', inplace)
 end
 
-local LeakyReLU = transfer('LeakyReLU', {negval = 0.01, inplace = false})
+local LeakyReLU = transfer('LeakyReLU', function(self) return self.negval or 0.01, not not self.inplace end)
 
 --- Multiplies the negative elements by negval, 0.01 by default.
 function LeakyReLU:__init(negval, inplace)
@@ -97,7 +95,7 @@ end
 
 function LeakyReLU:__tostring__() return ('%s(%g)'):format(torch.type(self), self.negval) end
 
-local ELU = transfer('ELU', {alpha = 1, inplace = false})
+local ELU = fromOutput('ELU', function(self) return self.alpha or 1, not not self.inplace end)
 
 --- Replaces each negative element by alpha * (exp(x) - 1).
 function ELU:__init(alpha, inplace)
@@ -108,7 +106,7 @@ end
 function ELU:__tostring__() return ('%s (alpha:%f)'):format(torch.type(self), self.alpha) end
 
 for _, name in ipairs{'HardShrink', 'SoftShrink'} do
-   local class = transfer(name, {lambda = 0.5})
+   local class = transfer(name, function(self) return self.lambda or 0.5 end)
 
    --- Zeroes the elements within lambda of 0. The soft kind also moves the others that far towards it.
    function class:__init(lambda)
@@ -117,7 +115,7 @@ for _, name in ipairs{'HardShrink', 'SoftShrink'} do
    end
 end
 
-local SoftPlus = transfer('SoftPlus', {beta = 1, threshold = 20})
+local SoftPlus = fromOutput('SoftPlus', function(self) return self.beta or 1, self.threshold or 20 end)
 
 --- Computes log(1 + exp(beta * x)) / beta.
 function SoftPlus:__init(beta)
@@ -125,7 +123,7 @@ function SoftPlus:__init(beta)
    self.beta, self.threshold = beta or 1, 20
 end
 
-local Sqrt = transfer('Sqrt', {eps = 0})
+local Sqrt = fromOutput('Sqrt')
 
 --- Computes the square root. As in Torch7, eps is kept and has no effect.
 function Sqrt:__init(eps)
@@ -133,7 +131,7 @@ function Sqrt:__init(eps)
    self.eps = eps or 0
 end
 
-local Power = transfer('Power')
+local Power = transfer('Power', function(self) return self.pow end)
 
 --- Raises each element to a power.
 function Power:__init(power)
@@ -147,11 +145,18 @@ kit.scratch(SoftMin, 'mininput')
 --- Is SoftMax of the negated input.
 function SoftMin:__init() Module.__init(self) end
 
-function SoftMin:updateOutput(input) return loops.SoftMax(self, -kit.expectTensor(self, input)) end
+function SoftMin:updateOutput(input)
+   local output = result(self, 'output', input)
+   THNN.SoftMax_updateOutput(-input, output)
+   return output
+end
 
-function SoftMin:updateGradInput(input, gradOutput) return loops.SoftMaxBack(self, input, gradOutput):neg() end
+function SoftMin:updateGradInput(input, gradOutput)
+   THNN.SoftMax_updateGradInput(input, gradOutput, result(self, 'gradInput', input), self.output)
+   return self.gradInput:neg()
+end
 
-local PReLU = kit.layer('PReLU', 'Module', {nOutputPlane = 0})
+local PReLU = transfer('PReLU', function(self) return self.weight, self.nOutputPlane or 0 end)
 kit.scratch(PReLU, 'gradWeightBuf', 'gradWeightBuf2')
 
 --- Multiplies the negative elements by a learned slope: one for each of nOutputPlane planes, or else one for all.
@@ -162,34 +167,14 @@ function PReLU:__init(nOutputPlane)
    self.weight:fill(0.25)
 end
 
--- Returns a tensor as samples x planes x the rest.
-local function byPlane(self, tensor)
-   local planes = self.weight:nElement()
-   if planes == 1 then return kit.viewed(tensor, 1, 1, -1) end
-   if tensor:dim() > 1 and tensor:size(2) == planes then return kit.viewed(tensor, tensor:size(1), planes, -1) end
-   if tensor:dim() % 2 == 1 and tensor:size(1) == planes then return kit.viewed(tensor, 1, planes, -1) end
-   kit.fail(self, 'size mismatch: input is %s, but %d planes are expected', kit.shape(tensor), planes)
-end
-
-local function slopesAt(self, input)
-   return kit.viewed(self.weight, 1, -1, 1):expandAs(byPlane(self, kit.expectTensor(self, input)))
-end
-
-function PReLU:updateOutput(input)
-   local slopes = slopesAt(self, input)
-   return self.output:cmax(input, 0):addcmul(torch.cmin(input, 0), slopes)
-end
-
-function PReLU:updateGradInput(input, gradOutput)
-   local open = torch.sign(input):cmax(0)
-   return self.gradInput:mul(open, -1):add(1):cmul(slopesAt(self, input)):add(open):cmul(gradOutput)
-end
-
 function PReLU:accGradParameters(input, gradOutput, scale)
-   self.gradWeight:add(scale or 1, byPlane(self, torch.cmin(input, 0):cmul(gradOutput)):sum(3):sum(1))
+   THNN.PReLU_accGradParameters(input, gradOutput, nil, self.weight, self.gradWeight, nil, nil, self.nOutputPlane or 0,
+      scale or 1)
 end
 
-local RReLU = kit.layer('RReLU', 'Module', {inplace = false})
+local RReLU = transfer('RReLU', function(self, input)
+   return result(self, 'noise', input), self.lower, self.upper, not not self.train, not not self.inplace
+end)
 kit.scratch(RReLU, 'noise')
 
 --- Multiplies each negative element by a slope drawn from [lower, upper], or by their mean in evaluation.
@@ -200,49 +185,14 @@ function RReLU:__init(lower, upper, inplace)
    self.train, self.noise = true, torch.Tensor()
 end
 
-function RReLU:updateOutput(input)
-   local closed = kit.expectTensor(self, input):le(0)
-   self.noise:resizeAs(input):fill(1)
-   if not self.train then
-      self.noise:maskedFill(closed, (self.lower + self.upper) / 2)
-   elseif closed:any() then
-      self.noise:maskedCopy(closed, torch.DoubleTensor(closed:sum()):uniform(self.lower, self.upper):typeAs(input))
-   end
-   if self.inplace then self.output:set(input) end
-   return self.output:cmul(input, self.noise)
-end
-
-function RReLU:updateGradInput(_, gradOutput)
-   if self.inplace then self.gradInput:set(gradOutput) end
-   return self.gradInput:cmul(gradOutput, self.noise)
-end
-
 function RReLU:__tostring__() return ('%s (l:%f, u:%f)'):format(torch.type(self), self.lower, self.upper) end
 
-local GatedLinearUnit = kit.layer('GatedLinearUnit')
+local GatedLinearUnit = transfer('GatedLinearUnit', function(self, input)
+   return kit.dimension(self, input, self.dim or -1)
+end, 'GatedLinear')
 
 --- Multiplies the first half of a dimension, by default the last, by the sigmoid of the second half.
 function GatedLinearUnit:__init(dim)
    Module.__init(self)
    self.dim = dim
-end
-
-local function halves(self, tensor)
-   local dimension = kit.dimension(self, tensor, self.dim or -1)
-   local half = tensor:size(dimension) / 2
-   if half % 1 ~= 0 then kit.fail(self, 'input is %s, but dimension %d must be even', kit.shape(tensor), dimension) end
-   return tensor:narrow(dimension, 1, half), tensor:narrow(dimension, half + 1, half)
-end
-
-function GatedLinearUnit:updateOutput(input)
-   local values, gates = halves(self, input)
-   return self.output:sigmoid(gates):cmul(values)
-end
-
-function GatedLinearUnit:updateGradInput(input, gradOutput)
-   local values, gates = halves(self, input)
-   local ofValues, ofGates = halves(self, self.gradInput:resizeAs(input))
-   ofValues:sigmoid(gates)
-   ofGates:fill(1):csub(ofValues):cmul(values):cmul(ofValues:cmul(gradOutput))
-   return self.gradInput
 end

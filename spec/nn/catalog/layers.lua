@@ -1,11 +1,13 @@
 -- Every layer, as the source of an expression that makes it, followed by the inputs to try it on.
 --
 -- An input is its sizes, such as '2x3', for values from -1 to 1; with a + in front, for positive values; a function
--- that returns it; or a list of inputs. evaluate = true tries the layer in that mode.
+-- that returns it; or a list of inputs. evaluate = true tries the layer in that mode. byRule = true says that some of
+-- its gradients are not slopes, so that only the recordings can check it.
 local function indices(...)
    local rows = {...}
    return function() return torch.LongTensor(#rows == 1 and rows[1] or rows) end
 end
+local function sparse(entries) return function() return torch.Tensor(entries) end end
 local function mask() return torch.ByteTensor{{1, 0, 1}, {0, 0, 1}} end
 
 local layers = {
@@ -20,6 +22,9 @@ local layers = {
    {'nn.MapTable(nn.Linear(3, 2))', {'3', '2x3', '3'}},
    {'nn.MapTable(nn.Sequential():add(nn.Linear(3, 2)), false)', {'3', '2x3'}},
    {'nn.Decorator(nn.Linear(3, 2))', '3'},
+   {'nn.NaN(nn.Linear(3, 2))', '3'},
+   {'nn.GPU(nn.Linear(3, 2), 1)', '3'},
+   {'nn.DontCast(nn.Linear(3, 2), true)', '2x3'},
    {'nn.Bottle(nn.Linear(3, 2))', '2x3', '2x4x3', '2x2x2x3'},
    {'nn.Bottle(nn.View(2, 2), 2, 3)', '2x3x4'},
    {'nn.WeightNorm(nn.Linear(3, 2))', '3', '2x3'},
@@ -38,6 +43,14 @@ local layers = {
    {'nn.LookupTable(5, 3)', indices{2, 5, 2}, indices({1, 2}, {4, 1})},
    {'nn.Euclidean(3, 2)', '3', '4x3'},
    {'nn.Cosine(3, 2)', '3', '4x3'},
+   {'nn.WeightedEuclidean(3, 2)', '3', '4x3'},
+   {'nn.LinearWeightNorm(3, 2)', '3', '4x3'},
+   {'nn.LinearWeightNorm.fromLinear(nn.Linear(3, 2, false))', '4x3'},
+   {'nn.PartialLinear(3, 2)', '4x3'},
+   {'(function(l) l:setPartition(torch.Tensor{4, 1}) return l end)(nn.PartialLinear(3, 4))', '2x3'},
+   {'nn.Kmeans(2, 3)', '5x3', byRule = true},
+   {'nn.SparseLinear(4, 2, true)', sparse{{1, 0.5}, {4, -2}}, {sparse{{2, 1}}, sparse{{2, 3}, {3, -1}}},
+      sparse{{{1, 2}, {3, 1}}, {{4, -1}, {1, 5}}}, byRule = true},
 
    {'nn.Add(3)', '3', '2x3'},
    {'nn.Add(3, true)', '3', '2x3'},
@@ -138,6 +151,19 @@ local layers = {
 
    {'nn.TemporalConvolution(3, 2, 3, 2)', '8x3', '2x7x3'},
    {'nn.TemporalMaxPooling(3, 2)', '8x3', '2x7x3'},
+   {'nn.TemporalSubSampling(3, 3, 2)', '8x3'},
+   {'nn.TemporalRowConvolution(3, 2, 2)', '7x3', '2x7x3'},
+   {'nn.TemporalRowConvolution(3, 3, 1, true)', '3x5', '2x3x5'},
+   {'nn.TemporalDynamicKMaxPooling(2, 0.5)', '7x3', '2x3x3'},
+   {'nn.FeatureLPPooling(3, 2, 2, false)', '7', '7x2x3'},
+   {'nn.FeatureLPPooling(2, 1, 3, true)', '+2x4', '+2x4x3'},
+   {'nn.SpatialFullConvolutionMap(nn.tables.random(3, 2, 2), 3, 2, 2, 1)', '3x3x4'},
+   {'nn.SpatialDepthWiseConvolution(2, 3, 3, 2, 2, 1, 1, 0)', '2x5x5', '2x2x4x4'},
+   {'nn.VolumetricFullConvolution(2, 1, 3, 3, 2, 2, 2, 2, 1, 1, 0)', {'2x2x2x2', '1x4x4x4'}},
+   {'nn.UpSampling(2)', '2x1x2x3x2'},
+   {'nn.UpSampling({odepth = 3, owidth = 5, oheight = 4}, "trilinear")', '2x1x2x3x2'},
+   {'(function(p) return nn.Sequential():add(p):add(nn.VolumetricMaxUnpooling(p)) end)'
+      .. '(nn.VolumetricMaxPooling(2, 2, 2))', '1x5x4x2', '2x2x2x4x2'},
    {'nn.SpatialFullConvolution(2, 3, 3, 3, 2, 2, 1, 1)', {'2x3x3', '1x6x5'}},
    {'nn.BatchNormalization(3)', '4x3'},
    {'nn.BatchNormalization(3, 1e-3, 0.2, false)', '4x3'},
@@ -172,10 +198,22 @@ for _, call in ipairs{
    'UpSamplingBilinear{owidth = 4, oheight = 9}', 'ReflectionPadding(2, -1, 1, 3)', 'ReplicationPadding(2, -1, 1, 3)',
    'SubtractiveNormalization(2, torch.rand(3, 5))', 'SubtractiveNormalization(2, torch.rand(3))',
    'DivisiveNormalization(2, torch.rand(5, 3))', 'DivisiveNormalization(2, torch.rand(3))',
-   'ContrastiveNormalization(2)',
+   'ContrastiveNormalization(2)', 'ConvolutionLocal(2, 2, 6, 7, 3, 2, 3, 4, 1, 0)',
+   'FractionalMaxPooling(2, 3, 3, 2)', 'FractionalMaxPooling(2, 2, 0.6, 0.5)',
    'CrossMapLRN(3, 0.5, 0.6, 2)', 'CrossMapLRN(5, 0.5)',
 } do
    table.insert(layers, {'nn.Spatial' .. call, '2x7x6', '2x2x7x6'})
+end
+
+for _, call in ipairs{
+   'Convolution(2, 2, 2, 3, 2)', 'Convolution(2, 3, 3, 2, 2, 2, 1, 3, 1, 0, 1):noBias()',
+   'DilatedConvolution(2, 1, 2, 2, 2, 1, 2, 1, 1, 1, 0, 3, 2, 1)', 'FullConvolution(2, 1, 2, 1, 2)',
+   'FullConvolution(2, 1, 3, 2, 1, 2, 1, 1, 1, 1, 0, 1, 0, 0)', 'MaxPooling(2, 3, 2)',
+   'MaxPooling(3, 3, 2, 2, 2, 2, 1, 1, 0):ceil()', 'DilatedMaxPooling(2, 2, 2, 1, 2, 1, 0, 0, 0, 2, 1, 3)',
+   'AveragePooling(2, 3, 2, 1, 2, 2)', 'FractionalMaxPooling(2, 2, 2, 2, 3, 2)',
+   'ReplicationPadding(1, -2, 0, -1, -2, 1)',
+} do
+   table.insert(layers, {'nn.Volumetric' .. call, '2x4x5x4', '2x2x4x5x4'})
 end
 
 return layers
