@@ -120,3 +120,25 @@ func TestAbandonLeavesNothingBehind(t *testing.T) {
 	}
 	expect(t, path, "old")
 }
+
+func TestADraftIsPublishedWhereItWasStarted(t *testing.T) {
+	path := oldFile(t)
+	for _, want := range []string{"old", "new"} {
+		t.Chdir(filepath.Dir(path))
+		d, err := atomicfile.Create(filepath.Base(path))
+		if err != nil {
+			t.Fatal(err)
+		}
+		t.Chdir(t.TempDir())
+		back := make([]byte, 3)
+		_, last := d.WriteAt([]byte("w"), 2)
+		_, first := d.WriteAt([]byte("ne"), 0)
+		if _, err = d.ReadAt(back, 0); want == "new" {
+			err = errors.Join(err, d.Publish())
+		}
+		if d.Discard(); errors.Join(last, first, err) != nil || string(back) != "new" {
+			t.Errorf("read %q: %v", back, errors.Join(last, first, err))
+		}
+		expect(t, path, want)
+	}
+}

@@ -49,7 +49,7 @@ func newDraft(shown string, to target) (*draft, error) {
 	if drafts.abandoned {
 		return nil, &fs.PathError{Err: errAbandoned}
 	}
-	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	file, err := os.OpenFile(name, os.O_RDWR|os.O_CREATE|os.O_EXCL, mode)
 	if to.old != nil && errors.Is(err, fs.ErrPermission) {
 		return nil, &fs.PathError{Err: fmt.Errorf("its folder is write-protected: %w", cause(err))}
 	} else if err != nil {

@@ -28,6 +28,13 @@ func (t target) inPlace() bool {
 // locate follows links one at a time, since the last may lead nowhere yet, and
 // one on the way may be a descriptor's.
 func locate(path string) (target, error) {
+	// The current folder may change before a draft is published. Abs would clean
+	// the path, and so drop "link/..".
+	if here, err := os.Getwd(); err == nil && isRelative(path) {
+		if _, err := os.Stat(here); err == nil {
+			path = here + string(filepath.Separator) + path
+		}
+	}
 	for range mostLinks {
 		folder, name := filepath.Split(path)
 		folder, err := filepath.EvalSymlinks(folder + ".")
@@ -60,12 +67,17 @@ func locate(path string) (target, error) {
 		if path, err = os.Readlink(path); err != nil {
 			return target{}, err
 		}
-		if !filepath.IsAbs(path) {
+		if isRelative(path) {
 			// Join would drop "link/..", which is not where the link lies.
 			path = folder + string(filepath.Separator) + path
 		}
 	}
 	return target{}, &fs.PathError{Err: syscall.ELOOP}
+}
+
+// isRelative is false for Windows's \name and C:name too.
+func isRelative(path string) bool {
+	return filepath.VolumeName(path) == "" && (path == "" || !os.IsPathSeparator(path[0]))
 }
 
 func cause(err error) error {
