@@ -1,5 +1,5 @@
 // Package addons is the small Lua modules that stand for packages with C in
-// them: nnx, inn, stn, lua-utf8 and csvigo's libcsvigo.
+// them: nnx, inn, stn, display, lua-utf8 and csvigo's libcsvigo.
 package addons
 
 import (

@@ -6,7 +6,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/wicklua/wick/bindings/all"
 	"github.com/wicklua/wick/vm"
+	"github.com/wicklua/wick/vm/host"
 )
 
 func TestAProgramsOwnFileComesBeforeANewModule(t *testing.T) {
@@ -37,5 +39,14 @@ func TestAScriptIsNotTheModuleOfItsName(t *testing.T) {
 	got, err := likeTheCommand(t, vm.Options{}).RunFile(t.Context(), "dataset.lua")
 	if err != nil || fmt.Sprint(got) != "[function]" {
 		t.Errorf("got %v (%v), want the built-in module", got, err)
+	}
+}
+
+func TestAMissingGlobalOfPenlightsGetsAdvice(t *testing.T) {
+	m := likeTheCommand(t, vm.Options{Deny: host.Files})
+	for source, want := range map[string]bool{"path.join('a')": true, "lapp ''": true, "pth.join('a')": false} {
+		if _, err := m.Eval(t.Context(), source); strings.Contains(all.Advice(err), "wick install penlight") != want {
+			t.Errorf("%v got the advice %q", err, all.Advice(err))
+		}
 	}
 }

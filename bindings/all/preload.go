@@ -3,6 +3,7 @@ package all
 import (
 	"context"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -38,6 +39,19 @@ func Preload(ctx context.Context, m *vm.VM) error {
 		}
 		return nil
 	})
+}
+
+var nilGlobal = regexp.MustCompile(`global '(\w+)' \(a nil value\)`)
+
+// Advice returns a line to print after a script's error, if there is a command
+// that may mend it, or else "". Reading a missing global is no error in itself,
+// so this is the first chance to say that th would have had it.
+func Advice(err error) string {
+	name := nilGlobal.FindStringSubmatch(err.Error())
+	if name == nil || !slices.Contains(penlightGlobals, name[1]) {
+		return ""
+	}
+	return "If " + name[1] + " is Penlight's, run: wick install penlight"
 }
 
 func hasPenlight(L *lua.LState) bool {
