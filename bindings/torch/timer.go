@@ -6,6 +6,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/wicklua/wick/bindings/sig"
+	"github.com/wicklua/wick/core/elem"
 )
 
 // clocks is a reading of the wall clock and of the process's two CPU clocks, or
@@ -57,7 +58,16 @@ func timerClass() sig.Class {
 	}
 	return sig.Class{
 		Name: "torch.Timer",
-		Doc:  "A stopwatch, which starts as it is made.",
+		// Models hold timers, which Torch7's nn saves with no contents. A loaded one starts afresh.
+		Type: &elem.Type{Name: "torch.Timer", Version: 1, Unshared: true,
+			New: func() elem.Object {
+				s := new(stopwatch)
+				s.resume()
+				return s
+			},
+			Write: func(elem.Object, elem.Writer) error { return nil },
+			Read:  func(elem.Object, elem.Reader, int) error { return nil }},
+		Doc: "A stopwatch, which starts as it is made.",
 		New: sig.One("", func(c *sig.Call) error {
 			s := new(stopwatch)
 			s.resume()

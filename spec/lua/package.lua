@@ -24,7 +24,7 @@ end)
 check.case('what cannot load says why in one line', function()
    write('native.so', '')
    for name, reason in pairs{
-      cutorch = 'GPU', cunn = 'GPU', image = 'written in C', native = 'native.so', ['native.core'] = 'C libraries',
+      cltorch = 'GPU', clnn = 'GPU', lmdb = 'written in C', native = 'native.so', ['native.core'] = 'C libraries',
    } do
       check.equal(check.fails(function() require(name) end, "module '" .. name .. "'", reason):find('\n'), nil)
    end
@@ -32,8 +32,8 @@ check.case('what cannot load says why in one line', function()
 end)
 
 check.case('a file can stand in for a GPU module', function()
-   write('cudnn.lua', 'return "stand-in"')
-   check.equal(require 'cudnn', 'stand-in')
+   write('nccl.lua', 'return "stand-in"')
+   check.equal(require 'nccl', 'stand-in')
 end)
 
 check.case('module makes globals into fields', function()
