@@ -24,6 +24,12 @@ var (
 	descentSource string
 	//go:embed lua/lbfgs.lua
 	lbfgsSource string
+	//go:embed lua/conjugate.lua
+	conjugateSource string
+	//go:embed lua/evolution.lua
+	evolutionSource string
+	//go:embed lua/fista.lua
+	fistaSource string
 	//go:embed lua/confusion.lua
 	confusionSource string
 	//go:embed lua/logger.lua
@@ -36,7 +42,10 @@ var module = sync.OnceValue(func() vm.Module {
 			Names: []string{"sgd", "nag", "adam", "adamax", "adagrad", "adadelta", "rmsprop", "asgd", "rprop", "checkgrad"},
 			Chunk: host.Embedded("optim/descent.lua", descentSource),
 		},
-		{Names: []string{"lbfgs", "lswolfe", "cg"}, Chunk: host.Embedded("optim/lbfgs.lua", lbfgsSource)},
+		{Names: []string{"lbfgs", "lswolfe", "polyinterp"}, Chunk: host.Embedded("optim/lbfgs.lua", lbfgsSource)},
+		{Names: []string{"cg"}, Chunk: host.Embedded("optim/conjugate.lua", conjugateSource)},
+		{Names: []string{"cmaes", "de"}, Chunk: host.Embedded("optim/evolution.lua", evolutionSource)},
+		{Names: []string{"FistaLS"}, Chunk: host.Embedded("optim/fista.lua", fistaSource)},
 		{Names: []string{"ConfusionMatrix"}, Chunk: host.Embedded("optim/confusion.lua", confusionSource)},
 		{Names: []string{"Logger"}, Chunk: host.Embedded("optim/logger.lua", loggerSource)},
 	}}.Build()

@@ -119,10 +119,9 @@ func maxPoolVolume[E float](env *work.Env, p VolumePooling, output, indices, inp
 	first, second := elements[int64](inFrame), elements[int64](ofFrame)
 	o.each(len(places), 8, func(lo, hi int) {
 		for i := lo; i < hi; i++ {
-			places[i] = 0
-			if at := int(second[i]) - 1; at >= 0 {
-				plane := i / (out.t * out.area())
-				places[i] = int64(at/out.area()*in.area()) + first[plane*in.t*out.area()+at]
+			at, frames := int(second[i])-1, part(first, i/(out.t*out.area()), in.t*out.area())
+			if places[i] = 0; at >= 0 && frames[at] > 0 {
+				places[i] = int64(at/out.area()*in.area()) + frames[at]
 			}
 		}
 	})

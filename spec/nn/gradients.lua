@@ -108,7 +108,7 @@ end)
 
 check.case('the catalogues leave out no layer or criterion', function()
    local seen = {Module = true, Container = true, Criterion = true, StochasticGradient = true, CriterionTable = true,
-      IndexLinear = true, PrintSize = true, Profile = true}
+      IndexLinear = true, PrintSize = true}
    for _, catalogue in ipairs{layers, criteria} do
       for _, entry in ipairs(catalogue) do
          for name in entry[1]:gmatch('nn%.(%w+)') do seen[name] = true end

@@ -81,7 +81,7 @@ check.case('a wrapper for several GPUs loads as its module', function()
 end)
 
 check.case('a layer that is not implemented loads, and says so when run', function()
-   for _, name in ipairs{'nn.Unheard', 'cudnn.LSTM'} do
+   for _, name in ipairs{'nn.Unheard', 'cudnn.Unheard'} do
       local layer = loaded(name, buffers{weight = torch.ones(2), gradWeight = torch.ones(2)})
       local net = nn.Sequential():add(nn.Tanh()):add(layer):float():clone()
       net:evaluate()

@@ -1,65 +1,27 @@
 -- Spatial transformers. Images are batch x height x width x planes, and a grid holds y and then x, from -1 to 1.
 require 'nn'
+local THNN = require 'nn.THNN'
 
 local function batched(x, dims) return x:dim() == dims and x or nn.utils.addSingletonDimension(x, 1) end
 
--- Returns the pixels as the rows of a matrix. A batch that repeats one image, by a stride of 0, has only that one's.
-local function pixelsOf(images)
-   return (images:stride(1) == 0 and images[1] or images):contiguous():view(-1, images:size(4))
-end
-
--- Returns for one axis the two pixels around each point: their places from 0, their shares of the point, and how those
--- change with its coordinate. A pixel outside the image has no share.
-local function neighbours(coordinates, size)
-   local position = coordinates:clone():view(-1):add(1):mul((size - 1) / 2)
-   position[position:ne(position)] = -2
-   local before = torch.floor(position:clamp(-2, size + 1))
-   local fraction, sides = position:csub(before), {}
-   for side = 0, 1 do
-      local place = before + side
-      local inside = place:ge(0):cmul(place:lt(size)):typeAs(place)
-      sides[side + 1] = {
-         place = place:clamp(0, size - 1):long(),
-         share = torch.cmul(side == 1 and fraction or 1 - fraction, inside),
-         slope = inside * ((2 * side - 1) * (size - 1) / 2),
-      }
+-- Returns the arguments of a loop. A batch that repeats one image, by a stride of 0, becomes that image, with all the
+-- grids as one.
+local function arranged(images, ...)
+   local others = {...}
+   if images:dim() ~= 4 or images:stride(1) ~= 0 then return images, ... end
+   for i, other in ipairs(others) do
+      others[i] = other:stride(1) == 0 and other:narrow(1, 1, 1) or other:view(1, -1, other:size(3), other:size(4))
    end
-   return sides
+   return images:narrow(1, 1, 1), unpack(others)
 end
-
--- Calls visit for each of the four pixels around the points, with their rows in pixelsOf, and their y and x.
-local function eachCorner(images, grids, visit)
-   if images:dim() ~= 4 or grids:dim() ~= 4 or grids:size(1) ~= images:size(1) or grids:size(4) ~= 2 then
-      error('nn.BilinearSamplerBHWD: images of B x H x W x D and grids of B x h x w x 2 are expected', 0)
-   end
-   local count, height, width = images:size(1), images:size(2), images:size(3)
-   local firstRows = torch.LongTensor():range(0, count - 1):mul(images:stride(1) == 0 and 0 or height * width):add(1)
-   firstRows = firstRows:view(-1, 1):expand(count, grids:size(2) * grids:size(3))
-   local columns = neighbours(grids:select(4, 2), width)
-   for _, y in ipairs(neighbours(grids:select(4, 1), height)) do
-      for _, x in ipairs(columns) do visit((y.place * width):add(x.place):add(firstRows), y, x) end
-   end
-end
-
-local function spread(column, like) return column:view(-1, 1):expandAs(like) end
 
 local function sample(_, images, grids, output)
-   local pixels = pixelsOf(images)
-   local points = output:zero():view(-1, pixels:size(2))
-   eachCorner(images, grids, function(rows, y, x)
-      points:addcmul(pixels:index(1, rows), spread(torch.cmul(y.share, x.share), points))
-   end)
+   THNN.BilinearSamplerBHWD_updateOutput(arranged(images, grids:contiguous(), output))
 end
 
 local function sampleBack(_, images, grids, gradImages, gradGrids, gradOutput)
-   local pixels, gradPixels = pixelsOf(images), pixelsOf(gradImages)
-   local gradPoints, gradCoordinates = gradOutput:contiguous():view(-1, pixels:size(2)), gradGrids:zero():view(-1, 2)
-   eachCorner(images, grids, function(rows, y, x)
-      gradPixels:indexAdd(1, rows, torch.cmul(gradPoints, spread(torch.cmul(y.share, x.share), gradPoints)))
-      local effect = pixels:index(1, rows):cmul(gradPoints):sum(2)
-      gradCoordinates:select(2, 1):addcmul(effect, torch.cmul(y.slope, x.share))
-      gradCoordinates:select(2, 2):addcmul(effect, torch.cmul(y.share, x.slope))
-   end)
+   THNN.BilinearSamplerBHWD_updateGradInput(
+      arranged(images, gradImages, grids:contiguous(), gradGrids, gradOutput:contiguous()))
 end
 
 -- Other packages call the two loops by these names.
@@ -80,14 +42,14 @@ function Sampler:updateOutput(input)
    local images, grids = batched(input[1], 4), batched(input[2], 4)
    local sizes = input[2]:size()
    sizes[#sizes] = images:size(4)
-   sample(self, images, grids, self.output:resize(sizes))
+   sample(self, images, grids, batched(self.output:resize(sizes), 4))
    return self.output
 end
 
 function Sampler:updateGradInput(input, gradOutput)
    for i = 1, 2 do self.gradInput[i] = (self.gradInput[i] or input[i].new()):resizeAs(input[i]):zero() end
    sampleBack(self, batched(input[1], 4):contiguous(), batched(input[2], 4), batched(self.gradInput[1], 4),
-      self.gradInput[2], gradOutput)
+      batched(self.gradInput[2], 4), batched(gradOutput, 4))
    return self.gradInput
 end
 

@@ -44,10 +44,10 @@ local function asBatch(self, input)
    return input:dim() == self.nDim and input or nn.utils.addSingletonDimension(input)
 end
 
--- Returns the four statistics, and whether to take them from the batch: as in Torch7, not from a batch of one.
+-- Returns the four statistics, and whether to take them from the batch: not if that has one value for each feature.
 local function statistics(self, batch)
    return self.running_mean, self.running_var, result(self, 'save_mean', batch), result(self, 'save_std', batch),
-      self.train and batch:size(1) > 1 or false
+      self.train and batch:nElement() > batch:size(2) or false
 end
 
 -- As in Torch7, one sample comes out as a batch of one.

@@ -146,6 +146,14 @@ local function mapLeaves(value, leaf)
    return mapped
 end
 
+local function isSame(a, b)
+   if type(a) ~= 'table' or type(b) ~= 'table' then return rawequal(a, b) end
+   for i = 1, math.max(#a, #b) do
+      if not isSame(a[i], b[i]) then return false end
+   end
+   return true
+end
+
 local FlattenTable = rearranging('FlattenTable')
 
 --- Lists the tensors in nested lists, in order.
@@ -156,12 +164,15 @@ end
 
 function FlattenTable:updateOutput(input)
    local leaves = {}
-   self.input_map = mapLeaves(kit.expectList(self, input), function(leaf)
+   local map = mapLeaves(kit.expectList(self, input), function(leaf)
       leaves[#leaves + 1] = leaf
       return #leaves
    end)
-   self.output = leaves
-   return leaves
+   -- Scripts hold on to the list, so it stays while it has the same tensors in the same places.
+   if not (isSame(map, self.input_map) and isSame(leaves, self.output)) then
+      self.input_map, self.output = map, leaves
+   end
+   return self.output
 end
 
 function FlattenTable:updateGradInput(_, gradOutput)

@@ -37,6 +37,59 @@ local function interpolate(a, b, hugged)
    return safe, false
 end
 
+-- Returns the coefficients, from the constant up, of the polynomial that has each row's value and slope at its place.
+local function hermite(points)
+   local count = 2 * points:size(1)
+   local conditions, values = torch.DoubleTensor(count, count):zero(), torch.DoubleTensor(count, 1)
+   for i, row in ipairs(points:totable()) do
+      values[2 * i - 1], values[2 * i] = row[2], row[3]
+      for power = 0, count - 1 do
+         conditions[2 * i - 1][power + 1] = row[1] ^ power
+         if power > 0 then conditions[2 * i][power + 1] = power * row[1] ^ (power - 1) end
+      end
+   end
+   return torch.gels(values, conditions):view(-1):totable()
+end
+
+-- Returns the real places at which a polynomial is flat: eigenvalues of the companion matrix of its derivative.
+local function flatPlaces(coefficients)
+   local degree, places = #coefficients - 1, {}
+   while degree > 0 and math.abs(coefficients[degree + 1]) <= 1e-12 do degree = degree - 1 end
+   if degree < 2 then return places end
+   local companion = torch.DoubleTensor(degree - 1, degree - 1):zero()
+   for i = 1, degree - 1 do
+      local entry = -(degree - i) * coefficients[degree - i + 1] / (degree * coefficients[degree + 1])
+      if entry ~= entry or math.abs(entry) == math.huge then return places end
+      companion[1][i] = entry
+      if i > 1 then companion[i][i - 1] = 1 end
+   end
+   for _, root in ipairs(torch.eig(companion, 'N'):totable()) do
+      if root[2] == 0 then table.insert(places, root[1]) end
+   end
+   return places
+end
+
+--- Returns the place and the value of the minimum of the polynomial through points, whose rows are {place, value,
+--- slope}, between two bounds or else among the points. For two points and no bounds it returns only the place.
+function optim.polyinterp(points, least, most)
+   local places = points:select(2, 1)
+   local low, high = least or places:min(), most or places:max()
+   if points:size(1) == 2 and not (least or most) then
+      local function trial(i) return {step = points[i][1], loss = points[i][2], slope = points[i][3]} end
+      local first = places[1] <= places[2] and 1 or 2
+      return math.min(math.max(cubicMinimum(trial(first), trial(3 - first)) or (low + high) / 2, low), high)
+   end
+   local coefficients, best, lowest = hermite(points), (low + high) / 2, math.huge
+   for _, candidates in ipairs{{low, high}, places:totable(), flatPlaces(coefficients)} do
+      for _, place in ipairs(candidates) do
+         local value = 0
+         for i = #coefficients, 1, -1 do value = value * place + coefficients[i] end
+         if place >= low and place <= high and value < lowest then best, lowest = place, value end
+      end
+   end
+   return best, lowest
+end
+
 --- Moves x along direction to a point that meets the strong Wolfe conditions, trying step first. It is given the loss,
 --- gradient and slope at x, and returns the new loss and gradient, x, the step and the number of evaluations.
 --- options: c1, c2, tolX, maxIter.
@@ -172,36 +225,5 @@ function optim.lbfgs(objective, x, config, state)
       reason = iterate(iteration == maxIter)
    end
    if config.verbose and reason then print('<optim.lbfgs> stopped: ' .. reason) end
-   return x, losses, evaluations
-end
-
---- Minimizes by Polak and Ribiere's conjugate gradients, within maxEval evaluations. Returns x, the losses, and how
---- many evaluations it took. config: maxIter, maxEval, and the Wolfe constants rho and sig.
-function optim.cg(objective, x, config)
-   config = config or {}
-   local perSearch = config.maxIter or 20
-   local budget = math.abs(config.maxEval or 1.25 * perSearch)
-   local loss, gradient = objective(x)
-   gradient = gradient:clone()
-   local direction, losses, evaluations = -gradient, {loss}, 1
-   local slope = direction:dot(gradient)
-   local step = 1 / (1 - slope)
-   while evaluations < budget and slope < 0 do
-      local origin = x:clone()
-      local options = {c1 = config.rho or 0.01, c2 = config.sig or 0.5}
-      options.maxIter = math.min(perSearch, math.ceil(budget - evaluations) - 1)
-      local lower, slopes, _, taken, used = optim.lswolfe(objective, x, step, direction, loss, gradient, slope, options)
-      evaluations = evaluations + used
-      if lower ~= lower or lower >= loss then
-         x:copy(origin)
-         break
-      end
-      direction:mul((slopes:dot(slopes) - slopes:dot(gradient)) / gradient:dot(gradient)):add(-1, slopes)
-      if direction:dot(slopes) >= 0 then direction:mul(slopes, -1) end
-      local before = slope
-      loss, gradient, slope = lower, slopes, direction:dot(slopes)
-      step = taken * math.min(100, before / slope)
-      table.insert(losses, loss)
-   end
    return x, losses, evaluations
 end

@@ -2,13 +2,15 @@
 --
 -- An input is its sizes, such as '2x3', for values from -1 to 1; with a + in front, for positive values; a function
 -- that returns it; or a list of inputs. evaluate = true tries the layer in that mode. byRule = true says that some of
--- its gradients are not slopes, so that only the recordings can check it.
+-- its gradients are not slopes, so that only the recordings can check it. unlike says why there are none.
 local function indices(...)
    local rows = {...}
    return function() return torch.LongTensor(#rows == 1 and rows[1] or rows) end
 end
 local function sparse(entries) return function() return torch.Tensor(entries) end end
 local function mask() return torch.ByteTensor{{1, 0, 1}, {0, 0, 1}} end
+
+local ONE_SAMPLE = "Torch7 adds a dimension to the caller's input, and so to its gradient"
 
 local layers = {
    {'nn.Sequential():add(nn.Linear(3, 4)):add(nn.Tanh()):add(nn.Sequential():add(nn.Linear(4, 2)))', '3', '2x3'},
@@ -23,6 +25,7 @@ local layers = {
    {'nn.MapTable(nn.Sequential():add(nn.Linear(3, 2)), false)', {'3', '2x3'}},
    {'nn.Decorator(nn.Linear(3, 2))', '3'},
    {'nn.NaN(nn.Linear(3, 2))', '3'},
+   {'nn.Profile(nn.Linear(3, 2))', '3'},
    {'nn.GPU(nn.Linear(3, 2), 1)', '3'},
    {'nn.DontCast(nn.Linear(3, 2), true)', '2x3'},
    {'nn.Bottle(nn.Linear(3, 2))', '2x3', '2x4x3', '2x2x2x3'},
@@ -157,21 +160,25 @@ local layers = {
    {'nn.TemporalDynamicKMaxPooling(2, 0.5)', '7x3', '2x3x3'},
    {'nn.FeatureLPPooling(3, 2, 2, false)', '7', '7x2x3'},
    {'nn.FeatureLPPooling(2, 1, 3, true)', '+2x4', '+2x4x3'},
+   {'nn.SpatialConvolutionMap(nn.tables.oneToOne(2), 3, 2, 2, 1)', '2x7x6',
+      unlike = 'Torch7 writes outside gradInput with these steps'},
    {'nn.SpatialFullConvolutionMap(nn.tables.random(3, 2, 2), 3, 2, 2, 1)', '3x3x4'},
    {'nn.SpatialDepthWiseConvolution(2, 3, 3, 2, 2, 1, 1, 0)', '2x5x5', '2x2x4x4'},
    {'nn.VolumetricFullConvolution(2, 1, 3, 3, 2, 2, 2, 2, 1, 1, 0)', {'2x2x2x2', '1x4x4x4'}},
-   {'nn.UpSampling(2)', '2x1x2x3x2'},
    {'nn.UpSampling({odepth = 3, owidth = 5, oheight = 4}, "trilinear")', '2x1x2x3x2'},
    {'(function(p) return nn.Sequential():add(p):add(nn.VolumetricMaxUnpooling(p)) end)'
       .. '(nn.VolumetricMaxPooling(2, 2, 2))', '1x5x4x2', '2x2x2x4x2'},
    {'nn.SpatialFullConvolution(2, 3, 3, 3, 2, 2, 1, 1)', {'2x3x3', '1x6x5'}},
    {'nn.BatchNormalization(3)', '4x3'},
    {'nn.BatchNormalization(3, 1e-3, 0.2, false)', '4x3'},
-   {'nn.BatchNormalization(3)', '3', '4x3', evaluate = true},
-   {'nn.SpatialBatchNormalization(3)', '2x3x5x4', '1x3x2x2'},
-   {'nn.SpatialBatchNormalization(3)', '3x2x2', '2x3x2x2', evaluate = true},
+   {'nn.BatchNormalization(3)', '4x3', evaluate = true},
+   {'nn.BatchNormalization(2)', '2', evaluate = true, unlike = ONE_SAMPLE},
+   {'nn.SpatialBatchNormalization(3)', '2x3x5x4'},
+   {'nn.SpatialBatchNormalization(2)', '1x2x2x2', unlike = 'Torch7 does not normalize a batch of one image'},
+   {'nn.SpatialBatchNormalization(3)', '2x3x2x2', evaluate = true},
+   {'nn.SpatialBatchNormalization(2)', '2x2x2', evaluate = true, unlike = ONE_SAMPLE},
    {'nn.VolumetricBatchNormalization(3)', '2x3x2x2x2'},
-   {'nn.UpSampling(2)', '2x2x3x2'},
+   {'nn.UpSampling(2)', '2x2x3x2', '2x1x2x3x2'},
    {'nn.UpSampling({owidth = 5, oheight = 4}, "bilinear")', '2x2x3x2'},
    {'(function(p) return nn.Sequential():add(p):add(nn.SpatialMaxUnpooling(p)) end)(nn.SpatialMaxPooling(2, 2))',
       '2x5x4', '2x2x4x4'},
@@ -190,7 +197,7 @@ for _, call in ipairs{
    'Convolution(2, 3, 3, 2)', 'Convolution(2, 3, 3, 2, 2, 3, 1, 2):noBias()', 'Convolution(2, 3, 1, 1)',
    'ConvolutionMM(2, 3, 3, 3, 1, 1, 1)', 'DilatedConvolution(2, 3, 2, 3, 1, 2, 1, 1, 3, 2)',
    'FullConvolution(2, 3, 3, 2)', 'FullConvolution(2, 3, 4, 3, 3, 2, 1, 1, 2, 1)',
-   'ConvolutionMap(nn.tables.random(2, 4, 1), 3, 2, 2, 1)', 'ConvolutionMap(nn.tables.full(2, 2), 2, 2)',
+   'ConvolutionMap(nn.tables.random(2, 4, 1), 2, 3, 2, 2)', 'ConvolutionMap(nn.tables.full(2, 2), 2, 2)',
    'SubSampling(2, 3, 2, 2, 1)', 'MaxPooling(2, 3)', 'MaxPooling(3, 3, 2, 2, 1, 1):ceil()',
    'DilatedMaxPooling(2, 2, 1, 2, 1, 0, 2, 3)', 'AveragePooling(2, 3)', 'AveragePooling(3, 3, 2, 2, 1, 1):ceil()',
    'AveragePooling(3, 3, 2, 2, 1, 1):ceil():setCountExcludePad()', 'AdaptiveMaxPooling(4, 3)',

@@ -201,10 +201,7 @@ func planewise() []sig.Func {
 		convolution[nn.LocalConvolution]{"SpatialConvolutionLocal", scratch, imageParams("k d pad input output"), false,
 			func(c *sig.Call, at int, weight *tensor.Tensor, _ int) (nn.LocalConvolution, error) {
 				l, input := nn.LocalConvolution{W: window(c, at, 2, false), H: window(c, at+1, 2, false)}, c.Tensor(0)
-				// The weight is positions x planes x taps, or has all six dimensions.
-				if l.Out = size(weight, 1); weight.Dim() == 6 {
-					l.Out = size(weight, 2)
-				}
+				l.Out = quotient(weight.Len(), c.Int(at+8), c.Int(at+9), size(input, -3), l.H.Size, l.W.Size)
 				if w, h := c.Int(at+6), c.Int(at+7); size(input, -1) != w || size(input, -2) != h {
 					return l, fmt.Errorf("size mismatch: the images are %dx%d, but %dx%d is expected", size(input, -2), size(input, -1), h, w)
 				}

@@ -210,4 +210,7 @@ function CrossEntropy:updateGradInput(input, target)
    return self.gradInput
 end
 
+require('cudnn.volumes')(cudnn, twin)
+require('cudnn.recurrent')(cudnn)
+
 return cudnn
