@@ -1,5 +1,5 @@
-// Package param is the Lua module param, which reads, checks, edits and writes
-// the models of ncnn.
+// Package param is the Lua module param, which reads, checks, edits, runs and
+// writes the models of ncnn, and exports those of nn.
 //
 // # Lists
 //
@@ -32,7 +32,7 @@ var module = sync.OnceValue(func() vm.Module {
 	return sig.Module{
 		Name:     "param",
 		Requires: []string{"torch"},
-		Funcs: []sig.Func{
+		Funcs: append([]sig.Func{
 			sig.Function("parse", "text:string [layerType:string]",
 				"Returns the dictionary in text such as '0=100 1=1.25'. The type of layer gives its ids names.", parse),
 			{Name: "decode", Doc: "Reads a binary dictionary from a string, and also returns the position after it, or from an open file. The type of layer says which values are floats.",
@@ -43,7 +43,7 @@ var module = sync.OnceValue(func() vm.Module {
 			sig.Function("load", "graph:string [weights:string]",
 				"Reads a model from its graph, in text or binary of any generation, and optionally its weight file.", load),
 			sig.Function("loadString", "graph:string [weights:string]", "Is param.load for the contents of the files.", loadString),
-		},
+		}, exportFuncs()...),
 		Classes: []sig.Class{dictClass(), layerClass(), netClass()},
 	}.Build()
 })

@@ -23,7 +23,7 @@ func netClass() sig.Class {
 		New: []sig.Form{{Body: func(c *sig.Call) error {
 			return c.ReturnObject(newNetView(new(param.Net)), nil)
 		}}},
-		Methods: slices.Concat(queryMethods(), outputMethods(), editMethods()),
+		Methods: slices.Concat(queryMethods(), outputMethods(), editMethods(), runMethods()),
 		Get: func(c *sig.Call, self elem.Object, key lua.LValue) (lua.LValue, error) {
 			n := self.(*netView)
 			if key != lua.LString("layers") {
@@ -77,7 +77,9 @@ func queryMethods() []sig.Func {
 		netMethod("check", "net:param.Net", "Lists every problem, each with its severity, message, line and layer.", check),
 		netMethod("clone", "net:param.Net", "Returns a copy, weights and all.", func(c *sig.Call, n *netView) error {
 			net, err := n.net.Clone(c.Env)
-			return c.ReturnObject(newNetView(net), err)
+			clone := newNetView(net)
+			clone.custom = n.custom
+			return c.ReturnObject(clone, err)
 		}),
 	}
 }

@@ -18,6 +18,8 @@ type netView struct {
 	layers *lua.LTable
 	// views has the layers that a script has seen.
 	views map[*param.Layer]*layerView
+	// custom has the function of each registered type. It is replaced and never changed.
+	custom map[string]lua.LValue
 }
 
 func (*netView) TypeName() string { return "param.Net" }

@@ -46,6 +46,8 @@ func (p Problem) String() string {
 	return b.String() + p.Message
 }
 
+func (p Problem) isError() bool { return p.Severity == SeverityError }
+
 // Check returns every problem that it finds, by line. Those in the header of
 // the file that was read are reported until a method edits the net.
 func (n *Net) Check(env *work.Env) ([]Problem, error) {
@@ -63,12 +65,14 @@ func (n *Net) Check(env *work.Env) ([]Problem, error) {
 		c.warn(nil, "the weight file has %s left over, so it may belong to another graph", counted(len(rest), "byte"))
 	}
 	wiring := newWiring(n.Layers)
+	shapes, err := n.survey(env, nil)
+	if err != nil {
+		return nil, err
+	}
 	for i, l := range n.Layers {
-		c.names(l)
+		c.names(l, n.Custom[l.typeName] != nil)
 		c.wiring(l, wiring)
-		c.arity(l)
-		c.values(l)
-		c.sizes(l)
+		c.alone(l, shapes)
 		if i < len(own) && (n.weighed || len(l.Weights) > 0) {
 			if err := l.checkWeights(); err != nil {
 				c.fail(l, "%v", err)
@@ -110,7 +114,7 @@ func mention(l *Layer) string {
 	return "layer " + quote(l.Name)
 }
 
-func (c *checker) names(l *Layer) {
+func (c *checker) names(l *Layer, registered bool) {
 	if err := l.checkNames(); err != nil {
 		c.fail(l, "%v", err)
 	}
@@ -120,6 +124,7 @@ func (c *checker) names(l *Layer) {
 		}
 	}
 	switch {
+	case registered:
 	case l.typeName == "ArgMax" || l.typeName == "SPP":
 		c.warn(l, "ncnn is not built with %s by default", l.typeName)
 	case l.class.Builtin():
@@ -190,8 +195,15 @@ func (l *Layer) checkArity() error {
 	return nil
 }
 
-func (c *checker) arity(l *Layer) {
+// alone checks a layer's parameters and then, if they are right, that it fits its inputs.
+func (c *checker) alone(l *Layer, shapes *survey) {
+	before := len(c.problems)
 	if err := l.checkArity(); err != nil {
+		c.fail(l, "%v", err)
+	}
+	c.values(l)
+	c.sizes(l)
+	if err := shapes.misfits[l]; err != nil && !slices.ContainsFunc(c.problems[before:], Problem.isError) {
 		c.fail(l, "%v", err)
 	}
 }

@@ -7,6 +7,9 @@ import (
 	"github.com/wicklua/wick/core/param/internal/catalog"
 )
 
+// unsetInt asks a layer to work a value out. Published models have it where the float is meant.
+var unsetInt = Int(-233)
+
 // values checks each parameter against what its layer expects.
 func (c *checker) values(l *Layer) {
 	for _, e := range l.params.list() {
@@ -66,6 +69,8 @@ func (c *checker) kind(l *Layer, e entry) {
 		c.warn(l, "%s is the string %s, where the layer wants %s", id(), quote(e.data), wanted)
 	case (e.kind == KindInt || e.kind == KindFloat) && want >= catalog.String:
 		c.warn(l, "%s is one number, where the layer wants %s", id(), wanted)
+	case want == catalog.Float && e.Value == unsetInt:
+		c.warn(l, "%s is the int -233, which ncnn took for NaN, and not for unset, before September 2026; write it with a point", id())
 	case wantsFloats(want) && e.contains(isInt),
 		want == catalog.FloatBits && e.contains(func(v Value) bool { return isInt(v) && !canBeFloat(v.word) }):
 		c.fail(l, "%s has an int where the layer wants a float, and ncnn would take its bits for one; write it with a point", id())

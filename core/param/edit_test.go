@@ -13,7 +13,7 @@ import (
 const (
 	chain   = "I|ReLU r 1 1 a b|TanH t 1 1 b c"
 	diamond = "I|Split s 1 2 a a0 a1|Sigmoid g 1 1 a0 b|BinaryOp m 2 1 a1 b c 0=2|TanH t 1 1 c d"
-	hinted  = "Input in 0 1 a -23330=4,3,8,8,2|Pooling p 1 1 a b -23330=4,3,4,4,2|ReLU r 1 1 b c -23330=4,3,4,4,2"
+	hinted  = "Input in 0 1 a -23330=4,3,8,8,2|Pooling p 1 1 a b 1=2 2=2 -23330=4,3,4,4,2|ReLU r 1 1 b c -23330=4,3,4,4,2"
 )
 
 func TestEdits(t *testing.T) {
@@ -90,7 +90,7 @@ func TestEdits(t *testing.T) {
 
 		{hinted, keep("b", ""), "Input input_b 0 1 b -23330=4,3,4,4,2 0=4 1=4 2=2|ReLU r 1 1 b c -23330=4,3,4,4,2"},
 		{hinted, remove("p"), "Input in 0 1 a -23330=4,3,8,8,2|ReLU r 1 1 a c"},
-		{hinted, add("Mish x 1 1 b y"), "Input in 0 1 a -23330=4,3,8,8,2|Pooling p 1 1 a b -23330=4,3,4,4,2|" +
+		{hinted, add("Mish x 1 1 b y"), "Input in 0 1 a -23330=4,3,8,8,2|Pooling p 1 1 a b 1=2 2=2 -23330=4,3,4,4,2|" +
 			"Split split_b 1 2 b b_splitncnn_0 b_splitncnn_1 -23330=8,3,4,4,2,3,4,4,2|ReLU r 1 1 b_splitncnn_0 c -23330=4,3,4,4,2|Mish x 1 1 b_splitncnn_1 y"},
 		{"I|Split s 1 3 a x y z -23330=12,1,5,1,1,1,5,1,1,1,5,1,1|ReLU r 1 1 x b", remove("r"), "I|Split s 1 2 a y z -23330=8,1,5,1,1,1,5,1,1"},
 	} {

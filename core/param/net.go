@@ -2,6 +2,7 @@ package param
 
 import (
 	"iter"
+	"maps"
 	"slices"
 
 	"github.com/wicklua/wick/core/work"
@@ -12,12 +13,16 @@ import (
 type Net struct {
 	// Layers are in the order of the file. None may be nil or appear twice.
 	Layers []*Layer
+	// Custom has the application's own types of layer, which come before ncnn's.
+	Custom map[string]CustomLayer
 
 	// notes are faults in the file that was read, which writing does not repeat.
 	notes []Problem
 	// weighed says that a weight file was read, so every layer needs its tensors.
 	weighed bool
 	rest    remainder
+	// plan is that of the last run.
+	plan *plan
 }
 
 // Layer returns the first layer with a name, or nil.
@@ -123,7 +128,7 @@ func (n *Net) blobNumbers() (numbers []int, count int) {
 
 // Clone returns a copy that shares nothing that can change.
 func (n *Net) Clone(env *work.Env) (*Net, error) {
-	c := &Net{notes: n.notes, weighed: n.weighed, rest: remainder{data: n.rest.data}}
+	c := &Net{Custom: maps.Clone(n.Custom), notes: n.notes, weighed: n.weighed, rest: remainder{data: n.rest.data}}
 	copies := make(map[*Layer]*Layer, len(n.Layers))
 	for _, l := range n.Layers {
 		copied, err := l.Clone(env)

@@ -1,7 +1,7 @@
 -- wick convert. A route is a module under convert/ that reads one kind of file and writes another. It is a function of
 -- (input, output, options) that returns what it wrote, and then, if it has any, a list of what it left out and a list
 -- of sentences on what it changed.
-local lfs, tool = require 'lfs', require 'tool'
+local tool = require 'tool'
 
 local USAGE = [[
 Usage: wick convert [OPTIONS] IN OUT
@@ -11,19 +11,31 @@ what it had to leave out. It runs nothing in IN, and never overwrites it.
 
   tensors    .t7 .npz .safetensors .npy   nested tensors get dotted names
   ncnn       .param .param.bin
+  models     .t7 to .onnx or .param, and .param to .onnx
   datasets   .parquet .arrow .arrows .jsonl .csv .tsv .t7
+
+For models:
+  --input SIZE     the size of one sample, as in 3x224x224; once for each input
+  --model NAME     which model of a checkpoint to take
+  --weights FILE   an ncnn model's weights, unless they are NAME.bin beside it
+  --parameters     write only the weights and running statistics, for PyTorch
 ]]
 
-local OPTIONS = {}
+local OPTIONS = {input = 'list', model = 'value', weights = 'value', parameters = 'flag'}
 
--- The kinds are those of tool.kindOf. A route is refused the options that it does not list.
+-- The kinds are those of tool.kindOf. A route is refused the options that it does not list, and one with a flag is
+-- taken only if that is given.
 local ROUTES = {
+   {from = 'objects', to = 'arrays', flag = 'parameters', module = 'parameters', options = {'parameters', 'model'}},
    {from = 'arrays', to = 'arrays', module = 'tensors'},
    {from = 'arrays', to = 'objects', module = 'tensors'},
    {from = 'objects', to = 'arrays', module = 'tensors'},
    {from = 'objects', to = 'objects', module = 'objects'},
 
    {from = 'graph', to = 'graph', module = 'graph'},
+   {from = 'graph', to = 'onnx', module = 'onnx', options = {'input', 'weights'}},
+   {from = 'objects', to = 'graph', module = 'model', options = {'input', 'model'}},
+   {from = 'objects', to = 'onnx', module = 'model', options = {'input', 'model'}},
 
    {from = 'records', to = 'records', module = 'records'},
    {from = 'records', to = 'objects', module = 'records'},
@@ -32,27 +44,20 @@ local ROUTES = {
 
 local MOST_NAMED = 20
 
-local function routeOf(from, to)
+local function routeOf(from, to, options)
    for _, route in ipairs(ROUTES) do
-      if route.from == from and route.to == to then return route end
+      if route.from == from and route.to == to and (not route.flag or options[route.flag]) then return route end
    end
    error(('cannot convert %s to %s'):format(tool.noun(from), tool.noun(to)))
-end
-
--- Names can differ for one file, through links and letter case.
-local function sameFile(a, b)
-   local x, y = lfs.attributes(a), lfs.attributes(b)
-   if x and y and x.ino ~= 0 then return x.dev == y.dev and x.ino == y.ino end
-   return paths.concat(a):lower() == paths.concat(b):lower() and y ~= nil
 end
 
 local spec = {name = 'convert', usage = USAGE, options = OPTIONS, least = 2, most = 2}
 
 return tool.command(spec, function(options, input, output)
-   assert(not sameFile(input, output), ('%s is the input, and will not be overwritten'):format(output))
+   assert(not tool.sameFile(input, output), ('%s is the input, and will not be overwritten'):format(output))
    local from = tool.kindOfInput(input)
    local to = assert(tool.kindOf(output), ('the name %s gives no format; see wick convert --help'):format(output))
-   local route = routeOf(from, to)
+   local route = routeOf(from, to, options)
    tool.allowOnly(options, route.options or {}, ('converting %s to %s'):format(tool.noun(from), tool.noun(to)))
    local written, omitted, changes = require('convert.' .. route.module)(input, output, options)
    tool.say('Wrote %s: %s.', output, written)

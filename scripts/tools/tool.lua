@@ -1,11 +1,12 @@
 -- What the built-in tools share: their command lines, their failures, and telling files apart.
-local text = require 'text'
+local lfs, text = require 'lfs', require 'text'
 local tool = {}
 
 local KINDS = {
    arrays = {noun = 'tensors', 'npy', 'npz', 'safetensors'},
 
    graph = {noun = 'an ncnn model', 'param', 'param.bin'},
+   onnx = {noun = 'an ONNX model', 'onnx'},
 
    objects = {noun = 'Torch7 objects', 't7', 'th', 't7b', 'net'},
    records = {
@@ -38,6 +39,13 @@ function tool.kindOfInput(path)
    local start = file:read(10) or ''
    file:close()
    return (start:find('7767517', 1, true) or start:find('^\221\133\118%z')) and 'graph' or 'objects'
+end
+
+--- Tells whether two names are of one file, as they can be through links and letter case.
+function tool.sameFile(a, b)
+   local x, y = lfs.attributes(a), lfs.attributes(b)
+   if x and y and x.ino ~= 0 then return x.dev == y.dev and x.ino == y.ino end
+   return paths.concat(a):lower() == paths.concat(b):lower() and y ~= nil
 end
 
 --- Loads a file of objects or arrays without running anything in it.

@@ -1,0 +1,50 @@
+package param
+
+import (
+	"embed"
+	"errors"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/wicklua/wick/bindings/internal/luacall"
+	"github.com/wicklua/wick/bindings/sig"
+	"github.com/wicklua/wick/core/param"
+	"github.com/wicklua/wick/vm/host"
+)
+
+//go:embed lua/*.lua
+var sources embed.FS
+
+// exportFuncs are written in Lua, as nn's layers are. Each file of the folder
+// lua gets what those before it returned, and the last returns the functions.
+func exportFuncs() []sig.Func {
+	var chunks []*host.Chunk
+	for _, file := range []string{"rules", "foreign", "trace", "export"} {
+		source, err := sources.ReadFile("lua/" + file + ".lua")
+		if err != nil {
+			panic(err) // the files are part of the binary
+		}
+		chunks = append(chunks, host.Embedded("param/"+file+".lua", string(source)))
+	}
+	declare := func(name, params, doc string) sig.Func {
+		return sig.Function(name, params, doc, func(c *sig.Call) error {
+			parts := []lua.LValue{c.Wrap(c.L, newNetView(new(param.Net)))}
+			for _, chunk := range chunks {
+				parts = append(parts, chunk.Call(c.L, parts...))
+			}
+			results := luacall.All(c.L, parts[len(parts)-1], lua.LString(name), c.Value(0), c.Value(1), c.Value(2))
+			if !lua.LVAsBool(results[0]) {
+				return errors.New(lua.LVAsString(results[1]))
+			}
+			return c.Return(results[1:]...)
+		})
+	}
+	return []sig.Func{
+		declare("fromNN", "model:table inputs:"+sizesKind,
+			"Returns an nn model, in evaluation mode, as a param.Net, and the largest difference between their outputs. inputs is the size of one sample, or a list of them."),
+		declare("export", "model:table path:string inputs:"+sizesKind,
+			"Writes what fromNN makes to a .onnx file, or to a .param file with a .bin beside it, and returns the same."),
+		declare("parameters", "model:table",
+			"Returns an nn model's weights and running statistics under the names, and in the shapes, that PyTorch gives them."),
+	}
+}

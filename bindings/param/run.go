@@ -1,0 +1,210 @@
+package param
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/wicklua/wick/bindings/internal/luacall"
+	"github.com/wicklua/wick/bindings/luat"
+	"github.com/wicklua/wick/bindings/sig"
+	"github.com/wicklua/wick/core/atomicfile"
+	"github.com/wicklua/wick/core/param"
+	"github.com/wicklua/wick/core/tensor"
+	"github.com/wicklua/wick/vm/host"
+)
+
+const sizesKind = "string|LongStorage|table"
+
+func runMethods() []sig.Func {
+	return []sig.Func{
+		netMethod("run", "net:param.Net inputs:Tensor|table [outputs:string|table]",
+			"Computes the given blobs, or the net's outputs, from a tensor or a table of them by blob name. Returns a table of FloatTensors by blob name.", run),
+		netMethod("register", "*net:param.Net type:string compute:function",
+			"Says how run computes a type of layer: compute gets the layer and its input tensors, and returns its outputs.",
+			func(c *sig.Call, n *netView) error {
+				n.custom = maps.Clone(n.custom)
+				if n.custom == nil {
+					n.custom = map[string]lua.LValue{}
+				}
+				n.custom[c.String(1)] = c.Value(2)
+				n.bindCustom(c)
+				return nil
+			}),
+		netMethod("shapes", "net:param.Net [inputs:"+sizesKind+"]",
+			"Returns the sizes of each blob by name, with -1 for one that the graph leaves open. The inputs' sizes replace those in the graph.", shapes),
+		netMethod("counts", "net:param.Net [inputs:"+sizesKind+"]",
+			"Lists the weights and multiplyAdds of each layer. The second is nil if the graph leaves it open.", counts),
+		netMethod("saveONNX", "*net:param.Net path:string [inputs:"+sizesKind+"]",
+			"Writes the model as ONNX, with a batch dimension of any size. The inputs' sizes are needed if the graph lacks them.", saveONNX),
+	}
+}
+
+// bindCustom makes the net's custom layers call the script's functions on the thread of c.
+func (n *netView) bindCustom(c *sig.Call) {
+	n.net.Custom = make(map[string]param.CustomLayer, len(n.custom))
+	for layerType, compute := range n.custom {
+		n.net.Custom[layerType] = func(l *param.Layer, inputs []*tensor.Tensor) ([]*tensor.Tensor, error) {
+			arguments := []lua.LValue{newLayerView(c, l).self}
+			for _, t := range inputs {
+				arguments = append(arguments, c.Wrap(c.L, t))
+			}
+			var outputs []*tensor.Tensor
+			for i, result := range luacall.All(c.L, compute, arguments...) {
+				t, ok := luat.Unwrap[*tensor.Tensor](result)
+				if !ok && i < len(l.Outputs) {
+					return nil, fmt.Errorf("result %d of its function is a %s value, not a tensor", i+1, c.State.Type(result))
+				}
+				outputs = append(outputs, t)
+			}
+			return outputs, nil
+		}
+	}
+}
+
+// byInput reads a value for the net's only input, a list with one for each input, or a table by blob name.
+func byInput[V any](c *sig.Call, n *netView, value lua.LValue, alone bool, read func(lua.LValue) (V, error)) (map[string]V, error) {
+	values, inputs := map[string]V{}, n.net.Inputs()
+	table, isTable := value.(*lua.LTable)
+	if alone || !isTable {
+		if len(inputs) != 1 {
+			return nil, fmt.Errorf("the net has %d inputs, so give a table by blob name", len(inputs))
+		}
+		table = c.L.CreateTable(1, 0)
+		table.RawSetInt(1, value)
+	}
+	for key, item := table.Next(lua.LNil); key != lua.LNil; key, item = table.Next(key) {
+		name, err := nameOf(c, key, "inputs")
+		if place, ok := key.(lua.LNumber); ok && table.Len() == len(inputs) && place >= 1 && int(place) <= len(inputs) {
+			name = inputs[int(place)-1]
+		}
+		if err != nil {
+			return nil, err
+		}
+		if values[name], err = read(item); err != nil {
+			return nil, fmt.Errorf("input %q: %w", name, err)
+		}
+	}
+	return values, nil
+}
+
+func run(c *sig.Call, n *netView) error {
+	inputs, err := byInput(c, n, c.Value(1), false, func(v lua.LValue) (*tensor.Tensor, error) {
+		if t, ok := luat.Unwrap[*tensor.Tensor](v); ok {
+			return t, nil
+		}
+		return nil, fmt.Errorf("a tensor is expected, not a %s value", c.State.Type(v))
+	})
+	if err != nil {
+		return err
+	}
+	outputs, err := namesOf(c, c.Value(2), "outputs")
+	if err != nil {
+		return err
+	}
+	n.bindCustom(c)
+	results, err := n.net.Run(c.Env, inputs, outputs...)
+	if err != nil {
+		return err
+	}
+	table := c.L.CreateTable(0, len(results))
+	for _, name := range slices.Sorted(maps.Keys(results)) {
+		table.RawSetString(name, c.Wrap(c.L, results[name]))
+	}
+	return c.Return(table)
+}
+
+// shapeOf reads '3x224x224', {3, 224, 224} or a LongStorage.
+func shapeOf(v lua.LValue) (shape param.Shape, err error) {
+	var words []string
+	switch v := v.(type) {
+	case lua.LString:
+		words = strings.Split(strings.ToLower(string(v)), "x")
+	case *lua.LTable:
+		for i := range v.Len() {
+			words = append(words, lua.LVAsString(v.RawGetInt(i+1)))
+		}
+	default:
+		if storage, ok := luat.Unwrap[*tensor.Storage](v); ok && storage.Type() == tensor.Long {
+			for _, size := range tensor.Elements[int64](storage) {
+				shape = append(shape, int(size))
+			}
+		}
+	}
+	for _, word := range words {
+		size, err := strconv.Atoi(word)
+		if err != nil {
+			shape = nil
+			break
+		}
+		shape = append(shape, size)
+	}
+	if shape == nil {
+		return nil, errors.New("sizes such as '3x224x224' or {3, 224, 224} are expected")
+	}
+	return shape, nil
+}
+
+// inputShapes reads parameter i, which has the sizes of the only input, or of several as [byInput] takes them.
+func (n *netView) inputShapes(c *sig.Call, i int) (map[string]param.Shape, error) {
+	if !c.Has(i) {
+		return nil, nil
+	}
+	list, ok := c.Value(i).(*lua.LTable)
+	return byInput(c, n, c.Value(i), ok && list.RawGetInt(1).Type() == lua.LTNumber, shapeOf)
+}
+
+func (n *netView) measure(c *sig.Call) (*param.Measures, error) {
+	inputs, err := n.inputShapes(c, 1)
+	if err != nil {
+		return nil, err
+	}
+	return n.net.Measure(c.Env, inputs)
+}
+
+func shapes(c *sig.Call, n *netView) error {
+	m, err := n.measure(c)
+	if err != nil {
+		return err
+	}
+	table := c.L.CreateTable(0, len(m.Shapes))
+	for _, blob := range n.net.Blobs() {
+		if shape := m.Shapes[blob]; shape != nil {
+			table.RawSetString(blob, refill(c.L, nil, shape, func(size int) lua.LValue { return lua.LNumber(size) }))
+		}
+	}
+	return c.Return(table)
+}
+
+func counts(c *sig.Call, n *netView) error {
+	m, err := n.measure(c)
+	if err != nil {
+		return err
+	}
+	list := c.L.CreateTable(len(m.Weights), 0)
+	for i, weights := range m.Weights {
+		row := c.L.CreateTable(0, 2)
+		row.RawSetString("weights", lua.LNumber(weights))
+		if m.MultiplyAdds[i] != param.Open {
+			row.RawSetString("multiplyAdds", lua.LNumber(m.MultiplyAdds[i]))
+		}
+		list.Append(row)
+	}
+	return c.Return(list)
+}
+
+func saveONNX(c *sig.Call, n *netView) error {
+	inputs, err := n.inputShapes(c, 2)
+	if err = cmp.Or(err, c.Host.Permit(host.Files)); err != nil {
+		return err
+	}
+	_ = c.Host.Flush() // The path may be /dev/stdout.
+	return atomicfile.Save(c.Env, c.String(1), func(w io.Writer) error { return n.net.WriteONNX(c.Env, w, inputs) })
+}
