@@ -37,6 +37,7 @@ func TestEditingKeys(t *testing.T) {
 		{ctrlR + "10 +\x0b1", "1"},
 		{ctrlR + "10 +", "33"}, // which that edit has not changed
 		{ctrlR + "12" + ctrlR + ctrlR, "12"},
+		{up + "\x15" + ctrlR + "2" + down + "\x15" + "4", "4"}, // The entry on show no longer holds it.
 	} {
 		p.shows(c.keys, c.want)
 	}

@@ -62,6 +62,7 @@ func (r *recall) find(from draft, s *search, skip int) draft {
 	if s.failed = len(s.query) > 0; !s.failed {
 		return from
 	}
+	r.left[r.at] = from // It is searched as the user has edited it.
 	for i := r.at + skip*s.direction; i >= 0 && i <= len(r.entries); i += s.direction {
 		runes := r.entry(i).runes
 		for start := len(runes) - len(s.query); start >= 0; start-- {
