@@ -48,6 +48,11 @@ func installAVX2(t *table) {
 	t.types[Float].loops[OpLerp] = lerpFloatAVX2
 	t.types[Float].loops[OpAddMul] = addMulFloatAVX2
 	t.types[Float].loops[OpAddDiv] = addDivFloatAVX2
+	t.types[Float].loops[OpGate] = gateFloatAVX2
+	t.types[Float].loops[OpLeak] = leakFloatAVX2
+	t.types[Float].loops[OpSigmoidSlope] = sigmoidSlopeFloatAVX2
+	t.types[Float].loops[OpTanhSlope] = tanhSlopeFloatAVX2
+	t.types[Float].affine = affineFloatAVX2
 	t.types[Float].loops[OpExp] = expFloatAVX2
 	t.types[Float].loops[OpLog] = logFloatAVX2
 	t.types[Float].loops[OpLog1p] = log1pFloatAVX2
@@ -152,6 +157,11 @@ func installAVX2(t *table) {
 	t.types[Double].loops[OpLerp] = lerpDoubleAVX2
 	t.types[Double].loops[OpAddMul] = addMulDoubleAVX2
 	t.types[Double].loops[OpAddDiv] = addDivDoubleAVX2
+	t.types[Double].loops[OpGate] = gateDoubleAVX2
+	t.types[Double].loops[OpLeak] = leakDoubleAVX2
+	t.types[Double].loops[OpSigmoidSlope] = sigmoidSlopeDoubleAVX2
+	t.types[Double].loops[OpTanhSlope] = tanhSlopeDoubleAVX2
+	t.types[Double].affine = affineDoubleAVX2
 	t.types[Double].loops[OpExp] = expDoubleAVX2
 	t.types[Double].loops[OpLog] = logDoubleAVX2
 	t.types[Double].loops[OpLog1p] = log1pDoubleAVX2
@@ -268,6 +278,11 @@ func addScaledStreamingFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func lerpFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func addMulFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func addDivFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func gateFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func leakFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func sigmoidSlopeFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func tanhSlopeFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func affineFloatAVX2(dst, x pointer, n int, center, gain, shift Value)
 func expFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func logFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func log1pFloatAVX2(dst, x, y, z pointer, n int, a, b Value) bool
@@ -374,6 +389,11 @@ func addScaledStreamingDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func lerpDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func addMulDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func addDivDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func gateDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func leakDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func sigmoidSlopeDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func tanhSlopeDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
+func affineDoubleAVX2(dst, x pointer, n int, center, gain, shift Value)
 func expDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func logDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool
 func log1pDoubleAVX2(dst, x, y, z pointer, n int, a, b Value) bool

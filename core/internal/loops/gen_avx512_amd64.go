@@ -48,6 +48,11 @@ func installAVX512(t *table) {
 	t.types[Float].loops[OpLerp] = lerpFloatAVX512
 	t.types[Float].loops[OpAddMul] = addMulFloatAVX512
 	t.types[Float].loops[OpAddDiv] = addDivFloatAVX512
+	t.types[Float].loops[OpGate] = gateFloatAVX512
+	t.types[Float].loops[OpLeak] = leakFloatAVX512
+	t.types[Float].loops[OpSigmoidSlope] = sigmoidSlopeFloatAVX512
+	t.types[Float].loops[OpTanhSlope] = tanhSlopeFloatAVX512
+	t.types[Float].affine = affineFloatAVX512
 	t.types[Float].loops[OpExp] = expFloatAVX512
 	t.types[Float].loops[OpLog] = logFloatAVX512
 	t.types[Float].loops[OpLog1p] = log1pFloatAVX512
@@ -154,6 +159,11 @@ func installAVX512(t *table) {
 	t.types[Double].loops[OpLerp] = lerpDoubleAVX512
 	t.types[Double].loops[OpAddMul] = addMulDoubleAVX512
 	t.types[Double].loops[OpAddDiv] = addDivDoubleAVX512
+	t.types[Double].loops[OpGate] = gateDoubleAVX512
+	t.types[Double].loops[OpLeak] = leakDoubleAVX512
+	t.types[Double].loops[OpSigmoidSlope] = sigmoidSlopeDoubleAVX512
+	t.types[Double].loops[OpTanhSlope] = tanhSlopeDoubleAVX512
+	t.types[Double].affine = affineDoubleAVX512
 	t.types[Double].loops[OpExp] = expDoubleAVX512
 	t.types[Double].loops[OpLog] = logDoubleAVX512
 	t.types[Double].loops[OpLog1p] = log1pDoubleAVX512
@@ -272,6 +282,11 @@ func addScaledStreamingFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func lerpFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func addMulFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func addDivFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
+func gateFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
+func leakFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
+func sigmoidSlopeFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
+func tanhSlopeFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
+func affineFloatAVX512(dst, x pointer, n int, center, gain, shift Value)
 func expFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func logFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func log1pFloatAVX512(dst, x, y, z pointer, n int, a, b Value) bool
@@ -380,6 +395,11 @@ func addScaledStreamingDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) boo
 func lerpDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func addMulDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func addDivDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
+func gateDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
+func leakDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
+func sigmoidSlopeDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
+func tanhSlopeDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
+func affineDoubleAVX512(dst, x pointer, n int, center, gain, shift Value)
 func expDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func logDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool
 func log1pDoubleAVX512(dst, x, y, z pointer, n int, a, b Value) bool

@@ -99,8 +99,16 @@ func at[T any](p pointer, i int) *T {
 }
 
 func copyStrided[T Real](dst pointer, dstStride int, src pointer, srcStride, n int) {
-	for i := range n {
-		*at[T](dst, i*dstStride) = *at[T](src, i*srcStride)
+	i, to, from := 0, 0, 0
+	for ; i+4 <= n; i, to, from = i+4, to+4*dstStride, from+4*srcStride {
+		d, s := pointer(at[T](dst, to)), pointer(at[T](src, from))
+		*at[T](d, 0) = *at[T](s, 0)
+		*at[T](d, dstStride) = *at[T](s, srcStride)
+		*at[T](d, 2*dstStride) = *at[T](s, 2*srcStride)
+		*at[T](d, 3*dstStride) = *at[T](s, 3*srcStride)
+	}
+	for ; i < n; i, to, from = i+1, to+dstStride, from+srcStride {
+		*at[T](dst, to) = *at[T](src, from)
 	}
 }
 

@@ -99,11 +99,17 @@ const (
 	OpAnd
 	OpOr
 	OpXor
+
+	// These are for Float and Double, and not in package kernel.
+	OpGate         // x <= a ? 0 : y
+	OpLeak         // x > 0 ? y : a*y
+	OpSigmoidSlope // y * (1-x) * x
+	OpTanhSlope    // y * (1-x*x)
 )
 
 // Operations on three runs.
 const (
-	OpAddMul Op = iota + OpXor + 1
+	OpAddMul Op = iota + OpTanhSlope + 1
 	OpAddDiv
 
 	opCount

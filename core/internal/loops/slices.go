@@ -5,17 +5,15 @@ package loops
 // divided by zero. Apply panics if an input is too short, or if op does not
 // turn elements of type T into more of them.
 func Apply[T Real](op Op, dst, x, y, z []T, a, b T) (ok bool) {
-	t, inputs := TypeOf[T](), [...][]T{x, y, z}
-	for _, input := range inputs[:op.Inputs()] {
-		if len(input) < len(dst) {
-			panic("kernel: an input is shorter than the output")
-		}
+	t, n, inputs := TypeOf[T](), len(dst), op.Inputs()
+	if inputs > 0 && len(x) < n || inputs > 1 && len(y) < n || inputs > 2 && len(z) < n {
+		panic("kernel: an input is shorter than the output")
 	}
 	loop := Lookup(op, t)
 	if loop == nil || op.Result(t) != t {
 		panic("kernel: no such operation on " + t.String())
 	}
-	return loop(first(dst), first(x), first(y), first(z), len(dst), pack(a), pack(b))
+	return loop(first(dst), first(x), first(y), first(z), n, pack(a), pack(b))
 }
 
 // Fill sets each dst[i] to v.

@@ -94,3 +94,30 @@ func TestTransformsMatchTwins(t *testing.T) {
 		}
 	})
 }
+
+func TestAffineMatchesTwin(t *testing.T) {
+	eachFloating(t, func(t *testing.T, typ Type, loops, twin *loopSet) {
+		random := newSource()
+		eachLength(func(n, skew int) {
+			want, a, b, c := newBuffer(typ, n, 0).filled(random.any), ValueOf(typ, random.any()), ValueOf(typ, random.any()), ValueOf(typ, random.any())
+			got := want.clone(skew)
+			loops.affine(got.data(), got.data(), n, a, b, c)
+			twin.affine(want.data(), want.data(), n, a, b, c)
+			expect(t, got, want, same, typ)
+		})
+	})
+}
+
+func TestOrthogonalsMatchTwins(t *testing.T) {
+	eachAssembly(t, func(t *testing.T, loops *table) {
+		for n := 0; n <= 40; n += 4 {
+			want := newBuffer(Double, 3*n+2, 0).filled(newSource().small)
+			got := want.clone(n % 7)
+			for rows, table := range map[*buffer]*table{got: loops, want: twins} {
+				table.rotate(rows.data(), rows.at(n+1), n, 2, 3)
+				table.reflect(rows.data(), rows.at(n+1), rows.at(2*n+2), n, 2, -3, 0.5)
+			}
+			expect(t, got, want, sameNumber, n)
+		}
+	})
+}

@@ -12,6 +12,7 @@ type table struct {
 
 	recur    func(words, far pointer, n int)
 	uniforms func(dst, words pointer, n int, low, width float64)
+	orthogonals
 }
 
 // loopSet is the loops that read one element type.
@@ -20,6 +21,7 @@ type loopSet struct {
 	streaming [opCount]Loop // nil for most
 	convertTo [typeCount]func(dst, src pointer, n int)
 	correlate func(dst, x, taps pointer, n, stride, rows, cols int)
+	affine    func(dst, x pointer, n int, center, gain, shift Value)
 	moves
 	reductions
 	products
@@ -49,7 +51,7 @@ func instructionSets() []instructionSet {
 }
 
 func newTable(set instructionSet) *table {
-	t := &table{name: set.name, recur: recur, uniforms: uniforms}
+	t := &table{name: set.name, recur: recur, uniforms: uniforms, orthogonals: orthogonals{rotate, reflect}}
 	installInteger[uint8](&t.types[Byte])
 	installInteger[int8](&t.types[Char])
 	installInteger[int16](&t.types[Short])
@@ -125,6 +127,7 @@ func installFloating[T Floating](s *loopSet) {
 		}
 	}
 	l[OpAbs], l[OpSqrt], l[OpRsqrt], l[OpInv], l[OpLerp] = absFloating[T], sqrt[T], rsqrt[T], inv[T], lerp[T]
+	l[OpGate], l[OpLeak], l[OpSigmoidSlope], l[OpTanhSlope], s.affine = gate[T], leak[T], sigmoidSlope[T], tanhSlope[T], affine[T]
 	l[OpAtan2], _ = pairwiseFloating[T](math.Atan2)
 	l[OpFmod], l[OpFmodScalar] = pairwiseFloating[T](fmod)
 	l[OpRemainder], l[OpRemainderScalar] = pairwise(remainderFloating[T])

@@ -14,9 +14,9 @@ func assemblySets() (sets []instructionSet) {
 	if !cpu.X86.HasAVX2 || !cpu.X86.HasFMA || !cpu.X86.HasPOPCNT {
 		return nil
 	}
-	sets = append(sets, instructionSet{"AVX2", func(t *table) { installIntegers(t); installPlanes(t); installAVX2(t) }})
+	sets = append(sets, instructionSet{"AVX2", func(t *table) { installIntegers(t); installNarrow(t); installAVX2(t) }})
 	if cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ && cpu.X86.HasAVX512BW && cpu.X86.HasAVX512VL && cpu.X86.HasBMI2 {
-		sets = append(sets, instructionSet{"AVX-512", func(t *table) { installIntegers(t); installPlanes(t); installAVX512(t) }})
+		sets = append(sets, instructionSet{"AVX-512", func(t *table) { installIntegers(t); installNarrow(t); installAVX512(t) }})
 	}
 	return sets
 }

@@ -77,6 +77,11 @@ func TestOperations(t *testing.T) {
 			{op: OpFill, typ: Half, a: 1.5, want: 1.5},
 			{op: OpFill, typ: Char, a: -3, want: -3},
 			{op: OpFill, typ: Short, a: -300, want: -300},
+			{op: OpGate, typ: Float, x: 1, y: 5, a: 1, want: 0},
+			{op: OpGate, typ: Double, x: nan, y: 5, want: 5},
+			{op: OpLeak, typ: Float, x: 0, y: 6, a: 0.5, want: 3},
+			{op: OpSigmoidSlope, typ: Float, x: 0.25, y: 16, want: 3},
+			{op: OpTanhSlope, typ: Double, x: 0.5, y: 8, want: 6},
 			{op: OpNeg, typ: Byte, x: 1, want: 255},
 			{op: OpAbs, typ: Int, x: -7, want: 7},
 			{op: OpSign, typ: Char, x: -7, want: -1},
@@ -166,7 +171,7 @@ func TestLongStaysExact(t *testing.T) {
 
 func TestLookupKnowsWhatEachTypeLacks(t *testing.T) {
 	for op := range opCount {
-		floatingOnly := OpExp <= op && op <= OpFrac || op == OpLerp || op == OpAtan2
+		floatingOnly := OpExp <= op && op <= OpFrac || op == OpLerp || op == OpAtan2 || OpGate <= op && op <= OpTanhSlope
 		integerOnly := OpAndScalar <= op && op <= OpXorScalar || OpAnd <= op && op <= OpXor
 		for typ := range typeCount {
 			want := typ <= Long && !floatingOnly || (typ == Float || typ == Double) && !integerOnly || op == OpFill

@@ -4,15 +4,29 @@ import "math"
 
 // circular emits the Loop of sin, or of cos.
 func (m *machine) circular(op string) {
-	name := m.wideRoutine(op, "x", func(_ element, in ...vector) vector {
-		x := in[0]
+	name := m.wideRoutine(op, "x", func(e element, in ...vector) vector {
+		x, sine := in[0], byPrecision(e, m.shortSine, m.sine)
 		great := m.compare(m.abs(x), greater, m.constant(1<<40))
 		if op == "Cos" {
-			return m.except(great, x, m.sine(m.abs(x), 1))
+			return m.except(great, x, sine(m.abs(x), 1))
 		}
-		return m.except(great, x, m.xor(m.sine(m.abs(x), 0), m.and(x, m.signBit())))
+		return m.except(great, x, m.xor(sine(m.abs(x), 0), m.and(x, m.signBit())))
 	})
 	m.install("t.setModerateLoop(Op%s, %s, %s)", op, m.element.name, name)
+}
+
+// shortSine is sine for a result in Float. Doubles have digits to spare for that,
+// so one polynomial covers half a turn, and nothing is kept in pairs.
+func (m *machine) shortSine(x vector, quarters float64) vector {
+	pi := plus(halfPi(), halfPi())
+	n := m.round(roundToEven, m.fma(x, m.constant(1/math.Pi), m.constant(quarters/2)))
+	turns := m.sub(n, m.constant(quarters/2))
+	r := m.fnma(turns, m.constant(rounded(minus(pi, exact(rounded(pi))))), m.fnma(turns, m.constant(rounded(pi)), x))
+
+	const reach = 2.48 // a little over (π/2)²
+	sin := m.mul(r, m.polynomial(m.mul(r, r), circularSeries(1).fit(0, reach, 6)))
+	// Whether n is odd lands in the last bit.
+	return m.xor(sin, m.shiftLeft(m.add(n, m.constant(math.Ldexp(1, m.fractionBits()))), 63))
 }
 
 // sine is sin(x + quarters*π/2), for an x that is not negative.

@@ -54,6 +54,16 @@ func (m *machine) elementwise() {
 	m.loop("Lerp", "xay", 1, func(in ...vector) vector { return m.add(in[0], m.mul(in[1], m.sub(in[2], in[0]))) })
 	m.loop("AddMul", "xayz", 2, func(in ...vector) vector { return m.add(in[0], m.mul(m.mul(in[1], in[2]), in[3])) })
 	m.loop("AddDiv", "xayz", 1, func(in ...vector) vector { return m.add(in[0], m.div(m.mul(in[1], in[2]), in[3])) })
+	m.loop("Gate", "xay", 2, func(in ...vector) vector { return m.where(m.compare(in[0], notLessOrEqual, in[1]), in[2]) })
+	m.loop("Leak", "xay", 2, func(in ...vector) vector {
+		return m.mul(in[2], m.choose(m.compare(in[0], greater, m.constant(0)), m.constant(1), in[1]))
+	})
+	m.loop("SigmoidSlope", "xy", 2, binary(func(x, y vector) vector { return m.mul(m.mul(y, m.sub(m.constant(1), x)), x) }))
+	m.loop("TanhSlope", "xy", 2, binary(func(x, y vector) vector { return m.mul(y, m.sub(m.constant(1), m.mul(x, x))) }))
+	m.setField("affine", "(dst, x pointer, n int, center, gain, shift Value)", func() {
+		dst, x, center, gain, shift := m.arg("dst"), m.arg("x"), m.scalarArg("center"), m.scalarArg("gain"), m.scalarArg("shift")
+		m.sweep(m.arg("n"), simple, func() { m.store(dst, m.add(m.mul(m.sub(m.load(x), center), gain), shift)) })
+	})
 
 	m.loop("Exp", "x", 2, unary(m.exp))
 	m.loop("Log", "x", 2, unary(m.log))

@@ -33,7 +33,7 @@ func main() {
 		generateX86(*dir, "AVX2", avx2, floatingTypes, (*machine).floating),
 		generateX86(*dir, "AVX512", avx512, floatingTypes, (*machine).floating),
 		generateX86(*dir, "Integers", avx2, integerTypes, (*machine).integers),
-		generateX86(*dir, "Planes", avx2, floatingTypes, (*machine).planes),
+		generateX86(*dir, "Narrow", avx2, floatingTypes, (*machine).narrow),
 		generateNEON(*dir),
 	)
 	if err != nil {
@@ -58,6 +58,13 @@ func (m *machine) floating() {
 	m.setField("multiplyAt", multiplyAtSignature, m.multiplyAt)
 	m.winograd()
 	m.twister()
+}
+
+// narrow describes the routines that work on short rows. Wider registers would be
+// mostly empty, so AVX-512 uses these too.
+func (m *machine) narrow() {
+	m.planes()
+	m.orthogonals()
 }
 
 func generateX86(dir, part string, set instructionSet, types []element, describe func(*machine)) error {

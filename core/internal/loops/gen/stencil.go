@@ -15,8 +15,7 @@ const (
 	finishSignature     = "(dst, src, bias pointer, planes, rows, cols, dstPlaneStride, srcPlaneStride, srcRowStride int, slope, low, high Value)"
 )
 
-// planes describes the stencil loops that do little but move short rows. Wider
-// registers would be mostly empty, so AVX-512 uses these too.
+// planes describes the stencil loops that do little but move rows.
 func (m *machine) planes() {
 	m.install("%s.stage = [2]stager{%s, %s}", m.element.slot(),
 		m.routine("stage", stageSignature, func() { m.stage(1) }), m.routine("stageEvens", stageSignature, func() { m.stage(2) }))

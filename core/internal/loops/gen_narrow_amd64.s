@@ -617,3 +617,156 @@ GLOBL xfff0000000000000<>(SB), RODATA|NOPTR, $8
 
 DATA xbff0000000000000<>+0(SB)/8, $0xbff0000000000000
 GLOBL xbff0000000000000<>(SB), RODATA|NOPTR, $8
+
+// func rotateDoubleAVX2(x *byte, y *byte, n int, c float64, s float64)
+// Requires: AVX, AVX2, FMA3
+TEXT ·rotateDoubleAVX2(SB), NOSPLIT, $0-40
+	JMP constants
+
+start:
+	MOVQ         x+0(FP), AX
+	MOVQ         y+8(FP), CX
+	VMOVQ        c+24(FP), X0
+	VPBROADCASTQ X0, Y0
+	VMOVQ        s+32(FP), X1
+	VPBROADCASTQ X1, Y1
+	MOVQ         n+16(FP), DX
+	XORL         BX, BX
+	MOVQ         DX, SI
+	SUBQ         $0x00000008, SI
+	JMP          test2
+
+loop1:
+	VMOVUPD      (AX)(BX*8), Y2
+	VMOVUPD      32(AX)(BX*8), Y3
+	VMOVUPD      (CX)(BX*8), Y4
+	VMOVUPD      32(CX)(BX*8), Y5
+	VMULPD       Y2, Y0, Y6
+	VMULPD       Y3, Y0, Y7
+	VMOVAPD      Y1, Y8
+	VMOVAPD      Y1, Y9
+	VFMADD213PD  Y6, Y4, Y8
+	VFMADD213PD  Y7, Y5, Y9
+	VMOVUPD      Y8, (AX)(BX*8)
+	VMOVUPD      Y9, 32(AX)(BX*8)
+	VMULPD       Y4, Y0, Y4
+	VMULPD       Y5, Y0, Y5
+	VMOVAPD      Y1, Y6
+	VMOVAPD      Y1, Y7
+	VFNMADD213PD Y4, Y2, Y6
+	VFNMADD213PD Y5, Y3, Y7
+	VMOVUPD      Y6, (CX)(BX*8)
+	VMOVUPD      Y7, 32(CX)(BX*8)
+	ADDQ         $0x00000008, BX
+
+test2:
+	CMPQ BX, SI
+	JLE  loop1
+	SUBQ $0x00000004, DX
+	JMP  test4
+
+loop3:
+	VMOVUPD      (AX)(BX*8), Y2
+	VMOVUPD      (CX)(BX*8), Y3
+	VMULPD       Y2, Y0, Y4
+	VMOVAPD      Y1, Y5
+	VFMADD213PD  Y4, Y3, Y5
+	VMOVUPD      Y5, (AX)(BX*8)
+	VMULPD       Y3, Y0, Y3
+	VMOVAPD      Y1, Y4
+	VFNMADD213PD Y3, Y2, Y4
+	VMOVUPD      Y4, (CX)(BX*8)
+	ADDQ         $0x00000004, BX
+
+test4:
+	CMPQ BX, DX
+	JLE  loop3
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func reflectDoubleAVX2(x *byte, y *byte, z *byte, n int, u float64, v float64, tau float64)
+// Requires: AVX, AVX2, FMA3
+TEXT ·reflectDoubleAVX2(SB), NOSPLIT, $0-56
+	JMP constants
+
+start:
+	MOVQ         x+0(FP), AX
+	MOVQ         y+8(FP), CX
+	MOVQ         z+16(FP), DX
+	VMOVQ        u+32(FP), X0
+	VPBROADCASTQ X0, Y0
+	VMOVQ        v+40(FP), X1
+	VPBROADCASTQ X1, Y1
+	VMOVQ        tau+48(FP), X2
+	VPBROADCASTQ X2, Y2
+	MOVQ         n+24(FP), BX
+	XORL         SI, SI
+	MOVQ         BX, DI
+	SUBQ         $0x00000008, DI
+	JMP          test2
+
+loop1:
+	VMOVUPD      (AX)(SI*8), Y3
+	VMOVUPD      32(AX)(SI*8), Y4
+	VMOVUPD      (CX)(SI*8), Y5
+	VMOVUPD      32(CX)(SI*8), Y6
+	VMOVUPD      (DX)(SI*8), Y7
+	VMOVUPD      32(DX)(SI*8), Y8
+	VMOVAPD      Y0, Y9
+	VMOVAPD      Y0, Y10
+	VFMADD213PD  Y3, Y5, Y9
+	VFMADD213PD  Y4, Y6, Y10
+	VMOVAPD      Y1, Y11
+	VMOVAPD      Y1, Y12
+	VFMADD213PD  Y9, Y7, Y11
+	VFMADD213PD  Y10, Y8, Y12
+	VMULPD       Y11, Y2, Y9
+	VMULPD       Y12, Y2, Y10
+	VSUBPD       Y9, Y3, Y3
+	VSUBPD       Y10, Y4, Y4
+	VMOVUPD      Y3, (AX)(SI*8)
+	VMOVUPD      Y4, 32(AX)(SI*8)
+	VFNMADD231PD Y9, Y0, Y5
+	VFNMADD231PD Y10, Y0, Y6
+	VMOVUPD      Y5, (CX)(SI*8)
+	VMOVUPD      Y6, 32(CX)(SI*8)
+	VFNMADD231PD Y9, Y1, Y7
+	VFNMADD231PD Y10, Y1, Y8
+	VMOVUPD      Y7, (DX)(SI*8)
+	VMOVUPD      Y8, 32(DX)(SI*8)
+	ADDQ         $0x00000008, SI
+
+test2:
+	CMPQ SI, DI
+	JLE  loop1
+	SUBQ $0x00000004, BX
+	JMP  test4
+
+loop3:
+	VMOVUPD      (AX)(SI*8), Y3
+	VMOVUPD      (CX)(SI*8), Y4
+	VMOVUPD      (DX)(SI*8), Y5
+	VMOVAPD      Y0, Y6
+	VFMADD213PD  Y3, Y4, Y6
+	VMOVAPD      Y1, Y7
+	VFMADD213PD  Y6, Y5, Y7
+	VMULPD       Y7, Y2, Y6
+	VSUBPD       Y6, Y3, Y3
+	VMOVUPD      Y3, (AX)(SI*8)
+	VFNMADD231PD Y6, Y0, Y4
+	VMOVUPD      Y4, (CX)(SI*8)
+	VFNMADD231PD Y6, Y1, Y5
+	VMOVUPD      Y5, (DX)(SI*8)
+	ADDQ         $0x00000004, SI
+
+test4:
+	CMPQ SI, BX
+	JLE  loop3
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start

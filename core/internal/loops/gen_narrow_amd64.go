@@ -4,13 +4,15 @@
 
 package loops
 
-func installPlanes(t *table) {
+func installNarrow(t *table) {
 	t.types[Float].stage = [2]stager{stageFloatAVX2, stageEvensFloatAVX2}
 	t.types[Float].finish = finishFloatAVX2
 	t.types[Float].greatestAt = greatestAtFloatAVX2
 	t.types[Double].stage = [2]stager{stageDoubleAVX2, stageEvensDoubleAVX2}
 	t.types[Double].finish = finishDoubleAVX2
 	t.types[Double].greatestAt = greatestAtDoubleAVX2
+	t.rotate = rotateDoubleAVX2
+	t.reflect = reflectDoubleAVX2
 }
 
 func stageFloatAVX2(dst, src pointer, planes, rows, cols, dstPlaneStride, dstRowStride, srcPlaneStride, srcRowStride, step int, padding Value)
@@ -21,3 +23,5 @@ func stageDoubleAVX2(dst, src pointer, planes, rows, cols, dstPlaneStride, dstRo
 func stageEvensDoubleAVX2(dst, src pointer, planes, rows, cols, dstPlaneStride, dstRowStride, srcPlaneStride, srcRowStride, step int, padding Value)
 func finishDoubleAVX2(dst, src, bias pointer, planes, rows, cols, dstPlaneStride, srcPlaneStride, srcRowStride int, slope, low, high Value)
 func greatestAtDoubleAVX2(best, winners, b, offsets pointer, cols, depth int)
+func rotateDoubleAVX2(x, y pointer, n int, c, s float64)
+func reflectDoubleAVX2(x, y, z pointer, n int, u, v, tau float64)
