@@ -3,6 +3,7 @@ package nn
 import (
 	"math"
 
+	"github.com/wicklua/wick/core/internal/loops"
 	"github.com/wicklua/wick/core/kernel"
 	"github.com/wicklua/wick/core/tensor"
 	"github.com/wicklua/wick/core/work"
@@ -88,7 +89,7 @@ func transfer[E float](f Transfer, y, x []E, a, b E) {
 		}
 		mapEach(y, x, func(v E) E { return pick(v <= a, b, v) })
 	case LeakyReLU:
-		mapEach(y, x, func(v E) E { return v * gate(v > 0, a) })
+		kernel.Apply(loops.OpLeak, y, x, x, nil, a, 0)
 	case ELU:
 		mapEach(y, x, func(v E) E {
 			if v > 0 {
@@ -134,9 +135,9 @@ func transfer[E float](f Transfer, y, x []E, a, b E) {
 func chain[E float](f Transfer, dx, at, dy []E, a, b E) {
 	switch f {
 	case Threshold:
-		mapPairs(dx, at, dy, func(x, g E) E { return pick(x <= a, 0, g) })
+		kernel.Apply(loops.OpGate, dx, at, dy, nil, a, 0)
 	case LeakyReLU:
-		mapPairs(dx, at, dy, func(x, g E) E { return g * gate(x > 0, a) })
+		kernel.Apply(loops.OpLeak, dx, at, dy, nil, a, 0)
 	case ELU:
 		mapPairs(dx, at, dy, func(y, g E) E { return g * gate(y > 0, y+a) })
 	case HardTanh:
@@ -148,11 +149,11 @@ func chain[E float](f Transfer, dx, at, dy []E, a, b E) {
 	case SoftSign:
 		mapPairs(dx, at, dy, func(x, g E) E { return g / ((1 + abs(x)) * (1 + abs(x))) })
 	case Sigmoid:
-		mapPairs(dx, at, dy, func(y, g E) E { return g * (1 - y) * y })
+		kernel.Apply(loops.OpSigmoidSlope, dx, at, dy, nil, 0, 0)
 	case LogSigmoid:
 		mapPairs(dx, at, dy, func(x, g E) E { return g * sigmoid(-x) })
 	case Tanh:
-		mapPairs(dx, at, dy, func(y, g E) E { return g * (1 - y*y) })
+		kernel.Apply(loops.OpTanhSlope, dx, at, dy, nil, 0, 0)
 	case TanhShrink:
 		mapPairs(dx, at, dy, func(x, g E) E { t := tanh(x); return g * t * t })
 	case Abs:

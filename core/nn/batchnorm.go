@@ -3,6 +3,7 @@ package nn
 import (
 	"math"
 
+	"github.com/wicklua/wick/core/internal/loops"
 	"github.com/wicklua/wick/core/kernel"
 	"github.com/wicklua/wick/core/tensor"
 	"github.com/wicklua/wick/core/work"
@@ -74,6 +75,10 @@ func moments[E float](f features, x []E, plane int) (mean, squares float64) {
 	}
 	mean /= float64(f.population())
 	for i := range f.count {
+		if f.area >= shortRun {
+			squares += loops.Deviation(run(f, x, i, plane), mean)
+			continue
+		}
 		for _, v := range run(f, x, i, plane) {
 			squares += (float64(v) - mean) * (float64(v) - mean)
 		}
@@ -100,9 +105,7 @@ func affine[E float](y, x []E, mean, gain, shift E) {
 		mapEach(y, x, func(v E) E { return (v-mean)*gain + shift })
 		return
 	}
-	kernel.Apply(kernel.OpSubScalar, y, x, nil, nil, mean, 0)
-	kernel.Scale(y, gain, y)
-	kernel.Apply(kernel.OpAddScalar, y, y, nil, nil, shift, 0)
+	loops.Affine(y, x, mean, gain, shift)
 }
 
 func (n BatchNorm) inverseStd(variance float64) float64 {
@@ -169,12 +172,14 @@ func batchNormBack[E float](env *work.Env, n BatchNorm, gradInput, gradWeight, g
 		dx = o.writeLike("gradInput", gradInput, input)
 	}
 	o.each(f.planes, f.population(), func(lo, hi int) {
+		scratch := borrow[E](min(f.area, chunkLen))
+		defer scratchPool[E]().Put(scratch)
 		for plane := lo; plane < hi; plane++ {
 			mean, inverse := means[plane], float64(spreads[plane])
 			if !n.Train {
 				inverse = n.inverseStd(inverse)
 			}
-			sum, covariance := gradientSums(f, x, dy, plane, mean)
+			sum, covariance := gradientSums(f, x, dy, plane, mean, *scratch)
 			if dw != nil {
 				dw[plane] += E(scale * covariance * inverse)
 			}
@@ -188,22 +193,44 @@ func batchNormBack[E float](env *work.Env, n BatchNorm, gradInput, gradWeight, g
 			}
 			gain := E(inverse) * valueOr(w, plane, 1)
 			for i := 0; i < f.count && dx != nil; i++ {
-				mapPairs(run(f, dx, i, plane), run(f, x, i, plane), run(f, dy, i, plane), func(v, g E) E {
-					return (g - viaMean - (v-mean)*viaVariance) * gain
-				})
+				inputGradient(run(f, dx, i, plane), run(f, x, i, plane), run(f, dy, i, plane), mean, viaMean, viaVariance, gain, *scratch)
 			}
 		}
 	})
 	return o.finish()
 }
 
+// chunkLen is how much of a run goes through scratch memory at a time.
+const chunkLen = 2048
+
+// inputGradient sets dx to (dy - viaMean - (x-mean)·viaVariance)·gain.
+func inputGradient[E float](dx, x, dy []E, mean, viaMean, viaVariance, gain E, scratch []E) {
+	if len(x) < shortRun {
+		mapPairs(dx, x, dy, func(v, g E) E { return (g - viaMean - (v-mean)*viaVariance) * gain })
+		return
+	}
+	for i := 0; i < len(x); i += chunkLen {
+		rest := scratch[:min(chunkLen, len(x)-i)]
+		loops.Affine(rest, x[i:], mean, -viaVariance*gain, -viaMean*gain)
+		kernel.Apply(kernel.OpAddScaled, dx[i:][:len(rest)], rest, dy[i:], nil, gain, 0)
+	}
+}
+
 // gradientSums returns, for one feature, the sums of dy and of dy·(x - mean).
-func gradientSums[E float](f features, x, dy []E, plane int, mean E) (sum, covariance float64) {
+func gradientSums[E float](f features, x, dy []E, plane int, mean E, scratch []E) (sum, covariance float64) {
 	for i := range f.count {
-		grads := run(f, dy, i, plane)
-		for j, v := range run(f, x, i, plane) {
-			sum += float64(grads[j])
-			covariance += float64((v - mean) * grads[j])
+		values, grads := run(f, x, i, plane), run(f, dy, i, plane)
+		sum += total(grads)
+		if f.area < shortRun {
+			for j, v := range values {
+				covariance += float64((v - mean) * grads[j])
+			}
+			continue
+		}
+		for j := 0; j < f.area; j += chunkLen {
+			centered := scratch[:min(chunkLen, f.area-j)]
+			kernel.Apply(kernel.OpSubScalar, centered, values[j:], nil, nil, mean, 0)
+			covariance += float64(kernel.Dot(centered, grads[j:]))
 		}
 	}
 	return sum, covariance

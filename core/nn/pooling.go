@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"math"
+	"slices"
 	"sync/atomic"
 
 	"github.com/wicklua/wick/core/internal/conv"
+	"github.com/wicklua/wick/core/internal/loops"
+	"github.com/wicklua/wick/core/kernel"
 	"github.com/wicklua/wick/core/tensor"
 	"github.com/wicklua/wick/core/work"
 )
@@ -131,9 +134,7 @@ func maxPool[E float](env *work.Env, pooling Pooling, output, indices, input *te
 	if indices != nil {
 		places = o.writeIndices("indices", indices, p.out.sizes()...)
 	}
-	// Small windows are compared many at a time, and a large one along its rows.
-	const mostTaps = 64
-	if h, w := pooling.H, pooling.W; o.err == nil && pooling.OutH == 0 && h.Size*w.Size <= mostTaps && p.out.area() >= 4 {
+	if h, w := pooling.H, pooling.W; o.err == nil && pooling.slidesTogether(p.out) {
 		o.check(conv.MaxPool(env, p.in.count*p.in.planes, h.axis(p.in.h, p.out.h), w.axis(p.in.w, p.out.w), y, places, p.x))
 		return o.finish()
 	}
@@ -147,6 +148,13 @@ func maxPool[E float](env *work.Env, pooling Pooling, output, indices, input *te
 		}
 	})
 	return o.finish()
+}
+
+// slidesTogether reports whether the windows are small and many, so that each lane
+// of a register had better take one.
+func (p Pooling) slidesTogether(out images) bool {
+	const mostTaps = 64
+	return p.OutH == 0 && p.H.Size*p.W.Size <= mostTaps && out.area() >= 4
 }
 
 // maxOfRow finds the first maximum of each window in a row of them. A window
@@ -178,6 +186,10 @@ func meanPool[E float](env *work.Env, pooling Pooling, output, input *tensor.Ten
 	o := &operands[E]{env: env}
 	p := planPooling(o, pooling, input)
 	y := o.write("output", output, p.out.sizes()...)
+	if o.err == nil && pooling.slidesTogether(p.out) {
+		p.meanByConvolution(o, pooling, y)
+		return o.finish()
+	}
 	o.each(p.out.count*p.out.planes*p.out.h, p.rowCost(), func(lo, hi int) {
 		for i := lo; i < hi; i++ {
 			plane, row, out := part(p.x, i/p.out.h, p.in.area()), p.rows[i%p.out.h], part(y, i, p.out.w)
@@ -194,6 +206,27 @@ func meanPool[E float](env *work.Env, pooling Pooling, output, input *tensor.Ten
 		}
 	})
 	return o.finish()
+}
+
+// meanByConvolution sums the windows with filters of ones.
+func (p *poolingPlan[E]) meanByConvolution(o *operands[E], pooling Pooling, y []E) {
+	ones, shares := table[E](o, p.in.planes*pooling.H.Size*pooling.W.Size), table[E](o, p.out.area())
+	if o.err != nil {
+		return
+	}
+	kernel.Fill(ones, 1)
+	for i, row := range p.rows {
+		for j, col := range p.cols {
+			shares[i*p.out.w+j] = E(row.share * col.share)
+		}
+	}
+	depthwise := Convolution{H: pooling.H, W: pooling.W, Groups: p.in.planes}
+	o.check(conv.Forward(o.env, depthwise.shape(p.in, p.out), y, p.x, conv.Bank[E]{Weight: ones, Rectifier: loops.Identity[E]()}))
+	o.each(p.out.count*p.out.planes, len(shares), func(lo, hi int) {
+		for plane := range slices.Chunk(y[lo*len(shares):hi*len(shares)], len(shares)) {
+			kernel.Apply(kernel.OpDiv, plane, plane, shares, nil, 0, 0)
+		}
+	})
 }
 
 // MeanBackward writes the gradient of [Pooling.Mean] with respect to input.
@@ -252,12 +285,14 @@ func unpool[E float](env *work.Env, output, values, indices *tensor.Tensor, h, w
 	}
 	places, out := poolingIndices(o, indices, len(x)), in.with(in.planes, h, w)
 	y := o.write("output", output, out.sizes()...)
-	fillPlanes(o, y, out, nil)
-	eachPlace(o, places, in, out, func(pooled, whole int) {
-		if sum {
-			y[whole] += x[pooled]
-		} else {
-			y[whole] = x[pooled]
+	eachPlane(o, in, out, places, x, y, func(places []int64, pooled, whole []E) {
+		clear(whole)
+		for i, place := range places {
+			if place > 0 && sum {
+				whole[place-1] += pooled[i]
+			} else if place > 0 {
+				whole[place-1] = pooled[i]
+			}
 		}
 	})
 	return o.finish()
@@ -278,8 +313,14 @@ func repool[E float](env *work.Env, output, input, indices *tensor.Tensor) error
 	out := in.with(in.planes, indices.Size(indices.Dim()-2), indices.Size(indices.Dim()-1))
 	places := poolingIndices(o, indices, out.count*out.sampleLen())
 	y := o.write("output", output, out.sizes()...)
-	fillPlanes(o, y, out, nil)
-	eachPlace(o, places, out, in, func(pooled, whole int) { y[pooled] = x[whole] })
+	eachPlane(o, out, in, places, y, x, func(places []int64, pooled, whole []E) {
+		clear(pooled)
+		for i, place := range places {
+			if place > 0 {
+				pooled[i] = whole[place-1]
+			}
+		}
+	})
 	return o.finish()
 }
 
@@ -290,18 +331,18 @@ func poolingIndices[E float](o *operands[E], indices *tensor.Tensor, n int) []in
 	return o.indices("indices", indices)
 }
 
-// eachPlace pairs the offset of each pooled element with that of its place.
-func eachPlace[E float](o *operands[E], places []int64, pooled, whole images, body func(pooled, whole int)) {
+// eachPlane pairs each pooled plane with its whole one, if its places lie within that.
+func eachPlane[E float](o *operands[E], small, large images, places []int64, pooled, whole []E, body func(places []int64, pooled, whole []E)) {
 	var astray atomic.Bool
-	o.each(pooled.count*pooled.planes, pooled.area(), func(lo, hi int) {
+	o.each(small.count*small.planes, small.area()+large.area()/8, func(lo, hi int) {
+		area := uint64(large.area())
 		for plane := lo; plane < hi; plane++ {
-			for i, place := range part(places, plane, pooled.area()) {
-				if place < 0 || place > int64(whole.area()) {
-					astray.Store(true)
-				} else if place > 0 {
-					body(plane*pooled.area()+i, plane*whole.area()+int(place)-1)
-				}
+			own := part(places, plane, small.area())
+			if slices.ContainsFunc(own, func(place int64) bool { return uint64(place) > area }) {
+				astray.Store(true)
+				return
 			}
+			body(own, part(pooled, plane, small.area()), part(whole, plane, large.area()))
 		}
 	})
 	if astray.Load() {
