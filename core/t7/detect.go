@@ -135,7 +135,7 @@ func describe(start string) string {
 		{"a zip archive, as PyTorch and NumPy write", []string{"PK\x03\x04", "PK\x05\x06"}},
 		{"gzip data, which must be unpacked first", []string{"\x1f\x8b"}},
 		{"a NumPy .npy array", []string{"\x93NUMPY"}},
-		{"an HDF5 file", []string{"\x89HDF"}},
+		{"an HDF5 file, which hdf5.open reads", []string{"\x89HDF"}},
 		{"a Git LFS pointer to one that was not fetched", []string{"version https://git-lfs"}},
 		{"a web page, as a failed download leaves", []string{"<!DOCTYPE", "<!doctype", "<html"}},
 		{"UTF-16 text", []string{"\xff\xfe", "\xfe\xff"}},

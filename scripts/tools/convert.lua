@@ -9,7 +9,7 @@ Usage: wick convert [OPTIONS] IN OUT
 Writes the contents of IN in the format that OUT's extension names, and says
 what it had to leave out. It runs nothing in IN, and never overwrites it.
 
-  tensors    .t7 .npz .safetensors .npy   nested tensors get dotted names
+  tensors    .t7 .npz .safetensors .npy .h5   nested tensors get dotted names
   ncnn       .param .param.bin
   models     .t7 to .onnx or .param, and .param to .onnx
   datasets   .parquet .arrow .arrows .jsonl .csv .tsv .t7
@@ -31,6 +31,10 @@ local ROUTES = {
    {from = 'arrays', to = 'objects', module = 'tensors'},
    {from = 'objects', to = 'arrays', module = 'tensors'},
    {from = 'objects', to = 'objects', module = 'objects'},
+   {from = 'hdf5', to = 'arrays', module = 'tensors'},
+   {from = 'hdf5', to = 'objects', module = 'tensors'},
+   {from = 'arrays', to = 'hdf5', module = 'tensors'},
+   {from = 'objects', to = 'hdf5', module = 'tensors'},
 
    {from = 'graph', to = 'graph', module = 'graph'},
    {from = 'graph', to = 'onnx', module = 'onnx', options = {'input', 'weights'}},

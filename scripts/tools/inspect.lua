@@ -7,6 +7,7 @@ Usage: wick inspect [--json] FILE [WEIGHTS]
 Describes a file without running anything in it.
 
   .t7, .npy, .npz, .safetensors   a tree of classes, shapes, types and sizes
+  .h5                             a tree of groups and datasets
   .param, .param.bin              an ncnn model's layers and problems; with
                                   WEIGHTS, its .bin file is checked too
   .parquet, .arrow, .jsonl, .csv  a dataset's schema and first records
@@ -24,6 +25,7 @@ end
 
 local OPENERS = {
    arrays = openObjects,
+   hdf5 = function(path) return 'hdf5', require('hdf5').open(path, 'r') end,
 
    graph = function(path, weights) return 'graph', require('param').load(path, weights) end,
 

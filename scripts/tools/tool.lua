@@ -4,6 +4,7 @@ local tool = {}
 
 local KINDS = {
    arrays = {noun = 'tensors', 'npy', 'npz', 'safetensors'},
+   hdf5 = {noun = 'an HDF5 file', 'h5', 'hdf5', 'hdf', 'he5'},
 
    graph = {noun = 'an ncnn model', 'param', 'param.bin'},
    onnx = {noun = 'an ONNX model', 'onnx'},
@@ -38,6 +39,7 @@ function tool.kindOfInput(path)
    local file = assert(io.open(path, 'rb'))
    local start = file:read(10) or ''
    file:close()
+   if start:find('^\137HDF') then return 'hdf5' end
    return (start:find('7767517', 1, true) or start:find('^\221\133\118%z')) and 'graph' or 'objects'
 end
 
@@ -111,6 +113,7 @@ function tool.command(spec, main)
       if not ok then
          -- The line of the tool that failed, and the function that it called, are of no use to its user.
          local message = tostring(outcome):gsub('^[%w/._]+%.lua:%d+: ', '')
+         message = message:gsub('^hdf5%.[%w:]+: (.*: )', '%1')
          for _, module in ipairs{'torch', 'param', 'dataset'} do
             message = message:gsub('^' .. module .. '%.[%a:]+: (.*: )', '%1')
          end

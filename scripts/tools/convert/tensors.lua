@@ -1,4 +1,4 @@
--- Tensors, between files of arrays and Torch7's files.
+-- Tensors, between files of arrays, HDF5 files and Torch7's files.
 local text, tool = require 'text', require 'tool'
 
 local function size(map)
@@ -9,6 +9,7 @@ end
 
 -- Returns the tensors in a file under their dotted names, and a list of all else that it holds.
 local function readTensors(path)
+   if tool.kindOfInput(path) == 'hdf5' then return require('convert.hdf5').read(path) end
    if select(2, tool.kindOf(path)) == 'safetensors' then
       local tensors, metadata = torch.loadSafetensors(path)
       return tensors, metadata and next(metadata) and {'the metadata'} or {}
@@ -50,6 +51,8 @@ return function(input, output)
    end
    if extension == 'npy' or kind == 'objects' and select(2, tool.kindOf(input)) == 'npy' then
       torch.save(output, only)
+   elseif kind == 'hdf5' then
+      require('convert.hdf5').write(output, nest(tensors))
    else
       torch.save(output, kind == 'objects' and nest(tensors) or tensors)
    end

@@ -128,24 +128,8 @@ local function label(node)
    return words
 end
 
--- On a screen, a long list is told by its start.
-local LISTED, LISTED_WHOLE = 20, 200
-
-local function showChildren(node, indent)
-   local children = node.children or {}
-   local shown = math.min(#children, (node.length or 0) > LISTED_WHOLE and LISTED or LISTED_WHOLE)
-   for i = 1, shown do
-      local last, name = i == node.length, children[i].name
-      name = name:find('^[%w_<\128-\255][^:]*$') and name or '"' .. name .. '"'
-      tool.say('%s%s %s: %s', indent, last and '└─' or '├─', name, label(children[i]))
-      showChildren(children[i], indent .. (last and '   ' or '│  '))
-   end
-   if node.children and shown < node.length then tool.say('%s└─ ... %d more', indent, node.length - shown) end
-end
-
 function objects.show(description)
-   tool.say('%s', label(description.root))
-   showChildren(description.root, '')
+   require('inspect.tree')(description.root, label)
    if description.root.children and description.tensors > 0 then
       tool.say('')
       tool.say('%s, %s', text.count(description.tensors, 'tensor'), text.bytes(description.bytes))
