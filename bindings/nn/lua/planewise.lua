@@ -37,6 +37,12 @@ for _, name in ipairs{'SpatialConvolutionMap', 'SpatialFullConvolutionMap'} do
       for plane = 1, self.nOutputPlane do self.bias[plane] = torch.uniform(-bound(plane), bound(plane)) end
       return self
    end
+
+   --- Shrinks the weight and the bias by a fraction of themselves.
+   function class:decayParameters(decay)
+      self.weight:mul(1 - decay)
+      self.bias:mul(1 - decay)
+   end
 end
 
 nn.tables = {}

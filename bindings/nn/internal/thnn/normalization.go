@@ -1,6 +1,8 @@
 package thnn
 
 import (
+	"errors"
+
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/nn"
 )
@@ -18,6 +20,9 @@ func normalizations() []sig.Func {
 	}
 	return []sig.Func{
 		forward("BatchNormalization", forwardParams+"[weight:T] [bias:T] "+statsParams+"momentum:number eps:number", func(c *sig.Call) error {
+			if c.Tensor(6) == c.Tensor(0) || c.Tensor(7) == c.Tensor(0) {
+				return errors.New("the statistics cannot be saved in the input")
+			}
 			n := nn.BatchNorm{Train: c.Bool(8), Momentum: c.Float(9), Epsilon: c.Float(10)}
 			return n.Forward(c.Env, c.Tensor(1), c.Tensor(0), c.Tensor(2), c.Tensor(3), stats(c, 4))
 		}),
