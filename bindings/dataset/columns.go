@@ -96,9 +96,9 @@ func fieldColumn(c *sig.Call, name string, pair *lua.LTable) (column dataset.Col
 // recast gives a column another type, and its items another shape, where those are set.
 func recast(c *sig.Call, column dataset.Column, name string, shape []int) (dataset.Column, error) {
 	if name != "" {
-		typ, err := dataset.ParseType(name)
+		sort, err := dataset.ParseSort(name)
 		if err == nil {
-			column, err = column.Convert(c.Env, typ, nil)
+			column, err = column.Cast(c.Env, sort, dataset.Casting{})
 		}
 		if err != nil {
 			return column, err
@@ -111,7 +111,7 @@ func recast(c *sig.Call, column dataset.Column, name string, shape []int) (datas
 	if err != nil {
 		return column, err
 	}
-	return dataset.FromBytes(column.Type(), column.Bytes(), column.Len()*column.Width()/max(empty.Width(), 1), shape...)
+	return column.Reshape(column.Len()*column.Width()/max(empty.Width(), 1), shape...)
 }
 
 // listColumn returns a Lua list of numbers, booleans or strings as a column.

@@ -26,7 +26,7 @@ func datasetClass() sig.Class {
 				func(c *sig.Call, d *dataset.Dataset) error { return c.ReturnInt(d.Len()) }),
 			sig.Method("fields", self, "Returns the names of the fields, in order.",
 				func(c *sig.Call, d *dataset.Dataset) error { return c.Return(texts(c.L, d.Schema().Names())) }),
-			sig.Method("schema", self, "Returns the fields, each with its type, item shape, size and domain, and then the domains.", describeDataset),
+			sig.Method("schema", self, "Returns the fields, each with its type, logical type, item shape, size and domain, and then the domains.", describeDataset),
 			sig.Method("column", self+" name:string", "Returns a field as a tensor or a tds.Utf8Buffer, without copying.", column),
 			sig.Method("nulls", self, "Returns a table from each field that has a mask to its number of nulls.", nulls),
 			sig.Method("select", self+" names:string|table", "Returns a view of the given fields and all that is under them.", selectFields),
@@ -69,10 +69,10 @@ func column(c *sig.Call, d *dataset.Dataset) error {
 
 func nulls(c *sig.Call, d *dataset.Dataset) error {
 	table, counts := c.L.NewTable(), d.Nulls()
-	for _, name := range d.Schema().Names() {
-		name, isMask := strings.CutSuffix(name, dataset.MaskSuffix)
-		if n, ok := counts[name]; ok && isMask {
-			table.RawSetString(name, lua.LNumber(n))
+	masks := d.Masks()
+	for _, field := range d.Schema().Names() {
+		if name, isMask := masks[field]; isMask {
+			table.RawSetString(name, lua.LNumber(counts[name]))
 		}
 	}
 	return c.Return(table)
@@ -197,10 +197,19 @@ func summary(c *sig.Call, d *dataset.Dataset) error {
 	var out strings.Builder
 	fmt.Fprintf(&out, "dataset.Dataset[%d]{\n", d.Len())
 	for i, name := range names[:min(len(names), shown)] {
-		fmt.Fprintf(&out, "  %-*s  %d x %s\n", width, name, columns[i].Len(), strings.ToLower(columns[i].String()))
+		fmt.Fprintf(&out, "  %-*s  %d x %s\n", width, name, columns[i].Len(), describeItem(columns[i]))
 	}
 	if len(names) > shown {
 		fmt.Fprintf(&out, "  ... and %d more\n", len(names)-shown)
 	}
 	return c.ReturnString(out.String() + "}")
+}
+
+// describeItem spells a plain type in lower case, and leaves the zone of a timestamp as it is.
+func describeItem(column dataset.Column) string {
+	if column.Logical().Meaning == dataset.Plain {
+		return strings.ToLower(column.String())
+	}
+	quoted := strconv.Quote(column.String())
+	return quoted[1 : len(quoted)-1]
 }

@@ -29,14 +29,15 @@ var module = sync.OnceValue(func() vm.Module {
 			sig.Function("new", "[fields:table]", "Returns a dataset of {name, column} pairs, after checking that their sizes agree.", newDataset),
 			sig.Function("fromRecords", "records:table [options:table]", "Returns a dataset of a list of Lua tables.", fromRecords),
 			sig.Function("load", "path:string [options:table]", "Reads a file, a folder of part files or a glob pattern. The format follows the extension.", load),
-			sig.Function("scan", "path:string size:int [options:table]", "Returns an iterator over batches of a file, a folder or a pattern, which holds little of it at a time.", scan),
+			sig.Function("scan", "path:string [size:int] [options:table]", "Returns an iterator over batches of a file, a folder, a pattern or standard input, which holds little of it at a time.", scan),
+			sig.Function("writer", "path:string [options:table]", "Returns a writer of a file or of standard output, which takes one batch at a time.", newWriter),
 			sig.Function("unpack", "records:table|tds.Vec|dataset.Dataset [prototype:dataset.Dataset]", "Joins a list of datasets into one. The prototype gives the fields when there are none.", unpack),
 			sig.Function("tree", "names:table", "Returns the fields and the domains that a list of names describes.", describeNames),
 			sig.Function("collect", "vectors:table tensors:table limit:int", "Offers each tensor to the vector beside it, by reservoir sampling with one decision for all.", collectAll),
 			sig.Function("toBlob", "value:Tensor|tds.Utf8Buffer|dataset.Cursor [options:string|table]", "Returns a tensor, strings or a cursor as the bytes of a Caffe2 BlobProto with the given name.", toBlob),
 			sig.Function("fromBlob", "bytes:string|table [source:dataset.Dataset|dataset.Cursor]", "Returns what a BlobProto holds, and a description of it. A cursor needs its dataset.", fromBlob),
 		},
-		Classes: []sig.Class{datasetClass(), cursorClass(), walkerClass(), vectorClass()},
+		Classes: []sig.Class{datasetClass(), cursorClass(), walkerClass(), vectorClass(), writerClass()},
 		Open: func(c *sig.Call, module *lua.LTable) error {
 			module.RawSetString("null", nullOf(c.L))
 			// These have nothing to index but their methods. Finding one in the class

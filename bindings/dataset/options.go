@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync"
 
 	lua "github.com/yuin/gopher-lua"
 
@@ -193,13 +194,58 @@ func (o *options) dialect() dataset.Dialect {
 	return dataset.Dialect{Separator: o.character("separator", ",;\t| :^~\x01\x1f"), Verbatim: o.flag("verbatim", false)}
 }
 
+// notes takes the notes of a reading or a writing, which may come from another
+// goroutine, to the list that the script gave. It may be nil.
+type notes struct {
+	list    *lua.LTable
+	mu      sync.Mutex
+	pending []string
+}
+
+func (o *options) notes() (*notes, dataset.Notes) {
+	list, ok := o.get("notes").(*lua.LTable)
+	if !ok {
+		if o.get("notes") != lua.LNil {
+			o.fail("notes", "a list, to which they are added")
+		}
+		return nil, nil
+	}
+	n := &notes{list: list}
+	return n, func(note string) {
+		n.mu.Lock()
+		defer n.mu.Unlock()
+		n.pending = append(n.pending, note)
+	}
+}
+
+func (n *notes) deliver() {
+	if n == nil {
+		return
+	}
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	for _, note := range n.pending {
+		n.list.Append(lua.LString(note))
+	}
+	n.pending = nil
+}
+
+// writing returns the options of save and of a writer.
+func (o *options) writing() (format string, w dataset.WriteOptions, n *notes) {
+	n, w.Notes = o.notes()
+	w.Dialect = o.dialect()
+	return o.text("format"), w, n
+}
+
 // reading returns the options that say how records become fields. Prune says
 // that the masks are wanted only where there are nulls.
-func (o *options) reading() (r dataset.ReadOptions, prune bool) {
-	r.Fields, r.Types, r.Fill = o.names("fields"), map[string]dataset.Type{}, map[string]dataset.Fill{}
+func (o *options) reading() (r dataset.ReadOptions, prune bool, n *notes) {
+	r.Fields, r.Round, r.Fill = o.names("fields"), o.flag("round", false), map[string]dataset.Fill{}
+	r.Types, r.Logicals = map[string]dataset.Type{}, map[string]dataset.Logical{}
+	n, r.Notes = o.notes()
 	o.byField("types", "a table from field names to types", func(field string, name lua.LValue) bool {
-		typ, err := dataset.ParseType(name.String())
-		if r.Types[field] = typ; o.err == nil {
+		sort, err := dataset.ParseSort(name.String())
+		if r.Types[field], r.Logicals[field] = sort.Type, sort.Logical; o.err == nil {
 			o.err = err
 		}
 		return true
@@ -229,5 +275,5 @@ func (o *options) reading() (r dataset.ReadOptions, prune bool) {
 	default:
 		r.Mask = o.names("mask")
 	}
-	return r, prune
+	return r, prune, n
 }

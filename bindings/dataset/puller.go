@@ -1,11 +1,13 @@
 package dataset
 
 import (
+	"context"
 	"fmt"
 	"iter"
 	"runtime"
 	"runtime/metrics"
 	"sync"
+	"sync/atomic"
 
 	"github.com/wicklua/wick/core/dataset"
 	"github.com/wicklua/wick/vm/host"
@@ -15,13 +17,17 @@ import (
 // that ends early says nothing, so the scan is also stopped, and its file
 // closed, when the puller is collected or the VM is closed. iter.Pull cannot be
 // stopped from the collector's goroutine if its own is locked to a thread.
-type puller struct{ *pulling }
+type puller struct {
+	*pulling
+	piped bool
+}
 
 type pulling struct {
 	asked   chan struct{}
 	answers chan answer // closed when the goroutine ends
 	stopped chan struct{}
 	stop    func()
+	stuck   atomic.Bool // whether the goroutine may be waiting for standard input, and cannot be waited for
 }
 
 type answer struct {
@@ -32,7 +38,7 @@ type answer struct {
 // openScans are those of one VM that have not been stopped.
 type openScans struct{ set sync.Map }
 
-func newPuller(r *host.Runtime, all iter.Seq2[*dataset.Dataset, error]) *puller {
+func newPuller(r *host.Runtime, all iter.Seq2[*dataset.Dataset, error], piped bool) *puller {
 	open := host.Local(r, func() *openScans {
 		open := new(openScans)
 		r.OnClose(func() {
@@ -45,13 +51,16 @@ func newPuller(r *host.Runtime, all iter.Seq2[*dataset.Dataset, error]) *puller 
 	p := &pulling{asked: make(chan struct{}, 1), answers: make(chan answer, 1), stopped: make(chan struct{})}
 	p.stop = sync.OnceFunc(func() {
 		close(p.stopped)
-		for range p.answers {
+		for !p.stuck.Load() {
+			if _, more := <-p.answers; !more {
+				break
+			}
 		}
 		open.set.Delete(p)
 	})
 	open.set.Store(p, nil)
 	go p.run(all)
-	handle := &puller{p}
+	handle := &puller{p, piped}
 	runtime.AddCleanup(handle, func(p *pulling) { p.stop() }, p)
 	return handle
 }
@@ -97,12 +106,23 @@ func sweep(heap []metrics.Sample) {
 }
 
 // next returns nil after the last batch.
-func (p *puller) next() (*dataset.Dataset, error) {
+func (p *puller) next(ctx context.Context) (*dataset.Dataset, error) {
 	select {
 	case p.asked <- struct{}{}:
 	default: // the goroutine has ended
 	}
-	a := <-p.answers
-	runtime.KeepAlive(p)
-	return a.batch, a.err
+	defer runtime.KeepAlive(p)
+	var cancelled <-chan struct{}
+	if p.piped && !p.stuck.Load() {
+		cancelled = ctx.Done()
+	} else if p.piped {
+		return nil, nil
+	}
+	select {
+	case a := <-p.answers:
+		return a.batch, a.err
+	case <-cancelled:
+		p.stuck.Store(true)
+		return nil, context.Cause(ctx)
+	}
 }

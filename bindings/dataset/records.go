@@ -4,8 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"math"
-	"strconv"
 	"strings"
 
 	lua "github.com/yuin/gopher-lua"
@@ -56,17 +54,12 @@ func (r *rowReader) value(key []byte, v lua.LValue, depth int) error {
 		if token.Kind = record.Bool; v {
 			token.Int = 1
 		}
-	case lua.LNumber:
-		token.Kind, token.Float = record.Float, float64(v)
-		if f := token.Float; f == math.Trunc(f) && math.Abs(f) <= 1<<53 && (f != 0 || !math.Signbit(f)) {
-			token.Kind, token.Int = record.Int, int64(f)
-		}
 	case lua.LString:
 		token.Kind, token.Text = record.Text, []byte(v)
 	case *lua.LTable:
 		return r.table(key, v, depth+1)
 	default:
-		if v != lua.LNil && v != r.null {
+		if v != lua.LNil && v != r.null && !setNumber(&token, v) {
 			return r.column(key, v)
 		}
 	}
@@ -147,8 +140,9 @@ func fromRecords(c *sig.Call) error {
 	model, hasModel := luat.Unwrap[*dataset.Dataset](o.get("like"))
 	var reading dataset.ReadOptions
 	var prune bool
+	var notes *notes
 	if !hasModel {
-		if reading, prune = o.reading(); o.get("like") != lua.LNil {
+		if reading, prune, notes = o.reading(); o.get("like") != lua.LNil {
 			o.fail("like", "a dataset")
 		}
 	}
@@ -164,7 +158,7 @@ func fromRecords(c *sig.Call) error {
 		err := reader.value(nil, records.RawGetInt(i+1), 0)
 		return reader.row, err
 	})
-	if err == nil && prune {
+	if notes.deliver(); err == nil && prune {
 		d, err = d.WithoutIdleMasks(c.Env)
 	}
 	return c.ReturnObject(d, err)
@@ -208,12 +202,15 @@ func (w *rowWriter) value(L *lua.LState, row record.Row) (_ lua.LValue, rest rec
 	case record.Bool:
 		return lua.LBool(t.Int != 0), rest, nil
 	case record.Int:
-		if w.exact && (t.Int > 1<<53 || t.Int < -1<<53) {
-			return lua.LString(strconv.FormatInt(t.Int, 10)), rest, nil
-		}
-		return w.Number(float64(t.Int)), rest, nil
+		return w.integer(t.Int, t.Unsigned), rest, nil
 	case record.Float:
-		return w.Number(t.Float), rest, nil
+		switch integer, isInteger, held := t.Exact(); {
+		case held:
+			return w.Number(t.Float), rest, nil
+		case isInteger:
+			return w.integer(integer, false), rest, nil
+		}
+		return lua.LString(t.Text), rest, nil // a decimal that no Lua value holds
 	case record.Text:
 		return lua.LString(t.Text), rest, nil
 	case record.List:

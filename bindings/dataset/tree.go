@@ -17,16 +17,16 @@ func describeNames(c *sig.Call) error {
 	if err != nil {
 		return err
 	}
-	return describe(c, schema, nil)
+	return describe(c, schema, nil, nil)
 }
 
 func describeDataset(c *sig.Call, d *dataset.Dataset) error {
 	d = d.Snapshot()
-	return describe(c, d.Schema(), d.Columns())
+	return describe(c, d.Schema(), d.Columns(), d.Masks())
 }
 
 // describe returns a list of the fields and one of the domains, with the root first.
-func describe(c *sig.Call, schema *dataset.Schema, columns []dataset.Column) error {
+func describe(c *sig.Call, schema *dataset.Schema, columns []dataset.Column, masks map[string]string) error {
 	fields, domains := c.L.NewTable(), c.L.NewTable()
 	members := make([]*lua.LTable, schema.Domains())
 	for i := range members {
@@ -46,6 +46,9 @@ func describe(c *sig.Call, schema *dataset.Schema, columns []dataset.Column) err
 		if columns != nil {
 			describeColumn(c.L, entry, columns[i])
 		}
+		if name, isMask := masks[field.Name]; isMask {
+			entry.RawSetString("masks", lua.LString(name))
+		}
 		fields.Append(entry)
 		members[field.Domain].Append(lua.LString(field.Name))
 	}
@@ -64,6 +67,9 @@ func describeField(L *lua.LState, field dataset.Field) *lua.LTable {
 
 func describeColumn(L *lua.LState, entry *lua.LTable, column dataset.Column) {
 	entry.RawSetString("type", typeName(column.Type()))
+	if logical := column.Logical().String(); logical != "" {
+		entry.RawSetString("logical", lua.LString(logical))
+	}
 	entry.RawSetString("shape", numbers(L, column.Shape()))
 	entry.RawSetString("size", lua.LNumber(column.Len()))
 }

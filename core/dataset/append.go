@@ -118,16 +118,13 @@ func (c *contents) extend(env *work.Env, parts []contents) error {
 		if field.Opens == 0 {
 			continue
 		}
-		lists, err := grow.Room(env, c.lists[field.Opens-1], c.columns[i].items-before)
-		if err != nil {
+		lists := c.lists[field.Opens-1]
+		var err error
+		if lists, err = grow.Room(env, lists, c.columns[i].items-before); err != nil {
 			return err
 		}
 		for _, part := range parts {
-			more := part.lists[field.Opens-1]
-			shift := lists[len(lists)-1] - more[0]
-			for _, end := range more[1:] {
-				lists = append(lists, end+shift)
-			}
+			lists = lists.extend(part.lists[field.Opens-1])
 		}
 		c.lists[field.Opens-1] = lists
 	}
@@ -146,7 +143,8 @@ func (c *contents) arrange(want *Schema) error {
 	arranged := contents{want, c.records, make([]Column, len(c.columns)), make([]boundaries, len(c.lists))}
 	for i, field := range want.fields {
 		j, ok := c.schema.byName[field.Name]
-		if !ok || c.schema.governorName(j) != want.governorName(i) {
+		if !ok || c.schema.governorName(j) != want.governorName(i) || (c.schema.fields[j].Opens > 0) != (field.Opens > 0) ||
+			c.schema.tree != nil && want.tree != nil && c.schema.masks[j] != want.masks[i] {
 			return mismatch
 		}
 		arranged.columns[i] = c.columns[j]

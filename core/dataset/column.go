@@ -23,13 +23,14 @@ import (
 // A Column is a value, and may be read from any goroutine. Its size and shape
 // never change, though its elements do if a tensor that shares them is written.
 type Column struct {
-	typ    Type
-	shape  []int // of one item; empty for scalars and strings
-	width  int   // elements in one item
-	items  int
-	data   []byte          // row-major, aligned for typ
-	texts  utf8buf.Builder // the items, if typ is String
-	origin *tensor.Storage // where data came from; it keeps a mapped file alive
+	typ     Type
+	logical *Logical // nil if it is Plain
+	shape   []int    // of one item; empty for scalars and strings
+	width   int      // elements in one item
+	items   int
+	data    []byte          // row-major, aligned for typ
+	texts   utf8buf.Builder // the items, if typ is String
+	origin  *tensor.Storage // where data came from; it keeps a mapped file alive
 }
 
 // FromTensor returns a column whose items are the slices of t along its first
@@ -108,9 +109,9 @@ func (c Column) Strings() utf8buf.Strings { return c.texts.Strings() }
 // String describes one item, as in "Float[3x2]".
 func (c Column) String() string {
 	if len(c.shape) == 0 {
-		return c.typ.String()
+		return c.Sort().String()
 	}
-	return c.typ.String() + strings.ReplaceAll(fmt.Sprint(c.shape), " ", "x")
+	return c.Sort().String() + strings.ReplaceAll(fmt.Sprint(c.shape), " ", "x")
 }
 
 // At returns element i, counting through all the items in row-major order. It
@@ -137,10 +138,15 @@ func (c Column) At(i int) tensor.Scalar {
 
 // Tensor returns the items as a tensor that shares their elements. Booleans
 // give a ByteTensor. A tensor cannot have a size of 0, so a column with no
-// elements gives one with no dimensions.
+// elements gives one with no dimensions. A uint64 that a Long cannot hold is an error.
 func (c Column) Tensor() (*tensor.Tensor, error) {
 	if c.typ == String {
 		return nil, errors.New("a column of strings is not a tensor")
+	}
+	if c.Logical().uint64() {
+		if i := slices.IndexFunc(elements[int64](c.data), func(n int64) bool { return n < 0 }); i >= 0 {
+			return nil, fmt.Errorf("%s is too large for a LongTensor: the option types can ask for a string, or a long with the same bits", c.AppendValue(nil, i))
+		}
 	}
 	t := tensor.Empty(c.typ.stored())
 	if len(c.data) == 0 {
@@ -205,15 +211,21 @@ func (c *Column) narrow(from, to int) {
 }
 
 // blank returns a column of the same sort, with no items and no memory.
-func (c *Column) blank() Column { return Column{typ: c.typ, shape: c.shape, width: c.width} }
+func (c *Column) blank() Column {
+	return Column{typ: c.typ, logical: c.logical, shape: c.shape, width: c.width}
+}
 
 func (c *Column) sameSort(other *Column) bool {
-	return c.typ == other.typ && slices.Equal(c.shape, other.shape)
+	return c.Sort() == other.Sort() && slices.Equal(c.shape, other.shape)
 }
+
+// vague reports whether c goes with any logical type that its elements can hold.
+func (c *Column) vague() bool { return c.logical == nil || c.logical.Meaning == Null }
 
 // extend copies the items of others onto the end of c, whose spare capacity
 // must be its own. A column with no items goes with any other: it takes the
-// type and shape of the first that has some.
+// type and shape of the first that has some. Plain items take on the logical
+// type of those that they join.
 func (c *Column) extend(env *work.Env, others ...Column) error {
 	items, size := 0, 0
 	for i := range others {
@@ -221,10 +233,15 @@ func (c *Column) extend(env *work.Env, others ...Column) error {
 		if other.items == 0 {
 			continue
 		}
-		if c.items+items == 0 {
+		alike := c.typ == other.typ && slices.Equal(c.shape, other.shape)
+		switch {
+		case c.sameSort(other):
+		case alike && other.vague() && !c.vague(), alike && c.logical == nil && other.vague():
+		case alike && c.vague():
+			c.logical = other.logical
+		case c.items+items == 0:
 			*c = other.blank()
-		}
-		if !c.sameSort(other) {
+		default:
 			return fmt.Errorf("cannot join items of %v to items of %v", other, c)
 		}
 		items, size = items+other.items, size+len(other.data)+len(other.Strings().Data())

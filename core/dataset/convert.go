@@ -9,7 +9,6 @@ import (
 	"github.com/x448/float16"
 
 	"github.com/wicklua/wick/core/tensor"
-	"github.com/wicklua/wick/core/utf8buf"
 	"github.com/wicklua/wick/core/work"
 )
 
@@ -18,48 +17,22 @@ type ConvertError struct {
 	Item  int
 	Value string
 	To    Type
+
+	logical Logical
+	rounds  bool
 }
 
 func (e *ConvertError) Error() string {
-	return fmt.Sprintf("%.60q does not fit the type %v", e.Value, e.To)
+	if e.rounds {
+		return fmt.Sprintf("%.60q would be rounded as a %v: the option round allows that", e.Value, e.To)
+	}
+	return fmt.Sprintf("%.60q does not fit the type %v", e.Value, Sort{e.To, e.logical})
 }
 
-// Convert returns c with elements of another type, or c itself if it has that
-// type. Floating types round, and any other loss is a [*ConvertError]. Strings
-// are parsed as numbers, and numbers printed as strings.
-//
-// If present is not nil, it has a byte for each item, and those with a 0 become
-// zeros whatever they hold.
+// Convert is [Column.Cast] to a plain type. If present is not nil, it has a byte
+// for each item, and those with a 0 become zeros whatever they hold.
 func (c Column) Convert(env *work.Env, to Type, present []byte) (Column, error) {
-	switch to {
-	case c.typ:
-		return c, nil
-	case String:
-		return c.print(env, present)
-	}
-	if err := env.Allow(c.items, c.width*to.Size()); err != nil {
-		return Column{}, err
-	}
-	out := Column{typ: to, shape: c.shape, width: c.width, items: c.items, data: make([]byte, c.items*c.width*to.Size())}
-	texts := c.Strings()
-	for i := range c.items * c.width {
-		if err := poll(env, i); err != nil {
-			return Column{}, err
-		}
-		if present != nil && present[i/c.width] == 0 {
-			continue
-		}
-		var ok bool
-		if c.typ == String {
-			ok = out.parse(i, string(bytes.TrimSpace(texts.At(i))))
-		} else {
-			ok = out.set(i, c.At(i), !c.typ.IsFloat())
-		}
-		if !ok {
-			return Column{}, &ConvertError{i / c.width, string(c.AppendText(nil, i)), to}
-		}
-	}
-	return out, nil
+	return c.Cast(env, Sort{Type: to}, Casting{Present: present})
 }
 
 // AppendText appends element i as text. A floating number has the fewest digits
@@ -91,39 +64,6 @@ func (t Type) AppendFloat(dst []byte, f float64) []byte {
 		dst = append(dst, ".0"...)
 	}
 	return dst
-}
-
-func (c *Column) print(env *work.Env, present []byte) (Column, error) {
-	if len(c.shape) > 0 {
-		return Column{}, fmt.Errorf("items of %v cannot become strings", c)
-	}
-	var texts utf8buf.Builder
-	var text []byte
-	for i := range c.items {
-		if text = text[:0]; present == nil || present[i] != 0 {
-			text = c.AppendText(text, i)
-		}
-		if err := texts.Add(env, text); err != nil {
-			return Column{}, err
-		}
-	}
-	return FromStrings(texts.Strings()), nil
-}
-
-// parse sets element i from text, and reports whether it could.
-func (c *Column) parse(i int, text string) bool {
-	if c.typ == Bool {
-		truth, err := strconv.ParseBool(text)
-		if truth {
-			c.data[i] = 1
-		}
-		return err == nil
-	}
-	if n, err := strconv.ParseInt(text, 10, 64); err == nil {
-		return c.set(i, tensor.Integer(n), true)
-	}
-	f, err := strconv.ParseFloat(text, 64)
-	return err == nil && (c.typ.IsFloat() || math.Abs(f) < 1<<53) && c.set(i, tensor.Number(f), false)
 }
 
 // set stores element i, and reports whether v fits. Whole says that v is known

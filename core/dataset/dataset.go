@@ -43,6 +43,15 @@ func (b boundaries) start(i int) int { return int(b[i] - b[0]) }
 // total returns the number of items in all the lists.
 func (b boundaries) total() int { return b.start(len(b) - 1) }
 
+// extend appends the lists of more, for which b has room.
+func (b boundaries) extend(more boundaries) boundaries {
+	shift := b[len(b)-1] - more[0]
+	for _, end := range more[1:] {
+		b = append(b, end+shift)
+	}
+	return b
+}
+
 // CountError reports a field with the wrong number of items.
 type CountError struct {
 	Field     string
@@ -79,14 +88,12 @@ func (s *Schema) Bind(env *work.Env, columns []Column) (*Dataset, error) {
 		return nil, fmt.Errorf("%d columns for %d fields", len(columns), s.Len())
 	}
 	c := contents{schema: s, columns: slices.Clone(columns), lists: make([]boundaries, s.Domains()-1)}
-	inhabited := make([]bool, s.Domains())
 	for i, field := range s.fields {
 		column := &c.columns[i]
 		column.narrow(0, column.items)
 		if i == 0 {
 			c.records = column.items
 		}
-		inhabited[field.Domain] = true
 		if want := c.items(field.Domain); column.items != want {
 			mismatch := &CountError{Field: field.Name, Has: column.items, Want: want, Source: s.fields[0].Name}
 			if field.Domain > 0 {
@@ -101,10 +108,8 @@ func (s *Schema) Bind(env *work.Env, columns []Column) (*Dataset, error) {
 			}
 		}
 	}
-	for domain := 1; domain < len(inhabited); domain++ {
-		if !inhabited[domain] {
-			return nil, fmt.Errorf("field %q holds the lengths of no other field", s.fields[s.Opener(domain)].Name)
-		}
+	if err := s.checkInhabited(); err != nil {
+		return nil, err
 	}
 	return &Dataset{current: c}, nil
 }

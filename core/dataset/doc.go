@@ -26,13 +26,25 @@
 // in one that [Dataset.Plan] shuffles, sorts and shards. A [Walker] goes one
 // record at a time. Every batch is itself a Dataset.
 //
+// # Types
+//
+// A column has an element [Type], and may have a [Logical] type that says what
+// the elements stand for, such as times or decimals. [Column.Cast] converts
+// exactly or not at all. A dataset that was read from a file also keeps that
+// file's tree, and its names then imply nothing.
+//
 // # Files
 //
 // A [Format] reads and writes one kind of file, and [Formats] loads, scans and
-// saves by file name. [T7] is here. The others are in the packages parquet,
-// arrow, jsonl and csv below this one, so that a program links only those that
-// it lists. Package record converts to and from rows, and package blob speaks
+// saves by file name, or makes a [Writer] of batches. The formats are in the
+// packages parquet, arrow, jsonl, csv and t7file below this one, so that a
+// program links only those that it lists. Package record converts to and from rows, and package blob speaks
 // Caffe2's BlobProto.
 //
 // Indices count from 0 here, and from 1 in error messages, which scripts read.
+//
+// # Stability
+//
+// [FormedSchema], [Schema.Form], [Repeat] and [ReadOptions.Part] are exported only
+// for the formats of this module, and may change in any release.
 package dataset

@@ -2,7 +2,6 @@ package dataset
 
 import (
 	"cmp"
-	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
@@ -13,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wicklua/wick/core/atomicfile"
+	"github.com/wicklua/wick/core/dataset/internal/form"
 	"github.com/wicklua/wick/core/work"
 )
 
@@ -25,7 +24,16 @@ type Formats []Format
 type Source struct {
 	// Path is a file, a directory of part files, or a glob pattern. The last
 	// two leave out names that start with "." or "_", such as Spark's _SUCCESS.
+	// Folders called key=value give their files a field, and the fields of the
+	// parts are brought to common types.
 	Path string
+
+	// Stdin, if set, is what the Path "-" reads, as an Arrow stream.
+	Stdin io.Reader
+
+	// PruneMasks keeps only the masks that have a null. A scan reads the files
+	// once more to find those, and keeps all the masks of Stdin.
+	PruneMasks bool
 
 	// Format, if set, is used in place of each file's extension.
 	Format string
@@ -56,24 +64,7 @@ func (formats Formats) Find(path, name string) (format Format, gzipped bool, err
 	return Format{}, false, fmt.Errorf("%s: unknown dataset format %q: the formats are %s", path, name, strings.Join(known, ", "))
 }
 
-// Save writes d to a file, whole or not at all. A format other than "" is used
-// in place of the extension.
-func (formats Formats) Save(env *work.Env, path, format string, d *Dataset, options WriteOptions) error {
-	found, gzipped, err := formats.Find(path, format)
-	if err != nil {
-		return err
-	}
-	return inFile(path, atomicfile.Save(env, path, func(w io.Writer) error {
-		if !gzipped {
-			return found.Write(env, w, d.Snapshot(), options)
-		}
-		zipper := gzip.NewWriter(w)
-		if err := found.Write(env, zipper, d.Snapshot(), options); err != nil {
-			return err
-		}
-		return zipper.Close()
-	}))
-}
+func (s Source) piped() bool { return s.Path == "-" && s.Stdin != nil }
 
 // Load reads every record of a source.
 func (formats Formats) Load(env *work.Env, source Source) (*Dataset, error) {
@@ -81,91 +72,46 @@ func (formats Formats) Load(env *work.Env, source Source) (*Dataset, error) {
 	if err != nil {
 		return nil, err
 	}
-	var chunks []*Dataset
-	err = source.read(env, parts, func(chunk *Dataset) error {
-		chunks = append(chunks, chunk)
-		return nil
-	})
-	switch {
-	case err != nil:
-		return nil, err
-	case len(chunks) == 1:
-		return chunks[0], nil
+	g := gatherer{env: env, prune: source.PruneMasks}
+	source.Part.Transient = true
+	source.Part.Expect = func(records int) {
+		g.expected = min(g.expected+min(records, maxSaved), cmp.Or(max(source.Limit, 0), maxSaved))
 	}
-	return Concat(env, chunks...)
-}
-
-// A part is one file of a source.
-type part struct {
-	path    string
-	size    int64
-	format  Format
-	gzipped bool
-}
-
-// work returns how many bytes will be read from the file.
-func (p part) work() int64 {
-	if p.format.Text {
-		return 2 * p.size
+	if len(parts) > 1 {
+		if source.Part.Common, err = source.reconcile(env, parts); err != nil {
+			return nil, err
+		}
+		source.Part.Expect = nil
 	}
-	return p.size
-}
-
-// list returns the files of a source, sorted by name.
-func (formats Formats) list(source Source) ([]part, error) {
-	paths, err := expand(source.Path)
-	if err != nil {
+	if err := source.read(env, parts, g.add); err != nil {
 		return nil, err
 	}
-	parts := make([]part, len(paths))
-	for i, path := range paths {
-		info, err := os.Stat(path)
-		if err != nil {
-			return nil, err
-		}
-		if info.IsDir() {
-			return nil, fmt.Errorf("%s: a folder among the part files: a pattern such as */*.parquet reaches into those", path)
-		}
-		if !info.Mode().IsRegular() {
-			return nil, fmt.Errorf("%s: not a regular file", path)
-		}
-		parts[i] = part{path: path, size: info.Size()}
-		if parts[i].format, parts[i].gzipped, err = formats.Find(path, source.Format); err != nil {
-			return nil, err
-		}
-	}
-	return parts, nil
+	return g.finish()
 }
 
-func expand(path string) ([]string, error) {
-	var paths []string
-	switch info, err := os.Stat(path); {
-	case err == nil && info.IsDir():
-		entries, err := os.ReadDir(path)
-		if err != nil {
-			return nil, err
-		}
-		for _, entry := range entries {
-			paths = append(paths, filepath.Join(path, entry.Name()))
-		}
-	case err == nil || !strings.ContainsAny(path, "*?["):
-		return []string{path}, nil
-	default:
-		if paths, err = filepath.Glob(path); err != nil {
-			return nil, fmt.Errorf("%s: %w", path, err)
-		}
-	}
-	bookkeeping := func(path string) bool { return strings.IndexAny(filepath.Base(path), "._") == 0 }
-	if paths = slices.DeleteFunc(paths, func(p string) bool { return bookkeeping(p) && !bookkeeping(path) }); len(paths) == 0 {
-		return nil, fmt.Errorf("%s: no files match: %w", path, fs.ErrNotExist)
-	}
-	return paths, nil
-}
-
-// errEnough unwinds a format's Read when the limit has been reached.
+// errEnough unwinds a format's Read when it has given all that is wanted.
 var errEnough = errors.New("enough records were read")
 
-// read emits the chunks of all the parts, which must agree in their fields.
+// reconcile returns the tree that holds the records of all the parts.
+func (s Source) reconcile(env *work.Env, parts []part) (*form.Node, error) {
+	r := reconciler{note: func(note string) { s.Tell("%s", note) }}
+	quiet := s
+	for _, p := range parts {
+		quiet.Notes, quiet.Part.Describe = nil, func(tree *form.Node) error {
+			if len(tree.Children) == 0 && p.size == 0 { // a text with no records lacks no field
+				return errEnough
+			}
+			return cmp.Or(r.add(tree, p.path), errEnough)
+		}
+		err := quiet.readPart(env, p, new(meter), func(*Dataset) error { return errEnough })
+		if err != nil && !errors.Is(err, errEnough) {
+			return nil, inFile(p.path, err)
+		}
+	}
+	return r.common, nil
+}
+
+// read emits the chunks of all the parts, or an empty one if none has records.
 func (s Source) read(env *work.Env, parts []part, emit func(*Dataset) error) error {
 	meter := meter{report: s.Progress}
 	for _, p := range parts {
@@ -173,12 +119,15 @@ func (s Source) read(env *work.Env, parts []part, emit func(*Dataset) error) err
 	}
 	var model agreement
 	wanted := cmp.Or(max(s.Limit, 0), math.MaxInt)
-	var empty *Dataset // stands for the whole if no file has records
+	empty, notes := new(Dataset), s.Notes
 	for _, p := range parts {
+		if len(parts) > 1 && notes != nil {
+			s.Notes = func(note string) { notes(p.path + ": " + note) }
+		}
 		done := meter.done + p.work()
 		err := s.readPart(env, p, &meter, func(chunk *Dataset) error {
 			if chunk.Len() == 0 {
-				if empty == nil || empty.Schema().Len() == 0 {
+				if empty.Schema().Len() == 0 {
 					empty = chunk
 				}
 				return nil
@@ -209,13 +158,16 @@ func (s Source) read(env *work.Env, parts []part, emit func(*Dataset) error) err
 }
 
 func (s Source) readPart(env *work.Env, p part, m *meter, emit func(*Dataset) error) error {
+	if s.piped() {
+		return p.format.Read(env, File{Pipe: s.Stdin}, s.ReadOptions, emit)
+	}
 	file, err := os.Open(p.path)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	m.file, m.limit = file, m.done+p.work()
-	return p.format.Read(env, File{m, p.size, p.gzipped}, s.ReadOptions, emit)
+	m.file, m.limit, s.Part.Keys = file, m.done+p.work(), p.keys
+	return p.format.Read(env, File{ReaderAt: m, Size: p.size, Gzip: p.gzipped}, s.ReadOptions, emit)
 }
 
 // A meter counts the bytes that are read from one file after another.
@@ -237,8 +189,8 @@ func (m *meter) advanceTo(done int64) {
 	}
 }
 
-// An agreement holds later chunks to the fields of the first. A column's type
-// counts once it has had items, since text formats can only guess before that.
+// An agreement holds later chunks to the fields of the first, in formats that
+// cannot be told the common tree. A column's type counts once it has had items.
 type agreement struct {
 	path    string
 	model   contents

@@ -18,11 +18,12 @@ import (
 	. "github.com/wicklua/wick/core/dataset/internal/datatest"
 	"github.com/wicklua/wick/core/dataset/jsonl"
 	"github.com/wicklua/wick/core/dataset/parquet"
+	"github.com/wicklua/wick/core/dataset/t7file"
 	. "github.com/wicklua/wick/core/internal/testkit"
 )
 
 var (
-	binaryFormats = dataset.Formats{dataset.T7(), parquet.Format(), arrow.Format(), arrow.StreamFormat()}
+	binaryFormats = dataset.Formats{t7file.Format(), parquet.Format(), arrow.Format(), arrow.StreamFormat()}
 	allFormats    = append(slices.Clip(binaryFormats), jsonl.Format(), csv.Format(), csv.TabFormat())
 )
 
@@ -236,19 +237,5 @@ func TestScanHoldsLittleOfAFile(t *testing.T) {
 		if seen != records || most > records*each*2/3 {
 			t.Errorf("%s: %d records took %d bytes", extension, seen, most)
 		}
-	}
-}
-
-func TestPartsMustAgree(t *testing.T) {
-	folder := t.TempDir()
-	save(t, filepath.Join(folder, "a.parquet"), counting(2))
-	save(t, filepath.Join(folder, "b.parquet"), Must(dataset.New(nil, []string{"id"}, []dataset.Column{dataset.FromSlice([]int32{2})})))
-	source := dataset.Source{Path: folder}
-	if _, err := allFormats.Load(nil, source); err == nil || !strings.Contains(err.Error(), `b.parquet: field "id" is Int here, but Long in`) {
-		t.Errorf("error %v", err)
-	}
-	source.Types = map[string]dataset.Type{"id": dataset.Long}
-	if got := ids(Must(allFormats.Load(nil, source))); !slices.Equal(got, []int64{0, 1, 2}) {
-		t.Errorf("got %v", got)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/wicklua/wick/core/dataset/internal/form"
 	"github.com/wicklua/wick/core/work"
 )
 
@@ -33,6 +34,12 @@ type Format struct {
 
 	// Write writes all of d, which nobody appends to meanwhile.
 	Write func(env *work.Env, w io.Writer, d *Dataset, options WriteOptions) error
+
+	// Stream, if set, is Write for a [Writer]. It ends at the first error among the batches.
+	Stream func(env *work.Env, w io.Writer, batches Batches, options WriteOptions) error
+
+	// Pipes says that Read takes a [File] that has only a Pipe.
+	Pipes bool
 }
 
 // File is the input of a [Format].
@@ -40,6 +47,9 @@ type File struct {
 	io.ReaderAt
 	Size int64
 	Gzip bool
+
+	// Pipe, if set, has the contents in place of the rest.
+	Pipe io.Reader
 }
 
 // Stream returns the contents from their start, decompressed.
@@ -69,6 +79,12 @@ type ReadOptions struct {
 	// A value that does not fit is an error. "x" stands for "x:values".
 	Types map[string]Type
 
+	// Logicals gives a logical type to fields that Types names.
+	Logicals map[string]Logical
+
+	// Round lets Types turn an integer or a decimal into the nearest floating number.
+	Round bool
+
 	// Fill gives what replaces a null. A key covers the fields under it, the
 	// longest key wins, and "" covers all. A null list becomes an empty one.
 	Fill map[string]Fill
@@ -76,6 +92,12 @@ type ReadOptions struct {
 	// Mask names the fields that get a mask, as do those under them, with ""
 	// for all. Their nulls are zeros unless Fill says otherwise.
 	Mask []string
+
+	// Notes is told what was passed over or changed in reading.
+	Notes
+
+	// Part is how a [Formats] tells the formats of this module about a file's folder.
+	Part form.Part
 
 	// The rest is for CSV and TSV, but Skip and Encoding serve JSON Lines too.
 
@@ -89,12 +111,29 @@ type ReadOptions struct {
 
 // TypeOf returns the type that Types asks for a field, if it asks for one.
 func (o ReadOptions) TypeOf(field string) (Type, bool) {
+	sort, ok := o.SortOf(field)
+	return sort.Type, ok
+}
+
+// SortOf is TypeOf with the logical type.
+func (o ReadOptions) SortOf(field string) (Sort, bool) {
 	for more := true; more; field, more = strings.CutSuffix(field, ":values") {
 		if typ, ok := o.Types[field]; ok {
-			return typ, true
+			return Sort{typ, o.Logicals[field]}, true
 		}
 	}
-	return 0, false
+	return Sort{}, false
+}
+
+// Notes takes sentences, without their full stops, on what did not come through
+// a reading or a writing as it was. It may be nil.
+type Notes func(note string)
+
+// Tell formats a note.
+func (n Notes) Tell(format string, details ...any) {
+	if n != nil {
+		n(fmt.Sprintf(format, details...))
+	}
 }
 
 // Fill is the value of a null: Number in a field of numbers or booleans, and
@@ -107,6 +146,9 @@ type Fill struct {
 // WriteOptions says how a file is written.
 type WriteOptions struct {
 	Dialect
+
+	// Notes is told what the format could not keep as it was.
+	Notes
 }
 
 // Dialect is what the reader and the writer of a CSV or TSV file must agree on.

@@ -154,12 +154,32 @@ func (c *contents) sort(env *work.Env, order []int64, name string) error {
 	switch texts := key.Strings(); {
 	case c.schema.fields[i].Domain != 0 || key.width != 1:
 		return fmt.Errorf("cannot sort by %q, which has not one value for each record", name)
+	case key.typ == String && key.Logical().Meaning == Decimal:
+		return sortBy(env, order, texts.At, compareDecimals)
+	case key.Logical().uint64():
+		return sortBy(env, order, func(i int) uint64 { return uint64(key.At(i).Int()) }, cmp.Compare)
 	case key.typ == String:
 		return sortBy(env, order, texts.At, bytes.Compare)
 	case key.typ.IsFloat():
 		return sortBy(env, order, func(i int) float64 { return key.At(i).Float() }, cmp.Compare)
 	}
 	return sortBy(env, order, func(i int) int64 { return key.At(i).Int() }, cmp.Compare)
+}
+
+// compareDecimals orders the digits of numbers of one scale.
+func compareDecimals(a, b []byte) int {
+	a, aNegative := bytes.CutPrefix(a, []byte("-"))
+	b, bNegative := bytes.CutPrefix(b, []byte("-"))
+	size := cmp.Or(cmp.Compare(len(a), len(b)), bytes.Compare(a, b))
+	switch {
+	case aNegative && bNegative:
+		return -size
+	case aNegative:
+		return -1
+	case bNegative:
+		return 1
+	}
+	return size
 }
 
 // sortBy is a merge sort, since the library's sorts cannot be interrupted. The

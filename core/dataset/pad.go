@@ -75,7 +75,7 @@ func (b boundaries) longest() int {
 func filled(env *work.Env, like *Column, rows, width int, value tensor.Scalar) (Column, error) {
 	shape := append([]int{width}, like.shape...)
 	if rows == 0 || like.width == 0 {
-		return FromBytes(like.typ, nil, rows, shape...)
+		return like.blank().Reshape(rows, shape...)
 	}
 	t, err := tensor.New(env, like.typ.stored(), append([]int{rows}, shape...)...)
 	if err == nil {
@@ -91,6 +91,6 @@ func filled(env *work.Env, like *Column, rows, width int, value tensor.Scalar) (
 	if f := value.Float(); !like.typ.IsFloat() && matrix.At(0).Float() != f {
 		return Column{}, fmt.Errorf("cannot pad a column of %v with %v", like.typ, f)
 	}
-	matrix.typ = like.typ
+	matrix.typ, matrix.logical = like.typ, like.logical
 	return matrix, nil
 }

@@ -59,15 +59,10 @@ func TestPyarrow(t *testing.T) {
 			}
 		}
 	}
-	const want = `{"u16": 65535, "u32": 4294967295, "u64": "18446744073709551615", "time": 1500000000000000000, "day": 3, ` +
-		`"price": -12.34, "id": "ab", "nothing": null, "lengths_": 7, "fixed": [1, 2]}` + "\n"
+	const want = `{"u16": 65535, "u32": 4294967295, "u64": 18446744073709551615, "time": "2017-07-14T02:40:00.000000000", ` +
+		`"day": "1970-01-04", "price": -12.34, "id": "YWI=", "nothing": null, "lengths": 7, "fixed": [1, 2]}` + "\n"
 	for _, path := range Must(filepath.Glob(filepath.Join(folder, "foreign*"))) {
-		source := dataset.Source{Path: path, ReadOptions: Masked}
-		if _, err := allFormats.Load(nil, source); err == nil || !strings.Contains(err.Error(), `"u64", row 1`) {
-			t.Errorf("%s: error %v", path, err)
-		}
-		source.Types = map[string]dataset.Type{"u64": dataset.String}
-		if got := jsonOf(t, Must(allFormats.Load(nil, source))); got != want {
+		if got := jsonOf(t, Must(allFormats.Load(nil, dataset.Source{Path: path, ReadOptions: Masked}))); got != want {
 			t.Errorf("%s: got %s", path, got)
 		}
 	}

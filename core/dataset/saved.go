@@ -10,16 +10,17 @@ import (
 	"github.com/wicklua/wick/core/internal/bulk"
 	"github.com/wicklua/wick/core/tensor"
 	"github.com/wicklua/wick/core/utf8buf"
+	"github.com/wicklua/wick/core/work"
 )
 
 const (
-	savedVersion = 1
+	savedVersion = 2
 	savedChunk   = 4 << 20 // bytes of records in a chunk
 	maxSaved     = 1 << 40 // the most items in a chunk, so that no sum of counts overflows
 )
 
-// DatasetType describes Dataset to a registry. It is saved as the names and
-// then chunks of a few megabytes, so that it can be read a chunk at a time.
+// DatasetType describes Dataset to a registry. It is saved as the names and the
+// tree, and then chunks of a few megabytes, so that it can be streamed.
 func DatasetType() elem.Type {
 	return elem.Define((*Dataset).TypeName(nil), savedVersion, func() *Dataset { return new(Dataset) },
 		(*Dataset).write, (*Dataset).read)
@@ -66,7 +67,7 @@ func (s *saver) bytes(data []byte) {
 }
 
 func (s *saver) column(c Column) {
-	s.text(c.typ.String())
+	s.text(c.Sort().String())
 	s.numbers(c.items, len(c.shape))
 	s.numbers(c.shape...)
 	if c.typ == String && s.err == nil {
@@ -78,14 +79,16 @@ func (s *saver) column(c Column) {
 // A loader reads fields until the first error, and then gives zeros.
 type loader struct {
 	elem.Reader
-	err error
+	version int
+	err     error
 }
 
 func newLoader(r elem.Reader, version int) *loader {
-	if version != savedVersion {
-		return &loader{r, fmt.Errorf("saved in version %d of its layout, where this program reads version %d", version, savedVersion)}
+	l := &loader{Reader: r, version: version}
+	if version < 1 || version > savedVersion {
+		l.err = fmt.Errorf("saved in version %d of its layout, where this program reads versions up to %d", version, savedVersion)
 	}
-	return &loader{Reader: r}
+	return l
 }
 
 func (l *loader) number(low, high int) int {
@@ -121,65 +124,98 @@ func (l *loader) column() (c Column) {
 		shape[i] = l.number(0, math.MaxInt32)
 	}
 	data := l.bytes()
-	var typ Type
+	var sort Sort
 	if l.err == nil {
-		typ, l.err = ParseType(name)
+		sort, l.err = ParseSort(name)
 	}
 	switch {
 	case l.err != nil:
-	case typ == String:
+	case sort.Type == String:
 		var texts utf8buf.Strings
 		texts, l.err = utf8buf.FromBytes(l.Env(), data, items)
 		c = FromStrings(texts)
 	default:
-		c, l.err = FromBytes(typ, data, items, shape...)
+		c, l.err = FromBytes(sort.Type, data, items, shape...)
+	}
+	if l.err == nil {
+		c, l.err = c.WithLogical(sort.Logical)
 	}
 	return c
 }
 
 func (d *Dataset) write(w elem.Writer) error {
-	d = d.Snapshot()
-	s, schema := saver{Writer: w}, d.Schema()
-	s.numbers(schema.Len())
-	for _, field := range schema.fields {
-		s.text(field.Name)
-	}
-	chunks := slices.Collect(d.Chunks(savedChunk))
-	s.numbers(len(chunks))
-	for i := 0; i < len(chunks) && s.err == nil; i++ {
-		c := chunks[i].contents()
-		for j, column := range c.columns {
-			// A script may have written to the lengths, which moves no list.
-			if domain := schema.fields[j].Opens; domain > 0 && s.err == nil {
-				column, _, s.err = c.lists[domain-1].gather(w.Env(), []span{{0, column.items}}, column.items)
+	return writeChunks(w, func(yield func(*Dataset, error) bool) { yield(d.Snapshot(), nil) })
+}
+
+// writeChunks writes the contents of a saved dataset that has all the batches.
+func writeChunks(w elem.Writer, batches Batches) error {
+	s := saver{Writer: w}
+	var model *contents
+	for batch, err := range batches {
+		if err != nil {
+			return err
+		}
+		c := batch.contents()
+		if model == nil {
+			model = new(c.blank())
+			s.schema(c.schema)
+		} else if c, err = c.fit(w.Env(), model); err != nil {
+			return err
+		}
+		for chunk := range c.slice(0, c.records).Chunks(savedChunk) {
+			if s.chunk(chunk.contents()); s.err != nil {
+				return s.err
 			}
-			s.column(column)
 		}
 	}
+	s.numbers(0)
 	return s.err
+}
+
+func (s *saver) chunk(c contents) {
+	s.numbers(1)
+	for i, column := range c.columns {
+		// A script may have written to the lengths, which moves no list.
+		if domain := c.schema.fields[i].Opens; domain > 0 && s.err == nil {
+			column, _, s.err = c.lists[domain-1].gather(s.Env(), []span{{0, column.items}}, column.items)
+		}
+		s.column(column)
+	}
+}
+
+// fit gives a later batch the order and the types of the first.
+func (c contents) fit(env *work.Env, model *contents) (_ contents, err error) {
+	if err := c.arrange(model.schema); err != nil {
+		return c, err
+	}
+	c.columns = slices.Clone(c.columns)
+	for i, column := range c.columns {
+		want := &model.columns[i]
+		if column.items == 0 {
+			c.columns[i] = *want
+		} else if !column.sameSort(want) {
+			if c.columns[i], err = column.Cast(env, want.Sort(), Casting{}); err != nil || !want.Sort().Admits(column.Sort()) || !c.columns[i].sameSort(want) {
+				return c, fmt.Errorf("field %q is %v in this batch, but %v in the first", c.schema.fields[i].Name, column, want)
+			}
+		}
+	}
+	return c, nil
 }
 
 // readChunks reads a saved dataset, and emits each chunk as it comes.
 func readChunks(r elem.Reader, version int, emit func(*Dataset) error) error {
 	l := newLoader(r, version)
-	var names []string
-	for n := l.number(0, MaxFields); n > 0 && l.err == nil; n-- {
-		names = append(names, l.text())
-	}
-	most := math.MaxInt / maxSaved
-	if len(names) == 0 {
-		most = 1 // chunks of no columns would cost no bytes
-	}
-	chunks := l.number(1, most)
+	schema := l.schema()
 	if l.err != nil {
 		return l.err
 	}
-	schema, err := NewSchema(names...)
-	if err != nil {
-		return err
+	most := math.MaxInt / maxSaved
+	if schema.Len() == 0 {
+		most = 1 // chunks of no columns would cost no bytes
 	}
-	columns := make([]Column, len(names))
-	for range chunks {
+	// Version 1 counts its chunks, and version 2 has a 1 before each and a 0 after the last.
+	columns := make([]Column, schema.Len())
+	for left := l.number(1, most); left > 0; {
 		for i := range columns {
 			columns[i] = l.column()
 		}
@@ -193,8 +229,11 @@ func readChunks(r elem.Reader, version int, emit func(*Dataset) error) error {
 		if err != nil {
 			return err
 		}
+		if left--; version > 1 {
+			left = l.number(0, 1)
+		}
 	}
-	return nil
+	return l.err
 }
 
 func (d *Dataset) read(r elem.Reader, version int) error {

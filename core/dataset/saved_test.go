@@ -2,6 +2,7 @@ package dataset_test
 
 import (
 	"bytes"
+	"io"
 	"math/rand/v2"
 	"os"
 	"testing"
@@ -48,9 +49,25 @@ func TestVersion1StillLoads(t *testing.T) {
 	}
 }
 
+func TestVersion1NullsAndOddNamesStillLoad(t *testing.T) {
+	const nulls = `{"n": 1, "lengths_": 3, "og": {"title": "=a"}, "xs": [[1, null], null], "p": {"a": true, "m": [["k", 0.5]]}}` +
+		`{"n": null, "lengths_": 4, "og": {"title": null}, "xs": null, "p": null}`
+	const odd = `{"values": [{"image": "iVBORw==", "box": [1.0, 2.0]}, {"image": "", "box": null}]}{"values": [{"image": "YQ==", "box": [5.0, 6.0]}]}`
+	for name, want := range map[string]string{
+		"nulls-v1.t7": nulls, "nulls-v1.parquet": nulls, "nulls-v1.arrow": nulls, "nulls-v1.arrows": nulls,
+		"nulls-v1.csv":    `{"n": 1, "lengths_": 3, "og:title": "=a", "p:a": true}{"n": null, "lengths_": 4, "og:title": null, "p:a": null}`,
+		"root-list-v1.t7": odd, "root-list-v1.parquet": odd, "root-list-v1.arrow": odd,
+	} {
+		if got := loadJSON(t, dataset.Source{Path: "testdata/" + name}); got != want {
+			t.Errorf("%s: got %s", name, got)
+		}
+	}
+}
+
 func FuzzSaved(f *testing.F) {
 	f.Add(Must(os.ReadFile("testdata/job-v1.t7")))
 	f.Add(Write(f, dataset.T7(), Random(rand.New(rand.NewPCG(4, 4)), 3)))
+	f.Add(Write(f, dataset.T7(), nullable()))
 	env := &work.Env{Reserve: func(bytes int64) error {
 		if bytes > 1<<24 {
 			return ErrLarge
@@ -58,7 +75,11 @@ func FuzzSaved(f *testing.F) {
 		return nil
 	}}
 	f.Fuzz(func(t *testing.T, file []byte) {
-		_, _ = Read(dataset.T7(), file, Masked)
+		if d, err := Read(dataset.T7(), file, Masked); err == nil && d.Len() < 100 {
+			for _, format := range allFormats { // whatever its tree claims
+				_ = format.Write(env, io.Discard, d, dataset.WriteOptions{})
+			}
+		}
 		value, _ := t7.Decode(env, "", bytes.NewReader(file), registry())
 		job, ok := value.Object().(*t7.Table)
 		if !ok {
@@ -80,7 +101,7 @@ func FuzzArrow(f *testing.F) { fuzzBinary(f, allFormats[2], allFormats[3]) }
 func fuzzBinary(f *testing.F, formats ...dataset.Format) {
 	var seeds [][]byte
 	for _, format := range formats {
-		seeds = append(seeds, Write(f, format, nullable()), Write(f, format, Random(rand.New(rand.NewPCG(4, 4)), 3)))
+		seeds = append(seeds, Write(f, format, nullable()), Write(f, format, logicals()), Write(f, format, Random(rand.New(rand.NewPCG(4, 4)), 3)))
 	}
 	// Files that pyarrow wrote reach the codecs and encodings that are only read here.
 	for _, entry := range Must(os.ReadDir("testdata/foreign")) {

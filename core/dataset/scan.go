@@ -13,12 +13,13 @@ var errStopped = errors.New("the scan was stopped")
 
 // Scan reads a source in batches of size records, of which only the last may
 // be short. It holds a few megabytes of the file at a time, and ends after its
-// first error.
+// first error. With a size of 0, the batches are the pieces in which the files
+// are read, and a source with no records gives one that is empty.
 //
 // A shard reads every Count-th file. If there are fewer files than shards, it
-// reads them all and keeps every Count-th batch.
+// reads them all and keeps every Count-th batch. All shards get the same fields.
 func (formats Formats) Scan(env *work.Env, source Source, size int, shard Shard) (iter.Seq2[*Dataset, error], error) {
-	if size < 1 {
+	if size < 0 {
 		return nil, fmt.Errorf("invalid batch size %d", size)
 	}
 	if err := shard.check(); err != nil {
@@ -29,23 +30,61 @@ func (formats Formats) Scan(env *work.Env, source Source, size int, shard Shard)
 		return nil, err
 	}
 	shard.Count = max(shard.Count, 1)
+	mine := parts
 	if len(parts) >= shard.Count {
-		var mine []part
+		mine = nil
 		for i := shard.Index; i < len(parts); i += shard.Count {
 			mine = append(mine, parts[i])
 		}
-		parts, shard = mine, Shard{Count: 1}
+		shard = Shard{Count: 1}
 	}
 	return func(yield func(*Dataset, error) bool) {
 		b := batcher{env: env, size: size, shard: shard, yield: yield}
-		err := source.read(env, parts, b.add)
-		if err == nil {
-			err = b.flush()
-		}
-		if err != nil && !b.stopped {
+		if err := source.scan(env, parts, mine, &b); err != nil && !b.stopped {
 			yield(nil, err)
 		}
 	}, nil
+}
+
+// scan reads some of the parts, with the fields that all of them call for.
+func (s Source) scan(env *work.Env, all, mine []part, b *batcher) (err error) {
+	if len(all) > 1 {
+		if s.Part.Common, err = s.reconcile(env, all); err != nil {
+			return err
+		}
+	}
+	add := b.add
+	if s.PruneMasks && !s.piped() {
+		nulls, err := s.countNulls(env, all, len(mine) < len(all))
+		if err != nil {
+			return err
+		}
+		add = func(chunk *Dataset) (err error) {
+			c := chunk.contents()
+			if chunk, err = c.withMasks(nulls); err != nil {
+				return err
+			}
+			return b.add(chunk)
+		}
+	}
+	if err := s.read(env, mine, add); err != nil {
+		return err
+	}
+	return b.flush()
+}
+
+// countNulls ignores the limit if the parts are shared out, since each shard has its own first records.
+func (s Source) countNulls(env *work.Env, parts []part, shared bool) (map[string]int, error) {
+	if s.Notes, s.Part.Transient = nil, true; shared {
+		s.Limit = 0
+	}
+	nulls := map[string]int{}
+	return nulls, s.read(env, parts, func(chunk *Dataset) error {
+		for name, n := range chunk.Nulls() {
+			nulls[name] += n
+		}
+		return nil
+	})
 }
 
 // A batcher cuts chunks of any size into batches of one size. A batch is a view
@@ -63,6 +102,10 @@ type batcher struct {
 }
 
 func (b *batcher) add(chunk *Dataset) error {
+	if b.size == 0 {
+		b.pieces = append(b.pieces, chunk)
+		return b.flush()
+	}
 	c := chunk.contents()
 	for from := 0; from < c.records; {
 		n := min(b.size-b.records, c.records-from)

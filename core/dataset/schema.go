@@ -3,8 +3,11 @@ package dataset
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
+
+	"github.com/wicklua/wick/core/dataset/internal/form"
 )
 
 // Limits on the shape of a schema.
@@ -31,6 +34,10 @@ type Schema struct {
 	fields  []Field
 	byName  map[string]int
 	openers []int // for each domain but the root, the index of its lengths field
+
+	// A schema that came from a file has its tree, and what each mask is the mask of.
+	tree  *form.Node
+	masks map[int]string
 }
 
 // NewSchema assigns each name to a domain. Names split at colons. A field
@@ -134,7 +141,18 @@ func (s *Schema) String() string {
 func (s *Schema) parent(domain int) int { return s.fields[s.Opener(domain)].Domain }
 
 func (s *Schema) equal(other *Schema) bool {
-	return s == other || slices.Equal(s.fields, other.fields)
+	return s == other || slices.Equal(s.fields, other.fields) && (s.tree == nil || other.tree == nil || maps.Equal(s.masks, other.masks))
+}
+
+func (s *Schema) checkInhabited() error {
+	inhabited := make([]bool, s.Domains())
+	for _, field := range s.fields {
+		inhabited[field.Domain] = true
+	}
+	if domain := slices.Index(inhabited[1:], false); domain >= 0 {
+		return fmt.Errorf("field %q holds the lengths of no other field", s.fields[s.openers[domain]].Name)
+	}
+	return nil
 }
 
 // governorName returns the name of the lengths field of field i, if it has one.

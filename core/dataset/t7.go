@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -18,19 +19,27 @@ import (
 // it. It also reads a table of tensors by name, which is how Torch7 programs
 // kept their data. Masks are fields like any other here, so there are no nulls.
 func T7() Format {
-	return Format{Extensions: []string{"t7", "th"}, Read: readT7, Write: writeT7}
+	return Format{Extensions: []string{"t7", "th"}, Read: readT7, Stream: writeT7}.Streaming()
 }
 
-func writeT7(env *work.Env, w io.Writer, d *Dataset, _ WriteOptions) error {
+// A streamed stands for the dataset that its batches would make.
+type streamed struct{ batches Batches }
+
+func (*streamed) TypeName() string { return (*Dataset).TypeName(nil) }
+
+func writeT7(env *work.Env, w io.Writer, batches Batches, _ WriteOptions) error {
 	var registry elem.Registry
-	registry.Add(DatasetType())
-	return t7.Encode(env, w, &registry, elem.Ref(d))
+	registry.Add(elem.Define((*Dataset).TypeName(nil), savedVersion, func() *streamed { return new(streamed) },
+		func(s *streamed, w elem.Writer) error { return writeChunks(w, s.batches) },
+		func(*streamed, elem.Reader, int) error { return errors.ErrUnsupported }))
+	return t7.Encode(env, w, &registry, elem.Ref(&streamed{batches}))
 }
 
 func readT7(env *work.Env, file File, options ReadOptions, emit func(*Dataset) error) error {
 	var refused error // by the options or by emit, which is no fault in the file
+	a := adapter{env: env, ReadOptions: options}
 	adapt := func(chunk *Dataset) error {
-		if chunk, refused = options.adapt(env, chunk); refused == nil {
+		if chunk, refused = a.adapt(chunk); refused == nil {
 			refused = emit(chunk)
 		}
 		return refused
@@ -103,30 +112,4 @@ func fromTable(env *work.Env, table *t7.Table) (*Dataset, error) {
 		}
 	}
 	return New(env, names, columns)
-}
-
-// adapt applies Fields and Types to a dataset that was read whole.
-func (o ReadOptions) adapt(env *work.Env, d *Dataset) (_ *Dataset, err error) {
-	schema := d.Schema()
-	for name := range o.Types {
-		if !slices.ContainsFunc(schema.fields, func(f Field) bool { return Under(f.Name, name) }) {
-			_, err := schema.Index(name)
-			return nil, fmt.Errorf("the option types: %w", err)
-		}
-	}
-	if len(o.Fields) > 0 {
-		if d, err = d.Select(env, o.Fields...); err != nil {
-			return nil, err
-		}
-	}
-	c := d.contents()
-	c.columns = slices.Clone(c.columns)
-	for i, field := range c.schema.fields {
-		if typ, ok := o.TypeOf(field.Name); ok && field.Opens == 0 {
-			if c.columns[i], err = c.columns[i].Convert(env, typ, nil); err != nil {
-				return nil, fmt.Errorf("field %q: %w", field.Name, err)
-			}
-		}
-	}
-	return &Dataset{current: c}, nil
 }

@@ -71,6 +71,15 @@ func Blank(env *work.Env, n int) (Strings, error) {
 	return Strings{offsets: make([]int64, n+1)}, nil
 }
 
+// FromOffsets returns the strings that offsets mark in data, and shares both. The
+// offsets must go from 0 to the length of data, and never decrease.
+func FromOffsets(offsets []int64, data []byte) (Strings, error) {
+	if len(offsets) == 0 || offsets[0] != 0 || offsets[len(offsets)-1] != int64(len(data)) || !slices.IsSorted(offsets) {
+		return Strings{}, errors.New("the offsets of the strings do not match their bytes")
+	}
+	return Strings{slices.Clip(offsets), slices.Clip(data)}, nil
+}
+
 // ReadLines packs the lines of a text, without their endings. It drops a byte
 // order mark, decodes UTF-16 that has one, and refuses any other encoding but
 // UTF-8. Empty lines are kept.
@@ -151,6 +160,9 @@ func (b *Builder) Len() int { return b.packed.Len() }
 // Strings returns what has been added so far, without copying. The Builder may
 // go on.
 func (b *Builder) Strings() Strings { return b.packed.Slice(0, b.Len()) }
+
+// Cap returns how many strings, and how many bytes of them, there is room for in all.
+func (b *Builder) Cap() (count, size int) { return max(cap(b.packed.offsets)-1, 0), cap(b.packed.data) }
 
 // Grow makes room for count more strings, of size bytes in all.
 func (b *Builder) Grow(env *work.Env, count, size int) (err error) {

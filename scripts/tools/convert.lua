@@ -1,7 +1,7 @@
 -- wick convert. A route is a module under convert/ that reads one kind of file and writes another. It is a function of
 -- (input, output, options) that returns what it wrote, and then, if it has any, a list of what it left out and a list
 -- of sentences on what it changed.
-local tool = require 'tool'
+local reading, tool = require 'reading', require 'tool'
 
 local USAGE = [[
 Usage: wick convert [OPTIONS] IN OUT
@@ -19,9 +19,19 @@ For models:
   --model NAME     which model of a checkpoint to take
   --weights FILE   an ncnn model's weights, unless they are NAME.bin beside it
   --parameters     write only the weights and running statistics, for PyTorch
+
+A dataset may also be a folder of part files, a quoted pattern, or - for an
+Arrow stream on standard input or output.
+
+]] .. reading.USAGE .. [[
+  --out-separator C    the character between the cells of OUT
+  --to NAME            the output's format, in place of its extension
 ]]
 
 local OPTIONS = {input = 'list', model = 'value', weights = 'value', parameters = 'flag'}
+
+local FOR_RECORDS = reading.names('to', 'out-separator')
+for _, name in ipairs(FOR_RECORDS) do OPTIONS[name] = reading.OPTIONS[name] or 'value' end
 
 -- The kinds are those of tool.kindOf. A route is refused the options that it does not list, and one with a flag is
 -- taken only if that is given.
@@ -41,9 +51,9 @@ local ROUTES = {
    {from = 'objects', to = 'graph', module = 'model', options = {'input', 'model'}},
    {from = 'objects', to = 'onnx', module = 'model', options = {'input', 'model'}},
 
-   {from = 'records', to = 'records', module = 'records'},
-   {from = 'records', to = 'objects', module = 'records'},
-   {from = 'objects', to = 'records', module = 'records'},
+   {from = 'records', to = 'records', module = 'records', options = FOR_RECORDS},
+   {from = 'records', to = 'objects', module = 'records', options = FOR_RECORDS},
+   {from = 'objects', to = 'records', module = 'records', options = FOR_RECORDS},
 }
 
 local MOST_NAMED = 20
@@ -58,16 +68,20 @@ end
 local spec = {name = 'convert', usage = USAGE, options = OPTIONS, least = 2, most = 2}
 
 return tool.command(spec, function(options, input, output)
-   assert(not tool.sameFile(input, output), ('%s is the input, and will not be overwritten'):format(output))
-   local from = tool.kindOfInput(input)
-   local to = assert(tool.kindOf(output), ('the name %s gives no format; see wick convert --help'):format(output))
+   local piped = output == '-'
+   assert(piped or not tool.sameFile(input, output),
+      ('%s is the input, and will not be overwritten'):format(output))
+   local from = options.format and 'records' or tool.kindOfInput(input)
+   local to = (piped or options.to) and 'records' or tool.kindOf(output)
+   assert(to, ('the name %s gives no format; see wick convert --help'):format(output))
+   if piped then tool.output = io.stderr end
    local route = routeOf(from, to, options)
    tool.allowOnly(options, route.options or {}, ('converting %s to %s'):format(tool.noun(from), tool.noun(to)))
    local written, omitted, changes = require('convert.' .. route.module)(input, output, options)
-   tool.say('Wrote %s: %s.', output, written)
+   tool.say('Wrote %s: %s.', piped and 'standard output' or output, written)
    if omitted and #omitted > 0 then
       local rest = #omitted > MOST_NAMED and (', and %d more'):format(#omitted - MOST_NAMED) or ''
       tool.say('Left out: %s%s.', table.concat(omitted, ', ', 1, math.min(#omitted, MOST_NAMED)), rest)
    end
-   for _, change in ipairs(changes or {}) do tool.say('Note: %s.', change) end
+   for _, change in ipairs(changes or {}) do tool.say('Note: %s.', reading.respell(change)) end
 end)

@@ -1,8 +1,8 @@
 -- wick inspect. Each kind of file has a module that describes it as plain data, and shows that description.
-local text, tool = require 'text', require 'tool'
+local reading, text, tool = require 'reading', require 'text', require 'tool'
 
 local USAGE = [[
-Usage: wick inspect [--json] FILE [WEIGHTS]
+Usage: wick inspect [OPTIONS] FILE [WEIGHTS]
 
 Describes a file without running anything in it.
 
@@ -10,9 +10,12 @@ Describes a file without running anything in it.
   .h5                             a tree of groups and datasets
   .param, .param.bin              an ncnn model's layers and problems; with
                                   WEIGHTS, its .bin file is checked too
-  .parquet, .arrow, .jsonl, .csv  a dataset's schema and first records
+  .parquet, .arrow, .jsonl, .csv  a dataset's schema and first records; also of
+                                  a folder, or of - for an Arrow stream
 
   --json   print the same as one JSON object
+
+]] .. reading.USAGE .. [[
 
 The exit status is 1 if the file cannot be read, or if ncnn would not load it.
 ]]
@@ -20,7 +23,8 @@ The exit status is 1 if the file cannot be read, or if ncnn would not load it.
 -- For each kind of tool.kindOf, a function of (path, weights) that returns a module under inspect/ and its subject.
 local function openObjects(path)
    local subject = tool.loadSafely(path)
-   return torch.type(subject) == 'dataset.Dataset' and 'records' or 'objects', subject
+   if torch.type(subject) == 'dataset.Dataset' then return 'records', {path = path, format = 't7'} end
+   return 'objects', subject
 end
 
 local OPENERS = {
@@ -30,17 +34,21 @@ local OPENERS = {
    graph = function(path, weights) return 'graph', require('param').load(path, weights) end,
 
    objects = openObjects,
-   records = function(path) return 'records', path end,
+   records = function(path) return 'records', {path = path} end,
 }
 
-local spec = {name = 'inspect', usage = USAGE, options = {json = 'flag'}, least = 1, most = 2}
+local OPTIONS = {json = 'flag'}
+for name, form in pairs(reading.OPTIONS) do OPTIONS[name] = form end
+
+local spec = {name = 'inspect', usage = USAGE, options = OPTIONS, least = 1, most = 2}
 
 return tool.command(spec, function(options, path, weights)
-   local kind = tool.kindOfInput(path)
+   local kind = options.format and 'records' or tool.kindOfInput(path)
    assert(kind == 'graph' or not weights, 'only an ncnn model takes a second file, with its weights')
    local module, subject = OPENERS[kind](path, weights)
+   if module ~= 'records' then tool.allowOnly(options, {'json'}, tool.noun(kind)) end
    local inspector = require('inspect.' .. module)
-   local description = inspector.describe(subject)
+   local description = inspector.describe(subject, options)
    if options.json then
       description.file = path
       io.write(text.json(description), '\n')

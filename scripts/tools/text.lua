@@ -9,12 +9,23 @@ local CHARACTERS = {
    '^\244[\128-\143][\128-\191][\128-\191]',
 }
 
--- Rewrites with escape each byte of s that is a control character or no part of a character.
-local function escapeBytes(s, escape)
+-- Characters that a terminal obeys: the C1 controls, and those that change the direction of text.
+local COMMANDS = {'^\194[\128-\159]', '^\216\156', '^\226\128[\142\143\170-\174]', '^\226\129[\166-\169]'}
+
+local function startOf(run, patterns)
+   for _, pattern in ipairs(patterns) do
+      if run:find(pattern) then return run:match(pattern) end
+   end
+end
+
+-- Rewrites with escape each byte of s that is a control character or no part of a character, and with escapeCommand,
+-- if given, each of the COMMANDS.
+local function escapeBytes(s, escape, escapeCommand)
    return (s:gsub('[%c\128-\255][\128-\191]*', function(run)
-      local character = ''
-      for _, pattern in ipairs(CHARACTERS) do character = run:match(pattern) or character end
-      return character .. run:sub(#character + 1):gsub('.', escape)
+      local command = startOf(run, COMMANDS)
+      local character = command or startOf(run, CHARACTERS) or ''
+      local shown = command and (escapeCommand and escapeCommand(command) or command:gsub('.', escape)) or character
+      return shown .. run:sub(#character + 1):gsub('.', escape)
    end))
 end
 
@@ -39,9 +50,16 @@ function text.bytes(n)
    return ('%.3g TB'):format(n)
 end
 
+local function escapeInJSON(s)
+   return escapeBytes(s, function(byte) return NAMED[byte] or ('\\u%04x'):format(byte:byte()) end, function(character)
+      local a, b, c = character:byte(1, 3)
+      return ('\\u%04x'):format(c and a % 16 * 4096 + b % 64 * 64 + c % 64 or a % 32 * 64 + b % 64)
+   end)
+end
+
 local Verbatim = {}
 
---- Marks a string as JSON already.
+--- Marks a string as JSON already, on one line.
 function text.verbatim(json)
    return setmetatable({json}, Verbatim)
 end
@@ -50,17 +68,14 @@ end
 -- and a number that JSON cannot spell becomes a string.
 function text.json(value)
    if type(value) == 'string' then
-      local escaped = escapeBytes(value:gsub('["\\]', '\\%0'), function(byte)
-         return NAMED[byte] or ('\\u%04x'):format(byte:byte())
-      end)
-      return '"' .. escaped .. '"'
+      return '"' .. escapeInJSON(value:gsub('["\\]', '\\%0')) .. '"'
    elseif type(value) == 'number' then
       if value - value ~= 0 then return '"' .. tostring(value) .. '"' end
       return tonumber(tostring(value)) == value and tostring(value) or ('%.17g'):format(value)
    elseif type(value) ~= 'table' then
       return tostring(value)
    elseif getmetatable(value) == Verbatim then
-      return value[1]
+      return escapeInJSON(value[1])
    end
    local parts = {}
    if #value > 0 or not next(value) then

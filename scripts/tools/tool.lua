@@ -1,6 +1,6 @@
 -- What the built-in tools share: their command lines, their failures, and telling files apart.
-local lfs, text = require 'lfs', require 'text'
-local tool = {}
+local lfs, reading, text = require 'lfs', require 'reading', require 'text'
+local tool = {output = io.stdout}
 
 local KINDS = {
    arrays = {noun = 'tensors', 'npy', 'npz', 'safetensors'},
@@ -33,9 +33,10 @@ end
 
 --- Is kindOf for a file to be read. Torch7's files go by any name, so they are the default.
 function tool.kindOfInput(path)
-   if paths.dirp(path) then return 'records' end
+   if path == '-' or paths.dirp(path) then return 'records' end
    local kind = tool.kindOf(path)
    if kind then return kind end
+   if path:find('[*?[]') and not paths.filep(path) then return 'records' end
    local file = assert(io.open(path, 'rb'))
    local start = file:read(10) or ''
    file:close()
@@ -57,7 +58,7 @@ end
 
 --- Prints a line in which no text from a file can command the terminal.
 function tool.say(format, ...)
-   io.write(text.printable(format:format(...)), '\n')
+   tool.output:write(text.printable(format:format(...)), '\n')
 end
 
 local function quit(status, message)
@@ -72,6 +73,8 @@ function tool.allowOnly(options, allowed, task)
    for name in pairs(options) do assert(set[name], ('--%s does not apply to %s'):format(name, task)) end
 end
 
+local TRUTHS = {['true'] = true, yes = true, ['false'] = false, no = false}
+
 -- Splits a command line into options and files. It returns nothing if the line asks for help.
 local function parse(words, forms, misuse)
    local options, files, onlyFiles, i = {}, {}, false, 1
@@ -83,6 +86,10 @@ local function parse(words, forms, misuse)
       elseif word == '--' then onlyFiles = true
       elseif word == '-h' or word == '--help' then return
       elseif not forms[name] then misuse('unknown option ' .. word)
+      elseif forms[name] == 'truth' then
+         if not value and TRUTHS[words[i + 1]] ~= nil then i, value = i + 1, words[i + 1] end
+         options[name] = TRUTHS[value or 'true']
+         if options[name] == nil then misuse(('--%s takes true or false'):format(name)) end
       elseif forms[name] == 'flag' then options[name] = not value or misuse(('--%s takes no value'):format(name))
       else
          if not value then i, value = i + 1, words[i + 1] or misuse(('--%s needs a value'):format(name)) end
@@ -99,7 +106,8 @@ local function parse(words, forms, misuse)
 end
 
 --- Returns a tool's entry point. spec has its name, usage, options and the least and most files that it takes.
--- options maps a name, without its dashes, to 'flag', to 'value', or to 'list' for one that may be repeated.
+-- options maps a name, without its dashes, to 'flag', to 'value', to 'list' for one that may be repeated, or to
+-- 'truth' for a flag that may be followed by true or false.
 -- main gets a table of the options given, and then the files. It may return an exit status.
 function tool.command(spec, main)
    local function misuse(problem)
@@ -117,7 +125,7 @@ function tool.command(spec, main)
          for _, module in ipairs{'torch', 'param', 'dataset'} do
             message = message:gsub('^' .. module .. '%.[%a:]+: (.*: )', '%1')
          end
-         quit(1, ('wick %s: %s'):format(spec.name, message))
+         quit(1, ('wick %s: %s'):format(spec.name, reading.respell(message)))
       end
       os.exit(outcome or 0)
    end

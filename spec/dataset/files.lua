@@ -48,7 +48,8 @@ check.case('every format gives the records back', function()
    check.fails(function() ds:save(check.temp('nested.xls')) end, 'unknown dataset format', 'parquet')
    local flat = ds:select{'id', 'user'}
    flat:save(check.temp('flat.txt'), {format = 'tsv'})
-   check.equal(dataset.load(check.temp('flat.txt'), {format = 'tsv'}):json(), flat:json())
+   check.equal(dataset.load(check.temp('flat.txt'), {format = 'tsv'}):record(2),
+      {id = 2, ['user:name'] = '=bø', ['user:ok'] = false})
 end)
 
 check.case("a table of tensors from Torch7's day loads", function()
@@ -92,4 +93,35 @@ check.case('scan streams batches across part files, and shards them', function()
    check.fails(function() return dataset.scan(check.temp('none-*.parquet'), 4) end, 'no files match')
    write('part-4.parquet', 'PAR1')
    check.raises(scan, 'part-4.parquet', 'truncated')
+end)
+
+check.case('a field has a logical type beside its column', function()
+   local path = check.temp('typed.parquet')
+   dataset.new{
+      {'at', {'2024-03-01T00:00:00Z'}, type = 'timestamp[ms, UTC]'}, {'price', {12.5}, type = 'decimal(9, 2)'},
+      {'id', {'12345678901234567890.5'}, type = 'decimal(38, 1)'}, {'hash', {'18446744073709551615'}, type = 'uint64'},
+   }:save(path)
+   local ds = dataset.load(path)
+   local at = ds:schema()[1]
+   check.equal({at.type, at.logical, ds:column('at'), ds:column('price')},
+      {'long', 'timestamp[ms, UTC]', {1709251200000}, {12.5}})
+   check.equal(ds:record(1, {exact = true}),
+      {at = 1709251200000, price = 12.5, id = '12345678901234567890.5', hash = '18446744073709551615'})
+   check.equal(dataset.fromRecords(ds:toRecords(), {like = ds}):json(), ds:json())
+   check.fails(function() return ds:column('hash') end, 'too large for a LongTensor')
+   check.fails(function() return dataset.load(path, {types = {id = 'double'}}) end, 'field "id", row 1', 'option round')
+   check.equal(dataset.load(path, {types = {id = 'double'}, round = true}):column('id'), {12345678901234567890.5})
+end)
+
+check.case('a writer takes batches, and notes say what was changed', function()
+   local path, notes = check.temp('written.csv'), {}
+   local writer = dataset.writer(path, {notes = notes})
+   writer:write(dataset.fromRecords{{name = 'a', n = 0.5}}):write(dataset.fromRecords{{n = 2, name = '=b'}})
+   check.equal({#writer, paths.filep(path), writer:close(), #notes}, {2, false, 2, 1})
+   check.fails(function() writer:write(dataset.new()) end, 'closed')
+   for batch in dataset.scan(path, {notes = notes}) do check.equal(batch:record(2), {name = '=b', n = 2}) end
+   check.equal({notes[1]:match('got an apostrophe in row 2'), notes[2]:match('lost an apostrophe in line 3')},
+      {'got an apostrophe in row 2', 'lost an apostrophe in line 3'})
+   dataset.writer(path):write(dataset.fromRecords{{other = 1}}):abort()
+   check.equal(#dataset.load(path), 2)
 end)

@@ -1,7 +1,7 @@
 // Package csv reads and writes flat datasets as CSV and TSV.
 //
 // Reading takes files as people save them: it finds the separator, passes over
-// a title and empty rows, and infers each column as Long, Double, Bool or else
+// empty rows and a title that can be nothing else, and infers each column as Long, Double, Bool or else
 // String. Where a file could mean two things, the error names the option that
 // settles it.
 //
@@ -21,5 +21,5 @@ func TabFormat() dataset.Format { return dialect('\t').format("tsv", "tab") }
 type dialect byte
 
 func (d dialect) format(extensions ...string) dataset.Format {
-	return dataset.Format{Extensions: extensions, Text: true, Read: d.read, Write: d.write}
+	return dataset.Format{Extensions: extensions, Text: true, Read: d.read, Stream: d.write}.Streaming()
 }

@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/wicklua/wick/core/dataset"
+	"github.com/wicklua/wick/core/dataset/internal/digits"
 )
 
 // A survey is what the first pass learns of one column.
@@ -17,6 +18,7 @@ type survey struct {
 
 	possible     readings // that fit every cell
 	filled, bare bool     // whether it has a value; and one without quotes
+	overlong     tally    // the lines with more digits than a double keeps
 	inexact      bool     // whether it has an integer that a double would round
 	marked       string   // its first number with a point or a comma in it
 	markedLine   int
@@ -57,7 +59,7 @@ func (s *survey) checkStrays() error {
 	if s.first == "" || s.numbers == 0 || s.coded || !s.bare || s.words >= manyWords || s.numbers < 20*s.words {
 		return nil
 	}
-	return fmt.Errorf("line %d: %.60q in column %q is not a plain number, as others there are: mend it, or give the column's type as string",
+	return fmt.Errorf("line %d: %.60q in column %q is not a plain number, as others there are: mend it, or give it a type in the option types",
 		s.firstLine, s.first, s.name)
 }
 
@@ -71,10 +73,10 @@ func (s *survey) observe(c cell, line int) {
 		return
 	}
 	r := readingsOf(text, asAnything)
-	if r&asNumber != 0 {
-		s.numbers++
-	} else {
+	if r&asNumber == 0 {
 		s.count(text, line)
+	} else if !c.quoted || bytes.IndexByte(text, ',') >= 0 { // needless quotes say that it is text
+		s.numbers++
 	}
 	if s.possible &= r; s.possible&asNumber == 0 {
 		return
@@ -86,6 +88,9 @@ func (s *survey) observe(c cell, line int) {
 	if len(text) > 15 {
 		n, _ := parseNumber(text, '.', false)
 		s.inexact = s.inexact || n.whole && (n.float >= 1<<63 || int64(n.float) != n.integer)
+		if !n.whole && digits.Overlong(text) {
+			s.overlong.add(line)
+		}
 	}
 }
 
@@ -123,11 +128,11 @@ func decimalMark(surveys []survey, separator byte) (byte, error) {
 		}
 	}
 	if listed != nil && !point {
-		return 0, fmt.Errorf("line %d: %q in column %q may be a number or a list: give the option decimal as ',', or its type as string",
+		return 0, fmt.Errorf("line %d: %q in column %q may be a number or a list: give the option decimal as ',', or the option types",
 			listed.markedLine, listed.marked, listed.name)
 	}
 	if doubtful != nil && !point {
-		return 0, fmt.Errorf("line %d: %q in column %q may have a fraction or thousands: give the option decimal as '.' or ',', or its type as string",
+		return 0, fmt.Errorf("line %d: %q in column %q may have a fraction or thousands: give the option decimal as '.' or ',', or the option types",
 			doubtful.markedLine, doubtful.marked, doubtful.name)
 	}
 	return '.', nil

@@ -32,6 +32,7 @@ type splitter struct {
 	line     int // where the last row started
 	cells    []cell
 	unquoted []byte // backs the cells of a row that has quotes
+	empty    tally  // the rows that were passed over, but for blank lines at the end
 }
 
 // open returns a splitter that has passed over the given number of lines.
@@ -56,9 +57,10 @@ func open(env *work.Env, file dataset.File, options *dataset.ReadOptions, separa
 // next returns the next row that is not empty, or io.EOF. Its cells are valid
 // until the next call.
 func (s *splitter) next() ([]cell, error) {
-	for {
+	for before := s.empty; ; {
 		line, ending, err := s.lines.Next()
 		if err != nil {
+			s.empty = before
 			return nil, charset.Advise(err)
 		}
 		s.line, s.cells = s.lines.Number(), s.cells[:0]
@@ -70,10 +72,13 @@ func (s *splitter) next() ([]cell, error) {
 				return s.cells, nil
 			}
 		}
+		if s.empty.add(s.line); len(s.cells) > 1 {
+			before = s.empty
+		}
 	}
 }
 
-const quoteAdvice = "the option quotes = false reads quotation marks as text"
+const quoteAdvice = "with the option quotes as false, quotation marks are text"
 
 func (s *splitter) split(line, ending []byte) (err error) {
 	copying := s.quotes && bytes.IndexByte(line, '"') >= 0 // since a later line would replace this one

@@ -9,129 +9,185 @@ import (
 	"unicode/utf8"
 
 	"github.com/wicklua/wick/core/dataset"
+	"github.com/wicklua/wick/core/dataset/internal/form"
 	"github.com/wicklua/wick/core/dataset/internal/nested"
 	"github.com/wicklua/wick/core/work"
 )
 
 // An output is a column on its way to the file.
 type output struct {
-	*nested.Node
-	name   string
-	within []*nested.Node // the structs around it
-	quoted bool           // whether its strings would pass for something else without quotes
+	name, header string
+	route        []int          // from the root, through structs
+	lineage      []*nested.Node // at the end of that, in the records in hand
+
+	seen    survey // what a reader will make of its strings
+	quoted  bool   // whether they would pass for something else without quotes
+	escaped tally
 }
 
 func (o *output) null(row int) bool {
-	for _, n := range o.within {
-		if n.Null(row) {
-			return true
-		}
-	}
-	return o.Null(row)
+	return slices.ContainsFunc(o.lineage, func(n *nested.Node) bool { return n.Null(row) })
 }
 
-// outputs returns the leaves under a struct.
-func outputs(n *nested.Node, prefix string, within []*nested.Node) (all []output, _ error) {
-	within = append(within[:len(within):len(within)], n)
-	for _, child := range n.Children {
-		switch name := prefix + child.Name; child.Kind {
+// follow finds the column in the next records, and looks at its strings.
+func (o *output) follow(n *nested.Node) {
+	o.lineage = o.lineage[:0]
+	for _, i := range o.route {
+		n = n.Children[i]
+		o.lineage = append(o.lineage, n)
+	}
+	if o.quoted || n.Values.Type() != dataset.String || n.Values.Logical().Meaning == dataset.Decimal {
+		return
+	}
+	var text []byte
+	for i := 0; i < n.Len && (o.seen.possible != 0 || o.seen.words < manyWords); i++ {
+		text = n.Values.AppendValue(text[:0], i)
+		o.seen.observe(cell{text: text}, 0)
+	}
+	o.quoted = o.seen.filled && o.seen.possible != 0 || o.seen.checkStrays() != nil
+}
+
+type writer struct {
+	env  *work.Env
+	sink io.Writer
+	dataset.WriteOptions
+	columns    []output
+	rows       int
+	line, cell []byte
+}
+
+func (d dialect) write(env *work.Env, sink io.Writer, batches dataset.Batches, options dataset.WriteOptions) error {
+	w := writer{env: env, sink: sink, WriteOptions: options}
+	w.Separator = cmp.Or(w.Separator, byte(d))
+	if err := (nested.Sink{Start: w.start, Write: w.write}).Drain(env, batches, nil); err != nil {
+		return err
+	}
+	for _, c := range w.columns {
+		if c.escaped.count > 0 {
+			w.Tell("field %q got an apostrophe in %s, so that a spreadsheet shows it as text: the option verbatim leaves that out", c.name, c.escaped.spell("row"))
+		}
+	}
+	return nil
+}
+
+// plan adds the leaves under a struct.
+func (w *writer) plan(n *form.Node, route []int) error {
+	for i, child := range n.Children {
+		route := append(slices.Clip(route), i)
+		switch child.Kind {
 		case nested.Leaf:
-			all = append(all, output{child, name, within, mistakable(child.Values)})
-		case nested.Struct:
-			members, err := outputs(child, name+":", within)
-			if err != nil {
-				return nil, err
+			c := output{name: child.Path, header: child.Path, route: route, seen: survey{possible: asAnything}}
+			if child.Unnamed && len(route) == 1 && i < len(n.Children)-1 {
+				c.header = ""
 			}
-			all = append(all, members...)
+			w.columns = append(w.columns, c)
+		case nested.Struct:
+			if err := w.plan(child, route); err != nil {
+				return err
+			}
 		default:
-			return nil, fmt.Errorf("field %q is a list or an array, which CSV and TSV cannot hold: select the flat fields, or save as .jsonl or .parquet", name)
+			return fmt.Errorf("field %q is a list or an array, which CSV and TSV cannot hold: select the flat fields, or save as .jsonl or .parquet", child.Path)
 		}
 	}
-	return all, nil
+	return nil
 }
 
-// mistakable reports whether a reader would not take a column of strings for one.
-func mistakable(column dataset.Column) bool {
-	s, texts := survey{possible: asAnything}, column.Strings()
-	for i := 0; i < texts.Len() && (s.possible != 0 || s.words < manyWords); i++ {
-		s.observe(cell{text: texts.At(i)}, 0)
-	}
-	return s.filled && s.possible != 0 || s.checkStrays() != nil
-}
-
-func (d dialect) write(env *work.Env, w io.Writer, data *dataset.Dataset, options dataset.WriteOptions) error {
-	root, _, err := nested.Tree(data)
-	if err != nil {
+func (w *writer) start(tree *form.Node, first *dataset.Dataset, _ nested.Aliases) error {
+	if err := w.plan(tree, nil); err != nil || len(w.columns) == 0 {
 		return err
 	}
-	columns, err := outputs(root, "", nil)
-	if err != nil || len(columns) == 0 {
-		return err
-	}
+	nested.TellSpelling(tree, w.Notes)
 	// The tree has gathered the members of each struct, but a row need not.
 	place := map[string]int{}
-	for i, name := range data.Schema().Names() {
+	for i, name := range first.Schema().Names() {
 		place[name] = i
 	}
-	slices.SortStableFunc(columns, func(a, b output) int { return cmp.Compare(place[a.name], place[b.name]) })
-	s := speller{separator: cmp.Or(options.Separator, byte(d)), verbatim: options.Verbatim}
-	for row := -1; row < root.Len; row++ {
-		s.line = s.line[:0]
-		for i := range columns {
+	slices.SortStableFunc(w.columns, func(a, b output) int { return cmp.Compare(place[a.name], place[b.name]) })
+	named := map[string]bool{}
+	for i, c := range w.columns {
+		if named[c.name] {
+			return fmt.Errorf("a column and a member of a struct would both be called %q: select one of them", c.name)
+		}
+		if named[c.name] = true; i > 0 {
+			w.line = append(w.line, w.Separator)
+		}
+		if escaped, err := w.text([]byte(c.header), readingsOf([]byte(c.header), asNumber) != 0); err != nil {
+			return fmt.Errorf("a name: %w", err)
+		} else if escaped {
+			w.Tell("the name %q got an apostrophe, so that a spreadsheet shows it as text: the option verbatim leaves that out", c.name)
+		}
+	}
+	return w.endLine()
+}
+
+func (w *writer) write(root *nested.Node) error {
+	for i := range w.columns {
+		w.columns[i].follow(root)
+	}
+	for row := range root.Len {
+		w.rows++
+		for i := range w.columns {
 			if i > 0 {
-				s.line = append(s.line, s.separator)
+				w.line = append(w.line, w.Separator)
 			}
-			switch c := &columns[i]; {
-			case row < 0:
-				err = s.text([]byte(c.name), readingsOf([]byte(c.name), asNumber) != 0)
-			case c.null(row):
-			case c.Values.Type() == dataset.String:
-				err = s.text(c.Values.Strings().At(row), c.quoted)
-			default:
-				s.line = c.Values.AppendText(s.line, row)
-			}
-			if err != nil {
-				return fmt.Errorf("field %q, row %d: %w", columns[i].name, row+1, err)
+			if c := &w.columns[i]; !c.null(row) {
+				if err := w.value(c, row); err != nil {
+					return fmt.Errorf("field %q, row %d: %w", c.name, w.rows, err)
+				}
 			}
 		}
-		if len(s.line) < len(columns) { // nothing but separators would read as no row
-			s.line = append([]byte(`""`), s.line...)
-		}
-		s.line = append(s.line, '\n')
-		if _, err := w.Write(s.line); err != nil {
-			return err
-		}
-		if err := env.Err(); err != nil {
+		if err := w.endLine(); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-type speller struct {
-	separator byte
-	verbatim  bool
-	line      []byte
+func (w *writer) endLine() error {
+	if len(w.line) < len(w.columns) { // nothing but separators would read as no row
+		w.line = append([]byte(`""`), w.line...)
+	}
+	_, err := w.sink.Write(append(w.line, '\n'))
+	w.line = w.line[:0]
+	return err
+}
+
+func (w *writer) value(c *output, row int) error {
+	values := &c.lineage[len(c.lineage)-1].Values
+	w.cell = values.AppendValue(w.cell[:0], row)
+	if values.Type() == dataset.String && values.Logical().Meaning != dataset.Decimal {
+		escaped, err := w.text(w.cell, c.quoted)
+		if escaped {
+			c.escaped.add(w.rows)
+		}
+		return err
+	}
+	if bytes.IndexByte(w.cell, w.Separator) >= 0 { // as a colon is in a time
+		w.line = append(append(append(w.line, '"'), w.cell...), '"')
+	} else {
+		w.line = append(w.line, w.cell...)
+	}
+	return nil
 }
 
 // text appends one cell. It quotes any separator that a reader might guess, so
 // that no part of the text can start a cell of its own.
-func (s *speller) text(text []byte, quote bool) error {
+func (w *writer) text(text []byte, quote bool) (escaped bool, _ error) {
 	if !utf8.Valid(text) {
-		return fmt.Errorf("%.20q is not UTF-8", text)
+		return false, fmt.Errorf("%.20q is not UTF-8: the type binary is written as base64", text)
 	}
-	quote = quote || len(text) == 0 || len(bytes.TrimSpace(text)) < len(text) ||
-		bytes.ContainsAny(text, "\",;\t|\r\n\ufeff") || bytes.IndexByte(text, s.separator) >= 0 || bytes.HasPrefix(text, []byte("sep="))
+	quote = quote || len(text) == 0 || len(bytes.TrimSpace(text)) < len(text) || bytes.IndexByte(text, w.Separator) >= 0 ||
+		bytes.ContainsAny(text, "\",;\t|\r\n\ufeff") || w.rows == 0 && (text[0] == '#' || len(text) > 3 && bytes.EqualFold(text[:4], []byte("sep=")))
 	if quote {
-		s.line = append(s.line, '"')
+		w.line = append(w.line, '"')
 	}
-	if !s.verbatim && isFormula(text) {
-		s.line = append(s.line, '\'')
+	if escaped = !w.Verbatim && isFormula(text); escaped {
+		w.line = append(w.line, '\'')
 	}
-	if !quote {
-		s.line = append(s.line, text...)
-		return nil
+	if quote {
+		w.line = append(append(w.line, bytes.ReplaceAll(text, []byte(`"`), []byte(`""`))...), '"')
+	} else {
+		w.line = append(w.line, text...)
 	}
-	s.line = append(append(s.line, bytes.ReplaceAll(text, []byte(`"`), []byte(`""`))...), '"')
-	return nil
+	return escaped, nil
 }

@@ -2,7 +2,8 @@
 // record, on a line of its own.
 //
 // Integers are exact to 64 bits, and NaN and Infinity are spelt as Python
-// spells them. Package record has the rules for inferring fields.
+// spells them. Times are written in ISO 8601, decimals as numbers with all their
+// digits, and binary values in base64. Package record has the rules for inferring fields.
 package jsonl
 
 import (
@@ -20,24 +21,33 @@ import (
 
 // Format returns the format, for a [dataset.Formats].
 func Format() dataset.Format {
-	return dataset.Format{Extensions: []string{"jsonl", "ndjson", "json"}, Text: true, Read: read, Write: write}
+	return dataset.Format{Extensions: []string{"jsonl", "ndjson", "json"}, Text: true, Read: read, Stream: write}.Streaming()
 }
 
 func read(env *work.Env, file dataset.File, options dataset.ReadOptions, emit func(*dataset.Dataset) error) error {
-	shape := record.NewShape(env, options)
-	if err := eachRow(env, file, options, shape.Observe, func() error { return nil }); err != nil {
+	shape, rows := record.NewShape(env, options), 0
+	err := eachRow(env, file, options, shape.Observe, func() error {
+		rows++
+		return nil
+	})
+	if err != nil {
 		return err
 	}
+	options.Part.Announce(rows)
 	builder, err := shape.Builder()
 	if err != nil {
 		return err
 	}
+	builder.FromText()
 	flush := func() error {
 		chunk, err := builder.Flush()
 		if err != nil {
 			return err
 		}
 		return emit(chunk)
+	}
+	if err := flush(); err != nil { // the fields come first, for whoever wants only those
+		return err
 	}
 	err = eachRow(env, file, options, builder.Add, func() error {
 		if builder.Full() {

@@ -8,24 +8,35 @@ import (
 	"unicode/utf8"
 
 	"github.com/wicklua/wick/core/dataset"
+	"github.com/wicklua/wick/core/dataset/internal/nested"
 	"github.com/wicklua/wick/core/dataset/record"
 	"github.com/wicklua/wick/core/work"
 )
 
-func write(env *work.Env, w io.Writer, d *dataset.Dataset, _ dataset.WriteOptions) error {
+func write(env *work.Env, w io.Writer, batches dataset.Batches, options dataset.WriteOptions) error {
 	var line []byte
 	number := 0
-	for row, err := range record.Rows(env, d) {
+	for batch, err := range batches {
 		if err != nil {
 			return err
 		}
-		number++
-		if line, _, err = appendValue(line[:0], row); err != nil {
-			return fmt.Errorf("row %d: %w", number, err)
+		if number == 0 && options.Notes != nil {
+			if root, _, err := nested.Tree(batch); err == nil { // which the rows would meet again
+				nested.TellSpelling(root.Form(""), options.Notes)
+			}
 		}
-		line = append(line, '\n')
-		if _, err := w.Write(line); err != nil {
-			return err
+		for row, err := range record.SpeltRows(env, batch) {
+			if err != nil {
+				return err
+			}
+			number++
+			if line, _, err = appendValue(line[:0], row); err != nil {
+				return fmt.Errorf("row %d: %w", number, err)
+			}
+			line = append(line, '\n')
+			if _, err := w.Write(line); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
@@ -40,8 +51,14 @@ func appendValue(dst []byte, row record.Row) (_ []byte, rest record.Row, err err
 	case record.Bool:
 		return strconv.AppendBool(dst, t.Int != 0), rest, nil
 	case record.Int:
+		if t.Unsigned {
+			return strconv.AppendUint(dst, uint64(t.Int), 10), rest, nil
+		}
 		return strconv.AppendInt(dst, t.Int, 10), rest, nil
 	case record.Float:
+		if t.Text != nil {
+			return append(dst, t.Text...), rest, nil
+		}
 		return t.Type.AppendFloat(dst, t.Float), rest, nil
 	case record.Text:
 		dst, err = appendText(dst, t.Text)
@@ -76,7 +93,7 @@ func appendValue(dst []byte, row record.Row) (_ []byte, rest record.Row, err err
 // appendText escapes every control character, so the text is safe on a terminal.
 func appendText(dst, text []byte) ([]byte, error) {
 	if !utf8.Valid(text) {
-		return dst, fmt.Errorf("%.20q is not UTF-8, which JSON must be", text)
+		return dst, fmt.Errorf("%.20q is not UTF-8, which JSON must be: the type binary is written as base64", text)
 	}
 	dst = append(dst, '"')
 	for _, r := range string(text) {

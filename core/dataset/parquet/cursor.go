@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -24,12 +25,14 @@ type cursor struct {
 	typ   leafType
 	levels
 
-	// What the last advance went over. Nulls and empty lists have no value.
+	// What the last advance went over. Nulls and empty lists have no value, and
+	// there are no levels of a kind that is always 0.
+	entries                  int
 	repetitions, definitions []uint8
 	values                   values
 
 	*reader
-	meta       *format.ColumnMetaData
+	meta       *columnMeta
 	offset     int64 // of the next page
 	unread     int64 // entries in the pages to come
 	dictionary values
@@ -56,8 +59,8 @@ func (c *cursor) blame(err error) error {
 }
 
 // open puts the cursor at the start of a row group's chunk.
-func (c *cursor) open(r *reader, chunk *format.ColumnChunk) error {
-	c.reader, c.meta, c.dictionary = r, &chunk.MetaData, values{}
+func (c *cursor) open(chunk *columnChunk) error {
+	c.meta, c.dictionary = &chunk.MetaData, values{}
 	c.offset, c.unread = c.meta.DataPageOffset, c.meta.NumValues
 	if at := c.meta.DictionaryPageOffset; at > 0 && (at < c.offset || c.offset == 0) {
 		c.offset = at
@@ -75,23 +78,14 @@ func (c *cursor) open(r *reader, chunk *format.ColumnChunk) error {
 
 // advance gathers the entries of the next rows.
 func (c *cursor) advance(rows int) error {
-	c.repetitions, c.definitions = c.repetitions[:0], c.definitions[:0]
-	c.values = values{width: c.typ.width, data: c.values.data[:0], ends: c.values.ends[:0]}
+	c.entries, c.repetitions, c.definitions = 0, c.repetitions[:0], c.definitions[:0]
+	if err := c.values.reset(c.env, c.typ.width, c.transient); err != nil || rows == 0 {
+		return err
+	}
 	for p := &c.page; ; {
-		// A row may go on in the next page, so only the start of another ends it.
-		end, present := p.at, 0
-		for ; end < p.entries; end++ {
-			if p.repetitions[end] == 0 {
-				if rows == 0 {
-					break
-				}
-				rows--
-			}
-			if p.definitions[end] == c.present {
-				present++
-			}
-		}
-		if err := c.take(end, present); err != nil {
+		var end int
+		end, rows = c.pass(rows)
+		if err := c.take(end); err != nil {
 			return err
 		}
 		switch {
@@ -109,14 +103,49 @@ func (c *cursor) advance(rows int) error {
 	}
 }
 
-// take moves over the entries of the page up to end, of which some are present.
-func (c *cursor) take(end, present int) (err error) {
+// pass returns where some rows end in the page, and how many of them have not
+// started by then. A row may go on in the next page, so only the start of another ends it.
+func (c *cursor) pass(rows int) (end, left int) {
 	p := &c.page
-	if c.repetitions, err = grow.Append(c.env, c.repetitions, p.repetitions[p.at:end]...); err != nil {
-		return err
+	if c.repetition == 0 {
+		n := min(rows, p.entries-p.at)
+		return p.at + n, rows - n
 	}
-	if c.definitions, err = grow.Append(c.env, c.definitions, p.definitions[p.at:end]...); err != nil {
-		return err
+	const stride = 512
+	for end = p.at; end < p.entries; end += stride {
+		starts := bytes.Count(p.repetitions[end:min(end+stride, p.entries)], []byte{0})
+		if starts > rows {
+			break
+		}
+		rows -= starts
+	}
+	for ; end < p.entries; end++ {
+		if p.repetitions[end] == 0 {
+			if rows == 0 {
+				break
+			}
+			rows--
+		}
+	}
+	return min(end, p.entries), rows
+}
+
+// take moves over the entries of the page up to end.
+func (c *cursor) take(end int) (err error) {
+	p, present := &c.page, end-c.page.at
+	if c.entries += present; present == 0 {
+		return nil
+	}
+	if c.repetition > 0 {
+		if c.repetitions, err = grow.Append(c.env, c.repetitions, p.repetitions[p.at:end]...); err != nil {
+			return err
+		}
+	}
+	if c.present > 0 {
+		if c.definitions, err = grow.Append(c.env, c.definitions, p.definitions[p.at:end]...); err != nil {
+			return err
+		}
+		present = bytes.Count(p.definitions[p.at:end], []byte{c.present})
 	}
 	from := p.taken
 	if p.at, p.taken = end, from+present; p.indexed {
@@ -159,6 +188,7 @@ func (c *cursor) readPage() error {
 		if err != nil {
 			return err
 		}
+		c.dictionary = values{} // categories may share the last
 		return c.dictionary.decode(c.env, &c.typ, format.Plain, plain, int(header.DictionaryPageHeader.V.NumValues))
 	case format.DataPage:
 		return c.decodeV1(&header.DataPageHeader.V, size)
@@ -216,20 +246,15 @@ func (c *cursor) decode(entries int, repetitions, definitions []byte, encoding f
 	if entries > maxPageEntries {
 		return fmt.Errorf("it has %d values, above the limit of %d", entries, maxPageEntries)
 	}
-	if p.repetitions, err = decodeRuns(c.env, p.repetitions, repetitions, bits.Len8(c.repetition), entries); err != nil {
+	if p.repetitions, err = c.decodeLevels(p.repetitions, repetitions, c.repetition, entries); err != nil {
 		return err
 	}
-	if p.definitions, err = decodeRuns(c.env, p.definitions, definitions, bits.Len8(c.present), entries); err != nil {
+	if p.definitions, err = c.decodeLevels(p.definitions, definitions, c.present, entries); err != nil {
 		return err
 	}
-	present := 0
-	for i, definition := range p.definitions {
-		if definition > c.present || p.repetitions[i] > c.repetition {
-			return corrupt("a level is deeper than the schema")
-		}
-		if definition == c.present {
-			present++
-		}
+	present := entries
+	if c.present > 0 {
+		present = bytes.Count(p.definitions, []byte{c.present})
 	}
 	p.entries, p.at, p.taken, c.unread = entries, 0, 0, c.unread-int64(entries)
 	p.indexed = present > 0 && (encoding == format.RLEDictionary || encoding == format.PlainDictionary) //nolint:staticcheck // old files have it
@@ -243,4 +268,18 @@ func (c *cursor) decode(entries int, repetitions, definitions []byte, encoding f
 	}
 	p.indices, err = decodeRuns(c.env, p.indices, data[1:], int(data[0]), present)
 	return err
+}
+
+func (c *cursor) decodeLevels(room, src []byte, deepest uint8, n int) ([]byte, error) {
+	if deepest == 0 {
+		return nil, nil
+	}
+	width := bits.Len8(deepest)
+	levels, err := decodeRuns(c.env, room, src, width, n)
+	for level := int(deepest) + 1; level < 1<<width && err == nil; level++ {
+		if bytes.IndexByte(levels, byte(level)) >= 0 {
+			err = corrupt("a level is deeper than the schema")
+		}
+	}
+	return levels, err
 }

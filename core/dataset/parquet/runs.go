@@ -44,8 +44,17 @@ func (s *scanner) bytes(n, least int) []byte {
 // unpack fills dst with numbers of the given width, lowest bit first. Bits past
 // the end of src are zeros.
 func unpack[T uint8 | uint32 | uint64](dst []T, src []byte, width int) {
-	mask := uint64(1)<<width - 1
-	for i := range dst {
+	mask, i := uint64(1)<<width-1, 0
+	// Eight numbers take width bytes, and four short ones come from one word.
+	for at, shift := 0, uint(width)&63; width <= 16 && i+8 <= len(dst) && at+16 <= len(src); i, at = i+8, at+width {
+		group, eight := (*[16]byte)(src[at:]), (*[8]T)(dst[i:])
+		low, high := binary.LittleEndian.Uint64(group[:]), binary.LittleEndian.Uint64(group[width/2:])>>(width&1*4)
+		eight[0], eight[4], low, high = T(low&mask), T(high&mask), low>>shift, high>>shift
+		eight[1], eight[5], low, high = T(low&mask), T(high&mask), low>>shift, high>>shift
+		eight[2], eight[6], low, high = T(low&mask), T(high&mask), low>>shift, high>>shift
+		eight[3], eight[7] = T(low&mask), T(high&mask)
+	}
+	for ; i < len(dst); i++ {
 		at, shift := i*width/8, i*width%8
 		if width <= 56 && at+8 <= len(src) {
 			dst[i] = T(binary.LittleEndian.Uint64(src[at:]) >> shift & mask)
@@ -54,6 +63,17 @@ func unpack[T uint8 | uint32 | uint64](dst []T, src []byte, width int) {
 		var window [9]byte
 		copy(window[:], src[min(at, len(src)):])
 		dst[i] = T((binary.LittleEndian.Uint64(window[:])>>shift | uint64(window[8])<<(64-shift)) & mask)
+	}
+}
+
+// fill sets all of dst to a value, in ever longer copies.
+func fill[T any](dst []T, value T) {
+	const short = 16
+	for i := range dst[:min(len(dst), short)] {
+		dst[i] = value
+	}
+	for done := short; done < len(dst); done *= 2 {
+		copy(dst[done:], dst[:done])
 	}
 }
 
@@ -75,12 +95,12 @@ func decodeRuns[T uint8 | uint32](env *work.Env, room []T, src []byte, width, n 
 			dst = dst[len(run):]
 			continue
 		}
-		var value [1]T
-		unpack(value[:], s.bytes((width+7)/8, (width+7)/8), width)
-		run := dst[:min(count, len(dst))]
-		for i := range run {
-			run[i] = value[0]
+		var value uint32
+		for i, b := range s.bytes((width+7)/8, (width+7)/8) {
+			value |= uint32(b) << (8 * i)
 		}
+		run := dst[:min(count, len(dst))]
+		fill(run, T(value&(1<<width-1)))
 		dst = dst[len(run):]
 	}
 	if s.short {

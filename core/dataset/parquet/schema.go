@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -8,20 +9,23 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/wicklua/wick/core/dataset"
+	"github.com/wicklua/wick/core/dataset/internal/arrowmeta"
+	"github.com/wicklua/wick/core/dataset/internal/form"
 	"github.com/wicklua/wick/core/dataset/internal/nested"
-	"github.com/wicklua/wick/core/work"
 )
 
 // An element is a leaf, a struct or a list of the file's schema, without the
 // groups that only spell a list.
 type element struct {
 	name     string
-	kind     nested.Kind
+	kind     form.Kind
+	traits   form.Traits
 	isMap    bool
 	size     int
 	children []*element
 	leaf     *cursor // its own, or the first under it: any leaf has the shape of its ancestors
 	levels
+	room room
 }
 
 // levels say which entries of a leaf are items of an element.
@@ -67,6 +71,7 @@ func (p *schemaParser) members(e *element, s *format.SchemaElement, path string,
 		if err != nil {
 			return err
 		}
+		child.name, child.traits.Unnamed = nested.Member("", child.name, len(e.children)), child.name == ""
 		e.children = append(e.children, child)
 	}
 	if len(e.children) == 0 {
@@ -105,7 +110,7 @@ func (p *schemaParser) content(s *format.SchemaElement, l levels, path string, d
 	if depth > dataset.MaxDepth {
 		return nil, fmt.Errorf("its fields are nested more than %d deep", dataset.MaxDepth)
 	}
-	e := &element{name: s.Name, levels: l}
+	e := &element{name: s.Name, levels: l, traits: traitsOf(s)}
 	if s.Type.Valid && s.NumChildren.V == 0 {
 		e.leaf = &cursor{path: path, index: p.leaves, levels: l}
 		e.leaf.typ, err = leafTypeOf(s)
@@ -130,8 +135,10 @@ func (p *schemaParser) content(s *format.SchemaElement, l levels, path string, d
 		return nil, err
 	}
 	e = listOf(s.Name, l, item)
+	e.traits = traitsOf(s)
 	if e.isMap = isMap && repeated.NumChildren.V == 2 && len(item.children) == 2; e.isMap {
 		item.children[0].name, item.children[1].name = "keys", "values"
+		item.children[0].traits.Nullable = false
 	}
 	return e, nil
 }
@@ -145,20 +152,46 @@ func is[T format.LogicalTypeValue](s *format.SchemaElement, older ...deprecated.
 	return ok
 }
 
-// fixSizes takes the sizes of lists, which Parquet does not keep, from Arrow's
-// fields for the children of e.
-func (e *element) fixSizes(fields []arrow.Field) {
-	for i, child := range e.children[:min(len(e.children), len(fields))] {
-		typ := fields[i].Type
-		if extension, ok := typ.(arrow.ExtensionType); ok {
-			typ = extension.StorageType()
+// refine takes what Parquet does not keep from Arrow's fields for the children of e.
+func (e *element) refine(fields []arrow.Field) {
+	if len(fields) != len(e.children) {
+		return
+	}
+	for i, child := range e.children {
+		traits, typ := arrowmeta.Unwrap(fields[i])
+		own := &child.traits
+		for _, pair := range traits.Metadata {
+			own.Metadata = append(own.Metadata.Without(pair[0]), pair)
 		}
-		if fixed, ok := typ.(*arrow.FixedSizeListType); ok && child.kind == nested.List {
-			child.size = int(fixed.Len())
+		switch parent, isNested := typ.(arrow.NestedType); {
+		case child.kind == nested.Leaf:
+			if sort, ok := arrowmeta.SortOf(typ, &traits); ok {
+				child.refineLeaf(sort, traits)
+			}
+			continue
+		case isNested:
+			child.refine(parent.Fields())
 		}
-		if parent, ok := typ.(arrow.NestedType); ok {
-			child.fixSizes(parent.Fields())
+		if fixed, ok := typ.(*arrow.FixedSizeListType); ok && child.kind == nested.List && !child.isMap && fixed.Len() > 0 {
+			child.size, own.Shape = int(fixed.Len()), traits.Shape
+		} else if child.kind == nested.List {
+			own.Variant, own.Ordered = traits.Variant, traits.Ordered && child.isMap
 		}
+	}
+}
+
+func (e *element) refineLeaf(original dataset.Sort, traits form.Traits) {
+	t := &e.leaf.typ
+	was, is := original.Logical, t.Logical
+	switch {
+	case was.Meaning == dataset.Timestamp && is.Meaning == was.Meaning && (is.Zone != "" || t.physical == format.Int96):
+		t.Logical.Zone = cmp.Or(was.Zone, is.Zone)
+	case was.Meaning == dataset.Duration && t.Sort == dataset.Sort{Type: dataset.Long},
+		was.Meaning == dataset.Decimal && is == dataset.DecimalOf(was.Precision, was.Scale),
+		was.Meaning == dataset.UUID && is == dataset.Logical{Meaning: dataset.Binary, Bits: 128}:
+		t.Sort = original
+	case t.physical == format.ByteArray && original == t.Sort && is.Meaning != dataset.Decimal:
+		e.traits.Variant, e.traits.Index, e.traits.Ordered = traits.Variant, traits.Index, traits.Ordered
 	}
 }
 
@@ -170,40 +203,4 @@ func (e *element) appendLeaves(leaves []*element) []*element {
 		leaves = child.appendLeaves(leaves)
 	}
 	return leaves
-}
-
-// assemble turns the levels and values that the leaves hold into a node.
-func (e *element) assemble(env *work.Env) (_ *nested.Node, err error) {
-	n, c := &nested.Node{Name: e.name, Kind: e.kind, Size: e.size, Map: e.isMap}, e.leaf
-	if err := env.Allow(len(c.definitions)+1, 9); err != nil {
-		return nil, err
-	}
-	valid, items, inner := make([]byte, 0, len(c.definitions)), int64(0), e.inList()
-	for i, definition := range c.definitions {
-		repetition := c.repetitions[i]
-		if repetition <= e.repetition && definition >= e.exists {
-			var present byte
-			if definition >= e.present {
-				present = 1
-			}
-			if valid = append(valid, present); e.kind == nested.List {
-				n.Bounds = append(n.Bounds, items)
-			}
-		}
-		if repetition <= inner.repetition && definition >= inner.exists {
-			items++
-		}
-	}
-	n.Len, n.Valid = len(valid), valid
-	switch e.kind {
-	case nested.Leaf:
-		return n, c.blame(c.typ.fill(env, n, &c.values))
-	case nested.List:
-		n.Bounds = append(n.Bounds, items)
-	}
-	n.Children = make([]*nested.Node, len(e.children))
-	for i := 0; i < len(e.children) && err == nil; i++ {
-		n.Children[i], err = e.children[i].assemble(env)
-	}
-	return n, err
 }

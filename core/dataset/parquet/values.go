@@ -3,6 +3,7 @@ package parquet
 import (
 	"encoding/binary"
 	"fmt"
+	"unsafe"
 
 	"github.com/parquet-go/parquet-go/format"
 
@@ -12,19 +13,42 @@ import (
 
 // values are stored values, back to back.
 type values struct {
-	count int
-	width int // of each, or 0 if it varies
-	data  []byte
-	ends  []int // of each in data, if the width varies
+	count   int
+	width   int // of each, or 0 if it varies
+	data    []byte
+	offsets []int64 // of each in data and of the end, if the width varies
+
+	borrowed bool // whether data is a part of a page
 }
 
 var errShort = corrupt("it ends before its values do")
 
+// view returns bytes as the numbers that they hold. Every processor that wick is
+// built for is little-endian, and reads numbers at any address.
+func view[T int32 | uint32 | uint64](data []byte) []T {
+	var one T
+	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(data))), len(data)/int(unsafe.Sizeof(one)))
+}
+
+// reset empties v. Unless it may reuse its memory, it takes as much again.
+func (v *values) reset(env *work.Env, width int, reuse bool) (err error) {
+	data, offsets := v.data, v.offsets
+	if v.borrowed {
+		data = nil
+	}
+	if !reuse {
+		data, err = grow.Room[byte](env, nil, len(data)+len(data)/16)
+		offsets = make([]int64, 0, len(offsets)+len(offsets)/16)
+	}
+	*v = values{width: width, data: data[:0], offsets: append(offsets[:0], 0)}
+	return err
+}
+
 func (v *values) start(i int) int {
-	if v.width > 0 || i == 0 {
+	if v.width > 0 {
 		return i * v.width
 	}
-	return v.ends[i-1]
+	return int(v.offsets[i])
 }
 
 func (v *values) at(i int) []byte { return v.data[v.start(i):v.start(i+1)] }
@@ -38,7 +62,7 @@ func (v *values) add(env *work.Env, parts ...[]byte) (err error) {
 		}
 	}
 	if v.count++; v.width == 0 {
-		v.ends, err = grow.Append(env, v.ends, len(v.data))
+		v.offsets, err = grow.Append(env, v.offsets, int64(len(v.data)))
 	} else if len(v.data)-start != v.width {
 		err = corrupt("a value has the wrong length")
 	}
@@ -46,52 +70,108 @@ func (v *values) add(env *work.Env, parts ...[]byte) (err error) {
 }
 
 func (v *values) appendRange(env *work.Env, src *values, from, to int) (err error) {
-	if v.width > 0 {
-		v.data, err = grow.Append(env, v.data, src.data[from*v.width:to*v.width]...)
-		v.count += to - from
-		return err
+	if v.count += to - from; v.width == 0 {
+		if v.offsets, err = grow.Room(env, v.offsets, to-from); err != nil {
+			return err
+		}
+		shift := int64(len(v.data)) - src.offsets[from]
+		for _, end := range src.offsets[from+1 : to+1] {
+			v.offsets = append(v.offsets, end+shift)
+		}
 	}
-	for i := from; i < to && err == nil; i++ {
-		err = v.add(env, src.at(i))
-	}
+	v.data, err = grow.Append(env, v.data, src.data[src.start(from):src.start(to)]...)
 	return err
 }
 
+var errIndex = corrupt("an index is outside its dictionary")
+
 func (v *values) appendAt(env *work.Env, dictionary *values, indices []uint32) (err error) {
+	if v.count += len(indices); v.width == 0 {
+		return v.appendStringsAt(env, dictionary, indices)
+	}
 	if v.data, err = grow.Room(env, v.data, len(indices)*v.width); err != nil {
 		return err
 	}
-	for _, index := range indices {
-		switch i := int(index); {
-		case i >= dictionary.count:
-			return corrupt("an index is outside its dictionary")
-		case v.width == 8:
-			v.data, v.count = binary.NativeEndian.AppendUint64(v.data, binary.NativeEndian.Uint64(dictionary.data[8*i:])), v.count+1
-		case v.width == 4:
-			v.data, v.count = binary.NativeEndian.AppendUint32(v.data, binary.NativeEndian.Uint32(dictionary.data[4*i:])), v.count+1
-		default:
-			if err := v.add(env, dictionary.at(i)); err != nil {
-				return err
-			}
+	more := v.data[len(v.data):][:len(indices)*v.width]
+	v.data = v.data[:len(v.data)+len(more)]
+	switch v.width {
+	case 8:
+		return lookUp(view[uint64](more), view[uint64](dictionary.data), indices)
+	case 4:
+		return lookUp(view[uint32](more), view[uint32](dictionary.data), indices)
+	}
+	for k, i := range indices {
+		if int(i) >= dictionary.count {
+			return errIndex
 		}
+		copy(more[k*v.width:], dictionary.at(int(i)))
 	}
 	return nil
 }
 
-// decode replaces the values with n from src.
+func lookUp[T any](dst, dictionary []T, indices []uint32) error {
+	dst = dst[:len(indices)]
+	for k, i := range indices {
+		if int(i) >= len(dictionary) {
+			return errIndex
+		}
+		dst[k] = dictionary[i]
+	}
+	return nil
+}
+
+func (v *values) appendStringsAt(env *work.Env, dictionary *values, indices []uint32) (err error) {
+	if v.offsets, err = grow.Room(env, v.offsets, len(indices)); err != nil {
+		return err
+	}
+	offsets, bounds, end := v.offsets, dictionary.offsets, int64(len(v.data))
+	for _, i := range indices {
+		if int(i) >= dictionary.count {
+			return errIndex
+		}
+		end += bounds[i+1] - bounds[i]
+		offsets = append(offsets, end)
+	}
+	data, err := grow.Room(env, v.data, int(end)-len(v.data))
+	if err != nil {
+		return err
+	}
+	for _, i := range indices {
+		data = append(data, dictionary.data[bounds[i]:bounds[i+1]]...)
+	}
+	v.data, v.offsets = data, offsets
+	return nil
+}
+
+// decodeStrings decodes strings that each follow their length.
+func (v *values) decodeStrings(env *work.Env, src []byte, n int) error {
+	if n > len(src)/4 {
+		return errShort
+	}
+	data, err := grow.Room(env, v.data, len(src)-4*n)
+	if err != nil {
+		return err
+	}
+	offsets, err := grow.Room(env, v.offsets, n)
+	for i := 0; i < n && err == nil; i++ {
+		var text []byte
+		text, src, err = cutPrefixed(src)
+		data = append(data, text...)
+		offsets = append(offsets, int64(len(data)))
+	}
+	v.data, v.offsets = data, offsets
+	return err
+}
+
+// decode replaces the values with n from src, which they may share.
 func (v *values) decode(env *work.Env, t *leafType, encoding format.Encoding, src []byte, n int) (err error) {
-	*v = values{width: t.width, data: v.data[:0], ends: v.ends[:0]}
+	_ = v.reset(env, t.width, true) // which then allocates nothing
 	isText, isInteger := t.physical >= format.ByteArray, t.physical == format.Int32 || t.physical == format.Int64
 	switch {
 	case n < 0:
 		return errShort
 	case encoding == format.Plain && t.physical == format.ByteArray:
-		for v.count < n && err == nil {
-			var text []byte
-			if text, src, err = cutPrefixed(src); err == nil {
-				err = v.add(env, text)
-			}
-		}
+		err = v.decodeStrings(env, src, n)
 	case encoding == format.Plain && t.physical == format.Boolean:
 		if n > 8*len(src) {
 			return errShort
@@ -107,9 +187,13 @@ func (v *values) decode(env *work.Env, t *leafType, encoding format.Encoding, sr
 		if n*t.width > len(src) {
 			return errShort
 		}
-		if v.data, err = grow.Append(env, v.data, src[:n*t.width]...); encoding == format.ByteStreamSplit {
-			for i := range v.data {
-				v.data[i] = src[i%t.width*n+i/t.width]
+		if encoding == format.Plain {
+			v.data, v.borrowed = src[:n*t.width], true
+		} else if v.data, err = sized(env, v.data, n*t.width); err == nil {
+			for b := range t.width {
+				for i, piece := range src[b*n:][:n] {
+					v.data[i*t.width+b] = piece
+				}
 			}
 		}
 	case encoding == format.DeltaBinaryPacked && isInteger:

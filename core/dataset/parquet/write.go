@@ -2,23 +2,25 @@ package parquet
 
 import (
 	"encoding/binary"
+	"fmt"
 	"io"
-	"slices"
 
-	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/klauspost/compress/zstd"
-	"github.com/parquet-go/parquet-go/deprecated"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/wicklua/wick/core/dataset"
-	"github.com/wicklua/wick/core/dataset/internal/arrowmeta"
+	"github.com/wicklua/wick/core/dataset/internal/form"
 	"github.com/wicklua/wick/core/dataset/internal/nested"
 	"github.com/wicklua/wick/core/work"
 )
 
-// groupBytes is the size of a row group. Groups are views, and cost no memory.
-const groupBytes = 64 << 20
+// A row group waits in memory, compressed, since each of its columns must lie in
+// one piece. It ends at whichever of these it reaches first.
+const (
+	groupHeld, leafHeld = 8 << 20, 16 << 10 // bytes in memory, and more for each leaf
+	groupBytes          = 128 << 20         // before compression
+)
 
 // A writer counts its bytes, and keeps its first error.
 type writer struct {
@@ -26,7 +28,13 @@ type writer struct {
 	sink   io.Writer
 	offset int64
 	err    error
-	zstd   *zstd.Encoder
+
+	meta   format.FileMetaData
+	leaves []*shredder
+	rows   int // in the group under way
+
+	zstd         *zstd.Encoder
+	page, packed []byte
 }
 
 func (w *writer) bytes(data []byte) {
@@ -36,130 +44,80 @@ func (w *writer) bytes(data []byte) {
 	w.offset += int64(len(data))
 }
 
-// thrift writes a struct of the metadata, and returns its length.
-func (w *writer) thrift(v any) int {
+// thrift encodes a struct of the metadata.
+func (w *writer) thrift(v any) []byte {
 	data, err := thrift.Marshal(new(thrift.CompactProtocol), v)
 	if w.err == nil {
 		w.err = err
 	}
-	w.bytes(data)
-	return len(data)
+	return data
 }
 
-// write uses what every reader knows: plain values in pages of version 1.
-func write(env *work.Env, sink io.Writer, d *dataset.Dataset, _ dataset.WriteOptions) error {
-	meta, err := describe(d)
-	if err != nil {
-		return err
-	}
+// write uses what every reader knows: pages of version 1, with plain values
+// unless the field had a dictionary.
+func write(env *work.Env, sink io.Writer, batches dataset.Batches, options dataset.WriteOptions) (err error) {
 	w := &writer{env: env, sink: sink}
-	if w.zstd, err = zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithEncoderLevel(zstd.SpeedFastest)); err != nil {
+	w.zstd, err = zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(1<<20))
+	if err != nil {
 		return err
 	}
 	w.bytes([]byte(magic))
-	for chunk := range d.Chunks(groupBytes) {
-		root, _, err := nested.Tree(chunk)
-		if err != nil {
-			return err
-		}
-		if root.Len == 0 || w.err != nil {
-			break
-		}
-		group := format.RowGroup{NumRows: int64(root.Len), Ordinal: int16(len(meta.RowGroups))}
-		for _, child := range root.Children {
-			w.columns(&group, []*nested.Node{child}, []string{child.Name})
-		}
-		meta.RowGroups = append(meta.RowGroups, group)
+	err = nested.Sink{
+		Typed: true,
+		Start: func(tree *form.Node, _ *dataset.Dataset, aliases nested.Aliases) error {
+			if err := adjust(tree, options.Notes); err != nil {
+				return err
+			}
+			return w.describe(tree, aliases)
+		},
+		Write: w.add,
+	}.Drain(env, batches, options.Notes)
+	if err != nil {
+		return err
 	}
-	size := w.thrift(meta)
-	w.bytes(append(binary.LittleEndian.AppendUint32(nil, uint32(size)), magic...))
+	w.endGroup()
+	footer := w.thrift(&w.meta)
+	w.bytes(append(binary.LittleEndian.AppendUint32(footer, uint32(len(footer))), magic...))
 	return w.err
 }
 
-// columns writes the leaves under the last node of a lineage.
-func (w *writer) columns(group *format.RowGroup, lineage []*nested.Node, path []string) {
-	n := lineage[len(lineage)-1]
-	switch {
-	case n.Kind == nested.Leaf:
-		meta := w.shred(lineage, path)
+func (w *writer) add(root *nested.Node) error {
+	next, held, plain := 0, 0, 0
+	var visit func(lineage []*nested.Node) error
+	visit = func(lineage []*nested.Node) error {
+		n := lineage[len(lineage)-1]
+		for _, child := range n.Children {
+			if err := visit(append(lineage, child)); err != nil {
+				return err
+			}
+		}
+		if n.Kind != nested.Leaf {
+			return nil
+		}
+		s := w.leaves[next]
+		if err := s.add(lineage[1:]); err != nil {
+			return fmt.Errorf("field %q: %w", s.name, err)
+		}
+		next, held, plain = next+1, held+s.held(), plain+int(s.meta.TotalUncompressedSize)
+		return nil
+	}
+	if err := visit([]*nested.Node{root}); err != nil {
+		return err
+	}
+	if w.rows += root.Len; held >= groupHeld+leafHeld*len(w.leaves) || plain >= groupBytes {
+		w.endGroup()
+	}
+	return w.err
+}
+
+func (w *writer) endGroup() {
+	if w.rows == 0 {
+		return
+	}
+	group := format.RowGroup{NumRows: int64(w.rows), Ordinal: int16(len(w.meta.RowGroups))}
+	for _, s := range w.leaves {
+		meta := s.end()
 		group.Columns, group.TotalByteSize = append(group.Columns, format.ColumnChunk{MetaData: meta}), group.TotalByteSize+meta.TotalUncompressedSize
-	case n.Map:
-		for i, name := range [...]string{"key", "value"} {
-			w.columns(group, slices.Concat(lineage, n.Children, n.Item().Children[i:i+1]), slices.Concat(path, []string{"key_value", name}))
-		}
-	case n.Kind == nested.List:
-		w.columns(group, slices.Concat(lineage, n.Children), slices.Concat(path, []string{"list", "element"}))
-	default:
-		for i, child := range n.Children {
-			w.columns(group, slices.Concat(lineage, n.Children[i:i+1]), slices.Concat(path, []string{child.Name}))
-		}
 	}
-}
-
-// describe returns the footer, but for its row groups.
-func describe(d *dataset.Dataset) (*format.FileMetaData, error) {
-	schema, err := arrowmeta.Schema(d)
-	if err != nil {
-		return nil, err
-	}
-	encoded, err := arrowmeta.Encode(schema)
-	meta := &format.FileMetaData{
-		Version: 2, NumRows: int64(d.Len()), CreatedBy: "wick", RowGroups: []format.RowGroup{},
-		Schema:           []format.SchemaElement{{Name: "schema", NumChildren: thrift.New(int32(schema.NumFields()))}},
-		KeyValueMetadata: []format.KeyValue{{Key: arrowSchemaKey, Value: encoded}},
-	}
-	if aliases, ok := schema.Metadata().GetValue(nested.AliasesKey); ok {
-		meta.KeyValueMetadata = append(meta.KeyValueMetadata, format.KeyValue{Key: nested.AliasesKey, Value: aliases})
-	}
-	for _, field := range schema.Fields() {
-		meta.Schema = appendSchema(meta.Schema, field.Name, field)
-	}
-	return meta, err
-}
-
-func appendSchema(schema []format.SchemaElement, name string, field arrow.Field) []format.SchemaElement {
-	s := format.SchemaElement{Name: name, RepetitionType: thrift.New(format.Required)}
-	if field.Nullable {
-		s.RepetitionType.V = format.Optional
-	}
-	annotate := func(logical format.LogicalTypeValue, older deprecated.ConvertedType) {
-		s.LogicalType.Value, s.ConvertedType = logical, thrift.New(older)
-	}
-	wrap := func(name string, children int32) []format.SchemaElement {
-		s.NumChildren = thrift.New[int32](1)
-		return append(schema, s, format.SchemaElement{Name: name, RepetitionType: thrift.New(format.Repeated), NumChildren: thrift.New(children)})
-	}
-	switch typ := field.Type.(type) {
-	case *arrow.MapType:
-		annotate(new(format.MapType), deprecated.Map)
-		return appendSchema(appendSchema(wrap("key_value", 2), "key", typ.KeyField()), "value", typ.ItemField())
-	case arrow.ListLikeType:
-		annotate(new(format.ListType), deprecated.List)
-		return appendSchema(wrap("list", 1), "element", typ.ElemField())
-	case *arrow.StructType:
-		s.NumChildren = thrift.New(int32(typ.NumFields()))
-		schema = append(schema, s)
-		for _, member := range typ.Fields() {
-			schema = appendSchema(schema, member.Name, member)
-		}
-		return schema
-	case *arrow.Uint8Type:
-		annotate(&format.IntType{BitWidth: 8}, deprecated.Uint8)
-	case *arrow.Int8Type:
-		annotate(&format.IntType{BitWidth: 8, IsSigned: true}, deprecated.Int8)
-	case *arrow.Int16Type:
-		annotate(&format.IntType{BitWidth: 16, IsSigned: true}, deprecated.Int16)
-	case *arrow.Float16Type:
-		s.LogicalType.Value, s.TypeLength = new(format.Float16Type), thrift.New[int32](2)
-	case *arrow.StringType:
-		annotate(new(format.StringType), deprecated.UTF8)
-	}
-	s.Type = thrift.New(physicalTypes[arrowmeta.TypeOf(field.Type)])
-	return append(schema, s)
-}
-
-var physicalTypes = [...]format.Type{
-	dataset.Byte: format.Int32, dataset.Char: format.Int32, dataset.Short: format.Int32, dataset.Int: format.Int32,
-	dataset.Long: format.Int64, dataset.Float: format.Float, dataset.Double: format.Double,
-	dataset.Half: format.FixedLenByteArray, dataset.Bool: format.Boolean, dataset.String: format.ByteArray,
+	w.meta.RowGroups, w.meta.NumRows, w.rows = append(w.meta.RowGroups, group), w.meta.NumRows+group.NumRows, 0
 }

@@ -18,6 +18,7 @@ type Builder struct {
 	env       *work.Env
 	root      *column
 	flattener *nested.Flattener
+	round     bool
 	bytes     int
 	scratch   []byte
 }
@@ -55,13 +56,12 @@ func Like(env *work.Env, model *dataset.Dataset) (*Builder, error) {
 		return nil, err
 	}
 	flattener := nested.NewFlattener(env, dataset.ReadOptions{}, aliases)
-	flattener.MaskLike(model)
 	return &Builder{env: env, root: columnLike(root, ""), flattener: flattener}, nil
 }
 
 func columnLike(n *nested.Node, path string) *column {
-	c := &column{path: path, node: nested.Node{Size: n.Size, Map: n.Map}}
-	switch typ := n.Values.Type(); {
+	c := &column{path: path, node: nested.Node{Size: n.Size, Map: n.Map, Traits: n.Traits}}
+	switch sort := n.Values.Sort(); {
 	case n.Kind == nested.List:
 		c.kind, c.children = List, []*column{columnLike(n.Item(), path+":values")}
 		c.children[0].isPair = n.Map
@@ -70,15 +70,20 @@ func columnLike(n *nested.Node, path string) *column {
 		for i, child := range n.Children {
 			c.add(child.Name, columnLike(child, nested.Member(path, child.Name, i)))
 		}
-	case typ.IsFloat():
-		c.kind, c.node.As = Float, &typ
-	case typ == dataset.String:
-		c.kind = Text
+	case sort.Logical.Meaning == dataset.Null:
+		c.kind = Float
+	case sort.Type == dataset.String || sort.Logical.Meaning != dataset.Plain:
+		c.kind, c.node.As = Text, &sort
+	case sort.Type.IsFloat():
+		c.kind, c.node.As = Float, &sort
 	default:
-		c.kind, c.node.As = Int, &typ
+		c.kind, c.node.As = Int, &sort
 	}
 	return c
 }
+
+// FromText says that the rows come from a text file, in which binary values are base64.
+func (b *Builder) FromText() { b.flattener.FromText() }
 
 // Add takes the next row.
 func (b *Builder) Add(row Row) error {
@@ -130,9 +135,11 @@ func (b *Builder) add(c *column, row Row) (rest Row, err error) {
 	case absent:
 	case c.kind == Float && t.Kind == Float:
 		word = int64(math.Float64bits(t.Float))
+	case c.kind == Float && t.Kind == Int && t.inexact() && !b.round:
+		return nil, fmt.Errorf("field %q holds floating numbers, which would round %s", c.path, b.spelling(t))
 	case c.kind == Float && t.Kind == Int:
 		word = int64(math.Float64bits(float64(t.Int)))
-	case c.kind <= Int && t.Kind <= Int:
+	case c.kind <= Int && t.Kind <= Int && !t.huge():
 		word = t.Int
 	case c.kind == Int && t.Kind == Text:
 		if word, err = strconv.ParseInt(string(t.Text), 10, 64); err == nil {
@@ -187,6 +194,8 @@ func (b *Builder) spelling(t *Token) []byte {
 		return t.Text
 	case t.Kind == Bool:
 		b.scratch = strconv.AppendBool(b.scratch, t.Int != 0)
+	case t.Unsigned:
+		b.scratch = strconv.AppendUint(b.scratch, uint64(t.Int), 10)
 	case t.Kind == Int:
 		b.scratch = strconv.AppendInt(b.scratch, t.Int, 10)
 	case t.Kind == Float:

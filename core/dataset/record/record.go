@@ -17,8 +17,10 @@ package record
 
 import (
 	"iter"
+	"math"
 
 	"github.com/wicklua/wick/core/dataset"
+	"github.com/wicklua/wick/core/dataset/internal/digits"
 	"github.com/wicklua/wick/core/dataset/internal/nested"
 	"github.com/wicklua/wick/core/internal/grow"
 	"github.com/wicklua/wick/core/work"
@@ -52,12 +54,16 @@ type Token struct {
 	Typed bool
 	Type  dataset.Type
 
+	// Unsigned says that Int has the bits of a uint64.
+	Unsigned bool
+
 	Len   int
 	Int   int64
 	Float float64
 	Key   []byte
 
-	// Text is a string, or the spelling of a number that was parsed.
+	// Text is a string, the spelling of a number that was parsed, or the digits of a
+	// decimal, for which Float is only the nearest.
 	Text []byte
 }
 
@@ -73,17 +79,23 @@ func (r Row) skip() Row {
 }
 
 // Rows yields each record of d, and ends after its first error. A row is valid
-// until the next, and must not be changed.
-func Rows(env *work.Env, d *dataset.Dataset) iter.Seq2[Row, error] {
+// until the next, and must not be changed. Times are counts of their unit.
+func Rows(env *work.Env, d *dataset.Dataset) iter.Seq2[Row, error] { return rows(env, d, false) }
+
+// SpeltRows is [Rows] for a text file, in which times, UUIDs and binary values are
+// strings, as [dataset.Column.AppendValue] spells them.
+func SpeltRows(env *work.Env, d *dataset.Dataset) iter.Seq2[Row, error] { return rows(env, d, true) }
+
+func rows(env *work.Env, d *dataset.Dataset, spelt bool) iter.Seq2[Row, error] {
 	return func(yield func(Row, error) bool) {
 		root, _, err := nested.Tree(d.Snapshot())
 		if err != nil {
 			yield(nil, err)
 			return
 		}
-		s, top := speller{env: env}, sourceOf(root)
+		s, top := speller{env: env, spelt: spelt}, sourceOf(root)
 		for i := range root.Len {
-			s.row = s.row[:0]
+			s.row, s.texts = s.row[:0], s.texts[:0]
 			if err := s.spell(top, i, nil, false); err != nil {
 				yield(nil, err)
 				return
@@ -99,11 +111,12 @@ func Rows(env *work.Env, d *dataset.Dataset) iter.Seq2[Row, error] {
 type source struct {
 	*nested.Node
 	key     []byte
+	meaning dataset.Meaning
 	sources []*source
 }
 
 func sourceOf(n *nested.Node) *source {
-	s := &source{Node: n, key: []byte(n.Name)}
+	s := &source{Node: n, key: []byte(n.Name), meaning: n.Values.Logical().Meaning}
 	for _, child := range n.Children {
 		s.sources = append(s.sources, sourceOf(child))
 	}
@@ -114,6 +127,8 @@ type speller struct {
 	env    *work.Env
 	row    Row
 	tokens int
+	spelt  bool
+	texts  []byte // backs those of the row that no column has
 }
 
 func (s *speller) spell(n *source, i int, key []byte, isPair bool) (err error) {
@@ -130,6 +145,9 @@ func (s *speller) spell(n *source, i int, key []byte, isPair bool) (err error) {
 	case n.Null(i):
 	case n.Kind == nested.Leaf:
 		token.set(&n.Values, i)
+		if n.meaning != dataset.Plain {
+			s.interpret(token, n, i)
+		}
 	case n.Kind == nested.List:
 		from, to := n.Start(i), n.Start(i+1)
 		token.Kind, token.Len, token.Typed = List, to-from, n.Size > 0
@@ -145,6 +163,31 @@ func (s *speller) spell(n *source, i int, key []byte, isPair bool) (err error) {
 		}
 	}
 	return err
+}
+
+// interpret gives a token what the logical type of its leaf makes of it.
+func (s *speller) interpret(t *Token, n *source, i int) {
+	if t.Unsigned = n.meaning == dataset.Unsigned; t.Unsigned || n.meaning != dataset.Decimal && !s.spelt {
+		return
+	}
+	start := len(s.texts)
+	s.texts = n.Values.AppendValue(s.texts, i)
+	if t.Kind, t.Text = Text, s.texts[start:]; n.meaning == dataset.Decimal {
+		if _, isNumber := digits.Parse(t.Text); isNumber || t.Type == dataset.Double {
+			t.Kind, t.Type, t.Float = Float, dataset.Double, digits.Float(t.Text)
+		}
+	}
+}
+
+// Exact returns a Float token as an integer if it is one that 64 bits hold, and
+// tells whether Float itself stands for the number. Only a decimal can be inexact.
+func (t *Token) Exact() (integer int64, isInteger, held bool) {
+	n, isDecimal := digits.Parse(t.Text)
+	if !isDecimal {
+		return 0, false, true
+	}
+	integer, isInteger = n.Int64(0)
+	return integer, isInteger, n.HeldBy(t.Float, 64) && (n.Exponent < 0 || math.Abs(t.Float) <= 1<<53)
 }
 
 // set makes t element i of a column.

@@ -22,9 +22,9 @@ func (s *Shape) Builder() (*Builder, error) {
 			return nil, err
 		}
 		root.add(s.root.names[i], member)
-		member.node.Name = name
+		member.node.Named(s.root.names[i], i)
 	}
-	return &Builder{env: s.env, root: root, flattener: nested.NewFlattener(s.env, s.options, nil)}, nil
+	return &Builder{env: s.env, root: root, flattener: s.filter, round: s.options.Round}, nil
 }
 
 // resolve settles what a place in the rows holds.
@@ -32,8 +32,9 @@ func (s *Shape) resolve(f *form, path string) (*column, error) {
 	if f == nil {
 		f = new(form)
 	}
-	_, asked := s.options.TypeOf(path)
+	sort, asked := s.options.SortOf(path)
 	c, row := &column{path: path}, 0
+	c.node.Nullable = true
 	for kind := Bool; kind <= Empty; kind++ {
 		switch {
 		case f.seen[kind] == 0:
@@ -48,17 +49,9 @@ func (s *Shape) resolve(f *form, path string) (*column, error) {
 	}
 	switch c.kind {
 	case Null:
-		c.kind = Float
+		c.kind, c.node.As = Float, new(dataset.Logical{Meaning: dataset.Null}.Sort())
 	case Int, Float:
-		typ, _ := s.options.TypeOf(path)
-		switch {
-		case asked && !typ.IsFloat() && (c.kind == Float || typ == dataset.String):
-			c.kind = Text
-		case c.kind == Float && f.inexact > 0 && !asked:
-			return nil, fmt.Errorf("field %q has an integer in row %d that a Double would round, and numbers that a Long cannot hold: the option types can ask for a double or a string", path, f.inexact)
-		case !f.untyped:
-			c.node.As = &f.typ
-		}
+		return c, s.resolveNumbers(c, f, sort, asked)
 	case List, Empty:
 		return c, s.resolveList(c, f)
 	case Struct:
@@ -69,9 +62,27 @@ func (s *Shape) resolve(f *form, path string) (*column, error) {
 				return nil, err
 			}
 			c.add(name, member)
+			member.node.Named(name, i)
 		}
 	}
 	return c, nil
+}
+
+func (s *Shape) resolveNumbers(c *column, f *form, sort dataset.Sort, asked bool) error {
+	floating := sort.Type.IsFloat() && sort.Logical.Meaning == dataset.Plain
+	switch {
+	case asked && (f.inexact > 0 && (c.kind == Float || f.huge) || !floating && (c.kind == Float || sort.Type == dataset.String)):
+		c.kind = Text // from which they are converted exactly
+	case c.kind == Int && f.huge:
+		c.kind, c.node.As = Text, new(dataset.Logical{Meaning: dataset.Unsigned, Bits: 64}.Sort())
+	case c.kind == Float && f.inexact > 0:
+		return fmt.Errorf("field %q has an integer in row %d that a Double would round, and numbers that a Long cannot hold: the option types can ask for a uint64, a decimal or a string", c.path, f.inexact)
+	case !f.untyped:
+		c.node.As = &dataset.Sort{Type: f.typ}
+	case !asked && f.overlong > 0:
+		s.options.Tell("field %q has more digits than a double keeps, first in row %d: the option types can ask for a decimal", c.path, f.overlong)
+	}
+	return nil
 }
 
 func (s *Shape) resolveList(c *column, f *form) error {
@@ -90,7 +101,9 @@ func (s *Shape) resolveList(c *column, f *form) error {
 	} else {
 		item, err = s.resolve(items, path)
 	}
-	c.children = []*column{item}
+	if c.children = []*column{item}; err == nil && c.node.Size > 0 {
+		item.node.Nullable = false // an element of a tensor
+	}
 	return err
 }
 
@@ -123,6 +136,7 @@ func (s *Shape) resolvePair(f *form, path string) (*column, error) {
 		return nil, err
 	}
 	pair := &column{kind: Struct, path: path, index: map[string]int{}, isPair: true}
+	keys.node.Nullable = false
 	pair.add("keys", keys)
 	pair.add("values", values)
 	return pair, nil

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/wicklua/wick/core/dataset"
+	"github.com/wicklua/wick/core/dataset/internal/digits"
 	"github.com/wicklua/wick/core/dataset/internal/nested"
 	"github.com/wicklua/wick/core/work"
 )
@@ -30,7 +31,9 @@ type form struct {
 	// Numbers.
 	typed, untyped bool
 	typ            dataset.Type
-	inexact        int // the first row with an integer that a double would round
+	huge           bool // whether it has a uint64 that is too large for an int64
+	overlong       int  // the first row with a fraction that a double would round
+	inexact        int  // the first row with an integer that a double would round
 
 	// Lists. Those directly inside another list keep their first items apart,
 	// in case they turn out to be the keys of a map.
@@ -75,6 +78,9 @@ func (s *Shape) observe(f *form, row Row, depth int, inList bool) (rest Row, err
 		if f.inexact == 0 && t.inexact() {
 			f.inexact = s.rows
 		}
+		if f.huge = f.huge || t.huge(); f.overlong == 0 && t.Kind == Float && digits.Overlong(t.Text) {
+			f.overlong = s.rows
+		}
 	case Empty:
 		f.size = -1
 	case List:
@@ -108,10 +114,12 @@ func (s *Shape) observe(f *form, row Row, depth int, inList bool) (rest Row, err
 	return rest, err
 }
 
+func (t *Token) huge() bool { return t.Unsigned && t.Int < 0 }
+
 // inexact reports whether t is an integer that a double would round.
 func (t *Token) inexact() bool {
 	if t.Kind == Int {
-		return t.Int >= 1<<63-512 || int64(float64(t.Int)) != t.Int
+		return t.huge() || t.Int >= 1<<63-512 || int64(float64(t.Int)) != t.Int
 	}
 	return len(t.Text) > 18 && !bytes.ContainsAny(t.Text, ".eE")
 }
@@ -162,6 +170,7 @@ func merge(a, b *form) *form {
 		path: a.path, size: -1, loose: a.loose || b.loose, first: merge(a.first, b.first), item: merge(a.item, b.item),
 		typed: a.typed || b.typed, untyped: a.untyped || b.untyped || a.typed && b.typed && a.typ != b.typ,
 		typ: max(a.typ, b.typ), inexact: earliest(a.inexact, b.inexact),
+		huge: a.huge || b.huge, overlong: earliest(a.overlong, b.overlong),
 	}
 	for kind := range m.seen {
 		m.seen[kind] = earliest(a.seen[kind], b.seen[kind])

@@ -1,27 +1,44 @@
--- A dataset, from one format to another.
-local text, tool = require 'text', require 'tool'
+-- A dataset, from one format to another, a few megabytes at a time.
+local dataset, reading, text, tool = require 'dataset', require 'reading', require 'text', require 'tool'
 
 -- Returns the fields that have one value for each record, and the names of the lists and arrays beside them.
 local function flatten(records)
    local flat, omitted = {}, {}
    for _, field in ipairs((records:schema())) do
-      local list = field.name:match('^(.*):lengths$')
-      if field.domain == 1 and (list or #field.shape > 0) and not field.name:find('%.mask$') then
-         omitted[#omitted + 1] = list or field.name
-      elseif field.domain == 1 and not field.name:find('%.mask$') then
-         flat[#flat + 1] = field.name
+      if field.domain == 1 and not field.masks then
+         local isFlat = not field.opens and #field.shape == 0
+         table.insert(isFlat and flat or omitted, field.opens and field.name:match('^(.+):lengths_*$') or field.name)
       end
    end
    assert(#flat > 0 or #omitted == 0, 'every field is a list or an array, which CSV and TSV cannot hold')
-   return #omitted > 0 and records:select(flat) or records, omitted
+   return #omitted > 0 and flat, omitted
 end
 
-return function(input, output)
-   local records, omitted = require('dataset').load(input, {mask = 'auto'}), {}
-   local _, extension = tool.kindOf(output)
-   local isTable = extension == 'csv' or extension == 'tsv'
-   if isTable then records, omitted = flatten(records) end
-   records:save(output)
-   if isTable or extension:find('json') then omitted[#omitted + 1] = 'the exact types of the fields' end
-   return text.count(#records, 'record'), omitted
+local function copy(input, options, writer, isTable)
+   local flat, omitted
+   for batch in dataset.scan(input, options) do
+      if isTable and not omitted then flat, omitted = flatten(batch) end
+      writer:write(flat and batch:select(flat) or batch)
+   end
+   return omitted or {}
+end
+
+local TABLES = {csv = true, tsv = true}
+
+return function(input, output, given)
+   local options = reading.options(given)
+   local from, to = given.format or select(2, tool.kindOf(input)), given.to or select(2, tool.kindOf(output))
+   if not given.format and tool.kindOfInput(input) == 'objects' then options.format = 't7' end
+   -- A .t7 file shows its masks as fields, so it gets only those that are needed.
+   if to and tool.kindOf('.' .. to) == 'objects' then to, options.mask = 't7', 'auto' end
+   local separator = reading.separator(given['out-separator']) or not TABLES[from] and options.separator or nil
+   local writer = dataset.writer(output,
+      {format = to, notes = options.notes, verbatim = given.verbatim, separator = separator})
+   local ok, omitted = pcall(copy, input, options, writer, TABLES[to])
+   if not ok then
+      writer:abort()
+      error(omitted, 0)
+   end
+   if TABLES[to] or to and to:find('json') then omitted[#omitted + 1] = 'the exact types of the fields' end
+   return text.count(writer:close(), 'record'), omitted, options.notes
 end

@@ -13,65 +13,105 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 
 	"github.com/wicklua/wick/core/dataset"
+	"github.com/wicklua/wick/core/dataset/internal/form"
 	"github.com/wicklua/wick/core/dataset/internal/nested"
 )
 
-var leafTypes = [...]arrow.DataType{
-	dataset.Byte: arrow.PrimitiveTypes.Uint8, dataset.Char: arrow.PrimitiveTypes.Int8,
-	dataset.Short: arrow.PrimitiveTypes.Int16, dataset.Int: arrow.PrimitiveTypes.Int32,
-	dataset.Long: arrow.PrimitiveTypes.Int64, dataset.Float: arrow.PrimitiveTypes.Float32,
-	dataset.Double: arrow.PrimitiveTypes.Float64, dataset.Half: arrow.FixedWidthTypes.Float16,
-	dataset.Bool: arrow.FixedWidthTypes.Boolean, dataset.String: arrow.BinaryTypes.String,
-}
-
-// Schema returns the schema of a dataset. Only what has a mask is nullable, and
-// strings that are not all UTF-8 are binary.
-func Schema(d *dataset.Dataset) (*arrow.Schema, error) {
-	for _, name := range d.Schema().Names() {
-		if !utf8.ValidString(name) {
-			return nil, fmt.Errorf("the name %q is not UTF-8", name)
-		}
-	}
-	root, aliases, err := nested.Tree(d)
-	if err != nil {
+// Schema returns the schema of a tree.
+func Schema(tree *form.Node, aliases nested.Aliases) (*arrow.Schema, error) {
+	if err := checkNames(tree); err != nil {
 		return nil, err
 	}
-	var metadata arrow.Metadata
+	metadata := tree.Metadata
 	if aliases != nil {
-		metadata = arrow.NewMetadata([]string{nested.AliasesKey}, []string{aliases.Encode()})
+		metadata = append(metadata.Without(), [2]string{nested.AliasesKey, aliases.Encode()})
 	}
-	return arrow.NewSchema(members(root), &metadata), nil
+	return arrow.NewSchema(members(tree), new(arrowMetadata(metadata))), nil
 }
 
-func members(n *nested.Node) []arrow.Field {
+func checkNames(n *form.Node) error {
+	if !utf8.ValidString(n.Name) {
+		return fmt.Errorf("the name %q is not UTF-8", n.Path)
+	}
+	for _, child := range n.Children {
+		if err := checkNames(child); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func arrowMetadata(pairs form.Metadata) arrow.Metadata {
+	keys, values := make([]string, len(pairs)), make([]string, len(pairs))
+	for i, pair := range pairs {
+		keys[i], values[i] = pair[0], pair[1]
+	}
+	return arrow.NewMetadata(keys, values)
+}
+
+// Pairs returns Arrow's metadata as a form keeps it.
+func Pairs(m arrow.Metadata) (pairs form.Metadata) {
+	for i, key := range m.Keys() {
+		pairs = append(pairs, [2]string{key, m.Values()[i]})
+	}
+	return pairs
+}
+
+func members(n *form.Node) []arrow.Field {
 	fields := make([]arrow.Field, len(n.Children))
 	for i, child := range n.Children {
-		fields[i] = field(child.Name, child)
+		if fields[i] = field(child.Name, child); child.Unnamed {
+			fields[i].Name = ""
+		}
 	}
 	return fields
 }
 
-func field(name string, n *nested.Node) arrow.Field {
-	f := arrow.Field{Name: name, Nullable: n.Valid != nil}
+func field(name string, n *form.Node) arrow.Field {
+	f, metadata := arrow.Field{Name: name, Nullable: n.Nullable}, n.Metadata
 	switch {
-	case n.Kind == nested.Struct:
-		f.Type = arrow.StructOf(members(n)...)
+	case n.Kind == form.Struct:
+		if f.Type = IntervalOf(n); f.Type == nil {
+			f.Type = arrow.StructOf(members(n)...)
+		}
 	case n.Map:
-		f.Type = arrow.MapOfFields(field("key", n.Item().Children[0]), field("value", n.Item().Children[1]))
-	case n.Size > 0:
-		f.Type = arrow.FixedSizeListOfField(int32(n.Size), field("item", n.Item()))
-	case n.Kind == nested.List:
-		f.Type = arrow.ListOfField(field("item", n.Item()))
+		pair := n.Children[0].Children
+		key := field("key", pair[0])
+		key.Nullable = false
+		typ := arrow.MapOfFields(key, field("value", pair[1]))
+		f.Type, typ.KeysSorted = typ, n.Ordered
+	case n.Kind == form.List:
+		f.Type = listType(n, field("item", n.Children[0]))
 	default:
-		f.Type = leafTypes[n.Values.Type()]
-		for i, texts := 0, n.Values.Strings(); i < texts.Len(); i++ {
-			if !utf8.Valid(texts.At(i)) {
-				f.Type = arrow.BinaryTypes.Binary
-				break
-			}
+		sort, _ := dataset.ParseSort(n.Type) // it was spelt by Sort.String
+		if f.Type = typeOf(sort, n.Variant); indexTypes[n.Index] != nil {
+			f.Type = &arrow.DictionaryType{IndexType: indexTypes[n.Index], ValueType: f.Type, Ordered: n.Ordered}
+		}
+		if sort.Logical.Meaning == dataset.UUID {
+			metadata = Extend(metadata, UUIDName, "")
 		}
 	}
+	f.Metadata = arrowMetadata(metadata)
 	return f
+}
+
+// Extend returns metadata that names an extension type.
+func Extend(m form.Metadata, name, data string) form.Metadata {
+	return append(m.Without(form.ExtensionName, form.ExtensionData), [2]string{form.ExtensionName, name}, [2]string{form.ExtensionData, data})
+}
+
+func listType(n *form.Node, item arrow.Field) arrow.DataType {
+	switch {
+	case n.Size > 0:
+		return arrow.FixedSizeListOfField(int32(n.Size), item)
+	case n.Variant == form.Large:
+		return arrow.LargeListOfField(item)
+	case n.Variant == form.View:
+		return arrow.ListViewOfField(item)
+	case n.Variant == form.LargeView:
+		return arrow.LargeListViewOfField(item)
+	}
+	return arrow.ListOfField(item)
 }
 
 // Encode returns a schema as a Parquet file keeps it.
@@ -89,8 +129,9 @@ func Decode(text string) (schema *arrow.Schema, _ error) {
 	}
 	err = Guard(func() error {
 		stream := io.NewSectionReader(bytes.NewReader(message), 0, int64(len(message)))
-		if _, err := verifyMessage(stream, 0); err != nil {
-			return err
+		_, _, faulty := verifyMessage(stream, 0)
+		if faulty != nil {
+			return faulty
 		}
 		reader, err := ipc.NewReader(stream)
 		if err == nil {
@@ -99,14 +140,4 @@ func Decode(text string) (schema *arrow.Schema, _ error) {
 		return err
 	})
 	return schema, err
-}
-
-// TypeOf returns the type of the column that gave a leaf of [Schema] its own.
-func TypeOf(leaf arrow.DataType) dataset.Type {
-	for typ, candidate := range leafTypes {
-		if candidate.ID() == leaf.ID() {
-			return dataset.Type(typ)
-		}
-	}
-	return dataset.String
 }

@@ -17,12 +17,23 @@ const MaxMetadata = 64 << 20
 // ErrTruncated is the cause when a length reaches past the end of a file.
 var ErrTruncated = errors.New("truncated, or corrupt: it ends too soon")
 
+// ErrMismatch stands for whatever the Arrow library finds wrong with a file,
+// which it would tell in terms of its own code.
+var ErrMismatch = errors.New("corrupt: its metadata does not match its contents")
+
+// A fault is what the verifier panics with.
+type fault string
+
 // Guard runs work that meets the bytes of a file in the Arrow library, which
 // panics on most faults in them.
 func Guard(work func() error) (err error) {
 	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("corrupt: %v", cause)
+		switch cause := recover().(type) {
+		case nil:
+		case fault:
+			err = fmt.Errorf("corrupt: %s", cause)
+		default:
+			err = ErrMismatch
 		}
 	}()
 	return work()
@@ -37,7 +48,7 @@ const (
 	timestampZone                                         = 6
 	pairKey, pairValue                                    = 4, 6
 	dictionaryData                                        = 6
-	batchBuffers, batchVariadic                           = 8, 12
+	batchLength, batchBuffers, batchVariadic              = 4, 8, 12
 	footerSchema, footerDictionaries                      = 6, 8
 	footerBatches, footerPairs                            = 10, 12
 
@@ -65,7 +76,7 @@ func (v *verifier) vector(t *flatbuffers.Table, slot flatbuffers.VOffsetT, itemB
 	}
 	start, n = t.Vector(at), t.VectorLen(at)
 	if v.budget -= n * itemBytes; v.budget < 0 || int(start)+n*itemBytes > len(t.Bytes) {
-		panic("a length in the metadata is too large")
+		panic(fault("a length in the metadata is too large"))
 	}
 	return start, n
 }
@@ -80,7 +91,7 @@ func (v *verifier) tables(t *flatbuffers.Table, slot flatbuffers.VOffsetT, visit
 func table(t *flatbuffers.Table, slot flatbuffers.VOffsetT) *flatbuffers.Table {
 	at := flatbuffers.UOffsetT(t.Offset(slot))
 	if at == 0 {
-		panic("a part of the metadata is missing")
+		panic(fault("a part of the metadata is missing"))
 	}
 	return &flatbuffers.Table{Bytes: t.Bytes, Pos: t.Indirect(t.Pos + at)}
 }
@@ -95,7 +106,7 @@ func (v *verifier) pairs(t *flatbuffers.Table, slot flatbuffers.VOffsetT) {
 func (v *verifier) fields(t *flatbuffers.Table, slot flatbuffers.VOffsetT, depth int) {
 	v.tables(t, slot, func(field *flatbuffers.Table) {
 		if v.budget -= 32; depth > 2*dataset.MaxDepth {
-			panic("the fields are nested too deep")
+			panic(fault("the fields are nested too deep"))
 		}
 		v.vector(field, fieldName, 1)
 		if field.GetByteSlot(fieldKind, 0) == kindTimestamp {
@@ -116,34 +127,43 @@ func (v *verifier) batch(t *flatbuffers.Table) {
 	start, n := v.vector(t, batchVariadic, 8)
 	for i := range flatbuffers.UOffsetT(n) {
 		if t.GetUint64(start+8*i) > uint64(buffers) {
-			panic("a column has more buffers than its batch")
+			panic(fault("a column has more buffers than its batch"))
 		}
 	}
 }
 
 // verifyMessage checks the message at an offset, and returns where the next one
-// starts. It returns io.EOF for the marker that ends a stream.
-func verifyMessage(file *io.SectionReader, at int64) (next int64, err error) {
+// starts, and its number of records. It returns io.EOF for the marker that ends a stream.
+func verifyMessage(file *io.SectionReader, at int64) (next int64, records int, err error) {
 	var word [4]byte
 	size := int64(-1)
 	for i := 0; i < 2 && size == -1; i, at = i+1, at+4 { // since version 0.15, -1 comes first
 		if err := readAt(file, word[:], at); err != nil {
-			return 0, err
+			return 0, 0, err
 		}
 		size = int64(int32(binary.LittleEndian.Uint32(word[:])))
 	}
 	switch {
 	case size == 0:
-		return 0, io.EOF
+		return 0, 0, io.EOF
 	case size < 0 || size > MaxMetadata:
-		return 0, fmt.Errorf("corrupt, or not Arrow: byte %d starts metadata of %d bytes", at, size)
+		return 0, 0, fmt.Errorf("corrupt, or not Arrow: byte %d starts metadata of %d bytes", at, size)
 	case size > file.Size()-at:
-		return 0, ErrTruncated
+		return 0, 0, ErrTruncated
 	}
 	metadata := make([]byte, size)
 	if err := readAt(file, metadata, at); err != nil {
-		return 0, err
+		return 0, 0, err
 	}
+	body, records := verifyMetadata(metadata)
+	if body < 0 || body > file.Size()-at-size {
+		return 0, 0, ErrTruncated
+	}
+	return at + size + body, records, nil
+}
+
+// verifyMetadata returns the length of the body that follows, and the records in that.
+func verifyMetadata(metadata []byte) (body int64, records int) {
 	v, message := newVerifier(metadata)
 	v.pairs(message, messagePairs)
 	switch header := table(message, messageHeader); message.GetByteSlot(messageKind, 0) {
@@ -153,14 +173,11 @@ func verifyMessage(file *io.SectionReader, at int64) (next int64, err error) {
 		v.batch(table(header, dictionaryData))
 	case kindBatch:
 		v.batch(header)
+		records = int(min(uint64(header.GetInt64Slot(batchLength, 0)), 1<<32))
 	default:
-		panic("a message holds neither a schema nor records")
+		panic(fault("a message holds neither a schema nor records"))
 	}
-	body := message.GetInt64Slot(messageBody, 0)
-	if body < 0 || body > file.Size()-at-size {
-		return 0, ErrTruncated
-	}
-	return at + size + body, nil
+	return message.GetInt64Slot(messageBody, 0), records
 }
 
 func readAt(file *io.SectionReader, p []byte, at int64) error {
@@ -174,12 +191,13 @@ func readAt(file *io.SectionReader, p []byte, at int64) error {
 }
 
 // VerifyStream checks the metadata of a whole stream, which must have its end
-// marker. It calls stop between messages.
-func VerifyStream(file *io.SectionReader, stop func() error) error {
+// marker. It tells seen the records of each message.
+func VerifyStream(file *io.SectionReader, seen func(records int) error) error {
 	return Guard(func() (err error) {
 		for at := int64(0); err == nil; {
-			if at, err = verifyMessage(file, at); err == nil {
-				err = stop()
+			var records int
+			if at, records, err = verifyMessage(file, at); err == nil {
+				err = seen(records)
 			}
 		}
 		if errors.Is(err, io.EOF) {
@@ -193,7 +211,7 @@ func VerifyStream(file *io.SectionReader, stop func() error) error {
 const Magic = "ARROW1"
 
 // VerifyFile checks the footer of a file, and every message that it lists.
-func VerifyFile(file *io.SectionReader, stop func() error) error {
+func VerifyFile(file *io.SectionReader, seen func(records int) error) error {
 	var tail [4 + len(Magic)]byte
 	end := file.Size() - int64(len(tail))
 	if err := readAt(file, tail[:], end); err != nil {
@@ -216,11 +234,11 @@ func VerifyFile(file *io.SectionReader, stop func() error) error {
 			for i := range flatbuffers.UOffsetT(n) {
 				block := start + blockBytes*i
 				at, claimed := footer.GetInt64(block), int64(footer.GetInt32(block+8))+footer.GetInt64(block+16)
-				next, err := verifyMessage(file, at)
+				next, records, err := verifyMessage(file, at)
 				if errors.Is(err, io.EOF) || err == nil && next-at != claimed {
 					return fmt.Errorf("corrupt: the footer is wrong about the message at byte %d", at)
 				}
-				if err = errors.Join(err, stop()); err != nil {
+				if err = errors.Join(err, seen(records)); err != nil {
 					return err
 				}
 			}

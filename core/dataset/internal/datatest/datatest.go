@@ -36,7 +36,7 @@ func DescribeColumn(column dataset.Column) string {
 		values[i] = string(column.AppendText(nil, i))
 	}
 	if column.Type() == dataset.String {
-		return fmt.Sprintf("String%q", values)
+		return fmt.Sprintf("%v%q", column, values)
 	}
 	if column.Width() == 0 {
 		return fmt.Sprint(column, "*", column.Len())

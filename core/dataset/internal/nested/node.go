@@ -2,7 +2,7 @@
 // format with lists, structs and nulls.
 //
 // A reader builds a [Node] for each few megabytes of its file, and a
-// [Flattener] turns that into fields. A writer starts from [Tree]. So the rules
+// [Flattener] turns that into fields. A writer is a [Sink], or starts from [Tree]. So the rules
 // for names, nulls and types are here, once, for all the formats:
 //
 //	struct p {a, b}          p:a  p:b
@@ -10,6 +10,8 @@
 //	map m                    m:lengths  m:values:keys  m:values:values
 //	fixed-size list          an inner axis, if it holds numbers
 //	nulls in n               n.mask
+//
+// Where one of those names is taken by a column, it gets an underscore.
 package nested
 
 import (
@@ -18,24 +20,23 @@ import (
 	"strings"
 
 	"github.com/wicklua/wick/core/dataset"
+	"github.com/wicklua/wick/core/dataset/internal/form"
 )
-
-// Kind is the form of a node's items.
-type Kind uint8
 
 // The kinds of node.
 const (
-	Leaf Kind = iota
-	Struct
-	List
+	Leaf   = form.Leaf
+	Struct = form.Struct
+	List   = form.List
 )
 
 // A Node is a run of items of one form. The root is a Struct, whose items are
 // the records.
 type Node struct {
 	Name string // in a parent that is a Struct
-	Kind Kind
+	Kind form.Kind
 	Len  int
+	form.Traits
 
 	// Valid is nil, or has a byte for each item, which is 0 for a null. From a
 	// reader, a null list is empty, a null number is 0, and the members of a
@@ -52,9 +53,43 @@ type Node struct {
 	Size   int  // of every list that is not null, or 0 if it may vary
 	Map    bool // whether each item of the lists is a key and a value
 
-	Values   dataset.Column // the scalars or strings of a Leaf
-	Unsigned bool           // whether Values are uint64s, though they say Long
-	As       *dataset.Type  // what Values should become, unless the caller says otherwise
+	Values dataset.Column // the scalars or strings of a Leaf
+	As     *dataset.Sort  // what Values should become, unless the caller says otherwise
+}
+
+// Named gives n its name as member i of a struct, and returns it.
+func (n *Node) Named(name string, i int) *Node {
+	n.Name, n.Unnamed = Member("", name, i), name == ""
+	return n
+}
+
+// sort returns the type that a Leaf has in its file.
+func (n *Node) sort() dataset.Sort {
+	if n.As != nil {
+		return *n.As
+	}
+	return n.Values.Sort()
+}
+
+// bare returns the form of n without its children.
+func (n *Node) bare(path string) *form.Node {
+	return &form.Node{Name: n.Name, Kind: n.Kind, Size: n.Size, Map: n.Map, Traits: n.Traits, Path: path}
+}
+
+// Form returns the form of n, with its types.
+func (n *Node) Form(path string) *form.Node {
+	f := n.bare(path)
+	if n.Kind == Leaf {
+		f.Type = n.sort().String()
+	}
+	for i, child := range n.Children {
+		inner := path + ":values"
+		if n.Kind == Struct {
+			inner = Member(path, child.Name, i)
+		}
+		f.Children = append(f.Children, child.Form(inner))
+	}
+	return f
 }
 
 // Item returns the node with the items of a List.
@@ -69,6 +104,15 @@ func (n *Node) Start(i int) int {
 		return i * n.Size
 	}
 	return int(n.Bounds[i] - n.Bounds[0])
+}
+
+// bounds returns the Bounds that lists of a fixed size imply.
+func (n *Node) bounds() []int64 {
+	bounds := make([]int64, n.Len+1)
+	for i := range bounds {
+		bounds[i] = int64(i * n.Size)
+	}
+	return bounds
 }
 
 // owner returns the list that holds an item.
@@ -108,14 +152,10 @@ func NextChunk(root *Node) int {
 }
 
 // Member returns the field name of member i of the struct at path, which is ""
-// for the root. A member with no name is numbered, and one that would pass for
-// a lengths field gets an underscore.
+// for the root. A member with no name is numbered.
 func Member(path, name string, i int) string {
-	switch {
-	case name == "":
+	if name == "" {
 		name = "field_" + strconv.Itoa(i+1)
-	case name == "lengths" || strings.HasSuffix(name, ":lengths"):
-		name += "_"
 	}
 	if path == "" {
 		return name
@@ -123,10 +163,13 @@ func Member(path, name string, i int) string {
 	return path + ":" + name
 }
 
-// Pair returns the Struct that is the item of a map.
-func Pair(keys, values *Node) *Node {
-	keys.Name, values.Name = "keys", "values"
-	return &Node{Kind: Struct, Len: keys.Len, Children: []*Node{keys, values}}
+// implied is Member as [Aliases] spell it, where one that would pass for a
+// lengths field has an underscore.
+func implied(path, name string) string {
+	if name == "lengths" || strings.HasSuffix(name, ":lengths") {
+		name += "_"
+	}
+	return Member(path, name, 0)
 }
 
 // Bits packs a bit for each byte, from the lowest, which is set unless that is 0.

@@ -12,6 +12,10 @@ import (
 // fields, if any are needed. Nobody may append to d meanwhile.
 func Tree(d *dataset.Dataset) (*Node, Aliases, error) {
 	schema, columns := d.Schema(), d.Columns()
+	if schema.Form() != nil {
+		root, err := restore(d)
+		return root, nil, err
+	}
 	root := &Node{Kind: Struct, Len: d.Len()}
 	g := grower{
 		d: d, schema: schema, homes: []*Node{root}, prefixes: []string{""}, reserved: map[place]bool{},
@@ -31,13 +35,18 @@ func Tree(d *dataset.Dataset) (*Node, Aliases, error) {
 	for _, i := range masks {
 		field := schema.Field(i)
 		if n := g.named[place{field.Domain, strings.TrimSuffix(field.Name, dataset.MaskSuffix)}]; n != nil {
-			n.Valid, g.masks[n] = append([]byte{}, columns[i].Bytes()...), i
+			n.Valid, n.Nullable, n.Masked, g.masks[n] = columns[i].Bytes(), true, true, i
 		} else if err := g.add(i, columns[i]); err != nil {
 			return nil, nil, err
 		}
 	}
 	g.aliases = make(Aliases, schema.Len())
 	g.finish(root, "")
+	for n := range g.fields {
+		if err := n.checkNull(); err != nil {
+			return nil, nil, err
+		}
+	}
 	if slices.IsSorted(g.order) && !slices.ContainsFunc(g.aliases, func(a [2]string) bool { return a[0] != a[1] }) {
 		return root, nil, nil
 	}
@@ -130,7 +139,7 @@ func leaf(column dataset.Column) (*Node, error) {
 	if column.Width() == 0 {
 		return nil, fmt.Errorf("items of %v have no elements, which only a .t7 file can hold", column)
 	}
-	scalars, err := dataset.FromBytes(column.Type(), column.Bytes(), column.Len()*column.Width())
+	scalars, err := column.Reshape(column.Len() * column.Width())
 	n := &Node{Len: scalars.Len(), Values: scalars}
 	for _, size := range slices.Backward(shape) {
 		n = &Node{Kind: List, Len: n.Len / size, Size: size, Children: []*Node{n}}
@@ -146,8 +155,8 @@ func (g *grower) finish(n *Node, path string) {
 		note(i, path+dataset.MaskSuffix)
 	}
 	if n.Kind == Struct {
-		for i, child := range n.Children {
-			g.finish(child, Member(path, child.Name, i))
+		for _, child := range n.Children {
+			g.finish(child, implied(path, child.Name))
 		}
 		return
 	}
@@ -160,9 +169,6 @@ func (g *grower) finish(n *Node, path string) {
 	if members := n.Item().Children; len(members) == 1 && members[0].Name == "values" {
 		n.Children = members
 	}
-	if item := n.Item(); item.Kind == Struct && item.Valid == nil && len(item.Children) == 2 {
-		keys, values := item.Children[0], item.Children[1]
-		n.Map = keys.Name == "keys" && values.Name == "values" && keys.Kind == Leaf && keys.Valid == nil
-	}
+	n.Map = n.Item().isPair() && n.Item().Children[0].Kind == Leaf
 	g.finish(n.Item(), path+":values")
 }
