@@ -28,7 +28,7 @@ func fractionalStart[E float](sample E, i, count, slack int) int {
 		return slack
 	}
 	step := E(slack) / E(count-1)
-	return min(max(int(E((E(i)+sample)*step))-int(E(sample*step)), 0), slack)
+	return min(max(int((E(i)+sample)*step)-int(sample*step), 0), slack)
 }
 
 func poolFractions[E float](env *work.Env, p FractionalPooling, output, indices, input, samples *tensor.Tensor) error {

@@ -72,7 +72,7 @@ func (p *gridPlan[E]) eachCorner(o *operands[E], body func(point, out int, c cor
 	o.each(p.in.count, 4*p.out.sampleLen(), func(lo, hi int) {
 		for point := lo * p.out.area(); point < hi*p.out.area(); point++ {
 			x, y := (p.grid[2*point+p.xAt]+1)*halfW, (p.grid[2*point+1-p.xAt]+1)*halfH
-			if !(x >= -1 && x < E(p.in.w) && y >= -1 && y < E(p.in.h)) {
+			if near := x >= -1 && x < E(p.in.w) && y >= -1 && y < E(p.in.h); !near { // NaN is not near either
 				continue
 			}
 			image, left, top := point/p.out.area(), math.Floor(float64(x)), math.Floor(float64(y))
