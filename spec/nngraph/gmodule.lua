@@ -83,3 +83,7 @@ check.case('mistakes are reported at their line', function()
    check.fails(function() cell():forward{torch.ones(3)} end, 'Got 1 inputs instead of 2')
    check.raises(function() cell():forward{torch.ones(3), torch.ones(9)} end, 'declared on [nngraph/gmodule.lua]:11')
 end)
+
+check.case('a criterion may return more than its loss', function()
+   check.equal(nn.ModuleFromCriterion(nn.ClassNLLCriterion()):forward{torch.Tensor{{-1, -2}}, torch.Tensor{2}}, {2})
+end)

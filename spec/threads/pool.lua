@@ -81,8 +81,8 @@ end)
 check.case('a value that cannot travel is named', function()
    local log = io.stderr
    check.fails(function() sharing:addjob(function() return log end) end, 'callback.log: a file cannot be sent')
-   check.fails(function() sharing:addjob(function() end, nil, 1, {timer = torch.Timer()}) end,
-      'argument 2.timer', 'torch.Timer')
+   check.fails(function() sharing:addjob(function() end, nil, 1, {file = torch.MemoryFile()}) end,
+      'argument 2.file', 'torch.MemoryFile')
    check.equal(sharing:hasjob(), false)
    check.raises(function() run(sharing, function() return 1, print end) end, 'result 2', 'built-in function')
 end)

@@ -29,7 +29,7 @@ func Init(L *lua.LState) {
 	library := L.GetGlobal("package")
 	L.SetField(library, "path", lua.LString(withRocks(lua.LVAsString(L.GetField(library, "path")), folder)))
 	if searchers, ok := L.GetField(library, "loaders").(*lua.LTable); ok {
-		searchers.Append(L.NewFunction(advise))
+		searchers.RawSetInt(searchers.Len(), L.NewFunction(advising(searchers.RawGetInt(searchers.Len()))))
 	}
 }
 
@@ -44,14 +44,17 @@ func withRocks(path, folder string) string {
 	return strings.Join(slices.Insert(templates, at, filepath.Join(folder, "?.lua"), filepath.Join(folder, "?", "init.lua")), ";")
 }
 
-// advise is a searcher that finds nothing, and adds the last line of the message.
-func advise(L *lua.LState) int {
-	name := rocks.Providing(lua.LVAsString(L.Get(1)))
-	if name == "" {
-		return 0
+// advising returns the last searcher, with a line added to its message for a
+// known rock. A searcher of its own would make five, where scripts expect four.
+func advising(search lua.LValue) lua.LGFunction {
+	return func(L *lua.LState) int {
+		result := luacall.First(L, search, L.Get(1))
+		if name := rocks.Providing(lua.LVAsString(L.Get(1))); name != "" && result.Type() != lua.LTFunction {
+			result = lua.LString(lua.LVAsString(result) + "\nTo get it, run: wick install " + name)
+		}
+		L.Push(result)
+		return 1
 	}
-	L.Push(lua.LString("\nTo get it, run: wick install " + name))
-	return 1
 }
 
 var tool = sync.OnceValue(toolModule)

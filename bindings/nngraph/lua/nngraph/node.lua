@@ -162,7 +162,8 @@ function FromCriterion:__init(criterion)
 end
 
 function FromCriterion:updateOutput(input)
-   return self.output:resize(1):fill(self.criterion:updateOutput(input[1], input[2]))
+   local loss = self.criterion:updateOutput(input[1], input[2])
+   return self.output:resize(1):fill(loss)
 end
 
 -- Returns a tensor or a list shaped like source, in buffer if that is of the right kind, and filled by fill.
