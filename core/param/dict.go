@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/wicklua/wick/core/param/internal/catalog"
 )
@@ -22,6 +23,8 @@ type Dict struct {
 	entries []entry // replaced and never changed, so a reader needs the lock only to fetch it
 	layer   *catalog.Type
 	owned   bool // by a Layer
+	// hinted, unless nil, is set whenever the dictionary may have gained shape hints.
+	hinted *atomic.Bool
 }
 
 type entry struct {
@@ -115,6 +118,17 @@ func (d *Dict) restore(entries []entry) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.entries = entries
+	if d.hinted != nil && find(entries, catalog.ShapeHints) >= 0 {
+		d.hinted.Store(true)
+	}
+}
+
+// reportHints sets the flag that d is to raise, and returns the one that it had.
+func (d *Dict) reportHints(flag *atomic.Bool) (old *atomic.Bool) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	old, d.hinted = d.hinted, flag
+	return old
 }
 
 // Name returns the name of an id, such as "num_output", or "".
@@ -246,6 +260,9 @@ func (d *Dict) update(id int, compute func(old Value, want catalog.Kind) (Value,
 		return fmt.Errorf("%s: %w", describeID(d.layer, id), err)
 	case v.kind != KindNone:
 		d.entries = put(slices.Clone(d.entries), entry{Value: v, id: uint8(id)})
+		if d.hinted != nil && id == catalog.ShapeHints {
+			d.hinted.Store(true)
+		}
 	case i >= 0:
 		d.entries = slices.Delete(slices.Clone(d.entries), i, i+1)
 	}

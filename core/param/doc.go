@@ -1,4 +1,4 @@
-// Package param reads, checks, edits and writes the models of ncnn.
+// Package param reads, checks, edits, runs and writes the models of ncnn.
 //
 // A model is a graph, in text or binary, and a file of weights. [ReadGraph]
 // gives a [Net] from a graph of any generation, and [Net.ReadWeights] adds the
@@ -18,6 +18,15 @@
 // not at all, leaves every layer after those that feed it, and adds, resizes or
 // dissolves Split layers so that no blob that it touches has two readers. It
 // refuses to add a fault to the wiring, and bears with those already there.
+//
+// An edit works only on the layers that it touches. Before it, the net compares
+// every layer with its index, to find direct changes; [Net.Track] saves that too.
+//
+// # Shapes, running and ONNX
+//
+// One rule for each type of layer (internal/lower) turns it into operations of
+// a small graph (internal/graph). [Net.Measure] and [Net.Check] follow the rules
+// for shapes alone, [Net.Run] compiles the graph, and [Net.WriteONNX] writes it.
 //
 // # Writing
 //

@@ -13,7 +13,7 @@ import (
 // layers, and adds a Split wherever a blob has several readers.
 func (n *Net) Tidy(env *work.Env) error {
 	return n.edit(env, nil, func(d *draft) error {
-		d.shared = d.Blobs()
+		d.shared = n.Blobs()
 		return nil
 	})
 }
@@ -25,18 +25,17 @@ func (n *Net) RenameBlob(env *work.Env, from, to string) error {
 		return err
 	}
 	return n.edit(env, nil, func(d *draft) error {
-		if d.before.writer(from) == nil {
-			if d.before.readers[from] == nil {
-				return noBlob(from)
-			}
-			d.before.readers[to] = append(d.before.readers[to], d.before.readers[from]...)
+		if !d.isBlob(from) {
+			return noBlob(from)
 		}
-		for _, l := range d.Layers {
-			substitute(l.Inputs, from, to)
-			substitute(l.Outputs, from, to)
+		// The faults of the old name are not new.
+		d.remember([]string{to})
+		if old, taken := d.was(from), d.was(to); taken.writers == 0 && from != to {
+			d.oldUses[to] = uses{old.writers, old.readers + taken.readers}
 		}
-		if d.before.writer(to) == nil { // The faults of the old name are not new.
-			d.before.writers[to] = d.before.writers[from]
+		d.redirect(d.readers[from], from, to)
+		for _, l := range d.writers[from] {
+			d.change(l, func() { substitute(l.Outputs, from, to) })
 		}
 		d.shared = []string{to}
 		return nil
@@ -54,38 +53,39 @@ func noBlob(name string) error { return fmt.Errorf("no blob is called %s", quote
 
 func (d *draft) checkPresent(layers ...*Layer) error {
 	for _, l := range layers {
-		if _, ok := d.before.place[l]; !ok {
+		if _, ok := d.place[l]; !ok {
 			return fmt.Errorf("layer %s is not in the net", quote(l.Name))
 		}
 	}
 	return nil
 }
 
-// admit puts a new layer at a place. It invents a name and an output if the layer has none.
+// admit puts one of the added layers at a position. It invents a name and an output if the layer has none.
 func (d *draft) admit(l *Layer, place int) {
 	if l.Name == "" {
 		l.Name = d.fresh(strings.ToLower(l.typeName))
 	}
 	if len(l.Outputs) == 0 {
 		output := l.Name
-		if d.before.writer(output) != nil || d.before.readers[output] != nil {
+		if d.isBlob(output) {
 			output = d.fresh(output)
 		}
 		l.Outputs = []string{output}
 	}
 	l.line = 0
-	d.Layers, d.shared = slices.Insert(d.Layers, place, l), slices.Concat(d.shared, l.Inputs, l.Outputs)
+	d.insert(place, l)
+	d.shared = append(append(d.shared, l.Inputs...), l.Outputs...)
 }
 
 // Add adds a layer that reads the blobs in its Inputs, beside their other
 // readers. Like every edit, it invents a name and an output if the layer has none.
 func (n *Net) Add(env *work.Env, l *Layer) error {
 	return n.edit(env, []*Layer{l}, func(d *draft) error {
-		place := len(d.Layers)
+		place := len(n.Layers)
 		if l.typeName == inputType {
-			place = len(d.Inputs())
+			place = len(n.Inputs())
 		}
-		d.admit(l, min(place, len(d.Layers)))
+		d.admit(l, min(place, len(n.Layers)))
 		return nil
 	})
 }
@@ -94,11 +94,11 @@ func (n *Net) Add(env *work.Env, l *Layer) error {
 // the layer's first output. The blob is its first input, unless Inputs has it elsewhere.
 func (n *Net) InsertAfter(env *work.Env, blob string, l *Layer) error {
 	return n.edit(env, []*Layer{l}, func(d *draft) error {
-		writer := d.before.writer(blob)
+		writer := d.writer(blob)
 		if writer == nil {
 			return noBlob(blob)
 		}
-		d.splice(l, blob, d.before.place[writer]+1, d.before.readers[blob])
+		d.splice(l, blob, d.position(writer)+1, d.readers[blob])
 		return nil
 	})
 }
@@ -109,7 +109,7 @@ func (n *Net) InsertBefore(env *work.Env, reader *Layer, blob string, l *Layer) 
 		if err := cmp.Or(d.checkPresent(reader), reader.checkReads(blob)); err != nil {
 			return err
 		}
-		d.splice(l, blob, d.before.place[reader], []*Layer{reader})
+		d.splice(l, blob, d.position(reader), []*Layer{reader})
 		return nil
 	})
 }
@@ -126,9 +126,7 @@ func (d *draft) splice(l *Layer, blob string, place int, readers []*Layer) {
 		l.Inputs = slices.Insert(l.Inputs, 0, blob)
 	}
 	d.admit(l, place)
-	for _, reader := range readers {
-		substitute(reader.Inputs, blob, l.Outputs[0])
-	}
+	d.redirect(readers, blob, l.Outputs[0])
 	if !l.keepsShape() {
 		d.reshaped = l.Outputs
 	}
@@ -158,15 +156,13 @@ func (n *Net) Bypass(env *work.Env, l *Layer, input string) error {
 // remove drops layers, and hands the readers of each the only one of its choices.
 func (d *draft) remove(layers []*Layer, choices func(*Layer) []string) error {
 	gone, reshaped := map[*Layer]bool{}, map[string]bool{}
-	isGone := func(l *Layer) bool { return gone[l] }
-	w := newWiring(d.Layers) // whose readers are kept up to date
+	stays := func(l *Layer) bool { return !gone[l] }
 	// From the end, so that a tail has no readers left when its turn comes.
-	layers = slices.SortedFunc(slices.Values(layers), func(a, b *Layer) int { return w.place[b] - w.place[a] })
+	layers = slices.SortedFunc(slices.Values(layers), func(a, b *Layer) int { return d.compare(b, a) })
 	for _, l := range slices.Compact(layers) {
 		gone[l] = true
 		read := slices.DeleteFunc(slices.Clone(l.Outputs), func(blob string) bool {
-			w.readers[blob], w.writers[blob] = slices.DeleteFunc(w.readers[blob], isGone), slices.DeleteFunc(w.writers[blob], isGone)
-			return len(w.readers[blob]) == 0 || len(w.writers[blob]) > 0
+			return !slices.ContainsFunc(d.readers[blob], stays) || slices.ContainsFunc(d.writers[blob], stays)
 		})
 		inputs := choices(l)
 		switch {
@@ -179,12 +175,12 @@ func (d *draft) remove(layers []*Layer, choices func(*Layer) []string) error {
 		case len(inputs) > 1:
 			return l.blame(fmt.Errorf("say which of its inputs to pass on: %s", listSome(inputs, 8)))
 		}
-		w.redirect(read[0], inputs[0])
+		d.redirect(slices.DeleteFunc(slices.Clone(d.readers[read[0]]), func(l *Layer) bool { return gone[l] }), read[0], inputs[0])
 		d.shared = append(d.shared, inputs[0])
 		if !l.keepsShape() || reshaped[read[0]] {
 			d.reshaped, reshaped[inputs[0]] = append(d.reshaped, inputs[0]), true
 		}
 	}
-	d.Layers = slices.DeleteFunc(d.Layers, isGone)
+	d.drop(gone)
 	return nil
 }

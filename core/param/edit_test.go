@@ -1,6 +1,7 @@
 package param
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -162,6 +163,107 @@ func TestRandomEditsKeepTheNetSound(t *testing.T) {
 					wantEqual(t, fmt.Sprint(must(l.Weights[0].floats(nil))[0]), l.Name)
 				}
 			}
+		}
+	}
+}
+
+// A net that keeps its index, told of direct changes or left to find them, edits as one that starts afresh each time.
+func TestTheIndexStaysRight(t *testing.T) {
+	const broken = "TanH t 1 1 b c|ReLU r 1 1 a b|I|ReLU l 1 1 m n|ReLU k 1 1 n m|Mish r 1 1 a c"
+	for seed := range uint64(90) {
+		var histories [3]string
+		for mode := range histories {
+			random, n := rand.New(rand.NewPCG(seed, 0)), netOf([]string{diamond, hinted, broken}[seed%3])
+			edited := map[*Layer]bool{}
+			if mode == 2 {
+				n.Track(func(l *Layer) { edited[l] = true })
+			}
+			for step := 0; step < 30 && len(n.Layers) > 2; step++ {
+				switch l := n.Layers[random.IntN(len(n.Layers))]; random.IntN(8) {
+				case 0:
+					l.setHints([]int32{1, 5, 1, 1})
+				case 1:
+					if blobs := n.Blobs(); len(l.Inputs) > 0 {
+						l.Inputs[0] = blobs[random.IntN(len(blobs))]
+					}
+					if mode == 2 {
+						n.Changed(l)
+					}
+				}
+				if mode == 0 {
+					n.Changed()
+				}
+				before := map[*Layer]string{}
+				for _, l := range n.Layers {
+					before[l] = fmt.Sprint(l.Inputs, l.Outputs)
+				}
+				clear(edited)
+				err := randomEdit(n, random, step)
+				numbers, _ := n.blobNumbers()
+				histories[mode] += fmt.Sprintln(err == nil, numbers)
+				for _, l := range n.Layers {
+					histories[mode] += fmt.Sprintln(l.typeName, l.hasHints(), n.Layer(l.Name).typeName, n.Producer(l.Outputs[0]) == l, len(n.Consumers(l.Outputs[0])))
+					if old, stayed := before[l]; mode == 2 && stayed && old != fmt.Sprint(l.Inputs, l.Outputs) && !edited[l] {
+						t.Fatalf("seed %d: the change to %s was not reported", seed, l)
+					}
+				}
+			}
+		}
+		if histories[1] != histories[0] || histories[2] != histories[0] {
+			t.Fatalf("seed %d: the three nets went different ways", seed)
+		}
+	}
+}
+
+func longChain(layers int) *Net {
+	var b strings.Builder
+	b.WriteString("Input in 0 1 b0")
+	for i := range layers {
+		fmt.Fprintf(&b, "|%s l%d 1 1 b%[2]d b%d", []string{"ReLU", "Flatten"}[i%2], i, i+1)
+	}
+	return netOf(b.String())
+}
+
+func TestManyLayersAtOnce(t *testing.T) {
+	n := longChain(4 * few)
+	for _, l := range slices.Clone(n.Layers) {
+		side := NewLayer("TanH", "side_"+l.Name)
+		side.Inputs, side.Outputs = slices.Clone(l.Outputs), []string{side.Name}
+		n.Layers = append(n.Layers, side)
+	}
+	noError(t, n.Tidy(nil))
+	wantEqual(t, report(n), "")
+	wantEqual(t, len(n.Layers), 12*few+2)
+	noError(t, n.Remove(nil, slices.DeleteFunc(slices.Clone(n.Layers), func(l *Layer) bool { return l.typeName != "TanH" })...))
+	wantEqual(t, shortOf(n), shortOf(longChain(4*few)))
+
+	// Each of these halves the room between two places, until there is none.
+	for range 100 {
+		noError(t, n.InsertAfter(nil, "b1", NewLayer("Mish", "")))
+	}
+	for _, l := range n.Layers { // The list that is ranged over must not change.
+		if l.typeName == "Mish" {
+			noError(t, n.Remove(nil, l))
+		}
+	}
+	wantEqual(t, shortOf(n), shortOf(longChain(4*few)))
+}
+
+// BenchmarkEdit inserts a layer in the middle of a chain, and removes it.
+func BenchmarkEdit(b *testing.B) {
+	for _, layers := range []int{500, 5000, 50000} {
+		for _, tracked := range []bool{false, true} {
+			b.Run(fmt.Sprintf("layers=%d/tracked=%t", layers, tracked), func(b *testing.B) {
+				n, middle := longChain(layers), fmt.Sprint("b", layers/2)
+				if tracked {
+					n.Track(func(*Layer) {})
+				}
+				n.indexed()
+				for b.Loop() {
+					l := NewLayer("Flatten", "new")
+					noError(b, cmp.Or(n.InsertAfter(nil, middle, l), n.Remove(nil, l)))
+				}
+			})
 		}
 	}
 }

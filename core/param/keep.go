@@ -3,6 +3,7 @@ package param
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/wicklua/wick/core/work"
@@ -13,15 +14,15 @@ import (
 // inputs the net keeps its own, and with no outputs those that the inputs reach.
 func (n *Net) Keep(env *work.Env, inputs, outputs []string) error {
 	return n.edit(env, nil, func(d *draft) error {
-		w := d.before
+		w := d.wiring
 		for _, blob := range slices.Concat(inputs, outputs) {
 			if w.writer(blob) == nil && w.readers[blob] == nil {
 				return noBlob(blob)
 			}
 		}
 		if inputs = distinct(inputs); len(outputs) == 0 {
-			reached := w.downstream(inputs)
-			outputs = slices.DeleteFunc(d.Outputs(), func(blob string) bool {
+			reached := w.downstream(inputs, math.MaxInt)
+			outputs = slices.DeleteFunc(n.Outputs(), func(blob string) bool {
 				return len(inputs) > 0 && !reached[w.writer(blob)] && !slices.Contains(inputs, blob)
 			})
 		}
@@ -41,10 +42,13 @@ func (n *Net) Keep(env *work.Env, inputs, outputs []string) error {
 			}
 			heads = append(heads, d.inputFor(blob, writer))
 			if layers[writer] { // It is needed for another of its outputs.
-				substitute(writer.Outputs, blob, d.fresh(blob+"_unused"))
+				d.change(writer, func() { substitute(writer.Outputs, blob, d.fresh(blob+"_unused")) })
 			}
 		}
-		d.Layers = append(heads, slices.DeleteFunc(d.Layers, func(l *Layer) bool { return !layers[l] })...)
+		for _, l := range slices.Concat(heads, n.Layers) {
+			d.rememberAll(l)
+		}
+		d.setLayers(append(heads, slices.DeleteFunc(slices.Clone(n.Layers), func(l *Layer) bool { return !layers[l] })...))
 		d.kept, d.exclusive = outputs, true
 		return nil
 	})

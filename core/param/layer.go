@@ -53,15 +53,15 @@ func (l *Layer) Params() *Dict { return l.params }
 
 // SetParams makes d the layer's dictionary or, if d is another layer's, copies its values.
 func (l *Layer) SetParams(d *Dict) {
+	hinted := l.params.reportHints(nil)
 	d.mu.Lock()
 	entries, taken := d.entries, d.owned
 	if !taken {
 		d.layer, d.owned, l.params = l.class, true, d
 	}
 	d.mu.Unlock()
-	if taken {
-		l.params.restore(entries)
-	}
+	l.params.reportHints(hinted)
+	l.params.restore(entries)
 }
 
 // Line returns the layer's line in the text that it was read from, or 0.

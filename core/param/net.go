@@ -23,10 +23,16 @@ type Net struct {
 	rest    remainder
 	// plan is that of the last run.
 	plan *plan
+	// index is nil until it is needed, and edited until [Net.Track] is called.
+	index  *index
+	edited func(*Layer)
 }
 
 // Layer returns the first layer with a name, or nil.
 func (n *Net) Layer(name string) *Layer {
+	if n.edited != nil {
+		return another(n.indexed().named[name], nil)
+	}
 	for _, l := range n.Layers {
 		if l.Name == name {
 			return l
@@ -37,6 +43,9 @@ func (n *Net) Layer(name string) *Layer {
 
 // Producer returns the first layer that writes a blob, or nil.
 func (n *Net) Producer(blob string) *Layer {
+	if n.edited != nil {
+		return n.indexed().writer(blob)
+	}
 	for _, l := range n.Layers {
 		if slices.Contains(l.Outputs, blob) {
 			return l
@@ -47,6 +56,9 @@ func (n *Net) Producer(blob string) *Layer {
 
 // Consumers returns the layers that read a blob.
 func (n *Net) Consumers(blob string) []*Layer {
+	if n.edited != nil {
+		return slices.Compact(slices.Clone(n.indexed().readers[blob]))
+	}
 	var consumers []*Layer
 	for _, l := range n.Layers {
 		if slices.Contains(l.Inputs, blob) {

@@ -1,6 +1,7 @@
 package param
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -25,28 +26,31 @@ func (n *Net) Replace(env *work.Env, old []*Layer, with ...*Layer) error {
 			leaving[l] = true
 		}
 		d.addInnerSplits(leaving)
-		place := slices.IndexFunc(d.Layers, func(l *Layer) bool { return leaving[l] })
+		first := d.inListOrder(leaving)[0]
+		place := d.position(first)
 		inputs, outputs := d.border(leaving)
 		if len(with) == 1 && with[0].Name == "" {
-			with[0].Name = d.Layers[place].Name
+			with[0].Name = first.Name
 		}
-		d.Layers = slices.DeleteFunc(d.Layers, func(l *Layer) bool { return leaving[l] })
+		origins := map[string]string{}
+		for _, blob := range inputs {
+			origins[blob] = d.origin(blob)
+		}
+		d.drop(leaving)
 		for i, l := range with {
 			if _, most := l.inputRange(); len(l.Inputs) == 0 && most > 0 {
-				l.Inputs = d.merged(inputs, most)
+				l.Inputs = merged(inputs, origins, most)
 			}
 			if len(l.Outputs) == 0 && i == len(with)-1 {
-				l.Outputs = outputs
+				l.Outputs = slices.Clone(outputs)
 			}
 			d.admit(l, place+i)
 			inputs = l.Outputs
 		}
 		last := with[len(with)-1]
-		if w := newWiring(d.Layers); len(outputs) == len(last.Outputs) {
-			for i, blob := range outputs {
-				if w.writer(blob) == nil {
-					w.redirect(blob, last.Outputs[i])
-				}
+		for i, blob := range outputs {
+			if len(outputs) == len(last.Outputs) && d.writer(blob) == nil {
+				d.redirect(d.readers[blob], blob, last.Outputs[i])
 			}
 		}
 		if slices.ContainsFunc(slices.Concat(old, with), func(l *Layer) bool { return !l.keepsShape() }) {
@@ -58,9 +62,19 @@ func (n *Net) Replace(env *work.Env, old []*Layer, with ...*Layer) error {
 
 // addInnerSplits adds to a set of layers the Splits that only join them to each other.
 func (d *draft) addInnerSplits(set map[*Layer]bool) {
-	outside := func(blob string) bool { return d.before.leaves(set, blob) }
-	for _, l := range slices.Backward(d.Layers) {
-		if l.isSplit() && set[d.before.writer(d.before.origin(l.Inputs[0]))] && !slices.ContainsFunc(l.Outputs, outside) {
+	outside := func(blob string) bool { return d.leaves(set, blob) }
+	splits := map[*Layer]bool{}
+	for pending := d.inListOrder(set); len(pending) > 0; pending = pending[1:] {
+		for _, blob := range pending[0].Outputs {
+			for _, l := range d.readers[blob] {
+				if l.isSplit() && !splits[l] {
+					splits[l], pending = true, append(pending, l)
+				}
+			}
+		}
+	}
+	for _, l := range slices.Backward(d.inListOrder(splits)) {
+		if set[d.writer(d.origin(l.Inputs[0]))] && !slices.ContainsFunc(l.Outputs, outside) {
 			set[l] = true
 		}
 	}
@@ -74,17 +88,14 @@ func (w *wiring) leaves(set map[*Layer]bool, blob string) bool {
 
 // border returns the blobs that enter a set of layers, and those that leave it.
 func (d *draft) border(set map[*Layer]bool) (inputs, outputs []string) {
-	for _, l := range d.Layers {
-		if !set[l] {
-			continue
-		}
+	for _, l := range d.inListOrder(set) {
 		for _, blob := range l.Inputs {
-			if !set[d.before.writer(blob)] {
+			if !set[d.writer(blob)] {
 				inputs = append(inputs, blob)
 			}
 		}
 		for _, blob := range l.Outputs {
-			if d.before.leaves(set, blob) {
+			if d.leaves(set, blob) {
 				outputs = append(outputs, blob)
 			}
 		}
@@ -93,10 +104,10 @@ func (d *draft) border(set map[*Layer]bool) (inputs, outputs []string) {
 }
 
 // merged returns a copy of blobs. If they are too many, branches of one Split count once.
-func (d *draft) merged(blobs []string, most int) []string {
+func merged(blobs []string, origins map[string]string, most int) []string {
 	seen := map[string]bool{}
 	return slices.DeleteFunc(slices.Clone(blobs), func(blob string) bool {
-		origin := d.before.origin(blob)
+		origin := cmp.Or(origins[blob], blob)
 		repeated := seen[origin]
 		seen[origin] = true
 		return repeated && len(blobs) > most

@@ -1,9 +1,6 @@
 package param
 
-import (
-	"fmt"
-	"slices"
-)
+import "slices"
 
 // wiring is an index of a list of layers, as it was at one moment. A layer is
 // listed once for each time that it names a blob.
@@ -34,14 +31,6 @@ func (w *wiring) writer(blob string) *Layer {
 		return writers[0]
 	}
 	return nil
-}
-
-// redirect makes the readers of one blob read another.
-func (w *wiring) redirect(from, to string) {
-	for _, l := range w.readers[from] {
-		substitute(l.Inputs, from, to)
-	}
-	w.readers[to] = append(w.readers[to], w.readers[from]...)
 }
 
 func substitute(blobs []string, from, to string) {
@@ -78,38 +67,17 @@ func (w *wiring) sorted() (order, loops []*Layer) {
 	return order, loops
 }
 
-// downstream returns the layers that depend on any of the blobs.
-func (w *wiring) downstream(blobs []string) map[*Layer]bool {
+// downstream returns the layers that depend on any of the blobs, as far as a place.
+func (w *wiring) downstream(blobs []string, end int) map[*Layer]bool {
 	reached := map[*Layer]bool{}
 	for blobs = slices.Clone(blobs); len(blobs) > 0; blobs = blobs[1:] {
 		for _, l := range w.readers[blobs[0]] {
-			if !reached[l] {
+			if !reached[l] && w.place[l] <= end {
 				reached[l], blobs = true, append(blobs, l.Outputs...)
 			}
 		}
 	}
 	return reached
-}
-
-// newFault returns an error for a fault in the wiring that was not there before.
-func (w *wiring) newFault(before *wiring) error {
-	for _, l := range w.layers {
-		if len(w.named[l.Name]) > max(1, len(before.named[l.Name])) {
-			return fmt.Errorf("there is already a layer called %s", quote(l.Name))
-		}
-		for _, blob := range l.Outputs {
-			if len(w.writers[blob]) > max(1, len(before.writers[blob])) {
-				return fmt.Errorf("there is already a blob called %s", quote(blob))
-			}
-		}
-		for _, blob := range l.Inputs {
-			wasLoose := before.writer(blob) == nil && len(before.readers[blob]) > 0
-			if w.writer(blob) == nil && !wasLoose {
-				return l.blame(fmt.Errorf("no layer would write its input %s", quote(blob)))
-			}
-		}
-	}
-	return nil
 }
 
 // distinct returns names without repeats.
