@@ -3,6 +3,7 @@ package param
 import (
 	"embed"
 	"errors"
+	"strings"
 
 	lua "github.com/yuin/gopher-lua"
 
@@ -32,7 +33,11 @@ func exportFuncs() []sig.Func {
 			for _, chunk := range chunks {
 				parts = append(parts, chunk.Call(c.L, parts...))
 			}
-			results := luacall.All(c.L, parts[len(parts)-1], lua.LString(name), c.Value(0), c.Value(1), c.Value(2))
+			arguments := []lua.LValue{lua.LString(name)}
+			for i := range strings.Fields(params) {
+				arguments = append(arguments, c.Value(i))
+			}
+			results := luacall.All(c.L, parts[len(parts)-1], arguments...)
 			if !lua.LVAsBool(results[0]) {
 				return errors.New(lua.LVAsString(results[1]))
 			}

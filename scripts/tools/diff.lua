@@ -112,7 +112,8 @@ local function run(model, inputs, pairsOfBlobs, extra)
    local wanted = {unpack(extra or {})}
    for _, pair in ipairs(pairsOfBlobs) do wanted[#wanted + 1] = pair[model] end
    local ok, results = pcall(model.net.run, model.net, inputs, wanted)
-   model.results = assert(ok and results, not ok and model.path .. ': ' .. tostring(results):gsub('^.-Net[.:]run: ', '') or nil)
+   if not ok then error(model.path .. ': ' .. tostring(results):gsub('^.-Net[.:]run: ', ''), 0) end
+   model.results = results
 end
 
 -- Runs both. If one model is a part cut out of the other, its inputs are what the whole one computes there.
@@ -171,12 +172,15 @@ local function report(a, b, pairsOfBlobs, tolerance)
       if outputs[pair[a]] then tool.say('Output %s: %s.', pair.name, pair.gap == 0 and 'the same' or pair.how) end
    end
    for _, model in ipairs{a, b} do
-      if model.alone[1] then tool.say('Not compared, since only %s has it: %s.', model.path, table.concat(model.alone, ', ')) end
+      if model.alone[1] then
+         tool.say('Not compared, since only %s has it: %s.', model.path, table.concat(model.alone, ', '))
+      end
    end
    return differing[1] and 1 or 0
 end
 
-local spec = {name = 'diff', usage = USAGE, options = {input = 'list', tolerance = 'value', model = 'value'}, least = 2, most = 4}
+local OPTIONS = {input = 'list', tolerance = 'value', model = 'value'}
+local spec = {name = 'diff', usage = USAGE, options = OPTIONS, least = 2, most = 4}
 
 return tool.command(spec, function(options, ...)
    local tolerance = tonumber(options.tolerance or 1e-4)

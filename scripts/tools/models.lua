@@ -11,7 +11,9 @@ end
 --- Loads an ncnn model with its weights, which lie beside the graph unless they are named.
 function models.loadNet(graph, weights)
    local param = require 'param'
-   if weights or paths.filep(models.weightsOf(graph)) then return param.load(graph, weights or models.weightsOf(graph)) end
+   if weights or paths.filep(models.weightsOf(graph)) then
+      return param.load(graph, weights or models.weightsOf(graph))
+   end
    local net = param.load(graph)
    for _, count in ipairs(net:counts()) do
       assert(count.weights == 0, ('%s needs its weights, and there is no %s'):format(graph, models.weightsOf(graph)))

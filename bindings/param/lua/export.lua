@@ -17,7 +17,9 @@ local function sampleSizes(given)
    for i, sizes in ipairs(type(given) == 'table' and type(given[1]) ~= 'number' and given or {given}) do
       list[i] = {}
       if type(sizes) == 'string' then
-         for word in (sizes:lower() .. 'x'):gmatch('(.-)x') do table.insert(list[i], word:find('^%d+$') and tonumber(word) or 0) end
+         for word in (sizes:lower() .. 'x'):gmatch('(.-)x') do
+            table.insert(list[i], word:find('^%d+$') and tonumber(word) or 0)
+         end
       elseif type(sizes) == 'table' or torch.isStorage(sizes) then
          for d = 1, #sizes do list[i][d] = tonumber(sizes[d]) or 0 end
       end
@@ -102,7 +104,8 @@ function api.fromNN(original, given)
          net.layers = layers
          net:tidy()
          local difference, scale = compare(model, outcome, sizes, batch, -1)
-         if not scale then difference, scale = compare(model, outcome, sizes, batch, 0.01) end -- for roots and logarithms
+         -- Roots and logarithms need positive numbers.
+         if not scale then difference, scale = compare(model, outcome, sizes, batch, 0.01) end
          if not scale then fail("the model's output is not a number, so the export cannot be checked") end
          if difference <= TOLERANCE * scale + 1e-6 then return net, difference end
          outcome = {progress = math.huge, message =

@@ -140,7 +140,9 @@ local function join(t, list, axis)
    return blobs[2] and t:emit('Concat', blobs, {axis = axis}) or blobs[1]
 end
 
-define('JoinTable', function(m, list, t) return join(t, list, t:axis(dimension(list[1], m.dimension, m.nInputDims))) end)
+define('JoinTable', function(m, list, t)
+   return join(t, list, t:axis(dimension(list[1], m.dimension, m.nInputDims)))
+end)
 
 -- Parts and margins
 
@@ -170,7 +172,9 @@ local function pad(t, x, margins, kind, value)
    end
    if grows then blob = t:emit('Padding', {blob}, params) end
    for i = 1, #x.shape do
-      if margins[i] then blob = crop(t, blob, #x.shape - i, math.max(-margins[i][1], 0), math.max(-margins[i][2], 0)) end
+      if margins[i] then
+         blob = crop(t, blob, #x.shape - i, math.max(-margins[i][1], 0), math.max(-margins[i][2], 0))
+      end
    end
    return blob
 end
@@ -274,14 +278,18 @@ end
 define('Normalize', function(m, x, t)
    local axis, eps = t:axis(x.dims), m.eps or 1e-10
    local sizes = m.p == 2 and x.blob or unary(t, 'abs', x.blob)
-   if m.p == math.huge then return binary(t, 'div', x.blob, binary(t, 'add', reduce(t, 'max', sizes, axis, true), eps)) end
-   local total = m.p == 2 and reduce(t, 'sumsq', sizes, axis, true) or reduce(t, 'sum', binary(t, 'pow', sizes, m.p), axis, true)
+   if m.p == math.huge then
+      return binary(t, 'div', x.blob, binary(t, 'add', reduce(t, 'max', sizes, axis, true), eps))
+   end
+   local total = m.p == 2 and reduce(t, 'sumsq', sizes, axis, true)
+      or reduce(t, 'sum', binary(t, 'pow', sizes, m.p), axis, true)
    return binary(t, 'div', x.blob, binary(t, 'pow', binary(t, 'add', total, eps), 1 / m.p))
 end)
 define('BatchNormalization SpatialBatchNormalization VolumetricBatchNormalization', function(m, x, t)
    local n = m.running_mean:nElement()
    if x.shape[1] ~= n then t:refuse('its input is not one sample after another') end
-   local weights = {m.weight or torch.FloatTensor(n):fill(1), m.running_mean, m.running_var, m.bias or torch.FloatTensor(n):zero()}
+   local weights = {m.weight or torch.FloatTensor(n):fill(1), m.running_mean, m.running_var,
+      m.bias or torch.FloatTensor(n):zero()}
    return t:emit('BatchNorm', {x.blob}, {channels = n, eps = m.eps}, weights), x.shape
 end)
 define('InstanceNormalization', function(m, x, t)
@@ -304,7 +312,8 @@ local function filters(m)
    local groups = m.groups or 1
    return groups > 1 and 'DepthWise' or '', {
       num_output = m.nOutputPlane, group = groups > 1 and groups or nil,
-      kernel_w = m.kW, kernel_h = m.kH, stride_w = m.dW, stride_h = m.dH, dilation_w = m.dilationW, dilation_h = m.dilationH,
+      kernel_w = m.kW, kernel_h = m.kH, stride_w = m.dW, stride_h = m.dH,
+      dilation_w = m.dilationW, dilation_h = m.dilationH,
       pad_left = m.padW or m.padding or 0, pad_top = m.padH or m.padding or 0,
       bias_term = m.bias and 1 or 0, weight_data_size = m.weight:nElement(),
    }
@@ -320,8 +329,8 @@ define('SpatialFullConvolution', function(m, x, t)
    local suffix, params = filters(m)
    params.output_pad_right, params.output_pad_bottom = m.adjW or 0, m.adjH or 0
    local groups = m.groups or 1
-   local weight = m.weight:contiguous():view(groups, m.nInputPlane / groups, m.nOutputPlane / groups, -1):transpose(2, 3)
-   return t:emit('Deconvolution' .. suffix, {image(t, x)}, params, {weight:contiguous(), m.bias})
+   local weight = m.weight:contiguous():view(groups, m.nInputPlane / groups, m.nOutputPlane / groups, -1)
+   return t:emit('Deconvolution' .. suffix, {image(t, x)}, params, {weight:transpose(2, 3):contiguous(), m.bias})
 end)
 -- A sequence is an image of one channel, whose rows a filter covers whole.
 define('TemporalConvolution', function(m, x, t)
@@ -369,7 +378,9 @@ define('SpatialAveragePooling', function(m, x, t)
 end)
 for name, kind in pairs{SpatialAdaptiveMaxPooling = MAX, SpatialAdaptiveAveragePooling = MEAN} do
    define(name, function(m, x, t)
-      if m.W * m.H == 1 then return t:emit('Pooling', {image(t, x)}, {pooling_type = kind, global_pooling = 1}), {x.shape[1]} end
+      if m.W * m.H == 1 then
+         return t:emit('Pooling', {image(t, x)}, {pooling_type = kind, global_pooling = 1}), {x.shape[1]}
+      end
       return t:emit('Pooling', {image(t, x)}, {pooling_type = kind, adaptive_pooling = 1, out_w = m.W, out_h = m.H})
    end)
 end
@@ -392,6 +403,8 @@ end
 define('SpatialUpSamplingNearest', function(m, x, t) return enlarge(t, m, x, false) end)
 define('SpatialUpSamplingBilinear', function(m, x, t) return enlarge(t, m, x, true) end)
 define('UpSampling', function(m, x, t) return enlarge(t, m, x, m.mode ~= 'nearest') end)
-define('PixelShuffle', function(m, x, t) return t:emit('PixelShuffle', {image(t, x)}, {upscale_factor = m.upscaleFactor}) end)
+define('PixelShuffle', function(m, x, t)
+   return t:emit('PixelShuffle', {image(t, x)}, {upscale_factor = m.upscaleFactor})
+end)
 
 return rules

@@ -13,7 +13,7 @@ local function classOf(module) return rawget(module, 'foreignClass') or torch.ty
 
 --- Stops the trace. Unless final, the model may yet work with another size of batch.
 function Tracer:refuse(why, final)
-   self.failure = self.failure or {message = ('%s: %s'):format(self.place, why), final = final, progress = self.progress}
+   self.failure = self.failure or {message = self.place .. ': ' .. why, final = final, progress = self.progress}
    error(self.failure.message, 0)
 end
 
@@ -22,7 +22,8 @@ function Tracer:emit(layerType, inputs, params, weights)
    local count = (self.uses[self.stem] or 0) + 1
    self.uses[self.stem] = count
    local name = count == 1 and self.stem or ('%s/%d'):format(self.stem, count)
-   table.insert(self.layers, {type = layerType, name = name, inputs = inputs, outputs = {name}, params = params, weights = weights})
+   table.insert(self.layers,
+      {type = layerType, name = name, inputs = inputs, outputs = {name}, params = params, weights = weights})
    return name
 end
 
@@ -81,7 +82,9 @@ end
 
 -- Runs a module by forward, adds the layers of its rule, and returns its output.
 function Tracer:follow(module, forward, rule, input)
-   local place, stem, x = self.place, self.stem, self:valueOf(input)
+   local place, stem = self.place, self.stem
+   self.stem = stem .. '/input'
+   local x = self:valueOf(input)
    local output = forward(module, input)
    self.place, self.stem = place, stem
    if type(output) == 'table' then
@@ -209,7 +212,8 @@ end
 -- Runs a model on a list of tensors, which are batches of that size unless batch is false. Returns the layers and the
 -- names of the outputs, or nil and a failure: its message, whether it is final, and how much progress was made.
 local function trace(model, inputs, batch)
-   local t = setmetatable({batch = batch, layers = {}, memory = {}, uses = {}, hooked = {}, progress = 0, place = 'the input'}, Tracer)
+   local t = setmetatable(
+      {batch = batch, layers = {}, memory = {}, uses = {}, hooked = {}, progress = 0, place = 'the input'}, Tracer)
    local ok, layers, outputs = pcall(t.trace, t, model, inputs)
    for module, own in pairs(t.hooked) do module.updateOutput = own[1] end
    if ok then return layers, outputs end

@@ -3,7 +3,7 @@ local models, text, tool = require 'models', require 'text', require 'tool'
 
 return function(input, output, options)
    local ncnn, weights = tool.kindOf(output) == 'graph', models.weightsOf(output)
-   assert(not (ncnn and tool.sameFile(input, weights)), ('%s is the input, and will not be overwritten'):format(weights))
+   assert(not (ncnn and tool.sameFile(input, weights)), weights .. ' is the input, and will not be overwritten')
    local model, name = models.loadModule(input, options.model)
    assert(options.input, 'give the size of one sample, as in --input 3x224x224')
    local net, difference = require('param').export(model, output, options.input)
