@@ -2,7 +2,8 @@
 """Times wick's tensor operations beside NumPy's, one thread each.
 
 Prints both times and wick's over NumPy's, so lower is better. The two sides get
-the same numbers, and the exit status is 1 if their results differ.
+the same numbers, and the exit status is 1 if their results differ. They take
+turns at short trials, and each keeps its best, so a busy machine slows both alike.
 """
 import argparse
 import math
@@ -11,6 +12,7 @@ import re
 import statistics
 import subprocess
 import sys
+import time
 import timeit
 
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
@@ -42,7 +44,7 @@ WORKLOADS = [
     ("mm-transposed", PRODUCT, "r:mm(x:t(), y)", "np.dot(x.T, y, out=r)"),
 ]
 TYPES = {"Float": np.float32, "Double": np.float64}
-SEED, TRIALS, TRIAL_SECONDS = 7, 25, 0.001
+SEED, TRIALS, TRIAL_SECONDS = 7, 15, 0.001
 
 LUA = """
 torch.setnumthreads(1)
@@ -51,36 +53,38 @@ local function uniform() return torch.{type}Tensor({rows}, {cols}):copy(torch.ra
 local x = uniform()
 local y, r, b, v = uniform(), x:clone(), x:byte(), x[1]:clone()
 local function run() return {expression} end
-local function seconds(calls)
-   local timer = torch.Timer()
+local result = run()
+print(torch.isTensor(result) and result:sum() or result)
+io.flush()
+for line in io.lines() do
+   local calls, start = tonumber(line), os.clock()
    for _ = 1, calls do run() end
-   return timer:time().real / calls
+   print((os.clock() - start) / calls)
+   io.flush()
 end
-local result, best = run(), math.huge
-local calls = math.ceil({trial_seconds} / math.max(seconds(3), 1e-6))
-for _ = 1, {trials} do best = math.min(best, seconds(calls)) end
-print(best, torch.isTensor(result) and result:sum() or result)
 """
 
 
-def time_wick(wick, expression, type_name, shape):
-    """Returns the best time of one call, and the sum of its result."""
-    program = LUA.format(
-        expression=expression, type=type_name, rows=shape[0], cols=shape[1],
-        seed=SEED, trials=TRIALS, trial_seconds=TRIAL_SECONDS,
-    )
-    output = subprocess.run([wick, "-e", program], check=True, stdout=subprocess.PIPE, text=True).stdout
-    return map(float, output.split())
-
-
-def time_numpy(expression, type_name, shape):
-    """Is time_wick for NumPy, whose RandomState is the same Mersenne Twister."""
+def measure(wick, lua, python, type_name, shape):
+    """Returns the best processor time of one call on each side, and the sum of each result."""
+    # NumPy's RandomState is the same Mersenne Twister.
     words = np.random.RandomState(SEED).randint(2**32, size=(2, *shape), dtype=np.uint32)
     x, y = (words / 2**32 * 3.75 + 0.25).astype(TYPES[type_name])
     names = dict(np=np, x=x, y=y, r=x.copy(), b=x.astype(np.uint8), v=x[0].copy())
-    result, timer = eval(expression, names), timeit.Timer(expression, globals=names)
+    their_sum = np.sum(eval(python, names), dtype=np.float64)
+    timer = timeit.Timer(python, timer=time.process_time, globals=names)
     calls = math.ceil(TRIAL_SECONDS / max(timer.timeit(3) / 3, 1e-6))
-    return min(timer.repeat(TRIALS, calls)) / calls, np.sum(result, dtype=np.float64)
+
+    program = LUA.format(expression=lua, type=type_name, rows=shape[0], cols=shape[1], seed=SEED)
+    with subprocess.Popen([wick, "-e", program], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
+        our_sum, ours, theirs = float(process.stdout.readline()), math.inf, math.inf
+        for _ in range(TRIALS):
+            # The second of two trials finds its operands in the cache, if they fit.
+            for _ in range(2):
+                print(calls, file=process.stdin, flush=True)
+                ours = min(ours, float(process.stdout.readline()))
+            theirs = min(theirs, min(timer.repeat(2, calls)) / calls)
+    return ours, theirs, our_sum, their_sum
 
 
 def main():
@@ -97,8 +101,7 @@ def main():
                 row = f"{name}/{type_name}/{shape[0]}x{shape[1]}"
                 if not args.pattern.search(row):
                     continue
-                ours, our_sum = time_wick(args.wick, lua, type_name, shape)
-                theirs, their_sum = time_numpy(python, type_name, shape)
+                ours, theirs, our_sum, their_sum = measure(args.wick, lua, python, type_name, shape)
                 agree = math.isclose(our_sum, their_sum, rel_tol=1e-3)
                 differ |= not agree
                 ratios.append(ours / theirs)
