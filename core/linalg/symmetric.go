@@ -60,8 +60,8 @@ func SymEig(env *work.Env, values, vectors, a *tensor.Tensor, half Triangle) err
 
 // A symmetric matrix is kept in strips of stripRows rows, each from its square on
 // the diagonal to the right edge. That is little more than half, and all of it
-// is rectangles for Gemm.
-const stripRows = 64
+// is rectangles.
+const stripRows = 32
 
 // eachStrip visits the strips of m from row and column first on.
 func (m dense) eachStrip(first int, visit func(strip dense, top int)) {
@@ -89,7 +89,7 @@ func (j *job) tridiagonalize(a dense) (diagonal, beside []float64, q reflectors)
 	}
 	n := a.Rows
 	diagonal, beside, q = j.vector(n), j.vector(n-1), reflectors{a.from(0, 1), j.vector(n - 1)}
-	room := 2 * min(blockReflectors, n)
+	room := 2 * min(stripRows/2, n)
 	left, right, overlaps := j.matrix(room, n), j.matrix(room, n), j.vector(room)
 	a.eachStrip(0, func(strip dense, _ int) {
 		for r := range strip.Rows {
@@ -111,9 +111,7 @@ func (j *job) tridiagonalize(a dense) (diagonal, beside []float64, q reflectors)
 		j.gemm(column(overlaps[:due]), 1, l.from(0, i+1), column(v), 0)
 		j.gemm(column(w), -1, r.from(0, i+1).transposed(), column(overlaps[:due]), 0)
 		a.eachStrip(i+1, func(strip dense, top int) {
-			vs, ws, height := v[top-i-1:], w[top-i-1:], strip.Rows
-			j.gemm(column(ws[:height]), 1, strip, column(vs), 1)
-			j.gemm(column(ws[height:]), 1, strip.from(0, height).transposed(), column(vs[:height]), 1)
+			loops.Mirror(w[top-i-1:], v[top-i-1:], strip.Data, strip.Rows, strip.RowStride)
 		})
 		kernel.Scale(w, q.tau[i], w)
 		kernel.Axpy(w, -q.tau[i]/2*kernel.Dot(w, v), v)

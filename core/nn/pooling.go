@@ -136,6 +136,7 @@ func maxPool[E float](env *work.Env, pooling Pooling, output, indices, input *te
 	}
 	if h, w := pooling.H, pooling.W; o.err == nil && pooling.slidesTogether(p.out) {
 		o.check(conv.MaxPool(env, p.in.count*p.in.planes, h.axis(p.in.h, p.out.h), w.axis(p.in.w, p.out.w), y, places, p.x))
+		p.fillEmptyWindows(y)
 		return o.finish()
 	}
 	if places == nil {
@@ -147,7 +148,26 @@ func maxPool[E float](env *work.Env, pooling Pooling, output, indices, input *te
 			maxOfRow(part(y, i, p.out.w), part(places, i, p.out.w), plane, p.in.w, p.rows[i%p.out.h], p.cols)
 		}
 	})
+	p.fillEmptyWindows(y)
 	return o.finish()
+}
+
+// fillEmptyWindows gives the lowest finite number to each window that has no element,
+// as Torch7 does. A zero weight would turn minus infinity into NaN.
+func (p *poolingPlan[E]) fillEmptyWindows(y []E) {
+	empty := func(s span) bool { return s.lo == s.hi }
+	if !slices.ContainsFunc(p.rows, empty) && !slices.ContainsFunc(p.cols, empty) {
+		return
+	}
+	lowest := -math.MaxFloat64
+	if kernel.TypeOf[E]() == kernel.Float {
+		lowest = -math.MaxFloat32
+	}
+	for i := range y {
+		if empty(p.cols[i%p.out.w]) || empty(p.rows[i/p.out.w%p.out.h]) {
+			y[i] = E(lowest)
+		}
+	}
 }
 
 // slidesTogether reports whether the windows are small and many, so that each lane

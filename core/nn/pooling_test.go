@@ -1,6 +1,7 @@
 package nn
 
 import (
+	"math"
 	"slices"
 	"testing"
 
@@ -57,5 +58,13 @@ func TestResampling(t *testing.T) {
 		x := noise(seeded(), 2, 3, 3)
 		expectBackward(t, x, func(y *tensor.Tensor) error { return r.Forward(nil, y, x) },
 			func(dx, _, dy *tensor.Tensor) error { return r.Backward(nil, dx, x, dy) })
+	}
+}
+
+func TestWindowPastTheEdgeIsFinite(t *testing.T) {
+	pooling, y := Pooling{H: Window{Size: 1, Stride: 1, Dilation: 1}, W: Window{Size: 1, Stride: 3, Dilation: 1}, Ceil: true}, empty()
+	for _, rows := range []int{1, 2} {
+		Succeed(t, pooling.Max(nil, y, nil, zeros(1, rows, 3)))
+		expectNear(t, "output", values(y)[:2], 0, -math.MaxFloat64)
 	}
 }

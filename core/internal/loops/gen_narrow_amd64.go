@@ -12,6 +12,7 @@ func installNarrow(t *table) {
 	t.types[Double].finish = finishDoubleAVX2
 	t.types[Double].greatestAt = greatestAtDoubleAVX2
 	t.rotate = rotateDoubleAVX2
+	t.mirror = mirrorDoubleAVX2
 	t.reflect = reflectDoubleAVX2
 }
 
@@ -24,4 +25,5 @@ func stageEvensDoubleAVX2(dst, src pointer, planes, rows, cols, dstPlaneStride, 
 func finishDoubleAVX2(dst, src, bias pointer, planes, rows, cols, dstPlaneStride, srcPlaneStride, srcRowStride int, slope, low, high Value)
 func greatestAtDoubleAVX2(best, winners, b, offsets pointer, cols, depth int)
 func rotateDoubleAVX2(x, y pointer, n int, c, s float64)
+func mirrorDoubleAVX2(w, v, a pointer, rows, n, stride int)
 func reflectDoubleAVX2(x, y, z pointer, n int, u, v, tau float64)

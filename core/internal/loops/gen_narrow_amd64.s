@@ -687,6 +687,203 @@ test4:
 constants:
 	JMP start
 
+// func mirrorDoubleAVX2(w *byte, v *byte, a *byte, rows int, n int, stride int)
+// Requires: AVX, FMA3
+TEXT ·mirrorDoubleAVX2(SB), NOSPLIT, $0-48
+	JMP constants
+
+start:
+	MOVQ w+0(FP), AX
+	MOVQ v+8(FP), CX
+	MOVQ a+16(FP), DX
+	MOVQ rows+24(FP), BX
+	SHLQ $0x03, BX
+	ADDQ BX, AX
+	MOVQ rows+24(FP), BX
+	SHLQ $0x03, BX
+	ADDQ BX, CX
+	MOVQ rows+24(FP), BX
+	SHLQ $0x03, BX
+	ADDQ BX, DX
+	MOVQ rows+24(FP), BX
+	SUBQ BX, n+32(FP)
+
+while1:
+	CMPQ         rows+24(FP), $0x04
+	JL           done2
+	VXORPD       Y4, Y4, Y4
+	VXORPD       Y5, Y5, Y5
+	VXORPD       Y6, Y6, Y6
+	VXORPD       Y7, Y7, Y7
+	MOVQ         DX, BX
+	MOVQ         stride+40(FP), SI
+	SHLQ         $0x03, SI
+	ADDQ         SI, DX
+	MOVQ         v+8(FP), SI
+	VBROADCASTSD (SI), Y0
+	MOVQ         DX, SI
+	MOVQ         stride+40(FP), DI
+	SHLQ         $0x03, DI
+	ADDQ         DI, DX
+	MOVQ         v+8(FP), DI
+	VBROADCASTSD 8(DI), Y1
+	MOVQ         DX, DI
+	MOVQ         stride+40(FP), R8
+	SHLQ         $0x03, R8
+	ADDQ         R8, DX
+	MOVQ         v+8(FP), R8
+	VBROADCASTSD 16(R8), Y2
+	MOVQ         DX, R8
+	MOVQ         stride+40(FP), R9
+	SHLQ         $0x03, R9
+	ADDQ         R9, DX
+	MOVQ         v+8(FP), R9
+	VBROADCASTSD 24(R9), Y3
+	XORL         R9, R9
+	MOVQ         n+32(FP), R10
+	SUBQ         $0x00000004, R10
+	JMP          test4
+
+loop3:
+	VMOVUPD     (CX)(R9*8), Y8
+	VMOVUPD     (AX)(R9*8), Y9
+	VMOVUPD     (BX)(R9*8), Y10
+	VFMADD231PD Y10, Y8, Y4
+	VFMADD231PD Y10, Y0, Y9
+	VMOVUPD     (SI)(R9*8), Y10
+	VFMADD231PD Y10, Y8, Y5
+	VFMADD231PD Y10, Y1, Y9
+	VMOVUPD     (DI)(R9*8), Y10
+	VFMADD231PD Y10, Y8, Y6
+	VFMADD231PD Y10, Y2, Y9
+	VMOVUPD     (R8)(R9*8), Y10
+	VFMADD231PD Y10, Y8, Y7
+	VFMADD231PD Y10, Y3, Y9
+	VMOVUPD     Y9, (AX)(R9*8)
+	ADDQ        $0x00000004, R9
+
+test4:
+	CMPQ        R9, R10
+	JLE         loop3
+	MOVQ        n+32(FP), R10
+	SUBQ        R9, R10
+	JLE         done5
+	MOVQ        R10, R11
+	LEAQ        onesThenZeros<>+0(SB), R10
+	NEGQ        R11
+	VMOVUPS     32(R10)(R11*8), Y8
+	VMASKMOVPD  (CX)(R9*8), Y8, Y9
+	VMASKMOVPD  (AX)(R9*8), Y8, Y10
+	VMASKMOVPD  (BX)(R9*8), Y8, Y11
+	VFMADD231PD Y11, Y9, Y4
+	VFMADD231PD Y11, Y0, Y10
+	VMASKMOVPD  (SI)(R9*8), Y8, Y0
+	VFMADD231PD Y0, Y9, Y5
+	VFMADD231PD Y0, Y1, Y10
+	VMASKMOVPD  (DI)(R9*8), Y8, Y0
+	VFMADD231PD Y0, Y9, Y6
+	VFMADD231PD Y0, Y2, Y10
+	VMASKMOVPD  (R8)(R9*8), Y8, Y0
+	VFMADD231PD Y0, Y9, Y7
+	VFMADD231PD Y0, Y3, Y10
+	VMASKMOVPD  Y10, Y8, (AX)(R9*8)
+
+done5:
+	VEXTRACTF128 $0x01, Y4, X0
+	VADDPD       X4, X0, X0
+	VPSRLDQ      $0x08, X0, X1
+	VADDPD       X0, X1, X1
+	MOVQ         w+0(FP), BX
+	VADDSD       (BX), X1, X1
+	VMOVSD       X1, (BX)
+	VEXTRACTF128 $0x01, Y5, X0
+	VADDPD       X5, X0, X0
+	VPSRLDQ      $0x08, X0, X1
+	VADDPD       X0, X1, X1
+	MOVQ         w+0(FP), BX
+	VADDSD       8(BX), X1, X1
+	VMOVSD       X1, 8(BX)
+	VEXTRACTF128 $0x01, Y6, X0
+	VADDPD       X6, X0, X0
+	VPSRLDQ      $0x08, X0, X1
+	VADDPD       X0, X1, X1
+	MOVQ         w+0(FP), BX
+	VADDSD       16(BX), X1, X1
+	VMOVSD       X1, 16(BX)
+	VEXTRACTF128 $0x01, Y7, X0
+	VADDPD       X7, X0, X0
+	VPSRLDQ      $0x08, X0, X1
+	VADDPD       X0, X1, X1
+	MOVQ         w+0(FP), BX
+	VADDSD       24(BX), X1, X1
+	VMOVSD       X1, 24(BX)
+	ADDQ         $0x20, v+8(FP)
+	ADDQ         $0x20, w+0(FP)
+	SUBQ         $0x04, rows+24(FP)
+	JMP          while1
+
+done2:
+while6:
+	CMPQ         rows+24(FP), $0x01
+	JL           done7
+	VXORPD       Y1, Y1, Y1
+	MOVQ         DX, BX
+	MOVQ         stride+40(FP), SI
+	SHLQ         $0x03, SI
+	ADDQ         SI, DX
+	MOVQ         v+8(FP), SI
+	VBROADCASTSD (SI), Y0
+	XORL         SI, SI
+	MOVQ         n+32(FP), DI
+	SUBQ         $0x00000004, DI
+	JMP          test9
+
+loop8:
+	VMOVUPD     (CX)(SI*8), Y2
+	VMOVUPD     (AX)(SI*8), Y3
+	VMOVUPD     (BX)(SI*8), Y4
+	VFMADD231PD Y4, Y2, Y1
+	VFMADD231PD Y4, Y0, Y3
+	VMOVUPD     Y3, (AX)(SI*8)
+	ADDQ        $0x00000004, SI
+
+test9:
+	CMPQ        SI, DI
+	JLE         loop8
+	MOVQ        n+32(FP), DI
+	SUBQ        SI, DI
+	JLE         done10
+	MOVQ        DI, R8
+	LEAQ        onesThenZeros<>+0(SB), DI
+	NEGQ        R8
+	VMOVUPS     32(DI)(R8*8), Y2
+	VMASKMOVPD  (CX)(SI*8), Y2, Y3
+	VMASKMOVPD  (AX)(SI*8), Y2, Y4
+	VMASKMOVPD  (BX)(SI*8), Y2, Y5
+	VFMADD231PD Y5, Y3, Y1
+	VFMADD231PD Y5, Y0, Y4
+	VMASKMOVPD  Y4, Y2, (AX)(SI*8)
+
+done10:
+	VEXTRACTF128 $0x01, Y1, X0
+	VADDPD       X1, X0, X0
+	VPSRLDQ      $0x08, X0, X1
+	VADDPD       X0, X1, X1
+	MOVQ         w+0(FP), BX
+	VADDSD       (BX), X1, X1
+	VMOVSD       X1, (BX)
+	ADDQ         $0x08, v+8(FP)
+	ADDQ         $0x08, w+0(FP)
+	SUBQ         $0x01, rows+24(FP)
+	JMP          while6
+
+done7:
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
 // func reflectDoubleAVX2(x *byte, y *byte, z *byte, n int, u float64, v float64, tau float64)
 // Requires: AVX, AVX2, FMA3
 TEXT ·reflectDoubleAVX2(SB), NOSPLIT, $0-56

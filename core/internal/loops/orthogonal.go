@@ -1,10 +1,11 @@
 package loops
 
-// orthogonals is the steps of the eigenvalue iterations, on runs of Doubles whose
-// length is a multiple of four.
+// orthogonals is the steps of the eigenvalue methods, on runs of Doubles. The
+// first two take only a multiple of four.
 type orthogonals struct {
 	rotate  func(x, y pointer, n int, c, s float64)
 	reflect func(x, y, z pointer, n int, u, v, tau float64)
+	mirror  func(w, v, a pointer, rows, n, stride int)
 }
 
 // Rotate sets x to c*x + s*y, and y to c*y - s*x.
@@ -35,5 +36,26 @@ func reflect(x, y, z pointer, n int, u, v, tau float64) {
 	for i := range xs {
 		amount := tau * (xs[i] + u*ys[i] + v*zs[i])
 		xs[i], ys[i], zs[i] = xs[i]-amount, ys[i]-u*amount, zs[i]-v*amount
+	}
+}
+
+// Mirror adds to w the product with v of a symmetric matrix that is zero but for
+// a strip of rows, and its mirror image. The strip is stride apart in a, as wide
+// as w, and has the whole of its square on the diagonal.
+func Mirror(w, v, a []float64, rows, stride int) {
+	AddDots(w, 1, a, stride, rows, v[:rows])
+	if n := len(w); n > rows {
+		active().mirror(first(w), holding(v, n), holding(a, (rows-1)*stride+n), rows, n, stride)
+	}
+}
+
+// mirrorByRuns takes the part of the strip that is right of its square. It leaves
+// the arithmetic to the loops of s, whichever they are by then.
+func (s *loopSet) mirrorByRuns(w, v, a pointer, rows, n, stride int) {
+	ws, vs := run[float64](w, n), run[float64](v, n)
+	for i := range rows {
+		row, rest := pointer(at[float64](a, i*stride+rows)), first(ws[rows:])
+		ws[i] += unpack[float64](s.dot(row, first(vs[rows:]), n-rows))
+		s.loops[OpAddScaled](rest, rest, row, nil, n-rows, pack(vs[i]), 0)
 	}
 }

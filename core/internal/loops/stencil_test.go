@@ -118,6 +118,13 @@ func TestOrthogonalsMatchTwins(t *testing.T) {
 				table.reflect(rows.data(), rows.at(n+1), rows.at(2*n+2), n, 2, -3, 0.5)
 			}
 			expect(t, got, want, sameNumber, n)
+
+			rows, width := 1+n/4, 2+n/4+n/3
+			a, want := newBuffer(Double, (rows+1)*width, 1).filled(newSource().small), newBuffer(Double, width, 0).filled(newSource().small)
+			got = want.clone(2)
+			loops.mirror(got.data(), a.data(), a.at(width), rows, width, width)
+			twins.mirror(want.data(), a.data(), a.at(width), rows, width, width)
+			expect(t, got, want, sameNumber, "mirror", n)
 		}
 	})
 }

@@ -51,7 +51,8 @@ func instructionSets() []instructionSet {
 }
 
 func newTable(set instructionSet) *table {
-	t := &table{name: set.name, recur: recur, uniforms: uniforms, orthogonals: orthogonals{rotate, reflect}}
+	t := &table{name: set.name, recur: recur, uniforms: uniforms}
+	t.orthogonals = orthogonals{rotate, reflect, t.types[Double].mirrorByRuns}
 	installInteger[uint8](&t.types[Byte])
 	installInteger[int8](&t.types[Char])
 	installInteger[int16](&t.types[Short])
