@@ -1,7 +1,7 @@
 -- Times the float forward pass of a network shaped like ResNet-18. It runs unchanged on Torch7, and prints a checksum
 -- of the output to compare.
 --
---    wick scripts/bench/resnet.lua [-batch 1] [-side 224] [-runs 10] [-threads N]
+--    wick scripts/bench/resnet.lua [-batch 1] [-side 224] [-runs 10] [-threads N] [-train] [-scaling]
 require 'nn'
 
 local cmd = torch.CmdLine()
@@ -9,6 +9,8 @@ cmd:option('-batch', 1, 'images in one pass')
 cmd:option('-side', 224, 'width and height of an image')
 cmd:option('-runs', 10, 'timed passes')
 cmd:option('-threads', torch.getnumthreads(), 'cores to use')
+cmd:option('-train', false, 'time the backward pass too')
+cmd:option('-scaling', false, 'take turns with one thread, and print how many times faster the threads are')
 local options = cmd:parse(arg or {})
 torch.setnumthreads(options.threads)
 torch.setdefaulttensortype('torch.FloatTensor')
@@ -36,16 +38,26 @@ for _, wider in ipairs{64, 128, 256, 512} do
 end
 local last = math.ceil(options.side / 32)
 model:add(nn.SpatialAveragePooling(last, last)):add(nn.View(planes):setNumInputDims(3)):add(nn.Linear(planes, 1000))
-model:evaluate()
+if not options.train then model:evaluate() end
 
 local images = torch.randn(options.batch, 3, options.side, options.side)
 local checksum = model:forward(images):norm()
-local wall, cpu = torch.DoubleTensor(options.runs), torch.DoubleTensor(options.runs)
-for run = 1, options.runs do
+local function timed(threads)
+   torch.setnumthreads(threads)
    local timer = torch.Timer()
    model:forward(images)
+   if options.train then model:backward(images, model.output) end
    local time = timer:time()
-   wall[run], cpu[run] = 1000 * time.real, 1000 * (time.user + time.sys)
+   return 1000 * time.real, 1000 * (time.user + time.sys)
 end
-print(('best %.1f ms, median %.1f ms, median CPU %.1f ms, checksum %.4f')
-   :format(wall:min(), wall:median()[1], cpu:median()[1], checksum))
+
+local wall, cpu, alone = torch.DoubleTensor(options.runs), torch.DoubleTensor(options.runs), math.huge
+for run = 1, options.runs do
+   wall[run], cpu[run] = timed(options.threads)
+   if options.scaling then alone = math.min(alone, (timed(1))) end
+end
+print(('best %.1f ms, median %.1f ms, best CPU %.1f ms, checksum %.4f')
+   :format(wall:min(), wall:median()[1], cpu:min(), checksum))
+if options.scaling then
+   print(('%d threads are %.2f times as fast as one'):format(options.threads, alone / wall:min()))
+end

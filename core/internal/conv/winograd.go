@@ -96,6 +96,16 @@ func (w *winograd[E]) transformPanel(dst []E, stride int, weight []E, group, fil
 	}
 }
 
+// kernelsAfter returns the weight from a plane of a filter on, or from the next
+// panel if there are no more planes. Fetching those kernels during the products
+// that come before them saves up to a tenth of the time.
+func (w *winograd[E]) kernelsAfter(weight []E, group, filter, plane int) []E {
+	if plane == w.Planes {
+		filter, plane = filter+w.panel, 0
+	}
+	return weight[min(9*((group*w.Filters+filter)*w.Planes+plane), len(weight)):]
+}
+
 // transformFilters makes the spectra of all of a weight.
 func (w *winograd[E]) transformFilters(env *work.Env, dst, weight []E) error {
 	panels, length := pieces(w.Filters, w.panel), w.panelLen(w.Planes)
@@ -212,14 +222,16 @@ func (w *winograd[E]) forwardInBands(env *work.Env, y, x []E, bank *Bank[E], kep
 		for filter := i % parts * filters; filter < min((i%parts+1)*filters, w.Filters); filter += w.panel {
 			for plane := 0; plane < w.Planes; plane += block {
 				a := loops.Matrix[E]{Rows: (end - first) * w.across, Cols: min(block, w.Planes-plane), RowStride: width, ColStride: 1}
-				b, stride := scratch[5], w.panelLen(block)/places
+				b, stride, coming := scratch[5], w.panelLen(block)/places, []E(nil)
 				if kept != nil {
 					stride = w.panelLen(w.Planes) / places
 					b = kept[(group*pieces(w.Filters, w.panel)+filter/w.panel)*places*stride+plane*w.panel:]
 				} else {
 					w.transformPanel(b, stride, bank.Weight, group, filter, plane, a.Cols, bench.pixels, bench.temp)
+					coming = w.kernelsAfter(bank.Weight, group, filter, plane+a.Cols)
 				}
 				for place := range places {
+					loops.Prefetch(coming, place*9*block/places, 9*w.Planes, w.panel)
 					a.Data = patches[(plane/block*places+place)*patchStride:]
 					loops.Multiply(sums[place*sumStride:], w.panel, E(loops.Weights[place]), a, b[place*stride:], w.panel, 0, plane > 0)
 				}

@@ -316,6 +316,27 @@ GLOBL xff800000<>(SB), RODATA|NOPTR, $8
 DATA xbf800000<>+0(SB)/8, $0x00000000bf800000
 GLOBL xbf800000<>(SB), RODATA|NOPTR, $8
 
+// func prefetchFloatAVX2(x *byte, bytesApart int, count int)
+// Requires: AVX, MMX+
+TEXT ·prefetchFloatAVX2(SB), NOSPLIT, $0-24
+	JMP constants
+
+start:
+	MOVQ x+0(FP), AX
+	MOVQ bytesApart+8(FP), CX
+	MOVQ count+16(FP), DX
+
+repeat1:
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	DECQ       DX
+	JG         repeat1
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
 // func stageDoubleAVX2(dst *byte, src *byte, planes int, rows int, cols int, dstPlaneStride int, dstRowStride int, srcPlaneStride int, srcRowStride int, step int, padding uint64)
 // Requires: AVX, AVX2
 TEXT ·stageDoubleAVX2(SB), NOSPLIT, $0-88

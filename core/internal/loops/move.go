@@ -165,3 +165,14 @@ func fromHalf[To Real](dst, src pointer, n int) {
 		out[i] = FromFloat[To](float64(v.Float32()))
 	}
 }
+
+// Prefetch asks for the cache lines of count > 0 elements of x, which are stride
+// apart from start on, if it has them all.
+func Prefetch[T Floating](x []T, start, stride, count int) {
+	if start+(count-1)*stride >= len(x) {
+		return
+	}
+	if prefetch := active().prefetch; prefetch != nil {
+		prefetch(pointer(&x[start]), stride*int(unsafe.Sizeof(T(0))), count)
+	}
+}

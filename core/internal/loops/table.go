@@ -12,6 +12,7 @@ type table struct {
 
 	recur    func(words, far pointer, n int)
 	uniforms func(dst, words pointer, n int, low, width float64)
+	prefetch func(x pointer, bytesApart, count int) // nil in Go, which has no means
 	orthogonals
 }
 

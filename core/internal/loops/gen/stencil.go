@@ -21,6 +21,15 @@ func (m *machine) planes() {
 		m.routine("stage", stageSignature, func() { m.stage(1) }), m.routine("stageEvens", stageSignature, func() { m.stage(2) }))
 	m.setField("finish", finishSignature, m.finish)
 	m.setField("greatestAt", greatestAtSignature, m.greatestAt)
+	if m.element == float {
+		m.install("t.prefetch = %s", m.routine("prefetch", "(x pointer, bytesApart, count int)", func() {
+			x, step := m.arg("x"), m.arg("bytesApart")
+			m.repeat(m.arg("count"), func() {
+				m.PREFETCHT1(Mem{Base: x})
+				m.ADDQ(step, x)
+			})
+		}))
+	}
 }
 
 // tileWidths returns the registers in a row of each tile of multiplyAt, widest
