@@ -18,6 +18,10 @@ func TestInstallingARockFromAFolder(t *testing.T) {
 argcheck is needed too, and is not installed: wick install argcheck
 `, "install", "rock")
 	s.prints("found\n", "-e", inThread)
+	s.write("moses.lua", "print((require 'moses'))")
+	s.env = append(s.env, "LUA_PATH=;;")
+	s.prints("found\n", "moses.lua")
+	s.env = append(s.env, "LUA_PATH=nowhere/?.lua")
 	s.contains(s.output("install", "--list"), "moses scm-1", "not installed: argcheck")
 	s.prints("Removed moses.\n", "install", "--remove", "moses")
 	s.fails(1, "not found", "-e", "require 'moses'")

@@ -87,3 +87,13 @@ end)
 check.case('a criterion may return more than its loss', function()
    check.equal(nn.ModuleFromCriterion(nn.ClassNLLCriterion()):forward{torch.Tensor{{-1, -2}}, torch.Tensor{2}}, {2})
 end)
+
+check.case('gradients that are tables are summed', function()
+   local pair = nn.Identity()()
+   local net = nn.gModule({pair}, {nn.CAddTable()(pair), nn.CSubTable()(pair)})
+   local input = {torch.ones(1), torch.ones(1)}
+   net:forward(input)
+   check.equal(net:backward(input, {torch.Tensor{5}, torch.Tensor{2}}), {{7}, {3}})
+   local nesting = require 'nngraph.nesting'
+   check.equal({nesting.fillNested(nesting.cloneNested{input}, 4), input}, {{{{4}, {4}}}, {{1}, {1}}})
+end)

@@ -33,12 +33,13 @@ func Init(L *lua.LState) {
 	}
 }
 
-// withRocks puts a folder after the current one, and so before the system's,
+// withRocks puts a folder before the current one, where Torch7 had its rocks: a
+// script called rnn.lua can require 'rnn'. It is then also before the system's,
 // whose versions may be other than those that Torch7's programs need.
 func withRocks(path, folder string) string {
 	templates := strings.FieldsFunc(path, func(r rune) bool { return r == ';' })
-	at := slices.Index(templates, filepath.FromSlash("./?/init.lua")) + 1
-	if at == 0 {
+	at := slices.Index(templates, filepath.FromSlash("./?.lua"))
+	if at < 0 {
 		at = len(templates)
 	}
 	return strings.Join(slices.Insert(templates, at, filepath.Join(folder, "?.lua"), filepath.Join(folder, "?", "init.lua")), ";")

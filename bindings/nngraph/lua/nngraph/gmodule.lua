@@ -1,5 +1,5 @@
 -- nn.gModule, the container that runs a graph of nodes. nngraph/node.lua lists the fields of their data.
-local nngraph, utils = require 'nngraph.node', require 'nngraph.utils'
+local nesting, nngraph, utils = require 'nngraph.nesting', require 'nngraph.node', require 'nngraph.utils'
 local fail, isTensor = utils.fail, torch.isTensor
 
 -- What nngraph.setDebug has called with a graph and its failing node.
@@ -164,26 +164,6 @@ local function updateOutput(module, input) return module:updateOutput(input) end
 
 function gModule:updateOutput(input) return self:runForwardFunction(updateOutput, input) end
 
--- Returns a copy of a tensor, or of nested tables of them, made in buffer as far as that has the same form.
-local function copyInto(buffer, source)
-   if isTensor(source) then
-      return (torch.type(buffer) == torch.type(source) and buffer or source.new()):resizeAs(source):copy(source)
-   end
-   buffer = type(buffer) == 'table' and buffer or {}
-   for key in pairs(buffer) do
-      if source[key] == nil then buffer[key] = nil end
-   end
-   for key, item in pairs(source) do buffer[key] = copyInto(buffer[key], item) end
-   return buffer
-end
-
-local function addInto(total, term)
-   if isTensor(total) then return total:add(term) end
-   for key, item in pairs(term) do
-      addInto(total[key] or fail('the gradients of one node differ: only some have the entry %s', tostring(key)), item)
-   end
-end
-
 -- A layer says that it has no gradient with a single zero, expanded to any size.
 local function isBlank(gradient)
    local storage = isTensor(gradient) and gradient:storage()
@@ -210,8 +190,9 @@ local function backward(node)
    listIn(data, 'gradOutput')
    local gradient, isSole = soleGradient(data)
    if not isSole then
-      gradient = copyInto(data.gradOutputBuffer, data.gradOutput[1])
-      for i = 2, #data.gradOutput do addInto(gradient, data.gradOutput[i]) end
+      local first = data.gradOutput[1]
+      gradient = nesting.copyNested(nesting.resizeNestedAs(data.gradOutputBuffer, first), first)
+      for i = 2, #data.gradOutput do nesting.addNestedTo(gradient, data.gradOutput[i]) end
       data.gradOutputBuffer = gradient
    end
    if data.selectindex then
