@@ -67,7 +67,7 @@ func (j job) cachedBlock(address, size uint64, signature, what string, checked b
 		j.damaged(address, "expected %s", what)
 	}
 	if !known {
-		if checked && lookup3(data[:size-4]) != le.Uint32(data[size-4:]) {
+		if checked && !j.credulous && lookup3(data[:size-4]) != le.Uint32(data[size-4:]) {
 			j.damaged(address, "%s has a wrong checksum", what)
 		}
 		j.blocks.put(key, data)

@@ -87,7 +87,7 @@ func (m *inMemory) open(data []byte) (f *File, err error) {
 }
 
 // readAll reads what it can of a file, and returns the first damage that it met.
-func readAll(data []byte) (damage *DamageError) {
+func readAll(data []byte, credulous bool) (damage *DamageError) {
 	note := func(_ any, err error) {
 		if damage == nil {
 			damage, _ = errors.AsType[*DamageError](err)
@@ -97,6 +97,7 @@ func readAll(data []byte) (damage *DamageError) {
 	if note(nil, err); err != nil {
 		return damage
 	}
+	f.state.credulous = credulous
 	env := &work.Env{Threads: 1, Reserve: func(bytes int64) error {
 		if bytes > 1<<17 {
 			return errors.New("too much")
@@ -122,13 +123,13 @@ func readAll(data []byte) (damage *DamageError) {
 
 func TestDamageIsPlaced(t *testing.T) {
 	data := Must(os.ReadFile("testdata/latest.h5"))
-	if damage := readAll(data); damage != nil {
+	if damage := readAll(data, false); damage != nil {
 		t.Fatal(damage)
 	}
 	for _, mark := range strings.Fields("OHDR FRHP FHDB BTHD BTLF FAHD FADB EAHD EAIB EADB") {
 		at, changed := bytes.Index(data, []byte(mark)), slices.Clone(data)
 		changed[at+12] ^= 1
-		if damage := readAll(changed); damage == nil || damage.Offset != int64(at) {
+		if damage := readAll(changed, false); damage == nil || damage.Offset != int64(at) {
 			t.Errorf("%s at %d: got %v", mark, at, damage)
 		}
 	}
@@ -136,15 +137,15 @@ func TestDamageIsPlaced(t *testing.T) {
 	j := job{f.state, nil}
 	at := j.find(j.lookup("packed").dataset, []int{1, 0}).address
 	data[at+5]++
-	fails(t, readAll(data), nil, fmt.Sprintf("damaged at byte %d: a chunk has a wrong checksum", at))
-	fails(t, readAll(data[:3000]), nil, "damaged at byte 3000: the file is truncated")
+	fails(t, readAll(data, false), nil, fmt.Sprintf("damaged at byte %d: a chunk has a wrong checksum", at))
+	fails(t, readAll(data[:3000], false), nil, "damaged at byte 3000: the file is truncated")
 }
 
 func FuzzRead(f *testing.F) {
 	for _, path := range append(samples, "testdata/recycled.h5") {
 		f.Add(Must(os.ReadFile(path)))
 	}
-	f.Fuzz(func(_ *testing.T, data []byte) { _ = readAll(data) })
+	f.Fuzz(func(_ *testing.T, data []byte) { _ = readAll(data, true) })
 }
 
 func TestABoxReadsLittle(t *testing.T) {

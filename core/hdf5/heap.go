@@ -82,7 +82,7 @@ func (j job) heapBlock(h *fractalHeap, offset uint64) (*fields, uint64) {
 		rows = log2(size) - log2(rowSize) + 1
 	}
 	block := j.block(address, size, "FHDB", what)
-	if h.checksums && !h.verified[address] {
+	if h.checksums && !j.credulous && !h.verified[address] {
 		sum, blanked := uint32(block.skip(prefix-4).uint(4)), slices.Clone(block.data)
 		if clear(blanked[prefix:][:4]); lookup3(blanked) != sum {
 			j.damaged(address, "%s has a wrong checksum", what)

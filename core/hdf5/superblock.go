@@ -31,6 +31,7 @@ type snapshot struct {
 	symbolK, groupK, chunkK int
 
 	blocks, chunks cache
+	credulous      bool // checksums are ignored, so that a fuzzer reaches what they guard
 
 	mu    sync.Mutex // for readers, who fill in nodes and links as they go
 	nodes map[uint64]*node
