@@ -4,11 +4,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"math/rand/v2"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/wicklua/wick/core/param/internal/catalog"
 	"github.com/wicklua/wick/core/tensor"
 	"github.com/wicklua/wick/core/work"
 )
@@ -42,7 +45,7 @@ func TestLayersThatDoNotFit(t *testing.T) {
 		image + "Reshape x 1 1 a b 0=96":                                                             "3x8x8, which cannot become 96",
 		image + "Slice x 1 2 a b c -23300=2,2,2":                                                     "it takes 2 from 2 on along axis 0",
 		image + "Softmax x 1 1 a b 0=3 1=1":                                                          "no axis 3",
-		image + "MemoryData m 0 1 m 0=8 1=7 2=3|Concat x 2 1 a m b":                                  "cannot join 3x8x8 and 3x7x8",
+		image + "MemoryData m 0 1 m 0=8 1=7 2=3|Concat x 2 1 a m b":                                  "cannot join [3x8x8 3x7x8]",
 		image + "MemoryData m 0 1 m 0=8 1=8 2=2|BinaryOp x 2 1 a m b":                                "3x8x8 and 2x8x8, which do not match",
 		image + "MemoryData m 0 1 m 0=1 1=1 2=3|Eltwise x 2 1 a m b":                                 "3x8x8 and 3x1x1, which do not match",
 		image + "Yolov3DetectionOutput x 1 1 a b 0=1 1=1 -23304=2,1.0,1.0 -23305=1,0.0 -23306=1,8.0": "takes an image of 6x?x?",
@@ -212,39 +215,72 @@ func FuzzRun(f *testing.F) {
 		f.Add(textOf(c.net))
 	}
 	f.Fuzz(func(t *testing.T, graph []byte) {
-		const most = 1 << 16
-		n, err := ParseGraph(nil, graph)
-		if err != nil {
-			return
+		if n, err := ParseGraph(nil, graph); err == nil {
+			tryEverything(t, n)
 		}
-		m, inputs := must(n.Measure(nil, nil)), tensors{}
-		if _ = report(n) + n.String(); len(m.Weights) == 0 || slices.Max(m.Weights) > most {
-			return
-		}
-		for _, l := range n.Layers {
-			if slices.ContainsFunc(l.Slots(), func(s Slot) bool { return s.Count < 0 }) {
-				return
-			}
-		}
-		for _, blob := range n.Inputs() {
-			if shape := m.Shapes[blob].internal(); !shape.Known() {
-				inputs[blob] = waveOf("4x7x9", 0)
-			} else if shape.Len() < most {
-				inputs[blob] = waveOf(shape.String(), 0)
-			}
-		}
-		env := &work.Env{Threads: 1, Reserve: func(bytes int64) error {
-			if bytes > 16*most {
-				return io.ErrShortBuffer
-			}
-			return nil
-		}}
-		results, _ := weigh(n).Run(env, inputs)
-		for blob, y := range results {
-			if shape := m.Shapes[blob].internal(); shape.Known() && shape.Len() != y.Len() {
-				t.Errorf("%s was said to be %s, and is %v", blob, shape, y.Sizes())
-			}
-		}
-		_ = n.WriteONNX(env, io.Discard, nil)
 	})
+}
+
+func TestOddParametersAreBorne(t *testing.T) {
+	numbers := []int32{0, 0, 1, 1, 2, 3, 4, 5, 9, -1, -1, -2, -233, -234, 100, 65536, math.MaxInt32, math.MinInt32}
+	random := rand.New(rand.NewPCG(2, 0))
+	number := func() int32 { return numbers[random.IntN(len(numbers))] }
+	for _, c := range layerCases() {
+		for range 6 {
+			n := must(c.net.Clone(nil))
+			for range 1 + random.IntN(3) {
+				l, id := n.Layers[max(random.IntN(len(n.Layers)), random.IntN(len(n.Layers)))], random.IntN(22)
+				switch l.class.Field(id).Kind {
+				case catalog.Int:
+					_ = l.params.Set(id, Int(number()))
+				case catalog.Ints:
+					_ = l.params.Set(id, Ints([]int32{number(), number(), number(), number(), number()}[random.IntN(6):]...))
+				case catalog.Float:
+					_ = l.params.Set(id, Float(float32(number())))
+				case catalog.Floats, catalog.FloatBits:
+					_ = l.params.Set(id, Floats([]float32{float32(number()), float32(number())}[random.IntN(3):]...))
+				}
+			}
+			tryEverything(t, n)
+		}
+	}
+}
+
+// tryEverything checks, describes, runs and exports a net that may make no sense.
+func tryEverything(t *testing.T, n *Net) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			t.Errorf("%v\n%s\n%s", cause, n.Layers, debug.Stack())
+		}
+	}()
+	const most = 1 << 16
+	m, inputs := must(n.Measure(nil, nil)), tensors{}
+	if _ = report(n) + n.String(); len(m.Weights) == 0 || slices.Max(m.Weights) > most {
+		return
+	}
+	for _, l := range n.Layers {
+		if slices.ContainsFunc(l.Slots(), func(s Slot) bool { return s.Count < 0 }) {
+			return
+		}
+	}
+	for _, blob := range n.Inputs() {
+		if shape := m.Shapes[blob].internal(); !shape.Known() {
+			inputs[blob], m.Shapes = waveOf("4x7x9", 0), nil
+		} else if shape.Len() < most {
+			inputs[blob] = waveOf(shape.String(), 0)
+		}
+	}
+	env := &work.Env{Threads: 1, Reserve: func(bytes int64) error {
+		if bytes > 16*most {
+			return io.ErrShortBuffer
+		}
+		return nil
+	}}
+	results, _ := weigh(n).Run(env, inputs)
+	for blob, y := range results {
+		if shape := m.Shapes[blob].internal(); shape.Known() && shape.Len() != y.Len() {
+			t.Errorf("%s was said to be %s, and is %v", blob, shape, y.Sizes())
+		}
+	}
+	_ = n.WriteONNX(env, io.Discard, nil)
 }

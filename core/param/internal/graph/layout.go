@@ -88,14 +88,15 @@ func (s Slice) run(env *work.Env, out array, in []array) error {
 type Concat struct{ Axis int }
 
 func (c Concat) shape(in []Shape) (Shape, error) {
-	shape, size := in[0].With(c.Axis, Open), 0
+	var shape Shape
+	size := 0
 	for _, part := range in {
-		ok := len(part) == len(shape)
+		ok := c.Axis < len(part)
 		if ok {
 			shape, ok = shape.Merge(part.With(c.Axis, Open))
 		}
 		if !ok {
-			return nil, fmt.Errorf("it cannot join %s and %s along axis %d", in[0], part, c.Axis)
+			return nil, fmt.Errorf("it cannot join %v along axis %d", in, c.Axis)
 		}
 		size = Sum(size, part[c.Axis])
 	}

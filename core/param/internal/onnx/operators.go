@@ -190,7 +190,11 @@ func (w *writer) convolution(op graph.Conv, x string) string {
 	if op.Bias != nil {
 		inputs = append(inputs, w.floats("bias", op.Bias, op.Out))
 	}
-	return w.node(opType, inputs, attributes...)
+	y := w.node(opType, inputs, attributes...)
+	if op.Exact { // This keeps a runtime from folding the scales that follow into the weights.
+		return w.call("Round", y)
+	}
+	return y
 }
 
 func (w *writer) linear(op graph.Linear, x string, in graph.Shape) string {
@@ -219,9 +223,11 @@ func (w *writer) resize(op graph.Resize, v *graph.Value, x string) string {
 	in, mode := v.Inputs[0].Shape, textAttr("mode", string(op.Filter))
 	place := func(how string) attribute { return textAttr("coordinate_transformation_mode", how) }
 	if op.Filter != graph.Nearest {
-		sizes, how := w.ints(prefixed(1, v.Shape)...), "half_pixel"
+		sizes, how := "", "half_pixel"
 		if w.batched[v] {
 			sizes = w.batchOf(v.Shape)
+		} else {
+			sizes = w.ints(prefixed(1, v.Shape)...)
 		}
 		if op.Corners {
 			how = "align_corners"
