@@ -45,6 +45,7 @@ local spec = {name = 'inspect', usage = USAGE, options = OPTIONS, least = 1, mos
 return tool.command(spec, function(options, path, weights)
    local kind = options.format and 'records' or tool.kindOfInput(path)
    assert(kind == 'graph' or not weights, 'only an ncnn model takes a second file, with its weights')
+   assert(OPENERS[kind], ('%s is %s, which wick writes but does not read'):format(path, tool.noun(kind)))
    local module, subject = OPENERS[kind](path, weights)
    if module ~= 'records' then tool.allowOnly(options, {'json'}, tool.noun(kind)) end
    local inspector = require('inspect.' .. module)

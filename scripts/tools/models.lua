@@ -54,6 +54,7 @@ end
 
 --- Returns the nn model in a file, and its name if it is part of a checkpoint. choice is the value of --model.
 function models.loadModule(path, choice)
+   assert(tool.kindOf(path) ~= 'onnx', path .. ' is an ONNX model, which wick writes but does not read')
    require 'nn'
    -- No function in the file can run. Unlike a safe load, this lets wick's own classes read their old and GPU forms.
    local object = torch.load(path, {inert = true})

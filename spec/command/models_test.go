@@ -41,6 +41,7 @@ func TestConvertExportsAModel(t *testing.T) {
 	s.write("open.param", tinyModel)
 	s.fails(1, "does not give the size of a", "convert", "open.param", "no.onnx")
 	s.output("convert", "--input", "a=5", "open.param", "open.onnx")
+	s.fails(1, "writes but does not read", "inspect", "open.onnx")
 
 	s.output("convert", "--input=3x8x8", "one.t7", "direct.onnx")
 	s.output("convert", "m.param", "indirect.onnx")

@@ -147,7 +147,7 @@ function api.parameters(model)
          end
       end
       if torch.type(m) == 'nn.DataParallelTable' then
-         visit(m.modules[1], prefix)
+         visit(m.modules[1], prefix .. '0.') -- The others are its copies.
       elseif type(m.modules) == 'table' then
          for i, child in ipairs(m.modules) do visit(child, prefix .. i - 1 .. '.') end
       end
@@ -157,4 +157,10 @@ function api.parameters(model)
    return named
 end
 
-return function(name, ...) return pcall(api[name], ...) end
+-- An error comes back without a line of this file, so that the caller can give it that of the script.
+return function(name, ...)
+   local ok, result, difference = pcall(api[name], ...)
+   if not ok then return false, (tostring(result):gsub('^param/%a+%.lua:%d+: [%w.:]*: ', '')) end
+   if difference then return true, result, difference end
+   return true, result
+end

@@ -48,7 +48,10 @@ end
 
 function Tracer:sampleShape(tensor)
    local shape = tensor:size():totable()
-   if self.batch and table.remove(shape, 1) ~= self.batch then self:refuse('it mixes the samples of a batch') end
+   if self.batch and table.remove(shape, 1) ~= self.batch then
+      local sizes = table.concat(tensor:size():totable(), 'x')
+      self:refuse(("a batch of %d has become %s here; is the input's size right?"):format(self.batch, sizes))
+   end
    return shape[1] and shape or {1}
 end
 
