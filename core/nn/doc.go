@@ -5,9 +5,18 @@
 // [SoftMax], [Convolution], [TemporalConvolution], [Pooling], [Resampling],
 // [BatchNorm], [CrossMapNorm], [Embedding]. Layers that have no settings are
 // plain functions, such as [LinearForward]. The losses are [Loss], [ClassNLL]
-// and [MultiMargin]. The caller owns the weights, the outputs and whatever a
-// forward pass leaves for the backward pass, and hands them in. So a layer may
-// be used from many goroutines at once, on tensors that they do not share.
+// and [MultiMargin].
+//
+// Volumes have [VolumeConvolution], [VolumePooling] and [VolumeResampling]. The
+// rarer layers are [TiedConvolution], [LocalConvolution], [RowConvolution],
+// [FractionalPooling], [FeaturePooling], [GatedLinear], [GridSampler],
+// [KeyedLinear] and [SparseForward], and the steps of recurrent ones,
+// [LSTMForward] and [GRUForward]. For inference, [Convolution.Prepare] binds a
+// convolution to its weights.
+//
+// The caller owns the weights, the outputs and whatever a forward pass leaves
+// for the backward pass, and hands them in. So a layer may be used from many
+// goroutines at once, on tensors that they do not share.
 //
 // # The three passes
 //
@@ -23,9 +32,9 @@
 // from 1. Any strides will do; contiguous tensors are not copied. A nil bias
 // means none.
 //
-// A sample is a vector, a sequence (frames x features) or an image (planes x
-// height x width). One more leading dimension makes a batch of them, and the
-// result then has it too.
+// A sample is a vector, a sequence (frames x features), an image (planes x
+// height x width) or a volume (planes x time x height x width). One more leading
+// dimension makes a batch of them, and the result then has it too.
 //
 // Every shape and index is checked, and one that does not fit is an error.
 package nn

@@ -30,6 +30,8 @@ type Pooling struct {
 	// SkipPadding takes a mean over the elements that a window really holds.
 	// Otherwise its padding counts as zeros.
 	SkipPadding bool
+
+	paddedElsewhere bool // an axis that these passes do not see has padding
 }
 
 // span is the part of one window that lies on an axis.
@@ -90,7 +92,7 @@ func slidingSpans[E float](o *operands[E], p Pooling, w Window, n int) []span {
 	if p.Ceil {
 		count = w.positions(n + w.Stride - 1)
 	}
-	if padded := p.H.Pad > 0 || p.W.Pad > 0; padded && (count-1)*w.Stride >= n+w.Pad {
+	if padded := p.H.Pad > 0 || p.W.Pad > 0 || p.paddedElsewhere; padded && (count-1)*w.Stride >= n+w.Pad {
 		count-- // the last window would start in the padding
 	}
 	spans := table[span](o, count)

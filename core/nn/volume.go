@@ -96,7 +96,7 @@ type VolumePooling struct {
 }
 
 func (p VolumePooling) passes() (ofFrames, inTime Pooling) {
-	ofFrames = Pooling{H: p.H, W: p.W, Ceil: p.Ceil, SkipPadding: p.SkipPadding}
+	ofFrames = Pooling{H: p.H, W: p.W, Ceil: p.Ceil, SkipPadding: p.SkipPadding, paddedElsewhere: p.T.Pad > 0 || p.H.Pad > 0 || p.W.Pad > 0}
 	inTime = ofFrames
 	inTime.H, inTime.W = p.T, Window{Size: 1, Stride: 1, Dilation: 1}
 	return ofFrames, inTime

@@ -40,50 +40,54 @@ func (a Axis) phases() []phase {
 // Backward sets dx to the gradient with respect to the input, which is also the
 // transposed convolution of dy. The bias has an element for each plane of dx.
 func Backward[E float](env *work.Env, s Shape, dx, dy []E, b Bank[E]) error {
-	hs, ws := s.H.phases(), s.W.phases()
-	if len(hs) < min(s.H.Stride, s.H.In) || len(ws) < min(s.W.Stride, s.W.In) {
-		fillUnread(&s, dx, &b)
+	if err := b.needBias(env, s.Groups*s.Planes); err != nil {
+		return err
 	}
-	for _, h := range hs {
-		for _, w := range ws {
-			back := Shape{Images: s.Images, Groups: s.Groups, Planes: s.Filters, Filters: s.Planes, H: h.Axis, W: w.Axis, Exact: s.Exact}
-			lengths := []int{s.Groups * s.Planes * s.Filters * back.taps(), back.output(s.Images, 0)}
-			whole := back.outArea() == s.inArea()
-			if whole {
-				lengths[1] = 0
-			}
-			err := withScratch(env, lengths, func(scratch [][]E) error {
-				if err := turnFilters(env, &s, scratch[0], b.Weight, h.taps, w.taps); err != nil {
-					return err
-				}
-				turned := Bank[E]{Weight: scratch[0], Bias: b.Bias, Rectifier: b.Rectifier}
-				if whole {
-					return Forward(env, back, dx, dy, turned)
-				}
-				if err := Forward(env, back, scratch[1], dy, turned); err != nil {
-					return err
-				}
-				return interleave(env, &s, dx, scratch[1], &h, &w)
-			})
-			if err != nil {
-				return err
-			}
+	hs, ws := s.H.phases(), s.W.phases()
+	if s.suitsWinograd() && 3*s.outArea() > s.inArea() {
+		if w := newWinograd[E](s.backward(&hs[0], &ws[0])); w.serves(dy) {
+			w.turned = true
+			return w.forward(env, dx, dy, &b)
+		}
+	}
+	if backwardSuitsPatches[E](&s) {
+		return backwardByPatches(env, &s, dx, dy, &b)
+	}
+	if len(hs) < min(s.H.Stride, s.H.In) || len(ws) < min(s.W.Stride, s.W.In) {
+		clear(dx) // no tap reads some inputs
+		b.finishInPlace(dx, s.inArea())
+	}
+	for i := range len(hs) * len(ws) {
+		if err := backwardPhase(env, &s, dx, dy, b, &hs[i/len(ws)], &ws[i%len(ws)]); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-// fillUnread sets all of dx to what an input gets that no tap reads.
-func fillUnread[E float](s *Shape, dx []E, b *Bank[E]) {
-	planes, zeros := s.Groups*s.Planes, make([]E, 1+loops.Slack)
-	for i := range s.Images * planes {
-		plane, bias := dx[i*s.inArea():][:s.inArea()], zeros
-		if b.Bias != nil {
-			bias = b.Bias[i%planes:]
-		}
-		loops.Finish(plane, 0, planesOf(zeros, 0, 0), loops.Box{Planes: 1, Rows: 1, Cols: 1}, bias, b.Rectifier)
-		loops.Fill(plane, plane[0])
+// backward returns the convolution that gives the gradient of one phase.
+func (s *Shape) backward(h, w *phase) *Shape {
+	return &Shape{Images: s.Images, Groups: s.Groups, Planes: s.Filters, Filters: s.Planes, H: h.Axis, W: w.Axis, Exact: s.Exact}
+}
+
+func backwardPhase[E float](env *work.Env, s *Shape, dx, dy []E, b Bank[E], h, w *phase) error {
+	back := s.backward(h, w)
+	lengths, whole := []int{back.weightLen(), back.output(s.Images, 0)}, back.outArea() == s.inArea()
+	if whole {
+		lengths[1] = 0
 	}
+	return withScratch(env, lengths, func(scratch [][]E) error {
+		if err := turnFilters(env, s, scratch[0], b.Weight, h.taps, w.taps); err != nil {
+			return err
+		}
+		if b.Weight = scratch[0]; whole {
+			return Forward(env, *back, dx, dy, b)
+		}
+		if err := Forward(env, *back, scratch[1], dy, b); err != nil {
+			return err
+		}
+		return interleave(env, s, dx, scratch[1], h, w)
+	})
 }
 
 // moveGrain is how many elements a thread moves at a time.

@@ -3,17 +3,18 @@
 //
 // Images are planes x height x width, one after another. Weights are read where
 // they lie at every call, so none can be stale, unless the caller asks for a
-// [Bank] and keeps it. There are two methods:
+// [Bank] and keeps it. There are three methods:
 //
 //   - The direct one (direct.go) copies a band of the image with its padding, so
 //     that each tap of the kernel reads one run of the copy (stage.go). A
 //     product with those runs for rows is the convolution.
 //   - Winograd's (winograd.go) takes a quarter of the multiplications, for 3×3
 //     kernels over many planes.
+//   - A kernel with few positions takes a product with its patches (patches.go).
 //
-// The backward pass is a forward one with the filters turned around
-// (backward.go). The choice of method, and the order of each sum, follow from
-// the shape alone, so no result depends on the number of threads.
+// By the first two, the backward pass is a forward one with the filters turned
+// around (backward.go). The choice of method, and the order of each sum, follow
+// from the shape, so no result depends on the number of threads.
 package conv
 
 import (
@@ -42,9 +43,10 @@ type Shape struct {
 	Exact bool
 }
 
-func (s *Shape) taps() int    { return s.H.Size * s.W.Size }
-func (s *Shape) inArea() int  { return s.H.In * s.W.In }
-func (s *Shape) outArea() int { return s.H.Out * s.W.Out }
+func (s *Shape) taps() int      { return s.H.Size * s.W.Size }
+func (s *Shape) inArea() int    { return s.H.In * s.W.In }
+func (s *Shape) outArea() int   { return s.H.Out * s.W.Out }
+func (s *Shape) weightLen() int { return s.Groups * s.Filters * s.Planes * s.taps() }
 
 // input and output return where a plane starts. Planes count through all groups.
 func (s *Shape) input(image, plane int) int  { return (image*s.Groups*s.Planes + plane) * s.inArea() }
@@ -71,22 +73,33 @@ func (b *Bank[E]) Prepare(env *work.Env, s Shape) (err error) {
 }
 
 // Forward sets y to the convolution of x. They do not overlap.
-func Forward[E float](env *work.Env, s Shape, y, x []E, b Bank[E]) (err error) {
-	if b.Bias == nil {
-		if b.Bias, err = work.Make[E](env, s.Groups*s.Filters); err != nil {
-			return err
-		}
+func Forward[E float](env *work.Env, s Shape, y, x []E, b Bank[E]) error {
+	if err := b.needBias(env, s.Groups*s.Filters); err != nil {
+		return err
 	}
-	if w := newWinograd[E](&s); s.suitsWinograd() && w.pays() && moderate(x) {
+	if w := newWinograd[E](&s); w.serves(x) {
 		return w.forward(env, y, x, &b)
+	}
+	if forwardSuitsPatches[E](&s) {
+		return forwardByPatches(env, &s, y, x, &b)
 	}
 	return forwardDirectly(env, &s, y, x, &b)
 }
 
+func (b *Bank[E]) needBias(env *work.Env, planes int) (err error) {
+	if b.Bias == nil {
+		b.Bias, err = work.Make[E](env, planes)
+	}
+	return err
+}
+
 // Accumulate adds to dw the gradient with respect to the weight, times scale.
 func Accumulate[E float](env *work.Env, s Shape, dw, x, dy []E, scale E) error {
-	if w := newWinograd[E](&s); s.suitsWinograd() && w.pays() && moderate(x) && moderate(dy) {
+	if w := newWinograd[E](&s); w.serves(x) && moderate(dy) {
 		return w.accumulate(env, dw, x, dy, scale)
+	}
+	if s.accumulateSuitsPatches() {
+		return accumulateByPatches(env, &s, dw, x, dy, scale)
 	}
 	return accumulateDirectly(env, &s, dw, x, dy, scale)
 }

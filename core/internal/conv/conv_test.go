@@ -45,8 +45,6 @@ func spoilScratch(t *testing.T) {
 	}))
 }
 
-func (s *Shape) weightLen() int { return s.Groups * s.Filters * s.Planes * s.taps() }
-
 // eachRun is the definition of a convolution. It calls visit with the places in
 // x, the weight and y of the first product of each run along a row of y.
 func (s *Shape) eachRun(visit func(x, w, y, count int)) {
@@ -155,6 +153,9 @@ func TestShapesOfManyBlocks(t *testing.T) {
 		square(5, 1, 600, 20, 9, 1, 1),
 		square(4, 1, 3, 20, 70, 5, 1),
 		square(1, 1, 40, 2, 60, 3, 1),
+		{Images: 1, Groups: 2, Planes: 3, Filters: 50, H: axis(5, 4, 1, 0), W: axis(20, 20, 1, 0)}, // few positions
+		{Images: 2, Groups: 1, Planes: 2, Filters: 200, H: axis(1, 3, 1, 1), W: Axis{In: 5, Out: 2, Size: 4, Stride: 1, Dilation: 2, Pad: 2}},
+		{Images: 7, Groups: 1, Planes: 2, Filters: 4, H: axis(20, 3, 1, 0), W: axis(400, 400, 1, 0)},
 		square(2, 50, 1, 1, 7, 3, 1),
 		square(1, 3, 1, 2, 113, 3, 2),
 		{Images: 2, Groups: 1, Planes: 2, Filters: 5, H: axis(2, 2, 1, 1), W: axis(5000, 3, 1, 1)},

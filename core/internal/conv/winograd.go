@@ -21,6 +21,10 @@ type winograd[E float] struct {
 	*Shape
 	panel        int
 	down, across int // tiles in an image
+
+	// turned says that the weight is that of the convolution whose backward pass
+	// this is: planes x filters x taps, with the taps in reverse.
+	turned bool
 }
 
 const (
@@ -47,6 +51,9 @@ func newWinograd[E float](s *Shape) winograd[E] {
 	return winograd[E]{Shape: s, panel: panel, down: pieces(s.H.Out, tileSide), across: pieces(s.W.Out, tileSide)}
 }
 
+// serves reports whether this is the method for the images x.
+func (w *winograd[E]) serves(x []E) bool { return w.suitsWinograd() && w.pays() && moderate(x) }
+
 // pays compares the two methods, in the cycles that each takes for a register of kernels.
 func (w *winograd[E]) pays() bool {
 	const perKernel, perTransform = 110, 170
@@ -69,9 +76,9 @@ func spectra[E float](data []E, step, stride int) loops.Squares[E] {
 	return loops.Squares[E]{Data: data, Stride: step, RowStride: 6 * stride, ColStride: stride}
 }
 
-// kernels is a view of a panel of filters that has been turned, so that each tap is a panel.
-func (w *winograd[E]) kernels(turned []E) loops.Squares[E] {
-	return loops.Squares[E]{Data: turned, Stride: 9 * w.panel, RowStride: 3 * w.panel, ColStride: w.panel}
+// kernels is a view of a panel of filters that lie along the lanes, so that each tap is a panel.
+func (w *winograd[E]) kernels(lanes []E) loops.Squares[E] {
+	return loops.Squares[E]{Data: lanes, Stride: 9 * w.panel, RowStride: 3 * w.panel, ColStride: w.panel}
 }
 
 // tiles is a view of a row of them, in an image whose pixels are panels.
@@ -79,20 +86,34 @@ func (w *winograd[E]) tiles(pixels []E, pitch int) loops.Squares[E] {
 	return loops.Squares[E]{Data: pixels, Stride: tileSide * w.panel, RowStride: pitch * w.panel, ColStride: w.panel}
 }
 
-// filterPlanes is how many planes of a panel of filters are turned at a time.
+// filterPlanes is how many planes of a panel of filters go to the lanes at a time.
 const filterPlanes = 16
+
+// kernel returns where one starts in the weight.
+func (w *winograd[E]) kernel(group, filter, plane int) int {
+	if w.turned {
+		return 9 * ((group*w.Planes+plane)*w.Filters + filter)
+	}
+	return 9 * ((group*w.Filters+filter)*w.Planes + plane)
+}
 
 // transformPanel makes the spectra of the panel that starts at a filter of a
 // group, over some planes.
-func (w *winograd[E]) transformPanel(dst []E, stride int, weight []E, group, filter, plane, planes int, turned, temp []E) {
-	filters, depth := min(w.panel, w.Filters-filter), 9*w.Planes
+func (w *winograd[E]) transformPanel(dst []E, stride int, weight []E, group, filter, plane, planes int, lanes, temp []E) {
+	filters := min(w.panel, w.Filters-filter)
 	if filters < w.panel {
-		clear(turned)
+		clear(lanes)
 	}
 	for i := 0; i < planes; i += filterPlanes {
 		n := min(filterPlanes, planes-i)
-		loops.Turn(turned, w.panel, weight[(group*w.Filters+filter)*depth+9*(plane+i):], depth, 9*n, filters)
-		loops.Convey(loops.ToFilter, spectra(dst[i*w.panel:], w.panel, stride), w.kernels(turned), n, temp)
+		if w.turned {
+			for k := range n {
+				loops.TurnUpsideDown(lanes[9*k*w.panel:], w.panel, weight[w.kernel(group, filter, plane+i+k):], 9, 9, filters)
+			}
+		} else {
+			loops.Turn(lanes, w.panel, weight[w.kernel(group, filter, plane+i):], 9*w.Planes, 9*n, filters)
+		}
+		loops.Convey(loops.ToFilter, spectra(dst[i*w.panel:], w.panel, stride), w.kernels(lanes), n, temp)
 	}
 }
 
@@ -103,7 +124,16 @@ func (w *winograd[E]) kernelsAfter(weight []E, group, filter, plane int) []E {
 	if plane == w.Planes {
 		filter, plane = filter+w.panel, 0
 	}
-	return weight[min(9*((group*w.Filters+filter)*w.Planes+plane), len(weight)):]
+	return weight[min(w.kernel(group, filter, plane), len(weight)):]
+}
+
+// prefetch asks for the share of a block of kernels that goes with one place.
+func (w *winograd[E]) prefetch(kernels []E, planes, place int) {
+	if w.turned {
+		loops.Prefetch(kernels, place/9*(planes/4)*9*w.Filters+place%9*w.panel, 9*w.Filters, planes/4)
+	} else {
+		loops.Prefetch(kernels, place*9*planes/places, 9*w.Planes, w.panel)
+	}
 }
 
 // transformFilters makes the spectra of all of a weight.
@@ -231,7 +261,7 @@ func (w *winograd[E]) forwardInBands(env *work.Env, y, x []E, bank *Bank[E], kep
 					coming = w.kernelsAfter(bank.Weight, group, filter, plane+a.Cols)
 				}
 				for place := range places {
-					loops.Prefetch(coming, place*9*block/places, 9*w.Planes, w.panel)
+					w.prefetch(coming, block, place)
 					a.Data = patches[(plane/block*places+place)*patchStride:]
 					loops.Multiply(sums[place*sumStride:], w.panel, E(loops.Weights[place]), a, b[place*stride:], w.panel, 0, plane > 0)
 				}

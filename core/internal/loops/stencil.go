@@ -185,6 +185,12 @@ func Turn[T Floating](dst []T, dstStride int, src []T, srcStride, rows, cols int
 		holding(src, (cols-1)*srcStride+rows), srcStride, rows, cols)
 }
 
+// TurnUpsideDown is [Turn] with the rows of dst in reverse.
+func TurnUpsideDown[T Floating](dst []T, dstStride int, src []T, srcStride, rows, cols int) {
+	floatingLoops[T]().transposeBlock(holding(dst[(rows-1)*dstStride:], cols), -dstStride,
+		holding(src, (cols-1)*srcStride+rows), srcStride, rows, cols)
+}
+
 // Multiply sets c to alpha*a*b, or adds that to it, with no plan, copy or
 // thread. The rows of c are runs. b is cut into panels, which start panelStride
 // apart, and whose rows follow one another. All its panels are whole.
