@@ -138,12 +138,12 @@ func (d *draft) redirect(readers []*Layer, from, to string) {
 }
 
 func (d *draft) link(i int, l *Layer) {
-	d.index.insert(i, l)
+	d.enter(i, l)
 	d.net.Layers = slices.Insert(d.net.Layers, i, l)
 }
 
 func (d *draft) unlink(i int) {
-	d.index.delete(i)
+	d.erase(i)
 	d.net.Layers = slices.Delete(d.net.Layers, i, i+1)
 }
 

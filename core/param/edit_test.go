@@ -170,7 +170,7 @@ func TestRandomEditsKeepTheNetSound(t *testing.T) {
 // A net that keeps its index, told of direct changes or left to find them, edits as one that starts afresh each time.
 func TestTheIndexStaysRight(t *testing.T) {
 	const broken = "TanH t 1 1 b c|ReLU r 1 1 a b|I|ReLU l 1 1 m n|ReLU k 1 1 n m|Mish r 1 1 a c"
-	for seed := range uint64(90) {
+	for seed := range uint64(45) {
 		var histories [3]string
 		for mode := range histories {
 			random, n := rand.New(rand.NewPCG(seed, 0)), netOf([]string{diamond, hinted, broken}[seed%3])

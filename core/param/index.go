@@ -159,7 +159,7 @@ func (x *index) refresh(l *Layer) {
 	*r = record{l, l.Name, slices.Clone(l.Inputs), slices.Clone(l.Outputs)}
 }
 
-func (x *index) insert(i int, l *Layer) {
+func (x *index) enter(i int, l *Layer) {
 	bounds := func() (low, high int) {
 		if i > 0 {
 			low = x.place[x.records[i-1].layer]
@@ -183,7 +183,7 @@ func (x *index) insert(i int, l *Layer) {
 	}
 }
 
-func (x *index) delete(i int) {
+func (x *index) erase(i int) {
 	r := x.records[i]
 	x.relist(x.named, r.layer, []string{r.name}, nil)
 	x.relist(x.readers, r.layer, r.inputs, nil)

@@ -1,13 +1,14 @@
 -- Times ResNet-18 and a network shaped like MobileNetV2 on one thread, in nn and as ncnn models that were read from
 -- files. It leaves each in the folder as ncnn and as ONNX, with its input and output, for models.py to compare.
 --
---    wick scripts/bench/models.lua FOLDER [-side 224] [-runs 20]
+--    wick scripts/bench/models.lua FOLDER [-side 224] [-runs 20] [-only mobilenet]
 local nn, param = require 'nn', require 'param'
 
 local cmd = torch.CmdLine()
 cmd:argument('-folder', 'where to write the models')
 cmd:option('-side', 224, 'width and height of an image')
 cmd:option('-runs', 20, 'timed passes')
+cmd:option('-only', '', 'the one network to time')
 local options = cmd:parse(arg or {})
 torch.setnumthreads(1)
 torch.setdefaulttensortype('torch.FloatTensor')
@@ -69,13 +70,16 @@ local function time(f)
    return times:median()[1]
 end
 
-for _, entry in ipairs{{'resnet18', resnet}, {'mobilenet', mobilenet}} do
-   local stem, model = paths.concat(options.folder, entry[1]), entry[2]()
+local function measure(name, model)
+   local stem = paths.concat(options.folder, name)
    local images = torch.randn(1, 3, options.side, options.side)
    model:evaluate()
    param.export(model, stem .. '.param', images:size()):saveONNX(stem .. '.onnx')
    local net = param.load(stem .. '.param', stem .. '.bin')
    torch.save(stem .. '.npz', {input = images, output = net:run(images).output})
-   print(('%-10s nn %.2f ms, ncnn %.2f ms'):format(entry[1],
+   print(('%-10s nn %.2f ms, ncnn %.2f ms'):format(name,
       time(function() model:forward(images) end), time(function() net:run(images) end)))
 end
+
+if options.only ~= 'mobilenet' then measure('resnet18', resnet()) end
+if options.only ~= 'resnet18' then measure('mobilenet', mobilenet()) end

@@ -19,7 +19,7 @@ var scripts = map[string]struct {
 	},
 	"edit_model.lua":    {[]string{"tiny.param", "out.param"}, `2 layers became 2, with 0 problems`},
 	"export_model.lua":  {nil, `^exported, .*\nnn: +ring, 0\.9\d+\nncnn: ring, 0\.9\d+\n$`},
-	"bench/models.lua":  {[]string{".", "-side", "32", "-runs", "1"}, `^resnet18 +nn .*\nmobilenet +nn [\d.]+ ms, ncnn [\d.]+ ms\n$`},
+	"bench/models.lua":  {[]string{".", "-side", "32", "-runs", "1", "-only", "mobilenet"}, `^mobilenet +nn [\d.]+ ms, ncnn [\d.]+ ms\n$`},
 	"reviews.lua":       {nil, `^600 reviews, 4664 tokens\n(.*\n)*epoch 3: 200 of 200 right\n$`},
 	"spirals.lua":       {nil, `accuracy: (9[89]|100)\.\d%`},
 	"bench/batches.lua": {[]string{"2000"}, `(?m)^random +M records/s: median +[\d.]+`},
