@@ -78,7 +78,7 @@ func Repeat(env *work.Env, text, typ string, n int) (Column, error) {
 		return Column{}, err
 	}
 	for i := range spans {
-		spans[i].to = 1
+		spans[i].To = 1
 	}
 	return one.gather(env, spans, n, true)
 }

@@ -177,7 +177,7 @@ func (s *saver) chunk(c contents) {
 	for i, column := range c.columns {
 		// A script may have written to the lengths, which moves no list.
 		if domain := c.schema.fields[i].Opens; domain > 0 && s.err == nil {
-			column, _, s.err = c.lists[domain-1].gather(s.Env(), []span{{0, column.items}}, column.items)
+			column, _, s.err = c.lists[domain-1].gather(s.Env(), []span{{To: column.items}}, column.items)
 		}
 		s.column(column)
 	}

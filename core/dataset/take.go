@@ -3,15 +3,17 @@ package dataset
 import (
 	"fmt"
 	"runtime"
-	"slices"
+	"strings"
+	"unsafe"
 
+	"github.com/wicklua/wick/core/dataset/internal/prefetch"
 	"github.com/wicklua/wick/core/tensor"
 	"github.com/wicklua/wick/core/work"
 )
 
 // A span is the items that one record has in one domain. They are adjacent
 // however deep the domain lies, so taking a record is one copy for each field.
-type span struct{ from, to int }
+type span = prefetch.Span
 
 // RecordError reports an index that names no record. Index counts from 0, and
 // the message from 1.
@@ -47,15 +49,16 @@ func (c *contents) take(env *work.Env, indices []int64) (*Dataset, error) {
 		return nil, err
 	}
 	n := len(indices)
-	spans, err := work.Make[span](env, n*c.schema.Domains())
-	if err != nil {
-		return nil, err
-	}
-	for k, i := range indices {
-		if err := poll(env, k); err != nil {
+	var room [1024]span // enough for the usual batch
+	spans := room[:]
+	var err error
+	if need := n * c.schema.Domains(); need > len(room) {
+		if spans, err = work.Make[span](env, need); err != nil {
 			return nil, err
 		}
-		spans[k] = span{int(i), int(i) + 1}
+	}
+	for k, i := range indices {
+		spans[k] = span{From: int(i), To: int(i) + 1}
 	}
 	taken := contents{c.schema, n, make([]Column, len(c.columns)), make([]boundaries, len(c.lists))}
 	for i, field := range c.schema.fields {
@@ -79,15 +82,28 @@ func (c *contents) take(env *work.Env, indices []int64) (*Dataset, error) {
 	return &Dataset{current: taken}, nil
 }
 
-// descend turns spans of lists into the spans of their items.
-func (b boundaries) descend(env *work.Env, items, lists []span) error {
-	for k, s := range lists {
-		if err := poll(env, k); err != nil {
+// inPieces calls visit on short runs of the spans, and looks for a reason to stop
+// between those. The loops within stay so tight that the processor runs far ahead in them.
+func inPieces(env *work.Env, spans []span, visit func(first int, piece []span)) error {
+	const size = 4096
+	for first := 0; ; first += size {
+		if visit(first, spans[first:min(first+size, len(spans))]); first+size >= len(spans) {
+			return nil
+		}
+		if err := env.Err(); err != nil {
 			return err
 		}
-		items[k] = span{b.start(s.from), b.start(s.to)}
 	}
-	return nil
+}
+
+// descend turns spans of lists into the spans of their items.
+func (b boundaries) descend(env *work.Env, items, lists []span) error {
+	return inPieces(env, lists, func(first int, piece []span) {
+		items, origin := items[first:][:len(piece)], b[0]
+		for k, s := range piece {
+			items[k] = span{From: int(b[s.From] - origin), To: int(b[s.To] - origin)}
+		}
+	})
 }
 
 // gather returns the lengths and the boundaries of the chosen lists.
@@ -95,19 +111,19 @@ func (b boundaries) gather(env *work.Env, chosen []span, count int) (Column, bou
 	if err := env.Allow(count+1, 4+8); err != nil {
 		return Column{}, nil, err
 	}
-	lengths, sums := make([]int32, 0, count), make(boundaries, 1, count+1)
-	var sum int64
-	for _, s := range chosen {
-		for i := s.from; i < s.to; i++ {
-			if err := poll(env, len(lengths)); err != nil {
-				return Column{}, nil, err
+	lengths, sums, next := make([]int32, count), make(boundaries, count+1), 0
+	err := inPieces(env, chosen, func(_ int, piece []span) {
+		k, sum := next, sums[next]
+		for _, s := range piece {
+			for i := s.From; i < s.To; i, k = i+1, k+1 {
+				length := b[i+1] - b[i]
+				sum += length
+				lengths[k], sums[k+1] = int32(length), sum
 			}
-			length := b[i+1] - b[i]
-			sum += length
-			lengths, sums = append(lengths, int32(length)), append(sums, sum)
 		}
-	}
-	return FromSlice(lengths), sums, nil
+		next = k
+	})
+	return FromSlice(lengths), sums, err
 }
 
 // gather copies the chosen items, of which there are count. Single says that
@@ -123,65 +139,52 @@ func (c *Column) gather(env *work.Env, chosen []span, count int, single bool) (C
 	if err := env.Allow(count, size); err != nil {
 		return Column{}, err
 	}
-	out.data = make([]byte, count*size)
 	var err error
 	switch scalar := single && c.width == 1; {
 	case scalar && size == 8:
-		err = gatherScalars[int64](env, out.data, c.data, chosen)
+		out.data, err = gatherScalars[int64](env, c.data, chosen)
 	case scalar && size == 4:
-		err = gatherScalars[int32](env, out.data, c.data, chosen)
+		out.data, err = gatherScalars[int32](env, c.data, chosen)
 	case scalar && size == 1:
-		err = gatherScalars[uint8](env, out.data, c.data, chosen)
+		out.data, err = gatherScalars[uint8](env, c.data, chosen)
 	default:
-		err = gatherRuns(env, out.data, c.data, chosen, size)
+		out.data, err = gatherRuns(env, c.data, chosen, count, size)
 	}
 	runtime.KeepAlive(c.origin)
 	return out, err
 }
 
-func gatherScalars[E tensor.Element](env *work.Env, dst, src []byte, chosen []span) error {
-	to, from := elements[E](dst), elements[E](src)
-	for k, s := range chosen {
-		if err := poll(env, k); err != nil {
-			return err
+func gatherScalars[E tensor.Element](env *work.Env, src []byte, chosen []span) ([]byte, error) {
+	dst := make([]E, len(chosen))
+	return FromSlice(dst).data, inPieces(env, chosen, func(first int, piece []span) {
+		to, from := dst[first:][:len(piece)], elements[E](src)
+		for k, s := range piece {
+			to[k] = from[s.From]
 		}
-		to[k] = from[s.from]
-	}
-	return nil
+	})
 }
 
-func gatherRuns(env *work.Env, dst, src []byte, chosen []span, size int) error {
-	for group := range slices.Chunk(chosen, warmRuns) {
-		warm(src, group, size)
+// gatherRuns requests each run a little before its copy, which branches on its
+// length and so would wait for memory alone.
+func gatherRuns(env *work.Env, src []byte, chosen []span, count, size int) ([]byte, error) {
+	const stride, pollBytes = 8, 1 << 20
+	prefetch.Spans(src, chosen[:min(len(chosen), 2*stride)], size)
+	var dst strings.Builder         // the one way to get memory that is not cleared first
+	dst.Grow((count*size + 7) &^ 7) // a multiple of 8 is aligned for any element
+	for polled := 0; len(chosen) > 0; {
+		group := chosen[:min(len(chosen), stride)]
+		chosen = chosen[len(group):]
+		prefetch.Spans(src, chosen[min(len(chosen), stride):min(len(chosen), 2*stride)], size)
 		for _, s := range group {
-			dst = dst[copy(dst, src[s.from*size:s.to*size]):]
+			dst.Write(src[s.From*size : s.To*size])
 		}
-		if err := env.Err(); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// warmRuns is how many runs are fetched ahead of their copying.
-const warmRuns = 64
-
-// warm reads a few bytes from the start of each run, to bring them into the
-// cache. A copy branches on its length, which stops the processor from running
-// ahead, so on their own the copies would wait for memory one after another.
-//
-//go:noinline
-func warm(src []byte, runs []span, size int) (sum byte) {
-	const line = 64
-	for _, s := range runs {
-		first := min(s.from*size, len(src)-1)
-		last := max(s.to*size-1, first)
-		if first >= 0 {
-			sum += src[first] + src[min(first+line, last)] + src[min(first+2*line, last)] +
-				src[min(first+3*line, last)] + src[min(first+4*line, last)] + src[last]
+		if dst.Len()-polled > pollBytes {
+			if polled = dst.Len(); env.Err() != nil {
+				return nil, env.Err()
+			}
 		}
 	}
-	return sum
+	return unsafe.Slice(unsafe.StringData(dst.String()), dst.Len()), nil
 }
 
 func (c *Column) gatherStrings(env *work.Env, src *Column, chosen []span) error {
@@ -190,12 +193,12 @@ func (c *Column) gatherStrings(env *work.Env, src *Column, chosen []span) error 
 		if err := poll(env, k); err != nil {
 			return err
 		}
-		size += len(all.Slice(s.from, s.to).Data())
+		size += len(all.Slice(s.From, s.To).Data())
 	}
 	err := c.texts.Grow(env, c.items, size)
 	for k := 0; k < len(chosen) && err == nil; k++ {
 		if err = poll(env, k); err == nil {
-			err = c.texts.AddAll(env, all.Slice(chosen[k].from, chosen[k].to))
+			err = c.texts.AddAll(env, all.Slice(chosen[k].From, chosen[k].To))
 		}
 	}
 	return err

@@ -83,7 +83,11 @@ func Fuzz(f *testing.F, format dataset.Format, seeds ...[]byte) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, file []byte) {
-		d, err := Read(format, file, dataset.ReadOptions{Fill: map[string]dataset.Fill{"": {}}})
+		options := dataset.ReadOptions{Fill: map[string]dataset.Fill{"": {}}}
+		if len(file)%2 == 0 {
+			options = Masked
+		}
+		d, err := Read(format, file, options)
 		var written bytes.Buffer
 		if err != nil || d.Len() > 1<<12 || format.Write(nil, &written, d, dataset.WriteOptions{}) != nil {
 			return
