@@ -70,21 +70,37 @@ func encodeFilters(filters []filter) []byte {
 	return data
 }
 
-// decode reads a chunk and undoes its filters.
-func (j job) decode(d *dataset, c chunk) []byte {
-	data := j.read(c.address, c.size, "a chunk")
+// A scratch is two buffers, between which a chunk goes from filter to filter.
+type scratch struct{ used, spare []byte }
+
+var scratches = sync.Pool{New: func() any { return new(scratch) }}
+
+// next returns the buffer that the last call did not.
+func (b *scratch) next(env *work.Env, size int) []byte {
+	if b.used, b.spare = b.spare, b.used; cap(b.used) < size {
+		b.used = must(work.Make[byte](env, size+size/8))
+	}
+	return b.used[:size]
+}
+
+// decode reads a chunk and undoes its filters. The result is b's.
+func (j job) decode(d *dataset, c chunk, b *scratch) []byte {
+	j.within(c.address, c.size, "a chunk")
+	data := b.next(j.env, int(c.size))
+	j.readInto(data, c.address, "a chunk")
 	for i, f := range slices.Backward(d.filters) {
 		var err error
 		// A checksum that was added before the compression comes out with the elements.
-		room := d.chunkBytes + 4*i
+		// No more is taken than the compressed bytes can stand for, and a byte over shows when they have too much.
+		room := func(bestRatio int) []byte { return b.next(j.env, min(d.chunkBytes+4*i, len(data)*bestRatio)+1) }
 		switch {
 		case c.mask&(1<<i) != 0:
 		case f.id == gzipFilter:
-			data, err = inflate(data, j.roomFor(room, len(data)*1032))
+			data, err = inflate(data, room(1032))
 		case f.id == lzfFilter:
-			data, err = expandLZF(data, j.roomFor(room, len(data)*88))
+			data, err = expandLZF(data, room(88))
 		case f.id == shuffleFilter:
-			data = unshuffle(data, must(work.Make[byte](j.env, len(data))), f.setting)
+			data = unshuffle(data, b.next(j.env, len(data)), f.setting)
 		case f.id == fletcherFilter:
 			end := len(data) - 4
 			if end < 0 || fletcher32(data[:end]) != le.Uint32(data[end:]) {
@@ -102,12 +118,6 @@ func (j job) decode(d *dataset, c chunk) []byte {
 		j.damaged(c.address, "a chunk has %d bytes, not %d", len(data), d.chunkBytes)
 	}
 	return data
-}
-
-// roomFor allocates what a chunk needs, or the most that its compressed bytes
-// can stand for if that is less. A byte more shows when there is too much.
-func (j job) roomFor(needed, possible int) []byte {
-	return must(work.Make[byte](j.env, min(needed, possible)+1))
 }
 
 var inflaters sync.Pool
@@ -165,7 +175,7 @@ func expandLZF(data, room []byte) ([]byte, error) {
 // unshuffle interleaves planes, of which the first has the first byte of every element.
 func unshuffle(planes, out []byte, size int) []byte {
 	if size <= 1 || size > len(planes) {
-		return planes
+		return out[:copy(out, planes)]
 	}
 	count, b := len(planes)/size, 0
 	for ; b+4 <= size; b += 4 {

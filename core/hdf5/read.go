@@ -175,9 +175,12 @@ func (j job) readChunk(d *dataset, out []byte, box Box, place []int) {
 		key := cacheKey{address: c.address, size: c.size, decoder: d}
 		data, known := j.chunks.get(key)
 		if !known {
+			b := scratches.Get().(*scratch)
+			defer scratches.Put(b)
 			// A chunk that is read whole is not likely to be read again soon.
-			if data = j.decode(d, c); !slices.Equal(box.intersect(stored).Count, whole(d.shape).intersect(stored).Count) {
-				j.chunks.put(key, data)
+			if data = j.decode(d, c, b); !slices.Equal(box.intersect(stored).Count, whole(d.shape).intersect(stored).Count) {
+				j.chunks.put(key, data[:len(data):len(data)])
+				b.used = nil
 			}
 		}
 		copyShared(out, box, data, stored, d.size)

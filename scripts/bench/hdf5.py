@@ -17,14 +17,14 @@ PASSES = 5
 # The arguments are a file, a dataset, the rows in a read, and the number of reads.
 LUA = """
 torch.setnumthreads(1)
-local file, name, rows, reads = require('hdf5').open(arg[1], 'r'), arg[2], tonumber(arg[3]), tonumber(arg[4])
-local sizes, ranges = file:read(name):dataspaceSize(), {}
+local data, rows, reads = require('hdf5').open(arg[1], 'r'):read(arg[2]), tonumber(arg[3]), tonumber(arg[4])
+local sizes, ranges = data:dataspaceSize(), {}
 for d, size in ipairs(sizes) do ranges[d] = {1, size} end
 local start, sum = os.clock(), 0
 for i = 1, reads do
    local first = i * 7919 % (sizes[1] - rows + 1)
    ranges[1] = {first + 1, first + rows}
-   sum = sum + file:read(name):partial(unpack(ranges)):storage()[1]
+   sum = sum + data:partial(unpack(ranges)):storage()[1]
 end
 print(os.clock() - start, sum)
 """
