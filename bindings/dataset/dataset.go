@@ -30,6 +30,7 @@ func datasetClass() sig.Class {
 			sig.Method("column", self+" name:string", "Returns a field as a tensor or a tds.Utf8Buffer, without copying.", column),
 			sig.Method("nulls", self, "Returns a table from each field that has a mask to its number of nulls.", nulls),
 			sig.Method("select", self+" names:string|table", "Returns a view of the given fields and all that is under them.", selectFields),
+			sig.Method("with", self+" fields:table", "Returns a view with more fields: {name, column} pairs that have an item for each record.", with),
 			sig.Method("narrow", self+" first:index count:int", "Returns a view of count records from first on.",
 				func(c *sig.Call, d *dataset.Dataset) error {
 					return c.ReturnObject(d.Slice(c.Int(1), c.Int(1)+c.Int(2)))
@@ -84,6 +85,14 @@ func selectFields(c *sig.Call, d *dataset.Dataset) error {
 		return err
 	}
 	return c.ReturnObject(d.Select(c.Env, names...))
+}
+
+func with(c *sig.Call, d *dataset.Dataset) error {
+	more, err := fromFields(c, c.Table(1))
+	if err != nil {
+		return err
+	}
+	return c.ReturnObject(d.With(c.Env, more.Schema().Names(), more.Columns()))
 }
 
 func take(c *sig.Call, d *dataset.Dataset) error {

@@ -68,6 +68,18 @@ func (s *Schema) place(n *form.Node, owner int, owners []int) error {
 	return nil
 }
 
+// formOfColumn returns the node of a top-level field, with a list for each axis of its items.
+func formOfColumn(name string, shape []int) *form.Node {
+	top := &form.Node{Name: name, Path: name}
+	n := top
+	for _, size := range shape {
+		n.Kind, n.Size, n.Children = form.List, max(size, 1), []*form.Node{{Path: n.Path + ":values"}}
+		n = n.Children[0]
+	}
+	n.Field = name
+	return top
+}
+
 // Form returns the tree of the file that the fields came from, or nil if their
 // names imply one. It is for the formats of this module.
 func (s *Schema) Form() *form.Node { return s.tree }

@@ -1,6 +1,8 @@
 package dataset
 
 import (
+	"slices"
+	"fmt"
 	"bytes"
 	"strings"
 
@@ -36,6 +38,28 @@ func (d *Dataset) Select(env *work.Env, names ...string) (*Dataset, error) {
 		}
 	}
 	return c.keep(chosen)
+}
+
+// With returns views of the fields of d, and then of the given columns, which
+// have an item for each record.
+func (d *Dataset) With(env *work.Env, names []string, columns []Column) (*Dataset, error) {
+	c := d.contents()
+	tree := c.schema.tree
+	if tree != nil {
+		tree = new(*tree)
+		tree.Children, tree.Metadata = slices.Clone(tree.Children), tree.Metadata.Altered()
+		for i, name := range names {
+			if tree.Member(name, 0) != nil {
+				return nil, fmt.Errorf("field %q appears twice", name)
+			}
+			tree.Children = append(tree.Children, formOfColumn(name, columns[i].shape))
+		}
+	}
+	schema, err := (&Schema{tree: tree}).subset(append(c.schema.Names(), names...))
+	if err != nil {
+		return nil, err
+	}
+	return schema.Bind(env, slices.Concat(c.columns, columns))
 }
 
 // keep returns views of the fields at the given indices.

@@ -155,6 +155,7 @@ func TestTextFromFilesStaysText(t *testing.T) {
 		"h = require('tds').Hash(t)", "h", "print(h)", "print(require('tds').Vec{s})",
 		"d = require('dataset').load 'in.csv'", "d", "print(d)", "d[1]", "torch.save('t.t7', t)",
 		"print(setmetatable({}, {__tostring = function() return s end}))",
+		"$ " + binary + " inspect t.t7", "$ " + binary + " inspect in.csv", "$ " + binary + " inspect --json t.t7",
 		"$ " + binary + " files/*",
 	} {
 		before := len(p.raw)
