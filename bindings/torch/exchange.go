@@ -25,11 +25,11 @@ import (
 // exchangeFunctions read and write the formats of NumPy and PyTorch.
 func exchangeFunctions() []sig.Func {
 	loads := func(read exchangeReader) []sig.Form {
-		return sig.One("path:string", func(c *sig.Call) error { return loadWith(c, c.String(0), read) })
+		return sig.One("path:string [notes:table]", func(c *sig.Call) error { return loadWith(c, c.String(0), read, c.Table(1)) })
 	}
 	return []sig.Func{
 		{Name: "loadNpy", Doc: "Reads a NumPy .npy file as a tensor.", Forms: loads(readNpy)},
-		{Name: "loadNpz", Doc: "Reads a NumPy .npz file as a table from names to tensors.", Forms: loads(readNpz)},
+		{Name: "loadNpz", Doc: "Reads a NumPy .npz file as a table from names to tensors and lists of strings.", Forms: loads(readNpz)},
 		{Name: "loadSafetensors", Doc: "Reads a .safetensors file as a table from names to tensors, and a table of its metadata.",
 			Forms: loads(readSafetensors)},
 		{Name: "saveNpy", Doc: "Writes a tensor as a NumPy .npy file.",
@@ -47,8 +47,8 @@ func exchangeFunctions() []sig.Func {
 	}
 }
 
-// An exchangeReader returns the content of a file to the script.
-type exchangeReader func(c *sig.Call, file *os.File, size int64) error
+// An exchangeReader returns the content of a file to the script, and adds what it had to change to notes, which may be nil.
+type exchangeReader func(c *sig.Call, file *os.File, size int64, notes *lua.LTable) error
 
 // loadExchange is torch.load for a file whose first bytes are those of an
 // exchange format. It leaves any other, or one that it cannot open, to its caller.
@@ -56,11 +56,11 @@ func loadExchange(c *sig.Call, path string) (handled bool, err error) {
 	start := firstBytes(c, path)
 	switch {
 	case npy.IsArray(start):
-		return true, loadWith(c, path, readNpy)
+		return true, loadWith(c, path, readNpy, nil)
 	case npy.IsArchive(start):
-		return true, loadWith(c, path, readNpz)
+		return true, loadWith(c, path, readNpz, nil)
 	case safetensors.IsFile(start):
-		if err = loadWith(c, path, readSafetensors); err == nil {
+		if err = loadWith(c, path, readSafetensors, nil); err == nil {
 			c.L.Pop(1) // the metadata, which would be a stray argument in f(torch.load(path))
 		}
 		return true, err
@@ -108,13 +108,13 @@ func openRegular(c *sig.Call, path string) (*os.File, int64, error) {
 	return file, info.Size(), err
 }
 
-func loadWith(c *sig.Call, path string, read exchangeReader) error {
+func loadWith(c *sig.Call, path string, read exchangeReader, notes *lua.LTable) error {
 	file, size, err := openRegular(c, path)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	return inExchangeFile(path, read(c, file, size))
+	return inExchangeFile(path, read(c, file, size, notes))
 }
 
 func saveWith(c *sig.Call, path string, write func(io.Writer) error) error {
@@ -133,22 +133,13 @@ func inExchangeFile(path string, err error) error {
 	return fmt.Errorf("%s: %w", path, err)
 }
 
-func readNpy(c *sig.Call, file *os.File, size int64) error {
-	return c.ReturnObject(npy.Read(c.Env, file, size))
-}
-
-func readNpz(c *sig.Call, file *os.File, size int64) error {
-	tensors, err := npy.ReadArchive(c.Env, file, size)
-	if err != nil {
-		return err
-	}
-	return c.Return(tableOfTensors(c, tensors))
-}
-
-func readSafetensors(c *sig.Call, file *os.File, size int64) error {
+func readSafetensors(c *sig.Call, file *os.File, size int64, notes *lua.LTable) error {
 	content, err := safetensors.Read(c.Env, file, size)
 	if err != nil {
 		return err
+	}
+	for _, name := range slices.Sorted(maps.Keys(content.Changes)) {
+		noteChange(notes, fmt.Sprintf("tensor %.100q", name), content.Changes[name])
 	}
 	metadata := c.L.NewTable()
 	for _, key := range slices.Sorted(maps.Keys(content.Metadata)) {

@@ -39,21 +39,39 @@ func IsArchive(start []byte) bool {
 	return end <= len(text) && strings.HasSuffix(text[entryBytes:end], suffix)
 }
 
-// ReadArchive reads a .npz file of the given size, compressed or not.
+// ReadArchive reads a .npz file of the given size, compressed or not. If some
+// arrays are no tensors, it returns the others beside the error that names those.
 func ReadArchive(env *work.Env, r io.ReaderAt, size int64) (map[string]*tensor.Tensor, error) {
+	arrays, err := ReadArrays(env, r, size)
+	if err != nil {
+		return nil, err
+	}
+	tensors := make(map[string]*tensor.Tensor)
+	for _, name := range slices.Sorted(maps.Keys(arrays)) {
+		if refusal := arrays[name].refusal(); refusal != nil {
+			err = errors.Join(err, fmt.Errorf("array %.100q: %w", name, refusal))
+		} else {
+			tensors[name] = arrays[name].Tensor
+		}
+	}
+	return tensors, err
+}
+
+// ReadArrays is [ReadArchive] for arrays of any type.
+func ReadArrays(env *work.Env, r io.ReaderAt, size int64) (map[string]Array, error) {
 	archive, err := zip.NewReader(r, size)
 	if archive == nil { // with one, an error only warns against using the names as paths
 		return nil, explainUnopened(r, err)
 	}
-	tensors, left := make(map[string]*tensor.Tensor), uint64(size)
+	arrays, left := make(map[string]Array), uint64(size)
 	for _, entry := range archive.File {
 		name, isArray := strings.CutSuffix(entry.Name, suffix)
-		switch {
+		switch _, seen := arrays[name]; {
 		case strings.HasSuffix(name, "/") && !isArray:
 			continue
 		case !isArray:
 			return nil, fmt.Errorf("a zip archive, but not a .npz file: it holds %.100q", entry.Name)
-		case tensors[name] != nil:
+		case seen:
 			return nil, fmt.Errorf("corrupt: two arrays are called %.100q", name)
 		}
 		// Entries could share their bytes, and so make a small file fill any memory.
@@ -63,11 +81,11 @@ func ReadArchive(env *work.Env, r io.ReaderAt, size int64) (map[string]*tensor.T
 			return nil, fmt.Errorf("corrupt: array %.100q claims more bytes than the file can hold", name)
 		}
 		left -= packed
-		if tensors[name], err = readEntry(env, entry); err != nil {
+		if arrays[name], err = readEntry(env, entry); err != nil {
 			return nil, fmt.Errorf("array %.100q: %w", name, err)
 		}
 	}
-	return tensors, nil
+	return arrays, nil
 }
 
 // explainUnopened tells an archive that has lost its end from another kind of file.
@@ -83,23 +101,23 @@ func explainUnopened(r io.ReaderAt, err error) error {
 	return fmt.Errorf("not a .npz file: it starts with %q", start)
 }
 
-func readEntry(env *work.Env, entry *zip.File) (*tensor.Tensor, error) {
+func readEntry(env *work.Env, entry *zip.File) (Array, error) {
 	r, err := entry.Open()
 	if err != nil {
-		return nil, err
+		return Array{}, err
 	}
 	defer r.Close()
-	t, err := Read(env, r, int64(entry.UncompressedSize64))
-	if err != nil {
-		return nil, err
+	array, err := ReadArray(env, r, int64(entry.UncompressedSize64))
+	if err != nil || array.Unread != nil {
+		return array, err
 	}
 	// The checksum is compared only at the entry's end.
 	if _, err = io.CopyN(io.Discard, r, 1); err == nil {
-		return nil, errors.New("corrupt: more bytes follow its data")
+		return Array{}, errors.New("corrupt: more bytes follow its data")
 	} else if !errors.Is(err, io.EOF) {
-		return nil, err
+		return Array{}, err
 	}
-	return t, nil
+	return array, nil
 }
 
 // WriteArchive writes a .npz file as numpy.savez does, or savez_compressed. The

@@ -64,11 +64,14 @@ func (l *literal) sizes() (sizes []int, ok bool) {
 	return sizes, ok
 }
 
-func parseHeader(text string) (array rawarray.Array, err error) {
-	var (
-		keys       []string
-		descriptor string
-	)
+// A header describes an array, but for the Encoding that its descriptor names.
+type header struct {
+	rawarray.Array
+	descriptor string
+}
+
+func parseHeader(text string) (array header, err error) {
+	var keys []string
 	l := literal{text}
 	ok := l.accept("{")
 	for ok && !l.accept("}") {
@@ -79,7 +82,7 @@ func parseHeader(text string) (array rawarray.Array, err error) {
 		case key == "descr" && l.accept("["):
 			return array, unsupported("records")
 		case key == "descr":
-			descriptor, ok = l.quoted()
+			array.descriptor, ok = l.quoted()
 		case key == "fortran_order":
 			array.ColumnMajor = l.accept("True")
 			ok = array.ColumnMajor || l.accept("False")
@@ -92,9 +95,8 @@ func parseHeader(text string) (array rawarray.Array, err error) {
 	if !ok || !slices.Equal(keys, []string{"descr", "fortran_order", "shape"}) {
 		return array, fmt.Errorf("corrupt header: %.200q", strings.TrimSpace(text))
 	}
-	array.BigEndian = strings.HasPrefix(descriptor, ">")
-	array.Encoding, err = encodingOf(descriptor)
-	return array, err
+	array.BigEndian = strings.HasPrefix(array.descriptor, ">")
+	return array, nil
 }
 
 func encodingOf(descriptor string) (rawarray.Encoding, error) {

@@ -5,7 +5,8 @@
 // Fortran order, and always gives a contiguous tensor. Types that tensors lack
 // are widened without loss: bool to Byte, uint16 to Int, and uint32 and uint64 to
 // Long. An array without dimensions becomes a vector of one element, and one
-// without elements an empty tensor. Objects are refused, never unpickled.
+// without elements an empty tensor. [ReadArray] tells of those changes, and also
+// reads strings. Objects are refused, never unpickled.
 //
 // The error for a file that ends early wraps [io.ErrUnexpectedEOF].
 package npy
@@ -35,16 +36,52 @@ func IsArray(start []byte) bool { return strings.HasPrefix(string(start), magic)
 // Read reads a .npy file of the given size. Like numpy.load, it leaves anything
 // after the first array unread.
 func Read(env *work.Env, r io.Reader, size int64) (*tensor.Tensor, error) {
+	array, err := ReadArray(env, r, size)
+	if err != nil {
+		return nil, err
+	}
+	return array.Tensor, array.refusal()
+}
+
+// An Array is what a .npy file holds. It has one of Tensor, Strings and Unread.
+type Array struct {
+	Tensor *tensor.Tensor
+	Change string // how Tensor differs from the array, as in "was bool, and is now uint8", or ""
+
+	Strings []string // in row-major order
+	Shape   []int    // as the file has it
+
+	Unread error // why neither can hold it
+}
+
+// refusal returns why the array is no tensor, or nil.
+func (a Array) refusal() error {
+	if a.Strings != nil {
+		return unsupported("strings")
+	}
+	return a.Unread
+}
+
+// ReadArray is [Read] for arrays of any type. Only a fault in the file is an error.
+func ReadArray(env *work.Env, r io.Reader, size int64) (a Array, err error) {
 	rest := &io.LimitedReader{R: r, N: size}
-	header, err := readHeader(rest)
+	text, err := readHeader(rest)
 	if err != nil {
-		return nil, err
+		return a, err
 	}
-	array, err := parseHeader(header)
-	if err != nil {
-		return nil, err
+	h, err := parseHeader(text)
+	if a.Shape = h.Shape; err == nil && stringBytes(h.descriptor) > 0 {
+		a.Strings, err = readStrings(env, h, rest)
+	} else if err == nil {
+		if h.Encoding, err = encodingOf(h.descriptor); err == nil {
+			a.Tensor, err = h.Read(env, rest, rest.N)
+			a.Change = h.Change()
+		}
 	}
-	return array.Read(env, rest, rest.N)
+	if errors.Is(err, tensor.ErrType) || errors.Is(err, tensor.ErrRange) {
+		return Array{Unread: err}, nil
+	}
+	return a, err
 }
 
 // readHeader returns the text that follows the magic, the version and its length.

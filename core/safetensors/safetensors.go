@@ -31,6 +31,8 @@ type File struct {
 	Tensors map[string]*tensor.Tensor
 	// Metadata is free text, and may be nil.
 	Metadata map[string]string
+	// Changes says, for the tensors that Read could not give as the file has them, how they differ.
+	Changes map[string]string
 }
 
 const (
@@ -63,10 +65,13 @@ func Read(env *work.Env, r io.Reader, size int64) (File, error) {
 	if err := checkLayout(entries, size-lengthBytes-int64(len(text))); err != nil {
 		return File{}, err
 	}
-	file := File{Tensors: make(map[string]*tensor.Tensor, len(entries)), Metadata: metadata}
+	file := File{Tensors: make(map[string]*tensor.Tensor, len(entries)), Metadata: metadata, Changes: map[string]string{}}
 	for _, e := range entries {
 		if file.Tensors[e.name], err = e.array.Read(env, r, e.end-e.start); err != nil {
 			return File{}, fmt.Errorf("tensor %.100q: %w", e.name, err)
+		}
+		if change := e.array.Change(); change != "" {
+			file.Changes[e.name] = change
 		}
 	}
 	return file, nil

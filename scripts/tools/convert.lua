@@ -83,5 +83,5 @@ return tool.command(spec, function(options, input, output)
       local rest = #omitted > MOST_NAMED and (', and %d more'):format(#omitted - MOST_NAMED) or ''
       tool.say('Left out: %s%s.', table.concat(omitted, ', ', 1, math.min(#omitted, MOST_NAMED)), rest)
    end
-   for _, change in ipairs(changes or {}) do tool.say('Note: %s.', reading.respell(change)) end
+   tool.tell(changes or {})
 end)

@@ -20,7 +20,8 @@ Describes a file without running anything in it.
 The exit status is 1 if the file cannot be read, or if ncnn would not load it.
 ]]
 
--- For each kind of tool.kindOf, a function of (path, weights) that returns a module under inspect/ and its subject.
+-- For each kind of tool.kindOf, a function of (path, weights, notes) that returns a module under inspect/ and its
+-- subject. It may add sentences to the list notes.
 local function openObjects(path)
    local subject = tool.loadSafely(path)
    if torch.type(subject) == 'dataset.Dataset' then return 'records', {path = path, format = 't7'} end
@@ -28,7 +29,7 @@ local function openObjects(path)
 end
 
 local OPENERS = {
-   arrays = openObjects,
+   arrays = function(path, _, notes) return 'objects', (tool.loadArrays(path, notes)) end,
    hdf5 = function(path) return 'hdf5', require('hdf5').open(path, 'r') end,
 
    graph = function(path, weights) return 'graph', require('param').load(path, weights) end,
@@ -46,15 +47,18 @@ return tool.command(spec, function(options, path, weights)
    local kind = options.format and 'records' or tool.kindOfInput(path)
    assert(kind == 'graph' or not weights, 'only an ncnn model takes a second file, with its weights')
    assert(OPENERS[kind], ('%s is %s, which wick writes but does not read'):format(path, tool.noun(kind)))
-   local module, subject = OPENERS[kind](path, weights)
+   local notes = {}
+   local module, subject = OPENERS[kind](path, weights, notes)
    if module ~= 'records' then tool.allowOnly(options, {'json'}, tool.noun(kind)) end
    local inspector = require('inspect.' .. module)
    local description = inspector.describe(subject, options)
+   description.notes = description.notes or notes
    if options.json then
       description.file = path
       io.write(text.json(description), '\n')
    else
       inspector.show(description, subject)
+      tool.tell(description.notes)
    end
    return description.loads == false and 1 or 0
 end)

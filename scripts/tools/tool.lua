@@ -56,9 +56,23 @@ function tool.loadSafely(path)
    return torch.load(path, {safe = true, inert = true})
 end
 
+--- Loads a file of arrays, and adds to the list notes what had to change. A .safetensors file also gives its metadata.
+function tool.loadArrays(path, notes)
+   local loaders = {npy = torch.loadNpy, npz = torch.loadNpz, safetensors = torch.loadSafetensors}
+   return loaders[select(2, tool.kindOf(path))](path, notes)
+end
+
 --- Prints a line in which no text from a file can command the terminal.
 function tool.say(format, ...)
    tool.output:write(text.printable(format:format(...)), '\n')
+end
+
+local MOST_NOTES = 50
+
+--- Prints a list of sentences on what was passed over or changed.
+function tool.tell(notes)
+   for i = 1, math.min(#notes, MOST_NOTES) do tool.say('Note: %s.', reading.respell(notes[i])) end
+   if #notes > MOST_NOTES then tool.say('... and %s.', text.count(#notes - MOST_NOTES, 'more note')) end
 end
 
 local function quit(status, message)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -56,4 +57,18 @@ func python(t *testing.T, modules string, arguments ...string) string {
 
 func TestPyarrowSeesWhatWentIn(t *testing.T) {
 	python(t, "pyarrow pandas", "testdata/columnar.py", binary)
+}
+
+func TestConvertSaysHowArraysChanged(t *testing.T) {
+	s := newShell(t)
+	python(t, "numpy", "-c", `import sys, numpy as np
+np.savez(sys.argv[1], w=np.ones(2), on=np.array(True), none=np.zeros((0, 3)), z=np.ones(1, complex),
+	classes=np.array([["cat", "é🕯"]], ">U3"), raw=np.array([b"ab", b""]), objects=np.array(["a"], object))`, filepath.Join(s.folder, "a.npz"))
+	s.prints("2\té🕯\tab\ttrue\n", "-e", "t = torch.load 'a.npz' print(t.w:sum(), t.classes[1][2], t.raw[1], t.absent == nil)")
+	s.fails(1, `array "z": wrong element type`, "-e", "print(torch.load('a.npz').z)")
+	s.contains(s.output("convert", "a.npz", "a.safetensors"), "3 tensors", "Left out: classes, raw.", `"objects" was left out`,
+		`array "on" was bool, and is now uint8; it had no dimensions`, `array "none" had the shape [0 3], and now has [0]`)
+	s.output("convert", "a.npz", "a.t7")
+	s.prints("cat\n", "-e", "print(torch.load('a.t7').classes[1][1])")
+	s.contains(s.output("inspect", "a.npz"), `"cat"`, `Note: array "z" was left out`)
 }

@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+	"slices"
+	"strings"
 
 	"github.com/wicklua/wick/core/tensor"
 )
@@ -15,6 +17,7 @@ type Encoding struct {
 	typ  tensor.Type
 	// widen turns little-endian numbers into elements. It is nil if they are the same.
 	widen func(elements, raw []byte) error
+	name  string // of an encoding that is widened
 }
 
 // Native returns the encoding of an element type.
@@ -22,13 +25,13 @@ func Native(typ tensor.Type) Encoding { return Encoding{size: typ.Size(), typ: t
 
 // The encodings that are not those of an element type.
 var (
-	Bool       = Encoding{1, tensor.Byte, widenBool}
-	Uint16     = Encoding{2, tensor.Int, placeAt(0, 2, 4)}
-	Uint32     = Encoding{4, tensor.Long, placeAt(0, 4, 8)}
-	Uint64     = Encoding{8, tensor.Long, widenUint64}
-	Bfloat16   = Encoding{2, tensor.Float, placeAt(2, 2, 4)} // the upper half of a float32
-	Float8E5M2 = Encoding{1, tensor.Half, placeAt(1, 1, 2)}  // the upper half of a float16
-	Float8E4M3 = Encoding{1, tensor.Float, widenE4M3}
+	Bool       = Encoding{1, tensor.Byte, widenBool, "bool"}
+	Uint16     = Encoding{2, tensor.Int, placeAt(0, 2, 4), "uint16"}
+	Uint32     = Encoding{4, tensor.Long, placeAt(0, 4, 8), "uint32"}
+	Uint64     = Encoding{8, tensor.Long, widenUint64, "uint64"}
+	Bfloat16   = Encoding{2, tensor.Float, placeAt(2, 2, 4), "bfloat16"}     // the upper half of a float32
+	Float8E5M2 = Encoding{1, tensor.Half, placeAt(1, 1, 2), "float8 (e5m2)"} // the upper half of a float16
+	Float8E4M3 = Encoding{1, tensor.Float, widenE4M3, "float8 (e4m3)"}
 )
 
 // placeAt widens numbers by putting their bytes at an offset in zeroed elements.
@@ -76,4 +79,24 @@ func widenE4M3(elements, raw []byte) error {
 		binary.LittleEndian.PutUint32(elements[4*i:], bits|uint32(b&0x80)<<24)
 	}
 	return nil
+}
+
+// typeNames are NumPy's.
+var typeNames = [tensor.NumTypes]string{
+	tensor.Byte: "uint8", tensor.Char: "int8", tensor.Short: "int16", tensor.Int: "int32", tensor.Long: "int64",
+	tensor.Half: "float16", tensor.Float: "float32", tensor.Double: "float64",
+}
+
+// Change says how the array's tensor differs from it, as in "was bool, and is now uint8", or is "".
+func (a Array) Change() string {
+	var changes []string
+	if a.widen != nil {
+		changes = append(changes, fmt.Sprintf("was %s, and is now %s", a.name, typeNames[a.typ]))
+	}
+	if len(a.Shape) == 0 {
+		changes = append(changes, "had no dimensions, and is now a vector of one element")
+	} else if len(a.Shape) > 1 && slices.Contains(a.Shape, 0) {
+		changes = append(changes, fmt.Sprintf("had the shape %v, and now has [0]", a.Shape))
+	}
+	return strings.Join(changes, "; it ")
 }

@@ -7,12 +7,19 @@ local function size(map)
    return n
 end
 
--- Returns the tensors in a file under their dotted names, and a list of all else that it holds.
-local function readTensors(path)
+-- Returns the tensors in a file under their dotted names, and a list of all else that it holds. With
+-- keepStrings, the arrays of strings are among the tensors.
+local function readTensors(path, keepStrings, notes)
    if tool.kindOfInput(path) == 'hdf5' then return require('convert.hdf5').read(path) end
-   if select(2, tool.kindOf(path)) == 'safetensors' then
-      local tensors, metadata = torch.loadSafetensors(path)
-      return tensors, metadata and next(metadata) and {'the metadata'} or {}
+   if tool.kindOf(path) == 'arrays' then
+      local arrays, metadata = tool.loadArrays(path, notes)
+      local omitted = {metadata and next(metadata) and 'the metadata' or nil}
+      if select(2, tool.kindOf(path)) == 'npy' then arrays = {tensor = arrays} end
+      for name, array in pairs(arrays) do
+         if not keepStrings and not torch.isTensor(array) then arrays[name], omitted[#omitted + 1] = nil, name end
+      end
+      table.sort(omitted)
+      return setmetatable(arrays, nil), omitted
    end
    local object = tool.loadSafely(path)
    if type(object) == 'userdata' and torch.isTensor(object) then return {tensor = object}, {} end
@@ -43,8 +50,8 @@ local function nest(tensors)
 end
 
 return function(input, output)
-   local tensors, omitted = readTensors(input)
-   local kind, extension = tool.kindOf(output)
+   local notes, kind, extension = {}, tool.kindOf(output)
+   local tensors, omitted = readTensors(input, kind == 'objects', notes)
    local count, _, only = size(tensors), next(tensors)
    if extension == 'npy' then
       assert(count == 1, ('%s holds %d tensors, and a .npy file takes one; try .npz'):format(input, count))
@@ -56,5 +63,5 @@ return function(input, output)
    else
       torch.save(output, kind == 'objects' and nest(tensors) or tensors)
    end
-   return text.count(count, 'tensor'), omitted
+   return text.count(count, 'tensor'), omitted, notes
 end

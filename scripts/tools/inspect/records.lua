@@ -60,7 +60,6 @@ function records.show(description)
    for _, record in ipairs(description.first) do tool.say('%s', shorten(text.json(record))) end
    local rest = description.records - #description.first
    if rest > 0 then tool.say('... %d more', rest) end
-   for _, note in ipairs(description.notes) do tool.say('Note: %s.', note) end
 end
 
 return records
