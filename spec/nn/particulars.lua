@@ -45,7 +45,7 @@ end)
 
 check.case('a window wholly past the edge has the lowest maximum, and a mean of 0', function()
    local x = T{{{1, 2, 3}}}
-   check.equal(nn.SpatialMaxPooling(1, 1, 3, 1):ceil():forward(x)[1][1][2] < -1e308, true)
+   check.equal(nn.SpatialMaxPooling(1, 1, 3, 1):ceil():forward(x), {{{1, -1.7976931348623157e308}}})
    check.equal(nn.SpatialAveragePooling(1, 1, 3, 1):ceil():forward(x), {{{1, 0}}})
 end)
 
@@ -100,6 +100,17 @@ check.case('IndexLinear divides by the largest value seen in training', function
    layer:forward{keys, T{-4}}
    layer:evaluate()
    check.equal({layer:forward{keys, T{1}}[1], layer:forward{keys, T{-9}}[1]}, {2.5, -10})
+end)
+
+check.case('IndexLinear normalizes, decays and learns as in Torch7', function()
+   torch.manualSeed(1)
+   local layer = nn.IndexLinear(3, 2, false, nil, nil, nil, true):reset()
+   local input = {{torch.LongTensor{1, 3}, torch.LongTensor{3}}, {T{2, -1}, T{4}}}
+   layer.train, layer.weightDecay = true, 0.1
+   layer:backward(input, layer:forward(input))
+   layer:updateParameters(0.5)
+   layer:backwardUpdate(input, layer:forward(input), 0.3)
+   check.near(layer:forward(input):view(4), {0.0349791196, 0.1115242647, 0.0240563456, -0.0386400019}, 1e-9)
 end)
 
 check.case('SparseJacobian checks a sparse layer', function()

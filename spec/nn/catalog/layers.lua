@@ -164,6 +164,7 @@ local layers = {
       unlike = 'Torch7 writes outside gradInput with these steps'},
    {'nn.SpatialFullConvolutionMap(nn.tables.random(3, 2, 2), 3, 2, 2, 1)', '3x3x4'},
    {'nn.SpatialDepthWiseConvolution(2, 3, 3, 2, 2, 1, 1, 0)', '2x5x5', '2x2x4x4'},
+   {'nn.VolumetricMaxPooling(2, 2, 3, 3, 3, 3, 1, 0, 0):ceil()', '1x5x4x6'},
    {'nn.VolumetricFullConvolution(2, 1, 3, 3, 2, 2, 2, 2, 1, 1, 0)', {'2x2x2x2', '1x4x4x4'}},
    {'nn.UpSampling({odepth = 3, owidth = 5, oheight = 4}, "trilinear")', '2x1x2x3x2'},
    {'(function(p) return nn.Sequential():add(p):add(nn.VolumetricMaxUnpooling(p)) end)'
