@@ -46,7 +46,7 @@ func checkRoundTrip(t *testing.T, want File) {
 
 func TestRoundTrip(t *testing.T) {
 	checkRoundTrip(t, File{})
-	checkRoundTrip(t, File{arraytest.Samples(t), map[string]string{"format": "pt", "\"é\n": "<"}})
+	checkRoundTrip(t, File{Tensors: arraytest.Samples(t), Metadata: map[string]string{"format": "pt", "\"é\n": "<"}})
 }
 
 func TestDTypes(t *testing.T) {
@@ -72,7 +72,7 @@ func TestDTypes(t *testing.T) {
 }
 
 func TestPythonReadsWhatIsWritten(t *testing.T) {
-	dir, data := t.TempDir(), written(t, File{arraytest.Samples(t), map[string]string{"format": "pt"}})
+	dir, data := t.TempDir(), written(t, File{Tensors: arraytest.Samples(t), Metadata: map[string]string{"format": "pt"}})
 	if err := os.WriteFile(filepath.Join(dir, "x"), data, 0o600); err != nil {
 		t.Fatal(err)
 	}
