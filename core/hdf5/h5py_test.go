@@ -70,15 +70,19 @@ func holds(t *testing.T, path string, arrays map[string]*tensor.Tensor) {
 	}
 }
 
-// Files go from h5py to this package and back twice, and each side adds to them.
+// Files go between h5py and this package, and each side adds to them. Those
+// that start in h5py, with every type and index, take 5 s and need WICK_SLOW.
 func TestBesideH5py(t *testing.T) {
 	folder := t.TempDir()
-	peer(t, "write", folder)
-	paths := []string{filepath.Join(folder, "earliest.h5"), filepath.Join(folder, "latest.h5"), filepath.Join(folder, "new.h5")}
-	wanted := []map[string]*tensor.Tensor{recorded(paths[0]), recorded(paths[1]), {}}
+	paths, wanted := []string{filepath.Join(folder, "new.h5")}, []map[string]*tensor.Tensor{{}}
+	if os.Getenv("WICK_SLOW") != "" {
+		peer(t, "write", folder)
+		paths = append(paths, filepath.Join(folder, "earliest.h5"), filepath.Join(folder, "latest.h5"))
+		wanted = append(wanted, recorded(paths[1]), recorded(paths[2]))
+	}
 	for i, path := range paths {
 		want, mode := wanted[i], Create
-		if i < 2 {
+		if i > 0 {
 			if mode = Update; len(want) < 100 {
 				t.Fatalf("h5py recorded only %d arrays", len(want))
 			}
@@ -106,7 +110,7 @@ func TestBesideH5py(t *testing.T) {
 		extend("/added/rows", counting(4, 5))
 		Succeed(t, f.Flush())
 		extend("/added/rows", counting(6, 5))
-		for n := 2; n < 50 && i < 2; n += 10 {
+		for n := 2; n < 50 && i > 0; n += 10 {
 			for _, variant := range []int{0, 2, 3, 6} {
 				extend(fmt.Sprint("/chunked/", n+variant), counting(3, 11, 5))
 			}
