@@ -44,10 +44,13 @@ func forwardDirectly[E float](env *work.Env, s *Shape, y, x []E, bank *Bank[E]) 
 
 	if groups := room / (s.Planes*d.planeStride + s.Filters*d.stride); groups > 1 && s.Groups > 1 && d.block == s.Planes {
 		groups = evenCut(s.Groups, groups, 1)
+		_, down, across := d.counts()
+		each := down * across
 		parts, lengths := pieces(s.Groups, groups), []int{groups * s.Planes * d.planeStride, groups * s.Filters * d.stride}
-		return runTasks(env, workers, bands*parts, lengths, func(scratch [][]E, i int) error {
-			first := i % parts * groups
-			d.smallGroups(scratch[0], scratch[1], d.band(i/parts), first, min(groups, s.Groups-first))
+		return tasks[E]{count: bands * parts, lengths: lengths, setUp: d.pad}.run(env, workers, func(scratch [][]E, i int) error {
+			// This is the order in which the input lies.
+			first := i / each % parts * groups
+			d.smallGroups(scratch[0], scratch[1], d.band(i/each/parts*each+i%each), first, min(groups, s.Groups-first))
 			return nil
 		})
 	}
@@ -58,7 +61,7 @@ func forwardDirectly[E float](env *work.Env, s *Shape, y, x []E, bank *Bank[E]) 
 	if d.block == s.Planes {
 		lengths[1] = strip * d.stride
 	}
-	return runTasks(env, workers, s.Groups*bands*parts, lengths, func(scratch [][]E, i int) error {
+	return tasks[E]{count: s.Groups * bands * parts, lengths: lengths, setUp: d.pad}.run(env, workers, func(scratch [][]E, i int) error {
 		first := i % parts * filters
 		return d.someFilters(env, scratch[0], scratch[1], d.band(i/parts%bands), i/parts/bands, first, min(filters, s.Filters-first), strip)
 	})
@@ -67,7 +70,7 @@ func forwardDirectly[E float](env *work.Env, s *Shape, y, x []E, bank *Bank[E]) 
 // smallGroups computes a band for several groups, such as those of a depthwise
 // convolution, that fit in the first-level cache together.
 func (d *direct[E]) smallGroups(staged, sums []E, b band, first, groups int) {
-	d.stage(staged, d.x, b, first*d.Planes, groups*d.Planes, false)
+	d.stage(staged, d.x, b, first*d.Planes, groups*d.Planes)
 	depth, columns := len(d.offsets), d.columns(b)
 	for i := range groups {
 		loops.MultiplyAt(sums[i*d.Filters*d.stride:], d.stride, d.bank.Weight[(first+i)*d.Filters*depth:], depth,
@@ -82,7 +85,7 @@ func (d *direct[E]) someFilters(env *work.Env, staged, sums []E, b band, group, 
 	depth, columns := d.Planes*d.taps(), d.columns(b)
 	for plane := 0; plane < d.Planes; plane += d.block {
 		planes := min(d.block, d.Planes-plane)
-		d.stage(staged, d.x, b, group*d.Planes+plane, planes, false)
+		d.stage(staged, d.x, b, group*d.Planes+plane, planes)
 		for i := 0; i < filters; i += strip {
 			filter, n, out := group*d.Filters+first+i, min(strip, filters-i), sums
 			if d.block < d.Planes {

@@ -27,7 +27,7 @@ func learnInShares[E float](env *work.Env, s *Shape, dw []E, planes, filters, ba
 	if err != nil {
 		return err
 	}
-	err = runTasks(env, s.workers(env), parts*blocks, lengths, func(scratch [][]E, i int) error {
+	err = tasks[E]{count: parts * blocks, lengths: lengths}.run(env, s.workers(env), func(scratch [][]E, i int) error {
 		part, out := i/blocks, dw
 		if part > 0 {
 			out = partial[(part-1)*len(dw):]
@@ -70,7 +70,8 @@ func accumulateDirectly[E float](env *work.Env, s *Shape, dw, x, dy []E, scale E
 		for i := sh.from; i < sh.to; i++ {
 			b, filter := g.band(i), sh.group*s.Filters+sh.filter
 			columns := g.columns(b)
-			g.stage(staged, x, b, sh.group*s.Planes+sh.plane, sh.planes, true)
+			clear(staged) // a stale NaN would survive a gradient of zero
+			g.stage(staged, x, b, sh.group*s.Planes+sh.plane, sh.planes)
 			if s.Filters <= fewFilters {
 				g.stageOutput(gradients[:sh.filters*stride], stride, dy, b, filter, sh.filters)
 				for k := range sh.filters {

@@ -24,11 +24,11 @@ func MaxPool[E float](env *work.Env, planes int, h, w Axis, y []E, places []int6
 		steps[tap] = int64((tap/w.Size*h.Dilation-h.Pad)*w.In + tap%w.Size*w.Dilation - w.Pad + 1)
 	}
 	bands, lengths := g.bands(), []int{together * g.planeStride, together * stride, stride}
-	return runTasks(env, s.workers(env), pieces(planes, together)*bands, lengths, func(scratch [][]E, i int) error {
+	return tasks[E]{count: pieces(planes, together) * bands, lengths: lengths, setUp: g.pad}.run(env, s.workers(env), func(scratch [][]E, i int) error {
 		staged, best, winners := scratch[0], scratch[1], scratch[2]
 		b, first := g.band(i%bands), i/bands*together
 		n := min(together, planes-first)
-		g.stage(staged, x, b, first, n, false)
+		g.stage(staged, x, b, first, n)
 		for plane := range n {
 			loops.GreatestAt(best[plane*stride:], winners, staged[plane*g.planeStride:], offsets, g.columns(b))
 			for row := 0; row < b.rows && places != nil; row++ {

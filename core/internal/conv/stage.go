@@ -147,10 +147,18 @@ func (a *Axis) reachesPadding(first, count int) bool {
 	return first*a.Stride < a.Pad || (first+count-1)*a.Stride+(a.Size-1)*a.Dilation-a.Pad >= a.In
 }
 
-// stage copies what b needs of some planes of x. Unless wholly is set, what only
-// dropped results read is left stale.
-func (g *staging[E]) stage(dst, x []E, b band, plane, planes int, wholly bool) {
-	if wholly || g.H.reachesPadding(b.top, b.rows) || g.W.reachesPadding(b.left, b.cols) {
+// pad readies memory for stage. Staging leaves the padding alone, so most bands
+// find it as the last one left it.
+func (g *staging[E]) pad(dst []E) {
+	if g.H.reachesPadding(0, g.H.Out) || g.W.reachesPadding(0, g.W.Out) {
+		loops.Fill(dst, g.padding)
+	}
+}
+
+// stage copies what b needs of some planes of x. What only dropped results read
+// is left stale.
+func (g *staging[E]) stage(dst, x []E, b band, plane, planes int) {
+	if b.rows < g.H.Out && g.H.reachesPadding(b.top, b.rows) || b.cols < g.W.Out && g.W.reachesPadding(b.left, b.cols) {
 		loops.Fill(dst[:planes*g.planeStride], g.padding)
 	}
 	for _, top := range g.h.starts {

@@ -85,11 +85,20 @@ func filterCut(filters, tasks, workers, least, unit int) int {
 	return min(roundUp(pieces(filters, parts), unit), filters)
 }
 
-// runTasks calls task for each i below count, on the given number of threads, with
-// scratch memory of the given lengths.
-func runTasks[E float](env *work.Env, workers, count int, lengths []int, task func(scratch [][]E, i int) error) error {
+// tasks is work that threads may share, each with scratch memory of its own.
+type tasks[E float] struct {
+	count   int
+	lengths []int           // of the scratch
+	setUp   func(first []E) // if set, is given the first run of each new scratch
+}
+
+// run calls task for each i below t.count, on the given number of threads.
+func (t tasks[E]) run(env *work.Env, workers int, task func(scratch [][]E, i int) error) error {
 	some := func(lo, hi int) error {
-		return withScratch(env, lengths, func(scratch [][]E) (err error) {
+		return withScratch(env, t.lengths, func(scratch [][]E) (err error) {
+			if t.setUp != nil {
+				t.setUp(scratch[0])
+			}
 			for i := lo; i < hi && err == nil; i++ {
 				if err = task(scratch, i); err == nil && hi-lo > 1 {
 					err = env.Err()
@@ -99,13 +108,13 @@ func runTasks[E float](env *work.Env, workers, count int, lengths []int, task fu
 		})
 	}
 	if workers == 1 {
-		return some(0, count)
+		return some(0, t.count)
 	}
 	var (
 		once  sync.Once
 		first error
 	)
-	err := env.Split(count, count/(16*workers), func(lo, hi int) {
+	err := env.Split(t.count, t.count/(16*workers), func(lo, hi int) {
 		if err := some(lo, hi); err != nil {
 			once.Do(func() { first = err })
 		}

@@ -140,7 +140,7 @@ func (w *winograd[E]) prefetch(kernels []E, planes, place int) {
 func (w *winograd[E]) transformFilters(env *work.Env, dst, weight []E) error {
 	panels, length := pieces(w.Filters, w.panel), w.panelLen(w.Planes)
 	lengths := []int{9 * filterPlanes * w.panel, places * w.panel}
-	return runTasks(env, w.workers(env), w.Groups*panels, lengths, func(scratch [][]E, i int) error {
+	return tasks[E]{count: w.Groups * panels, lengths: lengths}.run(env, w.workers(env), func(scratch [][]E, i int) error {
 		w.transformPanel(dst[i*length:], length/places, weight, i/panels, i%panels*w.panel, 0, w.Planes, scratch[0], scratch[1])
 		return nil
 	})
@@ -241,7 +241,7 @@ func (w *winograd[E]) forwardInBands(env *work.Env, y, x []E, bank *Bank[E], kep
 	width := roundUp(block, w.panel)
 	patchStride, sumStride := spread[E](rows*w.across*width), spread[E](rows*w.across*w.panel)
 	lengths := w.benchLengths(pieces(w.Planes, block)*places*patchStride, places*sumStride, w.panelLen(block))
-	return runTasks(env, workers, w.Groups*bands*parts, lengths, func(scratch [][]E, i int) error {
+	return tasks[E]{count: w.Groups * bands * parts, lengths: lengths}.run(env, workers, func(scratch [][]E, i int) error {
 		bench, patches, sums := workbench[E]{scratch[0], scratch[1], scratch[2]}, scratch[3], scratch[4]
 		group, first := i/parts/bands, i/parts%bands*rows
 		end := min(first+rows, w.Images*w.down)
