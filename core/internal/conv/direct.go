@@ -83,17 +83,22 @@ func (d *direct[E]) smallGroups(staged, sums []E, b band, first, groups int) {
 // strip at a time, while their sums are in the cache.
 func (d *direct[E]) someFilters(env *work.Env, staged, sums []E, b band, group, first, filters, strip int) error {
 	depth, columns := d.Planes*d.taps(), d.columns(b)
+	// If no result is dropped, the sums go straight to the output. The wait for its
+	// cache lines then passes during the products.
+	inPlace := b.images == 1 && d.pitch == b.cols && columns%loops.Slack == 0
 	for plane := 0; plane < d.Planes; plane += d.block {
 		planes := min(d.block, d.Planes-plane)
 		d.stage(staged, d.x, b, group*d.Planes+plane, planes)
 		for i := 0; i < filters; i += strip {
-			filter, n, out := group*d.Filters+first+i, min(strip, filters-i), sums
-			if d.block < d.Planes {
+			filter, n, out, stride := group*d.Filters+first+i, min(strip, filters-i), sums, d.stride
+			if own := d.y[d.output(b.image, filter)+b.top*d.W.Out+b.left:]; inPlace && len(own) >= n*d.outArea()+loops.Slack {
+				out, stride = own, d.outArea()
+			} else if d.block < d.Planes {
 				out = sums[i*d.stride:]
 			}
-			loops.MultiplyAt(out, d.stride, d.bank.Weight[filter*depth+plane*d.taps():], depth, staged, d.offsets[:planes*d.taps()], n, columns, plane > 0)
+			loops.MultiplyAt(out, stride, d.bank.Weight[filter*depth+plane*d.taps():], depth, staged, d.offsets[:planes*d.taps()], n, columns, plane > 0)
 			if plane+planes == d.Planes {
-				d.finish(d.y, out, d.stride, b, filter, d.bank.Bias[filter:][:n], d.bank.Rectifier)
+				d.finish(d.y, out, stride, b, filter, d.bank.Bias[filter:][:n], d.bank.Rectifier)
 			}
 		}
 		if err := env.Err(); err != nil {

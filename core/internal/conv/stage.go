@@ -89,7 +89,12 @@ func (g *staging[E]) fit(columns int) {
 	*b = band{images: 1, rows: 1, cols: evenCut(g.W.Out, 2*columns, loops.Slack)}
 	g.pitch = b.cols + g.w.extra
 	if b.cols == g.W.Out {
-		b.rows = evenCut(g.H.Out, (columns+columns/4)/g.pitch, 1)
+		// Rows that fill whole registers are best, if a few of them do.
+		most, unit := (columns+columns/4)/g.pitch, 1
+		for g.w.extra == 0 && unit*g.pitch%loops.Slack != 0 && 4*unit <= most {
+			unit *= 2
+		}
+		b.rows = evenCut(g.H.Out, most, unit)
 	}
 	g.height = b.rows + g.h.extra
 	if b.rows == g.H.Out && b.cols == g.W.Out && g.Planes*g.Filters > 1 {

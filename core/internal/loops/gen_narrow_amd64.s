@@ -36,18 +36,37 @@ plane1:
 	MOVQ rows+24(FP), DI
 
 repeat2:
-	MOVQ  $0x00000000, R8
-	TESTQ AX, AX
-	JZ    done4
+	MOVQ $0x00000000, R8
+	LEAQ -128(AX), R9
+	CMPQ R8, R9
+	JG   done4
 
 loop3:
 	VMOVUPS (SI)(R8*1), Y2
 	VMOVUPS Y2, (BX)(R8*1)
-	ADDQ    $0x20, R8
-	CMPQ    R8, AX
-	JL      loop3
+	VMOVUPS 32(SI)(R8*1), Y2
+	VMOVUPS Y2, 32(BX)(R8*1)
+	VMOVUPS 64(SI)(R8*1), Y2
+	VMOVUPS Y2, 64(BX)(R8*1)
+	VMOVUPS 96(SI)(R8*1), Y2
+	VMOVUPS Y2, 96(BX)(R8*1)
+	ADDQ    $0x00000080, R8
+	CMPQ    R8, R9
+	JLE     loop3
 
 done4:
+	LEAQ -32(AX), R9
+	CMPQ R8, R9
+	JG   done6
+
+loop5:
+	VMOVUPS (SI)(R8*1), Y2
+	VMOVUPS Y2, (BX)(R8*1)
+	ADDQ    $0x00000020, R8
+	CMPQ    R8, R9
+	JLE     loop5
+
+done6:
 	VMASKMOVPS (SI)(AX*1), Y0, Y2
 	VORPS      Y1, Y2, Y2
 	VMOVUPS    Y2, (BX)(AX*1)
@@ -125,9 +144,10 @@ plane1:
 	MOVQ rows+24(FP), DI
 
 repeat2:
-	MOVQ  $0x00000000, R8
-	TESTQ AX, AX
-	JZ    done4
+	MOVQ $0x00000000, R8
+	LEAQ -128(AX), R9
+	CMPQ R8, R9
+	JG   done4
 
 loop3:
 	VMOVUPS (SI)(R8*2), Y3
@@ -135,11 +155,41 @@ loop3:
 	VSHUFPS $0x88, Y4, Y3, Y3
 	VPERMPD $0xd8, Y3, Y3
 	VMOVUPS Y3, (BX)(R8*1)
-	ADDQ    $0x20, R8
-	CMPQ    R8, AX
-	JL      loop3
+	VMOVUPS 64(SI)(R8*2), Y3
+	VMOVUPS 96(SI)(R8*2), Y4
+	VSHUFPS $0x88, Y4, Y3, Y3
+	VPERMPD $0xd8, Y3, Y3
+	VMOVUPS Y3, 32(BX)(R8*1)
+	VMOVUPS 128(SI)(R8*2), Y3
+	VMOVUPS 160(SI)(R8*2), Y4
+	VSHUFPS $0x88, Y4, Y3, Y3
+	VPERMPD $0xd8, Y3, Y3
+	VMOVUPS Y3, 64(BX)(R8*1)
+	VMOVUPS 192(SI)(R8*2), Y3
+	VMOVUPS 224(SI)(R8*2), Y4
+	VSHUFPS $0x88, Y4, Y3, Y3
+	VPERMPD $0xd8, Y3, Y3
+	VMOVUPS Y3, 96(BX)(R8*1)
+	ADDQ    $0x00000080, R8
+	CMPQ    R8, R9
+	JLE     loop3
 
 done4:
+	LEAQ -32(AX), R9
+	CMPQ R8, R9
+	JG   done6
+
+loop5:
+	VMOVUPS (SI)(R8*2), Y3
+	VMOVUPS 32(SI)(R8*2), Y4
+	VSHUFPS $0x88, Y4, Y3, Y3
+	VPERMPD $0xd8, Y3, Y3
+	VMOVUPS Y3, (BX)(R8*1)
+	ADDQ    $0x00000020, R8
+	CMPQ    R8, R9
+	JLE     loop5
+
+done6:
 	VMASKMOVPS (SI)(AX*2), Y1, Y3
 	VMASKMOVPS 32(SI)(AX*2), Y2, Y4
 	VSHUFPS    $0x88, Y4, Y3, Y3
@@ -170,6 +220,111 @@ TEXT ·finishFloatAVX2(SB), NOSPLIT, $0-96
 	JMP constants
 
 start:
+	MOVQ         $0x000000003f800000, AX
+	CMPQ         AX, slope+72(FP)
+	JNE          leaky1
+	VMOVQ        low+80(FP), X0
+	VPBROADCASTD X0, Y0
+	VMOVQ        high+88(FP), X1
+	VPBROADCASTD X1, Y1
+	MOVQ         cols+40(FP), AX
+	SHLQ         $0x02, AX
+	MOVQ         cols+40(FP), CX
+	DECQ         AX
+	ANDQ         $-32, AX
+	DECQ         CX
+	ANDQ         $0x07, CX
+	INCQ         CX
+	MOVQ         CX, DX
+	LEAQ         onesThenZeros<>+0(SB), CX
+	NEGQ         DX
+	VMOVUPS      32(CX)(DX*4), Y2
+	MOVQ         bias+16(FP), CX
+	MOVQ         cols+40(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         srcRowStride+64(FP), BX
+	SHLQ         $0x02, BX
+
+plane3:
+	MOVQ         dst+0(FP), SI
+	MOVQ         src+8(FP), DI
+	VBROADCASTSS (CX), Y3
+	MOVQ         rows+32(FP), R8
+	ADDQ         $0x04, CX
+	IMULQ        DX, R8
+	LEAQ         -32(SI)(R8*1), R8
+	SUBQ         AX, R8
+	MOVQ         rows+32(FP), R9
+
+repeat4:
+	MOVQ $0x00000000, R10
+	LEAQ -128(AX), R11
+	CMPQ R10, R11
+	JG   done6
+
+loop5:
+	VADDPS  (DI)(R10*1), Y3, Y4
+	VADDPS  32(DI)(R10*1), Y3, Y5
+	VADDPS  64(DI)(R10*1), Y3, Y6
+	VADDPS  96(DI)(R10*1), Y3, Y7
+	VMAXPS  Y4, Y0, Y4
+	VMAXPS  Y5, Y0, Y5
+	VMAXPS  Y6, Y0, Y6
+	VMAXPS  Y7, Y0, Y7
+	VMINPS  Y4, Y1, Y4
+	VMINPS  Y5, Y1, Y5
+	VMINPS  Y6, Y1, Y6
+	VMINPS  Y7, Y1, Y7
+	VMOVUPS Y4, (SI)(R10*1)
+	VMOVUPS Y5, 32(SI)(R10*1)
+	VMOVUPS Y6, 64(SI)(R10*1)
+	VMOVUPS Y7, 96(SI)(R10*1)
+	ADDQ    $0x00000080, R10
+	CMPQ    R10, R11
+	JLE     loop5
+
+done6:
+	LEAQ -32(AX), R11
+	CMPQ R10, R11
+	JG   done8
+
+loop7:
+	VADDPS  (DI)(R10*1), Y3, Y4
+	VMAXPS  Y4, Y0, Y4
+	VMINPS  Y4, Y1, Y4
+	VMOVUPS Y4, (SI)(R10*1)
+	ADDQ    $0x00000020, R10
+	CMPQ    R10, R11
+	JLE     loop7
+
+done8:
+	VADDPS  (DI)(AX*1), Y3, Y4
+	VMAXPS  Y4, Y0, Y4
+	VMINPS  Y4, Y1, Y4
+	CMPQ    SI, R8
+	JHI     masked9
+	VMOVUPS Y4, (SI)(AX*1)
+	JMP     done10
+
+masked9:
+	VMASKMOVPS Y4, Y2, (SI)(AX*1)
+
+done10:
+	ADDQ DX, SI
+	ADDQ BX, DI
+	DECQ R9
+	JG   repeat4
+	MOVQ dstPlaneStride+48(FP), SI
+	SHLQ $0x02, SI
+	ADDQ SI, dst+0(FP)
+	MOVQ srcPlaneStride+56(FP), SI
+	SHLQ $0x02, SI
+	ADDQ SI, src+8(FP)
+	DECQ planes+24(FP)
+	JG   plane3
+	JMP  done2
+
+leaky1:
 	VMOVQ        slope+72(FP), X0
 	VPBROADCASTD X0, Y0
 	VMOVQ        low+80(FP), X1
@@ -194,7 +349,7 @@ start:
 	MOVQ         srcRowStride+64(FP), BX
 	SHLQ         $0x02, BX
 
-plane1:
+plane11:
 	MOVQ         dst+0(FP), SI
 	MOVQ         src+8(FP), DI
 	VBROADCASTSS (CX), Y4
@@ -205,41 +360,76 @@ plane1:
 	SUBQ         AX, R8
 	MOVQ         rows+32(FP), R9
 
-repeat2:
-	MOVQ  $0x00000000, R10
-	TESTQ AX, AX
-	JZ    done4
+repeat12:
+	MOVQ $0x00000000, R10
+	LEAQ -128(AX), R11
+	CMPQ R10, R11
+	JG   done14
 
-loop3:
+loop13:
+	VADDPS    (DI)(R10*1), Y4, Y5
+	VADDPS    32(DI)(R10*1), Y4, Y6
+	VADDPS    64(DI)(R10*1), Y4, Y7
+	VADDPS    96(DI)(R10*1), Y4, Y8
+	VMULPS    Y0, Y5, Y9
+	VMULPS    Y0, Y6, Y10
+	VMULPS    Y0, Y7, Y11
+	VMULPS    Y0, Y8, Y12
+	VBLENDVPS Y5, Y9, Y5, Y5
+	VBLENDVPS Y6, Y10, Y6, Y6
+	VBLENDVPS Y7, Y11, Y7, Y7
+	VBLENDVPS Y8, Y12, Y8, Y8
+	VMAXPS    Y5, Y1, Y5
+	VMAXPS    Y6, Y1, Y6
+	VMAXPS    Y7, Y1, Y7
+	VMAXPS    Y8, Y1, Y8
+	VMINPS    Y5, Y2, Y5
+	VMINPS    Y6, Y2, Y6
+	VMINPS    Y7, Y2, Y7
+	VMINPS    Y8, Y2, Y8
+	VMOVUPS   Y5, (SI)(R10*1)
+	VMOVUPS   Y6, 32(SI)(R10*1)
+	VMOVUPS   Y7, 64(SI)(R10*1)
+	VMOVUPS   Y8, 96(SI)(R10*1)
+	ADDQ      $0x00000080, R10
+	CMPQ      R10, R11
+	JLE       loop13
+
+done14:
+	LEAQ -32(AX), R11
+	CMPQ R10, R11
+	JG   done16
+
+loop15:
 	VADDPS    (DI)(R10*1), Y4, Y5
 	VMULPS    Y0, Y5, Y6
 	VBLENDVPS Y5, Y6, Y5, Y5
 	VMAXPS    Y5, Y1, Y5
 	VMINPS    Y5, Y2, Y5
 	VMOVUPS   Y5, (SI)(R10*1)
-	ADDQ      $0x20, R10
-	CMPQ      R10, AX
-	JL        loop3
+	ADDQ      $0x00000020, R10
+	CMPQ      R10, R11
+	JLE       loop15
 
-done4:
+done16:
 	VADDPS    (DI)(AX*1), Y4, Y5
 	VMULPS    Y0, Y5, Y6
 	VBLENDVPS Y5, Y6, Y5, Y5
 	VMAXPS    Y5, Y1, Y5
 	VMINPS    Y5, Y2, Y5
 	CMPQ      SI, R8
-	JHI       masked5
+	JHI       masked17
 	VMOVUPS   Y5, (SI)(AX*1)
-	JMP       done6
+	JMP       done18
 
-masked5:
+masked17:
 	VMASKMOVPS Y5, Y3, (SI)(AX*1)
 
-done6:
+done18:
 	ADDQ DX, SI
 	ADDQ BX, DI
 	DECQ R9
-	JG   repeat2
+	JG   repeat12
 	MOVQ dstPlaneStride+48(FP), SI
 	SHLQ $0x02, SI
 	ADDQ SI, dst+0(FP)
@@ -247,7 +437,9 @@ done6:
 	SHLQ $0x02, SI
 	ADDQ SI, src+8(FP)
 	DECQ planes+24(FP)
-	JG   plane1
+	JG   plane11
+
+done2:
 	VZEROUPPER
 	RET
 
@@ -369,18 +561,37 @@ plane1:
 	MOVQ rows+24(FP), DI
 
 repeat2:
-	MOVQ  $0x00000000, R8
-	TESTQ AX, AX
-	JZ    done4
+	MOVQ $0x00000000, R8
+	LEAQ -128(AX), R9
+	CMPQ R8, R9
+	JG   done4
 
 loop3:
 	VMOVUPD (SI)(R8*1), Y2
 	VMOVUPD Y2, (BX)(R8*1)
-	ADDQ    $0x20, R8
-	CMPQ    R8, AX
-	JL      loop3
+	VMOVUPD 32(SI)(R8*1), Y2
+	VMOVUPD Y2, 32(BX)(R8*1)
+	VMOVUPD 64(SI)(R8*1), Y2
+	VMOVUPD Y2, 64(BX)(R8*1)
+	VMOVUPD 96(SI)(R8*1), Y2
+	VMOVUPD Y2, 96(BX)(R8*1)
+	ADDQ    $0x00000080, R8
+	CMPQ    R8, R9
+	JLE     loop3
 
 done4:
+	LEAQ -32(AX), R9
+	CMPQ R8, R9
+	JG   done6
+
+loop5:
+	VMOVUPD (SI)(R8*1), Y2
+	VMOVUPD Y2, (BX)(R8*1)
+	ADDQ    $0x00000020, R8
+	CMPQ    R8, R9
+	JLE     loop5
+
+done6:
 	VMASKMOVPD (SI)(AX*1), Y0, Y2
 	VORPD      Y1, Y2, Y2
 	VMOVUPD    Y2, (BX)(AX*1)
@@ -448,9 +659,10 @@ plane1:
 	MOVQ rows+24(FP), DI
 
 repeat2:
-	MOVQ  $0x00000000, R8
-	TESTQ AX, AX
-	JZ    done4
+	MOVQ $0x00000000, R8
+	LEAQ -128(AX), R9
+	CMPQ R8, R9
+	JG   done4
 
 loop3:
 	VMOVUPD (SI)(R8*2), Y3
@@ -458,11 +670,41 @@ loop3:
 	VSHUFPD $0x00, Y4, Y3, Y3
 	VPERMPD $0xd8, Y3, Y3
 	VMOVUPD Y3, (BX)(R8*1)
-	ADDQ    $0x20, R8
-	CMPQ    R8, AX
-	JL      loop3
+	VMOVUPD 64(SI)(R8*2), Y3
+	VMOVUPD 96(SI)(R8*2), Y4
+	VSHUFPD $0x00, Y4, Y3, Y3
+	VPERMPD $0xd8, Y3, Y3
+	VMOVUPD Y3, 32(BX)(R8*1)
+	VMOVUPD 128(SI)(R8*2), Y3
+	VMOVUPD 160(SI)(R8*2), Y4
+	VSHUFPD $0x00, Y4, Y3, Y3
+	VPERMPD $0xd8, Y3, Y3
+	VMOVUPD Y3, 64(BX)(R8*1)
+	VMOVUPD 192(SI)(R8*2), Y3
+	VMOVUPD 224(SI)(R8*2), Y4
+	VSHUFPD $0x00, Y4, Y3, Y3
+	VPERMPD $0xd8, Y3, Y3
+	VMOVUPD Y3, 96(BX)(R8*1)
+	ADDQ    $0x00000080, R8
+	CMPQ    R8, R9
+	JLE     loop3
 
 done4:
+	LEAQ -32(AX), R9
+	CMPQ R8, R9
+	JG   done6
+
+loop5:
+	VMOVUPD (SI)(R8*2), Y3
+	VMOVUPD 32(SI)(R8*2), Y4
+	VSHUFPD $0x00, Y4, Y3, Y3
+	VPERMPD $0xd8, Y3, Y3
+	VMOVUPD Y3, (BX)(R8*1)
+	ADDQ    $0x00000020, R8
+	CMPQ    R8, R9
+	JLE     loop5
+
+done6:
 	VMASKMOVPD (SI)(AX*2), Y1, Y3
 	VMASKMOVPD 32(SI)(AX*2), Y2, Y4
 	VSHUFPD    $0x00, Y4, Y3, Y3
@@ -493,6 +735,111 @@ TEXT ·finishDoubleAVX2(SB), NOSPLIT, $0-96
 	JMP constants
 
 start:
+	MOVQ         $0x3ff0000000000000, AX
+	CMPQ         AX, slope+72(FP)
+	JNE          leaky1
+	VMOVQ        low+80(FP), X0
+	VPBROADCASTQ X0, Y0
+	VMOVQ        high+88(FP), X1
+	VPBROADCASTQ X1, Y1
+	MOVQ         cols+40(FP), AX
+	SHLQ         $0x03, AX
+	MOVQ         cols+40(FP), CX
+	DECQ         AX
+	ANDQ         $-32, AX
+	DECQ         CX
+	ANDQ         $0x03, CX
+	INCQ         CX
+	MOVQ         CX, DX
+	LEAQ         onesThenZeros<>+0(SB), CX
+	NEGQ         DX
+	VMOVUPS      32(CX)(DX*8), Y2
+	MOVQ         bias+16(FP), CX
+	MOVQ         cols+40(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         srcRowStride+64(FP), BX
+	SHLQ         $0x03, BX
+
+plane3:
+	MOVQ         dst+0(FP), SI
+	MOVQ         src+8(FP), DI
+	VBROADCASTSD (CX), Y3
+	MOVQ         rows+32(FP), R8
+	ADDQ         $0x08, CX
+	IMULQ        DX, R8
+	LEAQ         -32(SI)(R8*1), R8
+	SUBQ         AX, R8
+	MOVQ         rows+32(FP), R9
+
+repeat4:
+	MOVQ $0x00000000, R10
+	LEAQ -128(AX), R11
+	CMPQ R10, R11
+	JG   done6
+
+loop5:
+	VADDPD  (DI)(R10*1), Y3, Y4
+	VADDPD  32(DI)(R10*1), Y3, Y5
+	VADDPD  64(DI)(R10*1), Y3, Y6
+	VADDPD  96(DI)(R10*1), Y3, Y7
+	VMAXPD  Y4, Y0, Y4
+	VMAXPD  Y5, Y0, Y5
+	VMAXPD  Y6, Y0, Y6
+	VMAXPD  Y7, Y0, Y7
+	VMINPD  Y4, Y1, Y4
+	VMINPD  Y5, Y1, Y5
+	VMINPD  Y6, Y1, Y6
+	VMINPD  Y7, Y1, Y7
+	VMOVUPD Y4, (SI)(R10*1)
+	VMOVUPD Y5, 32(SI)(R10*1)
+	VMOVUPD Y6, 64(SI)(R10*1)
+	VMOVUPD Y7, 96(SI)(R10*1)
+	ADDQ    $0x00000080, R10
+	CMPQ    R10, R11
+	JLE     loop5
+
+done6:
+	LEAQ -32(AX), R11
+	CMPQ R10, R11
+	JG   done8
+
+loop7:
+	VADDPD  (DI)(R10*1), Y3, Y4
+	VMAXPD  Y4, Y0, Y4
+	VMINPD  Y4, Y1, Y4
+	VMOVUPD Y4, (SI)(R10*1)
+	ADDQ    $0x00000020, R10
+	CMPQ    R10, R11
+	JLE     loop7
+
+done8:
+	VADDPD  (DI)(AX*1), Y3, Y4
+	VMAXPD  Y4, Y0, Y4
+	VMINPD  Y4, Y1, Y4
+	CMPQ    SI, R8
+	JHI     masked9
+	VMOVUPD Y4, (SI)(AX*1)
+	JMP     done10
+
+masked9:
+	VMASKMOVPD Y4, Y2, (SI)(AX*1)
+
+done10:
+	ADDQ DX, SI
+	ADDQ BX, DI
+	DECQ R9
+	JG   repeat4
+	MOVQ dstPlaneStride+48(FP), SI
+	SHLQ $0x03, SI
+	ADDQ SI, dst+0(FP)
+	MOVQ srcPlaneStride+56(FP), SI
+	SHLQ $0x03, SI
+	ADDQ SI, src+8(FP)
+	DECQ planes+24(FP)
+	JG   plane3
+	JMP  done2
+
+leaky1:
 	VMOVQ        slope+72(FP), X0
 	VPBROADCASTQ X0, Y0
 	VMOVQ        low+80(FP), X1
@@ -517,7 +864,7 @@ start:
 	MOVQ         srcRowStride+64(FP), BX
 	SHLQ         $0x03, BX
 
-plane1:
+plane11:
 	MOVQ         dst+0(FP), SI
 	MOVQ         src+8(FP), DI
 	VBROADCASTSD (CX), Y4
@@ -528,41 +875,76 @@ plane1:
 	SUBQ         AX, R8
 	MOVQ         rows+32(FP), R9
 
-repeat2:
-	MOVQ  $0x00000000, R10
-	TESTQ AX, AX
-	JZ    done4
+repeat12:
+	MOVQ $0x00000000, R10
+	LEAQ -128(AX), R11
+	CMPQ R10, R11
+	JG   done14
 
-loop3:
+loop13:
+	VADDPD    (DI)(R10*1), Y4, Y5
+	VADDPD    32(DI)(R10*1), Y4, Y6
+	VADDPD    64(DI)(R10*1), Y4, Y7
+	VADDPD    96(DI)(R10*1), Y4, Y8
+	VMULPD    Y0, Y5, Y9
+	VMULPD    Y0, Y6, Y10
+	VMULPD    Y0, Y7, Y11
+	VMULPD    Y0, Y8, Y12
+	VBLENDVPD Y5, Y9, Y5, Y5
+	VBLENDVPD Y6, Y10, Y6, Y6
+	VBLENDVPD Y7, Y11, Y7, Y7
+	VBLENDVPD Y8, Y12, Y8, Y8
+	VMAXPD    Y5, Y1, Y5
+	VMAXPD    Y6, Y1, Y6
+	VMAXPD    Y7, Y1, Y7
+	VMAXPD    Y8, Y1, Y8
+	VMINPD    Y5, Y2, Y5
+	VMINPD    Y6, Y2, Y6
+	VMINPD    Y7, Y2, Y7
+	VMINPD    Y8, Y2, Y8
+	VMOVUPD   Y5, (SI)(R10*1)
+	VMOVUPD   Y6, 32(SI)(R10*1)
+	VMOVUPD   Y7, 64(SI)(R10*1)
+	VMOVUPD   Y8, 96(SI)(R10*1)
+	ADDQ      $0x00000080, R10
+	CMPQ      R10, R11
+	JLE       loop13
+
+done14:
+	LEAQ -32(AX), R11
+	CMPQ R10, R11
+	JG   done16
+
+loop15:
 	VADDPD    (DI)(R10*1), Y4, Y5
 	VMULPD    Y0, Y5, Y6
 	VBLENDVPD Y5, Y6, Y5, Y5
 	VMAXPD    Y5, Y1, Y5
 	VMINPD    Y5, Y2, Y5
 	VMOVUPD   Y5, (SI)(R10*1)
-	ADDQ      $0x20, R10
-	CMPQ      R10, AX
-	JL        loop3
+	ADDQ      $0x00000020, R10
+	CMPQ      R10, R11
+	JLE       loop15
 
-done4:
+done16:
 	VADDPD    (DI)(AX*1), Y4, Y5
 	VMULPD    Y0, Y5, Y6
 	VBLENDVPD Y5, Y6, Y5, Y5
 	VMAXPD    Y5, Y1, Y5
 	VMINPD    Y5, Y2, Y5
 	CMPQ      SI, R8
-	JHI       masked5
+	JHI       masked17
 	VMOVUPD   Y5, (SI)(AX*1)
-	JMP       done6
+	JMP       done18
 
-masked5:
+masked17:
 	VMASKMOVPD Y5, Y3, (SI)(AX*1)
 
-done6:
+done18:
 	ADDQ DX, SI
 	ADDQ BX, DI
 	DECQ R9
-	JG   repeat2
+	JG   repeat12
 	MOVQ dstPlaneStride+48(FP), SI
 	SHLQ $0x03, SI
 	ADDQ SI, dst+0(FP)
@@ -570,7 +952,9 @@ done6:
 	SHLQ $0x03, SI
 	ADDQ SI, src+8(FP)
 	DECQ planes+24(FP)
-	JG   plane1
+	JG   plane11
+
+done2:
 	VZEROUPPER
 	RET
 

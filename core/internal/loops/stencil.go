@@ -25,7 +25,8 @@ type stencils struct {
 type stager func(dst, src pointer, planes, rows, cols, dstPlaneStride, dstRowStride, srcPlaneStride, srcRowStride, step int, padding Value)
 
 // Slack is how many elements must follow the scratch operands of the stencil
-// loops. They are read and written, and mean nothing.
+// loops. They are read and written, and mean nothing. A row whose length is a
+// multiple of Slack is never run over.
 const Slack = 16
 
 func stencilsOf[T Floating]() stencils {
@@ -155,7 +156,8 @@ func Identity[T Floating]() Rectifier[T] { return Rectifier[T]{1, lowest[T](), -
 func lowest[T Floating]() T { return T(math.Inf(-1)) }
 
 // Finish copies a box from src, which is followed by [Slack], to the runs of dst
-// that start stride apart. On the way it adds each plane's bias, and applies f.
+// that start stride apart. On the way it adds each plane's bias, and applies f. The
+// two may be the same, if no row is run over.
 func Finish[T Floating](dst []T, stride int, src Planes[T], box Box, bias []T, f Rectifier[T]) {
 	if src.RowStride == box.Cols {
 		box.Rows, box.Cols = 1, box.Rows*box.Cols

@@ -46,7 +46,7 @@ func TestMultiplyAtMatchesTwin(t *testing.T) {
 func TestPlaneLoopsMatchTwins(t *testing.T) {
 	eachFloating(t, func(t *testing.T, typ Type, loops, twin *loopSet) {
 		random, value := newSource(), func(f float64) Value { return ValueOf(typ, Number(f)) }
-		for cols := 1; cols <= 40; cols++ {
+		for cols := 1; cols <= 90; cols++ {
 			const planes = 2
 			rows, wide, narrow := 1+cols%4, 2*cols+Slack, cols+Slack
 			src := newBuffer(typ, planes*rows*wide, cols%7).filled(random.any)
@@ -64,7 +64,7 @@ func TestPlaneLoopsMatchTwins(t *testing.T) {
 				})
 			}
 			compare("finish", 2*rows*cols+1, 1, 1, func(s *loopSet, dst *buffer) {
-				s.finish(dst.data(), src.data(), src.at(3), planes, rows, cols, rows*cols+1, rows*wide, wide, value(0.25), value(-2), value(9))
+				s.finish(dst.data(), src.data(), src.at(3), planes, rows, cols, rows*cols+1, rows*wide, wide, value([]float64{1, 0.25, -3}[cols%3]), value(-2), value(9))
 			})
 			compare("greatestAt", 2*narrow, narrow, cols, func(s *loopSet, dst *buffer) {
 				s.greatestAt(dst.data(), dst.at(narrow), src.data(), first([]int{3, 0, 9}), cols, 1+cols%3)

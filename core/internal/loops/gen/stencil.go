@@ -156,18 +156,23 @@ func (m *machine) eachPlane(body func(dst, src reg.GPVirtual)) {
 	m.JG(loop)
 }
 
-// eachButLast emits a loop over the offsets, in bytes, of the registers that come
-// before the one at last.
-func (m *machine) eachButLast(last reg.GPVirtual, body func(offset reg.GPVirtual)) {
-	offset, loop, done := m.copyOf(U32(0)), m.label("loop"), m.label("done")
-	m.TESTQ(last, last)
-	m.JZ(done)
-	m.mark(loop)
-	body(offset)
-	m.ADDQ(U8(m.bytes), offset)
-	m.CMPQ(offset, last)
-	m.JL(loop)
-	m.mark(done)
+// eachButLast emits the loops over the registers that come before the one at
+// last. body takes count of them, from an offset in bytes.
+func (m *machine) eachButLast(last reg.GPVirtual, body func(offset reg.GPVirtual, count int)) {
+	const unroll = 4
+	offset, bound := m.copyOf(U32(0)), m.GP64()
+	for _, count := range []int{unroll, 1} {
+		loop, done := m.label("loop"), m.label("done")
+		m.LEAQ(Mem{Base: last, Disp: -count * m.bytes}, bound)
+		m.CMPQ(offset, bound)
+		m.JG(done)
+		m.mark(loop)
+		body(offset, count)
+		m.ADDQ(U32(count*m.bytes), offset)
+		m.CMPQ(offset, bound)
+		m.JLE(loop)
+		m.mark(done)
+	}
 }
 
 // lastRegister returns the offset, in bytes, of the last register of a row, and
@@ -198,9 +203,9 @@ func (m *machine) stage(step int) {
 		m.SUBQ(lower, upper)
 		masks = []mask{m.firstLanes(lower), m.firstLanes(upper)}
 	}
-	take := func(src, offset reg.GPVirtual, masks []mask) vector {
+	take := func(start Mem, masks []mask) vector {
 		parts := m.fresh(step, m.bytes)
-		for i, place := range m.across(Mem{Base: src, Index: offset, Scale: uint8(step)}, step) {
+		for i, place := range m.across(start, step) {
 			m.read(parts[i:i+1], vector{place}, masks[i])
 		}
 		if step == 1 {
@@ -212,20 +217,35 @@ func (m *machine) stage(step int) {
 	dstRowStride, srcRowStride := m.strideArg("dstRowStride"), m.strideArg("srcRowStride")
 	m.eachPlane(func(dst, src reg.GPVirtual) {
 		m.repeat(m.arg("rows"), func() {
-			m.eachButLast(last, func(offset reg.GPVirtual) {
-				m.write(vector{Mem{Base: dst, Index: offset, Scale: 1}}, take(src, offset, make([]mask, step)), nil)
+			m.eachButLast(last, func(offset reg.GPVirtual, count int) {
+				for i, place := range m.across(Mem{Base: dst, Index: offset, Scale: 1}, count) {
+					m.write(vector{place}, take(Mem{Base: src, Index: offset, Scale: uint8(step), Disp: i * step * m.bytes}, make([]mask, step)), nil)
+				}
 			})
-			m.write(vector{Mem{Base: dst, Index: last, Scale: 1}}, m.or(take(src, last, masks), padding), nil)
+			m.write(vector{Mem{Base: dst, Index: last, Scale: 1}}, m.or(take(Mem{Base: src, Index: last, Scale: uint8(step)}, masks), padding), nil)
 			m.ADDQ(dstRowStride, dst)
 			m.ADDQ(srcRowStride, src)
 		})
 	})
 }
 
-// finish lets the last store of a row run over into the next, which is written
-// later. Only one that would leave the plane is masked.
+// finish has a shorter loop for a slope of 1, which is the usual one.
 func (m *machine) finish() {
-	slope, low, high := m.scalarArg("slope"), m.scalarArg("low"), m.scalarArg("high")
+	leaky, done := m.label("leaky"), m.label("done")
+	m.CMPQ(m.copyOf(U64(m.bitsOf(1))), m.param("slope"))
+	m.JNE(leaky)
+	m.finishWith(func(v vector) vector { return v })
+	m.JMP(done)
+	m.mark(leaky)
+	slope := m.scalarArg("slope")
+	m.finishWith(func(v vector) vector { return m.choose(mask(v), m.mul(v, slope), v) })
+	m.mark(done)
+}
+
+// finishWith lets the last store of a row run over into the next, which is written
+// later. Only one that would leave the plane is masked.
+func (m *machine) finishWith(leak func(v vector) vector) {
+	low, high := m.scalarArg("low"), m.scalarArg("high")
 	last, lanes := m.lastRegister()
 	kept := m.firstLanes(lanes)
 	biases, rowBytes, srcRowStride := m.arg("bias"), m.strideArg("cols"), m.strideArg("srcRowStride")
@@ -235,15 +255,14 @@ func (m *machine) finish() {
 		m.IMULQ(rowBytes, limit)
 		m.LEAQ(Mem{Base: dst, Index: limit, Scale: 1, Disp: -m.bytes}, limit)
 		m.SUBQ(last, limit)
-		value := func(offset reg.GPVirtual) vector {
-			v := m.add(bias, vector{Mem{Base: src, Index: offset, Scale: 1}})
-			return m.min(high, m.max(low, m.choose(mask(v), m.mul(v, slope), v)))
+		value := func(offset reg.GPVirtual, count int) vector {
+			return m.min(high, m.max(low, leak(m.add(bias, m.across(Mem{Base: src, Index: offset, Scale: 1}, count)))))
 		}
 		m.repeat(m.arg("rows"), func() {
-			m.eachButLast(last, func(offset reg.GPVirtual) {
-				m.write(vector{Mem{Base: dst, Index: offset, Scale: 1}}, value(offset), nil)
+			m.eachButLast(last, func(offset reg.GPVirtual, count int) {
+				m.write(m.across(Mem{Base: dst, Index: offset, Scale: 1}, count), value(offset, count), nil)
 			})
-			v, place, masked, done := value(last), vector{Mem{Base: dst, Index: last, Scale: 1}}, m.label("masked"), m.label("done")
+			v, place, masked, done := value(last, 1), vector{Mem{Base: dst, Index: last, Scale: 1}}, m.label("masked"), m.label("done")
 			m.CMPQ(dst, limit)
 			m.JHI(masked)
 			m.write(place, v, nil)
