@@ -113,11 +113,12 @@ func open(c *sig.Call) error {
 	if err != nil {
 		return err
 	}
-	_, err = os.Stat(name)
+	info, err := os.Stat(name)
 	missing, mode := errors.Is(err, fs.ErrNotExist), hdf5.Create
 	switch {
 	case letters == "r":
 		mode = hdf5.ReadOnly
+	case letters != "w-" && err == nil && info.Size() == 0: // as os.tmpname leaves it
 	case letters == "r+" || letters == "a" && !missing:
 		mode = hdf5.Update
 	case letters == "w-" && !missing:

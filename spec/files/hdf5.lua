@@ -67,6 +67,7 @@ end)
 check.case('rows are appended, over several opens', function()
    local path, options = check.temp('rows.h5'), hdf5.DataSetOptions():setChunked(2, 100):setDeflate()
    local rows = torch.range(1, 21):view(7, 3)
+   io.open(path, 'w'):close() -- An empty file is as good as none.
    local file = hdf5.open(path)
    file:write('a/rows', rows:sub(1, 3):float(), options)
    file:append('a/rows', rows:sub(4, 4), options)
