@@ -84,7 +84,7 @@ func (p *pulling) run(all iter.Seq2[*dataset.Dataset, error]) {
 	if !wanted() {
 		return
 	}
-	heap := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/memory/classes/heap/objects:bytes"}}
+	heap := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/memory/classes/heap/objects:bytes"}, {Name: "/gc/scan/heap:bytes"}}
 	for batch, err := range all {
 		if p.answers <- (answer{batch, err}); !wanted() {
 			return
@@ -93,14 +93,14 @@ func (p *pulling) run(all iter.Seq2[*dataset.Dataset, error]) {
 	}
 }
 
-// sweep collects the batches that a scan has left behind, while the heap is
-// small enough for that to cost little. The command lets far more garbage gather
+// sweep collects the batches that a scan has left behind, while the heap has so
+// few pointers that this costs little. The command lets far more garbage gather
 // than a scan ever holds, which would make its memory grow with the file up to
 // that point. Under Go's own settings the collector always comes first.
 func sweep(heap []metrics.Sample) {
-	const smallHeap, slack = 16 << 20, 4 << 20
+	const smallScan, slack = 16 << 20, 8 << 20
 	metrics.Read(heap)
-	if live, all := heap[0].Value.Uint64(), heap[1].Value.Uint64(); live < smallHeap && all > 2*live+slack {
+	if live, all := heap[0].Value.Uint64(), heap[1].Value.Uint64(); heap[2].Value.Uint64() < smallScan && all > live+max(live/4, slack) {
 		runtime.GC()
 	}
 }

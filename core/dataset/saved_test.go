@@ -64,10 +64,23 @@ func TestVersion1NullsAndOddNamesStillLoad(t *testing.T) {
 	}
 }
 
+func TestVersion2StillLoads(t *testing.T) {
+	d := Must(allFormats.Load(nil, dataset.Source{Path: "testdata/dataset-v2.t7"}))
+	const want = `{"lengths": 1, "at": "2024-03-01T00:00:00.000Z", "id": 1234567890123456789, "grade": "high", "x": [1.0, null, 3.0, 4.0]}` + "\n"
+	if got := jsonOf(t, d); got != want || Must(d.Column("x")).String() != "Float[2x2]" {
+		t.Errorf("got %s", got)
+	}
+	tree := d.Schema().Form()
+	if grade := tree.Member("grade", 0); tree.Metadata.Get("note") != "kept" || !grade.Ordered || string(grade.Categories.Data()) != "lowhigh" {
+		t.Errorf("the tree is %+v, with %+v", tree, grade)
+	}
+}
+
 func FuzzSaved(f *testing.F) {
 	f.Add(Must(os.ReadFile("testdata/job-v1.t7")))
 	f.Add(Write(f, dataset.T7(), Random(rand.New(rand.NewPCG(4, 4)), 3)))
 	f.Add(Write(f, dataset.T7(), nullable()))
+	f.Add(Must(os.ReadFile("testdata/dataset-v2.t7")))
 	env := &work.Env{Reserve: func(bytes int64) error {
 		if bytes > 1<<24 {
 			return ErrLarge

@@ -1,9 +1,9 @@
 package dataset
 
 import (
-	"slices"
-	"fmt"
 	"bytes"
+	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/wicklua/wick/core/work"

@@ -41,6 +41,22 @@ func TestToolsSayWhatTheyPassedOverOrChanged(t *testing.T) {
 	s.contains(s.output("convert", "a.parquet", "a.jsonl"), `field "image" is binary, and was written as base64`)
 }
 
+func TestConvertStreamsThroughPipesAndSparesItsParts(t *testing.T) {
+	s := newShell(t)
+	s.output("-e", "paths.mkdir 'in/k=1'")
+	s.write("in/k=1/a.csv", "x\n0.5\n")
+	stream := s.run("convert", "in", "-")
+	second := s.command("convert", "-", "-", "--to", "jsonl")
+	second.Stdin, second.Stdout, second.Stderr = strings.NewReader(stream.stdout), nil, nil
+	if got, err := second.Output(); err != nil || string(got) != `{"x": 0.5, "k": 1}`+"\n" || stream.stderr != "Wrote standard output: 1 record.\n" {
+		t.Errorf("got %s: %v, after %q", got, err, stream.stderr)
+	}
+	s.fails(1, "will not be overwritten", "convert", "in", "in/k=1/a.csv")
+	s.fails(1, "will not be overwritten", "convert", "in/*/*.csv", "in/k=1/a.csv")
+	s.contains(s.run("-e", "require('dataset').writer 'open.csv'").stderr, `"open.csv" was not finished`)
+	s.hasNoTemporaryFile()
+}
+
 // python runs a script with the Python that has the given modules, or skips the test.
 func python(t *testing.T, modules string, arguments ...string) string {
 	t.Helper()

@@ -85,6 +85,8 @@ func TestTypesOptionsAndDoubts(t *testing.T) {
 		{"People,\nname,city\nAna,Oslo\n", options{Header: new(true)}, `People String["name" "Ana"]; field_2 String["city" "Oslo"]`},
 		{"People\n\nname;city\nAna;Oslo\n", options{}, `name String["Ana"]; city String["Oslo"]`},
 		{"name;height, m\nAna;1,62\n", options{}, "line 1 and those below it divide evenly at both ',' and ';'"},
+		{"People\n\nname\nAna\n", options{}, `line 1, "People", may be a title or the header`},
+		{"# Exported today\nname\nAna\n", options{}, `line 1, "# Exported today", may be a title`},
 		{"#id,n\n1,2\n", options{}, `#id Long [1]`},
 		{"a\n9007199254740993\n0.5\n", options{Types: map[string]dataset.Type{"a": dataset.Double}}, "would be rounded"},
 		{"a\n1.0000000000000000001\n", options{Types: map[string]dataset.Type{"a": dataset.Long}}, "does not fit"},

@@ -88,7 +88,7 @@ func (s *survey) observe(c cell, line int) {
 	if len(text) > 15 {
 		n, _ := parseNumber(text, '.', false)
 		s.inexact = s.inexact || n.whole && (n.float >= 1<<63 || int64(n.float) != n.integer)
-		if !n.whole && digits.Overlong(text) {
+		if !n.whole && digits.Overlong(text, n.float) {
 			s.overlong.add(line)
 		}
 	}

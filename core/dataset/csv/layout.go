@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/wicklua/wick/core/dataset"
 	"github.com/wicklua/wick/core/work"
@@ -141,6 +142,7 @@ type finder struct {
 	fallback layout // for a file with one column, or with rows that do not agree
 	ragged   bool
 	hint     string
+	doubt    error // about the top of a file with one column
 }
 
 // A table is one way to read a file.
@@ -172,6 +174,11 @@ func (f *finder) try(rows sample, separator byte, own bool) {
 		f.tables = append(f.tables, table{layout{separator, f.skip}, rows, 0, true})
 	case len(rows) > 0 && len(rows[0].typed) > 1 && !f.ragged:
 		f.fallback.separator, f.ragged = separator, true
+	case own && len(rows) > 2 && f.options.Header == nil:
+		apart := rows[1].gap && rows[1].words[0] && !slices.ContainsFunc(rows[2:], func(row sketch) bool { return row.gap })
+		if apart || rows[0].comment && strings.HasPrefix(rows[0].start, `"# `) {
+			f.doubt = fmt.Errorf("line %d, %s, may be a title or the header: give the option skip to pass over it, or else the option header as true", rows[0].line, rows[0].start)
+		}
 	}
 }
 
@@ -181,7 +188,7 @@ func (f *finder) choose(d dialect) (layout, error) {
 		if f.hint != "" && !f.ragged {
 			f.options.Tell("%s", f.hint)
 		}
-		return f.fallback, nil
+		return f.fallback, f.doubt
 	}
 	best := f.tables[0]
 	for _, other := range f.tables[1:] {

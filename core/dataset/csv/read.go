@@ -285,7 +285,7 @@ func (c *column) parse(text []byte, round bool) (int64, error) {
 		return 0, nil
 	}
 	n, ok := parseNumber(text, c.decimal, false)
-	if ok && (len(text) > 15 || !n.whole && c.typ != dataset.Double) { // where the double may not be the number
+	if ok && (c.typ == dataset.Double && len(text) > 15 && bytes.IndexByte(text, c.decimal) < 0 || c.typ != dataset.Double && !n.whole) { // where the double may not be the number
 		plain, _ := ungroup(nil, text, c.decimal)
 		exact, isNumber := digits.Parse(plain)
 		if c.typ != dataset.Double {

@@ -53,6 +53,7 @@ type writer struct {
 	dataset.WriteOptions
 	columns    []output
 	rows       int
+	bare       bool // whether any value went without quotes
 	line, cell []byte
 }
 
@@ -63,6 +64,9 @@ func (d dialect) write(env *work.Env, sink io.Writer, batches dataset.Batches, o
 		return err
 	}
 	for _, c := range w.columns {
+		if c.quoted && !w.bare {
+			w.Tell("field %q has strings that look like other values, and needs the option types to be read as strings again", c.name)
+		}
 		if c.escaped.count > 0 {
 			w.Tell("field %q got an apostrophe in %s, so that a spreadsheet shows it as text: the option verbatim leaves that out", c.name, c.escaped.spell("row"))
 		}
@@ -162,7 +166,7 @@ func (w *writer) value(c *output, row int) error {
 		}
 		return err
 	}
-	if bytes.IndexByte(w.cell, w.Separator) >= 0 { // as a colon is in a time
+	if w.bare = true; bytes.IndexByte(w.cell, w.Separator) >= 0 { // as a colon is in a time
 		w.line = append(append(append(w.line, '"'), w.cell...), '"')
 	} else {
 		w.line = append(w.line, w.cell...)
@@ -187,7 +191,7 @@ func (w *writer) text(text []byte, quote bool) (escaped bool, _ error) {
 	if quote {
 		w.line = append(append(w.line, bytes.ReplaceAll(text, []byte(`"`), []byte(`""`))...), '"')
 	} else {
-		w.line = append(w.line, text...)
+		w.line, w.bare = append(w.line, text...), w.bare || w.rows > 0
 	}
 	return escaped, nil
 }

@@ -49,6 +49,7 @@ func read(env *work.Env, file dataset.File, options dataset.ReadOptions, emit fu
 	if err := flush(); err != nil { // the fields come first, for whoever wants only those
 		return err
 	}
+	options.Notes = nil // the first pass has given them
 	err = eachRow(env, file, options, builder.Add, func() error {
 		if builder.Full() {
 			return flush()
@@ -92,6 +93,10 @@ func eachRow(env *work.Env, file dataset.File, options dataset.ReadOptions, take
 		}
 		if err != nil {
 			return fmt.Errorf("line %d: %w", lines.Number(), err)
+		}
+		if p.mended {
+			options.Tell("half of a surrogate pair, which is no character, became U+FFFD, first in line %d", lines.Number())
+			options.Notes, p.mended = nil, false
 		}
 		if err := after(); err != nil {
 			return err

@@ -68,6 +68,19 @@ func TestRead(t *testing.T) {
 	}
 }
 
+func TestNotesTellWhatChanged(t *testing.T) {
+	for text, want := range map[string]string{
+		`{"a": "\ud83d"}`: "surrogate pair", `{"a": 0.12345678901234567890}`: "more digits", `{"a": 1e999}`: "more digits", `{"a": {}, "b": 1}`: "left out",
+		`{"a": "\uFFFD", "b": [0.100000000000000006, 0.30000000000000004, Infinity]}`: "",
+	} {
+		var notes []string
+		Must(Read(jsonl.Format(), []byte(text), options{Notes: func(note string) { notes = append(notes, note) }}))
+		if len(notes) != min(len(want), 1) || !strings.Contains(strings.Join(notes, ""), want) {
+			t.Errorf("%s: the notes are %q", text, notes)
+		}
+	}
+}
+
 func TestWriteEscapesControlsAndRefusesOtherBytes(t *testing.T) {
 	d := Must(dataset.New(nil, []string{"s", "x"}, []dataset.Column{Strings("\x1b[2J\u009b\"é"), dataset.FromSlice([]float32{0.1})}))
 	if got := string(Write(t, jsonl.Format(), d)); got != `{"s": "\u001b[2J\u009b\"é", "x": 0.1}`+"\n" {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/wicklua/wick/core/dataset"
@@ -18,10 +19,11 @@ import (
 // A parser turns lines into rows. The standard library's would lose the order
 // of members, refuse NaN, and allocate for every value.
 type parser struct {
-	env  *work.Env
-	line []byte
-	at   int
-	row  record.Row
+	env    *work.Env
+	line   []byte
+	at     int
+	row    record.Row
+	mended bool // whether half of a surrogate pair has been replaced
 }
 
 // parse returns a row that refers to line, and is valid until the next call.
@@ -153,6 +155,9 @@ func (p *parser) text() ([]byte, error) {
 	if json.Unmarshal(p.line[start:p.at], &text) != nil {
 		p.at = start
 		return nil, p.expected("a string with valid escapes")
+	}
+	if spelt := p.line[start:p.at]; strings.Contains(text, "\ufffd") {
+		p.mended = p.mended || strings.Count(text, "\ufffd") > bytes.Count(spelt, []byte("\ufffd"))+bytes.Count(bytes.ToLower(spelt), []byte(`\ufffd`))
 	}
 	return []byte(text), nil
 }

@@ -78,7 +78,7 @@ func (s *Shape) observe(f *form, row Row, depth int, inList bool) (rest Row, err
 		if f.inexact == 0 && t.inexact() {
 			f.inexact = s.rows
 		}
-		if f.huge = f.huge || t.huge(); f.overlong == 0 && t.Kind == Float && digits.Overlong(t.Text) {
+		if f.huge = f.huge || t.huge(); f.overlong == 0 && t.Kind == Float && digits.Overlong(t.Text, t.Float) {
 			f.overlong = s.rows
 		}
 	case Empty:

@@ -23,9 +23,17 @@ local function copy(input, options, writer, isTable)
    return omitted or {}
 end
 
+-- Tells whether a file is among those that a folder or a pattern stands for.
+local function isPart(source, file)
+   local wildcards = {['*'] = '[^/]*', ['?'] = '[^/]'}
+   local pattern = paths.concat(source):gsub('%p', function(c) return wildcards[c] or '%' .. c end)
+   return paths.filep(file) and (paths.concat(file) .. '/'):find('^' .. pattern .. '/')
+end
+
 local TABLES = {csv = true, tsv = true}
 
 return function(input, output, given)
+   assert(not isPart(input, output), ('%s is a part of the input, and will not be overwritten'):format(output))
    local options = reading.options(given)
    local from, to = given.format or select(2, tool.kindOf(input)), given.to or select(2, tool.kindOf(output))
    if not given.format and tool.kindOfInput(input) == 'objects' then options.format = 't7' end

@@ -103,8 +103,12 @@ func Fuzz(f *testing.F, format dataset.Format, seeds ...[]byte) {
 // its cells may need quotes, and then quotes no longer tell text from numbers.
 func optionsToReread(d *dataset.Dataset) dataset.ReadOptions {
 	options := dataset.ReadOptions{Mask: Masked.Mask, Types: map[string]dataset.Type{}}
+	masks := d.Masks()
 	for i, column := range d.Columns() {
-		if column.Type() != dataset.String {
+		if _, isMask := masks[d.Schema().Field(i).Name]; isMask {
+			continue
+		}
+		if column.Sort() != (dataset.Sort{Type: dataset.String}) {
 			return Masked
 		}
 		options.Types[d.Schema().Field(i).Name] = dataset.String

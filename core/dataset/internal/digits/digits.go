@@ -80,17 +80,20 @@ func (n Number) HeldBy(f float64, bits int) bool {
 	return ok && back == n && (n.Exponent < 0 || f == math.Trunc(f))
 }
 
-// Overlong reports whether text is a fraction with digits that a double loses.
+// Overlong reports whether text has digits that f, the nearest double, loses.
 // Doubles that were printed at length, as in 0.100000000000000006, have none.
-func Overlong(text []byte) bool {
-	if len(text) < 17 {
+func Overlong(text []byte, f float64) bool {
+	var room [32]byte
+	if math.IsInf(f, 0) {
+		return bytes.ContainsAny(text, "0123456789")
+	} else if len(text) < 17 || bytes.Equal(text, strconv.AppendFloat(room[:0], f, 'f', -1, 64)) {
 		return false
 	}
 	n, ok := Parse(text)
-	if !ok || len(n.Digits) <= 15 || n.HeldBy(Float(text), 64) {
+	if !ok || len(n.Digits) <= 15 || n.HeldBy(f, 64) {
 		return false
 	}
-	back, _ := Parse(strconv.AppendFloat(nil, Float(text), 'e', min(len(n.Digits), 800)-1, 64))
+	back, _ := Parse(strconv.AppendFloat(room[:0], f, 'e', min(len(n.Digits), 800)-1, 64))
 	return back != n
 }
 
