@@ -14,22 +14,24 @@ function ReSampling:__init(rwidth, rheight, owidth, oheight)
    end
 end
 
--- Returns the layer of nn that does the work, in this one's tensors. The first input fixes the size of the output.
-local function worker(self, input)
-   self.oheight = self.oheight or self.rheight * input:size(input:dim() - 1)
-   self.owidth = self.owidth or self.rwidth * input:size(input:dim())
-   local layer = nn.SpatialUpSamplingBilinear{oheight = math.floor(self.oheight), owidth = math.floor(self.owidth)}
+-- Returns the layer of nn that does the work, in this one's tensors.
+local function worker(self, height, width)
+   local layer = nn.SpatialUpSamplingBilinear{oheight = math.floor(height), owidth = math.floor(width)}
    layer.output, layer.gradInput = self.output, self.gradInput
    return layer
 end
 
+local function plane(x) return x:size(x:dim() - 1), x:size(x:dim()) end
+
 function ReSampling:updateOutput(input)
-   self.output = worker(self, input):updateOutput(input)
+   local height, width = plane(input) -- the first input fixes the size of the output
+   self.oheight, self.owidth = self.oheight or self.rheight * height, self.owidth or self.rwidth * width
+   self.output = worker(self, self.oheight, self.owidth):updateOutput(input)
    return self.output
 end
 
 function ReSampling:updateGradInput(input, gradOutput)
-   self.gradInput = worker(self, input):updateGradInput(input, gradOutput)
+   self.gradInput = worker(self, plane(gradOutput)):updateGradInput(input, gradOutput)
    return self.gradInput
 end
 
