@@ -12,7 +12,7 @@ import (
 	"github.com/wicklua/wick/vm"
 )
 
-// classes are those of Lua's patterns, by their letters.
+// classes are those of Lua's patterns, by their letters, and t for combining marks.
 var classes = map[string]func(rune) bool{
 	"a": isAlphabetic,
 	"c": unicode.IsControl,
@@ -21,6 +21,7 @@ var classes = map[string]func(rune) bool{
 	"l": unicode.IsLower,
 	"p": func(r rune) bool { return unicode.IsPunct(r) || unicode.IsSymbol(r) },
 	"s": unicode.IsSpace,
+	"t": func(r rune) bool { return unicode.In(r, unicode.Mn, unicode.Me) },
 	"u": unicode.IsUpper,
 	"w": func(r rune) bool { return isAlphabetic(r) || unicode.IsDigit(r) },
 	"x": func(r rune) bool { return unicode.Is(unicode.Hex_Digit, r) },

@@ -19,7 +19,7 @@ type argument struct {
 }
 
 // cmakeToken matches a comment, a string, a parenthesis, a word or a quote that is never closed.
-var cmakeToken = regexp.MustCompile(`(?s)#\[\[.*?\]\]|#[^\n]*|"(?:[^"\\]|\\.)*"|[()]|[^\s()"#]+|"`)
+var cmakeToken = regexp.MustCompile(`(?s)#\[\[.*?(?:\]\]|$)|#[^\n]*|"(?:[^"\\]|\\.)*"|[()]|[^\s()"#]+|"`)
 
 func parseCMake(text string) ([]command, error) {
 	text = strings.TrimPrefix(text, "\uFEFF")

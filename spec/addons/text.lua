@@ -15,6 +15,7 @@ check.case('utf8 counts characters', function()
       {4, 'é中', '😀中éa', 'AÉ中😀', 6, 7})
    check.equal({utf8.insert(s, 2, '-'), utf8.remove(s, 2, 3), utf8.escape '%x{4E2D}%233%%', utf8.byte(s, 3)},
       {'a-é中😀', 'a😀', '中é%', 0x4E2D})
+   check.equal({utf8.reverse 'ae\204\129', (utf8.len '\237\160\128')}, {'e\204\129a'})
    check.equal({utf8.len 'a\255'}, {nil, 2})
    check.equal({utf8.clean('a\255\254b', '?')}, {'a?b', false})
    check.raises(function() utf8.sub('\228\184', 1) end, 'invalid UTF-8')

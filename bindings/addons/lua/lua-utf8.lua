@@ -57,11 +57,15 @@ function utf8.codepoint(s, i, j)
    return unpack(codes)
 end
 
---- Returns the characters in the opposite order.
+--- Returns the characters in the opposite order. Each keeps its combining marks after it.
 function utf8.reverse(s)
    local codes, starts = explode(s)
-   local pieces = {}
-   for i = 1, #codes do pieces[#codes + 1 - i] = s:sub(starts[i], starts[i + 1] - 1) end
+   local pieces, stop = {}, #s
+   for i = #codes, 1, -1 do
+      if i == 1 or not tables.is('t', codes[i]) then
+         pieces[#pieces + 1], stop = s:sub(starts[i], stop), starts[i] - 1
+      end
+   end
    return table.concat(pieces)
 end
 

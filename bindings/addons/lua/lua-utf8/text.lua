@@ -12,7 +12,9 @@ function text.decode(s, at)
       if byte < 0x80 or byte > 0xBF then return end
       code = code * 64 + byte - 0x80
    end
-   if more > 0 and code <= 0x10FFFF and (more == 1 or code >= 2 ^ (5 * more + 1)) then return code, at + more + 1 end
+   local isShortest = more == 1 or more > 1 and code >= 2 ^ (5 * more + 1)
+   local isSurrogate = code >= 0xD800 and code < 0xE000
+   if isShortest and not isSurrogate and code <= 0x10FFFF then return code, at + more + 1 end
 end
 
 function text.encode(code)
