@@ -18,7 +18,6 @@ import (
 	"syscall"
 	"time"
 
-	lua "github.com/yuin/gopher-lua"
 	"golang.org/x/term"
 
 	"github.com/wicklua/wick/bindings/all"
@@ -27,13 +26,14 @@ import (
 	"github.com/wicklua/wick/core/kernel"
 	"github.com/wicklua/wick/repl"
 	"github.com/wicklua/wick/vm"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 const usage = `Usage: wick [options] [script [arguments]]
-       wick inspect [--json] FILE   describe a .t7, an ncnn model or a dataset
-       wick convert IN OUT          .t7 <-> .npz .safetensors; .param <->
-                                    .param.bin; any dataset to any other format
+       wick inspect FILE    describe a .t7, a model, arrays or a dataset
+       wick convert IN OUT  between formats of arrays, datasets or models
+       wick diff A B        run two models, and say where they differ
+       wick install NAME    a rock in pure Lua, such as penlight or rnn
 
 Runs a Torch7-style Lua script, or standard input if that is piped or the
 script is "-". With no script on a terminal, it starts a prompt.
@@ -44,12 +44,8 @@ script is "-". With no script on a terminal, it starts a prompt.
   -v           print the version and the instruction set in use
   -h, --help   print this text; each tool has its own
 
-At the prompt: ? gives a tour and ?name gives help, _ is the last result, who()
-lists variables, $ runs a command, Tab completes, Ctrl-R searches the history,
-Ctrl-C stops a statement and Ctrl-D leaves.
-
-Built in: torch paths sys xlua (loaded), tds nn optim threads dataset param lfs
-cjson md5 bit32 ffi. Others are found through LUA_PATH (";;" is the default).
+At the prompt, ? gives a tour, ?name gives help, and who() lists variables.
+Modules that are not built in are found through LUA_PATH (";;" is the default).
 NO_COLOR turns colour off. WICK_HISTORY replaces ~/.wick_history.
 `
 
@@ -209,7 +205,7 @@ func (c *command) execute(ctx context.Context) (err error) {
 			report(closing)
 		}
 	}()
-	if err := errors.Join(all.Preload(ctx, m), repl.ReplacePrint(m), m.Do(ctx, c.setArg)); err != nil {
+	if err := errors.Join(all.Preload(ctx, m), repl.ReplacePrint(m), m.Machine().Do(ctx, c.setArg)); err != nil {
 		return err
 	}
 	if err = c.run(ctx, m); !c.interactive || exited(err) || ctx.Err() != nil {
@@ -240,9 +236,9 @@ func (c *command) runScript(ctx context.Context, m *vm.VM) error {
 	if c.script == len(c.words) {
 		return nil
 	}
-	path, args := c.words[c.script], []any{}
+	path, args := c.words[c.script], []machine.Value{}
 	for _, word := range c.words[c.script+1:] {
-		args = append(args, word)
+		args = append(args, machine.String(word))
 	}
 	switch {
 	case c.tool:
@@ -255,22 +251,25 @@ func (c *command) runScript(ctx context.Context, m *vm.VM) error {
 		}
 		return runSource(ctx, m, "=stdin", string(source), args...)
 	}
-	_, err := m.RunFile(ctx, path, args...)
-	return err
+	source, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	return runSource(ctx, m, "@"+path, string(source), args...)
 }
 
 // setArg sets the global arg: the script at 0, its arguments after it, and
 // what came before at negative indices.
-func (c *command) setArg(L *lua.LState) error {
-	arg := L.NewTable()
+func (c *command) setArg(L *machine.Thread) error {
+	arg := machine.NewTable(0, 0)
 	if c.script == len(c.words) {
-		arg.RawSetInt(0, lua.LString(c.words[0]))
+		arg.SetInt(0, machine.String(c.words[0]))
 	} else {
 		for i, word := range c.words {
-			arg.RawSetInt(i-c.script, lua.LString(word))
+			arg.SetInt(i-c.script, machine.String(word))
 		}
 	}
-	L.SetGlobal("arg", arg)
+	L.SetGlobal("arg", arg.Value())
 	return nil
 }
 
@@ -278,21 +277,25 @@ func (s step) run(ctx context.Context, m *vm.VM) error {
 	if s.option == 'e' {
 		return runSource(ctx, m, "=(command line)", s.value)
 	}
-	return m.Do(ctx, func(L *lua.LState) error {
-		module := host.Of(L).Require(L, s.value)
-		if L.G.Global.RawGetString(s.value) == lua.LNil {
-			L.G.Global.RawSetString(s.value, module) // as Lua 5.2 does, so that -ltds is of use
+	return m.Machine().Do(ctx, func(L *machine.Thread) error {
+		module := L.Require(s.value)
+		if L.Runtime().Globals().GetString(s.value).IsNil() {
+			L.Runtime().Globals().SetString(s.value, module) // as Lua 5.2 does, so that -ltds is of use
 		}
 		return nil
 	})
 }
 
-func runSource(ctx context.Context, m *vm.VM, name, source string, args ...any) error {
-	program, err := vm.Compile(name, source)
-	if err == nil {
-		_, err = m.Run(ctx, program, args...)
-	}
-	return err
+// runSource drops the chunk's results, which vm.VM.Run would hand to gopher-lua.
+func runSource(ctx context.Context, m *vm.VM, name, source string, args ...machine.Value) error {
+	return m.Machine().Do(ctx, func(L *machine.Thread) error {
+		chunk, err := L.Load(source, name)
+		if err != nil {
+			return machine.Bare(err)
+		}
+		L.CallFirst(chunk.Value(), args...)
+		return nil
+	})
 }
 
 func prompt(ctx context.Context, m *vm.VM) error {
@@ -325,6 +328,9 @@ func report(err error) int {
 		return code
 	}
 	repl.PrintError(os.Stderr, fmt.Errorf("wick: %w", err))
+	if advice := all.Advice(err); advice != "" {
+		fmt.Fprintln(os.Stderr, advice)
+	}
 	if errors.Is(err, context.Canceled) {
 		return 130 // what a shell makes of an interrupt
 	}

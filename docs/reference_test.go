@@ -6,11 +6,10 @@ import (
 	"path/filepath"
 	"testing"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/all"
 	"github.com/wicklua/wick/docs/internal/reference"
 	"github.com/wicklua/wick/vm"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 var update = flag.Bool("update", false, "rewrite the reference pages")
@@ -26,7 +25,7 @@ func TestReference(t *testing.T) {
 		modules = append(modules, module.Name)
 	}
 	var manual *reference.Manual
-	if err := m.Do(t.Context(), func(L *lua.LState) error {
+	if err := m.Machine().Do(t.Context(), func(L *machine.Thread) error {
 		libraries := []string{"_G", "bit", "coroutine", "debug", "io", "math", "os", "package", "string", "table"}
 		manual = reference.New(L, libraries, modules)
 		return nil

@@ -9,11 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/repl/internal/names"
 	"github.com/wicklua/wick/repl/internal/show"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 var keywords = strings.Fields(`and break do else elseif end false for function goto if in local nil not or repeat
@@ -31,7 +29,7 @@ var (
 
 // complete is the editor's Completer.
 func (s *session) complete(line string) (word string, candidates []string) {
-	_ = s.vm.Do(context.Background(), func(L *lua.LState) error { // a failure just offers nothing
+	_ = s.runtime.Do(context.Background(), func(L *machine.Thread) error { // a failure just offers nothing
 		word, candidates = s.candidates(L, line)
 		return nil
 	})
@@ -42,7 +40,7 @@ func (s *session) complete(line string) (word string, candidates []string) {
 	return word, slices.Compact(candidates)
 }
 
-func (s *session) candidates(L *lua.LState, line string) (word string, candidates []string) {
+func (s *session) candidates(L *machine.Thread, line string) (word string, candidates []string) {
 	switch source := scan(line); {
 	case classify(line) == aCommand:
 		return s.paths(line[strings.LastIndexAny(line, "$ \t<>='\"")+1:])
@@ -57,7 +55,7 @@ func (s *session) candidates(L *lua.LState, line string) (word string, candidate
 	}
 }
 
-func (s *session) identifiers(L *lua.LState, code string) (word string, candidates []string) {
+func (s *session) identifiers(L *machine.Thread, code string) (word string, candidates []string) {
 	match := endsInName.FindStringSubmatch(code)
 	if match == nil {
 		return "", nil
@@ -68,7 +66,7 @@ func (s *session) identifiers(L *lua.LState, code string) (word string, candidat
 	}
 	for name, value := range names.Members(L, s.resolve(L, object)) {
 		hidden := strings.HasPrefix(name, "__") && !strings.HasPrefix(word, "_")
-		if !hidden && (separator == "." || value.Type() == lua.LTFunction) {
+		if !hidden && (separator == "." || value.Kind() == machine.FunctionKind) {
 			candidates = append(candidates, name)
 		}
 	}
@@ -76,29 +74,28 @@ func (s *session) identifiers(L *lua.LState, code string) (word string, candidat
 }
 
 // variables returns the globals, and the locals of earlier inputs.
-func (s *session) variables(L *lua.LState) map[string]lua.LValue {
-	variables := names.Members(L, L.G.Global)
-	maps.Copy(variables, s.scope.Locals())
+func (s *session) variables(L *machine.Thread) names.Values {
+	variables := names.Members(L, L.Runtime().Globals().Value())
+	for name, local := range s.scope.Cells() {
+		variables[name] = local.Get()
+	}
 	return variables
 }
 
 // resolve returns the value of a chain, or nil where only running code could tell.
-func (s *session) resolve(L *lua.LState, chain string) lua.LValue {
+func (s *session) resolve(L *machine.Thread, chain string) machine.Value {
 	if chain == `""` {
-		return lua.LString("")
+		return machine.String("")
 	}
 	links := chainLink.FindAllString(chain, -1)
-	value := s.variables(L)[links[0]]
+	value := s.variables(L).Get(links[0])
 	for _, link := range links[1:] {
-		table, isTable := value.(*lua.LTable)
-		if index, isIndex := host.ParseNumber(link); isTable && isIndex && link[0] <= '9' {
-			value = table.RawGet(lua.LNumber(index))
-		} else if value != nil {
-			value = names.Members(L, value)[link]
+		table, isTable := value.AsTable()
+		if index, isIndex := machine.ParseNumber(link); isTable && isIndex && link[0] <= '9' {
+			value = table.Get(machine.Number(index))
+		} else if !value.IsNil() {
+			value = names.Members(L, value).Get(link)
 		}
-	}
-	if value == nil {
-		return lua.LNil
 	}
 	return value
 }
@@ -116,7 +113,7 @@ func (s *session) paths(path string) (word string, candidates []string) {
 
 // list returns the names in a folder, with a slash after those of folders.
 func (s *session) list(folder string) []string {
-	if s.runtime.Permit(host.Files) != nil {
+	if s.runtime.Permit(machine.Files) != nil {
 		return nil
 	}
 	entries, _ := os.ReadDir(filepath.Clean(folder))
@@ -131,12 +128,12 @@ func (s *session) list(folder string) []string {
 }
 
 // modules lists what require could find beside the module that is being typed.
-func (s *session) modules(L *lua.LState, typed string) []string {
-	library := L.G.Global.RawGetString("package")
+func (s *session) modules(L *machine.Thread, typed string) []string {
+	library := L.Runtime().Globals().GetString("package")
 	found := slices.Collect(maps.Keys(fields(names.Field(library, "preload"))))
 	found = slices.AppendSeq(found, maps.Keys(fields(names.Field(library, "loaded"))))
 	parent := typed[:strings.LastIndexByte(typed, '.')+1]
-	for template := range strings.SplitSeq(lua.LVAsString(names.Field(library, "path")), ";") {
+	for template := range strings.SplitSeq(names.Field(library, "path").Text(), ";") {
 		root, suffix, _ := strings.Cut(template, "?")
 		folder := root + strings.ReplaceAll(parent, ".", "/")
 		for _, entry := range s.list(folder) {

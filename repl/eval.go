@@ -8,10 +8,9 @@ import (
 	"strings"
 	"time"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/repl/internal/show"
 	"github.com/wicklua/wick/vm"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 const (
@@ -48,7 +47,7 @@ func classify(source string) kind {
 
 // respond handles one input. It returns only the errors that end the session.
 func (s *session) respond(ctx context.Context, source string) error {
-	var do func(L *lua.LState, source string) error
+	var do func(L *machine.Thread, source string) error
 	switch classify(source) {
 	case nothing:
 		return nil
@@ -62,7 +61,7 @@ func (s *session) respond(ctx context.Context, source string) error {
 
 	running, stop := s.interruptible(ctx)
 	start := time.Now()
-	err := s.vm.Do(running, func(L *lua.LState) error { return do(L, source) })
+	err := s.runtime.Do(running, func(L *machine.Thread) error { return do(L, source) })
 	took := time.Since(start)
 	stop()
 	if failure, ok := errors.AsType[*vm.Error](err); ok {
@@ -131,18 +130,18 @@ func asChunk(source string) (string, error) {
 	return source, err
 }
 
-func (s *session) evaluate(L *lua.LState, source string) error {
+func (s *session) evaluate(L *machine.Thread, source string) error {
 	chunk, err := asChunk(source)
 	if err != nil {
 		return plainError{err}
 	}
-	fn, err := s.scope.Load(chunkName, chunk)
+	fn, err := s.scope.Load(L, chunk, chunkName)
 	if err != nil {
 		return plainError{err}
 	}
-	L.Push(fn)
-	L.Call(0, lua.MultRet)
-	results := L.GetTop()
+	L.Push(fn.Value())
+	L.Call(0, machine.MultRet)
+	results := L.Top()
 	if results == 0 {
 		return nil
 	}
@@ -162,26 +161,21 @@ func (s *session) evaluate(L *lua.LState, source string) error {
 
 // setLast sets _, and also the local that an input such as "local _, i = x:max(1)"
 // has put in front of it.
-func (s *session) setLast(L *lua.LState, value lua.LValue) {
-	L.G.Global.RawSetString("_", value)
-	if s.scope.Locals()["_"] == nil {
-		return
-	}
-	if assign, err := s.scope.Load(chunkName, "_ = ..."); err == nil {
-		L.Push(assign)
-		L.Push(value)
-		L.Call(1, 0)
+func (s *session) setLast(L *machine.Thread, value machine.Value) {
+	L.Runtime().Globals().SetString("_", value)
+	if local := s.scope.Cells()["_"]; local != nil {
+		local.Set(value)
 	}
 }
 
-func (s *session) shell(L *lua.LState, source string) error {
+func (s *session) shell(L *machine.Thread, source string) error {
 	if !s.Shell {
 		return plainError{errors.New("shell commands are not available at this prompt")}
 	}
-	L.Push(L.GetField(s.runtime.Require(L, "os"), "execute"))
-	L.Push(lua.LString(strings.TrimSpace(source)[1:]))
+	L.Push(L.Field(L.Require("os"), "execute"))
+	L.Push(machine.String(strings.TrimSpace(source)[1:]))
 	L.Call(1, 3)
-	if !lua.LVAsBool(L.Get(1)) {
+	if !L.Get(1).Truth() {
 		return plainError{fmt.Errorf("%s %s", L.Get(2), L.Get(3))}
 	}
 	return nil
@@ -206,7 +200,7 @@ func (s *session) complain(ctx context.Context, source string, err error) {
 	if trace != "" {
 		fmt.Fprintln(s.problems, show.Aside.Paint(s.colour, show.Text(trace)))
 	}
-	_ = s.vm.Do(ctx, func(L *lua.LState) error { // a hint is worth no second error
+	_ = s.runtime.Do(ctx, func(L *machine.Thread) error { // a hint is worth no second error
 		if meant := s.suggest(L, source, message); meant != "" {
 			fmt.Fprintf(s.problems, "Did you mean %s?\n", meant)
 		}

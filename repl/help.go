@@ -8,11 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/repl/internal/names"
 	"github.com/wicklua/wick/repl/internal/show"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 const tour = `Type Lua. An expression shows its value, and unfinished input goes on to the next line.
@@ -29,16 +27,10 @@ const tour = `Type Lua. An expression shows its value, and unfinished input goes
   Alt-Enter              breaks a line, as in a block that Up recalled
   Ctrl-D, exit           leaves`
 
-// described is help that is written out.
-type described host.Help
-
-// Help implements host.Describer.
-func (d described) Help() host.Help { return host.Help(d) }
-
 var topic = regexp.MustCompile(`^(?:(` + chain + `)[.:])?(\w+)$`)
 
 // explain answers "?name" and "name?".
-func (s *session) explain(L *lua.LState, source string) error {
+func (s *session) explain(L *machine.Thread, source string) error {
 	name := strings.Trim(source, "? \t()")
 	if name == "" {
 		shell := ""
@@ -54,19 +46,19 @@ func (s *session) explain(L *lua.LState, source string) error {
 	}
 	owner, word := match[1], match[2]
 	siblings := s.variables(L)
-	if root := chainLink.FindString(name); siblings[root] == nil {
-		if module := s.builtInModule(L, root); module != nil {
+	if root := chainLink.FindString(name); siblings.Get(root).IsNil() {
+		if module := s.builtInModule(L, root); !module.IsNil() {
 			// Help on a module needs no require, and leaves no variable.
-			defer L.G.Global.RawSetString(root, L.G.Global.RawGetString(root))
-			L.G.Global.RawSetString(root, module)
+			defer L.Runtime().Globals().SetString(root, L.Runtime().Globals().GetString(root))
+			L.Runtime().Globals().SetString(root, module)
 			siblings[root] = module
 		}
 	}
 	if owner != "" {
 		siblings = names.Members(L, s.resolve(L, owner))
 	}
-	value := siblings[word]
-	if value == nil {
+	value := siblings.Get(word)
+	if value.IsNil() {
 		if meant := names.Nearest(word, maps.Keys(siblings)); meant != "" {
 			return plainError{fmt.Errorf("%s is nil\nDid you mean %s?", name, strings.TrimSuffix(name, word)+meant)}
 		}
@@ -76,16 +68,16 @@ func (s *session) explain(L *lua.LState, source string) error {
 	return nil
 }
 
-func (s *session) builtInModule(L *lua.LState, name string) lua.LValue {
-	if names.Field(names.Field(L.G.Global.RawGetString("package"), "preload"), name) == lua.LNil {
-		return nil
+func (s *session) builtInModule(L *machine.Thread, name string) machine.Value {
+	if names.Field(names.Field(L.Runtime().Globals().GetString("package"), "preload"), name).IsNil() {
+		return machine.Nil
 	}
-	return s.runtime.Require(L, name)
+	return L.Require(name)
 }
 
-func (s *session) describe(L *lua.LState, name string, value lua.LValue) string {
-	if fn, ok := value.(*lua.LFunction); ok {
-		if help, ok := s.runtime.Help(fn); ok {
+func (s *session) describe(L *machine.Thread, name string, value machine.Value) string {
+	if fn, ok := value.AsFunction(); ok {
+		if help, ok := fn.Help(); ok {
 			return s.format(help)
 		}
 		return name + " is a function with no help"
@@ -95,7 +87,7 @@ func (s *session) describe(L *lua.LState, name string, value lua.LValue) string 
 	if help, ok := s.constructorHelp(name, value, members); ok {
 		heading = s.format(help)
 	}
-	maps.DeleteFunc(members, func(name string, _ lua.LValue) bool { return strings.HasPrefix(name, "__") })
+	maps.DeleteFunc(members, func(name string, _ machine.Value) bool { return strings.HasPrefix(name, "__") })
 	if len(members) == 0 {
 		return heading
 	}
@@ -103,13 +95,13 @@ func (s *session) describe(L *lua.LState, name string, value lua.LValue) string 
 }
 
 // constructorHelp describes a class by what calling it runs.
-func (s *session) constructorHelp(name string, value lua.LValue, members map[string]lua.LValue) (host.Help, bool) {
-	fn, ok := cmp.Or(members["__init"], members["new"]).(*lua.LFunction)
-	if !ok || members["__constructor"] != value {
-		return host.Help{}, false
+func (s *session) constructorHelp(name string, value machine.Value, members names.Values) (machine.Help, bool) {
+	fn := cmp.Or(members.Get("__init").Function(), members.Get("new").Function())
+	if fn == nil || !members.Get("__constructor").Is(value) {
+		return machine.Help{}, false
 	}
-	help, ok := s.runtime.Help(fn)
-	if !fn.IsG {
+	help, ok := fn.Help()
+	if !fn.IsNative() {
 		for i, form := range help.Forms {
 			_, parameters, _ := strings.Cut(form, "(")
 			help.Forms[i] = name + "(" + strings.TrimLeft(strings.TrimPrefix(parameters, "self"), ", ")
@@ -118,7 +110,7 @@ func (s *session) constructorHelp(name string, value lua.LValue, members map[str
 	return help, ok
 }
 
-func (s *session) format(help host.Help) string {
+func (s *session) format(help machine.Help) string {
 	forms := show.Heading.Paint(s.colour, show.Text(strings.Join(help.Forms, "\n")))
 	if help.Doc == "" {
 		return forms

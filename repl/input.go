@@ -9,11 +9,10 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/repl/internal/editor"
 	"github.com/wicklua/wick/repl/internal/show"
 	"github.com/wicklua/wick/vm"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 var errEndOfInput = errors.New("repl: end of input")
@@ -60,24 +59,25 @@ func unfinished(source string) bool {
 // sharedInput reads through io.stdin, whose buffer the scripts' own reads use.
 type sharedInput struct {
 	*session
-	file, read lua.LValue
+	file, read machine.Value
 }
 
-func newSharedInput(L *lua.LState, s *session) *sharedInput {
-	file := L.GetField(s.runtime.Require(L, "io"), "stdin")
-	return &sharedInput{s, file, L.GetField(file, "read")}
+func newSharedInput(L *machine.Thread, s *session) *sharedInput {
+	file := L.Field(L.Require("io"), "stdin")
+	return &sharedInput{s, file, L.Field(file, "read")}
 }
 
 func (in *sharedInput) ReadLine(ctx context.Context, prompt string) (string, error) {
 	fmt.Fprint(in.out, prompt)
-	results, err := in.vm.Call(ctx, in.read, in.file)
-	if err != nil {
-		return "", err
+	line := machine.Nil
+	err := in.runtime.Do(ctx, func(L *machine.Thread) error {
+		line = L.CallFirst(in.read, in.file)
+		return nil
+	})
+	if err == nil && !line.IsString() {
+		err = io.EOF
 	}
-	if line, ok := results[0].(string); ok {
-		return line, nil
-	}
-	return "", io.EOF
+	return line.Text(), err
 }
 
 // ownInput reads a stream that only the prompt reads.

@@ -7,11 +7,9 @@ import (
 	"fmt"
 	"io"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/repl/internal/show"
 	"github.com/wicklua/wick/vm"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // printLimits are looser than the prompt's, since a script's output is often
@@ -25,20 +23,20 @@ const longestWrite = 1 << 20
 // ReplacePrint makes m's print show the contents of a table that has no
 // __tostring, as Torch7's th did. Other values print as they do in Lua.
 func ReplacePrint(m *vm.VM) error {
-	return m.Do(context.Background(), func(L *lua.LState) error {
-		runtime := host.Of(L)
+	return m.Machine().Do(context.Background(), func(L *machine.Thread) error {
+		runtime := L.Runtime()
 		_, screen, _ := runtime.Streams()
-		L.SetGlobal("print", newPrint(L, runtime.Stdout(), screen))
+		L.SetGlobal("print", newPrint(runtime.Stdout(), screen).Value())
 		return nil
 	})
 }
 
 // newPrint returns a print that writes to out, which leads to screen.
-func newPrint(L *lua.LState, out, screen io.Writer) *lua.LFunction {
+func newPrint(out, screen io.Writer) *machine.Function {
 	terminal, colour := isTerminal(screen), wantsColour(screen)
-	fn := L.NewFunction(func(L *lua.LState) int {
+	fn := machine.NewFunction(func(L *machine.Thread) int {
 		var line []byte
-		for i := 1; i <= L.GetTop(); i++ {
+		for i := 1; i <= L.Top(); i++ {
 			if i > 1 {
 				line = append(line, '\t')
 			}
@@ -48,10 +46,10 @@ func newPrint(L *lua.LState, out, screen io.Writer) *lua.LFunction {
 			} else if text = toString(L, L.Get(i)); terminal {
 				// An object's text holds that of files, such as the keys of a Hash.
 				// A class that is written in Lua may colour it.
-				switch L.Get(i).Type() {
-				case lua.LTUserData:
+				switch L.Get(i).Kind() {
+				case machine.UserdataKind:
 					text = show.Text(text)
-				case lua.LTTable:
+				case machine.TableKind:
 					text = show.Coloured(text)
 				}
 			}
@@ -65,34 +63,29 @@ func newPrint(L *lua.LState, out, screen io.Writer) *lua.LFunction {
 		write(L, out, append(line, '\n'))
 		return 0
 	})
-	host.Of(L).Describe(fn, described{
+	fn.Builtin().Help = machine.Help{
 		Name: "print", Forms: []string{"print(...)"},
 		Doc: "Writes its arguments on one line with tabs between them, and a plain table with its contents.",
-	})
+	}
 	return fn
 }
 
-func write(L *lua.LState, out io.Writer, text []byte) {
+func write(L *machine.Thread, out io.Writer, text []byte) {
 	_, err := out.Write(text)
-	if err := cmp.Or(err, host.Of(L).Interrupted()); err != nil {
-		host.Raise(L, err)
+	if err := cmp.Or(err, L.Runtime().Interrupted()); err != nil {
+		L.Raise(err)
 	}
 }
 
 // toString goes through the global tostring, which scripts replace to change
 // how values print.
-func toString(L *lua.LState, v lua.LValue) string {
-	if convert := L.G.Global.RawGetString("tostring"); convert != lua.LNil {
-		L.Push(convert)
-		L.Push(v)
-		L.Call(1, 1)
-		v = L.Get(-1)
-		L.Pop(1)
-		if !lua.LVCanConvToString(v) {
-			host.Raise(L, errors.New("'tostring' must return a string to 'print'"))
+func toString(L *machine.Thread, v machine.Value) string {
+	if convert := L.Runtime().Globals().GetString("tostring"); !convert.IsNil() {
+		if v = L.CallFirst(convert, v); !v.IsText() {
+			L.Raise(errors.New("'tostring' must return a string to 'print'"))
 		}
 	}
-	return host.ToString(L, v)
+	return L.ToString(v)
 }
 
 // PrintError writes a script's failure with its traceback. On a terminal,

@@ -17,13 +17,13 @@ import (
 	"os"
 	"os/signal"
 
-	lua "github.com/yuin/gopher-lua"
 	"golang.org/x/term"
 
 	"github.com/wicklua/wick/repl/internal/editor"
+	"github.com/wicklua/wick/repl/internal/names"
 	"github.com/wicklua/wick/repl/internal/show"
 	"github.com/wicklua/wick/vm"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // Options configures a session. The zero value uses the VM's own streams.
@@ -52,8 +52,8 @@ type Options struct {
 // input is the process's own, an interrupt signal stops the statement that is
 // running and not the process.
 func Run(ctx context.Context, m *vm.VM, options Options) error {
-	s := &session{Options: options, vm: m, runtime: host.Of(m.State()), scope: m.NewScope()}
-	if err := m.Do(ctx, s.open); err != nil {
+	s := &session{Options: options, vm: m, runtime: m.Machine(), scope: machine.NewScope()}
+	if err := m.Machine().Do(ctx, s.open); err != nil {
 		return err
 	}
 	defer s.close()
@@ -78,7 +78,7 @@ func Run(ctx context.Context, m *vm.VM, options Options) error {
 type session struct {
 	Options
 	vm      *vm.VM
-	runtime *host.Runtime
+	runtime *machine.Runtime
 
 	out, problems io.Writer
 	colour        bool
@@ -86,12 +86,12 @@ type session struct {
 	lines         lineReader
 	interrupts    chan os.Signal
 
-	scope     *vm.Scope
-	inherited map[string]lua.LValue // the globals that were there at the start
-	borrowed  map[string]lua.LValue // those that close gives back
+	scope     *machine.Scope
+	inherited names.Values // the globals that were there at the start
+	borrowed  names.Values // those that close gives back
 }
 
-func (s *session) open(L *lua.LState) (err error) {
+func (s *session) open(L *machine.Thread) (err error) {
 	in, screen, _ := s.runtime.Streams()
 	s.out, s.problems = s.runtime.Stdout(), s.runtime.Stderr()
 	if s.Stdin != nil {
@@ -122,25 +122,25 @@ func (s *session) open(L *lua.LState) (err error) {
 		signal.Notify(s.interrupts, os.Interrupt)
 	}
 
-	s.inherited = fields(L.G.Global)
-	s.borrowed = map[string]lua.LValue{}
-	s.borrow(L, "print", newPrint(L, s.out, screen))
-	if s.inherited["who"] == nil {
-		s.borrow(L, "who", s.newWho(L))
+	s.inherited = fields(L.Runtime().Globals().Value())
+	s.borrowed = names.Values{}
+	s.borrow(L, "print", newPrint(s.out, screen).Value())
+	if s.inherited.Get("who").IsNil() {
+		s.borrow(L, "who", s.newWho().Value())
 	}
 	return nil
 }
 
-func (s *session) borrow(L *lua.LState, name string, value lua.LValue) {
-	s.borrowed[name], s.inherited[name] = L.G.Global.RawGetString(name), value
-	L.G.Global.RawSetString(name, value)
+func (s *session) borrow(L *machine.Thread, name string, value machine.Value) {
+	s.borrowed[name], s.inherited[name] = L.Runtime().Globals().GetString(name), value
+	L.Runtime().Globals().SetString(name, value)
 }
 
 func (s *session) close() {
-	globals := s.vm.State().G.Global
+	globals := s.runtime.Globals()
 	for name, before := range s.borrowed {
-		if globals.RawGetString(name) == s.inherited[name] {
-			globals.RawSetString(name, before)
+		if globals.GetString(name).Is(s.inherited.Get(name)) {
+			globals.SetString(name, before)
 		}
 	}
 	if s.interrupts != nil {
@@ -151,21 +151,21 @@ func (s *session) close() {
 	}
 }
 
-func (s *session) printer(L *lua.LState) show.Printer {
+func (s *session) printer(L *machine.Thread) show.Printer {
 	return show.Printer{L: L, Colour: s.colour, Limits: show.Limits{Depth: 5, Entries: 100, Lines: 200, Bytes: 200}}
 }
 
 func (s *session) say(text string) { fmt.Fprintln(s.out, text) }
 
 // fields returns the entries of a table that have strings for keys.
-func fields(v lua.LValue) map[string]lua.LValue {
-	named := map[string]lua.LValue{}
-	if table, ok := v.(*lua.LTable); ok {
-		table.ForEach(func(key, value lua.LValue) {
-			if name, ok := key.(lua.LString); ok {
-				named[string(name)] = value
+func fields(v machine.Value) names.Values {
+	named := names.Values{}
+	if table, ok := v.AsTable(); ok {
+		for key, value := range table.All() {
+			if name, ok := key.AsString(); ok {
+				named[name] = value
 			}
-		})
+		}
 	}
 	return named
 }

@@ -4,15 +4,14 @@ import (
 	"maps"
 	"regexp"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/repl/internal/names"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 var missingName = regexp.MustCompile(`attempt to [a-z ]+ (global|field|method) '(\w+)' \(a nil value\)`)
 
 // suggest returns the name that a failed input probably meant, or "".
-func (s *session) suggest(L *lua.LState, source, message string) string {
+func (s *session) suggest(L *machine.Thread, source, message string) string {
 	match := missingName.FindStringSubmatch(message)
 	if match == nil {
 		return ""
@@ -23,7 +22,7 @@ func (s *session) suggest(L *lua.LState, source, message string) string {
 	}
 	use := regexp.MustCompile(`(?:^|[^\w.:])(` + chain + `|"")[.:]` + word + `\b`).FindStringSubmatch(scan(source).code)
 	if use != nil {
-		if object := s.resolve(L, use[1]); object != lua.LNil {
+		if object := s.resolve(L, use[1]); !object.IsNil() {
 			return names.Nearest(word, maps.Keys(names.Members(L, object)))
 		}
 	}
@@ -31,9 +30,9 @@ func (s *session) suggest(L *lua.LState, source, message string) string {
 		return ""
 	}
 	// The object was the result of a call and is gone, so try every class.
-	methods := names.Members(L, lua.LString(""))
-	for _, class := range fields(L.G.Registry) {
-		if names.Field(class, "__typename") != lua.LNil {
+	methods := names.Members(L, machine.String(""))
+	for _, class := range fields(L.Runtime().Registry().Value()) {
+		if !names.Field(class, "__typename").IsNil() {
 			maps.Copy(methods, names.Members(L, class))
 		}
 	}

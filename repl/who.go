@@ -5,27 +5,25 @@ import (
 	"maps"
 	"slices"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/repl/internal/names"
 	"github.com/wicklua/wick/repl/internal/show"
+	"github.com/wicklua/wick/vm/machine"
 )
 
-func (s *session) newWho(L *lua.LState) *lua.LFunction {
-	fn := L.NewFunction(s.who)
-	s.runtime.Describe(fn, described{Name: "who", Forms: []string{"who()"}, Doc: "Lists your variables and their sizes."})
-	return fn
+func (s *session) newWho() *machine.Function {
+	help := machine.Help{Name: "who", Forms: []string{"who()"}, Doc: "Lists your variables and their sizes."}
+	return machine.Builtin{Call: s.who, Help: help}.Function()
 }
 
-func (s *session) who(L *lua.LState) int {
+func (s *session) who(L *machine.Thread) int {
 	variables := s.variables(L)
-	loaded := names.Field(L.G.Global.RawGetString("package"), "loaded")
-	maps.DeleteFunc(variables, func(name string, value lua.LValue) bool {
+	loaded := names.Field(L.Runtime().Globals().GetString("package"), "loaded")
+	maps.DeleteFunc(variables, func(name string, value machine.Value) bool {
 		// What was there at the start may be the work of a script, so only
 		// the built-in things among it are left out.
-		fn, _ := value.(*lua.LFunction)
-		builtIn := s.inherited[name] == value && (fn != nil && fn.IsG || name == "arg" || name == "_VERSION")
-		module := names.Field(loaded, name) == value || names.Field(loaded, "pl."+name) == value
+		fn := value.Function()
+		builtIn := s.inherited.Get(name).Is(value) && (fn != nil && fn.IsNative() || name == "arg" || name == "_VERSION")
+		module := names.Field(loaded, name).Is(value) || names.Field(loaded, "pl."+name).Is(value)
 		return builtIn || module || name == "_"
 	})
 	if len(variables) == 0 {

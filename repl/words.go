@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"strings"
 
-	lua "github.com/yuin/gopher-lua"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 var (
@@ -27,8 +27,8 @@ func (s *session) understand(ctx context.Context, source string) (string, error)
 }
 
 func (s *session) defines(ctx context.Context, name string) (defined bool) {
-	_ = s.vm.Do(ctx, func(L *lua.LState) error { // the input meets the same failure
-		defined = s.variables(L)[name] != nil
+	_ = s.runtime.Do(ctx, func(L *machine.Thread) error { // the input meets the same failure
+		defined = !s.variables(L).Get(name).IsNil()
 		return nil
 	})
 	return defined

@@ -4,20 +4,20 @@ import (
 	"errors"
 
 	"github.com/wicklua/wick/vm/internal/bridge"
-	"github.com/wicklua/wick/vm/internal/compile"
-	"github.com/wicklua/wick/vm/internal/engine"
+	"github.com/wicklua/wick/vm/internal/syntax"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // Causes to test for with [errors.Is]. Cancellation gives the context's cause.
 var (
 	// ErrSteps says that a call ran out of Options.MaxSteps.
-	ErrSteps = engine.ErrSteps
+	ErrSteps = machine.ErrSteps
 	// ErrMemory says that an allocation was refused.
-	ErrMemory = engine.ErrMemory
+	ErrMemory = machine.ErrMemory
 	// ErrIncomplete marks a syntax error that more source might mend.
-	ErrIncomplete = compile.ErrIncomplete
+	ErrIncomplete = syntax.ErrIncomplete
 	// ErrClosed is what a VM returns after Close.
-	ErrClosed = engine.ErrClosed
+	ErrClosed = machine.ErrClosed
 )
 
 // Error is a script's failure: a syntax error, an error that it raised or did
@@ -35,7 +35,7 @@ type Error struct {
 	Stack []Frame
 
 	cause error
-	trace engine.Trace
+	trace machine.Trace
 }
 
 // Frame is one call on a script's stack.
@@ -64,16 +64,18 @@ func (e *Error) Traceback() string {
 // ExitCode returns the status that the script gave os.exit, and whether that
 // is how it ended.
 func (e *Error) ExitCode() (code int, exited bool) {
-	if exit, ok := errors.AsType[*engine.ExitError](e.cause); ok {
+	if exit, ok := errors.AsType[*machine.ExitError](e.cause); ok {
 		return exit.Code, true
 	}
 	return 0, false
 }
 
-func newError(f *engine.Failure, message string) error {
-	e := &Error{Message: message, File: f.At.File, Line: f.At.Line, Value: bridge.ToGo(f.Value), cause: f.Cause, trace: f.Stack}
-	if syntax, ok := errors.AsType[*compile.Error](f.Cause); ok && e.Line == 0 {
-		e.File, e.Line = syntax.File, syntax.Line
+func newError(L *machine.Thread, f *machine.Failure, message string) error {
+	e := &Error{Message: message, File: f.At.File, Line: f.At.Line, cause: f.Cause, trace: f.Stack}
+	// A table that cannot cross is left out, and the message still tells of it.
+	_ = L.Guard(func() { e.Value = bridge.ToGo(L, f.Value) })
+	if unloadable, ok := errors.AsType[*syntax.Error](f.Cause); ok && e.Line == 0 {
+		e.File, e.Line = unloadable.File, unloadable.Line
 	}
 	for _, site := range f.Stack {
 		at := site.Position()
@@ -87,5 +89,9 @@ func newError(f *engine.Failure, message string) error {
 
 // loadError is the error for a chunk that did not compile.
 func loadError(err error) error {
-	return newError(engine.Unloadable(err), err.Error())
+	e := &Error{Message: err.Error(), Value: err.Error(), cause: err}
+	if unloadable, ok := errors.AsType[*syntax.Error](err); ok {
+		e.File, e.Line = unloadable.File, unloadable.Line
+	}
+	return e
 }

@@ -10,8 +10,9 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/internal/border"
 	"github.com/wicklua/wick/vm/internal/bridge"
-	"github.com/wicklua/wick/vm/internal/engine"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // Module is a library that scripts can require. It is a plain value, which any
@@ -24,20 +25,40 @@ type Module struct {
 	Open lua.LGFunction
 	// Init, if set, runs in [New], and should be cheap.
 	Init func(*lua.LState)
+	// Builtin takes the place of both in wick's own modules, and in those that
+	// package bindings/sig builds.
+	Builtin machine.Module
+}
+
+// install makes the module ready to be required.
+func (module Module) install(L *machine.Thread) {
+	open := module.Builtin.Open
+	if module.Open != nil {
+		open = func(L *machine.Thread) int { return border.Of(L.Runtime()).Native(module.Open)(L) }
+	}
+	L.Runtime().Preloaded().SetString(module.Name, machine.NewFunction(open).Value())
+}
+
+func (module Module) init(L *machine.Thread) {
+	if module.Builtin.Init != nil {
+		module.Builtin.Init(L)
+	}
+	if module.Init != nil {
+		border.Of(L.Runtime()).Do(L, module.Init)
+	}
 }
 
 // NewModule returns a module whose fields are Go values, as [VM.Set] shows
 // them. Every VM that has the module shares those values.
 func NewModule(name string, fields map[string]any) Module {
 	fields = maps.Clone(fields)
-	return Module{Name: name, Open: func(L *lua.LState) int {
-		module := L.CreateTable(0, len(fields))
+	return Module{Name: name, Builtin: machine.Module{Open: func(L *machine.Thread) int {
+		module := machine.NewTable(0, len(fields))
 		for _, field := range slices.Sorted(maps.Keys(fields)) {
-			module.RawSetString(field, bridge.ToLua(L, fields[field]))
+			module.SetString(field, bridge.ToLua(L, fields[field]))
 		}
-		L.Push(module)
-		return 1
-	}}
+		return L.Return(module.Value())
+	}}}
 }
 
 // Options configures a VM. The zero value gives Lua's standard libraries, the
@@ -58,8 +79,8 @@ type Options struct {
 	// The functions remain, and fail with a message that says why.
 	Deny host.Capability
 
-	// MaxSteps, if positive, is how many VM instructions one call may take
-	// before it fails with [ErrSteps].
+	// MaxSteps, if positive, is how many steps one call may take before it fails
+	// with [ErrSteps]. A step is a call of a function, or a pass of a loop.
 	MaxSteps int64
 
 	// MaxAlloc, if positive, is the size in bytes of the largest string,
@@ -68,19 +89,18 @@ type Options struct {
 	MaxAlloc int64
 }
 
-// OptionsOf returns options for a VM like the one that L belongs to: the same
+// OptionsOf returns options for a VM like the given one: the same
 // modules and limits, and the same output, safely shared between the two.
-func OptionsOf(L *lua.LState) Options {
-	r := engine.Of(L)
-	options := *engine.Local(r, func() *Options { return new(Options) })
+func OptionsOf(r *machine.Runtime) Options {
+	options := *machine.Local(r, func() *Options { return new(Options) })
 	options.Stdout, options.Stderr = r.Stdout(), r.Stderr()
 	return options
 }
 
-func (o *Options) config() engine.Config {
-	c := engine.Config{
+func (o *Options) config() machine.Config {
+	c := machine.Config{
 		Stdin: o.Stdin, Stdout: o.Stdout, Stderr: o.Stderr, FS: o.FS,
-		Denied: uint(o.Deny), MaxSteps: o.MaxSteps, MaxAlloc: o.MaxAlloc, Export: newError,
+		Denied: o.Deny, MaxSteps: o.MaxSteps, MaxAlloc: o.MaxAlloc, Export: newError,
 	}
 	if c.Stdin == nil {
 		c.Stdin = os.Stdin

@@ -5,12 +5,13 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
-	"github.com/wicklua/wick/vm/internal/engine"
+	"github.com/wicklua/wick/vm/internal/border"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // Program is a compiled chunk. It is immutable, so any number of VMs may run
 // it at once.
-type Program struct{ proto *lua.FunctionProto }
+type Program struct{ proto *machine.Proto }
 
 // Compile compiles Lua source. Messages call it name, and scripts take that
 // for its path. A name that starts with "=", such as "=stdin", is no path, and
@@ -19,7 +20,7 @@ type Program struct{ proto *lua.FunctionProto }
 // The error is an [*Error]. If the source merely stops early, it matches
 // [ErrIncomplete].
 func Compile(name, source string) (*Program, error) {
-	proto, err := engine.Compile(source, chunkName(name))
+	proto, err := machine.Compile(source, chunkName(name))
 	if err != nil {
 		return nil, loadError(err)
 	}
@@ -27,7 +28,10 @@ func Compile(name, source string) (*Program, error) {
 }
 
 // Function returns the program as a function of the VM that L belongs to.
-func (p *Program) Function(L *lua.LState) *lua.LFunction { return engine.Instantiate(L, p.proto) }
+func (p *Program) Function(L *lua.LState) *lua.LFunction {
+	b := border.From(L)
+	return b.Out(b.Runtime().Thread().Instantiate(p.proto).Value()).(*lua.LFunction)
+}
 
 // chunkName returns a name as Lua's load takes it.
 func chunkName(name string) string {
@@ -41,27 +45,28 @@ func chunkName(name string) string {
 // top-level locals of those before it. An interactive prompt needs that.
 type Scope struct {
 	vm     *VM
-	locals engine.Scope
+	locals *machine.Scope
 }
 
 // NewScope returns a scope with no locals.
-func (m *VM) NewScope() *Scope { return &Scope{m, engine.Scope{}} }
+func (m *VM) NewScope() *Scope { return &Scope{m, machine.NewScope()} }
 
 // Load compiles source into a function for [VM.Call], and fails as [Compile]
 // does. Each local joins the scope when its declaration has run.
 func (s *Scope) Load(name, source string) (*lua.LFunction, error) {
-	fn, err := s.locals.Load(s.vm.State(), source, chunkName(name))
+	fn, err := s.locals.Load(s.vm.runtime.Thread(), source, chunkName(name))
 	if err != nil {
 		return nil, loadError(err)
 	}
-	return fn, nil
+	return border.Of(s.vm.runtime).Out(fn.Value()).(*lua.LFunction), nil
 }
 
 // Locals returns the variables in the scope, with their present values.
 func (s *Scope) Locals() map[string]lua.LValue {
-	values := make(map[string]lua.LValue, len(s.locals))
-	for name, variable := range s.locals {
-		values[name] = variable.Value()
+	values := map[string]lua.LValue{}
+	for name, variable := range s.locals.Cells() {
+		// A table that cannot cross is left out.
+		_ = s.vm.runtime.Thread().Guard(func() { values[name] = border.Of(s.vm.runtime).Out(variable.Get()) })
 	}
 	return values
 }

@@ -10,41 +10,39 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"github.com/wicklua/wick/vm/internal/border"
 	"github.com/wicklua/wick/vm/internal/bridge"
-	"github.com/wicklua/wick/vm/internal/engine"
 	"github.com/wicklua/wick/vm/internal/stdlib"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // VM is one Lua interpreter. Only one goroutine may use it at a time; a Go
 // function that a script calls may use it in turn. VMs share nothing.
-type VM struct{ runtime *engine.Runtime }
+type VM struct {
+	runtime *machine.Runtime
+	// lent is set once the application has the LState, which it may then write between calls.
+	lent *border.Border
+}
 
 // New returns a VM with Lua's standard libraries open, and the given modules
 // ready to be required. Close it when done.
 func New(options Options) (*VM, error) {
-	if !engine.Compatible() {
-		return nil, errors.New("vm: this version of gopher-lua is not one that wick knows; use v1.1.2")
-	}
 	options.Modules = slices.Clone(options.Modules)
 	for _, module := range options.Modules {
-		if module.Name == "" || module.Open == nil {
+		if module.Name == "" || module.Open == nil && module.Builtin.Open == nil {
 			return nil, fmt.Errorf("vm: module %q needs both a Name and an Open function", module.Name)
 		}
 	}
-	m := &VM{engine.New(options.config())}
-	engine.Local(m.runtime, func() *Options { return &options })
-	if err := m.Do(context.Background(), func(L *lua.LState) error {
+	m := &VM{runtime: machine.New(options.config())}
+	machine.Local(m.runtime, func() *Options { return &options })
+	if err := m.do(context.Background(), func(L *machine.Thread) {
 		stdlib.Open(L)
-		preload := L.GetField(L.GetGlobal("package"), "preload")
 		for _, module := range options.Modules {
-			L.SetField(preload, module.Name, L.NewFunction(module.Open))
+			module.install(L)
 		}
 		for _, module := range options.Modules {
-			if module.Init != nil {
-				module.Init(L)
-			}
+			module.init(L)
 		}
-		return nil
 	}); err != nil {
 		return nil, errors.Join(err, m.Close())
 	}
@@ -52,7 +50,7 @@ func New(options Options) (*VM, error) {
 }
 
 // Close runs pending finalizers, closes the files that scripts left open,
-// stops their coroutines and threads, and flushes standard output. It returns
+// stops their threads, and flushes standard output. It returns
 // an error if any of that output, or of what those files held, was not written.
 // It refuses to close a VM that is running, and may be called twice.
 func (m *VM) Close() error {
@@ -62,18 +60,38 @@ func (m *VM) Close() error {
 	return m.runtime.Close()
 }
 
+// Machine returns the interpreter itself, for wick's own prompt and modules.
+func (m *VM) Machine() *machine.Runtime { return m.runtime }
+
 // State returns the gopher-lua state, for code written against that API. Call
 // Lua from inside [VM.Do], and heed the rules in package host.
-func (m *VM) State() *lua.LState { return m.runtime.State() }
+func (m *VM) State() *lua.LState {
+	m.lent = border.Of(m.runtime)
+	return m.lent.State()
+}
 
 // Do calls f as the VM would call a Go function, under ctx and the VM's
 // limits, with an empty stack. What f returns or raises comes back as an [*Error].
 func (m *VM) Do(ctx context.Context, f func(L *lua.LState) error) error {
-	return m.runtime.Do(ctx, f)
+	return m.do(ctx, func(t *machine.Thread) {
+		var err error
+		border.Of(m.runtime).Do(t, func(L *lua.LState) { err = f(L) })
+		t.Check(err)
+	})
+}
+
+func (m *VM) do(ctx context.Context, f func(L *machine.Thread)) error {
+	return m.runtime.Do(ctx, func(L *machine.Thread) error {
+		if m.lent != nil {
+			m.lent.Settle()
+		}
+		f(L)
+		return nil
+	})
 }
 
 // Eval runs Lua source and returns what it returns: nil, bool, float64, string,
-// the Go value in a userdata, or a handle such as *lua.LTable or *lua.LFunction.
+// an int64 or uint64 beyond 2^53, the Go value in a userdata, or a handle such as *lua.LTable or *lua.LFunction.
 // [VM.Decode] turns any of them into a type of your choice.
 func (m *VM) Eval(ctx context.Context, source string) ([]any, error) {
 	return m.runSource(ctx, "=eval", source, nil)
@@ -90,32 +108,32 @@ func (m *VM) RunFile(ctx context.Context, path string, args ...any) ([]any, erro
 }
 
 func (m *VM) runSource(ctx context.Context, name, source string, args []any) ([]any, error) {
-	return m.call(ctx, args, func(L *lua.LState) lua.LValue {
-		fn, err := engine.Load(L, source, name)
+	return m.call(ctx, args, func(L *machine.Thread) machine.Value {
+		fn, err := L.Load(source, name)
 		if err != nil {
-			engine.Rethrow(L, engine.Unloadable(err))
+			L.Raise(machine.Bare(err))
 		}
-		return fn
+		return fn.Value()
 	})
 }
 
 // Run runs a compiled program with args as its "...".
 func (m *VM) Run(ctx context.Context, program *Program, args ...any) ([]any, error) {
-	return m.call(ctx, args, func(L *lua.LState) lua.LValue { return program.Function(L) })
+	return m.call(ctx, args, func(L *machine.Thread) machine.Value { return L.Instantiate(program.proto).Value() })
 }
 
 // Call calls a Lua function, or anything else that Lua can call. A string is
 // the name of a global, as in "score" or "math.floor".
 func (m *VM) Call(ctx context.Context, fn any, args ...any) ([]any, error) {
-	return m.call(ctx, args, func(L *lua.LState) lua.LValue {
+	return m.call(ctx, args, func(L *machine.Thread) machine.Value {
 		path, named := fn.(string)
 		if !named {
 			return bridge.ToLua(L, fn)
 		}
-		value := lua.LValue(L.G.Global)
+		value := m.runtime.Globals().Value()
 		for name := range strings.SplitSeq(path, ".") {
-			if value = L.GetField(value, name); value == lua.LNil {
-				engine.Raise(L, fmt.Errorf("attempt to call '%s' (a nil value)", path))
+			if value = L.Field(value, name); value.IsNil() {
+				L.Errorf("attempt to call '%s' (a nil value)", path)
 			}
 		}
 		return value
@@ -123,31 +141,34 @@ func (m *VM) Call(ctx context.Context, fn any, args ...any) ([]any, error) {
 }
 
 // call calls what find returns.
-func (m *VM) call(ctx context.Context, args []any, find func(*lua.LState) lua.LValue) (results []any, err error) {
-	err = m.Do(ctx, func(L *lua.LState) error {
+func (m *VM) call(ctx context.Context, args []any, find func(*machine.Thread) machine.Value) (results []any, err error) {
+	err = m.do(ctx, func(L *machine.Thread) {
 		L.Push(find(L))
 		for _, arg := range args {
 			L.Push(bridge.ToLua(L, arg))
 		}
-		L.Call(len(args), lua.MultRet)
-		for i := range L.GetTop() {
-			results = append(results, bridge.ToGo(L.Get(i+1)))
+		L.Call(len(args), machine.MultRet)
+		converted := slices.Grow(results, L.Top())
+		for i := range L.Top() {
+			converted = append(converted, bridge.ToGo(L, L.Get(i+1)))
 		}
-		return nil
+		results = converted
 	})
 	return results, err
 }
 
 // Set sets a global variable. The package's documentation says how Go values look in Lua.
 func (m *VM) Set(name string, value any) error {
-	return m.Do(context.Background(), func(L *lua.LState) error {
-		L.G.Global.RawSetString(name, bridge.ToLua(L, value))
-		return nil
-	})
+	return m.do(context.Background(), func(L *machine.Thread) { m.runtime.Globals().SetString(name, bridge.ToLua(L, value)) })
 }
 
-// Get returns a global variable, as [VM.Eval] would.
-func (m *VM) Get(name string) any { return bridge.ToGo(m.State().G.Global.RawGetString(name)) }
+// Get returns a global variable, as [VM.Eval] would. Where that would fail, it returns the error.
+func (m *VM) Get(name string) (value any) {
+	if err := m.do(context.Background(), func(L *machine.Thread) { value = bridge.ToGo(L, m.runtime.Globals().GetString(name)) }); err != nil {
+		return err
+	}
+	return value
+}
 
 // Decode converts a value that the VM returned, and stores it in the variable
 // that target points to. If it fails, that variable is left as it was.
@@ -157,5 +178,5 @@ func (m *VM) Get(name string) any { return bridge.ToGo(m.State().G.Global.RawGet
 // is returned there; otherwise the func panics with the [*Error]. Calling it
 // is a use of the VM.
 func (m *VM) Decode(value, target any) error {
-	return m.Do(context.Background(), func(L *lua.LState) error { return bridge.Decode(L, bridge.ToLua(L, value), target) })
+	return m.do(context.Background(), func(L *machine.Thread) { L.Check(bridge.Decode(L, bridge.ToLua(L, value), target)) })
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/wicklua/wick/vm"
 	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 func TestEvalReturnsPlainValues(t *testing.T) {
@@ -180,9 +181,9 @@ func TestScopeKeepsLocals(t *testing.T) {
 
 func TestHelpOfLuaFunctions(t *testing.T) {
 	m := newVM(t, vm.Options{})
-	fn := eval(t, m, "local T = {}\n-- Not this.\n--- Adds\n-- things.\nfunction T:add(a, ...) end return T.add")[0]
-	got, _ := host.Of(m.State()).Help(fn.(*lua.LFunction))
-	if want := (host.Help{Name: "T:add", Forms: []string{"T:add(a, ...)"}, Doc: "Adds\nthings."}); !reflect.DeepEqual(got, want) {
+	eval(t, m, "local T = {}\n-- Not this.\n--- Adds\n-- things.\nfunction T:add(a, ...) end add = T.add")
+	got, _ := m.Machine().Globals().GetString("add").Function().Help()
+	if want := (machine.Help{Name: "T:add", Forms: []string{"T:add(a, ...)"}, Doc: "Adds\nthings."}); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %#v, want %#v", got, want)
 	}
 }

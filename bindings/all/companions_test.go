@@ -9,12 +9,10 @@ import (
 	"testing"
 	"time"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/all"
 	"github.com/wicklua/wick/bindings/internal/luatest"
 	"github.com/wicklua/wick/vm"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // likeTheCommand returns a VM with every module, and the preloaded globals.
@@ -41,14 +39,14 @@ func TestPenlightGlobalsAppearWhenFirstUsed(t *testing.T) {
 }
 
 func TestCompanionsObeyDeny(t *testing.T) {
-	for capability, calls := range map[host.Capability][]string{
-		host.Files: {
+	for capability, calls := range map[machine.Capability][]string{
+		machine.Files: {
 			"paths.filep('x')", "paths.dir('.')", "paths.mkdir('x')", "paths.rmall('x', 'yes')", "paths.cwd()", "paths.tmpname()",
 			"paths.dofile('x')", "sys.ls()", "xlua.log('/x')", "io.open('x')", "io.lines('x')", "io.tmpfile()", "os.remove('x')",
 			"require('lfs').attributes('.')", "require('lfs').dir('.')", "require('lfs').chdir('.')", "require('lfs').touch('x')",
 		},
-		host.Processes:   {"sys.execute('true')", "sys.fexecute('true')", "sys.ls()", "os.execute('true')", "io.popen('true')"},
-		host.Environment: {"paths.findprogram('sh')", "xlua.envparams{HOME = ''}", "os.getenv('HOME')"},
+		machine.Processes:   {"sys.execute('true')", "sys.fexecute('true')", "sys.ls()", "os.execute('true')", "io.popen('true')"},
+		machine.Environment: {"paths.findprogram('sh')", "xlua.envparams{HOME = ''}", "os.getenv('HOME')"},
 	} {
 		m := likeTheCommand(t, vm.Options{Deny: capability})
 		for _, call := range calls {
@@ -93,21 +91,20 @@ func TestLibraryResultsObeyMaxAlloc(t *testing.T) {
 }
 
 func TestEveryLibraryFunctionHasHelp(t *testing.T) {
-	err := likeTheCommand(t, vm.Options{}).Do(t.Context(), func(L *lua.LState) error {
-		runtime := host.Of(L)
+	err := likeTheCommand(t, vm.Options{}).Machine().Do(t.Context(), func(L *machine.Thread) error {
 		for _, name := range []string{"string", "table", "math", "io", "os", "bit", "paths", "sys", "xlua", "lfs", "bit32", "md5", "cjson", "ffi"} {
-			module := runtime.Require(L, name).(*lua.LTable)
-			if list := L.GetMetaField(module, "__pairs"); list != lua.LNil {
+			module := L.Require(name).Table()
+			if list := L.Metafield(module.Value(), "__pairs"); !list.IsNil() {
 				L.Push(list) // This loads the parts that are written in Lua.
 				L.Call(0, 0)
 			}
-			module.ForEach(func(key, value lua.LValue) {
-				if fn, ok := value.(*lua.LFunction); ok {
-					if help, _ := runtime.Help(fn); help.Doc == "" || len(help.Forms) == 0 {
+			for key, value := range module.All() {
+				if fn, ok := value.AsFunction(); ok {
+					if help, _ := fn.Help(); help.Doc == "" || len(help.Forms) == 0 {
 						t.Errorf("%s.%s has no help", name, key)
 					}
 				}
-			})
+			}
 		}
 		return nil
 	})

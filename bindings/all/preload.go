@@ -7,10 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/vm"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // preloaded are the modules that Torch7's scripts use without requiring them.
@@ -28,13 +26,13 @@ var penlightGlobals = []string{
 // gave its scripts: torch, paths, sys, dok, xlua, import, a require that takes
 // relative names and, if it is installed, Penlight's.
 func Preload(ctx context.Context, m *vm.VM) error {
-	return m.Do(ctx, func(L *lua.LState) error {
-		runtime := host.Of(L)
-		runtime.Require(L, "trepl")
+	return m.Machine().Do(ctx, func(L *machine.Thread) error {
+		runtime := L.Runtime()
+		L.Require("trepl")
 		for _, name := range preloaded {
-			L.SetGlobal(name, runtime.Require(L, name))
+			L.SetGlobal(name, L.Require(name))
 		}
-		if runtime.Permit(host.Files) == nil && hasPenlight(L) {
+		if runtime.Permit(machine.Files) == nil && hasPenlight(L) {
 			deferPenlight(L, runtime)
 		}
 		return nil
@@ -54,8 +52,8 @@ func Advice(err error) string {
 	return "If " + name[1] + " is Penlight's, run: wick install penlight"
 }
 
-func hasPenlight(L *lua.LState) bool {
-	templates := lua.LVAsString(L.GetField(L.GetGlobal("package"), "path"))
+func hasPenlight(L *machine.Thread) bool {
+	templates := L.Field(L.Global("package"), "path").Text()
 	for template := range strings.SplitSeq(templates, ";") {
 		if _, err := os.Stat(strings.ReplaceAll(template, "?", "pl/import_into")); err == nil {
 			return true
@@ -66,21 +64,21 @@ func hasPenlight(L *lua.LState) bool {
 
 // deferPenlight requires Penlight when one of its globals is first read, since
 // compiling it takes longer than all the rest of start-up.
-func deferPenlight(L *lua.LState, runtime *host.Runtime) {
-	globals, behaviour := L.G.Global, L.CreateTable(0, 1)
+func deferPenlight(L *machine.Thread, runtime *machine.Runtime) {
+	globals, behaviour := L.Runtime().Globals(), machine.NewTable(0, 1)
 	spent := false
-	behaviour.RawSetString("__index", L.NewFunction(func(L *lua.LState) int {
-		name := lua.LVAsString(L.Get(2))
+	behaviour.SetString("__index", machine.NewFunction(func(L *machine.Thread) int {
+		name := L.Get(2).Text()
 		if spent || !slices.Contains(penlightGlobals, name) {
 			return 0
 		}
 		spent = true
-		if globals.Metatable == behaviour {
-			globals.Metatable = lua.LNil
+		if globals.Metatable().Value().Is(behaviour.Value()) {
+			globals.SetMetatable(nil)
 		}
-		runtime.Require(L, "pl")
-		L.Push(L.GetField(globals, name))
+		L.Require("pl")
+		L.Push(L.Field(globals.Value(), name))
 		return 1
-	}))
-	globals.Metatable = behaviour
+	}).Value())
+	globals.SetMetatable(behaviour)
 }

@@ -3,13 +3,12 @@ package all
 import (
 	"slices"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/addons"
 	"github.com/wicklua/wick/bindings/cuda"
 	"github.com/wicklua/wick/bindings/internal/installer"
 	"github.com/wicklua/wick/bindings/nngraph"
 	"github.com/wicklua/wick/vm"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // commonNames are those that a program may well have given to a file of its own.
@@ -24,8 +23,8 @@ func rocks() []vm.Module {
 		}
 	}
 	// The rocks that wick install added have no module, but every VM must find them, a thread's too.
-	own := modules[0].Init
-	modules[0].Init = func(L *lua.LState) {
+	own := modules[0].Builtin.Init
+	modules[0].Builtin.Init = func(L *machine.Thread) {
 		own(L)
 		installer.Init(L)
 	}

@@ -9,11 +9,9 @@ import (
 	"math/bits"
 	"sync"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/vm"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // Module returns the module bit32, for vm.Options.
@@ -67,13 +65,13 @@ func fold(name, doc string, identity uint32, op func(x, y uint32) uint32, finish
 	return sig.Function(name, "numbers:...", doc, func(c *sig.Call) error {
 		x := identity
 		for i, value := range c.Rest() {
-			number, ok := value.(lua.LNumber)
-			operand := float64(number)
+			number, ok := value.AsNumber()
+			operand := number
 			if !ok {
-				operand, ok = host.ParseNumber(lua.LVAsString(value))
+				operand, ok = machine.ParseNumber(value.Text())
 			}
 			if !ok {
-				return fmt.Errorf("bad argument #%d (number expected, got %s)", i+1, value.Type())
+				return fmt.Errorf("bad argument #%d (number expected, got %s)", i+1, value.Kind())
 			}
 			x = op(x, word(operand))
 		}

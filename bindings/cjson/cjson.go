@@ -8,20 +8,18 @@ package cjson
 import (
 	"fmt"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/internal/companion"
 	"github.com/wicklua/wick/bindings/internal/luacall"
 	"github.com/wicklua/wick/vm"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // Module returns the module cjson, for vm.Options. With it comes cjson.safe,
 // whose encode and decode return nil and a message in place of an error.
 func Module() vm.Module {
-	return vm.Module{Name: "cjson", Open: opener(false), Init: func(L *lua.LState) {
+	return vm.Module{Name: "cjson", Builtin: machine.Module{Open: opener(false), Init: func(L *machine.Thread) {
 		luacall.Preload(L, "cjson.safe", opener(true))
-	}}
+	}}}
 }
 
 // depthLimit is the most that the settings may allow, which Go's stack holds with ease.
@@ -29,81 +27,83 @@ const depthLimit = 100_000
 
 // codec is one module table, with its settings.
 type codec struct {
-	runtime *host.Runtime
-	null    lua.LValue
+	runtime *machine.Runtime
+	null    machine.Value
 
 	encodeDepth, decodeDepth, precision int
 	// An array with holes is too sparse if it is longer than sparseSafe, and
 	// than sparseRatio times its items.
 	sparseRatio, sparseSafe int
 	// These hold true or false, and encodeInvalid also "null".
-	sparseAsObject, encodeInvalid, decodeInvalid, keepBuffer lua.LValue
+	sparseAsObject, encodeInvalid, decodeInvalid, keepBuffer machine.Value
 }
 
 // null is the one value that stands for JSON's null in a VM.
-type null struct{ lua.LUserData }
+type null struct{ *machine.Userdata }
 
-func nullOf(L *lua.LState) lua.LValue {
-	return &host.Local(host.Of(L), func() *null {
-		behaviour := L.SetFuncs(L.CreateTable(0, 1), map[string]lua.LGFunction{"__tostring": func(L *lua.LState) int {
-			L.Push(lua.LString("userdata: NULL"))
+func nullOf(L *machine.Thread) machine.Value {
+	return machine.Local(L.Runtime(), func() *null {
+		behaviour := machine.NewMetatable(map[string]machine.Native{"__tostring": func(L *machine.Thread) int {
+			L.Push(machine.String("userdata: NULL"))
 			return 1
 		}})
-		return &null{lua.LUserData{Env: L.G.Global, Metatable: behaviour}}
-	}).LUserData
+		return &null{machine.NewUserdata(nil, behaviour)}
+	}).Value()
 }
 
-func newCodec(L *lua.LState) *codec {
+func newCodec(L *machine.Thread) *codec {
 	return &codec{
-		runtime: host.Of(L), null: nullOf(L),
+		runtime: L.Runtime(), null: nullOf(L),
 		encodeDepth: 1000, decodeDepth: 1000, precision: 14, sparseRatio: 2, sparseSafe: 10,
-		sparseAsObject: lua.LFalse, encodeInvalid: lua.LFalse, decodeInvalid: lua.LTrue, keepBuffer: lua.LTrue,
+		sparseAsObject: machine.False, encodeInvalid: machine.False, decodeInvalid: machine.True, keepBuffer: machine.True,
 	}
 }
 
-func opener(safe bool) lua.LGFunction {
-	return func(L *lua.LState) int {
-		c, module := newCodec(L), L.NewTable()
-		module.RawSetString("null", c.null)
-		module.RawSetString("_NAME", lua.LString("cjson"))
-		module.RawSetString("_VERSION", lua.LString("2.1.0"))
-		add := func(form, doc string, body lua.LGFunction) { companion.Extend(L, module, "cjson."+form, doc, body) }
+func opener(safe bool) machine.Native {
+	return func(L *machine.Thread) int {
+		c, module := newCodec(L), machine.NewTable(0, 0)
+		module.SetString("null", c.null)
+		module.SetString("_NAME", machine.String("cjson"))
+		module.SetString("_VERSION", machine.String("2.1.0"))
+		add := func(form, doc string, body machine.Native) {
+			companion.Extend(L, module.Value(), "cjson."+form, doc, body)
+		}
 		add("encode(value)", "Returns a value as JSON.", c.converter(safe, c.encode))
 		add("decode(text)", "Returns the value that JSON text holds, with cjson.null for null.", c.converter(safe, c.decode))
 		add("new()", "Returns another cjson module, with settings of its own.", opener(safe))
 		c.addSettings(add)
-		L.Push(module)
+		L.Push(module.Value())
 		return 1
 	}
 }
 
-func (c *codec) converter(safe bool, convert func(*lua.LState, lua.LValue) (lua.LValue, error)) lua.LGFunction {
-	return func(L *lua.LState) int {
+func (c *codec) converter(safe bool, convert func(*machine.Thread, machine.Value) (machine.Value, error)) machine.Native {
+	return func(L *machine.Thread) int {
 		result, err := convert(L, L.CheckAny(1))
 		if err == nil {
 			L.Push(result)
 			return 1
 		}
 		if !safe || c.runtime.Interrupted() != nil {
-			host.Raise(L, err)
+			L.Raise(err)
 		}
-		L.Push(lua.LNil)
-		L.Push(lua.LString(err.Error()))
+		L.Push(machine.Nil)
+		L.Push(machine.String(err.Error()))
 		return 2
 	}
 }
 
 // A setting takes its new value, unless that is nil, and returns its value.
-type setting func(lua.LValue) (lua.LValue, error)
+type setting func(machine.Value) (machine.Value, error)
 
-func (c *codec) addSettings(add func(form, doc string, body lua.LGFunction)) {
+func (c *codec) addSettings(add func(form, doc string, body machine.Native)) {
 	set := func(form, doc string, settings ...setting) {
-		add(form, doc, func(L *lua.LState) int {
+		add(form, doc, func(L *machine.Thread) int {
 			L.SetTop(len(settings))
 			for i, apply := range settings {
 				value, err := apply(L.Get(i + 1))
 				if err != nil {
-					host.Raise(L, fmt.Errorf("bad argument #%d to cjson.%s: %w", i+1, form, err))
+					L.Raise(fmt.Errorf("bad argument #%d to cjson.%s: %w", i+1, form, err))
 				}
 				L.Replace(i+1, value)
 			}
@@ -123,30 +123,30 @@ func (c *codec) addSettings(add func(form, doc string, body lua.LGFunction)) {
 		choice(&c.sparseAsObject, "on"), integer(&c.sparseRatio, 0, 1<<31-1), integer(&c.sparseSafe, 0, 1<<31-1))
 }
 
-func integer(place *int, least, most lua.LNumber) setting {
-	return func(v lua.LValue) (lua.LValue, error) {
-		if n, ok := v.(lua.LNumber); ok && n >= least && n <= most {
+func integer(place *int, least, most float64) setting {
+	return func(v machine.Value) (machine.Value, error) {
+		if n, ok := v.AsNumber(); ok && n >= least && n <= most {
 			*place = int(n)
-		} else if v != lua.LNil {
-			return nil, fmt.Errorf("expected integer between %v and %v", least, most)
+		} else if !v.IsNil() {
+			return machine.Nil, fmt.Errorf("expected integer between %v and %v", least, most)
 		}
-		return lua.LNumber(*place), nil
+		return machine.Int(*place), nil
 	}
 }
 
 // choice takes a boolean, "on", "off" or one more word.
-func choice(place *lua.LValue, word lua.LString) setting {
-	return func(v lua.LValue) (lua.LValue, error) {
-		switch v {
-		case lua.LNil:
-		case lua.LTrue, lua.LString("on"):
-			*place = lua.LTrue
-		case lua.LFalse, lua.LString("off"):
-			*place = lua.LFalse
-		case word:
+func choice(place *machine.Value, word string) setting {
+	return func(v machine.Value) (machine.Value, error) {
+		switch text, _ := v.AsString(); {
+		case v.IsNil():
+		case v.Is(machine.True), text == "on":
+			*place = machine.True
+		case v.Is(machine.False), text == "off":
+			*place = machine.False
+		case v.IsString() && text == word:
 			*place = v
 		default:
-			return nil, fmt.Errorf("invalid option '%s'", v)
+			return machine.Nil, fmt.Errorf("invalid option '%s'", v)
 		}
 		return *place, nil
 	}

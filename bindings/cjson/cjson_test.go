@@ -3,39 +3,39 @@ package cjson
 import (
 	"encoding/json"
 	"errors"
-	"reflect"
 	"strings"
 	"testing"
 	"unicode/utf8"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/vm"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // same reports whether v is what encoding/json made of the same text.
-func (c *codec) same(v lua.LValue, want any) bool {
-	table, _ := v.(*lua.LTable)
+func (c *codec) same(v machine.Value, want any) bool {
+	table := v.Table()
 	switch want := want.(type) {
 	case nil:
-		return v == c.null
+		return v.Is(c.null)
 	case []any:
 		for i, item := range want {
-			if table == nil || !c.same(table.RawGetInt(i+1), item) {
+			if table == nil || !c.same(table.GetInt(i+1), item) {
 				return false
 			}
 		}
 		return table != nil && table.Len() == len(want)
 	case map[string]any:
 		for key, item := range want {
-			if table == nil || !c.same(table.RawGetString(key), item) {
+			if table == nil || !c.same(table.GetString(key), item) {
 				return false
 			}
 		}
 		return table != nil
 	}
-	return reflect.ValueOf(v).Kind() == reflect.TypeOf(want).Kind() &&
-		reflect.ValueOf(v).Convert(reflect.TypeOf(want)).Interface() == want
+	if flag, ok := want.(bool); ok {
+		return v.Is(machine.Bool(flag))
+	}
+	return v.Comparable() == want
 }
 
 // FuzzDecode checks that whatever encoding/json reads is read alike, and that
@@ -51,12 +51,12 @@ func FuzzDecode(f *testing.F) {
 		f.Fatal(err)
 	}
 	defer m.Close()
-	L := m.State()
+	L := m.Machine().Thread()
 	c := newCodec(L)
-	c.precision, c.encodeInvalid, c.encodeDepth, c.decodeDepth = 17, lua.LTrue, depthLimit, depthLimit
+	c.precision, c.encodeInvalid, c.encodeDepth, c.decodeDepth = 17, machine.True, depthLimit, depthLimit
 
 	f.Fuzz(func(t *testing.T, text string) {
-		v, err := c.decode(L, lua.LString(text))
+		v, err := c.decode(L, machine.String(text))
 		var want any
 		// Package json replaces bad UTF-8 and lone surrogates.
 		if json.Unmarshal([]byte(text), &want) == nil && utf8.ValidString(text) &&
@@ -71,7 +71,7 @@ func FuzzDecode(f *testing.F) {
 		if err := errors.Join(encodeErr, decodeErr); err != nil {
 			t.Fatal(err)
 		}
-		if second, _ := c.encode(L, v); first != second {
+		if second, _ := c.encode(L, v); !first.Is(second) {
 			t.Fatalf("%s came back as %s", first, second)
 		}
 	})

@@ -10,33 +10,31 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
-	lua "github.com/yuin/gopher-lua"
-
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // decoder reads one text.
 type decoder struct {
 	*codec
-	L      *lua.LState
+	L      *machine.Thread
 	text   string
 	at     int
 	values int
 	// pending holds the contents of every array and object that is still open,
 	// so that each table is made at its final size.
-	pending []lua.LValue
+	pending []machine.Value
 }
 
 // bytesPerValue is about what a value costs in a table.
 const bytesPerValue = 64
 
-func (c *codec) decode(L *lua.LState, v lua.LValue) (lua.LValue, error) {
-	if !lua.LVCanConvToString(v) {
-		return nil, fmt.Errorf("bad argument #1 to 'decode' (string expected, got %s)", v.Type())
+func (c *codec) decode(L *machine.Thread, v machine.Value) (machine.Value, error) {
+	if !v.IsText() {
+		return machine.Nil, fmt.Errorf("bad argument #1 to 'decode' (string expected, got %s)", v.Kind())
 	}
-	d := decoder{codec: c, L: L, text: host.ToString(L, v)}
+	d := decoder{codec: c, L: L, text: L.ToString(v)}
 	if strings.IndexByte(d.text[:min(4, len(d.text))], 0) >= 0 {
-		return nil, errors.New("JSON parser does not support UTF-16 or UTF-32")
+		return machine.Nil, errors.New("JSON parser does not support UTF-16 or UTF-32")
 	}
 	d.acceptWord("\ufeff")
 	result, err := d.value(0)
@@ -89,10 +87,10 @@ func (d *decoder) unexpected(wanted string) error {
 	return d.fail(wanted, "invalid token")
 }
 
-func (d *decoder) value(depth int) (lua.LValue, error) {
+func (d *decoder) value(depth int) (machine.Value, error) {
 	if d.values++; d.values%pollEvery == 0 {
 		if err := errors.Join(d.runtime.Interrupted(), d.runtime.Reserve(int64(len(d.pending))*bytesPerValue)); err != nil {
-			return nil, err
+			return machine.Nil, err
 		}
 	}
 	switch {
@@ -103,9 +101,9 @@ func (d *decoder) value(depth int) (lua.LValue, error) {
 	case d.acceptWord("{"):
 		return d.object(depth + 1)
 	case d.acceptWord("true"):
-		return lua.LTrue, nil
+		return machine.True, nil
 	case d.acceptWord("false"):
-		return lua.LFalse, nil
+		return machine.False, nil
 	case d.acceptWord("null"):
 		return d.null, nil
 	}
@@ -113,7 +111,7 @@ func (d *decoder) value(depth int) (lua.LValue, error) {
 }
 
 // contents reads items up to the closing token. They are valid until the next call.
-func (d *decoder) contents(depth int, closing, kind string, item func(depth int) error) ([]lua.LValue, error) {
+func (d *decoder) contents(depth int, closing, kind string, item func(depth int) error) ([]machine.Value, error) {
 	if depth > d.decodeDepth {
 		return nil, fmt.Errorf("Found too many nested data structures (%d) at character %d", depth, d.at) //nolint:staticcheck // Lua CJSON's words.
 	}
@@ -152,75 +150,75 @@ func (d *decoder) member(depth int) error {
 	return d.element(depth)
 }
 
-func (d *decoder) array(depth int) (lua.LValue, error) {
+func (d *decoder) array(depth int) (machine.Value, error) {
 	items, err := d.contents(depth, "]", "array", d.element)
-	table := d.L.CreateTable(len(items), 0)
+	table := machine.NewTable(len(items), 0)
 	for i, item := range items {
-		table.RawSetInt(i+1, item)
+		table.SetInt(i+1, item)
 	}
-	return table, err
+	return table.Value(), err
 }
 
-func (d *decoder) object(depth int) (lua.LValue, error) {
+func (d *decoder) object(depth int) (machine.Value, error) {
 	items, err := d.contents(depth, "}", "object", d.member)
-	table := d.L.CreateTable(0, len(items)/2)
+	table := machine.NewTable(0, len(items)/2)
 	for i := 0; i < len(items); i += 2 {
-		table.RawSet(items[i], items[i+1])
+		table.Set(items[i], items[i+1])
 	}
-	return table, err
+	return table.Value(), err
 }
 
 var strictNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^-?(0|[1-9]\d*)(\.\d*)?([eE].*)?$`) })
 
-func (d *decoder) number() (lua.LValue, error) {
+func (d *decoder) number() (machine.Value, error) {
 	rest := d.text[d.at:]
 	length := strings.IndexAny(rest, ",]}: \t\r\n[{\"")
 	if length < 0 {
 		length = len(rest)
 	}
-	f, ok := host.ParseNumber(rest[:length])
+	f, ok := machine.ParseNumber(rest[:length])
 	switch {
-	case ok && rest[0] != '.' && (d.decodeInvalid == lua.LTrue || strictNumber().MatchString(rest[:length])):
+	case ok && rest[0] != '.' && (d.decodeInvalid.Is(machine.True) || strictNumber().MatchString(rest[:length])):
 		d.at += length
-		return lua.LNumber(f), nil
+		return machine.Number(f), nil
 	case length > 0 && strings.IndexByte("-0123456789", rest[0]) >= 0:
-		return nil, d.fail("value", "invalid number")
+		return machine.Nil, d.fail("value", "invalid number")
 	}
-	return nil, d.unexpected("value")
+	return machine.Nil, d.unexpected("value")
 }
 
 // string reads what follows an opening quote. It copies, so that one string
 // does not keep the whole text alive.
-func (d *decoder) string(wanted string) (lua.LValue, error) {
+func (d *decoder) string(wanted string) (machine.Value, error) {
 	var s strings.Builder
 	for {
 		plain, err := d.plainRun()
 		if err != nil {
-			return nil, err
+			return machine.Nil, err
 		} else if d.at+plain == len(d.text) {
 			d.at = len(d.text)
-			return nil, d.fail(wanted, "unexpected end of string")
+			return machine.Nil, d.fail(wanted, "unexpected end of string")
 		}
 		if size := s.Len() + plain; size > pollBytes && size+utf8.UTFMax > s.Cap() {
 			if err := d.runtime.Reserve(int64(size + size/4)); err != nil {
-				return nil, err
+				return machine.Nil, err
 			}
 		}
 		s.WriteString(d.text[d.at : d.at+plain])
 		if d.at += plain; d.acceptWord(`"`) {
-			return lua.LString(s.String()), nil
+			return machine.String(s.String()), nil
 		}
 		r, length := unescape(d.text[d.at:])
 		switch {
 		case length == 0 && strings.HasPrefix(d.text[d.at:], `\u`):
-			return nil, d.fail(wanted, "invalid unicode escape code")
+			return machine.Nil, d.fail(wanted, "invalid unicode escape code")
 		case length == 0:
-			return nil, d.fail(wanted, "invalid escape code")
+			return machine.Nil, d.fail(wanted, "invalid escape code")
 		}
 		s.WriteRune(r)
 		d.at += length
 		if d.values++; d.values%pollEvery == 0 && d.runtime.Interrupted() != nil {
-			return nil, d.runtime.Interrupted()
+			return machine.Nil, d.runtime.Interrupted()
 		}
 	}
 }

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	lua "github.com/yuin/gopher-lua"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // encoder writes one value. After its first error, it does no more.
@@ -18,10 +18,10 @@ type encoder struct {
 	err    error
 }
 
-func (c *codec) encode(_ *lua.LState, v lua.LValue) (lua.LValue, error) {
+func (c *codec) encode(_ *machine.Thread, v machine.Value) (machine.Value, error) {
 	e := encoder{codec: c}
 	e.value(v, 0)
-	return lua.LString(e.text.String()), e.err
+	return machine.String(e.text.String()), e.err
 }
 
 func (e *encoder) write(s string) {
@@ -44,28 +44,28 @@ func (e *encoder) poll() {
 	}
 }
 
-func (e *encoder) refuse(what lua.LValueType, why string) {
+func (e *encoder) refuse(what machine.Kind, why string) {
 	if e.err == nil {
 		e.err = errors.New("Cannot serialise " + what.String() + ": " + why)
 	}
 }
 
-func (e *encoder) value(v lua.LValue, depth int) {
+func (e *encoder) value(v machine.Value, depth int) {
 	if e.poll(); e.err != nil {
 		return
 	}
-	switch v := v.(type) {
-	case lua.LString:
-		e.string(string(v))
-	case lua.LNumber:
-		e.number(float64(v))
-	case lua.LBool:
+	switch v.Kind() {
+	case machine.StringKind:
+		e.string(v.Text())
+	case machine.NumberKind:
+		e.number(v.Float())
+	case machine.BoolKind:
 		e.write(v.String())
-	case *lua.LTable:
-		e.table(v, depth+1)
+	case machine.TableKind:
+		e.table(v.Table(), depth+1)
 	default:
-		if v != lua.LNil && v != e.null {
-			e.refuse(v.Type(), "type not supported")
+		if !v.IsNil() && !v.Is(e.null) {
+			e.refuse(v.Kind(), "type not supported")
 		}
 		e.write("null")
 	}
@@ -75,9 +75,9 @@ func (e *encoder) number(f float64) {
 	switch {
 	case !math.IsNaN(f) && !math.IsInf(f, 0):
 		e.write(strconv.FormatFloat(f, 'g', e.precision, 64))
-	case e.encodeInvalid == lua.LFalse:
-		e.refuse(lua.LTNumber, "must not be NaN or Inf")
-	case e.encodeInvalid != lua.LTrue:
+	case e.encodeInvalid.Is(machine.False):
+		e.refuse(machine.NumberKind, "must not be NaN or Inf")
+	case !e.encodeInvalid.Is(machine.True):
 		e.write("null")
 	default:
 		e.write(strings.ToLower(strings.TrimPrefix(fmt.Sprint(f), "+")))
@@ -111,7 +111,7 @@ func (e *encoder) string(s string) {
 	e.write(`"`)
 }
 
-func (e *encoder) table(t *lua.LTable, depth int) {
+func (e *encoder) table(t *machine.Table, depth int) {
 	if depth > e.encodeDepth {
 		e.err = fmt.Errorf("Cannot serialise, excessive nesting (%d)", depth) //nolint:staticcheck // Lua CJSON's words.
 		return
@@ -120,7 +120,7 @@ func (e *encoder) table(t *lua.LTable, depth int) {
 		separator := "["
 		for i := 1; i <= length && e.err == nil; i++ {
 			e.write(separator)
-			e.value(t.RawGet(lua.LNumber(i)), depth)
+			e.value(t.Get(machine.Int(i)), depth)
 			separator = ","
 		}
 		e.write("]")
@@ -128,7 +128,7 @@ func (e *encoder) table(t *lua.LTable, depth int) {
 	}
 	e.write("{")
 	separator := ""
-	for key, v := t.Next(lua.LNil); key != lua.LNil && e.err == nil; key, v = t.Next(key) {
+	for key, v := t.Next(machine.Nil); !key.IsNil() && e.err == nil; key, v = t.Next(key) {
 		e.write(separator)
 		e.key(key)
 		e.write(":")
@@ -138,33 +138,33 @@ func (e *encoder) table(t *lua.LTable, depth int) {
 	e.write("}")
 }
 
-func (e *encoder) key(key lua.LValue) {
-	switch key := key.(type) {
-	case lua.LString:
-		e.string(string(key))
-	case lua.LNumber:
+func (e *encoder) key(key machine.Value) {
+	switch key.Kind() {
+	case machine.StringKind:
+		e.string(key.Text())
+	case machine.NumberKind:
 		e.write(`"`)
-		e.number(float64(key))
+		e.number(key.Float())
 		e.write(`"`)
 	default:
-		e.refuse(key.Type(), "table key must be a number or string")
+		e.refuse(key.Kind(), "table key must be a number or string")
 	}
 }
 
 // arrayLength returns the highest key of a list, and 0 for an object.
-func (e *encoder) arrayLength(t *lua.LTable) int {
+func (e *encoder) arrayLength(t *machine.Table) int {
 	highest, items := 0.0, 0.0
-	for key, _ := t.Next(lua.LNil); key != lua.LNil && e.err == nil; key, _ = t.Next(key) {
-		index, _ := key.(lua.LNumber)
-		if index < 1 || index > 1<<53 || float64(index) != math.Floor(float64(index)) {
+	for key, _ := t.Next(machine.Nil); !key.IsNil() && e.err == nil; key, _ = t.Next(key) {
+		index := key.Float()
+		if index < 1 || index > 1<<53 || index != math.Floor(index) {
 			return 0
 		}
-		highest, items = max(highest, float64(index)), items+1
+		highest, items = max(highest, index), items+1
 		e.poll()
 	}
 	if e.sparseRatio > 0 && highest > items*float64(e.sparseRatio) && highest > float64(e.sparseSafe) {
-		if e.sparseAsObject == lua.LFalse {
-			e.refuse(lua.LTTable, "excessively sparse array")
+		if e.sparseAsObject.Is(machine.False) {
+			e.refuse(machine.TableKind, "excessively sparse array")
 		}
 		return 0
 	}

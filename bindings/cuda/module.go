@@ -9,11 +9,10 @@ import (
 	"embed"
 	"sync"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/internal/cudnn"
 	"github.com/wicklua/wick/bindings/internal/scripted"
 	"github.com/wicklua/wick/vm"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // Modules returns cutorch, cunn and cudnn, for vm.Options. They need the
@@ -21,7 +20,7 @@ import (
 func Modules() []vm.Module {
 	modules := folder().Modules()
 	for i := range modules {
-		modules[i].Init = func(L *lua.LState) {
+		modules[i].Builtin.Init = func(L *machine.Thread) {
 			folder().Install(L)
 			cudnn.Install(L)
 		}

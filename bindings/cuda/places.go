@@ -6,7 +6,7 @@ import (
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/tensor"
 	"github.com/wicklua/wick/vm"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // places remembers which storages a script has put on the GPU or brought back
@@ -17,7 +17,7 @@ type places struct {
 }
 
 func placesOf(c *sig.Call) *places {
-	return host.Local(c.Host, func() *places { return &places{of: map[weak.Pointer[tensor.Storage]]string{}} })
+	return machine.Local(c.Host, func() *places { return &places{of: map[weak.Pointer[tensor.Storage]]string{}} })
 }
 
 func (p *places) set(s *tensor.Storage, place string) {

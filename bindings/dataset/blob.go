@@ -5,11 +5,10 @@ import (
 	"fmt"
 	"slices"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/dataset"
 	"github.com/wicklua/wick/core/dataset/blob"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // uint16Name is the one type that Caffe2 has and a column does not.
@@ -61,8 +60,8 @@ func fromBlob(c *sig.Call) error {
 	if err != nil {
 		return err
 	}
-	about := c.L.NewTable()
-	about.RawSetString("name", lua.LString(b.Name))
+	about := machine.NewTable(0, 0)
+	about.SetString("name", machine.String(b.Name))
 	if b.Cursor != nil {
 		err = returnCursor(c, b.Cursor)
 	} else {
@@ -71,16 +70,16 @@ func fromBlob(c *sig.Call) error {
 	if err != nil {
 		return err
 	}
-	return c.Return(about)
+	return c.Return(about.Value())
 }
 
 // returnTensor adds to about what a Torch7 tensor cannot say: a type such as
 // bool, and a shape with no dimensions or no elements.
-func returnTensor(c *sig.Call, t *blob.Tensor, about *lua.LTable) (err error) {
+func returnTensor(c *sig.Call, t *blob.Tensor, about *machine.Table) (err error) {
 	column := t.Values
-	about.RawSetString("shape", numbers(c.L, t.Dims))
-	if about.RawSetString("type", typeName(column.Type())); t.Uint16 {
-		about.RawSetString("type", lua.LString(uint16Name))
+	about.SetString("shape", numbers(c.L, t.Dims).Value())
+	if about.SetString("type", machine.String(typeName(column.Type()))); t.Uint16 {
+		about.SetString("type", machine.String(uint16Name))
 	}
 	if len(t.Dims) > 1 && column.Type() != dataset.String {
 		if column, err = dataset.FromBytes(column.Type(), column.Bytes(), t.Dims[0], t.Dims[1:]...); err != nil {

@@ -5,18 +5,17 @@ import (
 	"fmt"
 	"strings"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/luat"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/dataset"
 	"github.com/wicklua/wick/core/dataset/record"
 	"github.com/wicklua/wick/core/tensor"
 	"github.com/wicklua/wick/core/utf8buf"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // columnOf returns a tensor or a Utf8Buffer as a column that shares it.
-func columnOf(state *luat.State, v lua.LValue) (dataset.Column, error) {
+func columnOf(state *luat.State, v machine.Value) (dataset.Column, error) {
 	if t, ok := luat.Unwrap[*tensor.Tensor](v); ok {
 		return dataset.FromTensor(state.Env, t)
 	}
@@ -28,15 +27,15 @@ func columnOf(state *luat.State, v lua.LValue) (dataset.Column, error) {
 }
 
 // valueOf returns a column as a tensor or a Utf8Buffer that shares it.
-func valueOf(L *lua.LState, state *luat.State, column dataset.Column) (lua.LValue, error) {
+func valueOf(L *machine.Thread, state *luat.State, column dataset.Column) (machine.Value, error) {
 	if column.Type() == dataset.String {
-		return state.Wrap(L, utf8buf.NewBuffer(column.Strings())), nil
+		return state.Wrap(L, utf8buf.NewBuffer(column.Strings())).Value(), nil
 	}
 	t, err := column.Tensor()
 	if err != nil {
-		return nil, err
+		return machine.Nil, err
 	}
-	return state.Wrap(L, t), nil
+	return state.Wrap(L, t).Value(), nil
 }
 
 func returnColumn(c *sig.Call, column dataset.Column) error {
@@ -47,7 +46,7 @@ func returnColumn(c *sig.Call, column dataset.Column) error {
 	return c.Return(value)
 }
 
-func typeName(typ dataset.Type) lua.LString { return lua.LString(strings.ToLower(typ.String())) }
+func typeName(typ dataset.Type) string { return strings.ToLower(typ.String()) }
 
 func newDataset(c *sig.Call) error {
 	if !c.Has(0) {
@@ -56,18 +55,18 @@ func newDataset(c *sig.Call) error {
 	return c.ReturnObject(fromFields(c, c.Table(0)))
 }
 
-func fromFields(c *sig.Call, fields *lua.LTable) (*dataset.Dataset, error) {
+func fromFields(c *sig.Call, fields *machine.Table) (*dataset.Dataset, error) {
 	if !isList(fields) {
 		return nil, errors.New("the fields must be a list of {name, column} pairs, since their order matters")
 	}
 	names, columns := make([]string, fields.Len()), make([]dataset.Column, fields.Len())
 	for i := range names {
-		pair, ok := fields.RawGetInt(i + 1).(*lua.LTable)
-		if !ok || pair.RawGetInt(1).Type() != lua.LTString {
+		pair, ok := fields.GetInt(i + 1).AsTable()
+		if !ok || !pair.GetInt(1).IsString() {
 			return nil, fmt.Errorf("field %d is not a {name, column} pair", i+1)
 		}
 		var err error
-		names[i] = pair.RawGetInt(1).String()
+		names[i] = pair.GetInt(1).String()
 		if columns[i], err = fieldColumn(c, names[i], pair); err != nil {
 			return nil, fmt.Errorf("field %q: %w", names[i], err)
 		}
@@ -76,14 +75,14 @@ func fromFields(c *sig.Call, fields *lua.LTable) (*dataset.Dataset, error) {
 }
 
 // fieldColumn reads {name, column [, type = ...] [, shape = ...]}.
-func fieldColumn(c *sig.Call, name string, pair *lua.LTable) (column dataset.Column, err error) {
+func fieldColumn(c *sig.Call, name string, pair *machine.Table) (column dataset.Column, err error) {
 	o := options{table: pair, asked: []string{"1", "2"}}
 	typ, shape := o.text("type"), o.sizes("shape")
 	if err := o.done(); err != nil {
 		return column, err
 	}
-	if list, ok := pair.RawGetInt(2).(*lua.LTable); !ok {
-		column, err = columnOf(c.State, pair.RawGetInt(2))
+	if list, ok := pair.GetInt(2).AsTable(); !ok {
+		column, err = columnOf(c.State, pair.GetInt(2))
 	} else if column, err = listColumn(c, list); typ == "" && strings.HasSuffix(":"+name, ":lengths") {
 		typ = "int"
 	}
@@ -115,7 +114,7 @@ func recast(c *sig.Call, column dataset.Column, name string, shape []int) (datas
 }
 
 // listColumn returns a Lua list of numbers, booleans or strings as a column.
-func listColumn(c *sig.Call, list *lua.LTable) (dataset.Column, error) {
+func listColumn(c *sig.Call, list *machine.Table) (dataset.Column, error) {
 	const name = "values"
 	if list.Len() == 0 {
 		return dataset.FromSlice[float64](nil), nil
@@ -123,7 +122,7 @@ func listColumn(c *sig.Call, list *lua.LTable) (dataset.Column, error) {
 	reader := newRowReader(c)
 	d, err := build(c, list.Len(), dataset.ReadOptions{}, nil, func(i int) (record.Row, error) {
 		reader.row = append(reader.row[:0], record.Token{Kind: record.Struct, Len: 1})
-		err := reader.value([]byte(name), list.RawGetInt(i+1), 0)
+		err := reader.value([]byte(name), list.GetInt(i+1), 0)
 		return reader.row, err
 	})
 	if err != nil {

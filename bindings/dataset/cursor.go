@@ -3,11 +3,10 @@ package dataset
 import (
 	"fmt"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/internal/indices"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/dataset"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 func cursorClass() sig.Class {
@@ -22,7 +21,9 @@ func cursorClass() sig.Class {
 				return nil
 			}),
 			sig.Method("offsets", self, "Returns, for each domain, the number of items behind the cursor, or no numbers before the first read.",
-				func(c *sig.Call, cursor *dataset.Cursor) error { return c.Return(numbers(c.L, cursor.Offsets())) }),
+				func(c *sig.Call, cursor *dataset.Cursor) error {
+					return c.Return(numbers(c.L, cursor.Offsets()).Value())
+				}),
 			sig.Method("seek", "*"+self+" offsets:table", "Goes to a position that offsets returned.", seek),
 			sig.Method("dataset", self, "Returns the dataset that the cursor reads.",
 				func(c *sig.Call, cursor *dataset.Cursor) error { return c.ReturnObject(cursor.Dataset(), nil) }),
@@ -37,7 +38,7 @@ func plan(c *sig.Call, d *dataset.Dataset, o *options, batchSize int) (_ *datase
 	if o.flag("shuffle", false) {
 		p.Shuffle = randomOf(c)
 	}
-	if chosen := o.get("indices"); chosen != lua.LNil {
+	if chosen := o.get("indices"); !chosen.IsNil() {
 		if p.Indices, err = indices.From(c.State, chosen); err != nil {
 			return nil, err
 		}
@@ -51,7 +52,7 @@ func plan(c *sig.Call, d *dataset.Dataset, o *options, batchSize int) (_ *datase
 func newCursor(c *sig.Call, d *dataset.Dataset) error {
 	o := options{table: c.Table(1)}
 	size := o.count("batchSize", 1, 0)
-	if size == 0 && o.get("sortBy") != lua.LNil && o.flag("shuffle", false) {
+	if size == 0 && !o.get("sortBy").IsNil() && o.flag("shuffle", false) {
 		o.fail("batchSize", "given, to shuffle whole batches of sorted records")
 	}
 	return c.ReturnObject(plan(c, d, &o, size))
@@ -67,12 +68,12 @@ func batches(c *sig.Call, d *dataset.Dataset) error {
 	if err != nil {
 		return err
 	}
-	return returnIterator(c, "dataset.Dataset:batches", func(L *lua.LState) (lua.LValue, error) {
+	return returnIterator(c, "dataset.Dataset:batches", func(L *machine.Thread) (machine.Value, error) {
 		batch, err := cursor.Read(state.Env, size, how)
 		if err != nil || batch.Len() == 0 {
-			return lua.LNil, err
+			return machine.Nil, err
 		}
-		return state.Wrap(L, batch), nil
+		return state.Wrap(L, batch).Value(), nil
 	})
 }
 
@@ -90,7 +91,7 @@ func seek(c *sig.Call, cursor *dataset.Cursor) error {
 	offsets := make([]int, list.Len())
 	for i := range offsets {
 		var ok bool
-		if offsets[i], ok = whole(list.RawGetInt(i + 1)); !ok {
+		if offsets[i], ok = whole(list.GetInt(i + 1)); !ok {
 			return fmt.Errorf("offset %d is not an integer", i+1)
 		}
 	}

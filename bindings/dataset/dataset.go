@@ -5,8 +5,6 @@ import (
 	"strconv"
 	"strings"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/internal/indices"
 	"github.com/wicklua/wick/bindings/luat"
 	"github.com/wicklua/wick/bindings/sig"
@@ -14,6 +12,7 @@ import (
 	"github.com/wicklua/wick/core/elem"
 	"github.com/wicklua/wick/core/tds"
 	"github.com/wicklua/wick/core/tensor"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 func datasetClass() sig.Class {
@@ -25,7 +24,7 @@ func datasetClass() sig.Class {
 			sig.Method("__len__", self, "Returns the number of records: #ds.",
 				func(c *sig.Call, d *dataset.Dataset) error { return c.ReturnInt(d.Len()) }),
 			sig.Method("fields", self, "Returns the names of the fields, in order.",
-				func(c *sig.Call, d *dataset.Dataset) error { return c.Return(texts(c.L, d.Schema().Names())) }),
+				func(c *sig.Call, d *dataset.Dataset) error { return c.Return(texts(c.L, d.Schema().Names()).Value()) }),
 			sig.Method("schema", self, "Returns the fields, each with its type, logical type, item shape, size and domain, and then the domains.", describeDataset),
 			sig.Method("column", self+" name:string", "Returns a field as a tensor or a tds.Utf8Buffer, without copying.", column),
 			sig.Method("nulls", self, "Returns a table from each field that has a mask to its number of nulls.", nulls),
@@ -69,14 +68,14 @@ func column(c *sig.Call, d *dataset.Dataset) error {
 }
 
 func nulls(c *sig.Call, d *dataset.Dataset) error {
-	table, counts := c.L.NewTable(), d.Nulls()
+	table, counts := machine.NewTable(0, 0), d.Nulls()
 	masks := d.Masks()
 	for _, field := range d.Schema().Names() {
 		if name, isMask := masks[field]; isMask {
-			table.RawSetString(name, lua.LNumber(counts[name]))
+			table.SetString(name, machine.Int(counts[name]))
 		}
 	}
-	return c.Return(table)
+	return c.Return(table.Value())
 }
 
 func selectFields(c *sig.Call, d *dataset.Dataset) error {
@@ -131,11 +130,11 @@ func pack(c *sig.Call, d *dataset.Dataset) (err error) {
 	if err != nil {
 		return err
 	}
-	list := c.L.CreateTable(len(parts), 0)
+	list := machine.NewTable(len(parts), 0)
 	for _, part := range parts {
-		list.Append(c.Wrap(c.L, part))
+		list.Append(c.Wrap(c.L, part).Value())
 	}
-	return c.Return(list)
+	return c.Return(list.Value())
 }
 
 func unpack(c *sig.Call) error {
@@ -160,7 +159,7 @@ func objectsOf[O elem.Object](c *sig.Call, i int) (objects []O, _ error) {
 	list, vec := c.Table(i), sig.Object[*tds.Vec](c, i)
 	for k := 0; list != nil && k < list.Len() || vec != nil && k < vec.Len(); k++ {
 		if list != nil {
-			object, ok = luat.Unwrap[O](list.RawGetInt(k + 1))
+			object, ok = luat.Unwrap[O](list.GetInt(k + 1))
 		} else {
 			element, _ := vec.Get(k)
 			object, ok = element.Object().(O)
@@ -175,11 +174,11 @@ func objectsOf[O elem.Object](c *sig.Call, i int) (objects []O, _ error) {
 
 func pad(c *sig.Call, d *dataset.Dataset) error {
 	o := options{table: c.Table(2)}
-	value, isNumber := o.get("value").(lua.LNumber)
-	if !isNumber && o.get("value") != lua.LNil {
+	value, isNumber := o.get("value").AsNumber()
+	if !isNumber && !o.get("value").IsNil() {
 		o.fail("value", "a number")
 	}
-	padding := dataset.Padding{Value: tensor.Number(float64(value)), Width: o.count("width", 1, 0), Left: o.flag("left", false)}
+	padding := dataset.Padding{Value: tensor.Number(value), Width: o.count("width", 1, 0), Left: o.flag("left", false)}
 	if err := o.done(); err != nil {
 		return err
 	}

@@ -6,8 +6,6 @@ import (
 	"path/filepath"
 	"time"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/internal/progress"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/dataset"
@@ -16,7 +14,7 @@ import (
 	"github.com/wicklua/wick/core/dataset/jsonl"
 	"github.com/wicklua/wick/core/dataset/parquet"
 	"github.com/wicklua/wick/core/dataset/t7file"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 func formats() dataset.Formats {
@@ -57,7 +55,7 @@ func newRequest(c *sig.Call, o *options, showProgress bool) (r request, err erro
 		r.Stdin = c.Host.Stdin()
 		return r, o.done()
 	}
-	return r, errors.Join(o.done(), c.Host.Permit(host.Files))
+	return r, errors.Join(o.done(), c.Host.Permit(machine.Files))
 }
 
 func load(c *sig.Call) error {
@@ -85,13 +83,13 @@ func scan(c *sig.Call) error {
 		return err
 	}
 	p := newPuller(c.Host, all, r.Stdin != nil)
-	return returnIterator(c, "dataset.scan", func(L *lua.LState) (lua.LValue, error) {
+	return returnIterator(c, "dataset.scan", func(L *machine.Thread) (machine.Value, error) {
 		batch, err := p.next(state.Host.Context())
 		if r.notes.deliver(); batch == nil || enforce && batch.Len() < size {
 			p.stop()
 			r.bar.Close()
-			return lua.LNil, err
+			return machine.Nil, err
 		}
-		return state.Wrap(L, batch), nil
+		return state.Wrap(L, batch).Value(), nil
 	})
 }

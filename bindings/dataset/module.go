@@ -9,13 +9,11 @@ import (
 	"math/rand/v2"
 	"sync"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/internal/rng"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/random"
 	"github.com/wicklua/wick/vm"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // Module returns the module dataset, for vm.Options. It needs torch and tds.
@@ -38,13 +36,13 @@ var module = sync.OnceValue(func() vm.Module {
 			sig.Function("fromBlob", "bytes:string|table [source:dataset.Dataset|dataset.Cursor]", "Returns what a BlobProto holds, and a description of it. A cursor needs its dataset.", fromBlob),
 		},
 		Classes: []sig.Class{datasetClass(), cursorClass(), walkerClass(), vectorClass(), writerClass()},
-		Open: func(c *sig.Call, module *lua.LTable) error {
-			module.RawSetString("null", nullOf(c.L))
+		Open: func(c *sig.Call, module *machine.Table) error {
+			module.SetString("null", nullOf(c.L))
 			// These have nothing to index but their methods. Finding one in the class
 			// itself, with no call to Go, takes a third off the cost of a batch.
 			for _, name := range [...]string{"dataset.Dataset", "dataset.Cursor"} {
 				class := c.Defined(c.L, name)
-				class.RawSetString("__index", class)
+				class.SetString("__index", class.Value())
 			}
 			return nil
 		},
@@ -53,15 +51,15 @@ var module = sync.OnceValue(func() vm.Module {
 
 // returnIterator returns a Lua function that gives what next does, which is nil
 // at the end. Its errors are raised under the given name.
-func returnIterator(c *sig.Call, name string, next func(*lua.LState) (lua.LValue, error)) error {
-	return c.Return(c.L.NewFunction(func(L *lua.LState) int {
+func returnIterator(c *sig.Call, name string, next func(*machine.Thread) (machine.Value, error)) error {
+	return c.Return(machine.NewFunction(func(L *machine.Thread) int {
 		value, err := next(L)
 		if err != nil {
-			host.Raise(L, fmt.Errorf("%s: %w", name, err))
+			L.Raise(fmt.Errorf("%s: %w", name, err))
 		}
 		L.Push(value)
 		return 1
-	}))
+	}).Value())
 }
 
 // randomOf draws from torch's generator, so that torch.manualSeed governs it.
@@ -71,18 +69,18 @@ type twister struct{ *random.Generator }
 
 func (t twister) Uint64() uint64 { return uint64(t.Uint32())<<32 | uint64(t.Uint32()) }
 
-func numbers(L *lua.LState, values []int) *lua.LTable {
-	list := L.CreateTable(len(values), 0)
+func numbers(L *machine.Thread, values []int) *machine.Table {
+	list := machine.NewTable(len(values), 0)
 	for _, value := range values {
-		list.Append(lua.LNumber(value))
+		list.Append(machine.Int(value))
 	}
 	return list
 }
 
-func texts(L *lua.LState, values []string) *lua.LTable {
-	list := L.CreateTable(len(values), 0)
+func texts(L *machine.Thread, values []string) *machine.Table {
+	list := machine.NewTable(len(values), 0)
 	for _, value := range values {
-		list.Append(lua.LString(value))
+		list.Append(machine.String(value))
 	}
 	return list
 }

@@ -7,25 +7,24 @@ import (
 	"strings"
 	"sync"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/core/dataset"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // options reads a table of options. It keeps its first error for done, which
 // also refuses any key that nobody asked for, so that a misspelling is noticed.
 type options struct {
-	table *lua.LTable // nil if the script gave none
+	table *machine.Table // nil if the script gave none
 	asked []string
 	err   error
 }
 
-func (o *options) get(name string) lua.LValue {
+func (o *options) get(name string) machine.Value {
 	if o.table == nil {
-		return lua.LNil
+		return machine.Nil
 	}
 	o.asked = append(o.asked, name)
-	return o.table.RawGetString(name)
+	return o.table.GetString(name)
 }
 
 func (o *options) fail(name, want string) {
@@ -38,8 +37,8 @@ func (o *options) done() error {
 	if o.table == nil || o.err != nil {
 		return o.err
 	}
-	for key, _ := o.table.Next(lua.LNil); key != lua.LNil; key, _ = o.table.Next(key) {
-		if !slices.Contains(o.asked, lua.LVAsString(key)) {
+	for key := range o.table.All() {
+		if !slices.Contains(o.asked, key.Text()) {
 			slices.Sort(o.asked)
 			return fmt.Errorf("unknown option %.40q: the options are %s", key.String(), strings.Join(slices.Compact(o.asked), ", "))
 		}
@@ -49,10 +48,10 @@ func (o *options) done() error {
 
 // choice returns a boolean option, or nil if it is absent.
 func (o *options) choice(name string) *bool {
-	switch v := o.get(name).(type) {
-	case lua.LBool:
-		return new(bool(v))
-	case *lua.LNilType:
+	switch v := o.get(name); v.Kind() {
+	case machine.BoolKind:
+		return new(v.Truth())
+	case machine.NilKind:
 	default:
 		o.fail(name, "true or false")
 	}
@@ -68,10 +67,10 @@ func (o *options) flag(name string, fallback bool) bool {
 
 func (o *options) text(name string) string {
 	v := o.get(name)
-	if v != lua.LNil && v.Type() != lua.LTString {
+	if !v.IsNil() && !v.IsString() {
 		o.fail(name, "a string")
 	}
-	return lua.LVAsString(v)
+	return v.Text()
 }
 
 // character returns an option that is one of the allowed bytes, or 0 if it is absent.
@@ -86,16 +85,16 @@ func (o *options) character(name, allowed string) byte {
 	return text[0]
 }
 
-func whole(v lua.LValue) (int, bool) {
-	n, ok := v.(lua.LNumber)
-	f := float64(n)
+func whole(v machine.Value) (int, bool) {
+	n, ok := v.AsNumber()
+	f := n
 	return int(max(min(f, 1<<53), -1<<53)), ok && f == math.Trunc(f)
 }
 
 // count returns an integer option, which may not be below least.
 func (o *options) count(name string, least, fallback int) int {
 	v := o.get(name)
-	if v == lua.LNil {
+	if v.IsNil() {
 		return fallback
 	}
 	n, ok := whole(v)
@@ -108,16 +107,16 @@ func (o *options) count(name string, least, fallback int) int {
 // sizes returns a list of sizes, or nil if it is absent.
 func (o *options) sizes(name string) []int {
 	v := o.get(name)
-	list, ok := v.(*lua.LTable)
+	list, ok := v.AsTable()
 	if !ok {
-		if v != lua.LNil {
+		if !v.IsNil() {
 			o.fail(name, "a list of integers")
 		}
 		return nil
 	}
 	sizes := make([]int, list.Len())
 	for i := range sizes {
-		if sizes[i], ok = whole(list.RawGetInt(i + 1)); !ok || sizes[i] < 0 {
+		if sizes[i], ok = whole(list.GetInt(i + 1)); !ok || sizes[i] < 0 {
 			o.fail(name, "a list of integers")
 		}
 	}
@@ -127,7 +126,7 @@ func (o *options) sizes(name string) []int {
 // names returns an option that is a name or a list of them.
 func (o *options) names(name string) []string {
 	v := o.get(name)
-	if v == lua.LNil {
+	if v.IsNil() {
 		return nil
 	}
 	names, err := namesOf(v)
@@ -137,39 +136,41 @@ func (o *options) names(name string) []string {
 	return names
 }
 
-func namesOf(v lua.LValue) ([]string, error) {
-	if name, ok := v.(lua.LString); ok {
-		return []string{string(name)}, nil
+func namesOf(v machine.Value) ([]string, error) {
+	if name, ok := v.AsString(); ok {
+		return []string{name}, nil
 	}
-	list, ok := v.(*lua.LTable)
+	list, ok := v.AsTable()
 	if !ok || !isList(list) {
-		return nil, fmt.Errorf("a list of field names expected, got %s", v.Type())
+		return nil, fmt.Errorf("a list of field names expected, got %s", v.Kind())
 	}
 	names := make([]string, list.Len())
 	for i := range names {
-		name, ok := list.RawGetInt(i + 1).(lua.LString)
+		name, ok := list.GetInt(i + 1).AsString()
 		if !ok {
-			return nil, fmt.Errorf("name %d is a %s, not a string", i+1, list.RawGetInt(i+1).Type())
+			return nil, fmt.Errorf("name %d is a %s, not a string", i+1, list.GetInt(i+1).Kind())
 		}
-		names[i] = string(name)
+		names[i] = name
 	}
 	return names, nil
 }
 
 // isList reports whether a table has the key 1, or else no key at all.
-func isList(table *lua.LTable) bool {
-	key, _ := table.Next(lua.LNil)
-	return key == lua.LNil || table.Len() > 0
+func isList(table *machine.Table) bool {
+	key, _ := table.Next(machine.Nil)
+	return key.IsNil() || table.Len() > 0
 }
 
 // byField visits an option that is a table from field names to values.
-func (o *options) byField(name, want string, visit func(field string, value lua.LValue) bool) {
+func (o *options) byField(name, want string, visit func(field string, value machine.Value) bool) {
 	v := o.get(name)
-	table, ok := v.(*lua.LTable)
+	table, ok := v.AsTable()
 	if ok {
-		table.ForEach(func(key, value lua.LValue) { ok = ok && key.Type() == lua.LTString && visit(key.String(), value) })
+		for key, value := range table.All() {
+			ok = ok && key.IsString() && visit(key.String(), value)
+		}
 	}
-	if !ok && v != lua.LNil {
+	if !ok && !v.IsNil() {
 		o.fail(name, want)
 	}
 }
@@ -197,15 +198,15 @@ func (o *options) dialect() dataset.Dialect {
 // notes takes the notes of a reading or a writing, which may come from another
 // goroutine, to the list that the script gave. It may be nil.
 type notes struct {
-	list    *lua.LTable
+	list    *machine.Table
 	mu      sync.Mutex
 	pending []string
 }
 
 func (o *options) notes() (*notes, dataset.Notes) {
-	list, ok := o.get("notes").(*lua.LTable)
+	list, ok := o.get("notes").AsTable()
 	if !ok {
-		if o.get("notes") != lua.LNil {
+		if !o.get("notes").IsNil() {
 			o.fail("notes", "a list, to which they are added")
 		}
 		return nil, nil
@@ -225,7 +226,7 @@ func (n *notes) deliver() {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	for _, note := range n.pending {
-		n.list.Append(lua.LString(note))
+		n.list.Append(machine.String(note))
 	}
 	n.pending = nil
 }
@@ -243,21 +244,21 @@ func (o *options) reading() (r dataset.ReadOptions, prune bool, n *notes) {
 	r.Fields, r.Round, r.Fill = o.names("fields"), o.flag("round", false), map[string]dataset.Fill{}
 	r.Types, r.Logicals = map[string]dataset.Type{}, map[string]dataset.Logical{}
 	n, r.Notes = o.notes()
-	o.byField("types", "a table from field names to types", func(field string, name lua.LValue) bool {
+	o.byField("types", "a table from field names to types", func(field string, name machine.Value) bool {
 		sort, err := dataset.ParseSort(name.String())
 		if r.Types[field], r.Logicals[field] = sort.Type, sort.Logical; o.err == nil {
 			o.err = err
 		}
 		return true
 	})
-	fill := func(field string, value lua.LValue) bool {
-		switch value := value.(type) {
-		case lua.LNumber:
-			r.Fill[field] = dataset.Fill{Number: float64(value)}
-		case lua.LString:
-			r.Fill[field] = dataset.Fill{Text: string(value)}
-		case lua.LBool:
-			if r.Fill[field] = (dataset.Fill{}); value {
+	fill := func(field string, value machine.Value) bool {
+		switch value.Kind() {
+		case machine.NumberKind:
+			r.Fill[field] = dataset.Fill{Number: value.Float()}
+		case machine.StringKind:
+			r.Fill[field] = dataset.Fill{Text: value.Text()}
+		case machine.BoolKind:
+			if r.Fill[field] = (dataset.Fill{}); value.Truth() {
 				r.Fill[field] = dataset.Fill{Number: 1}
 			}
 		default:
@@ -265,13 +266,13 @@ func (o *options) reading() (r dataset.ReadOptions, prune bool, n *notes) {
 		}
 		return true
 	}
-	if v := o.get("fill"); v.Type() == lua.LTBool || !fill("", v) {
+	if v := o.get("fill"); v.Kind() == machine.BoolKind || !fill("", v) {
 		o.byField("fill", "a number, a string, or a table from field names to those", fill)
 	}
-	switch v := o.get("mask"); v {
-	case lua.LFalse:
-	case lua.LTrue, lua.LString("auto"):
-		r.Mask, prune = []string{""}, v != lua.LTrue
+	switch v := o.get("mask"); {
+	case v.Is(machine.False):
+	case v.Is(machine.True), v.Is(machine.String("auto")):
+		r.Mask, prune = []string{""}, !v.Is(machine.True)
 	default:
 		r.Mask = o.names("mask")
 	}

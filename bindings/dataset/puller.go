@@ -10,7 +10,7 @@ import (
 	"sync/atomic"
 
 	"github.com/wicklua/wick/core/dataset"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // A puller runs a scan on a goroutine, a batch at a time as it is asked. A loop
@@ -38,8 +38,8 @@ type answer struct {
 // openScans are those of one VM that have not been stopped.
 type openScans struct{ set sync.Map }
 
-func newPuller(r *host.Runtime, all iter.Seq2[*dataset.Dataset, error], piped bool) *puller {
-	open := host.Local(r, func() *openScans {
+func newPuller(r *machine.Runtime, all iter.Seq2[*dataset.Dataset, error], piped bool) *puller {
+	open := machine.Local(r, func() *openScans {
 		open := new(openScans)
 		r.OnClose(func() {
 			for p := range open.set.Range {

@@ -6,41 +6,39 @@ import (
 	"iter"
 	"strings"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/luat"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/dataset"
 	"github.com/wicklua/wick/core/dataset/jsonl"
 	"github.com/wicklua/wick/core/dataset/record"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // null holds dataset.null, which stands for a null where nil would cut a list short.
-type null struct{ value *lua.LUserData }
+type null struct{ value *machine.Userdata }
 
-func nullOf(L *lua.LState) lua.LValue {
-	return host.Local(host.Of(L), func() *null {
-		value, behaviour := L.NewUserData(), L.NewTable()
-		behaviour.RawSetString("__tostring", L.NewFunction(func(L *lua.LState) int {
-			L.Push(lua.LString("null"))
+func nullOf(L *machine.Thread) machine.Value {
+	return machine.Local(L.Runtime(), func() *null {
+		value, behaviour := machine.NewUserdata(nil, nil), machine.NewTable(0, 0)
+		behaviour.SetString("__tostring", machine.NewFunction(func(L *machine.Thread) int {
+			L.Push(machine.String("null"))
 			return 1
-		}))
-		value.Metatable = behaviour
+		}).Value())
+		value.SetMetatable(behaviour)
 		return &null{value}
-	}).value
+	}).value.Value()
 }
 
 // A rowReader turns Lua values into tokens.
 type rowReader struct {
 	*luat.State
-	null lua.LValue
+	null machine.Value
 	row  record.Row
 }
 
 func newRowReader(c *sig.Call) *rowReader { return &rowReader{State: c.State, null: nullOf(c.L)} }
 
-func (r *rowReader) value(key []byte, v lua.LValue, depth int) error {
+func (r *rowReader) value(key []byte, v machine.Value, depth int) error {
 	if len(r.row) == cap(r.row) {
 		// Tables that share their parts can be far larger as a tree than in memory.
 		const tokenBytes = 80
@@ -49,17 +47,17 @@ func (r *rowReader) value(key []byte, v lua.LValue, depth int) error {
 		}
 	}
 	token := record.Token{Key: key}
-	switch v := v.(type) {
-	case lua.LBool:
-		if token.Kind = record.Bool; v {
+	switch v.Kind() {
+	case machine.BoolKind:
+		if token.Kind = record.Bool; v.Truth() {
 			token.Int = 1
 		}
-	case lua.LString:
-		token.Kind, token.Text = record.Text, []byte(v)
-	case *lua.LTable:
-		return r.table(key, v, depth+1)
+	case machine.StringKind:
+		token.Kind, token.Text = record.Text, []byte(v.Text())
+	case machine.TableKind:
+		return r.table(key, v.Table(), depth+1)
 	default:
-		if v != lua.LNil && v != r.null && !setNumber(&token, v) {
+		if !v.IsNil() && !v.Is(r.null) && !setNumber(&token, v) {
 			return r.column(key, v)
 		}
 	}
@@ -67,7 +65,7 @@ func (r *rowReader) value(key []byte, v lua.LValue, depth int) error {
 	return nil
 }
 
-func (r *rowReader) column(key []byte, v lua.LValue) error {
+func (r *rowReader) column(key []byte, v machine.Value) error {
 	column, err := columnOf(r.State, v)
 	if err != nil {
 		return fmt.Errorf("a record cannot hold a %s", r.Type(v))
@@ -76,21 +74,21 @@ func (r *rowReader) column(key []byte, v lua.LValue) error {
 	return err
 }
 
-func (r *rowReader) table(key []byte, table *lua.LTable, depth int) error {
+func (r *rowReader) table(key []byte, table *machine.Table, depth int) error {
 	if depth > dataset.MaxDepth {
 		return fmt.Errorf("tables are nested more than %d deep, or contain themselves", dataset.MaxDepth)
 	}
 	self := len(r.row)
 	r.row = append(r.row, record.Token{Kind: record.Empty, Key: key})
-	for k, v := table.Next(lua.LNil); k != lua.LNil; k, v = table.Next(k) {
+	for k, v := range table.All() {
 		token := &r.row[self]
 		token.Len++
 		var name []byte
 		switch {
-		case k.Type() == lua.LTString && token.Kind != record.List:
+		case k.IsString() && token.Kind != record.List:
 			token.Kind, name = record.Struct, []byte(k.String())
-		case k.Type() == lua.LTNumber && token.Kind != record.Struct && table.RawGetInt(token.Len) != lua.LNil:
-			token.Kind, v = record.List, table.RawGetInt(token.Len)
+		case k.IsNumber() && token.Kind != record.Struct && !table.GetInt(token.Len).IsNil():
+			token.Kind, v = record.List, table.GetInt(token.Len)
 		default:
 			return fmt.Errorf("a table with the key %.40s is neither a list nor a struct (dataset.null marks a gap in a list)", k.String())
 		}
@@ -142,7 +140,7 @@ func fromRecords(c *sig.Call) error {
 	var prune bool
 	var notes *notes
 	if !hasModel {
-		if reading, prune, notes = o.reading(); o.get("like") != lua.LNil {
+		if reading, prune, notes = o.reading(); !o.get("like").IsNil() {
 			o.fail("like", "a dataset")
 		}
 	}
@@ -155,7 +153,7 @@ func fromRecords(c *sig.Call) error {
 	reader := newRowReader(c)
 	d, err := build(c, records.Len(), reading, model, func(i int) (record.Row, error) {
 		reader.row = reader.row[:0]
-		err := reader.value(nil, records.RawGetInt(i+1), 0)
+		err := reader.value(nil, records.GetInt(i+1), 0)
 		return reader.row, err
 	})
 	if notes.deliver(); err == nil && prune {
@@ -172,10 +170,10 @@ type rowWriter struct {
 }
 
 // records yields each record of d as a table.
-func (w *rowWriter) records(L *lua.LState, d *dataset.Dataset) iter.Seq2[lua.LValue, error] {
-	return func(yield func(lua.LValue, error) bool) {
+func (w *rowWriter) records(L *machine.Thread, d *dataset.Dataset) iter.Seq2[machine.Value, error] {
+	return func(yield func(machine.Value, error) bool) {
 		for row, err := range record.Rows(w.Env, d) {
-			var value lua.LValue
+			value := machine.Nil
 			if err == nil {
 				value, _, err = w.value(L, row)
 			}
@@ -187,57 +185,57 @@ func (w *rowWriter) records(L *lua.LState, d *dataset.Dataset) iter.Seq2[lua.LVa
 }
 
 // value returns the first value of row, and the rest.
-func (w *rowWriter) value(L *lua.LState, row record.Row) (_ lua.LValue, rest record.Row, err error) {
+func (w *rowWriter) value(L *machine.Thread, row record.Row) (_ machine.Value, rest record.Row, err error) {
 	t, rest := &row[0], row[1:]
 	if w.bytes += 32 + 64*t.Len + len(t.Text); w.bytes > 1<<20 {
 		if err := w.Env.Allow(w.bytes, 1); err != nil {
-			return nil, nil, err
+			return machine.Nil, nil, err
 		}
 		w.bytes = 0
 	}
-	var table *lua.LTable
+	var table *machine.Table
 	switch t.Kind {
 	case record.Null:
 		return nullOf(L), rest, nil
 	case record.Bool:
-		return lua.LBool(t.Int != 0), rest, nil
+		return machine.Bool(t.Int != 0), rest, nil
 	case record.Int:
 		return w.integer(t.Int, t.Unsigned), rest, nil
 	case record.Float:
 		switch integer, isInteger, held := t.Exact(); {
 		case held:
-			return w.Number(t.Float), rest, nil
+			return machine.Number(t.Float), rest, nil
 		case isInteger:
 			return w.integer(integer, false), rest, nil
 		}
-		return lua.LString(t.Text), rest, nil // a decimal that no Lua value holds
+		return machine.String(string(t.Text)), rest, nil // a decimal that no Lua value holds
 	case record.Text:
-		return lua.LString(t.Text), rest, nil
+		return machine.String(string(t.Text)), rest, nil
 	case record.List:
-		table = L.CreateTable(t.Len, 0)
+		table = machine.NewTable(t.Len, 0)
 	default:
-		table = L.CreateTable(0, t.Len)
+		table = machine.NewTable(0, t.Len)
 	}
 	for range t.Len {
 		member := &rest[0]
-		var value lua.LValue
+		value := machine.Nil
 		if value, rest, err = w.value(L, rest); err != nil {
-			return nil, nil, err
+			return machine.Nil, nil, err
 		}
 		if t.Kind == record.List {
 			table.Append(value)
 		} else if member.Kind != record.Null {
-			table.RawSetString(string(member.Key), value)
+			table.SetString(string(member.Key), value)
 		}
 	}
-	return table, rest, nil
+	return table.Value(), rest, nil
 }
 
 // at returns record i of d.
-func (w *rowWriter) at(L *lua.LState, d *dataset.Dataset, i int) (value lua.LValue, err error) {
+func (w *rowWriter) at(L *machine.Thread, d *dataset.Dataset, i int) (value machine.Value, err error) {
 	one, err := d.Slice(i, i+1)
 	if err != nil {
-		return nil, &dataset.RecordError{Index: int64(i), Records: d.Len()}
+		return machine.Nil, &dataset.RecordError{Index: int64(i), Records: d.Len()}
 	}
 	for value, err = range w.records(L, one) {
 		break
@@ -269,31 +267,31 @@ func toRecords(c *sig.Call, d *dataset.Dataset) error {
 	if err != nil {
 		return err
 	}
-	list := c.L.NewTable()
+	list := machine.NewTable(0, 0)
 	for value, err := range w.records(c.L, d) {
 		if err != nil {
 			return err
 		}
 		list.Append(value)
 	}
-	return c.Return(list)
+	return c.Return(list.Value())
 }
 
 func eachRecord(c *sig.Call, d *dataset.Dataset) error {
 	w, i := &rowWriter{State: c.State}, 0
-	return c.Return(c.L.NewFunction(func(L *lua.LState) int {
+	return c.Return(machine.NewFunction(func(L *machine.Thread) int {
 		if i >= d.Len() {
 			return 0
 		}
 		value, err := w.at(L, d, i)
 		if err != nil {
-			host.Raise(L, err)
+			L.Raise(err)
 		}
 		i++
-		L.Push(lua.LNumber(i))
+		L.Push(machine.Int(i))
 		L.Push(value)
 		return 2
-	}))
+	}).Value())
 }
 
 func toJSON(c *sig.Call, d *dataset.Dataset) error {

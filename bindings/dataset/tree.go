@@ -1,11 +1,10 @@
 package dataset
 
 import (
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/dataset"
 	"github.com/wicklua/wick/core/elem"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 func describeNames(c *sig.Call) error {
@@ -27,18 +26,18 @@ func describeDataset(c *sig.Call, d *dataset.Dataset) error {
 
 // describe returns a list of the fields and one of the domains, with the root first.
 func describe(c *sig.Call, schema *dataset.Schema, columns []dataset.Column, masks map[string]string) error {
-	fields, domains := c.L.NewTable(), c.L.NewTable()
-	members := make([]*lua.LTable, schema.Domains())
+	fields, domains := machine.NewTable(0, 0), machine.NewTable(0, 0)
+	members := make([]*machine.Table, schema.Domains())
 	for i := range members {
-		domain := c.L.NewTable()
+		domain := machine.NewTable(0, 0)
 		if i > 0 {
 			opener := schema.Field(schema.Opener(i))
-			domain.RawSetString("lengths", lua.LString(opener.Name))
-			domain.RawSetString("parent", lua.LNumber(opener.Domain+1))
+			domain.SetString("lengths", machine.String(opener.Name))
+			domain.SetString("parent", machine.Int(opener.Domain+1))
 		}
-		members[i] = c.L.NewTable()
-		domain.RawSetString("fields", members[i])
-		domains.Append(domain)
+		members[i] = machine.NewTable(0, 0)
+		domain.SetString("fields", members[i].Value())
+		domains.Append(domain.Value())
 	}
 	for i := range schema.Len() {
 		field := schema.Field(i)
@@ -47,31 +46,31 @@ func describe(c *sig.Call, schema *dataset.Schema, columns []dataset.Column, mas
 			describeColumn(c.L, entry, columns[i])
 		}
 		if name, isMask := masks[field.Name]; isMask {
-			entry.RawSetString("masks", lua.LString(name))
+			entry.SetString("masks", machine.String(name))
 		}
-		fields.Append(entry)
-		members[field.Domain].Append(lua.LString(field.Name))
+		fields.Append(entry.Value())
+		members[field.Domain].Append(machine.String(field.Name))
 	}
-	return c.Return(fields, domains)
+	return c.Return(fields.Value(), domains.Value())
 }
 
-func describeField(L *lua.LState, field dataset.Field) *lua.LTable {
-	entry := L.CreateTable(0, 8)
-	entry.RawSetString("name", lua.LString(field.Name))
-	entry.RawSetString("domain", lua.LNumber(field.Domain+1))
+func describeField(L *machine.Thread, field dataset.Field) *machine.Table {
+	entry := machine.NewTable(0, 8)
+	entry.SetString("name", machine.String(field.Name))
+	entry.SetString("domain", machine.Int(field.Domain+1))
 	if field.Opens > 0 {
-		entry.RawSetString("opens", lua.LNumber(field.Opens+1))
+		entry.SetString("opens", machine.Int(field.Opens+1))
 	}
 	return entry
 }
 
-func describeColumn(L *lua.LState, entry *lua.LTable, column dataset.Column) {
-	entry.RawSetString("type", typeName(column.Type()))
+func describeColumn(L *machine.Thread, entry *machine.Table, column dataset.Column) {
+	entry.SetString("type", machine.String(typeName(column.Type())))
 	if logical := column.Logical().String(); logical != "" {
-		entry.RawSetString("logical", lua.LString(logical))
+		entry.SetString("logical", machine.String(logical))
 	}
-	entry.RawSetString("shape", numbers(L, column.Shape()))
-	entry.RawSetString("size", lua.LNumber(column.Len()))
+	entry.SetString("shape", numbers(L, column.Shape()).Value())
+	entry.SetString("size", machine.Int(column.Len()))
 }
 
 func walkerClass() sig.Class {
@@ -91,7 +90,7 @@ func walkerClass() sig.Class {
 }
 
 func walkerFields(c *sig.Call, w *dataset.Walker) error {
-	fields := c.L.NewTable()
+	fields := machine.NewTable(0, 0)
 	for _, place := range w.Fields() {
 		data, err := valueOf(c.L, c.State, place.Items)
 		if err != nil {
@@ -99,10 +98,10 @@ func walkerFields(c *sig.Call, w *dataset.Walker) error {
 		}
 		entry := describeField(c.L, place.Field)
 		describeColumn(c.L, entry, place.Items)
-		entry.RawSetString("offset", lua.LNumber(place.Offset))
-		entry.RawSetString("data", data)
-		fields.Append(entry)
-		fields.RawSetString(place.Field.Name, entry)
+		entry.SetString("offset", machine.Int(place.Offset))
+		entry.SetString("data", data)
+		fields.Append(entry.Value())
+		fields.SetString(place.Field.Name, entry.Value())
 	}
-	return c.Return(fields)
+	return c.Return(fields.Value())
 }

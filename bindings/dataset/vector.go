@@ -3,11 +3,10 @@ package dataset
 import (
 	"fmt"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/dataset"
 	"github.com/wicklua/wick/core/elem"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 func vectorClass() sig.Class {
@@ -26,7 +25,7 @@ func vectorClass() sig.Class {
 			}),
 			sig.Method("collect", "*"+self+offered+" limit:int", "Offers a copy of x to a reservoir sample of up to limit tensors.",
 				func(c *sig.Call, v *dataset.TensorVector) error {
-					return collect(c, []*dataset.TensorVector{v}, []lua.LValue{c.Value(1)})
+					return collect(c, []*dataset.TensorVector{v}, []machine.Value{c.Value(1)})
 				}),
 			sig.Method("concat", self, "Joins the tensors along their first dimension.", func(c *sig.Call, v *dataset.TensorVector) error {
 				whole, err := v.Concat(c.Env)
@@ -43,14 +42,14 @@ func vectorClass() sig.Class {
 	}
 }
 
-func getTensor(c *sig.Call, self elem.Object, key lua.LValue) (lua.LValue, error) {
+func getTensor(c *sig.Call, self elem.Object, key machine.Value) (machine.Value, error) {
 	i, ok := whole(key)
 	if !ok {
-		return nil, nil
+		return machine.Nil, nil
 	}
 	column, ok := self.(*dataset.TensorVector).At(i - 1)
 	if !ok {
-		return lua.LNil, nil
+		return machine.Nil, nil
 	}
 	return valueOf(c.L, c.State, column)
 }
@@ -60,15 +59,15 @@ func collectAll(c *sig.Call) error {
 	if err != nil {
 		return err
 	}
-	values := make([]lua.LValue, c.Table(1).Len())
+	values := make([]machine.Value, c.Table(1).Len())
 	for i := range values {
-		values[i] = c.Table(1).RawGetInt(i + 1)
+		values[i] = c.Table(1).GetInt(i + 1)
 	}
 	return collect(c, vectors, values)
 }
 
 // collect takes its limit from the third parameter.
-func collect(c *sig.Call, vectors []*dataset.TensorVector, values []lua.LValue) (err error) {
+func collect(c *sig.Call, vectors []*dataset.TensorVector, values []machine.Value) (err error) {
 	columns := make([]dataset.Column, len(values))
 	for i, value := range values {
 		if columns[i], err = columnOf(c.State, value); err != nil {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/dataset"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // A writer belongs to one VM, since its notes go to a table there.
@@ -61,7 +61,7 @@ func newWriter(c *sig.Call) error {
 		return err
 	}
 	r := c.Host
-	open := host.Local(r, func() *openWriters {
+	open := machine.Local(r, func() *openWriters {
 		open := new(openWriters)
 		r.OnClose(func() { open.abandon(r.Stderr()) })
 		return open
@@ -93,7 +93,7 @@ func openWriter(c *sig.Call, path string, o *options) (w *writer, err error) {
 		if err = o.done(); err == nil {
 			w.Writer, err = formats().Pipe(c.Env, c.Host.Stdout(), format, writing)
 		}
-	} else if err = errors.Join(o.done(), c.Host.Permit(host.Files)); err == nil {
+	} else if err = errors.Join(o.done(), c.Host.Permit(machine.Files)); err == nil {
 		w.Writer, err = formats().Create(c.Env, path, format, writing)
 	}
 	return w, err

@@ -3,13 +3,12 @@ package ffi
 import (
 	"fmt"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/internal/pointer"
 	"github.com/wicklua/wick/bindings/luat"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/elem"
 	"github.com/wicklua/wick/core/tensor"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 func cast(c *sig.Call) error {
@@ -21,18 +20,18 @@ func cast(c *sig.Call) error {
 }
 
 // convert returns value as a number, a pointer or a handle. The null pointer is nil.
-func convert(c *sig.Call, t ctype, value lua.LValue) error {
+func convert(c *sig.Call, t ctype, value machine.Value) error {
 	book, p := pointer.BookOf(c.Host), pointer.In(value)
 	object, _ := luat.Unwrap[elem.Object](value)
-	number, isNumber := value.(lua.LNumber)
-	text, isText := value.(lua.LString)
-	isNull := value == lua.LNil || isNumber && number == 0
+	number, isNumber := value.AsNumber()
+	text, isText := value.AsString()
+	isNull := value.IsNil() || isNumber && number == 0
 	switch {
 	case t.isArray:
 	case t.isPointer && isNull:
-		return c.Return(lua.LNil)
+		return c.Return(machine.Nil)
 	case t.class != "" && isNumber:
-		found, err := book.Object(sig.Truncate(float64(number)))
+		found, err := book.Object(sig.Truncate(number))
 		if err != nil {
 			return err
 		}
@@ -41,7 +40,7 @@ func convert(c *sig.Call, t ctype, value lua.LValue) error {
 		return returnHandle(c, t, object)
 	case t.class != "":
 	case t.isPointer && isNumber:
-		found, err := book.Data(sig.Truncate(float64(number)), t.element)
+		found, err := book.Data(sig.Truncate(number), t.element)
 		if err != nil {
 			return err
 		}
@@ -57,7 +56,7 @@ func convert(c *sig.Call, t ctype, value lua.LValue) error {
 		return c.Return((&pointer.Pointer{Storage: p.Storage, Offset: p.Offset, Element: t.element}).Wrap(c.L))
 	case t.isPointer:
 	case isNumber || isNull:
-		return returnNumber(c, t.element, float64(number))
+		return returnNumber(c, t.element, number)
 	case t.element.Type == tensor.Long && p != nil:
 		return c.ReturnInt(book.NoteData(p))
 	case t.element.Type == tensor.Long && book.Note(object) != 0:

@@ -10,11 +10,9 @@ import (
 	"slices"
 	"sync"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/vm"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // Module returns the module ffi, for vm.Options.
@@ -38,27 +36,27 @@ const structure = `TH((?:Byte|Char|Short|Int|Long|Half|Float|Double)(?:Tensor|St
 // counter matches the functions of Torch7's C library that are also methods.
 var counter = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^` + structure + `_(retain|free)$`) })
 
-func open(c *sig.Call, ffi *lua.LTable) error {
+func open(c *sig.Call, ffi *machine.Table) error {
 	state := c.State
 	for field, goName := range map[string]string{"os": runtime.GOOS, "arch": runtime.GOARCH} {
 		name, known := luajitNames[goName]
 		if !known {
 			name = "Other"
 		}
-		ffi.RawSetString(field, lua.LString(name))
+		ffi.SetString(field, machine.String(name))
 	}
 	// Libraries keep ffi.C in a local long before they need it.
-	namespace := c.L.NewUserData()
-	namespace.Metatable = c.L.SetFuncs(c.L.NewTable(), map[string]lua.LGFunction{"__index": func(L *lua.LState) int {
-		name := lua.LVAsString(L.Get(2))
+	namespace := machine.NewUserdata(nil, nil)
+	namespace.SetMetatable(machine.NewMetatable(map[string]machine.Native{"__index": func(L *machine.Thread) int {
+		name := L.Get(2).Text()
 		parts := counter().FindStringSubmatch(name)
 		if parts == nil {
-			host.Raise(L, fmt.Errorf("ffi.C.%s is a symbol of the C library, and %w", name, errNeedsC))
+			L.Raise(fmt.Errorf("ffi.C.%s is a symbol of the C library, and %w", name, errNeedsC))
 		}
-		L.Push(L.GetField(state.Defined(L, "torch."+parts[1]), parts[2]))
+		L.Push(L.Field(state.Defined(L, "torch."+parts[1]).Value(), parts[2]))
 		return 1
-	}})
-	ffi.RawSetString("C", namespace)
+	}}))
+	ffi.SetString("C", namespace.Value())
 	return nil
 }
 

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"unsafe"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/internal/pointer"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/tensor"
@@ -43,7 +41,7 @@ func writable(c *sig.Call, i, n int) ([]byte, error) {
 
 // readable is writable, but also takes a string, which ends in a zero as in C.
 func readable(c *sig.Call, i, n int) ([]byte, error) {
-	text, isString := c.Value(i).(lua.LString)
+	text, isString := c.Value(i).AsString()
 	switch {
 	case !isString:
 		return writable(c, i, n)
@@ -52,7 +50,7 @@ func readable(c *sig.Call, i, n int) ([]byte, error) {
 	case n > len(text):
 		text += "\x00"
 	}
-	return unsafe.Slice(unsafe.StringData(string(text)), n), nil
+	return unsafe.Slice(unsafe.StringData(text), n), nil
 }
 
 func readString(c *sig.Call) error {

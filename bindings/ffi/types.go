@@ -9,12 +9,11 @@ import (
 	"strings"
 	"sync"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/internal/pointer"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/elem"
 	"github.com/wicklua/wick/core/tensor"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 func typeFunctions() []sig.Func {
@@ -83,7 +82,7 @@ func typeOf(c *sig.Call, i int) (ctype, error) {
 	if t, ok := typeOfData(c, i); ok {
 		return t, nil
 	}
-	if c.Value(i).Type() != lua.LTString {
+	if !c.Value(i).IsString() {
 		return ctype{}, fmt.Errorf("bad argument #%d (C type expected, got %s)", i+1, c.State.Type(c.Value(i)))
 	}
 	return parseType(c.String(i))
@@ -153,7 +152,7 @@ func sizeOf(c *sig.Call) error {
 	case t.length >= 0:
 		return c.ReturnFloat(float64(size) * float64(t.length))
 	}
-	return c.Return(lua.LNil)
+	return c.Return(machine.Nil)
 }
 
 func newValue(c *sig.Call) error {
@@ -163,14 +162,14 @@ func newValue(c *sig.Call) error {
 	}
 	values := c.Rest()
 	if !t.isArray {
-		values = append(values, lua.LNumber(0))
+		values = append(values, machine.Int(0))
 		return convert(c, t, values[0])
 	}
 	if t.length < 0 {
-		if len(values) == 0 || values[0].Type() != lua.LTNumber {
+		if len(values) == 0 || !values[0].IsNumber() {
 			return errors.New("bad argument #2 (the length of the array is expected)")
 		}
-		t.length, values = sig.Truncate(float64(lua.LVAsNumber(values[0]))), values[1:]
+		t.length, values = sig.Truncate(values[0].Float()), values[1:]
 	}
 	storage, err := tensor.NewStorage(c.Env, t.element.Type, t.length)
 	if err != nil {
@@ -183,16 +182,16 @@ func newValue(c *sig.Call) error {
 
 // initialize takes numbers, a list of numbers, or a string for an array of
 // bytes. A single number fills the array.
-func initialize(c *sig.Call, array *pointer.Pointer, values []lua.LValue) error {
+func initialize(c *sig.Call, array *pointer.Pointer, values []machine.Value) error {
 	if len(values) == 1 {
-		if text, ok := values[0].(lua.LString); ok && array.Element.Type.Size() == 1 {
+		if text, ok := values[0].AsString(); ok && array.Element.Type.Size() == 1 {
 			copy(array.Storage.Bytes(), text)
 			return nil
 		}
-		if list, ok := values[0].(*lua.LTable); ok {
+		if list, ok := values[0].AsTable(); ok {
 			values = nil
-			for i := 1; list.RawGetInt(i) != lua.LNil; i++ {
-				values = append(values, list.RawGetInt(i))
+			for i := 1; !list.GetInt(i).IsNil(); i++ {
+				values = append(values, list.GetInt(i))
 			}
 		}
 	}
@@ -200,11 +199,11 @@ func initialize(c *sig.Call, array *pointer.Pointer, values []lua.LValue) error 
 		return errors.New("too many initializers")
 	}
 	for i, value := range values {
-		number, ok := value.(lua.LNumber)
+		number, ok := value.AsNumber()
 		if !ok {
-			return fmt.Errorf("cannot convert '%s' to '%s'", value.Type(), array.Element.Name)
+			return fmt.Errorf("cannot convert '%s' to '%s'", value.Kind(), array.Element.Name)
 		}
-		if err := array.SetAt(float64(i), float64(number)); err != nil {
+		if err := array.SetAt(float64(i), number); err != nil {
 			return err
 		}
 	}

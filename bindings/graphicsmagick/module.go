@@ -11,8 +11,6 @@ import (
 	"strings"
 	"sync"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/internal/companion"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/atomicfile"
@@ -20,31 +18,31 @@ import (
 	"github.com/wicklua/wick/core/picture/codec"
 	"github.com/wicklua/wick/core/tensor"
 	"github.com/wicklua/wick/vm"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // Modules returns graphicsmagick and graphicsmagick.Image, for vm.Options. They
 // need the module image.
 func Modules() []vm.Module {
-	return []vm.Module{module(), {Name: "graphicsmagick.Image", Open: func(L *lua.LState) int {
+	return []vm.Module{module(), {Name: "graphicsmagick.Image", Builtin: machine.Module{Open: func(L *machine.Thread) int {
 		L.Push(class.Call(L))
 		return 1
-	}}}
+	}}}}
 }
 
 var (
 	//go:embed image.lua
 	source string
-	class  = host.Embedded("graphicsmagick/Image.lua", "return require('graphicsmagick').Image")
+	class  = machine.Embedded("graphicsmagick/Image.lua", "return require('graphicsmagick').Image")
 )
 
 var module = sync.OnceValue(func() vm.Module {
 	return sig.Module{Name: "graphicsmagick", Requires: []string{"image"}, Funcs: []sig.Func{
-		sig.Function("_read", "path:string", "", companion.Needing(host.Files, func(c *sig.Call) error {
+		sig.Function("_read", "path:string", "", companion.Needing(machine.Files, func(c *sig.Call) error {
 			data, err := codec.ReadFile(c.Env, c.String(0))
 			return cmp.Or(err, c.ReturnString(string(data)))
 		})),
-		sig.Function("_write", "path:string contents:string", "", companion.Needing(host.Files, func(c *sig.Call) error {
+		sig.Function("_write", "path:string contents:string", "", companion.Needing(machine.Files, func(c *sig.Call) error {
 			_ = c.Host.Flush() // The file may be standard output.
 			return atomicfile.Save(c.Env, c.String(0), func(w io.Writer) error {
 				_, err := io.WriteString(w, c.String(1))
@@ -57,7 +55,7 @@ var module = sync.OnceValue(func() vm.Module {
 			return picture.Resize(c.Env, c.Tensor(0), c.Tensor(1), c.Int(2), c.Int(3), c.String(4), c.Float(5))
 		}),
 	}, Lazy: []sig.Lazy{
-		{Names: []string{"Image", "load", "save"}, Chunk: host.Embedded("graphicsmagick/image.lua", source)},
+		{Names: []string{"Image", "load", "save"}, Chunk: machine.Embedded("graphicsmagick/image.lua", source)},
 	}}.Build()
 })
 

@@ -11,7 +11,7 @@ import (
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/elem"
 	"github.com/wicklua/wick/core/hdf5"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 const handleName = "hdf5.Handle"
@@ -28,7 +28,7 @@ type handle struct {
 func (*handle) TypeName() string { return handleName }
 
 func (h *handle) opened(c *sig.Call) (_ *hdf5.File, err error) {
-	if err := c.Host.Permit(host.Files); err != nil {
+	if err := c.Host.Permit(machine.Files); err != nil {
 		return nil, err
 	}
 	h.mu.Lock()
@@ -78,7 +78,7 @@ type writers struct{ files map[*hdf5.File]bool }
 
 func writersOf(c *sig.Call) *writers {
 	runtime := c.Host
-	return host.Local(runtime, func() *writers {
+	return machine.Local(runtime, func() *writers {
 		w := &writers{map[*hdf5.File]bool{}}
 		runtime.OnClose(func() {
 			for file := range w.files {
@@ -102,7 +102,7 @@ func (w *writers) flush(path string) (err error) {
 }
 
 func open(c *sig.Call) error {
-	if err := c.Host.Permit(host.Files); err != nil {
+	if err := c.Host.Permit(machine.Files); err != nil {
 		return err
 	}
 	name, letters := c.String(0), c.String(1)

@@ -10,7 +10,7 @@ import (
 
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/vm"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // Module returns the module hdf5, for vm.Options. It needs the module torch.
@@ -23,6 +23,6 @@ var source string
 var module = sync.OnceValue(func() vm.Module {
 	return sig.Module{Name: "hdf5", Global: true, Requires: []string{"torch"}, Classes: []sig.Class{handleClass()}, Lazy: []sig.Lazy{{
 		Names: []string{"open", "HDF5File", "HDF5Group", "HDF5DataSet", "DataSetOptions"},
-		Chunk: host.Embedded("hdf5.lua", source),
+		Chunk: machine.Embedded("hdf5.lua", source),
 	}}}.Build()
 })

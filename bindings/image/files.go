@@ -12,14 +12,14 @@ import (
 	"github.com/wicklua/wick/core/picture"
 	"github.com/wicklua/wick/core/picture/codec"
 	"github.com/wicklua/wick/core/tensor"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 const decoding = " [depth:int] [type:'byte'|'float'|'double']"
 
 func fileFuncs() []sig.Func {
 	onFile := func(name, params, doc string, body func(*sig.Call) error) sig.Func {
-		return sig.Function(name, "path:string"+params, doc, companion.Needing(host.Files, body))
+		return sig.Function(name, "path:string"+params, doc, companion.Needing(machine.Files, body))
 	}
 	funcs := []sig.Func{
 		onFile("load", decoding, "Reads a PNG, JPEG, PPM or PGM file as channels x height x width. "+

@@ -10,7 +10,7 @@ import (
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/picture"
 	"github.com/wicklua/wick/core/tensor"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 var interpolations = map[string]picture.Interpolation{
@@ -84,11 +84,11 @@ func longerSide(side float64) sizing {
 }
 
 func parseSize(size string) (sizing, error) {
-	if side, ok := host.ParseNumber(size); ok {
+	if side, ok := machine.ParseNumber(size); ok {
 		return longerSide(side), nil
 	}
 	if rest, ok := strings.CutPrefix(size, "^"); ok {
-		if side, ok := host.ParseNumber(rest); ok {
+		if side, ok := machine.ParseNumber(rest); ok {
 			side = math.Floor(side)
 			return func(w, h float64) (float64, float64) { return w * side / min(w, h), h * side / min(w, h) }, nil
 		}
@@ -109,8 +109,8 @@ func parseSize(size string) (sizing, error) {
 
 func parsePair(text, separator string) (a, b float64, ok bool) {
 	first, second, _ := strings.Cut(text, separator)
-	a, firstOK := host.ParseNumber(first)
-	b, secondOK := host.ParseNumber(second)
+	a, firstOK := machine.ParseNumber(first)
+	b, secondOK := machine.ParseNumber(second)
 	return a, b, firstOK && secondOK
 }
 

@@ -14,7 +14,7 @@ import (
 
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/vm"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // Module returns the module image, for vm.Options. It needs the modules torch,
@@ -44,7 +44,7 @@ var module = sync.OnceValue(func() vm.Module {
 		if err != nil {
 			panic(err) // the files are part of the binary
 		}
-		chunk := host.Embedded("image/"+topic.file+".lua", string(source))
+		chunk := machine.Embedded("image/"+topic.file+".lua", string(source))
 		declared.Lazy = append(declared.Lazy, sig.Lazy{Names: strings.Fields(topic.names), Chunk: chunk})
 	}
 	return declared.Build()

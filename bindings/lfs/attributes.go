@@ -5,10 +5,9 @@ import (
 	"io/fs"
 	"os"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/internal/companion"
 	"github.com/wicklua/wick/bindings/sig"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 func attributeFunctions() []sig.Func {
@@ -24,12 +23,12 @@ func attributeFunctions() []sig.Func {
 
 // details are the attributes that fs.FileInfo lacks.
 type details struct {
-	dev, ino, nlink, uid, gid, rdev, access, change, blocks, blksize lua.LNumber
+	dev, ino, nlink, uid, gid, rdev, access, change, blocks, blksize float64
 }
 
 type attribute struct {
 	name  string
-	value lua.LValue
+	value machine.Value
 }
 
 func attributes(c *sig.Call, stat func(string) (fs.FileInfo, error)) error {
@@ -43,21 +42,21 @@ func attributes(c *sig.Call, stat func(string) (fs.FileInfo, error)) error {
 		return companion.Outcome(c, "cannot obtain information from file '"+path+"': ", err)
 	}
 	all := []attribute{
-		{"mode", lua.LString(kind(info.Mode()))}, {"size", lua.LNumber(info.Size())},
-		{"modification", lua.LNumber(info.ModTime().Unix())}, {"access", d.access}, {"change", d.change},
-		{"permissions", lua.LString(info.Mode().Perm().String()[1:])}, {"uid", d.uid}, {"gid", d.gid},
-		{"dev", d.dev}, {"ino", d.ino}, {"nlink", d.nlink}, {"rdev", d.rdev}, {"blocks", d.blocks}, {"blksize", d.blksize},
+		{"mode", machine.String(kind(info.Mode()))}, {"size", machine.Number(float64(info.Size()))},
+		{"modification", machine.Number(float64(info.ModTime().Unix()))}, {"access", machine.Number(d.access)}, {"change", machine.Number(d.change)},
+		{"permissions", machine.String(info.Mode().Perm().String()[1:])}, {"uid", machine.Number(d.uid)}, {"gid", machine.Number(d.gid)},
+		{"dev", machine.Number(d.dev)}, {"ino", machine.Number(d.ino)}, {"nlink", machine.Number(d.nlink)}, {"rdev", machine.Number(d.rdev)}, {"blocks", machine.Number(d.blocks)}, {"blksize", machine.Number(d.blksize)},
 	}
 	if info.Mode()&fs.ModeSymlink != 0 || c.String(1) == "target" {
 		target, err := os.Readlink(path)
 		if err != nil {
 			return companion.Outcome(c, "could not obtain link target: ", err)
 		}
-		all = append(all, attribute{"target", lua.LString(target)})
+		all = append(all, attribute{"target", machine.String(target)})
 	}
-	if request, ok := c.Value(1).(lua.LString); ok {
+	if request, ok := c.Value(1).AsString(); ok {
 		for _, a := range all {
-			if a.name == string(request) {
+			if a.name == request {
 				return c.Return(a.value)
 			}
 		}
@@ -65,12 +64,12 @@ func attributes(c *sig.Call, stat func(string) (fs.FileInfo, error)) error {
 	}
 	table := c.Table(1)
 	if table == nil {
-		table = c.L.CreateTable(0, len(all))
+		table = machine.NewTable(0, len(all))
 	}
 	for _, a := range all {
-		table.RawSetString(a.name, a.value)
+		table.SetString(a.name, a.value)
 	}
-	return c.Return(table)
+	return c.Return(table.Value())
 }
 
 func kind(mode fs.FileMode) string {

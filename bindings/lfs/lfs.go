@@ -3,6 +3,7 @@
 package lfs
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -11,12 +12,11 @@ import (
 	"syscall"
 	"time"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/internal/companion"
+	"github.com/wicklua/wick/bindings/internal/luacall"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/vm"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // Module returns the module lfs, for vm.Options. Requiring it also sets the
@@ -28,8 +28,8 @@ var module = sync.OnceValue(func() vm.Module {
 		Name:   "lfs",
 		Global: true,
 		Funcs:  slices.Concat(fileFunctions(), attributeFunctions(), lockFunctions()),
-		Open: func(_ *sig.Call, lfs *lua.LTable) error {
-			lfs.RawSetString("_VERSION", lua.LString("LuaFileSystem 1.8.0"))
+		Open: func(_ *sig.Call, lfs *machine.Table) error {
+			lfs.SetString("_VERSION", machine.String("LuaFileSystem 1.8.0"))
 			return nil
 		},
 	}.Build()
@@ -37,7 +37,7 @@ var module = sync.OnceValue(func() vm.Module {
 
 // declare is sig.Function for what a VM without files must refuse.
 func declare(name, params, doc string, body func(*sig.Call) error) sig.Func {
-	return sig.Function(name, params, doc, companion.Needing(host.Files, body))
+	return sig.Function(name, params, doc, companion.Needing(machine.Files, body))
 }
 
 func fileFunctions() []sig.Func {
@@ -65,17 +65,17 @@ func fileFunctions() []sig.Func {
 				return companion.Outcome(c, "", link(c.String(0), c.String(1)))
 			}),
 		{Name: "touch", Doc: "Sets the times of access and of change of a file, by default to now.", Forms: []sig.Form{
-			{Params: "path:string [access:int] [modification:int=access]", Body: companion.Needing(host.Files, touch)},
+			{Params: "path:string [access:int] [modification:int=access]", Body: companion.Needing(machine.Files, touch)},
 		}},
 		sig.Function("setmode", "file:any mode:'binary'|'text'", "Returns true and 'binary', which every file is.",
-			func(c *sig.Call) error { return c.Return(lua.LTrue, lua.LString("binary")) }),
+			setMode),
 	}
 }
 
 func chdir(c *sig.Call) error {
 	if err := os.Chdir(c.String(0)); err != nil {
 		reason, _ := companion.Reason(err)
-		return c.Return(lua.LNil, lua.LString("Unable to change working directory to '"+c.String(0)+"'\n"+reason+"\n"))
+		return c.Return(machine.Nil, machine.String("Unable to change working directory to '"+c.String(0)+"'\n"+reason+"\n"))
 	}
 	return c.ReturnBool(true)
 }
@@ -96,29 +96,36 @@ func dir(c *sig.Call) error {
 		return fmt.Errorf("cannot open %s: %s", c.String(0), reason)
 	}
 	closed := false
-	listing := object(c.L, map[string]lua.LGFunction{
-		"next": func(L *lua.LState) int {
+	listing := object(c.L, map[string]machine.Native{
+		"next": func(L *machine.Thread) int {
 			if closed {
-				host.Raise(L, errors.New("closed directory"))
+				L.Raise(errors.New("closed directory"))
 			}
 			if closed = len(names) == 0; closed {
 				return 0
 			}
-			L.Push(lua.LString(names[0]))
+			L.Push(machine.String(names[0]))
 			names = names[1:]
 			return 1
 		},
-		"close": func(*lua.LState) int {
+		"close": func(*machine.Thread) int {
 			closed, names = true, nil
 			return 0
 		},
 	})
-	return c.Return(c.L.GetField(listing, "next"), listing)
+	return c.Return(c.L.Field(listing.Value(), "next"), listing.Value())
 }
 
 // object returns a userdata whose state is in the closures that are its methods.
-func object(L *lua.LState, methods map[string]lua.LGFunction) *lua.LUserData {
-	behaviour := L.SetFuncs(L.CreateTable(0, len(methods)+1), methods)
-	behaviour.RawSetString("__index", behaviour)
-	return &lua.LUserData{Env: L.G.Global, Metatable: behaviour}
+func object(L *machine.Thread, methods map[string]machine.Native) *machine.Userdata {
+	behaviour := machine.NewMetatable(methods)
+	behaviour.SetString("__index", behaviour.Value())
+	return machine.NewUserdata(nil, behaviour)
+}
+
+func setMode(c *sig.Call) error {
+	if kind := c.L.CallFirst(luacall.Member(c.L, "io", "type"), c.Value(0)).Text(); kind != "file" {
+		return fmt.Errorf("an open file expected, got a %s", cmp.Or(kind, c.State.Type(c.Value(0))))
+	}
+	return c.Return(machine.True, machine.String("binary"))
 }

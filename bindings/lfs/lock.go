@@ -6,10 +6,9 @@ import (
 	"path/filepath"
 	"sync"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/internal/companion"
 	"github.com/wicklua/wick/bindings/sig"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 func lockFunctions() []sig.Func {
@@ -45,8 +44,8 @@ func lockFolder(c *sig.Call) error {
 	// Once is enough: by a second time, the lock may be somebody else's.
 	free := sync.OnceFunc(func() { _ = os.Remove(path) })
 	c.Host.OnClose(free)
-	return c.Return(object(c.L, map[string]lua.LGFunction{"free": func(*lua.LState) int {
+	return c.Return(object(c.L, map[string]machine.Native{"free": func(*machine.Thread) int {
 		free()
 		return 0
-	}}))
+	}}).Value())
 }

@@ -5,7 +5,6 @@ package lfs
 import (
 	"io/fs"
 
-	lua "github.com/yuin/gopher-lua"
 	"golang.org/x/sys/unix"
 )
 
@@ -18,9 +17,9 @@ func detailsOf(path string, info fs.FileInfo) (details, error) {
 	var s unix.Stat_t
 	err := stat(path, &s)
 	return details{
-		dev: lua.LNumber(s.Dev), ino: lua.LNumber(s.Ino), nlink: lua.LNumber(s.Nlink), rdev: lua.LNumber(s.Rdev),
-		uid: lua.LNumber(s.Uid), gid: lua.LNumber(s.Gid), blocks: lua.LNumber(s.Blocks), blksize: lua.LNumber(s.Blksize),
-		access: lua.LNumber(s.Atim.Sec), change: lua.LNumber(s.Ctim.Sec),
+		dev: float64(s.Dev), ino: float64(s.Ino), nlink: float64(s.Nlink), rdev: float64(s.Rdev),
+		uid: float64(s.Uid), gid: float64(s.Gid), blocks: float64(s.Blocks), blksize: float64(s.Blksize),
+		access: float64(s.Atim.Sec), change: float64(s.Ctim.Sec),
 	}, err
 }
 

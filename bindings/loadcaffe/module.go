@@ -10,7 +10,7 @@ import (
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/caffe"
 	"github.com/wicklua/wick/vm"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // Module returns the module loadcaffe, for vm.Options. It needs the modules
@@ -23,7 +23,7 @@ var source string
 var module = sync.OnceValue(func() vm.Module {
 	return sig.Module{
 		Name: "loadcaffe", Global: true, Requires: []string{"nn"}, Classes: []sig.Class{readerClass()},
-		Lazy: []sig.Lazy{{Names: []string{"load", "Unconverted"}, Chunk: host.Embedded("loadcaffe.lua", source)}},
+		Lazy: []sig.Lazy{{Names: []string{"load", "Unconverted"}, Chunk: machine.Embedded("loadcaffe.lua", source)}},
 	}.Build()
 })
 
@@ -41,7 +41,7 @@ func readerClass() sig.Class {
 	const self = "reader:" + readerName
 	return sig.Class{
 		Name: readerName, Doc: "Reads a model.",
-		New: sig.One("prototxt:string caffemodel:string", companion.Needing(host.Files, func(c *sig.Call) error {
+		New: sig.One("prototxt:string caffemodel:string", companion.Needing(machine.Files, func(c *sig.Call) error {
 			net, err := caffe.Load(c.Env, c.String(0), c.String(1))
 			if err != nil {
 				return err

@@ -2,24 +2,21 @@ package luat
 
 import (
 	"errors"
-	"fmt"
-
-	lua "github.com/yuin/gopher-lua"
 
 	"github.com/wicklua/wick/core/elem"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // events are the metamethods that all classes of a VM share. Lua compares two
 // values only if they have the very same __eq.
 type events struct {
 	instance             []event
-	addMethod, construct *lua.LFunction
+	addMethod, construct *machine.Function
 }
 
 type event struct {
 	name    string
-	handler *lua.LFunction
+	handler *machine.Function
 }
 
 // operators lists the events that run a method of the same name plus "__".
@@ -43,133 +40,153 @@ var operators = []struct {
 	{"__tostring", "tostring", false},
 }
 
-func (s *State) newEvents(L *lua.LState) *events {
+func (s *State) newEvents() *events {
 	e := &events{
-		instance:  []event{{"__index", L.NewFunction(s.Index)}, {"__newindex", L.NewFunction(s.NewIndex)}},
-		addMethod: L.NewFunction(addMethod),
-		construct: L.NewFunction(construct),
+		instance: []event{
+			{"__index", machine.Builtin{Call: s.Index, Get: plainIndex}.Function()},
+			{"__newindex", machine.Builtin{Call: s.NewIndex, Set: plainNewIndex}.Function()},
+		},
+		addMethod: machine.NewFunction(addMethod),
+		construct: machine.NewFunction(construct),
 	}
 	for _, op := range operators {
-		method := op.event + "__"
-		e.instance = append(e.instance, event{op.event, L.NewFunction(func(L *lua.LState) int {
-			handler := s.Member(L, L.Get(1), method)
-			if handler == lua.LNil && op.binary {
-				handler = s.Member(L, L.Get(2), method)
+		method := machine.NewKey(op.event + "__")
+		e.instance = append(e.instance, event{op.event, machine.NewFunction(func(L *machine.Thread) int {
+			handler := member(L, L.Get(1), method)
+			if handler.IsNil() && op.binary {
+				handler = member(L, L.Get(2), method)
 			}
-			if handler != lua.LNil {
+			if !handler.IsNil() {
 				L.Insert(handler, 1)
-				L.Call(L.GetTop()-1, lua.MultRet)
-				return L.GetTop()
+				return L.CallThen(L.Top()-1, machine.MultRet, nil)
 			}
 			result := s.byDefault(op.event, L.Get(1), L.Get(2))
-			switch {
-			case result != nil:
-				L.Push(result)
-			case op.binary:
-				host.Raise(L, fmt.Errorf("both %s and %s have no %s operator", s.Type(L.Get(1)), s.Type(L.Get(2)), op.meaning))
-			default:
-				host.Raise(L, fmt.Errorf("%s has no %s operator", s.Type(L.Get(1)), op.meaning))
+			if result.IsNil() && op.binary {
+				L.Errorf("both %s and %s have no %s operator", s.Type(L.Get(1)), s.Type(L.Get(2)), op.meaning)
+			} else if result.IsNil() {
+				L.Errorf("%s has no %s operator", s.Type(L.Get(1)), op.meaning)
 			}
-			return 1
+			return L.Return(result)
 		})})
 	}
 	return e
 }
 
 // byDefault is the result of an operator that the class does not define, or
-// nil where that is an error.
-func (s *State) byDefault(event string, a, b lua.LValue) lua.LValue {
+// Nil where that is an error.
+func (s *State) byDefault(event string, a, b machine.Value) machine.Value {
 	switch event {
 	case "__eq":
-		return lua.LBool(Same(a, b))
+		return machine.Bool(Same(a, b))
 	case "__tostring":
-		return lua.LString(s.Type(a))
+		return machine.String(s.Type(a))
 	case "__len":
-		if table, ok := a.(*lua.LTable); ok {
-			return lua.LNumber(table.Len())
+		if table, ok := a.AsTable(); ok {
+			return machine.Int(table.Len())
 		}
 	}
-	return nil
+	return machine.Nil
 }
 
 // Same reports whether a and b are one value, or wrap one Go object.
-func Same(a, b lua.LValue) bool {
+func Same(a, b machine.Value) bool {
 	x, wrapped := Unwrap[elem.Object](a)
 	y, _ := Unwrap[elem.Object](b)
-	return a == b || wrapped && x == y
+	return a.Is(b) || wrapped && x == y
+}
+
+// The methods by which a class takes part in indexing.
+var indexHook, newIndexHook = machine.NewKey("__index__"), machine.NewKey("__newindex__")
+
+// plainIndex is Index for a name, where no class has an __index__.
+func plainIndex(_ *machine.Thread, self, key machine.Value) (machine.Value, bool) {
+	class := metatable(self)
+	if name, ok := key.AsString(); ok && class.IsPlainClass() {
+		found, _ := class.Inherited(machine.NewKey(name))
+		return found, true
+	}
+	return machine.Nil, false
+}
+
+// plainNewIndex is NewIndex for a table, where no class has a __newindex__.
+func plainNewIndex(_ *machine.Thread, self, key, value machine.Value) bool {
+	table := self.Table()
+	if table == nil || !table.Metatable().IsPlainClass() {
+		return false
+	}
+	table.Set(key, value)
+	return true
 }
 
 // Index is the __index of a class. It asks the method __index__, whose last
 // result says whether it answered, and then looks for a member.
-func (s *State) Index(L *lua.LState) int {
+func (s *State) Index(L *machine.Thread) int {
+	L.SetTop(2)
+	if hook := member(L, L.Get(1), indexHook); !hook.IsNil() {
+		L.Return(hook, L.Get(1), L.Get(2))
+		return L.CallThen(2, machine.MultRet, afterIndexHook)
+	}
+	return afterIndexHook(L)
+}
+
+func afterIndexHook(L *machine.Thread) int {
 	self, key := L.Get(1), L.Get(2)
-	if hook := s.Member(L, self, "__index__"); hook != lua.LNil {
-		base := L.GetTop()
-		L.Push(hook)
-		L.Push(self)
-		L.Push(key)
-		L.Call(2, lua.MultRet)
-		if L.GetTop() >= base+2 && lua.LVAsBool(L.Get(-1)) {
-			L.Pop(1)
-			return 1
-		}
-	}
-	if name, ok := key.(lua.LString); ok {
-		L.Push(s.Member(L, self, string(name)))
+	if L.Top() >= 4 && L.Get(-1).Truth() {
+		return L.Return(L.Get(-2))
+	} else if name, ok := key.AsString(); ok {
+		return L.Return(member(L, self, machine.NewKey(name)))
 	} else if class := metatable(self); class != nil {
-		L.Push(class.RawGet(key))
-	} else {
-		L.Push(lua.LNil)
+		return L.Return(class.Get(key))
 	}
-	return 1
+	return L.Return(machine.Nil)
 }
 
 // NewIndex is the __newindex of a class. It offers the assignment to the
 // method __newindex__, and makes it itself unless that returns true.
-func (s *State) NewIndex(L *lua.LState) int {
-	self, key, value := L.Get(1), L.Get(2), L.Get(3)
+func (s *State) NewIndex(L *machine.Thread) int {
+	L.SetTop(3)
 	// Defining a method in a child class is not an assignment to an instance.
-	table, isTable := self.(*lua.LTable)
-	if hook := s.Member(L, self, "__newindex__"); hook != lua.LNil && (!isTable || s.nameOf(table) == "") {
-		L.Push(hook)
-		L.Push(self)
-		L.Push(key)
-		L.Push(value)
-		L.Call(3, 1)
-		if lua.LVAsBool(L.Get(-1)) {
-			return 0
-		}
+	table := L.Get(1).Table()
+	if hook := member(L, L.Get(1), newIndexHook); !hook.IsNil() && (table == nil || s.nameOf(table) == "") {
+		L.Return(hook, L.Get(1), L.Get(2), L.Get(3))
+		return L.CallThen(3, 1, s.afterNewIndexHook)
 	}
-	if !isTable {
-		host.Raise(L, fmt.Errorf("the class %s cannot be indexed with a %s", s.Type(self), s.Type(key)))
+	return s.afterNewIndexHook(L)
+}
+
+func (s *State) afterNewIndexHook(L *machine.Thread) int {
+	switch self, key := L.Get(1), L.Get(2); {
+	case L.Get(4).Truth():
+	case self.Table() == nil:
+		L.Errorf("the class %s cannot be indexed with a %s", s.Type(self), s.Type(key))
+	default:
+		self.Table().Set(key, L.Get(3))
 	}
-	L.RawSet(table, key, value)
 	return 0
 }
 
 // addMethod is the __newindex of a constructor table, which writes to the class.
-func addMethod(L *lua.LState) int {
-	if class, ok := behind(L.Get(1), "__metatable").(*lua.LTable); ok {
-		L.RawSet(class, L.Get(2), L.Get(3))
+func addMethod(L *machine.Thread) int {
+	if class, ok := behind(L.Get(1), "__metatable").AsTable(); ok {
+		class.Set(L.Get(2), L.Get(3))
 	}
 	return 0
 }
 
 // construct is the __call of a constructor table.
-func construct(L *lua.LState) int {
+func construct(L *machine.Thread) int {
 	constructor := behind(L.Get(1), "__new")
-	if constructor == lua.LNil {
-		host.Raise(L, errors.New("no constructor available"))
+	if constructor.IsNil() {
+		L.Raise(errors.New("no constructor available"))
 	}
 	L.Replace(1, constructor)
-	L.Call(L.GetTop()-1, lua.MultRet)
-	return L.GetTop()
+	return L.CallThen(L.Top()-1, machine.MultRet, nil)
 }
 
 // behind returns a field of a constructor table's own metatable.
-func behind(constructor lua.LValue, field string) lua.LValue {
+func behind(constructor machine.Value, field string) machine.Value {
 	if behaviour := metatable(constructor); behaviour != nil {
-		return behaviour.RawGetString(field)
+		return behaviour.GetString(field)
 	}
-	return lua.LNil
+	return machine.Nil
 }

@@ -36,13 +36,14 @@ import (
 	"github.com/wicklua/wick/core/tensor"
 	"github.com/wicklua/wick/core/work"
 	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // State is the classes and settings of one VM. Only the goroutine that is
 // running the VM may use it.
 type State struct {
 	// Host is the VM.
-	Host *host.Runtime
+	Host *machine.Runtime
 	// Env carries the VM's limits and thread count into package core.
 	Env *work.Env
 	// Types says how Go objects are stored and serialized.
@@ -50,40 +51,46 @@ type State struct {
 	// DefaultType is the element type of torch.Tensor.
 	DefaultType tensor.Type
 
-	registry *lua.LTable
-	declared map[string]func(*lua.LState)
+	registry *machine.Table
+	declared map[string]func(*machine.Thread)
 	claims   []claim
 	standIns []standIn
 	events   *events
 
-	tensorClasses [tensor.NumTypes]*lua.LTable
+	tensorClasses [tensor.NumTypes]*machine.Table
 }
 
 // Of returns the state of the VM that L belongs to. A binding calls it once,
-// as it opens.
-func Of(L *lua.LState) *State {
-	runtime := host.Of(L)
-	return host.Local(runtime, func() *State {
+// as it opens, and so may an application's own module, with its LState.
+func Of[Thread *machine.Thread | *lua.LState](L Thread) *State {
+	var runtime *machine.Runtime
+	switch L := any(L).(type) {
+	case *machine.Thread:
+		runtime = L.Runtime()
+	case *lua.LState:
+		runtime = (*machine.Runtime)(host.Of(L))
+	}
+	return machine.Local(runtime, func() *State {
 		s := &State{
 			Host:        runtime,
 			Env:         &work.Env{Reserve: runtime.Reserve, Stop: runtime.Interrupted},
 			Types:       new(elem.Registry),
 			DefaultType: tensor.Double,
-			registry:    L.G.Registry,
-			declared:    map[string]func(*lua.LState){},
+			registry:    runtime.Registry(),
+			declared:    map[string]func(*machine.Thread){},
 		}
-		runtime.SetNative(s.native)
+		runtime.SetWrapper(s.native)
 		return s
 	})
 }
 
 // Wrap returns object as a Lua value, of the class that its TypeName names.
 // A type that no module has declared gets a class with no methods.
-func (s *State) Wrap(L *lua.LState, object elem.Object) *lua.LUserData {
-	return &lua.LUserData{Value: object, Env: L.G.Global, Metatable: s.classFor(L, object)}
+func (s *State) Wrap(L *machine.Thread, object elem.Object) *machine.Userdata {
+	return machine.NewUserdata(object, s.classFor(L, object))
 }
 
-func (s *State) classFor(L *lua.LState, object elem.Object) *lua.LTable {
+func (s *State) classFor(L *machine.Thread, object elem.Object) *machine.Table {
 	t, isTensor := object.(*tensor.Tensor)
 	if isTensor && s.tensorClasses[t.Type()] != nil {
 		return s.tensorClasses[t.Type()]
@@ -101,24 +108,19 @@ func (s *State) classFor(L *lua.LState, object elem.Object) *lua.LTable {
 
 // native lets objects of declared and registered types cross from an embedding
 // application as themselves.
-func (s *State) native(L *lua.LState, value any) (lua.LValue, bool) {
+func (s *State) native(L *machine.Thread, value any) (machine.Value, bool) {
 	object, ok := value.(elem.Object)
 	if !ok {
-		return nil, false
+		return machine.Nil, false
 	}
 	if _, registered := s.Types.Lookup(object.TypeName()); !registered && s.Defined(L, object.TypeName()) == nil {
-		return nil, false
+		return machine.Nil, false
 	}
-	return s.Wrap(L, object), true
+	return s.Wrap(L, object).Value(), true
 }
 
 // Unwrap returns the Go object in v, if it has the type O.
-func Unwrap[O elem.Object](v lua.LValue) (object O, ok bool) {
-	if userdata, isUserdata := v.(*lua.LUserData); isUserdata {
-		object, ok = userdata.Value.(O)
-	}
+func Unwrap[O elem.Object](v machine.Value) (object O, ok bool) {
+	object, ok = v.Object().(O)
 	return object, ok
 }
-
-// Number is [host.Runtime.Number].
-func (s *State) Number(f float64) lua.LValue { return s.Host.Number(f) }

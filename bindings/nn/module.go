@@ -10,14 +10,13 @@ import (
 	"strings"
 	"sync"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/internal/cudnn"
+	"github.com/wicklua/wick/bindings/internal/luacall"
 	"github.com/wicklua/wick/bindings/luat"
 	"github.com/wicklua/wick/bindings/nn/internal/thnn"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/vm"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // Module returns the module nn, for vm.Options. It needs the module torch.
@@ -77,38 +76,39 @@ var topics = []struct{ file, names string }{
 	{"trainer", "StochasticGradient"},
 }
 
-func chunk(file string) *host.Chunk {
+func chunk(file string) *machine.Chunk {
 	source, err := sources.ReadFile("lua/" + file + ".lua")
 	if err != nil {
 		panic(err) // the files are part of the binary
 	}
-	return host.Embedded("nn/"+file+".lua", string(source))
+	return machine.Embedded("nn/"+file+".lua", string(source))
 }
 
 var module = sync.OnceValue(func() vm.Module {
 	kit, explain, saves := chunk("kit"), chunk("explain"), chunk("saves")
 	declared := sig.Module{
 		Name: "nn", Global: true, Requires: []string{"torch"},
-		Init: func(L *lua.LState, state *luat.State) {
-			L.SetField(L.GetField(L.GetGlobal("package"), "preload"), thnn.Name, L.NewFunction(thnn.Module().Open))
+		Init: func(L *machine.Thread, state *luat.State) {
+			luacall.Preload(L, thnn.Name, thnn.Module().Builtin.Open)
 			cudnn.Install(L)
 			for _, prefix := range []string{"nn.", "cudnn."} {
-				state.OfferStandIn(prefix, func(L *lua.LState, name string) *lua.LTable { return standIn(L, state, saves, name) })
+				state.OfferStandIn(prefix, func(L *machine.Thread, name string) *machine.Table { return standIn(L, state, saves, name) })
 			}
 		},
-		Open: func(c *sig.Call, table *lua.LTable) error {
+		Open: func(c *sig.Call, table *machine.Table) error {
 			state := c.State
-			isDefined := c.L.NewFunction(func(L *lua.LState) int {
-				L.Push(lua.LBool(state.Defined(L, L.CheckString(1)) != nil))
+			isDefined := machine.NewFunction(func(L *machine.Thread) int {
+				L.Push(machine.Bool(state.Defined(L, L.CheckString(1)) != nil))
 				return 1
 			})
+			c.Host.Annotate(explain.Call(c.L).Function())
 			// The topics find the kit here, where listing the module does not.
-			c.L.SetField(table.Metatable, "kit", kit.Call(c.L, table, explain.Call(c.L), isDefined))
+			c.L.SetField(table.Metatable().Value(), "kit", kit.Call(c.L, table.Value(), isDefined.Value()))
 			// In Torch7 each class is a file, which some scripts require by name.
-			loaded := c.L.GetField(c.L.G.Registry, "_LOADED")
+			loaded := c.L.Runtime().Loaded().Value()
 			for _, topic := range topics {
 				for name := range strings.FieldsSeq(topic.names) {
-					c.L.SetField(loaded, "nn."+name, lua.LTrue)
+					c.L.SetField(loaded, "nn."+name, machine.True)
 				}
 			}
 			return nil
@@ -122,11 +122,11 @@ var module = sync.OnceValue(func() vm.Module {
 
 // standIn returns the class for saved objects whose own class does not exist.
 // It starts as an empty child of nn.Module, and lua/saves.lua does the rest.
-func standIn(L *lua.LState, state *luat.State, saves *host.Chunk, name string) *lua.LTable {
-	made := *host.Local(state.Host, func() *map[string]*lua.LTable { return &map[string]*lua.LTable{} })
+func standIn(L *machine.Thread, state *luat.State, saves *machine.Chunk, name string) *machine.Table {
+	made := *machine.Local(state.Host, func() *map[string]*machine.Table { return &map[string]*machine.Table{} })
 	if made[name] == nil {
 		class := state.Placeholder(L, name, state.Class(L, "nn.Module"))
-		made[name], _ = saves.Call(L, state.Host.Require(L, "nn"), class).(*lua.LTable)
+		made[name] = saves.Call(L, L.Require("nn"), class.Value()).Table()
 	}
 	return made[name]
 }

@@ -11,7 +11,7 @@ import (
 
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/vm"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // Module returns the module optim, for vm.Options. It needs the module torch,
@@ -40,13 +40,13 @@ var module = sync.OnceValue(func() vm.Module {
 	return sig.Module{Name: "optim", Global: true, Requires: []string{"torch"}, Lazy: []sig.Lazy{
 		{
 			Names: []string{"sgd", "nag", "adam", "adamax", "adagrad", "adadelta", "rmsprop", "asgd", "rprop", "checkgrad"},
-			Chunk: host.Embedded("optim/descent.lua", descentSource),
+			Chunk: machine.Embedded("optim/descent.lua", descentSource),
 		},
-		{Names: []string{"lbfgs", "lswolfe", "polyinterp"}, Chunk: host.Embedded("optim/lbfgs.lua", lbfgsSource)},
-		{Names: []string{"cg"}, Chunk: host.Embedded("optim/conjugate.lua", conjugateSource)},
-		{Names: []string{"cmaes", "de"}, Chunk: host.Embedded("optim/evolution.lua", evolutionSource)},
-		{Names: []string{"FistaLS"}, Chunk: host.Embedded("optim/fista.lua", fistaSource)},
-		{Names: []string{"ConfusionMatrix"}, Chunk: host.Embedded("optim/confusion.lua", confusionSource)},
-		{Names: []string{"Logger"}, Chunk: host.Embedded("optim/logger.lua", loggerSource)},
+		{Names: []string{"lbfgs", "lswolfe", "polyinterp"}, Chunk: machine.Embedded("optim/lbfgs.lua", lbfgsSource)},
+		{Names: []string{"cg"}, Chunk: machine.Embedded("optim/conjugate.lua", conjugateSource)},
+		{Names: []string{"cmaes", "de"}, Chunk: machine.Embedded("optim/evolution.lua", evolutionSource)},
+		{Names: []string{"FistaLS"}, Chunk: machine.Embedded("optim/fista.lua", fistaSource)},
+		{Names: []string{"ConfusionMatrix"}, Chunk: machine.Embedded("optim/confusion.lua", confusionSource)},
+		{Names: []string{"Logger"}, Chunk: machine.Embedded("optim/logger.lua", loggerSource)},
 	}}.Build()
 })

@@ -7,13 +7,11 @@ import (
 	"math"
 	"slices"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/luat"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/elem"
 	"github.com/wicklua/wick/core/param"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 func dictClass() sig.Class {
@@ -39,13 +37,13 @@ func dictClass() sig.Class {
 				if v := lookup(d, c.Value(1)); v.Kind() != param.KindNone {
 					return c.ReturnString(v.Kind().String())
 				}
-				return c.Return(lua.LNil)
+				return c.Return(machine.Nil)
 			}),
 			sig.Method("name", "d:param.Dict id:int", "Returns the name that the layer has for an id, or nil.", func(c *sig.Call, d *param.Dict) error {
 				if name := d.Name(c.Int(1)); name != "" {
 					return c.ReturnString(name)
 				}
-				return c.Return(lua.LNil)
+				return c.Return(machine.Nil)
 			}),
 			sig.Method("setFloat", "*"+key+" value:number|table", "Stores a float or an array of floats, even if whole.", setAs(param.Float(0))),
 			sig.Method("setInt", "*"+key+" value:number|table", "Stores an int or an array of ints, even in place of floats.", setAs(param.Int(0))),
@@ -60,14 +58,14 @@ func dictClass() sig.Class {
 			sig.Method("__pairs", "d:param.Dict", "Visits the ids and values in the order they came: pairs(d). An array is a new table.", dictPairs),
 			sig.Method("__tostring__", "d:param.Dict", "Returns the text, safe for a terminal.", func(c *sig.Call, d *param.Dict) error { return c.ReturnString(d.String()) }),
 		},
-		Get: func(c *sig.Call, self elem.Object, key lua.LValue) (lua.LValue, error) {
+		Get: func(c *sig.Call, self elem.Object, key machine.Value) (machine.Value, error) {
 			d := self.(*param.Dict)
 			if v := lookup(d, key); v.Kind() != param.KindNone {
 				return toLua(c.L, v), nil
 			}
-			return nil, nil
+			return machine.Nil, nil
 		},
-		Set: func(c *sig.Call, self elem.Object, key, value lua.LValue) error {
+		Set: func(c *sig.Call, self elem.Object, key, value machine.Value) error {
 			return assign(c, self.(*param.Dict), key, value)
 		},
 		Type: new(param.DictType()),
@@ -89,39 +87,40 @@ func dictPairs(c *sig.Call, d *param.Dict) error {
 	for id := range d.All() {
 		ids = append(ids, id)
 	}
-	return c.Return(c.L.NewFunction(func(L *lua.LState) int {
+	return c.Return(machine.NewFunction(func(L *machine.Thread) int {
 		for len(ids) > 0 {
 			id := ids[0]
 			ids = ids[1:]
 			if v := d.Get(id); v.Kind() != param.KindNone {
-				L.Push(lua.LNumber(id))
+				L.Push(machine.Int(id))
 				L.Push(toLua(L, v))
 				return 2
 			}
 		}
 		return 0
-	}))
+	}).Value())
 }
 
 // idOf returns the id that a number or a name stands for.
-func idOf(d *param.Dict, key lua.LValue) (int, error) {
-	switch key := key.(type) {
-	case lua.LString:
-		return d.ID(string(key))
-	case lua.LNumber:
-		if f := float64(key); f == math.Trunc(f) && math.Abs(f) <= math.MaxInt32 {
+func idOf(d *param.Dict, key machine.Value) (int, error) {
+	switch key.Kind() {
+	case machine.StringKind:
+		return d.ID(key.Text())
+	case machine.NumberKind:
+		key := key.Float()
+		if f := key; f == math.Trunc(f) && math.Abs(f) <= math.MaxInt32 {
 			return int(f), nil
 		}
-		return 0, fmt.Errorf("id %s is not a whole number in the range 0..31", host.FormatNumber(float64(key)))
+		return 0, fmt.Errorf("id %s is not a whole number in the range 0..31", machine.FormatNumber(key))
 	}
-	return 0, fmt.Errorf("an id or a name is expected, not a %s value", key.Type())
+	return 0, fmt.Errorf("an id or a name is expected, not a %s value", key.Kind())
 }
 
 // lookup returns no value for a key that means nothing, as a table would.
-func lookup(d *param.Dict, key lua.LValue) param.Value {
-	if name, ok := key.(lua.LString); ok {
+func lookup(d *param.Dict, key machine.Value) param.Value {
+	if name, ok := key.AsString(); ok {
 		for id, v := range d.All() {
-			if name != "" && d.Name(id) == string(name) {
+			if name != "" && d.Name(id) == name {
 				return v
 			}
 		}
@@ -131,21 +130,21 @@ func lookup(d *param.Dict, key lua.LValue) param.Value {
 	return param.Value{}
 }
 
-func toLua(L *lua.LState, v param.Value) lua.LValue {
+func toLua(L *machine.Thread, v param.Value) machine.Value {
 	switch kind := v.Kind(); {
 	case kind == param.KindString:
-		return lua.LString(v.String())
+		return machine.String(v.String())
 	case kind.IsArray():
-		list := L.CreateTable(v.Len(), 0)
+		list := machine.NewTable(v.Len(), 0)
 		for i := range v.Len() {
-			list.RawSetInt(i+1, lua.LNumber(v.At(i).Number()))
+			list.SetInt(i+1, machine.Number(v.At(i).Number()))
 		}
-		return list
+		return list.Value()
 	}
-	return lua.LNumber(v.Number())
+	return machine.Number(v.Number())
 }
 
-func assign(c *sig.Call, d *param.Dict, key, value lua.LValue) error {
+func assign(c *sig.Call, d *param.Dict, key, value machine.Value) error {
 	id, err := idOf(d, key)
 	if err != nil {
 		return err
@@ -153,26 +152,27 @@ func assign(c *sig.Call, d *param.Dict, key, value lua.LValue) error {
 	return store(c, d, id, value)
 }
 
-func store(c *sig.Call, d *param.Dict, id int, value lua.LValue) error {
-	switch value := value.(type) {
-	case *lua.LNilType:
+func store(c *sig.Call, d *param.Dict, id int, value machine.Value) error {
+	switch value.Kind() {
+	case machine.NilKind:
 		return d.Set(id, param.Value{})
-	case lua.LString:
-		return d.Set(id, param.String(string(value)))
-	case lua.LNumber:
-		return d.SetNumber(id, float64(value))
-	case *lua.LTable:
+	case machine.StringKind:
+		return d.Set(id, param.String(value.Text()))
+	case machine.NumberKind:
+		return d.SetNumber(id, value.Float())
+	case machine.TableKind:
+		value := value.Table()
 		values, err := elements(value, "an array")
 		if err != nil {
 			return err
 		}
 		numbers := make([]float64, len(values))
 		for i, v := range values {
-			number, ok := v.(lua.LNumber)
+			number, ok := v.AsNumber()
 			if !ok {
 				return fmt.Errorf("id %d: element %d of the array is a %s value, not a number", id, i+1, c.State.Type(v))
 			}
-			numbers[i] = float64(number)
+			numbers[i] = number
 		}
 		return d.SetNumbers(id, numbers)
 	}
@@ -200,14 +200,14 @@ func setAs(sample param.Value) func(*sig.Call, *param.Dict) error {
 }
 
 // assignAll stores the values of a table, in the order of their ids.
-func assignAll(c *sig.Call, d *param.Dict, table *lua.LTable) error {
-	values := map[int]lua.LValue{}
-	for key, value := table.Next(lua.LNil); key != lua.LNil; key, value = table.Next(key) {
+func assignAll(c *sig.Call, d *param.Dict, table *machine.Table) error {
+	values := map[int]machine.Value{}
+	for key, value := range table.All() {
 		id, err := idOf(d, key)
 		if err != nil {
 			return err
 		}
-		if values[id] != nil {
+		if _, given := values[id]; given {
 			return fmt.Errorf("id %d is given both by number and by name", id)
 		}
 		values[id] = value
@@ -221,13 +221,13 @@ func assignAll(c *sig.Call, d *param.Dict, table *lua.LTable) error {
 }
 
 // dictOf returns a dictionary as it is, or makes one of text or a table.
-func dictOf(c *sig.Call, v lua.LValue, layerType string) (*param.Dict, error) {
-	switch v := v.(type) {
-	case lua.LString:
-		return param.ParseDict(c.Env, string(v), layerType)
-	case *lua.LTable:
+func dictOf(c *sig.Call, v machine.Value, layerType string) (*param.Dict, error) {
+	switch v.Kind() {
+	case machine.StringKind:
+		return param.ParseDict(c.Env, v.Text(), layerType)
+	case machine.TableKind:
 		d := param.NewDict(layerType)
-		return d, assignAll(c, d, v)
+		return d, assignAll(c, d, v.Table())
 	}
 	if d, ok := luat.Unwrap[*param.Dict](v); ok {
 		return d, nil

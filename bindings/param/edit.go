@@ -3,10 +3,9 @@ package param
 import (
 	"fmt"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/param"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 func editMethods() []sig.Func {
@@ -68,8 +67,8 @@ func only(l *param.Layer, blobs []string, what string) (string, error) {
 }
 
 func insertAfter(c *sig.Call, n *netView) error {
-	name, isName := c.Value(1).(lua.LString)
-	blob := string(name)
+	name, isName := c.Value(1).AsString()
+	blob := name
 	// Where a layer and a blob share a name, the layer usually writes the blob.
 	if !isName || n.net.Producer(blob) == nil {
 		writer, err := n.existing(c, c.Value(1))
@@ -125,7 +124,7 @@ func replace(c *sig.Call, n *netView) error {
 	if err := n.net.Replace(c.Env, old, with...); err != nil {
 		return err
 	}
-	results := make([]lua.LValue, len(with))
+	results := make([]machine.Value, len(with))
 	for i, l := range with {
 		results[i] = n.show(c, l)
 	}

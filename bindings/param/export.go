@@ -5,12 +5,10 @@ import (
 	"errors"
 	"strings"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/internal/luacall"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/param"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 //go:embed lua/*.lua
@@ -19,27 +17,27 @@ var sources embed.FS
 // exportFuncs are written in Lua, as nn's layers are. Each file of the folder
 // lua gets what those before it returned, and the last returns the functions.
 func exportFuncs() []sig.Func {
-	var chunks []*host.Chunk
+	var chunks []*machine.Chunk
 	for _, file := range []string{"rules", "foreign", "trace", "export"} {
 		source, err := sources.ReadFile("lua/" + file + ".lua")
 		if err != nil {
 			panic(err) // the files are part of the binary
 		}
-		chunks = append(chunks, host.Embedded("param/"+file+".lua", string(source)))
+		chunks = append(chunks, machine.Embedded("param/"+file+".lua", string(source)))
 	}
 	declare := func(name, params, doc string) sig.Func {
 		return sig.Function(name, params, doc, func(c *sig.Call) error {
-			parts := []lua.LValue{c.Wrap(c.L, newNetView(new(param.Net)))}
+			parts := []machine.Value{c.Wrap(c.L, newNetView(new(param.Net))).Value()}
 			for _, chunk := range chunks {
 				parts = append(parts, chunk.Call(c.L, parts...))
 			}
-			arguments := []lua.LValue{lua.LString(name)}
+			arguments := []machine.Value{machine.String(name)}
 			for i := range strings.Fields(params) {
 				arguments = append(arguments, c.Value(i))
 			}
 			results := luacall.All(c.L, parts[len(parts)-1], arguments...)
-			if !lua.LVAsBool(results[0]) {
-				return errors.New(lua.LVAsString(results[1]))
+			if !results[0].Truth() {
+				return errors.New(results[1].Text())
 			}
 			return c.Return(results[1:]...)
 		})

@@ -6,24 +6,23 @@ import (
 	"fmt"
 	"slices"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/luat"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/elem"
 	"github.com/wicklua/wick/core/param"
 	"github.com/wicklua/wick/core/tensor"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // A layerView is a layer as one VM sees it.
 type layerView struct {
 	layer *param.Layer
 	// self is the one userdata of the view, so that layers work as keys.
-	self *lua.LUserData
+	self *machine.Userdata
 	// owner is the net that last held the layer.
 	owner *netView
 	// Each list is nil until a script asks for it.
-	inputs, outputs, weights *lua.LTable
+	inputs, outputs, weights *machine.Table
 	// tensors are those of layer.Weights, once weights is set.
 	tensors []*tensor.Tensor
 }
@@ -56,7 +55,7 @@ func layerClass() sig.Class {
 			if err != nil {
 				return err
 			}
-			return c.Return(v.self)
+			return c.Return(v.self.Value())
 		}}},
 		Methods: []sig.Func{
 			method("weightInfo", "Lists the name, size and stored encoding of each tensor that the parameters call for, without decoding any.", weightInfo),
@@ -65,32 +64,32 @@ func layerClass() sig.Class {
 				if err != nil {
 					return err
 				}
-				return c.Return(newLayerView(c, l).self)
+				return c.Return(newLayerView(c, l).self.Value())
 			}),
 			method("__tostring__", "Returns the layer as one line.", func(c *sig.Call, v *layerView) error { return c.ReturnString(v.layer.String()) }),
 		},
-		Get: func(c *sig.Call, self elem.Object, key lua.LValue) (lua.LValue, error) {
-			return self.(*layerView).get(c, lua.LVAsString(key))
+		Get: func(c *sig.Call, self elem.Object, key machine.Value) (machine.Value, error) {
+			return self.(*layerView).get(c, key.Text())
 		},
-		Set: func(c *sig.Call, self elem.Object, key, value lua.LValue) error {
-			return self.(*layerView).set(c, lua.LVAsString(key), value)
+		Set: func(c *sig.Call, self elem.Object, key, value machine.Value) error {
+			return self.(*layerView).set(c, key.Text(), value)
 		},
 	}
 }
 
-func layerOfTable(c *sig.Call, fields *lua.LTable) (*layerView, error) {
-	for key, _ := fields.Next(lua.LNil); key != lua.LNil; key, _ = fields.Next(key) {
-		if !slices.Contains(layerFields, lua.LVAsString(key)) {
-			return nil, noField(lua.LVAsString(key))
+func layerOfTable(c *sig.Call, fields *machine.Table) (*layerView, error) {
+	for key := range fields.All() {
+		if !slices.Contains(layerFields, key.Text()) {
+			return nil, noField(key.Text())
 		}
 	}
-	if fields.RawGetString("type") == lua.LNil {
+	if fields.GetString("type").IsNil() {
 		return nil, errors.New("a layer needs a type")
 	}
 	v := newLayerView(c, param.NewLayer("", ""))
 	for _, field := range layerFields {
-		value := fields.RawGetString(field)
-		if value == lua.LNil {
+		value := fields.GetString(field)
+		if value.IsNil() {
 			continue
 		}
 		if err := v.set(c, field, value); err != nil {
@@ -104,33 +103,33 @@ func noField(name string) error {
 	return fmt.Errorf("a layer has no field %q to set, only type, name, inputs, outputs, params and weights", name)
 }
 
-func (v *layerView) get(c *sig.Call, field string) (lua.LValue, error) {
+func (v *layerView) get(c *sig.Call, field string) (machine.Value, error) {
 	switch l := v.layer; field {
 	case "type":
-		return lua.LString(l.Type()), nil
+		return machine.String(l.Type()), nil
 	case "name":
-		return lua.LString(l.Name), nil
+		return machine.String(l.Name), nil
 	case "line":
 		if l.Line() > 0 {
-			return lua.LNumber(l.Line()), nil
+			return machine.Int(l.Line()), nil
 		}
 	case "params":
-		return c.Wrap(c.L, l.Params()), nil
+		return c.Wrap(c.L, l.Params()).Value(), nil
 	case "inputs":
 		if v.inputs == nil {
 			v.inputs = refill(c.L, nil, l.Inputs, luaString)
 		}
-		return v.inputs, nil
+		return v.inputs.Value(), nil
 	case "outputs":
 		if v.outputs == nil {
 			v.outputs = refill(c.L, nil, l.Outputs, luaString)
 		}
-		return v.outputs, nil
+		return v.outputs.Value(), nil
 	case "weights":
 		err := v.decodeWeights(c)
-		return v.weights, err
+		return v.weights.Value(), err
 	}
-	return nil, nil
+	return machine.Nil, nil
 }
 
 func (v *layerView) decodeWeights(c *sig.Call) error {
@@ -145,11 +144,11 @@ func (v *layerView) decodeWeights(c *sig.Call) error {
 		}
 	}
 	v.tensors = tensors
-	v.weights = refill(c.L, nil, tensors, func(t *tensor.Tensor) lua.LValue { return c.Wrap(c.L, t) })
+	v.weights = refill(c.L, nil, tensors, func(t *tensor.Tensor) machine.Value { return c.Wrap(c.L, t).Value() })
 	return nil
 }
 
-func (v *layerView) set(c *sig.Call, field string, value lua.LValue) error {
+func (v *layerView) set(c *sig.Call, field string, value machine.Value) error {
 	switch l := v.layer; field {
 	case "type", "name":
 		name, err := nameOf(c, value, field)
@@ -173,7 +172,7 @@ func (v *layerView) set(c *sig.Call, field string, value lua.LValue) error {
 	case "outputs":
 		return v.setBlobs(c, &v.outputs, value, field)
 	case "weights":
-		list, ok := value.(*lua.LTable)
+		list, ok := value.AsTable()
 		if !ok {
 			return fmt.Errorf("weights: a list of tensors is expected, not a %s value", c.State.Type(value))
 		}
@@ -183,7 +182,7 @@ func (v *layerView) set(c *sig.Call, field string, value lua.LValue) error {
 }
 
 // setBlobs takes a name or a list. It copies the list, which may be another layer's.
-func (v *layerView) setBlobs(c *sig.Call, list **lua.LTable, value lua.LValue, what string) error {
+func (v *layerView) setBlobs(c *sig.Call, list **machine.Table, value machine.Value, what string) error {
 	names, err := namesOf(c, value, what)
 	if err == nil {
 		*list = refill(c.L, *list, names, luaString)
@@ -193,11 +192,11 @@ func (v *layerView) setBlobs(c *sig.Call, list **lua.LTable, value lua.LValue, w
 
 // pull reads into the layer whatever the script did to its lists.
 func (v *layerView) pull(c *sig.Call) error {
-	read := func(list *lua.LTable, blobs *[]string, what string) error {
+	read := func(list *machine.Table, blobs *[]string, what string) error {
 		if list == nil {
 			return nil
 		}
-		names, err := namesOf(c, list, what)
+		names, err := namesOf(c, list.Value(), what)
 		if err == nil {
 			*blobs = names
 		}
@@ -215,7 +214,7 @@ func (v *layerView) pull(c *sig.Call) error {
 
 // pullWeights makes list the layer's weights. A new tensor is stored as the one
 // that had its place was.
-func (v *layerView) pullWeights(c *sig.Call, list *lua.LTable) error {
+func (v *layerView) pullWeights(c *sig.Call, list *machine.Table) error {
 	values, err := elements(list, "weights")
 	if err != nil {
 		return err
@@ -248,15 +247,15 @@ func (v *layerView) push(c *sig.Call) {
 }
 
 func weightInfo(c *sig.Call, v *layerView) error {
-	list := c.L.NewTable()
+	list := machine.NewTable(0, 0)
 	for i, slot := range v.layer.Slots() {
-		info := c.L.CreateTable(0, 3)
-		info.RawSetString("name", lua.LString(slot.Name))
-		info.RawSetString("size", lua.LNumber(slot.Count))
+		info := machine.NewTable(0, 3)
+		info.SetString("name", machine.String(slot.Name))
+		info.SetString("size", machine.Number(float64(slot.Count)))
 		if i < len(v.layer.Weights) {
-			info.RawSetString("encoding", lua.LString(v.layer.Weights[i].EncodingIn(slot).String()))
+			info.SetString("encoding", machine.String(v.layer.Weights[i].EncodingIn(slot).String()))
 		}
-		list.Append(info)
+		list.Append(info.Value())
 	}
-	return c.Return(list)
+	return c.Return(list.Value())
 }

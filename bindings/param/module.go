@@ -16,13 +16,11 @@ import (
 	"strings"
 	"sync"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/param"
 	"github.com/wicklua/wick/vm"
-	"github.com/wicklua/wick/vm/host"
 	"github.com/wicklua/wick/vm/hostio"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // Module returns the module param, for vm.Options. It needs torch.
@@ -80,12 +78,14 @@ func loadWith(c *sig.Call, open func(string, func(io.Reader) error) error) error
 }
 
 // elements returns the values of a list, which must have no holes or other keys.
-func elements(list *lua.LTable, what string) ([]lua.LValue, error) {
+func elements(list *machine.Table, what string) ([]machine.Value, error) {
 	count := 0
-	list.ForEach(func(_, _ lua.LValue) { count++ })
-	values := make([]lua.LValue, count)
+	for range list.All() {
+		count++
+	}
+	values := make([]machine.Value, count)
 	for i := range values {
-		if values[i] = list.RawGetInt(i + 1); values[i] == lua.LNil {
+		if values[i] = list.GetInt(i + 1); values[i].IsNil() {
 			return nil, fmt.Errorf("%s must be a list, with no holes and no other keys", what)
 		}
 	}
@@ -93,45 +93,45 @@ func elements(list *lua.LTable, what string) ([]lua.LValue, error) {
 }
 
 // oneOrMany returns the elements of a list, nothing for nil, or any other value alone.
-func oneOrMany(v lua.LValue, what string) ([]lua.LValue, error) {
-	if list, ok := v.(*lua.LTable); ok {
+func oneOrMany(v machine.Value, what string) ([]machine.Value, error) {
+	if list, ok := v.AsTable(); ok {
 		return elements(list, what)
 	}
-	if v == lua.LNil {
+	if v.IsNil() {
 		return nil, nil
 	}
-	return []lua.LValue{v}, nil
+	return []machine.Value{v}, nil
 }
 
 // refill makes list hold the items and no more. A nil list is made.
-func refill[E any](L *lua.LState, list *lua.LTable, items []E, convert func(E) lua.LValue) *lua.LTable {
+func refill[E any](L *machine.Thread, list *machine.Table, items []E, convert func(E) machine.Value) *machine.Table {
 	if list == nil {
-		list = L.CreateTable(len(items), 0)
+		list = machine.NewTable(len(items), 0)
 	}
 	for i := list.Len(); i > len(items); i-- {
-		list.RawSetInt(i, lua.LNil)
+		list.SetInt(i, machine.Nil)
 	}
 	for i, item := range items {
-		list.RawSetInt(i+1, convert(item))
+		list.SetInt(i+1, convert(item))
 	}
 	return list
 }
 
-func luaString(s string) lua.LValue { return lua.LString(s) }
+func luaString(s string) machine.Value { return machine.String(s) }
 
 // nameOf reads the name of a type, layer or blob. Converters often use numerals.
-func nameOf(c *sig.Call, v lua.LValue, what string) (string, error) {
-	switch v := v.(type) {
-	case lua.LString:
-		return string(v), nil
-	case lua.LNumber:
-		return host.FormatNumber(float64(v)), nil
+func nameOf(c *sig.Call, v machine.Value, what string) (string, error) {
+	switch v.Kind() {
+	case machine.StringKind:
+		return v.Text(), nil
+	case machine.NumberKind:
+		return machine.FormatNumber(v.Float()), nil
 	}
 	return "", fmt.Errorf("%s: a name is expected, not a %s value", what, c.State.Type(v))
 }
 
 // namesOf reads a name or a list of names.
-func namesOf(c *sig.Call, v lua.LValue, what string) ([]string, error) {
+func namesOf(c *sig.Call, v machine.Value, what string) ([]string, error) {
 	values, err := oneOrMany(v, what)
 	names := make([]string, len(values))
 	for i := 0; err == nil && i < len(values); i++ {

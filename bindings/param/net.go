@@ -6,14 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	lua "github.com/yuin/gopher-lua"
-
-	"github.com/wicklua/wick/bindings/internal/luacall"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/elem"
 	"github.com/wicklua/wick/core/param"
 	"github.com/wicklua/wick/core/work"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 func netClass() sig.Class {
@@ -24,20 +21,20 @@ func netClass() sig.Class {
 			return c.ReturnObject(newNetView(new(param.Net)), nil)
 		}}},
 		Methods: slices.Concat(queryMethods(), outputMethods(), editMethods(), runMethods()),
-		Get: func(c *sig.Call, self elem.Object, key lua.LValue) (lua.LValue, error) {
+		Get: func(c *sig.Call, self elem.Object, key machine.Value) (machine.Value, error) {
 			n := self.(*netView)
-			if key != lua.LString("layers") {
-				return nil, nil
+			if !key.Is(machine.String("layers")) {
+				return machine.Nil, nil
 			}
 			if n.layers == nil {
 				n.layers = n.showAll(c, nil, n.net.Layers)
 			}
-			return n.layers, nil
+			return n.layers.Value(), nil
 		},
-		Set: func(c *sig.Call, self elem.Object, key, value lua.LValue) error {
-			list, ok := value.(*lua.LTable)
-			if key != lua.LString("layers") || !ok {
-				return fmt.Errorf("only net.layers can be set, and only to a list, not %q to a %s value", lua.LVAsString(key), c.State.Type(value))
+		Set: func(c *sig.Call, self elem.Object, key, value machine.Value) error {
+			list, ok := value.AsTable()
+			if !key.Is(machine.String("layers")) || !ok {
+				return fmt.Errorf("only net.layers can be set, and only to a list, not %q to a %s value", key.Text(), c.State.Type(value))
 			}
 			return self.(*netView).pullLayers(c, list)
 		},
@@ -57,7 +54,7 @@ func netMethod(name, params, doc string, body func(*sig.Call, *netView) error) s
 func queryMethods() []sig.Func {
 	blobs := func(name, doc string, list func(*param.Net) []string) sig.Func {
 		return netMethod(name, "net:param.Net", doc, func(c *sig.Call, n *netView) error {
-			return c.Return(refill(c.L, nil, list(n.net), luaString))
+			return c.Return(refill(c.L, nil, list(n.net), luaString).Value())
 		})
 	}
 	return []sig.Func{
@@ -72,7 +69,7 @@ func queryMethods() []sig.Func {
 			return c.Return(n.show(c, n.net.Producer(c.String(1))))
 		}),
 		netMethod("consumers", "net:param.Net blob:string", "Lists the layers that read a blob.", func(c *sig.Call, n *netView) error {
-			return c.Return(n.showAll(c, nil, n.net.Consumers(c.String(1))))
+			return c.Return(n.showAll(c, nil, n.net.Consumers(c.String(1))).Value())
 		}),
 		netMethod("check", "net:param.Net", "Lists every problem, each with its severity, message, line and layer.", check),
 		netMethod("clone", "net:param.Net", "Returns a copy, weights and all.", func(c *sig.Call, n *netView) error {
@@ -88,15 +85,15 @@ func find(c *sig.Call, n *netView) error {
 	test := c.Value(1)
 	var found []*param.Layer
 	for _, l := range slices.Clone(n.net.Layers) { // The function may edit the net.
-		matches := test == lua.LString(l.Type()) || test == lua.LString(l.Name)
-		if test.Type() == lua.LTFunction {
-			matches = lua.LVAsBool(luacall.First(c.L, test, n.show(c, l)))
+		matches := test.Is(machine.String(l.Type())) || test.Is(machine.String(l.Name))
+		if test.Kind() == machine.FunctionKind {
+			matches = c.L.CallFirst(test, n.show(c, l)).Truth()
 		}
 		if matches {
 			found = append(found, l)
 		}
 	}
-	return c.Return(n.showAll(c, nil, found))
+	return c.Return(n.showAll(c, nil, found).Value())
 }
 
 func check(c *sig.Call, n *netView) error {
@@ -104,30 +101,30 @@ func check(c *sig.Call, n *netView) error {
 	if err != nil {
 		return err
 	}
-	behaviour := c.L.CreateTable(0, 1)
-	behaviour.RawSetString("__tostring", c.L.NewFunction(describeProblem))
-	return c.Return(refill(c.L, nil, problems, func(p param.Problem) lua.LValue {
-		fields := c.L.CreateTable(0, 4)
-		fields.RawSetString("severity", lua.LString(p.Severity))
-		fields.RawSetString("message", lua.LString(p.Message))
+	behaviour := machine.NewTable(0, 1)
+	behaviour.SetString("__tostring", machine.NewFunction(describeProblem).Value())
+	return c.Return(refill(c.L, nil, problems, func(p param.Problem) machine.Value {
+		fields := machine.NewTable(0, 4)
+		fields.SetString("severity", machine.String(string(p.Severity)))
+		fields.SetString("message", machine.String(p.Message))
 		if p.Line > 0 {
-			fields.RawSetString("line", lua.LNumber(p.Line))
+			fields.SetString("line", machine.Int(p.Line))
 		}
 		if p.Layer != "" {
-			fields.RawSetString("layer", lua.LString(p.Layer))
+			fields.SetString("layer", machine.String(p.Layer))
 		}
-		fields.Metatable = behaviour
-		return fields
-	}))
+		fields.SetMetatable(behaviour)
+		return fields.Value()
+	}).Value())
 }
 
-func describeProblem(L *lua.LState) int {
-	field := L.CheckTable(1).RawGetString
-	L.Push(lua.LString(param.Problem{
-		Severity: param.Severity(lua.LVAsString(field("severity"))),
-		Line:     int(lua.LVAsNumber(field("line"))),
-		Layer:    lua.LVAsString(field("layer")),
-		Message:  lua.LVAsString(field("message")),
+func describeProblem(L *machine.Thread) int {
+	field := L.CheckTable(1).GetString
+	L.Push(machine.String(param.Problem{
+		Severity: param.Severity(field("severity").Text()),
+		Line:     int(field("line").Float()),
+		Layer:    field("layer").Text(),
+		Message:  field("message").Text(),
 	}.String()))
 	return 1
 }
@@ -160,7 +157,7 @@ func outputMethods() []sig.Func {
 	return []sig.Func{
 		netMethod("save", "*net:param.Net graph:string [weights:string]",
 			"Writes the graph, in binary if its name ends in .param.bin, and optionally the weights.", func(c *sig.Call, n *netView) error {
-				if err := c.Host.Permit(host.Files); err != nil {
+				if err := c.Host.Permit(machine.Files); err != nil {
 					return err
 				}
 				_ = c.Host.Flush() // The path may be /dev/stdout.

@@ -10,15 +10,13 @@ import (
 	"strconv"
 	"strings"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/internal/luacall"
 	"github.com/wicklua/wick/bindings/luat"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/atomicfile"
 	"github.com/wicklua/wick/core/param"
 	"github.com/wicklua/wick/core/tensor"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 const sizesKind = "string|LongStorage|table"
@@ -32,7 +30,7 @@ func runMethods() []sig.Func {
 			func(c *sig.Call, n *netView) error {
 				n.custom = maps.Clone(n.custom)
 				if n.custom == nil {
-					n.custom = map[string]lua.LValue{}
+					n.custom = map[string]machine.Value{}
 				}
 				n.custom[c.String(1)] = c.Value(2)
 				n.bindCustom(c)
@@ -52,9 +50,9 @@ func (n *netView) bindCustom(c *sig.Call) {
 	n.net.Custom = make(map[string]param.CustomLayer, len(n.custom))
 	for layerType, compute := range n.custom {
 		n.net.Custom[layerType] = func(l *param.Layer, inputs []*tensor.Tensor) ([]*tensor.Tensor, error) {
-			arguments := []lua.LValue{newLayerView(c, l).self}
+			arguments := []machine.Value{newLayerView(c, l).self.Value()}
 			for _, t := range inputs {
-				arguments = append(arguments, c.Wrap(c.L, t))
+				arguments = append(arguments, c.Wrap(c.L, t).Value())
 			}
 			var outputs []*tensor.Tensor
 			for i, result := range luacall.All(c.L, compute, arguments...) {
@@ -70,19 +68,19 @@ func (n *netView) bindCustom(c *sig.Call) {
 }
 
 // byInput reads a value for the net's only input, a list with one for each input, or a table by blob name.
-func byInput[V any](c *sig.Call, n *netView, value lua.LValue, alone bool, read func(lua.LValue) (V, error)) (map[string]V, error) {
+func byInput[V any](c *sig.Call, n *netView, value machine.Value, alone bool, read func(machine.Value) (V, error)) (map[string]V, error) {
 	values, inputs := map[string]V{}, n.net.Inputs()
-	table, isTable := value.(*lua.LTable)
+	table, isTable := value.AsTable()
 	if alone || !isTable {
 		if len(inputs) != 1 {
 			return nil, fmt.Errorf("the net has %d inputs, so give a table by blob name", len(inputs))
 		}
-		table = c.L.CreateTable(1, 0)
-		table.RawSetInt(1, value)
+		table = machine.NewTable(1, 0)
+		table.SetInt(1, value)
 	}
-	for key, item := table.Next(lua.LNil); key != lua.LNil; key, item = table.Next(key) {
+	for key, item := range table.All() {
 		name, err := nameOf(c, key, "inputs")
-		if place, ok := key.(lua.LNumber); ok && table.Len() == len(inputs) && place >= 1 && int(place) <= len(inputs) {
+		if place, ok := key.AsNumber(); ok && table.Len() == len(inputs) && place >= 1 && int(place) <= len(inputs) {
 			name = inputs[int(place)-1]
 		}
 		if err != nil {
@@ -96,7 +94,7 @@ func byInput[V any](c *sig.Call, n *netView, value lua.LValue, alone bool, read 
 }
 
 func run(c *sig.Call, n *netView) error {
-	inputs, err := byInput(c, n, c.Value(1), false, func(v lua.LValue) (*tensor.Tensor, error) {
+	inputs, err := byInput(c, n, c.Value(1), false, func(v machine.Value) (*tensor.Tensor, error) {
 		if t, ok := luat.Unwrap[*tensor.Tensor](v); ok {
 			return t, nil
 		}
@@ -114,22 +112,23 @@ func run(c *sig.Call, n *netView) error {
 	if err != nil {
 		return err
 	}
-	table := c.L.CreateTable(0, len(results))
+	table := machine.NewTable(0, len(results))
 	for _, name := range slices.Sorted(maps.Keys(results)) {
-		table.RawSetString(name, c.Wrap(c.L, results[name]))
+		table.SetString(name, c.Wrap(c.L, results[name]).Value())
 	}
-	return c.Return(table)
+	return c.Return(table.Value())
 }
 
 // shapeOf reads '3x224x224', {3, 224, 224} or a LongStorage.
-func shapeOf(v lua.LValue) (shape param.Shape, err error) {
+func shapeOf(v machine.Value) (shape param.Shape, err error) {
 	var words []string
-	switch v := v.(type) {
-	case lua.LString:
-		words = strings.Split(strings.ToLower(string(v)), "x")
-	case *lua.LTable:
+	switch v.Kind() {
+	case machine.StringKind:
+		words = strings.Split(strings.ToLower(v.Text()), "x")
+	case machine.TableKind:
+		v := v.Table()
 		for i := range v.Len() {
-			words = append(words, lua.LVAsString(v.RawGetInt(i+1)))
+			words = append(words, v.GetInt(i+1).Text())
 		}
 	default:
 		if storage, ok := luat.Unwrap[*tensor.Storage](v); ok && storage.Type() == tensor.Long {
@@ -157,8 +156,8 @@ func (n *netView) inputShapes(c *sig.Call, i int) (map[string]param.Shape, error
 	if !c.Has(i) {
 		return nil, nil
 	}
-	list, ok := c.Value(i).(*lua.LTable)
-	return byInput(c, n, c.Value(i), ok && list.RawGetInt(1).Type() == lua.LTNumber, shapeOf)
+	list, ok := c.Value(i).AsTable()
+	return byInput(c, n, c.Value(i), ok && list.GetInt(1).IsNumber(), shapeOf)
 }
 
 func (n *netView) measure(c *sig.Call) (*param.Measures, error) {
@@ -174,13 +173,13 @@ func shapes(c *sig.Call, n *netView) error {
 	if err != nil {
 		return err
 	}
-	table := c.L.CreateTable(0, len(m.Shapes))
+	table := machine.NewTable(0, len(m.Shapes))
 	for _, blob := range n.net.Blobs() {
 		if shape := m.Shapes[blob]; shape != nil {
-			table.RawSetString(blob, refill(c.L, nil, shape, func(size int) lua.LValue { return lua.LNumber(size) }))
+			table.SetString(blob, refill(c.L, nil, shape, func(size int) machine.Value { return machine.Int(size) }).Value())
 		}
 	}
-	return c.Return(table)
+	return c.Return(table.Value())
 }
 
 func counts(c *sig.Call, n *netView) error {
@@ -188,21 +187,21 @@ func counts(c *sig.Call, n *netView) error {
 	if err != nil {
 		return err
 	}
-	list := c.L.CreateTable(len(m.Weights), 0)
+	list := machine.NewTable(len(m.Weights), 0)
 	for i, weights := range m.Weights {
-		row := c.L.CreateTable(0, 2)
-		row.RawSetString("weights", lua.LNumber(weights))
+		row := machine.NewTable(0, 2)
+		row.SetString("weights", machine.Number(float64(weights)))
 		if m.MultiplyAdds[i] != param.Open {
-			row.RawSetString("multiplyAdds", lua.LNumber(m.MultiplyAdds[i]))
+			row.SetString("multiplyAdds", machine.Number(float64(m.MultiplyAdds[i])))
 		}
-		list.Append(row)
+		list.Append(row.Value())
 	}
-	return c.Return(list)
+	return c.Return(list.Value())
 }
 
 func saveONNX(c *sig.Call, n *netView) error {
 	inputs, err := n.inputShapes(c, 2)
-	if err = cmp.Or(err, c.Host.Permit(host.Files)); err != nil {
+	if err = cmp.Or(err, c.Host.Permit(machine.Files)); err != nil {
 		return err
 	}
 	_ = c.Host.Flush() // The path may be /dev/stdout.

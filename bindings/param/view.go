@@ -4,22 +4,21 @@ import (
 	"fmt"
 	"slices"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/luat"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/param"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // A netView is a net as one VM sees it.
 type netView struct {
 	net *param.Net
 	// layers is nil until a script asks for it.
-	layers *lua.LTable
+	layers *machine.Table
 	// views has the layers that a script has seen.
 	views map[*param.Layer]*layerView
 	// custom has the function of each registered type. It is replaced and never changed.
-	custom map[string]lua.LValue
+	custom map[string]machine.Value
 }
 
 func (*netView) TypeName() string { return "param.Net" }
@@ -29,21 +28,21 @@ func newNetView(net *param.Net) *netView {
 }
 
 // show returns one of the net's layers as a Lua value, or nil for none.
-func (n *netView) show(c *sig.Call, l *param.Layer) lua.LValue {
+func (n *netView) show(c *sig.Call, l *param.Layer) machine.Value {
 	if l == nil {
-		return lua.LNil
+		return machine.Nil
 	}
 	v := n.views[l]
 	if v == nil {
 		v = newLayerView(c, l)
 		v.owner, n.views[l] = n, v
 	}
-	return v.self
+	return v.self.Value()
 }
 
 // showAll makes list hold the layers. A nil list is made.
-func (n *netView) showAll(c *sig.Call, list *lua.LTable, layers []*param.Layer) *lua.LTable {
-	return refill(c.L, list, layers, func(l *param.Layer) lua.LValue { return n.show(c, l) })
+func (n *netView) showAll(c *sig.Call, list *machine.Table, layers []*param.Layer) *machine.Table {
+	return refill(c.L, list, layers, func(l *param.Layer) machine.Value { return n.show(c, l) })
 }
 
 // pull reads into the net whatever the script did to its lists.
@@ -64,7 +63,7 @@ func (n *netView) pull(c *sig.Call) error {
 }
 
 // pullLayers makes list the net's layers.
-func (n *netView) pullLayers(c *sig.Call, list *lua.LTable) error {
+func (n *netView) pullLayers(c *sig.Call, list *machine.Table) error {
 	if list == n.layers && n.inStep() {
 		return nil
 	}
@@ -89,18 +88,18 @@ func (n *netView) pullLayers(c *sig.Call, list *lua.LTable) error {
 // inStep reports whether the script's list is just the net's layers.
 func (n *netView) inStep() bool {
 	for i, l := range n.net.Layers {
-		if v := n.views[l]; v == nil || n.layers.RawGetInt(i+1) != v.self {
+		if v := n.views[l]; v == nil || !n.layers.GetInt(i+1).Is(v.self.Value()) {
 			return false
 		}
 	}
-	return n.layers.MaxN() == len(n.net.Layers)
+	return n.layers.Len() == len(n.net.Layers)
 }
 
 // adopt returns a layer for this net: one made of a table, a copy of one that
 // is in another net, or else the very one given.
-func (n *netView) adopt(c *sig.Call, value lua.LValue) (*param.Layer, error) {
+func (n *netView) adopt(c *sig.Call, value machine.Value) (*param.Layer, error) {
 	v, ok := luat.Unwrap[*layerView](value)
-	if fields, isTable := value.(*lua.LTable); isTable {
+	if fields, isTable := value.AsTable(); isTable {
 		var err error
 		if v, err = layerOfTable(c, fields); err != nil {
 			return nil, err
@@ -134,25 +133,25 @@ func (n *netView) push(c *sig.Call) {
 }
 
 // existing returns the layer that a script means by a layer or a name.
-func (n *netView) existing(c *sig.Call, value lua.LValue) (*param.Layer, error) {
+func (n *netView) existing(c *sig.Call, value machine.Value) (*param.Layer, error) {
 	if v, ok := luat.Unwrap[*layerView](value); ok {
 		return v.layer, nil
 	}
-	name, ok := value.(lua.LString)
+	name, ok := value.AsString()
 	if !ok {
 		return nil, fmt.Errorf("a layer or its name is expected, not a %s value", c.State.Type(value))
 	}
-	if l := n.net.Layer(string(name)); l != nil {
+	if l := n.net.Layer(name); l != nil {
 		return l, nil
 	}
-	return nil, fmt.Errorf("no layer is called %q", string(name))
+	return nil, fmt.Errorf("no layer is called %q", name)
 }
 
 // each converts a value, or every element of a list, to a layer.
-func each(c *sig.Call, value lua.LValue, convert func(*sig.Call, lua.LValue) (*param.Layer, error)) ([]*param.Layer, error) {
-	values := []lua.LValue{value}
+func each(c *sig.Call, value machine.Value, convert func(*sig.Call, machine.Value) (*param.Layer, error)) ([]*param.Layer, error) {
+	values := []machine.Value{value}
 	var err error
-	if list, ok := value.(*lua.LTable); ok && list.RawGetString("type") == lua.LNil {
+	if list, ok := value.AsTable(); ok && list.GetString("type").IsNil() {
 		values, err = elements(list, "a table with no type")
 	}
 	layers := make([]*param.Layer, len(values))

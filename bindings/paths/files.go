@@ -7,17 +7,15 @@ import (
 	"path/filepath"
 	"syscall"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/internal/companion"
 	"github.com/wicklua/wick/bindings/internal/luacall"
 	"github.com/wicklua/wick/bindings/sig"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 func fileFunctions() []sig.Func {
 	fn := func(name, params, doc string, body func(*sig.Call) error) sig.Func {
-		return sig.Function(name, params, doc, companion.Needing(host.Files, body))
+		return sig.Function(name, params, doc, companion.Needing(machine.Files, body))
 	}
 	return []sig.Func{
 		fn("filep", "path:string", "Tells whether something other than a folder is at path.",
@@ -38,12 +36,12 @@ func fileFunctions() []sig.Func {
 		fn("execdir", "", "Returns the folder of the running program.", func(c *sig.Call) error {
 			program, err := os.Executable()
 			if err != nil {
-				return c.Return(lua.LNil)
+				return c.Return(machine.Nil)
 			}
 			return returnResolved(c, program, "..")
 		}),
 		fn("findprogram", "names:...", "Returns the path of the first of the named programs that is on PATH, or nil.",
-			companion.Needing(host.Environment, findProgram)),
+			companion.Needing(machine.Environment, findProgram)),
 	}
 }
 
@@ -60,56 +58,56 @@ func isFolder(path string) bool {
 func dir(c *sig.Call) error {
 	names, err := companion.List(c.Host, c.String(0))
 	if err != nil {
-		c.L.Push(lua.LNil)
+		c.L.Push(machine.Nil)
 		return c.Host.Interrupted()
 	}
-	list := c.L.CreateTable(len(names), 0)
+	list := machine.NewTable(len(names), 0)
 	for i, name := range names {
-		list.RawSetInt(i+1, lua.LString(name))
+		list.SetInt(i+1, machine.String(name))
 	}
-	return c.Return(list)
+	return c.Return(list.Value())
 }
 
 // iterate returns an iterator over the names in the folder that is parameter
 // 0. One that cannot be read has none.
-func iterate(c *sig.Call, accept func(L *lua.LState, name string) bool) error {
+func iterate(c *sig.Call, accept func(L *machine.Thread, name string) bool) error {
 	runtime := c.Host
 	names, _ := companion.List(runtime, c.String(0))
-	c.L.Push(c.L.NewFunction(func(L *lua.LState) int {
+	c.L.Push(machine.NewFunction(func(L *machine.Thread) int {
 		for len(names) > 0 {
 			if err := runtime.Interrupted(); err != nil {
-				host.Raise(L, err)
+				L.Raise(err)
 			}
 			name := names[0]
 			if names = names[1:]; accept(L, name) {
-				L.Push(lua.LString(name))
+				L.Push(machine.String(name))
 				return 1
 			}
 		}
-		L.Push(lua.LNil)
+		L.Push(machine.Nil)
 		return 1
-	}))
+	}).Value())
 	return runtime.Interrupted()
 }
 
 func files(c *sig.Call) error {
 	filter, find := c.Value(1), luacall.Member(c.L, "string", "find")
-	return iterate(c, func(L *lua.LState, name string) bool {
-		var verdict lua.LValue = lua.LTrue
-		switch filter.Type() {
-		case lua.LTString:
-			verdict = luacall.First(L, find, lua.LString(name), filter)
-		case lua.LTFunction:
-			verdict = luacall.First(L, filter, lua.LString(name))
+	return iterate(c, func(L *machine.Thread, name string) bool {
+		verdict := machine.True
+		switch filter.Kind() {
+		case machine.StringKind:
+			verdict = L.CallFirst(find, machine.String(name), filter)
+		case machine.FunctionKind:
+			verdict = L.CallFirst(filter, machine.String(name))
 		}
-		return lua.LVAsBool(verdict)
+		return verdict.Truth()
 	})
 }
 
 func entries(wanted func(path string) bool) func(*sig.Call) error {
 	return func(c *sig.Call) error {
 		folder := c.String(0)
-		return iterate(c, func(_ *lua.LState, name string) bool {
+		return iterate(c, func(_ *machine.Thread, name string) bool {
 			return name != "." && name != ".." && wanted(folder+"/"+name)
 		})
 	}
@@ -126,18 +124,18 @@ func mkdir(c *sig.Call) error {
 }
 
 func rmall(c *sig.Call) error {
-	if c.Value(1) != lua.LString("yes") {
-		return c.Return(lua.LNil, lua.LString("missing second argument ('yes')"))
+	if !c.Value(1).Is(machine.String("yes")) {
+		return c.Return(machine.Nil, machine.String("missing second argument ('yes')"))
 	}
 	if _, err := os.Lstat(c.String(0)); err != nil {
-		return c.Return(lua.LNil, lua.LString("not a file or directory"), c.Value(0))
+		return c.Return(machine.Nil, machine.String("not a file or directory"), c.Value(0))
 	}
 	failed, err := removeTree(c.Host, c.String(0))
 	return companion.Outcome(c, failed+": ", err)
 }
 
 // removeTree is an os.RemoveAll that notices cancellation, and says where it failed.
-func removeTree(r *host.Runtime, path string) (string, error) {
+func removeTree(r *machine.Runtime, path string) (string, error) {
 	if err := r.Interrupted(); err != nil {
 		return path, err
 	}
@@ -164,9 +162,9 @@ func tmpname(c *sig.Call) error {
 
 func findProgram(c *sig.Call) error {
 	for _, name := range c.Rest() {
-		if path, err := exec.LookPath(lua.LVAsString(name)); err == nil {
+		if path, err := exec.LookPath(name.Text()); err == nil {
 			return returnResolved(c, path)
 		}
 	}
-	return c.Return(lua.LNil)
+	return c.Return(machine.Nil)
 }

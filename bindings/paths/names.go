@@ -7,10 +7,8 @@ import (
 	"strings"
 	"syscall"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/sig"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 func nameFunctions() []sig.Func {
@@ -60,10 +58,10 @@ func basename(c *sig.Call) error {
 func concat(c *sig.Call) error {
 	var parts []string
 	for i, part := range c.Rest() {
-		if !lua.LVCanConvToString(part) {
-			return fmt.Errorf("bad argument #%d (string expected, got %s)", i+1, part.Type())
+		if !part.IsText() {
+			return fmt.Errorf("bad argument #%d (string expected, got %s)", i+1, part.Kind())
 		}
-		parts = append(parts, host.ToString(c.L, part))
+		parts = append(parts, c.L.ToString(part))
 	}
 	return returnResolved(c, parts...)
 }
@@ -77,13 +75,13 @@ func returnResolved(c *sig.Call, parts ...string) error {
 }
 
 // resolve joins parts from the last absolute one on, or else to the current folder.
-func resolve(r *host.Runtime, parts ...string) (string, error) {
+func resolve(r *machine.Runtime, parts ...string) (string, error) {
 	for i := len(parts) - 1; i >= 0; i-- {
 		if filepath.IsAbs(parts[i]) {
 			return filepath.ToSlash(filepath.Join(parts[i:]...)), nil
 		}
 	}
-	if err := r.Permit(host.Files); err != nil {
+	if err := r.Permit(machine.Files); err != nil {
 		return "", err
 	}
 	// os.Getwd would follow $PWD through links, from where ".." leads elsewhere.

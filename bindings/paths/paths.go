@@ -8,12 +8,10 @@ import (
 	"slices"
 	"sync"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/internal/companion"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/vm"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // Module returns the module paths, for vm.Options. Requiring it also sets the
@@ -29,13 +27,13 @@ var module = sync.OnceValue(func() vm.Module {
 	}.Build()
 })
 
-func open(c *sig.Call, paths *lua.LTable) error {
+func open(c *sig.Call, paths *machine.Table) error {
 	home, err := os.UserHomeDir()
-	if err != nil || c.Host.Permit(host.Environment) != nil {
+	if err != nil || c.Host.Permit(machine.Environment) != nil {
 		home = "."
 	}
-	paths.RawSetString("home", lua.LString(home))
-	companion.Extend(c.L, c.L.G.Global, "include(file [, depth])",
+	paths.SetString("home", machine.String(home))
+	companion.Extend(c.L, c.L.Runtime().Globals().Value(), "include(file [, depth])",
 		"Runs a file that lies beside the calling script, and returns nothing.", include)
 	return nil
 }
@@ -45,7 +43,7 @@ func systemFunctions() []sig.Func {
 	is := func(goos, name string) func(*sig.Call) error {
 		return func(c *sig.Call) error {
 			if runtime.GOOS != goos {
-				return c.Return(lua.LNil)
+				return c.Return(machine.Nil)
 			}
 			return c.ReturnString(name)
 		}
@@ -53,11 +51,11 @@ func systemFunctions() []sig.Func {
 	return []sig.Func{
 		sig.Function("uname", "", "Returns the names of the operating system, the computer and its processor.",
 			func(c *sig.Call) error {
-				system, node, machine := uname()
-				if c.Host.Permit(host.Environment) != nil {
+				system, node, processor := uname()
+				if c.Host.Permit(machine.Environment) != nil {
 					node = ""
 				}
-				return c.Return(lua.LString(system), lua.LString(node), lua.LString(machine))
+				return c.Return(machine.String(system), machine.String(node), machine.String(processor))
 			}),
 		sig.Function("is_win", "", "Returns 'Windows' on Windows, and otherwise nil.", is("windows", "Windows")),
 		sig.Function("is_mac", "", "Returns 'Darwin' on macOS, and otherwise nil.", is("darwin", "Darwin")),

@@ -4,12 +4,10 @@ import (
 	"path/filepath"
 	"strings"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/internal/companion"
 	"github.com/wicklua/wick/bindings/internal/luacall"
 	"github.com/wicklua/wick/bindings/sig"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 func scriptFunctions() []sig.Func {
@@ -22,7 +20,7 @@ func scriptFunctions() []sig.Func {
 				return nil
 			}),
 		sig.Function("require", "name:string", "Loads a module, as require does.",
-			func(c *sig.Call) error { return c.Return(c.Host.Require(c.L, c.String(0))) }),
+			func(c *sig.Call) error { return c.Return(c.L.Require(c.String(0))) }),
 	}
 }
 
@@ -39,17 +37,17 @@ func thisfile(c *sig.Call) error {
 
 // runBeside leaves the file's results on the stack. Code that came from no
 // file, such as a line at the prompt, finds the file in the current folder.
-func runBeside(L *lua.LState, file string, level int) {
+func runBeside(L *machine.Thread, file string, level int) {
 	if script, isFile := strings.CutPrefix(companion.Source(L, level), "@"); isFile {
 		var err error
-		if file, err = resolve(host.Of(L), filepath.Dir(script), file); err != nil {
-			host.Raise(L, err)
+		if file, err = resolve(L.Runtime(), filepath.Dir(script), file); err != nil {
+			L.Raise(err)
 		}
 	}
-	luacall.Forward(L, L.GetGlobal("dofile"), lua.LString(file))
+	luacall.Forward(L, L.Global("dofile"), machine.String(file))
 }
 
-func include(L *lua.LState) int {
+func include(L *machine.Thread) int {
 	runBeside(L, L.CheckString(1), 2+L.OptInt(2, 0))
 	return 0
 }

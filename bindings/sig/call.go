@@ -3,11 +3,10 @@ package sig
 import (
 	"fmt"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/luat"
 	"github.com/wicklua/wick/core/elem"
 	"github.com/wicklua/wick/core/tensor"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // Call is a call in progress. Its accessors take a parameter's place in the
@@ -17,7 +16,7 @@ type Call struct {
 	// State gives the VM's Env, Host and classes.
 	*luat.State
 	// L is the calling thread. What a body leaves pushed on it is returned.
-	L *lua.LState
+	L *machine.Thread
 	// Type is the element type that T and S stand for: that of the first such
 	// argument, or else the VM's default.
 	Type tensor.Type
@@ -26,29 +25,36 @@ type Call struct {
 	top              int // the count of Lua arguments
 	restFrom, restTo int // the stack positions of a variadic parameter
 	sizes            []int
+	next             func(results []machine.Value) error // see Then
 }
 
 type argument struct {
-	value   lua.LValue // nil if absent, or a new tensor not yet wrapped
+	value   machine.Value
 	tensor  *tensor.Tensor
 	number  float64
+	filled  bool // value is set, which it is not for a new tensor that has yet to be wrapped
 	isIndex bool
 	given   bool
+}
+
+// get is Value without the wrapping.
+func (a *argument) get() machine.Value {
+	if !a.filled {
+		return machine.Nil
+	}
+	return a.value
 }
 
 // Has reports whether the script supplied parameter i.
 func (c *Call) Has(i int) bool { return c.args[i].given }
 
-// Value returns parameter i as Lua has it, or lua.LNil.
-func (c *Call) Value(i int) lua.LValue {
+// Value returns parameter i as Lua has it, or Nil.
+func (c *Call) Value(i int) machine.Value {
 	arg := &c.args[i]
-	if arg.value == nil {
-		if arg.tensor == nil {
-			return lua.LNil
-		}
-		arg.value = c.Wrap(c.L, arg.tensor)
+	if !arg.filled && arg.tensor != nil {
+		arg.value, arg.filled = c.Wrap(c.L, arg.tensor).Value(), true
 	}
-	return arg.value
+	return arg.get()
 }
 
 // Tensor returns a tensor parameter.
@@ -59,7 +65,7 @@ func (c *Call) Storage(i int) *tensor.Storage { return Object[*tensor.Storage](c
 
 // Object returns the Go object of a parameter whose kind is a class.
 func Object[O elem.Object](c *Call, i int) O {
-	object, _ := luat.Unwrap[O](c.args[i].value)
+	object, _ := luat.Unwrap[O](c.args[i].get())
 	return object
 }
 
@@ -67,7 +73,7 @@ func Object[O elem.Object](c *Call, i int) O {
 func (c *Call) Tensors(i int) []*tensor.Tensor {
 	var tensors []*tensor.Tensor
 	for list := c.Table(i); list != nil; {
-		t := tensorIn(list.RawGetInt(len(tensors) + 1))
+		t := tensorIn(list.GetInt(len(tensors) + 1))
 		if t == nil {
 			break
 		}
@@ -80,7 +86,14 @@ func (c *Call) Tensors(i int) []*tensor.Tensor {
 func (c *Call) Float(i int) float64 { return c.args[i].number }
 
 // Scalar returns a number parameter as an operand for tensors.
-func (c *Call) Scalar(i int) tensor.Scalar { return tensor.Number(c.args[i].number) }
+func (c *Call) Scalar(i int) tensor.Scalar {
+	if arg := &c.args[i]; arg.value.Kind() == machine.WideKind {
+		if n, ok := arg.value.AsInt64(); ok {
+			return tensor.Integer(n)
+		}
+	}
+	return tensor.Number(c.args[i].number)
+}
 
 // Int returns an int parameter, or an index parameter counted from 0.
 func (c *Call) Int(i int) int {
@@ -113,34 +126,26 @@ func Truncate(f float64) int {
 }
 
 // Bool returns the truth of a parameter.
-func (c *Call) Bool(i int) bool {
-	return c.args[i].value != nil && lua.LVAsBool(c.args[i].value)
-}
+func (c *Call) Bool(i int) bool { return c.args[i].get().Truth() }
 
 // String returns a string parameter.
 func (c *Call) String(i int) string {
-	text, _ := c.args[i].value.(lua.LString)
-	return string(text)
+	text, _ := c.args[i].value.AsString()
+	return text
 }
 
 // Table returns a table parameter.
-func (c *Call) Table(i int) *lua.LTable {
-	table, _ := c.args[i].value.(*lua.LTable)
-	return table
-}
+func (c *Call) Table(i int) *machine.Table { return c.args[i].value.Table() }
 
 // Function returns a function parameter.
-func (c *Call) Function(i int) *lua.LFunction {
-	fn, _ := c.args[i].value.(*lua.LFunction)
-	return fn
-}
+func (c *Call) Function(i int) *machine.Function { return c.args[i].value.Function() }
 
 // Sizes returns the parameter of kind sizes. The slice is the frame's own.
 func (c *Call) Sizes() []int { return c.sizes }
 
 // Rest returns the parameter of kind "...".
-func (c *Call) Rest() []lua.LValue {
-	values := make([]lua.LValue, c.restTo-c.restFrom+1)
+func (c *Call) Rest() []machine.Value {
+	values := make([]machine.Value, c.restTo-c.restFrom+1)
 	for i := range values {
 		values[i] = c.L.Get(c.restFrom + i)
 	}
@@ -149,24 +154,29 @@ func (c *Call) Rest() []lua.LValue {
 
 // Return adds values to the results. Like its kin below it returns a nil
 // error, so that a body can end with it.
-func (c *Call) Return(values ...lua.LValue) error {
-	for _, v := range values {
-		c.L.Push(v)
-	}
+func (c *Call) Return(values ...machine.Value) error {
+	c.L.Return(values...)
 	return nil
 }
 
+// Then ends a body with a call of a Lua function, which may yield: return what it
+// returns. next gets the function's results, and goes on as the body would.
+func (c *Call) Then(call []machine.Value, next func(results []machine.Value) error) error {
+	c.next = next
+	return c.Return(call...)
+}
+
 // ReturnFloat adds a number to the results.
-func (c *Call) ReturnFloat(f float64) error { return c.Return(c.Number(f)) }
+func (c *Call) ReturnFloat(f float64) error { return c.Return(machine.Number(f)) }
 
 // ReturnInt adds an integer to the results.
 func (c *Call) ReturnInt(n int) error { return c.ReturnFloat(float64(n)) }
 
 // ReturnBool adds a boolean to the results.
-func (c *Call) ReturnBool(b bool) error { return c.Return(lua.LBool(b)) }
+func (c *Call) ReturnBool(b bool) error { return c.Return(machine.Bool(b)) }
 
 // ReturnString adds a string to the results.
-func (c *Call) ReturnString(s string) error { return c.Return(lua.LString(s)) }
+func (c *Call) ReturnString(s string) error { return c.Return(machine.String(s)) }
 
 // ReturnScalar adds value to the results, unless err is set. It takes what a
 // reduction returns.
@@ -183,7 +193,7 @@ func (c *Call) ReturnObject(object elem.Object, err error) error {
 	if err != nil {
 		return err
 	}
-	return c.Return(c.Wrap(c.L, object))
+	return c.Return(c.Wrap(c.L, object).Value())
 }
 
 // On gives a body the Go object of its first parameter, whose kind is a class.
@@ -192,7 +202,7 @@ func On[O elem.Object](body func(*Call, O) error) func(*Call) error {
 	return func(c *Call) error {
 		self, ok := luat.Unwrap[O](c.Value(0))
 		if !ok {
-			return fmt.Errorf("a %s cannot stand for a %s", c.Value(0).Type(), c.State.Type(c.Value(0)))
+			return fmt.Errorf("a %s cannot stand for a %s", c.Value(0).Kind(), c.State.Type(c.Value(0)))
 		}
 		return body(c, self)
 	}

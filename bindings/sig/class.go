@@ -1,14 +1,13 @@
 package sig
 
 import (
+	"slices"
 	"strings"
-
-	lua "github.com/yuin/gopher-lua"
 
 	"github.com/wicklua/wick/bindings/luat"
 	"github.com/wicklua/wick/core/elem"
 	"github.com/wicklua/wick/core/tensor"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // Class shows a Go type to Lua. Its instances are the objects whose TypeName
@@ -27,15 +26,17 @@ type Class struct {
 	// __tostring__, __call__. __pairs and __ipairs go by Lua's own.
 	Methods []Func
 
-	// Get, if set, answers self[key]. A nil value leaves the key to the
-	// methods, where lua.LNil would be an answer. The Call has no parameters.
-	Get func(c *Call, self elem.Object, key lua.LValue) (lua.LValue, error)
+	// Get, if set, answers self[key]. Nil leaves the key to the methods. The Call
+	// has no parameters.
+	Get func(c *Call, self elem.Object, key machine.Value) (machine.Value, error)
+	// NamesAreMethods spares Get the strings that start with a letter or an underscore.
+	NamesAreMethods bool
 	// Set, if set, performs self[key] = value.
-	Set func(c *Call, self elem.Object, key, value lua.LValue) error
+	Set func(c *Call, self elem.Object, key, value machine.Value) error
 
 	// Finish, if set, may add to a VM's metatable what the fields above cannot
 	// say. It must run no Lua code.
-	Finish func(L *lua.LState, state *luat.State, metatable *lua.LTable)
+	Finish func(L *machine.Thread, state *luat.State, metatable *machine.Table)
 
 	// Type, if set, joins the VM's registry, so that instances can be kept in
 	// containers, saved and sent to threads.
@@ -77,20 +78,20 @@ func (c *class) declare(r *runtime) {
 	if c.Type != nil {
 		r.state.Types.Add(*c.Type)
 	}
-	var shared []*lua.LFunction // one function serves the classes of every element type
+	var shared []*machine.Function // one function serves the classes of every element type
 	for i, name := range c.names {
-		r.state.Declare(name, func(L *lua.LState) {
+		r.state.Declare(name, func(L *machine.Thread) {
 			if shared == nil {
-				shared = make([]*lua.LFunction, len(c.methods))
+				shared = make([]*machine.Function, len(c.methods))
 			}
 			if err := c.build(L, r, name, c.types[i], shared); err != nil {
-				host.Raise(L, err)
+				L.Raise(err)
 			}
 		})
 	}
 }
 
-func (c *class) build(L *lua.LState, r *runtime, name string, t tensor.Type, shared []*lua.LFunction) error {
+func (c *class) build(L *machine.Thread, r *runtime, name string, t tensor.Type, shared []*machine.Function) error {
 	metatable, err := r.state.Define(L, name, c.Parent)
 	if err != nil {
 		return err
@@ -100,20 +101,20 @@ func (c *class) build(L *lua.LState, r *runtime, name string, t tensor.Type, sha
 		case t != noType && !method.Types.has(t):
 			continue
 		case method.Static:
-			shared[i] = r.function(L, method, t)
+			shared[i] = r.function(method, t)
 		case shared[i] == nil:
-			shared[i] = r.function(L, method, noType)
+			shared[i] = r.function(method, noType)
 		}
-		metatable.RawSetString(method.Name, shared[i])
+		metatable.SetString(method.Name, shared[i].Value())
 	}
 	if c.Get != nil {
-		c.installGet(L, r, metatable)
+		c.installGet(r, metatable)
 	}
 	if c.Set != nil {
-		c.installSet(L, r, metatable)
+		c.installSet(r, metatable)
 	}
 	if c.Type != nil && c.Type.Saveable() {
-		metatable.RawSetString("__version", lua.LNumber(c.Type.Version))
+		metatable.SetString("__version", machine.Int(c.Type.Version))
 	}
 	if c.Finish != nil {
 		c.Finish(L, r.state, metatable)
@@ -121,85 +122,77 @@ func (c *class) build(L *lua.LState, r *runtime, name string, t tensor.Type, sha
 	if c.new == nil {
 		return nil
 	}
-	return luat.SetConstructor(metatable, r.function(L, c.new, t))
+	return luat.SetConstructor(metatable, r.function(c.new, t))
 }
 
 // installGet gives the class Torch7's __index__, which scripts may call or
 // replace, and an __index that skips the call to it until they do.
-func (c *class) installGet(L *lua.LState, r *runtime, metatable *lua.LTable) {
-	get := func(L *lua.LState) lua.LValue {
+func (c *class) installGet(r *runtime, metatable *machine.Table) {
+	get := func(L *machine.Thread, self, key machine.Value) machine.Value {
 		call := r.begin(L)
-		value, err := c.Get(call, c.self(L, r, metatable), L.Get(2))
-		if err != nil {
-			host.Raise(L, err)
-		}
+		value, err := c.Get(call, c.self(L, r, self, metatable), key)
+		L.Check(err)
 		r.end(call)
 		return value
 	}
-	hook := L.NewFunction(func(L *lua.LState) int {
-		value := get(L)
-		if value == nil {
-			L.Push(lua.LFalse)
-			return 1
+	hook := machine.NewFunction(func(L *machine.Thread) int {
+		if value := get(L, L.Get(1), L.Get(2)); !value.IsNil() {
+			return L.Return(value, machine.True)
 		}
-		L.Push(value)
-		L.Push(lua.LTrue)
-		return 2
+		return L.Return(machine.False)
 	})
-	metatable.RawSetString("__index__", hook)
-	metatable.RawSetString("__index", L.NewFunction(func(L *lua.LState) int {
-		if current, _ := metatable.RawGetString("__index__").(*lua.LFunction); current != hook {
-			return r.state.Index(L)
-		}
-		var value lua.LValue
-		if _, isInstance := L.Get(1).(*lua.LUserData); isInstance { // and not a child class
-			value = get(L)
-		}
-		if value == nil {
-			value = lua.LNil
-			if name, ok := L.Get(2).(lua.LString); ok {
-				value = r.state.Member(L, L.Get(1), string(name))
+	metatable.Set(indexHook.Value(), hook.Value())
+	metatable.SetString("__index", machine.Builtin{
+		Call: r.state.Index,
+		Get: func(L *machine.Thread, self, key machine.Value) (machine.Value, bool) {
+			if metatable.Field(indexHook).Function() != hook {
+				return machine.Nil, false
 			}
-		}
-		L.Push(value)
-		return 1
-	}))
+			value := machine.Nil
+			name, isName := key.AsString()
+			if self.Userdata() != nil && !(isName && c.NamesAreMethods && name >= "A") { // and not a child class
+				value = get(L, self, key)
+			}
+			if isName && value.IsNil() {
+				value = r.state.Member(L, self, name)
+			}
+			return value, true
+		},
+	}.Function().Value())
 }
 
+var indexHook, newIndexHook = machine.NewKey("__index__"), machine.NewKey("__newindex__")
+
 // installSet is installGet for __newindex__.
-func (c *class) installSet(L *lua.LState, r *runtime, metatable *lua.LTable) {
-	hook := L.NewFunction(func(L *lua.LState) int {
+func (c *class) installSet(r *runtime, metatable *machine.Table) {
+	set := func(L *machine.Thread, self, key, value machine.Value) {
 		call := r.begin(L)
-		if err := c.Set(call, c.self(L, r, metatable), L.Get(2), L.Get(3)); err != nil {
-			host.Raise(L, err)
-		}
+		L.Check(c.Set(call, c.self(L, r, self, metatable), key, value))
 		r.end(call)
-		L.Push(lua.LTrue)
-		return 1
+	}
+	hook := machine.NewFunction(func(L *machine.Thread) int {
+		set(L, L.Get(1), L.Get(2), L.Get(3))
+		return L.Return(machine.True)
 	})
-	metatable.RawSetString("__newindex__", hook)
-	metatable.RawSetString("__newindex", L.NewFunction(func(L *lua.LState) int {
-		_, isInstance := L.Get(1).(*lua.LUserData)
-		if current, _ := metatable.RawGetString("__newindex__").(*lua.LFunction); current != hook || !isInstance {
-			return r.state.NewIndex(L)
-		}
-		return hook.GFunction(L)
-	}))
+	metatable.Set(newIndexHook.Value(), hook.Value())
+	metatable.SetString("__newindex", machine.Builtin{
+		Call: r.state.NewIndex,
+		Set: func(L *machine.Thread, self, key, value machine.Value) bool {
+			if self.Userdata() == nil || metatable.Field(newIndexHook).Function() != hook {
+				return false
+			}
+			set(L, self, key, value)
+			return true
+		},
+	}.Function().Value())
 }
 
 // self returns the object being indexed, which must be of the class.
-func (c *class) self(L *lua.LState, r *runtime, metatable *lua.LTable) elem.Object {
-	if userdata, ok := L.Get(1).(*lua.LUserData); ok {
-		object, isObject := userdata.Value.(elem.Object)
-		if own, _ := userdata.Metatable.(*lua.LTable); isObject && own == metatable {
-			return object
-		}
-		for _, name := range c.names {
-			if isObject && r.state.Is(userdata, name) {
-				return object
-			}
-		}
+func (c *class) self(L *machine.Thread, r *runtime, v machine.Value, metatable *machine.Table) elem.Object {
+	object, isObject := v.Object().(elem.Object)
+	if isObject && (v.Userdata().Metatable() == metatable || slices.ContainsFunc(c.names, func(name string) bool { return r.state.Is(v, name) })) {
+		return object
 	}
-	L.ArgError(1, typedName(c.Name, noType)+" expected")
+	L.Errorf("%s expected, got %s", typedName(c.Name, noType), r.state.Type(v))
 	return nil
 }

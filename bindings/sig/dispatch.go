@@ -3,12 +3,10 @@ package sig
 import (
 	"slices"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/luat"
 	"github.com/wicklua/wick/core/elem"
 	"github.com/wicklua/wick/core/tensor"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // variant is a form with each optional parameter either present or absent.
@@ -86,7 +84,7 @@ func (table dispatchTable) match(c *Call, fixed tensor.Type, strict bool) *form 
 		return f
 	}
 	longest := len(table) - 2
-	for count := c.top; count > longest || count > 0 && c.L.Get(count) == lua.LNil; {
+	for count := c.top; count > longest || count > 0 && c.L.Get(count).IsNil(); {
 		count = min(count-1, longest)
 		if f := table.try(c, count, fixed, shortening); f != nil {
 			return f
@@ -98,9 +96,9 @@ func (table dispatchTable) match(c *Call, fixed tensor.Type, strict bool) *form 
 // tryTypeName lets a last argument choose the element type, as in
 // torch.zeros(3, 'torch.FloatTensor').
 func (table dispatchTable) tryTypeName(c *Call, fixed tensor.Type) *form {
-	name, ok := c.L.Get(c.top).(lua.LString)
+	name, ok := c.L.Get(c.top).AsString()
 	for t := range tensor.NumTypes {
-		if ok && fixed == noType && string(name) == t.TensorName() {
+		if ok && fixed == noType && name == t.TensorName() {
 			if f := table.try(c, c.top-1, t, coercing); f != nil && f.typed {
 				return f
 			}
@@ -133,7 +131,7 @@ func (v *variant) accept(c *Call, count int, fixed tensor.Type, how leniency) bo
 	c.Type = fixed
 	for position, i := range v.given {
 		p, value := &v.params[i], c.L.Get(position+1)
-		if !p.accept(c, &c.args[i], value, how >= coercing) && (how < skipping || !p.optional || value != lua.LNil) {
+		if !p.accept(c, &c.args[i], value, how >= coercing) && (how < skipping || !p.optional || !value.IsNil()) {
 			return false
 		}
 	}
@@ -144,7 +142,7 @@ func (v *variant) accept(c *Call, count int, fixed tensor.Type, how leniency) bo
 	return v.params[len(v.params)-1].kinds[0].sort == theRest || c.acceptSizes(how >= coercing)
 }
 
-func (p *param) accept(c *Call, arg *argument, value lua.LValue, coerce bool) bool {
+func (p *param) accept(c *Call, arg *argument, value machine.Value, coerce bool) bool {
 	for i := range p.kinds {
 		if p.kinds[i].accept(c, arg, value, coerce) {
 			arg.given = true
@@ -154,7 +152,7 @@ func (p *param) accept(c *Call, arg *argument, value lua.LValue, coerce bool) bo
 	return false
 }
 
-func (k *kind) accept(c *Call, arg *argument, value lua.LValue, coerce bool) (ok bool) {
+func (k *kind) accept(c *Call, arg *argument, value machine.Value, coerce bool) (ok bool) {
 	switch k.sort {
 	case aTensor:
 		t := tensorIn(value)
@@ -172,19 +170,19 @@ func (k *kind) accept(c *Call, arg *argument, value lua.LValue, coerce bool) (ok
 		arg.number, ok = toNumber(value, coerce)
 		arg.isIndex = ok
 	case aString:
-		if number, isNumber := value.(lua.LNumber); isNumber && coerce {
-			value = lua.LString(host.FormatNumber(float64(number)))
+		if coerce && value.IsText() {
+			value = machine.String(value.Text())
 		}
-		_, ok = value.(lua.LString)
+		_, ok = value.AsString()
 	case aLiteral:
-		text, isString := value.(lua.LString)
-		ok = isString && string(text) == k.text
+		text, isString := value.AsString()
+		ok = isString && text == k.text
 	case aBool:
-		_, ok = value.(lua.LBool)
+		_, ok = value.AsBool()
 	case aTable:
-		_, ok = value.(*lua.LTable)
+		_, ok = value.AsTable()
 	case aFunction:
-		_, ok = value.(*lua.LFunction)
+		_, ok = value.AsFunction()
 	case anInstance:
 		object, isObject := luat.Unwrap[elem.Object](value)
 		ok = isObject && object.TypeName() == k.text || c.Is(value, k.text)
@@ -192,18 +190,15 @@ func (k *kind) accept(c *Call, arg *argument, value lua.LValue, coerce bool) (ok
 		ok = true
 	}
 	if ok {
-		arg.value = value
+		arg.value, arg.filled = value, true
 	}
 	return ok
 }
 
 // tensorIn is luat.Unwrap for the hottest case, spelled out so that it inlines.
-func tensorIn(value lua.LValue) *tensor.Tensor {
-	if userdata, ok := value.(*lua.LUserData); ok {
-		t, _ := userdata.Value.(*tensor.Tensor)
-		return t
-	}
-	return nil
+func tensorIn(value machine.Value) *tensor.Tensor {
+	t, _ := value.Object().(*tensor.Tensor)
+	return t
 }
 
 // unify reports whether got is the wanted element type, binding T if it is free.
@@ -217,13 +212,13 @@ func (c *Call) unify(want, got tensor.Type) bool {
 	return c.Type == got
 }
 
-func (c *Call) acceptTensors(value lua.LValue) bool {
-	list, ok := value.(*lua.LTable)
-	if !ok || list.RawGetInt(1) == lua.LNil {
+func (c *Call) acceptTensors(value machine.Value) bool {
+	list, ok := value.AsTable()
+	if !ok || list.GetInt(1).IsNil() {
 		return false
 	}
-	for i := 1; list.RawGetInt(i) != lua.LNil; i++ {
-		if t := tensorIn(list.RawGetInt(i)); t == nil || !c.unify(callType, t.Type()) {
+	for i := 1; !list.GetInt(i).IsNil(); i++ {
+		if t := tensorIn(list.GetInt(i)); t == nil || !c.unify(callType, t.Type()) {
 			return false
 		}
 	}
@@ -250,14 +245,11 @@ func (c *Call) acceptSizes(coerce bool) bool {
 	return true
 }
 
-func toNumber(value lua.LValue, coerce bool) (float64, bool) {
-	if number, ok := value.(lua.LNumber); ok {
-		return float64(number), true
+func toNumber(value machine.Value, coerce bool) (float64, bool) {
+	if value.IsNumber() || value.IsString() && !coerce {
+		return value.AsNumber()
 	}
-	if text, ok := value.(lua.LString); ok && coerce {
-		return host.ParseNumber(string(text))
-	}
-	return 0, false
+	return value.ToNumber()
 }
 
 func (f *form) fillDefaults(c *Call) {
@@ -268,7 +260,7 @@ func (f *form) fillDefaults(c *Call) {
 		case p.sameAs >= 0:
 			*arg = c.args[p.sameAs]
 			arg.given = false
-		case p.fallback != nil:
+		case !p.fallback.IsNil():
 			p.accept(c, arg, p.fallback, false)
 			arg.given = false
 		case p.returned && k.sort == aTensor && k.element < noType:

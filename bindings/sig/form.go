@@ -6,9 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/core/tensor"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // form is a parsed Form.
@@ -25,8 +24,8 @@ type param struct {
 	optional bool
 	returned bool
 
-	fallback lua.LValue // a literal default, or nil
-	sameAs   int        // the parameter that is the default, or -1
+	fallback machine.Value // a literal default, or Nil
+	sameAs   int           // the parameter that is the default, or -1
 }
 
 // kind is one sort of value that a parameter accepts.
@@ -85,7 +84,7 @@ func parseForm(declared Form) (*form, error) {
 }
 
 func (f *form) parseParam(word string) (param, error) {
-	p := param{sameAs: -1}
+	p := param{sameAs: -1, fallback: machine.Nil}
 	if strings.HasPrefix(word, "[") && strings.HasSuffix(word, "]") {
 		word, p.optional = word[1:len(word)-1], true
 	}
@@ -106,7 +105,7 @@ func (f *form) parseParam(word string) (param, error) {
 	if hasDefault {
 		p.fallback = parseLiteral(fallback)
 		p.sameAs = slices.IndexFunc(f.params, func(earlier param) bool { return earlier.name == fallback })
-		if !p.optional || p.fallback == nil && p.sameAs < 0 {
+		if !p.optional || p.fallback.IsNil() && p.sameAs < 0 {
 			return p, fmt.Errorf("bad default %q", fallback)
 		}
 	}
@@ -119,8 +118,8 @@ func parseKind(text string) (kind, bool) {
 		k.sort = plain
 		return k, true
 	}
-	if literal, ok := parseLiteral(text).(lua.LString); ok {
-		k.sort, k.text = aLiteral, string(literal)
+	if literal, ok := parseLiteral(text).AsString(); ok {
+		k.sort, k.text = aLiteral, literal
 		return k, true
 	}
 	if strings.Contains(text, ".") {
@@ -153,18 +152,18 @@ func parseKind(text string) (kind, bool) {
 	return k, false
 }
 
-// parseLiteral returns the constant that text spells, or nil.
-func parseLiteral(text string) lua.LValue {
+// parseLiteral returns the constant that text spells, or Nil.
+func parseLiteral(text string) machine.Value {
 	if len(text) >= 2 && text[0] == '\'' && text[len(text)-1] == '\'' {
-		return lua.LString(text[1 : len(text)-1])
+		return machine.String(text[1 : len(text)-1])
 	}
 	if text == "true" || text == "false" {
-		return lua.LBool(text == "true")
+		return machine.Bool(text == "true")
 	}
 	if number, err := strconv.ParseFloat(text, 64); err == nil {
-		return lua.LNumber(number)
+		return machine.Number(number)
 	}
-	return nil
+	return machine.Nil
 }
 
 // variadic reports whether the last parameter takes all remaining arguments.

@@ -2,15 +2,14 @@ package sig
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
-
-	lua "github.com/yuin/gopher-lua"
 
 	"github.com/wicklua/wick/bindings/luat"
 	"github.com/wicklua/wick/core/elem"
 	"github.com/wicklua/wick/core/tensor"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // Form is one way to call a function.
@@ -35,8 +34,6 @@ type Func struct {
 	Types Types
 	// Strict makes nil and surplus arguments errors, as Torch7's maths does.
 	Strict bool
-	// Yields lets the Lua code that a body calls yield: see [host.AllowYield].
-	Yields bool
 
 	// IntoSelf says that as a method, the object is the result:
 	// "[*r:T] a:T b:T" is read as "*r:T a:T b:T".
@@ -155,19 +152,19 @@ type runtime struct {
 	idle []*Call
 }
 
-func runtimeOf(L *lua.LState) *runtime {
+func runtimeOf(L *machine.Thread) *runtime {
 	state := luat.Of(L)
-	return host.Local(state.Host, func() *runtime { return &runtime{state: state} })
+	return machine.Local(state.Host, func() *runtime { return &runtime{state: state} })
 }
 
-func (r *runtime) begin(L *lua.LState) *Call {
+func (r *runtime) begin(L *machine.Thread) *Call {
 	var c *Call
 	if last := len(r.idle) - 1; last >= 0 {
 		c, r.idle = r.idle[last], r.idle[:last]
 	} else {
 		c = &Call{State: r.state}
 	}
-	c.L, c.top = L, L.GetTop()
+	c.L, c.top = L, L.Top()
 	return c
 }
 
@@ -178,36 +175,48 @@ func (r *runtime) end(c *Call) {
 }
 
 // function makes b callable. A fixed type other than noType binds T.
-func (r *runtime) function(L *lua.LState, b *binding, fixed tensor.Type) *lua.LFunction {
-	fn := &lua.LFunction{IsG: true, Env: L.G.Global, GFunction: func(L *lua.LState) int {
-		return r.call(L, b, fixed)
-	}}
-	if b.Yields {
-		host.AllowYield(fn)
-	}
-	r.state.Host.Describe(fn, b)
-	return fn
+func (r *runtime) function(b *binding, fixed tensor.Type) *machine.Function {
+	return machine.Builtin{Name: b.Name, Help: b, Call: func(L *machine.Thread) int { return r.call(L, b, fixed) }}.Function()
 }
 
-func (r *runtime) call(L *lua.LState, b *binding, fixed tensor.Type) int {
+func (r *runtime) call(L *machine.Thread, b *binding, fixed tensor.Type) int {
 	b.once.Do(b.compile)
 	c := r.begin(L)
 	f := b.table.match(c, fixed, b.Strict)
 	if f == nil {
-		host.Raise(L, b.usageError(c, fixed))
+		L.Raise(b.usageError(c, fixed))
 	}
 	if f.typed && !b.Types.has(c.Type) {
-		host.Raise(L, fmt.Errorf("%s is not implemented for torch.%sTensor", b.title(noType), c.Type))
+		L.Raise(fmt.Errorf("%s is not implemented for torch.%sTensor", b.title(noType), c.Type))
 	}
-	if err := f.body(c); err != nil {
-		host.Raise(L, fmt.Errorf("%s: %w", b.title(c.Type), err))
+	return r.finish(c, b, f, f.body(c))
+}
+
+// finish ends a call whose body has returned err, unless that has asked for [Call.Then].
+func (r *runtime) finish(c *Call, b *binding, f *form, err error) int {
+	L := c.L
+	if err != nil {
+		L.Raise(fmt.Errorf("%s: %w", b.title(c.Type), err))
 	}
-	if L.GetTop() == c.top {
+	if c.next != nil {
+		return r.resumeLater(c, b, f)
+	}
+	if L.Top() == c.top {
 		for _, i := range f.returned {
 			L.Push(c.Value(i))
 		}
 	}
-	results := L.GetTop() - c.top
+	results := L.Top() - c.top
 	r.end(c)
 	return results
+}
+
+func (r *runtime) resumeLater(c *Call, b *binding, f *form) int {
+	next := c.next
+	c.next = nil
+	return c.L.CallThen(c.L.Top()-c.top-1, machine.MultRet, func(L *machine.Thread) int {
+		results := slices.Clone(L.From(c.top + 1))
+		L.SetTop(c.top)
+		return r.finish(c, b, f, next(results))
+	})
 }

@@ -4,11 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/luat"
 	"github.com/wicklua/wick/vm"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // Module is a Lua module as data. Build it once for the whole process:
@@ -34,9 +32,9 @@ type Module struct {
 
 	// Init, if set, runs as each VM is made, and must be cheap. It is the
 	// place for [luat.State.Claim].
-	Init func(L *lua.LState, state *luat.State)
+	Init func(L *machine.Thread, state *luat.State)
 	// Open, if set, finishes the module's table. The Call has no parameters.
-	Open func(c *Call, table *lua.LTable) error
+	Open func(c *Call, table *machine.Table) error
 }
 
 // Lazy is a part of a module that is compiled and run only when one of its
@@ -46,7 +44,7 @@ type Lazy struct {
 	// Names are the fields that Chunk sets in the module's table.
 	Names []string
 	// Chunk is given the module's table.
-	Chunk *host.Chunk
+	Chunk *machine.Chunk
 }
 
 // module is a Module with its bindings, shared by all VMs.
@@ -65,18 +63,18 @@ func (declared Module) Build() vm.Module {
 	for i := range m.Classes {
 		m.classes = append(m.classes, newClass(&m.Classes[i]))
 	}
-	return vm.Module{Name: m.Name, Init: m.init, Open: m.open}
+	return vm.Module{Name: m.Name, Builtin: machine.Module{Init: m.init, Open: m.open}}
 }
 
-func (m *module) init(L *lua.LState) {
+func (m *module) init(L *machine.Thread) {
 	r := runtimeOf(L)
 	for _, c := range m.classes {
 		c.declare(r)
 	}
 	if len(m.Lazy) > 0 {
-		r.state.Claim(m.Name+".", func(L *lua.LState, class string) {
+		r.state.Claim(m.Name+".", func(L *machine.Thread, class string) {
 			if name := class[len(m.Name)+1:]; m.partWith(name) >= 0 {
-				L.GetField(r.state.Host.Require(L, m.Name), name)
+				L.Field(L.Require(m.Name), name)
 			}
 		})
 	}
@@ -85,38 +83,36 @@ func (m *module) init(L *lua.LState) {
 	}
 }
 
-func (m *module) open(L *lua.LState) int {
+func (m *module) open(L *machine.Thread) int {
 	r := runtimeOf(L)
 	for _, name := range m.Requires {
-		r.state.Host.Require(L, name)
+		L.Require(name)
 	}
-	table := L.CreateTable(0, len(m.funcs)+len(m.classes))
+	table := machine.NewTable(0, len(m.funcs)+len(m.classes))
 	for _, b := range m.funcs {
-		table.RawSetString(b.Name, r.function(L, b, noType))
+		table.SetString(b.Name, r.function(b, noType).Value())
 	}
 	for _, c := range m.classes {
 		for _, name := range c.names {
-			table.RawSetString(name[strings.LastIndexByte(name, '.')+1:], luat.Constructor(r.state.Defined(L, name)))
+			table.SetString(name[strings.LastIndexByte(name, '.')+1:], luat.Constructor(r.state.Defined(L, name)))
 		}
 	}
 	if len(m.Lazy) > 0 {
 		m.installLazy(L, table)
 	}
 	if m.Global {
-		L.G.Global.RawSetString(m.Name, table)
+		L.Runtime().Globals().SetString(m.Name, table.Value())
 	}
 	// As with Lua's module function, the module can be required while it opens.
-	if loaded, ok := L.G.Registry.RawGetString("_LOADED").(*lua.LTable); ok {
-		loaded.RawSetString(m.Name, table)
-	}
+	L.Runtime().Loaded().SetString(m.Name, table.Value())
 	if m.Open != nil {
 		c := r.begin(L)
 		if err := m.Open(c, table); err != nil {
-			host.Raise(L, err)
+			L.Raise(err)
 		}
 		r.end(c)
 	}
-	L.Push(table)
+	L.Push(table.Value())
 	return 1
 }
 
@@ -124,42 +120,45 @@ func (m *module) partWith(name string) int {
 	return slices.IndexFunc(m.Lazy, func(part Lazy) bool { return slices.Contains(part.Names, name) })
 }
 
-func (m *module) installLazy(L *lua.LState, table *lua.LTable) {
+func (m *module) installLazy(L *machine.Thread, table *machine.Table) {
 	started := make([]bool, len(m.Lazy))
-	load := func(L *lua.LState, part int) {
+	load := func(L *machine.Thread, part int) {
 		if part < 0 || started[part] {
 			return
 		}
 		started[part] = true
 		// What the script has assigned meanwhile came later, as it sees things.
-		assigned := map[string]lua.LValue{}
+		assigned := map[string]machine.Value{}
 		for _, name := range m.Lazy[part].Names {
-			if value := table.RawGetString(name); value != lua.LNil {
+			if value := table.GetString(name); !value.IsNil() {
 				assigned[name] = value
 			}
 		}
-		m.Lazy[part].Chunk.Call(L, table)
-		for name, value := range assigned {
-			table.RawSetString(name, value)
-		}
+		m.Lazy[part].Chunk.Call(L, table.Value())
+		L.Unconfined(func() {
+			for name, value := range assigned {
+				table.SetString(name, value)
+			}
+		})
 	}
-	next := L.GetGlobal("next")
-	behaviour := L.CreateTable(0, 2)
-	behaviour.RawSetString("__index", L.NewFunction(func(L *lua.LState) int {
-		if name, ok := L.Get(2).(lua.LString); ok {
-			load(L, m.partWith(string(name)))
+	next := L.Global("next")
+	behaviour := machine.NewTable(0, 2)
+	behaviour.SetString("__index", machine.NewFunction(func(L *machine.Thread) int {
+		if name, ok := L.Get(2).AsString(); ok {
+			load(L, m.partWith(name))
 		}
-		L.Push(table.RawGet(L.Get(2)))
+		L.Push(table.Get(L.Get(2)))
 		return 1
-	}))
-	behaviour.RawSetString("__pairs", L.NewFunction(func(L *lua.LState) int {
+	}).Value())
+	behaviour.SetString("__pairs", machine.NewFunction(func(L *machine.Thread) int {
 		for part := range m.Lazy {
 			load(L, part)
 		}
 		L.Push(next)
-		L.Push(table)
-		L.Push(lua.LNil)
+		L.Push(table.Value())
+		L.Push(machine.Nil)
 		return 3
-	}))
-	table.Metatable = behaviour
+	}).Value())
+	L.Runtime().Protect(behaviour)
+	table.SetMetatable(behaviour)
 }

@@ -7,11 +7,10 @@ import (
 	"strings"
 	"testing"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/bindings/torch"
 	"github.com/wicklua/wick/vm"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // echo returns a form whose result is its label and what each parameter became.
@@ -112,8 +111,8 @@ func TestRefusals(t *testing.T) {
 func TestABodyMayCallItsOwnFunctionAgain(t *testing.T) {
 	f := sig.Func{Forms: []sig.Form{{Params: "n:number [again:function]", Body: func(c *sig.Call) error {
 		if c.Has(1) {
-			c.L.Push(c.Function(1))
-			c.L.Push(lua.LNumber(2))
+			c.L.Push(c.Function(1).Value())
+			c.L.Push(machine.Int(2))
 			c.L.Call(1, 0)
 		}
 		return c.ReturnFloat(c.Float(0))

@@ -6,16 +6,14 @@ import (
 	"slices"
 	"strings"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/core/tensor"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // Help implements host.Describer.
-func (b *binding) Help() host.Help {
+func (b *binding) Help() machine.Help {
 	b.once.Do(b.compile)
-	return host.Help{Name: b.title(noType), Forms: b.usage(noType), Doc: b.Doc}
+	return machine.Help{Name: b.title(noType), Forms: b.usage(noType), Doc: b.Doc}
 }
 
 // usageError says what a call got and what it could have been given. It spells
@@ -73,9 +71,9 @@ func (f *form) describe(p *param, t tensor.Type) string {
 		kinds[i] = k.describe(t)
 	}
 	text := p.name + ": " + strings.Join(kinds, "|")
-	if literal, ok := p.fallback.(lua.LString); ok {
-		text += " = '" + string(literal) + "'"
-	} else if p.fallback != nil {
+	if literal, ok := p.fallback.AsString(); ok {
+		text += " = '" + literal + "'"
+	} else if !p.fallback.IsNil() {
 		text += " = " + p.fallback.String()
 	} else if p.sameAs >= 0 {
 		text += " = " + f.params[p.sameAs].name

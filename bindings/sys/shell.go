@@ -7,18 +7,16 @@ import (
 	"runtime"
 	"strings"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/internal/companion"
 	"github.com/wicklua/wick/bindings/internal/luacall"
 	"github.com/wicklua/wick/bindings/sig"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 func shellFunctions() []sig.Func {
 	ls := func(name, command string) sig.Func {
 		return sig.Function(name, "[names:string]", "Returns what '"+command+"' prints for names, which may hold wildcards.",
-			companion.Needing(host.Files, func(c *sig.Call) error { return capture(c, command+operands(c.String(0)), "*a") }))
+			companion.Needing(machine.Files, func(c *sig.Call) error { return capture(c, command+operands(c.String(0)), "*a") }))
 	}
 	return []sig.Func{
 		sig.Function("execute", "command:string", "Runs a shell command, and returns its output and its errors, trimmed.",
@@ -34,16 +32,16 @@ func shellFunctions() []sig.Func {
 // knows how to stop a child.
 func capture(c *sig.Call, command, format string) error {
 	L := c.L
-	pipe, problem := luacall.Pair(L, luacall.Member(L, "io", "popen"), lua.LString(command+" 2>&1"))
-	if pipe == lua.LNil {
-		return errors.New(lua.LVAsString(problem))
+	pipe, problem := luacall.Pair(L, luacall.Member(L, "io", "popen"), machine.String(command+" 2>&1"))
+	if pipe.IsNil() {
+		return errors.New(problem.Text())
 	}
-	read := L.GetField(pipe, "read")
-	output := luacall.First(L, read, pipe, lua.LString(format))
-	luacall.First(L, read, pipe, lua.LString("*a")) // The command must not meet a closed pipe.
-	luacall.First(L, L.GetField(pipe, "close"), pipe)
-	if text, ok := output.(lua.LString); ok {
-		output = lua.LString(strings.Trim(string(text), " \t\n\v\f\r"))
+	read := L.Field(pipe, "read")
+	output := L.CallFirst(read, pipe, machine.String(format))
+	L.CallFirst(read, pipe, machine.String("*a")) // The command must not meet a closed pipe.
+	L.CallFirst(L.Field(pipe, "close"), pipe)
+	if text, ok := output.AsString(); ok {
+		output = machine.String(strings.Trim(text, " \t\n\v\f\r"))
 	}
 	return c.Return(output)
 }

@@ -10,14 +10,12 @@ import (
 	"sync"
 	"time"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/internal/companion"
 	"github.com/wicklua/wick/bindings/internal/luacall"
 	"github.com/wicklua/wick/bindings/luat"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/vm"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // Module returns the module sys, for vm.Options, which must list paths too.
@@ -36,22 +34,22 @@ var module = sync.OnceValue(func() vm.Module {
 })
 
 // offerParts lets two fields be required by the names of their files in Torch7.
-func offerParts(L *lua.LState, _ *luat.State) {
+func offerParts(L *machine.Thread, _ *luat.State) {
 	for name, field := range map[string]string{"sys.colors": "COLORS", "sys.fpath": "fpath"} {
-		luacall.Preload(L, name, func(L *lua.LState) int {
+		luacall.Preload(L, name, func(L *machine.Thread) int {
 			L.Push(luacall.Member(L, "sys", field))
 			return 1
 		})
 	}
 }
 
-func open(c *sig.Call, sys *lua.LTable) error {
+func open(c *sig.Call, sys *machine.Table) error {
 	for _, name := range []string{"dirname", "concat"} {
-		sys.RawSetString(name, luacall.Member(c.L, "paths", name))
+		sys.SetString(name, luacall.Member(c.L, "paths", name))
 	}
-	sys.RawSetString("OS", lua.LString(systemName()))
-	sys.RawSetString("prefix", lua.LString(""))
-	sys.RawSetString("COLORS", companion.Colors(c.L))
+	sys.SetString("OS", machine.String(systemName()))
+	sys.SetString("prefix", machine.String(""))
+	sys.SetString("COLORS", companion.Colors(c.L).Value())
 	return nil
 }
 
@@ -66,7 +64,7 @@ func systemName() string {
 type stopwatch struct{ started time.Time }
 
 func stopwatchOf(c *sig.Call) *stopwatch {
-	return host.Local(c.Host, func() *stopwatch { return new(stopwatch) })
+	return machine.Local(c.Host, func() *stopwatch { return new(stopwatch) })
 }
 
 func clockFunctions() []sig.Func {
@@ -88,11 +86,11 @@ func toc(c *sig.Call) error {
 	if started.IsZero() {
 		return errors.New("call sys.tic first")
 	}
-	elapsed := lua.LNumber(time.Since(started).Seconds())
+	elapsed := time.Since(started).Seconds()
 	if c.Bool(0) {
-		luacall.First(c.L, c.L.GetGlobal("print"), elapsed)
+		c.L.CallFirst(c.L.Global("print"), machine.Number(elapsed))
 	}
-	return c.Return(elapsed)
+	return c.Return(machine.Number(elapsed))
 }
 
 func sleep(unit time.Duration) func(*sig.Call) error {
@@ -111,8 +109,8 @@ func otherFunctions() []sig.Func {
 		sig.Function("uname", "", "Returns 'linux', 'macos' or 'windows'.",
 			func(c *sig.Call) error { return c.ReturnString(systemName()) }),
 		sig.Function("isNaN", "[value:any]", "Tells whether a value is the number NaN.", func(c *sig.Call) error {
-			number, _ := c.Value(0).(lua.LNumber)
-			return c.ReturnBool(math.IsNaN(float64(number)))
+			number := c.Value(0).Float()
+			return c.ReturnBool(math.IsNaN(number))
 		}),
 		sig.Function("fpath", "", "Returns the folder and the name of the calling script.", fpath),
 		sig.Function("split", "s:string separator:string",
@@ -121,24 +119,24 @@ func otherFunctions() []sig.Func {
 }
 
 func fpath(c *sig.Call) error {
-	paths := func(name string, path lua.LValue) lua.LValue {
-		result := luacall.First(c.L, luacall.Member(c.L, "paths", name), path)
+	paths := func(name string, path machine.Value) machine.Value {
+		result := c.L.CallFirst(luacall.Member(c.L, "paths", name), path)
 		return result
 	}
-	script := paths("concat", lua.LString(strings.TrimPrefix(companion.Source(c.L, 2), "@")))
+	script := paths("concat", machine.String(strings.TrimPrefix(companion.Source(c.L, 2), "@")))
 	return c.Return(paths("dirname", script), paths("basename", script))
 }
 
 func split(c *sig.Call) error {
 	s, separator := c.String(0), c.String(1)
 	next := finder(c, s, separator)
-	pieces, count, from := c.L.CreateTable(0, 0), 0, 0
+	pieces, count, from := machine.NewTable(0, 0), 0, 0
 	// The list grows by copying itself, and each piece has a header of its own.
 	const pieceBytes = 24
 	roomFor := 1 << 12
 	add := func(piece string) {
 		count++
-		pieces.RawSetInt(count, lua.LString(piece))
+		pieces.SetInt(count, machine.String(piece))
 	}
 	for from < len(s) {
 		if err := c.Host.Interrupted(); err != nil {
@@ -163,7 +161,7 @@ func split(c *sig.Call) error {
 		}
 		from = end
 	}
-	return c.Return(pieces)
+	return c.Return(pieces.Value())
 }
 
 // finder returns a function that gives the bounds of the first separator from
@@ -179,13 +177,13 @@ func finder(c *sig.Call, s, separator string) func(from int) (start, end int) {
 	}
 	find, subject, pattern := luacall.Member(c.L, "string", "find"), c.Value(0), c.Value(1)
 	if separator[0] == '^' {
-		pattern = lua.LString("%" + separator)
+		pattern = machine.String("%" + separator)
 	}
 	return func(from int) (int, int) {
-		first, last := luacall.Pair(c.L, find, subject, pattern, c.Number(float64(from+1)))
-		if first == lua.LNil {
+		first, last := luacall.Pair(c.L, find, subject, pattern, machine.Number(float64(from+1)))
+		if first.IsNil() {
 			return -1, -1
 		}
-		return int(lua.LVAsNumber(first)) - 1, int(lua.LVAsNumber(last))
+		return int(first.Float()) - 1, int(last.Float())
 	}
 }

@@ -5,12 +5,11 @@ import (
 	"fmt"
 	"math"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/internal/stored"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/elem"
 	"github.com/wicklua/wick/core/tds"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 const (
@@ -26,20 +25,20 @@ const (
 // copied twice, unless it lies inside itself, which makes a cycle.
 type builder struct {
 	c     *sig.Call
-	open  map[*lua.LTable]elem.Object // the tables being converted
+	open  map[*machine.Table]elem.Object // the tables being converted
 	steps int
 }
 
 func newBuilder(c *sig.Call) *builder {
-	return &builder{c: c, open: map[*lua.LTable]elem.Object{}}
+	return &builder{c: c, open: map[*machine.Table]elem.Object{}}
 }
 
-func (b *builder) hash(table *lua.LTable) (elem.Object, error) {
+func (b *builder) hash(table *machine.Table) (elem.Object, error) {
 	h := new(tds.Hash)
 	return h, b.fill(h, table, func(key, value elem.Value) error { return h.Set(b.c.Env, key, value) })
 }
 
-func (b *builder) vec(table *lua.LTable) (elem.Object, error) {
+func (b *builder) vec(table *machine.Table) (elem.Object, error) {
 	v := new(tds.Vec)
 	return v, b.fill(v, table, func(key, value elem.Value) error {
 		if key.Kind() != elem.NumberKind {
@@ -53,7 +52,7 @@ func (b *builder) vec(table *lua.LTable) (elem.Object, error) {
 	})
 }
 
-func (b *builder) fill(container elem.Object, table *lua.LTable, set func(key, value elem.Value) error) error {
+func (b *builder) fill(container elem.Object, table *machine.Table, set func(key, value elem.Value) error) error {
 	if len(b.open) == maxNesting {
 		return fmt.Errorf("tables are nested more than %d deep", maxNesting)
 	}
@@ -62,7 +61,7 @@ func (b *builder) fill(container elem.Object, table *lua.LTable, set func(key, v
 	}
 	b.open[table] = container
 	defer delete(b.open, table)
-	for key, value := table.Next(lua.LNil); key != lua.LNil; key, value = table.Next(key) {
+	for key, value := range table.All() {
 		k, err := b.convert(key)
 		if err != nil {
 			return err
@@ -78,7 +77,7 @@ func (b *builder) fill(container elem.Object, table *lua.LTable, set func(key, v
 	return nil
 }
 
-func (b *builder) convert(value lua.LValue) (elem.Value, error) {
+func (b *builder) convert(value machine.Value) (elem.Value, error) {
 	if b.steps++; b.steps%pollInterval == 0 {
 		if err := b.c.Env.Err(); err != nil {
 			return elem.Value{}, err
@@ -100,17 +99,17 @@ func (b *builder) convert(value lua.LValue) (elem.Value, error) {
 }
 
 // plainTable returns value as a table, unless tds.elem can store it as it is.
-func (b *builder) plainTable(value lua.LValue) (*lua.LTable, bool) {
-	table, ok := value.(*lua.LTable)
-	return table, ok && !stored.Of(b.c.State).Added(b.c.L, table)
+func (b *builder) plainTable(value machine.Value) (*machine.Table, bool) {
+	table, ok := value.AsTable()
+	return table, ok && !stored.Of(b.c.State).Added(b.c.L, table.Value())
 }
 
 // isList reports whether every key of a table is a position in a Vec.
-func isList(table *lua.LTable) bool {
+func isList(table *machine.Table) bool {
 	list := true
-	table.ForEach(func(key, _ lua.LValue) {
-		n, _ := key.(lua.LNumber)
-		list = list && n >= 1 && float64(n) == math.Floor(float64(n))
-	})
+	for key := range table.All() {
+		n := key.Float()
+		list = list && n >= 1 && n == math.Floor(n)
+	}
 	return list
 }

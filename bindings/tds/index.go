@@ -4,13 +4,11 @@ import (
 	"errors"
 	"fmt"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/internal/stored"
 	"github.com/wicklua/wick/bindings/luat"
 	"github.com/wicklua/wick/core/elem"
 	"github.com/wicklua/wick/core/tds"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // An indexer has the metamethods behind h[k] and v[i]. They are the hottest path
@@ -22,100 +20,100 @@ type indexer struct {
 }
 
 // indexing is the Finish of a class with these two methods of an indexer.
-func indexing(get, set func(*indexer, *lua.LState) int) func(*lua.LState, *luat.State, *lua.LTable) {
-	return func(L *lua.LState, state *luat.State, metatable *lua.LTable) {
+func indexing(
+	get func(x *indexer, L *machine.Thread, self, key machine.Value) machine.Value,
+	set func(x *indexer, L *machine.Thread, self, key, value machine.Value),
+) func(*machine.Thread, *luat.State, *machine.Table) {
+	return func(_ *machine.Thread, state *luat.State, metatable *machine.Table) {
 		x := &indexer{state, stored.Of(state)}
-		metatable.RawSetString("__index", L.NewFunction(func(L *lua.LState) int { return get(x, L) }))
-		metatable.RawSetString("__newindex", L.NewFunction(func(L *lua.LState) int { return set(x, L) }))
+		metatable.SetString("__index", machine.Builtin{
+			Call: func(L *machine.Thread) int { return L.Return(get(x, L, L.Get(1), L.Get(2))) },
+			Get: func(L *machine.Thread, self, key machine.Value) (machine.Value, bool) {
+				return get(x, L, self, key), true
+			},
+		}.Function().Value())
+		metatable.SetString("__newindex", machine.Builtin{
+			Call: func(L *machine.Thread) int {
+				set(x, L, L.Get(1), L.Get(2), L.Get(3))
+				return 0
+			},
+			Set: func(L *machine.Thread, self, key, value machine.Value) bool {
+				set(x, L, self, key, value)
+				return true
+			},
+		}.Function().Value())
 	}
 }
 
 // getPair looks for no method: every key of a Hash is data.
-func (x *indexer) getPair(L *lua.LState) int {
-	h, key := indexed[tds.Hash](L), x.argument(L, 2)
+func (x *indexer) getPair(L *machine.Thread, self, key machine.Value) machine.Value {
 	if key.IsNil() {
-		host.Raise(L, tds.ErrNilKey)
+		L.Raise(tds.ErrNilKey)
 	}
-	return x.push(L, h.Get(key))
+	return x.toLua(L, indexed[tds.Hash](L, self).Get(x.fromLua(L, key)))
 }
 
-func (x *indexer) setPair(L *lua.LState) int {
-	return raise(L, indexed[tds.Hash](L).Set(x.Env, x.argument(L, 2), x.argument(L, 3)))
+func (x *indexer) setPair(L *machine.Thread, self, key, value machine.Value) {
+	L.Check(indexed[tds.Hash](L, self).Set(x.Env, x.fromLua(L, key), x.fromLua(L, value)))
 }
 
-func (x *indexer) getElement(L *lua.LState) int {
-	v := indexed[tds.Vec](L)
-	key, isNumber := L.Get(2).(lua.LNumber)
-	if !isNumber {
-		member, err := method(x.State, L)
-		raise(L, err)
-		L.Push(member)
-		return 1
+func (x *indexer) getElement(L *machine.Thread, self, key machine.Value) machine.Value {
+	v := indexed[tds.Vec](L, self)
+	if !key.IsNumber() {
+		member, err := method(L, x.State, self, key)
+		L.Check(err)
+		return member
 	}
-	i, err := position(float64(key))
-	raise(L, err)
+	i, err := position(key.Float())
+	L.Check(err)
 	value, _ := v.Get(i)
-	return x.push(L, value)
+	return x.toLua(L, value)
 }
 
 // method answers an __index whose key is not data. A name that the class lacks
 // is an error, and not nil.
-func method(state *luat.State, L *lua.LState) (lua.LValue, error) {
-	name, isName := L.Get(2).(lua.LString)
+func method(L *machine.Thread, state *luat.State, self, key machine.Value) (machine.Value, error) {
+	name, isName := key.AsString()
 	if !isName {
-		return nil, fmt.Errorf("invalid key (number) or method name: a %s", state.Type(L.Get(2)))
+		return machine.Nil, fmt.Errorf("invalid key (number) or method name: a %s", state.Type(key))
 	}
-	if member := state.Member(L, L.Get(1), string(name)); member != lua.LNil {
+	if member := state.Member(L, self, name); !member.IsNil() {
 		return member, nil
 	}
-	return nil, fmt.Errorf("invalid key (number) or method name: %.100q", string(name))
+	return machine.Nil, fmt.Errorf("invalid key (number) or method name: %.100q", name)
 }
 
-func (x *indexer) setElement(L *lua.LState) int {
-	key, _ := L.Get(2).(lua.LNumber)
-	i, err := position(float64(key))
-	raise(L, err)
-	return raise(L, indexed[tds.Vec](L).Set(x.Env, i, x.argument(L, 3)))
+func (x *indexer) setElement(L *machine.Thread, self, key, value machine.Value) {
+	i, err := position(key.Float())
+	L.Check(err)
+	L.Check(indexed[tds.Vec](L, self).Set(x.Env, i, x.fromLua(L, value)))
 }
 
-// indexed returns the container that is the first argument.
-func indexed[C tds.Hash | tds.Vec](L *lua.LState) *C {
-	if userdata, ok := L.Get(1).(*lua.LUserData); ok {
-		if container, ok := userdata.Value.(*C); ok {
-			return container
-		}
+// indexed returns the container that is being indexed.
+func indexed[C tds.Hash | tds.Vec](L *machine.Thread, self machine.Value) *C {
+	container, ok := self.Object().(*C)
+	if !ok {
+		L.Raise(errors.New("only a real container can be indexed as one"))
 	}
-	raise(L, errors.New("only a real container can be indexed as one"))
-	return nil
+	return container
 }
 
-func (x *indexer) argument(L *lua.LState, i int) elem.Value {
-	switch v := L.Get(i).(type) {
-	case lua.LNumber:
-		return elem.Number(float64(v))
-	case lua.LString:
-		return elem.String(string(v))
+func (x *indexer) fromLua(L *machine.Thread, v machine.Value) elem.Value {
+	if number, ok := v.AsNumber(); ok {
+		return elem.Number(number)
+	} else if text, ok := v.AsString(); ok {
+		return elem.String(text)
 	}
-	value, err := x.converter.FromLua(L, L.Get(i))
-	raise(L, err)
+	value, err := x.converter.FromLua(L, v)
+	L.Check(err)
 	return value
 }
 
-func (x *indexer) push(L *lua.LState, value elem.Value) int {
+func (x *indexer) toLua(L *machine.Thread, value elem.Value) machine.Value {
 	if value.Kind() == elem.NumberKind {
-		L.Push(x.Number(value.Number()))
-		return 1
+		return machine.Number(value.Number())
 	}
 	converted, err := x.converter.ToLua(L, value)
-	raise(L, err)
-	L.Push(converted)
-	return 1
-}
-
-// raise raises err unless it is nil, and returns a count of no results.
-func raise(L *lua.LState, err error) int {
-	if err != nil {
-		host.Raise(L, err)
-	}
-	return 0
+	L.Check(err)
+	return converted
 }

@@ -1,11 +1,10 @@
 package tds
 
 import (
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/internal/stored"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/elem"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // An iterator returns the next pair of a container, and false after the last.
@@ -26,11 +25,11 @@ func counting(get func(i int) (elem.Value, bool)) iterator {
 // also works when called with no arguments.
 func returnIterator(c *sig.Call, next iterator) error {
 	x := &indexer{c.State, stored.Of(c.State)}
-	return c.Return(c.L.NewFunction(func(L *lua.LState) int {
+	return c.Return(machine.NewFunction(func(L *machine.Thread) int {
 		key, value, ok := next()
 		if !ok {
 			return 0
 		}
-		return x.push(L, key) + x.push(L, value)
-	}))
+		return L.Return(x.toLua(L, key), x.toLua(L, value))
+	}).Value())
 }

@@ -13,14 +13,13 @@ package tds
 import (
 	"sync"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/internal/luacall"
 	"github.com/wicklua/wick/bindings/internal/stored"
 	"github.com/wicklua/wick/bindings/luat"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/elem"
 	"github.com/wicklua/wick/vm"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // Module returns the module tds, for vm.Options. It brings tds.elem with it.
@@ -36,15 +35,15 @@ var module = sync.OnceValue(func() vm.Module {
 			counterClass(),
 			utf8BufferClass(),
 		},
-		Init: func(L *lua.LState, _ *luat.State) {
-			luacall.Preload(L, elemModule.Name, elemModule.Open)
+		Init: func(L *machine.Thread, _ *luat.State) {
+			luacall.Preload(L, elemModule.Name, elemModule.Builtin.Open)
 		},
-		Open: func(c *sig.Call, tds *lua.LTable) error {
+		Open: func(c *sig.Call, tds *machine.Table) error {
 			// Scripts that require only tds go on to use the global torch.
 			luacall.RequireIfPresent(c.L, "torch")
-			tds.RawSetString("hash", tds.RawGetString("Hash"))
-			tds.RawSetString("vec", tds.RawGetString("Vec"))
-			tds.RawSetString("atomic_counter", tds.RawGetString("AtomicCounter"))
+			tds.SetString("hash", tds.GetString("Hash"))
+			tds.SetString("vec", tds.GetString("Vec"))
+			tds.SetString("atomic_counter", tds.GetString("AtomicCounter"))
 			return nil
 		},
 	}.Build()
@@ -59,15 +58,15 @@ func declareElem() sig.Module {
 					if name := c.TypeName(c.Value(0)); name != "" {
 						return c.ReturnString(name)
 					}
-					return c.Return(lua.LNil)
+					return c.Return(machine.Nil)
 				})},
 			{Name: "addctype", Doc: "Makes a type storable: set turns an object into any storable value, and get turns that back. free is never needed.",
 				Forms: sig.One("name:string free:any set:function get:function", func(c *sig.Call) error {
-					stored.Of(c.State).Add(c.String(0), c.Function(2), c.Function(3))
+					stored.Of(c.State).Add(c.String(0), c.Function(2).Value(), c.Function(3).Value())
 					return nil
 				})},
 		},
-		Open: func(c *sig.Call, module *lua.LTable) error {
+		Open: func(c *sig.Call, module *machine.Table) error {
 			stored.Of(c.State).Module = module
 			return nil
 		},
@@ -75,7 +74,7 @@ func declareElem() sig.Module {
 }
 
 // fromLua is the converter's FromLua, without finding the converter for a scalar.
-func fromLua(c *sig.Call, v lua.LValue) (elem.Value, error) {
+func fromLua(c *sig.Call, v machine.Value) (elem.Value, error) {
 	if scalar, ok := stored.Scalar(v); ok {
 		return scalar, nil
 	}

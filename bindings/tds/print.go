@@ -8,7 +8,7 @@ import (
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/elem"
 	"github.com/wicklua/wick/core/tds"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 const (
@@ -29,7 +29,7 @@ type printer struct {
 }
 
 func returnText(c *sig.Call, container elem.Object) error {
-	text, err := host.Local(c.Host, func() *printer { return new(printer) }).show(c, container)
+	text, err := machine.Local(c.Host, func() *printer { return new(printer) }).show(c, container)
 	if err != nil {
 		return err
 	}
@@ -103,7 +103,7 @@ func keyText(key elem.Value) string {
 	case elem.StringKind:
 		return key.Text()
 	case elem.NumberKind:
-		return host.FormatNumber(key.Number())
+		return machine.FormatNumber(key.Number())
 	}
 	return key.String()
 }

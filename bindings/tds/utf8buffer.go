@@ -6,14 +6,13 @@ import (
 	"strings"
 	"unsafe"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/internal/indices"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/elem"
 	"github.com/wicklua/wick/core/tds"
 	"github.com/wicklua/wick/core/utf8buf"
 	"github.com/wicklua/wick/vm/hostio"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 func utf8BufferClass() sig.Class {
@@ -97,8 +96,8 @@ func packStrings(c *sig.Call, i int) (utf8buf.Strings, error) {
 			element, _ := vec.Get(k)
 			text, kind = element.Text(), element.TypeName()
 		} else {
-			element := list.RawGetInt(k + 1)
-			text, kind = lua.LVAsString(element), element.Type().String()
+			element := list.GetInt(k + 1)
+			text, kind = element.Text(), element.Kind().String()
 		}
 		if kind != "string" {
 			return utf8buf.Strings{}, fmt.Errorf("element %d is a %s, not a string", k+1, kind)
@@ -181,14 +180,14 @@ func bufferTable(c *sig.Call, s utf8buf.Strings) error {
 	if err := c.Env.Allow(entryBytes*s.Len()+len(s.Data()), 1); err != nil {
 		return err
 	}
-	list := c.L.CreateTable(s.Len(), 0)
+	list := machine.NewTable(s.Len(), 0)
 	for i := range s.Len() {
 		if err := c.Env.Err(); err != nil {
 			return err
 		}
-		list.Append(lua.LString(s.At(i)))
+		list.Append(machine.String(string(s.At(i))))
 	}
-	return c.Return(list)
+	return c.Return(list.Value())
 }
 
 func bufferText(c *sig.Call, b *utf8buf.Buffer) error {
@@ -205,30 +204,30 @@ func bufferText(c *sig.Call, b *utf8buf.Buffer) error {
 	return c.ReturnString(out.String() + "}")
 }
 
-func getString(c *sig.Call, self elem.Object, key lua.LValue) (lua.LValue, error) {
-	number, ok := key.(lua.LNumber)
+func getString(c *sig.Call, self elem.Object, key machine.Value) (machine.Value, error) {
+	number, ok := key.AsNumber()
 	if !ok {
-		return method(c.State, c.L)
+		return method(c.L, c.State, c.Wrap(c.L, self).Value(), key)
 	}
-	i, err := position(float64(number))
+	i, err := position(number)
 	if err != nil {
-		return nil, err
+		return machine.Nil, err
 	}
 	if text, ok := self.(*utf8buf.Buffer).Get(i); ok {
-		return lua.LString(text), nil
+		return machine.String(text), nil
 	}
-	return lua.LNil, nil
+	return machine.Nil, nil
 }
 
-func setString(c *sig.Call, self elem.Object, key, value lua.LValue) error {
-	number, _ := key.(lua.LNumber)
-	i, err := position(float64(number))
+func setString(c *sig.Call, self elem.Object, key, value machine.Value) error {
+	number := key.Float()
+	i, err := position(number)
 	if err != nil {
 		return err
 	}
-	text, ok := value.(lua.LString)
+	text, ok := value.AsString()
 	if !ok {
 		return fmt.Errorf("a %s holds strings, not a %s", utf8buf.TypeName, c.State.Type(value))
 	}
-	return self.(*utf8buf.Buffer).Set(c.Env, i, string(text))
+	return self.(*utf8buf.Buffer).Set(c.Env, i, text)
 }

@@ -5,14 +5,12 @@ import (
 	"fmt"
 	"unsafe"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/internal/stored"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/elem"
 	"github.com/wicklua/wick/core/tds"
 	"github.com/wicklua/wick/core/tensor"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 var errPosition = errors.New("positive number expected as key")
@@ -67,9 +65,9 @@ func newVec(c *sig.Call) error {
 	b := newBuilder(c)
 	list, ok := b.plainTable(elements[0])
 	if !ok || len(elements) > 1 {
-		list = c.L.CreateTable(len(elements), 0)
+		list = machine.NewTable(len(elements), 0)
 		for i, element := range elements {
-			list.RawSetInt(i+1, element)
+			list.SetInt(i+1, element)
 		}
 	}
 	return c.ReturnObject(b.vec(list))
@@ -122,31 +120,8 @@ func sortElements(c *sig.Call, v *tds.Vec) error {
 		return v.Sort(c.Env)
 	}
 	L, less, converter := c.L, c.Function(1), stored.Of(c.State)
-	if ofNumbers := c.Host.Comparator(less); ofNumbers != nil {
-		if err := tds.SortBy(c.Env, v, numberKey, ofNumbers); !errors.Is(err, errNotNumber) {
-			return err
-		}
-	}
-	convert := func(value elem.Value) (lua.LValue, error) { return converter.ToLua(L, value) }
-	return tds.SortBy(c.Env, v, convert, func(a, b lua.LValue) bool {
-		L.Push(less)
-		L.Push(a)
-		L.Push(b)
-		L.Call(2, 1)
-		first := lua.LVAsBool(L.Get(-1))
-		L.Pop(1)
-		return first
-	})
-}
-
-// errNotNumber sends a sort back to the VM, before any comparison is made.
-var errNotNumber = errors.New("not a number")
-
-func numberKey(value elem.Value) (float64, error) {
-	if value.Kind() != elem.NumberKind {
-		return 0, errNotNumber
-	}
-	return value.Number(), nil
+	convert := func(value elem.Value) (machine.Value, error) { return converter.ToLua(L, value) }
+	return tds.SortBy(c.Env, v, convert, func(a, b machine.Value) bool { return L.CallFirst(less.Value(), a, b).Truth() })
 }
 
 // join does the work of concat. The caller owns the bytes.
@@ -164,11 +139,11 @@ func toString(c *sig.Call, value elem.Value) (string, error) {
 	case elem.StringKind:
 		return value.Text(), nil
 	case elem.NumberKind:
-		return host.FormatNumber(value.Number()), nil
+		return machine.FormatNumber(value.Number()), nil
 	}
 	converted, err := stored.Of(c.State).ToLua(c.L, value)
 	if err != nil {
 		return "", err
 	}
-	return host.ToString(c.L, converted), nil
+	return c.L.ToString(converted), nil
 }

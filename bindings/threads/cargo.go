@@ -7,14 +7,13 @@ import (
 	"runtime"
 	"weak"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/internal/luacall"
 	"github.com/wicklua/wick/bindings/internal/serial"
 	"github.com/wicklua/wick/bindings/luat"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/elem"
 	"github.com/wicklua/wick/core/tensor"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // The built-in ways to send values. A script may name a module of its own, with
@@ -28,11 +27,11 @@ func builtinScheme(scheme string) bool { return scheme == copying || scheme == s
 
 // cargo is values between two VMs.
 type cargo interface {
-	Unpack(L *lua.LState) ([]lua.LValue, error)
+	Unpack(L *machine.Thread) ([]machine.Value, error)
 }
 
 // pack may run Lua code, and raises what that raises.
-func pack(L *lua.LState, scheme string, name func(int) string, values ...lua.LValue) (cargo, error) {
+func pack(L *machine.Thread, scheme string, name func(int) string, values ...machine.Value) (cargo, error) {
 	if !builtinScheme(scheme) {
 		return packByModule(L, scheme, values)
 	}
@@ -53,32 +52,32 @@ type saved struct {
 	count   int
 }
 
-func packByModule(L *lua.LState, scheme string, values []lua.LValue) (cargo, error) {
-	list := L.CreateTable(len(values), 0)
+func packByModule(L *machine.Thread, scheme string, values []machine.Value) (cargo, error) {
+	list := machine.NewTable(len(values), 0)
 	for i, value := range values {
-		list.RawSetInt(i+1, value)
+		list.SetInt(i+1, value)
 	}
-	storage, ok := luat.Unwrap[*tensor.Storage](callField(L, scheme, "save", list))
+	storage, ok := luat.Unwrap[*tensor.Storage](callField(L, scheme, "save", list.Value()))
 	if !ok {
 		return nil, fmt.Errorf("the function save of %s must return a CharStorage", scheme)
 	}
 	return saved{scheme, storage, len(values)}, nil
 }
 
-func (s saved) Unpack(L *lua.LState) ([]lua.LValue, error) {
-	list, ok := callField(L, s.scheme, "load", luat.Of(L).Wrap(L, s.storage)).(*lua.LTable)
+func (s saved) Unpack(L *machine.Thread) ([]machine.Value, error) {
+	list, ok := callField(L, s.scheme, "load", luat.Of(L).Wrap(L, s.storage).Value()).AsTable()
 	if !ok {
 		return nil, fmt.Errorf("the function load of %s must return what was saved", s.scheme)
 	}
-	values := make([]lua.LValue, s.count)
+	values := make([]machine.Value, s.count)
 	for i := range values {
-		values[i] = list.RawGetInt(i + 1)
+		values[i] = list.GetInt(i + 1)
 	}
 	return values, nil
 }
 
-func callField(L *lua.LState, module, field string, argument lua.LValue) lua.LValue {
-	return luacall.First(L, luacall.Member(L, module, field), argument)
+func callField(L *machine.Thread, module, field string, argument machine.Value) machine.Value {
+	return L.CallFirst(luacall.Member(L, module, field), argument)
 }
 
 func copyingModule() sig.Module {

@@ -5,9 +5,8 @@ import (
 	"slices"
 	"sync"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/vm"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // A crew runs jobs on a fixed set of VMs. One goroutine, its owner, calls its
@@ -20,10 +19,10 @@ import (
 type crew struct {
 	options vm.Options
 	reserve func(bytes int64) error
-	prepare func(*lua.LState) // runs first in each VM
-	dismiss func()            // tells the family that the workers have gone
-	settle  func(*worker)     // tells the family that a worker needs no more room for its VM
-	lost    func(error)       // tells the owner what a worker's VM could not write
+	prepare func(*machine.Thread) // runs first in each VM
+	dismiss func()                // tells the family that the workers have gone
+	settle  func(*worker)         // tells the family that a worker needs no more room for its VM
+	lost    func(error)           // tells the owner what a worker's VM could not write
 	workers []*worker
 	closed  bool
 
@@ -50,7 +49,7 @@ type worker struct {
 // A job runs in a worker's VM, and returns what is to go back.
 type job struct {
 	ticket int
-	run    func(L *lua.LState) (cargo, error)
+	run    func(L *machine.Thread) (cargo, error)
 }
 
 type result struct {
@@ -63,7 +62,7 @@ type result struct {
 // anyWorker stands for a worker's id where any will do.
 const anyWorker = 0
 
-func newCrew(n int, options vm.Options, reserve func(int64) error, prepare func(*lua.LState)) *crew {
+func newCrew(n int, options vm.Options, reserve func(int64) error, prepare func(*machine.Thread)) *crew {
 	c := &crew{options: options, reserve: reserve, prepare: prepare, finished: make(chan struct{}, 1)}
 	c.ctx, c.cancel = context.WithCancel(context.Background())
 	for i := range n {
@@ -132,7 +131,7 @@ func (c *crew) perform(ctx context.Context, w *worker, j job) result {
 			return r
 		}
 	}
-	r.err = w.vm.Do(ctx, func(L *lua.LState) (err error) {
+	r.err = w.vm.Machine().Do(ctx, func(L *machine.Thread) (err error) {
 		r.cargo, err = j.run(L)
 		return err
 	})
@@ -149,8 +148,8 @@ func (c *crew) newVM(id int) (*vm.VM, error) {
 		return nil, err
 	}
 	// Cancelling this would leave a VM half set up, and it takes a millisecond.
-	return m, m.Do(context.Background(), func(L *lua.LState) error {
-		L.G.Global.RawSetString("__threadid", lua.LNumber(id))
+	return m, m.Machine().Do(context.Background(), func(L *machine.Thread) error {
+		L.Runtime().Globals().SetString("__threadid", machine.Int(id))
 		c.prepare(L)
 		return nil
 	})

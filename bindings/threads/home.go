@@ -6,13 +6,11 @@ import (
 	"slices"
 	"sync"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/internal/luacall"
 	"github.com/wicklua/wick/bindings/internal/pointer"
 	"github.com/wicklua/wick/bindings/luat"
 	"github.com/wicklua/wick/vm"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 const (
@@ -34,7 +32,7 @@ type home struct {
 	family     *family
 	generation int    // 0 unless the VM is a worker
 	scheme     string // the serialization of pools to come
-	helpers    lua.LValue
+	helpers    *machine.Table
 
 	crews []tracked
 	// busy holds the pools that have jobs, which must not be collected.
@@ -49,7 +47,7 @@ type tracked struct {
 }
 
 func homeOf(state *luat.State) *home {
-	return host.Local(state.Host, func() *home {
+	return machine.Local(state.Host, func() *home {
 		h := &home{state: state, family: new(family), scheme: copying, sweepAt: sweepSlack}
 		state.Host.OnInterrupt(h.interrupt)
 		state.Host.OnClose(h.close)
@@ -57,17 +55,17 @@ func homeOf(state *luat.State) *home {
 	})
 }
 
-// help calls a function of helpers.lua.
-func (h *home) help(L *lua.LState, name string, args ...lua.LValue) []lua.LValue {
+// helper returns a function of helpers.lua.
+func (h *home) helper(L *machine.Thread, name string) machine.Value {
 	if h.helpers == nil {
-		h.helpers = helpers.Call(L)
+		h.helpers = helpers.Call(L).Table()
 	}
-	return luacall.All(L, L.GetField(h.helpers, name), args...)
+	return h.helpers.GetString(name)
 }
 
 // hire returns n workers, which last until they are closed, or are idle and
 // no longer reachable.
-func (h *home) hire(L *lua.LState, n int, reachable func() bool) (*crew, error) {
+func (h *home) hire(L *machine.Thread, n int, reachable func() bool) (*crew, error) {
 	switch {
 	case n < 1 || n > maxWorkers:
 		return nil, fmt.Errorf("a pool has from 1 to %d threads, not %d", maxWorkers, n)
@@ -90,7 +88,7 @@ func (h *home) hire(L *lua.LState, n int, reachable func() bool) (*crew, error) 
 		unbuilt.Add(int64(-n))
 		return nil, err
 	}
-	c := newCrew(n, vm.OptionsOf(L), h.state.Host.Reserve, h.inheritance(L))
+	c := newCrew(n, vm.OptionsOf(L.Runtime()), h.state.Host.Reserve, h.inheritance(L))
 	c.lost = h.state.Host.Lost
 	c.dismiss = sync.OnceFunc(func() { hired.Add(int64(-n)) })
 	c.settle = func(w *worker) {
@@ -105,11 +103,11 @@ func (h *home) hire(L *lua.LState, n int, reachable func() bool) (*crew, error) 
 
 // inheritance returns what sets up a worker. That runs on the worker's
 // goroutine, so it holds copies, and nothing of this VM.
-func (h *home) inheritance(L *lua.LState) func(*lua.LState) {
+func (h *home) inheritance(L *machine.Thread) func(*machine.Thread) {
 	family, generation, cores := h.family, h.generation+1, h.state.Env.Threads
-	types, path := slices.Collect(h.state.Types.All()), lua.LVAsString(luacall.Package(L, "path"))
+	types, path := slices.Collect(h.state.Types.All()), luacall.Package(L, "path").Text()
 	book := pointer.BookOf(h.state.Host)
-	return func(L *lua.LState) {
+	return func(L *machine.Thread) {
 		state := luat.Of(L)
 		book.ShareWith(state.Host)
 		child := homeOf(state)
@@ -119,7 +117,7 @@ func (h *home) inheritance(L *lua.LState) func(*lua.LState) {
 				state.Types.Add(*t)
 			}
 		}
-		L.SetField(state.Host.Require(L, "package"), "path", lua.LString(path))
+		L.SetField(L.Require("package"), "path", machine.String(path))
 		luacall.RequireIfPresent(L, "torch")
 	}
 }

@@ -12,13 +12,11 @@ import (
 	"fmt"
 	"sync"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/internal/luacall"
 	"github.com/wicklua/wick/bindings/luat"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/vm"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // Module returns the module threads, for vm.Options. It brings threads.serialize,
@@ -28,7 +26,7 @@ func Module() vm.Module { return module() }
 //go:embed helpers.lua
 var helpersSource string
 
-var helpers = host.Embedded("threads/helpers.lua", helpersSource)
+var helpers = machine.Embedded("threads/helpers.lua", helpersSource)
 
 var module = sync.OnceValue(func() vm.Module {
 	parts := []vm.Module{
@@ -42,28 +40,27 @@ var module = sync.OnceValue(func() vm.Module {
 				Forms: sig.One("f:function [mutex:threads.Mutex]", func(c *sig.Call) error {
 					lock := c.Value(1)
 					if !c.Has(1) {
-						lock = c.Wrap(c.L, newMutex())
+						lock = c.Wrap(c.L, newMutex()).Value()
 					}
-					return c.Return(homeOf(c.State).help(c.L, "guarded", c.Value(0), lock)...)
+					return c.Return(c.L.CallFirst(homeOf(c.State).helper(c.L, "guarded"), c.Value(0), lock))
 				})},
 		},
 		Classes: []sig.Class{poolClass(), threadClass(), mutexClass(), conditionClass(), queueClass()},
-		Init: func(L *lua.LState, _ *luat.State) {
+		Init: func(L *machine.Thread, _ *luat.State) {
 			for _, p := range parts {
-				luacall.Preload(L, p.Name, p.Open)
+				luacall.Preload(L, p.Name, p.Builtin.Open)
 			}
 		},
-		Open: func(c *sig.Call, threads *lua.LTable) error {
+		Open: func(c *sig.Call, threads *machine.Table) error {
 			luacall.RequireIfPresent(c.L, "torch") // whose global scripts expect wherever there are threads
 			// Scripts also treat the module as the class: they call it, and ask it for serialization.
-			constructor := threads.RawGetString("Threads")
-			threads.Metatable = c.L.CreateTable(0, 2)
-			c.L.SetField(threads.Metatable, "__index", constructor)
-			c.L.SetField(threads.Metatable, "__call", c.L.NewFunction(func(L *lua.LState) int {
+			constructor := threads.GetString("Threads")
+			threads.SetMetatable(machine.NewTable(0, 2))
+			c.L.SetField(threads.Metatable().Value(), "__index", constructor)
+			c.L.SetField(threads.Metatable().Value(), "__call", machine.NewFunction(func(L *machine.Thread) int {
 				L.Replace(1, constructor)
-				L.Call(L.GetTop()-1, lua.MultRet)
-				return L.GetTop()
-			}))
+				return L.CallThen(L.Top()-1, machine.MultRet, nil)
+			}).Value())
 			return nil
 		},
 	}.Build()
@@ -71,17 +68,15 @@ var module = sync.OnceValue(func() vm.Module {
 
 // part is a module that is one field of threads.
 func part(name, field string) vm.Module {
-	return vm.Module{Name: name, Open: func(L *lua.LState) int {
-		L.Push(luacall.Member(L, "threads", field))
-		return 1
-	}}
+	open := func(L *machine.Thread) int { return L.Return(luacall.Member(L, "threads", field)) }
+	return vm.Module{Name: name, Builtin: machine.Module{Open: open}}
 }
 
 // Finish waits for the jobs that a VM's scripts added and did not wait for, and
 // runs their end callbacks, as Torch7 did when a script ended. Failures go to
 // standard error. It returns an error only if it was stopped.
 func Finish(ctx context.Context, m *vm.VM) error {
-	return m.Do(ctx, func(L *lua.LState) error {
+	return m.Machine().Do(ctx, func(L *machine.Thread) error {
 		h := homeOf(luat.Of(L))
 		for len(h.busy) > 0 {
 			p := h.busy[0]
@@ -89,13 +84,7 @@ func Finish(ctx context.Context, m *vm.VM) error {
 				p.close()
 				continue
 			}
-			L.Push(L.NewFunction(func(L *lua.LState) int {
-				if err := p.synchronize(L); err != nil {
-					host.Raise(L, err)
-				}
-				return 0
-			}))
-			if err := host.Try(L, 0, 0); h.state.Env.Err() != nil {
+			if err := L.Guard(func() { L.Check(p.synchronize(L)) }); h.state.Env.Err() != nil {
 				return err
 			} else if err != nil {
 				fmt.Fprintln(h.state.Host.Stderr(), "threads: a job that the script did not wait for failed:", err)

@@ -7,13 +7,10 @@ import (
 	"strconv"
 	"weak"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/internal/luacall"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/elem"
-	"github.com/wicklua/wick/vm"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 var errNotRunning = errors.New("thread system is not running")
@@ -25,12 +22,12 @@ type pool struct {
 	scheme string
 
 	// callbacks has an entry, perhaps nil, for each job whose result is still to be taken.
-	callbacks map[int]*lua.LFunction
+	callbacks map[int]*machine.Function
 	tickets   int
 
 	specific bool
-	failed   bool        // the last result that was taken raised an error
-	fields   *lua.LTable // N, and whatever a script assigns
+	failed   bool           // the last result that was taken raised an error
+	fields   *machine.Table // N, and whatever a script assigns
 }
 
 func (*pool) TypeName() string { return "threads.Threads" }
@@ -52,32 +49,38 @@ func poolClass() sig.Class {
 					homeOf(c.State).scheme = c.String(0)
 					return nil
 				})},
-			{Name: "addjob", Yields: true, Doc: "Queues callback(...) for a thread, whose number is given only in specific mode. " +
+			{Name: "addjob", Doc: "Queues callback(...) for a thread, whose number is given only in specific mode. " +
 				"This thread later calls endcallback with the results.",
 				Forms: whileRunning(self+" [thread:int] callback:function arguments:...", addJob)},
-			{Name: "dojob", Yields: true, Doc: "Waits for one job to finish, and calls its endcallback or raises its error.",
-				Forms: whileRunning(self, func(c *sig.Call, p *pool) error { return p.doJob(c.L) })},
-			{Name: "synchronize", Yields: true, Doc: "Calls dojob until no job is left.",
-				Forms: sig.One(self, sig.On(func(c *sig.Call, p *pool) error { return p.synchronize(c.L) }))},
-			{Name: "terminate", Yields: true, Doc: "Synchronizes, and ends the threads. After an error it stops the jobs that are left.",
+			{Name: "dojob", Doc: "Waits for one job to finish, and calls its endcallback or raises its error.",
+				Forms: whileRunning(self, func(c *sig.Call, p *pool) error {
+					left := 1
+					return p.serve(c, func() bool { left--; return left < 0 }, pass)
+				})},
+			{Name: "synchronize", Doc: "Calls dojob until no job is left.",
+				Forms: sig.One(self, sig.On(func(c *sig.Call, p *pool) error { return p.drain(c, pass) }))},
+			{Name: "terminate", Doc: "Synchronizes, and ends the threads. After an error it stops the jobs that are left.",
 				Forms: sig.One(self, sig.On(func(c *sig.Call, p *pool) error {
-					var err error
-					if !p.failed {
-						err = p.synchronize(c.L)
+					end := func(err error) error {
+						p.close()
+						return err
 					}
-					p.close()
-					return err
+					if p.failed {
+						return end(nil)
+					}
+					return p.drain(c, end)
 				}))},
-			{Name: "specific", Yields: true, Doc: "Synchronizes, and says whether each job names its thread; or returns whether it does.",
+			{Name: "specific", Doc: "Synchronizes, and says whether each job names its thread; or returns whether it does.",
 				Forms: whileRunning(self+" [specific:bool]", func(c *sig.Call, p *pool) error {
 					if !c.Has(1) {
 						return c.ReturnBool(p.specific)
 					}
-					err := p.synchronize(c.L)
-					if err == nil {
-						p.specific = c.Bool(1)
-					}
-					return err
+					return p.drain(c, func(err error) error {
+						if err == nil {
+							p.specific = c.Bool(1)
+						}
+						return err
+					})
 				})},
 			{Name: "acceptsjob", Doc: "Tells whether addjob would return without waiting.",
 				Forms: whileRunning(self+" [thread:int]", func(c *sig.Call, p *pool) error {
@@ -94,14 +97,11 @@ func poolClass() sig.Class {
 			{Name: "isrunning", Doc: "Tells whether the pool has not been terminated.",
 				Forms: sig.One(self, sig.On(func(c *sig.Call, p *pool) error { return c.ReturnBool(!p.crew.closed) }))},
 		},
-		Get: func(_ *sig.Call, self elem.Object, key lua.LValue) (lua.LValue, error) {
-			if value := self.(*pool).fields.RawGet(key); value != lua.LNil {
-				return value, nil
-			}
-			return nil, nil
+		Get: func(_ *sig.Call, self elem.Object, key machine.Value) (machine.Value, error) {
+			return self.(*pool).fields.Get(key), nil
 		},
-		Set: func(c *sig.Call, self elem.Object, key, value lua.LValue) error {
-			c.L.RawSet(self.(*pool).fields, key, value)
+		Set: func(c *sig.Call, self elem.Object, key, value machine.Value) error {
+			self.(*pool).fields.Set(key, value)
 			return nil
 		},
 	}
@@ -119,15 +119,15 @@ func whileRunning(params string, body func(*sig.Call, *pool) error) []sig.Form {
 func newPool(c *sig.Call) (err error) {
 	h, n, functions := homeOf(c.State), c.Int(0), c.Rest()
 	for i, fn := range functions {
-		if fn != lua.LNil && fn.Type() != lua.LTFunction {
-			return fmt.Errorf("argument %d is a %s, where a function is expected", i+2, fn.Type())
+		if !fn.IsNil() && fn.Kind() != machine.FunctionKind {
+			return fmt.Errorf("argument %d is a %s, where a function is expected", i+2, fn.Kind())
 		}
 	}
-	functions = slices.DeleteFunc(functions, func(fn lua.LValue) bool { return fn == lua.LNil })
-	p := &pool{home: h, scheme: h.scheme, callbacks: map[int]*lua.LFunction{}, fields: c.L.CreateTable(0, 1)}
-	p.fields.RawSetString("N", lua.LNumber(n))
+	functions = slices.DeleteFunc(functions, func(fn machine.Value) bool { return fn.IsNil() })
+	p := &pool{home: h, scheme: h.scheme, callbacks: map[int]*machine.Function{}, fields: machine.NewTable(0, 1)}
+	p.fields.SetString("N", machine.Int(n))
 	if !builtinScheme(p.scheme) {
-		c.Host.Require(c.L, p.scheme)
+		c.L.Require(p.scheme)
 	}
 	if p.crew, err = h.hire(c.L, n, reachability(p)); err != nil {
 		return err
@@ -143,7 +143,7 @@ func newPool(c *sig.Call) (err error) {
 		return err
 	}
 	started = true
-	return c.Return(c.Wrap(c.L, p), results)
+	return c.Return(c.Wrap(c.L, p).Value(), results.Value())
 }
 
 // reachability tells whether anything still refers to an object, and does not
@@ -154,22 +154,22 @@ func reachability[T any](object *T) func() bool {
 }
 
 // initialize runs each function in every worker, and returns the results of the last.
-func (p *pool) initialize(L *lua.LState, functions []lua.LValue) (*lua.LTable, error) {
-	results := L.CreateTable(len(p.crew.workers), 0)
+func (p *pool) initialize(L *machine.Thread, functions []machine.Value) (*machine.Table, error) {
+	results := machine.NewTable(len(p.crew.workers), 0)
 	for _, w := range p.crew.workers {
-		results.RawSetInt(w.id, L.CreateTable(0, 0))
+		results.SetInt(w.id, machine.NewTable(0, 0).Value())
 	}
 	for _, fn := range functions {
 		for _, w := range p.crew.workers {
-			keep := L.NewFunction(func(L *lua.LState) int {
-				values := L.CreateTable(L.GetTop(), 0)
-				for i := 1; i <= L.GetTop(); i++ {
-					values.RawSetInt(i, L.Get(i))
+			keep := machine.NewFunction(func(L *machine.Thread) int {
+				values := machine.NewTable(L.Top(), 0)
+				for i := 1; i <= L.Top(); i++ {
+					values.SetInt(i, L.Get(i))
 				}
-				results.RawSetInt(w.id, values)
+				results.SetInt(w.id, values.Value())
 				return 0
 			})
-			if err := p.add(L, w.id, keep, fn, lua.LNumber(w.id)); err != nil {
+			if err := p.add(L, w.id, keep, fn, machine.Int(w.id)); err != nil {
 				return nil, err
 			}
 		}
@@ -199,18 +199,24 @@ func addJob(c *sig.Call, p *pool) error {
 	// The job takes the place of the end callback, before its arguments.
 	values := c.Rest()
 	if len(values) == 0 {
-		values = []lua.LValue{lua.LNil}
+		values = []machine.Value{machine.Nil}
 	}
-	callback, isFunction := values[0].(*lua.LFunction)
-	if !isFunction && values[0] != lua.LNil {
-		return fmt.Errorf("function (or nil) endcallback expected, got %s", values[0].Type())
+	callback, isFunction := values[0].AsFunction()
+	if !isFunction && !values[0].IsNil() {
+		return fmt.Errorf("function (or nil) endcallback expected, got %s", values[0].Kind())
 	}
 	values[0] = c.Value(2)
-	return p.add(c.L, id, callback, values...)
+	p.failed = false
+	return p.serve(c, func() bool { return p.crew.accepts(id) }, func(err error) error {
+		if err != nil {
+			return err
+		}
+		return p.add(c.L, id, callback, values...)
+	})
 }
 
 // add queues a function and its arguments, taking results until there is room.
-func (p *pool) add(L *lua.LState, id int, callback *lua.LFunction, values ...lua.LValue) error {
+func (p *pool) add(L *machine.Thread, id int, callback *machine.Function, values ...machine.Value) error {
 	p.failed = false
 	for !p.crew.accepts(id) {
 		if err := p.doJob(L); err != nil {
@@ -229,7 +235,7 @@ func (p *pool) add(L *lua.LState, id int, callback *lua.LFunction, values ...lua
 	}
 	p.tickets++
 	p.callbacks[p.tickets] = callback
-	p.crew.add(id, job{p.tickets, func(L *lua.LState) (cargo, error) {
+	p.crew.add(id, job{p.tickets, func(L *machine.Thread) (cargo, error) {
 		values, err := outbound.Unpack(L)
 		if err != nil {
 			return nil, err
@@ -247,74 +253,6 @@ func argumentName(i int) string {
 }
 
 func resultName(i int) string { return "result " + strconv.Itoa(i+1) }
-
-func (p *pool) doJob(L *lua.LState) error {
-	if len(p.callbacks) == 0 {
-		return errors.New("there is no job to wait for")
-	}
-	r, err := p.home.nextResult(p.crew)
-	if err != nil {
-		return err
-	}
-	callback := p.callbacks[r.ticket]
-	if delete(p.callbacks, r.ticket); len(p.callbacks) == 0 {
-		p.rest()
-	}
-	err = p.conclude(L, r, callback)
-	p.failed = err != nil
-	return err
-}
-
-func (p *pool) conclude(L *lua.LState, r result, callback *lua.LFunction) error {
-	if r.err != nil {
-		return fmt.Errorf("[thread %d callback] %w", r.worker.id, withTraceback(L, r.err))
-	}
-	if callback == nil {
-		return nil
-	}
-	values, err := r.cargo.Unpack(L)
-	if err != nil {
-		return fmt.Errorf("[thread %d endcallback] %w", r.worker.id, err)
-	}
-	if outcome := p.home.help(L, "attempt", append([]lua.LValue{callback}, values...)...); outcome[0] != lua.LTrue {
-		return fmt.Errorf("[thread %d endcallback] %s", r.worker.id, host.ToString(L, outcome[1]))
-	}
-	return nil
-}
-
-// withTraceback adds the worker's stack to its failure. If the worker called
-// os.exit, so does this thread.
-func withTraceback(L *lua.LState, err error) error {
-	failure, ok := errors.AsType[*vm.Error](err)
-	if !ok {
-		return err
-	}
-	if code, exited := failure.ExitCode(); exited {
-		host.Exit(L, code)
-	}
-	return fmt.Errorf("%w\n%s", err, failure.Traceback())
-}
-
-func (h *home) nextResult(c *crew) (result, error) {
-	for {
-		if r, ok := c.take(); ok {
-			return r, nil
-		}
-		if _, err := await(h, c.finished); err != nil {
-			return result{}, err
-		}
-	}
-}
-
-func (p *pool) synchronize(L *lua.LState) error {
-	p.failed = false
-	for len(p.callbacks) > 0 {
-		if err := p.doJob(L); err != nil {
-			return err
-		}
-	}
-	return nil
-}
 
 // rest notes that the pool has no job left.
 func (p *pool) rest() {

@@ -4,11 +4,10 @@ import (
 	"fmt"
 	"unsafe"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/internal/luacall"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/elem"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // maxQueue is the most jobs that a threads.Queue holds.
@@ -43,7 +42,7 @@ func queueClass() sig.Class {
 		Methods: []sig.Func{
 			{Name: "addjob", Doc: "Waits for room, and queues callback(...).",
 				Forms: sig.One(self+" callback:function arguments:...", sig.On(func(c *sig.Call, q *queue) error {
-					packed, err := pack(c.L, q.scheme, argumentName, append([]lua.LValue{c.Value(1)}, c.Rest()...)...)
+					packed, err := pack(c.L, q.scheme, argumentName, append([]machine.Value{c.Value(1)}, c.Rest()...)...)
 					if err != nil {
 						return err
 					}
@@ -62,24 +61,24 @@ func queueClass() sig.Class {
 					return c.Return(luacall.All(c.L, values[0], values[1:]...)...)
 				}))},
 		},
-		Get: func(_ *sig.Call, self elem.Object, key lua.LValue) (lua.LValue, error) {
-			return self.(*queue).field(lua.LVAsString(key)), nil
+		Get: func(_ *sig.Call, self elem.Object, key machine.Value) (machine.Value, error) {
+			return self.(*queue).field(key.Text()), nil
 		},
 	})
 }
 
 // field gives flags as 0 or 1, as Torch7 does, and nil for a method's name.
-func (q *queue) field(name string) lua.LValue {
-	flag := map[bool]lua.LNumber{true: 1}
+func (q *queue) field(name string) machine.Value {
+	flag := map[bool]float64{true: 1}
 	switch name {
 	case "size":
-		return lua.LNumber(cap(q.jobs))
+		return machine.Int(cap(q.jobs))
 	case "isempty":
-		return flag[len(q.jobs) == 0]
+		return machine.Number(flag[len(q.jobs) == 0])
 	case "isfull":
-		return flag[len(q.jobs) == cap(q.jobs)]
+		return machine.Number(flag[len(q.jobs) == cap(q.jobs)])
 	case "serialize":
-		return lua.LString(q.scheme)
+		return machine.String(q.scheme)
 	}
-	return nil
+	return machine.Nil
 }

@@ -3,12 +3,10 @@ package threads
 import (
 	"fmt"
 
-	lua "github.com/yuin/gopher-lua"
-
+	"github.com/wicklua/wick/bindings/internal/luacall"
 	"github.com/wicklua/wick/bindings/luat"
 	"github.com/wicklua/wick/bindings/sig"
-	"github.com/wicklua/wick/vm"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // A thread is a crew of one, with one job.
@@ -36,7 +34,7 @@ func threadClass() sig.Class {
 }
 
 func newThread(c *sig.Call) error {
-	program, err := vm.Compile("=thread", c.String(0))
+	program, err := machine.Compile(c.String(0), "=thread")
 	if err != nil {
 		return err
 	}
@@ -45,11 +43,11 @@ func newThread(c *sig.Call) error {
 	if t.crew, err = h.hire(c.L, 1, reachability(t)); err != nil {
 		return err
 	}
-	t.crew.add(anyWorker, job{run: func(L *lua.LState) (cargo, error) {
+	t.crew.add(anyWorker, job{run: func(L *machine.Thread) (cargo, error) {
 		// Nobody may ever wait for it, so it reports its own failure.
-		runtime := host.Of(L)
-		if outcome := homeOf(luat.Of(L)).help(L, "attempt", program.Function(L)); outcome[0] != lua.LTrue {
-			fmt.Fprintln(runtime.Stderr(), "threads: a thread failed:", host.ToString(L, outcome[1]))
+		runtime := L.Runtime()
+		if outcome := luacall.All(L, homeOf(luat.Of(L)).helper(L, "attempt"), L.Instantiate(program).Value()); !outcome[0].Truth() {
+			fmt.Fprintln(runtime.Stderr(), "threads: a thread failed:", L.ToString(outcome[1]))
 		}
 		return nil, nil
 	}})

@@ -19,7 +19,7 @@ import (
 	"github.com/wicklua/wick/bindings/torch"
 	"github.com/wicklua/wick/core/elem"
 	"github.com/wicklua/wick/vm"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -138,9 +138,9 @@ func TestFinishRunsWhatAScriptLeft(t *testing.T) {
 func TestDroppedPoolsAreClosed(t *testing.T) {
 	var open, most atomic.Int64
 	counting := calling("counting", nil)
-	counting.Init = func(L *lua.LState) {
+	counting.Builtin.Init = func(L *machine.Thread) {
 		most.Store(max(most.Load(), open.Add(1)))
-		host.Of(L).OnClose(func() { open.Add(-1) })
+		L.Runtime().OnClose(func() { open.Add(-1) })
 	}
 	m := newVM(t, vm.Options{Modules: []vm.Module{counting}})
 	luatest.Eval(t, m, "for _ = 1, 100 do threads.Threads(2, function() end) end")
@@ -150,7 +150,7 @@ func TestDroppedPoolsAreClosed(t *testing.T) {
 }
 
 func TestWorkersKeepTheLimits(t *testing.T) {
-	m := newVM(t, vm.Options{Deny: host.Files, MaxSteps: 100_000, MaxAlloc: 16 << 20})
+	m := newVM(t, vm.Options{Deny: machine.Files, MaxSteps: 100_000, MaxAlloc: 16 << 20})
 	for job, want := range map[string]error{
 		"torch.load('any.t7')": fs.ErrPermission,
 		"repeat until false":   vm.ErrSteps,
@@ -177,7 +177,7 @@ func (*handle) TypeName() string { return "app.Handle" }
 
 func TestARegisteredTypeIsShared(t *testing.T) {
 	m, object := newVM(t, vm.Options{}), new(handle)
-	luat.Of(m.State()).Types.Add(elem.Type{Name: object.TypeName()})
+	luat.Of(m.Machine().Thread()).Types.Add(elem.Type{Name: object.TypeName()})
 	if err := m.Set("handle", object); err != nil {
 		t.Fatal(err)
 	}

@@ -5,12 +5,10 @@ import (
 	"fmt"
 	"strings"
 
-	lua "github.com/yuin/gopher-lua"
-
-	"github.com/wicklua/wick/bindings/internal/luacall"
 	"github.com/wicklua/wick/bindings/internal/serial"
 	"github.com/wicklua/wick/bindings/luat"
 	"github.com/wicklua/wick/bindings/sig"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 func classFunctions() []sig.Func {
@@ -24,7 +22,7 @@ func classFunctions() []sig.Func {
 					if err != nil {
 						return err
 					}
-					return c.Return(class)
+					return c.Return(class.Value())
 				})},
 		{Name: "metatype", Doc: "Names an existing metatable, so that torch.type knows its instances.",
 			Forms: sig.One("name:string metatable:table", func(c *sig.Call) error {
@@ -32,7 +30,7 @@ func classFunctions() []sig.Func {
 				return nil
 			})},
 		{Name: "getmetatable", Doc: "Returns the class of that name, or nothing.",
-			Forms: classField(func(class *lua.LTable) lua.LValue { return class })},
+			Forms: classField(func(class *machine.Table) machine.Value { return class.Value() })},
 		{Name: "getconstructortable", Doc: "Returns the constructor of the class of that name, or nothing.",
 			Forms: classField(luat.Constructor)},
 		{Name: "factory", Doc: "Returns a function that makes an empty instance of a class, without calling __init.",
@@ -43,7 +41,7 @@ func classFunctions() []sig.Func {
 				if class == nil {
 					return fmt.Errorf("unknown typename %s", c.String(1))
 				}
-				c.Table(0).Metatable = class
+				c.Table(0).SetMetatable(class)
 				return nil
 			})},
 
@@ -61,15 +59,15 @@ func classFunctions() []sig.Func {
 		{Name: "isTensor", Doc: "Tells whether a value is a tensor.", Forms: isFamily("Tensor")},
 		{Name: "isStorage", Doc: "Tells whether a value is a storage.", Forms: isFamily("Storage")},
 		{Name: "version", Doc: "Returns the field __version of an object's class.",
-			Forms: sig.One("object:any", func(c *sig.Call) error { return c.Return(c.L.GetMetaField(c.Value(0), "__version")) })},
+			Forms: sig.One("object:any", func(c *sig.Call) error { return c.Return(c.L.Metafield(c.Value(0), "__version")) })},
 		{Name: "isequal", Doc: "Tells whether two values are the same object.",
 			Forms: sig.One("a:any b:any", func(c *sig.Call) error { return c.ReturnBool(luat.Same(c.Value(0), c.Value(1))) })},
 		{Name: "getenv", Doc: "Returns the environment table of a function or an object.",
 			Forms: sig.One("object:any", func(c *sig.Call) error {
 				if f := sig.Object[*serial.File](c, 0); f != nil {
-					return c.Return(f.Env(c.L))
+					return c.Return(f.Env(c.L).Value())
 				}
-				return c.Return(c.L.GetFEnv(c.Value(0)))
+				return c.Return(c.L.EnvOf(c.Value(0)).Value())
 			})},
 		{Name: "setenv", Doc: "Sets the environment table of a function or an object. A File then forgets the objects that it has met.",
 			Forms: sig.One("object:any env:table", func(c *sig.Call) error {
@@ -77,49 +75,52 @@ func classFunctions() []sig.Func {
 					f.SetEnv(c.Table(1))
 					return nil
 				}
-				c.L.SetFEnv(c.Value(0), c.Table(1))
+				c.L.SetEnvOf(c.Value(0), c.Table(1))
 				return nil
 			})},
 	}
 }
 
 func defineClass(c *sig.Call) error {
-	var class *lua.LTable
-	empty := func(L *lua.LState) *lua.LTable {
-		object := L.CreateTable(0, 4)
-		object.Metatable = class
+	var class *machine.Table
+	empty := func() *machine.Table {
+		object := machine.NewTable(0, 4)
+		object.SetMetatable(class)
 		return object
 	}
-	constructor := c.L.NewFunction(func(L *lua.LState) int {
-		object := empty(L)
-		if initialize := L.GetField(object, "__init"); lua.LVAsBool(initialize) {
-			L.Insert(object, 1)
-			L.Insert(initialize, 1)
-			L.Call(L.GetTop()-1, 0)
+	constructor := machine.NewFunction(func(L *machine.Thread) int {
+		object := empty().Value()
+		initialize := L.Field(object, "__init")
+		if L.Insert(object, 1); !initialize.Truth() {
+			return firstArgument(L)
 		}
-		L.Push(object)
-		return 1
+		L.Insert(initialize, 1)
+		L.Insert(object, 1)
+		return L.CallThen(L.Top()-2, 0, firstArgument)
 	})
-	factory := c.L.NewFunction(func(L *lua.LState) int {
-		L.Push(empty(L))
+	factory := machine.NewFunction(func(L *machine.Thread) int {
+		L.Push(empty().Value())
 		return 1
 	})
 	class, err := publishClass(c, constructor, factory, c.Table(2))
 	if err != nil {
 		return err
 	}
-	return c.Return(class, class.Metatable)
+	return c.Return(class.Value(), class.Metatable().Value())
 }
+
+// firstArgument is a built-in that returns just that.
+func firstArgument(L *machine.Thread) int { return L.Return(L.Get(1)) }
 
 // publishClass defines the class whose name and parent are the call's first
 // two parameters, and puts its constructor where the name says, or in module.
-func publishClass(c *sig.Call, constructor, factory *lua.LFunction, module *lua.LTable) (*lua.LTable, error) {
+func publishClass(c *sig.Call, constructor, factory *machine.Function, module *machine.Table) (*machine.Table, error) {
 	path := strings.Split(c.String(0), ".")
 	path, leaf := path[:len(path)-1], path[len(path)-1]
 	if module == nil {
-		module = c.L.G.Global
+		module = c.L.Runtime().Globals()
 		for i, name := range path {
-			if module, _ = c.L.GetField(module, name).(*lua.LTable); module == nil {
+			if module = c.L.Field(module.Value(), name).Table(); module == nil {
 				return nil, fmt.Errorf("%s is an invalid module name: the class %s needs a table there",
 					strings.Join(path[:i+1], "."), c.String(0))
 			}
@@ -135,13 +136,13 @@ func publishClass(c *sig.Call, constructor, factory *lua.LFunction, module *lua.
 		}
 	}
 	if factory != nil {
-		class.RawSetString("__factory", factory)
+		class.SetString("__factory", factory.Value())
 	}
-	c.L.SetField(module, leaf, luat.Constructor(class))
+	c.L.SetField(module.Value(), leaf, luat.Constructor(class))
 	return class, nil
 }
 
-func classField(field func(class *lua.LTable) lua.LValue) []sig.Form {
+func classField(field func(class *machine.Table) machine.Value) []sig.Form {
 	return sig.One("name:string", func(c *sig.Call) error {
 		if class := c.Class(c.L, c.String(0)); class != nil {
 			return c.Return(field(class))
@@ -153,12 +154,12 @@ func classField(field func(class *lua.LTable) lua.LValue) []sig.Form {
 func factory(c *sig.Call) error {
 	class := c.Class(c.L, c.String(0))
 	if class == nil {
-		return c.Return(lua.LNil)
+		return c.Return(machine.Nil)
 	}
-	made := class.RawGetString("__factory")
+	made := class.GetString("__factory")
 	// A Go class has no __init to avoid, so its constructor serves.
-	if _, registered := c.Types.Lookup(c.String(0)); registered && made == lua.LNil {
-		made = class.RawGetString("new")
+	if _, registered := c.Types.Lookup(c.String(0)); registered && made.IsNil() {
+		made = class.GetString("new")
 	}
 	return c.Return(made)
 }
@@ -166,21 +167,21 @@ func factory(c *sig.Call) error {
 func isTypeOf(c *sig.Call) error {
 	wanted := c.String(1)
 	if constructor := c.Table(1); constructor != nil {
-		name, ok := c.L.GetField(constructor, "__typename").(lua.LString)
+		name, ok := c.L.Field(constructor.Value(), "__typename").AsString()
 		if !ok {
 			return errors.New("the class must be a name, a pattern or a constructor")
 		}
-		wanted = string(name)
+		wanted = name
 	}
 	// getmetatable leads from a constructor to its class, as it does from an instance.
-	class, _ := c.L.GetMetatable(c.Value(0)).(*lua.LTable)
+	class := c.L.VisibleMetatable(c.Value(0)).Table()
 	for _, name := range luat.Lineage(class) {
 		if name == wanted {
 			return c.ReturnBool(true)
 		}
-		match := luacall.First(c.L, c.L.GetField(lua.LString(name), "match"), lua.LString(name), lua.LString(wanted))
+		match := c.L.CallFirst(c.L.Field(machine.String(name), "match"), machine.String(name), machine.String(wanted))
 		// A pattern that matches only its own text is a name, and must be the whole one.
-		if match != lua.LNil && match != lua.LString(wanted) {
+		if !match.IsNil() && !match.Is(machine.String(wanted)) {
 			return c.ReturnBool(true)
 		}
 	}

@@ -4,11 +4,9 @@ import (
 	"fmt"
 	"strings"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/tensor"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 const (
@@ -74,12 +72,12 @@ func convertTo(c *sig.Call, typ tensor.Type) error {
 }
 
 // toScalar reads a number or, as Lua's arithmetic would, a numeric string.
-func toScalar(value lua.LValue) (tensor.Scalar, bool) {
-	switch value := value.(type) {
-	case lua.LNumber:
-		return tensor.Number(float64(value)), true
-	case lua.LString:
-		number, ok := host.ParseNumber(string(value))
+func toScalar(value machine.Value) (tensor.Scalar, bool) {
+	switch value.Kind() {
+	case machine.NumberKind:
+		return tensor.Number(value.Float()), true
+	case machine.StringKind:
+		number, ok := machine.ParseNumber(value.Text())
 		return tensor.Number(number), ok
 	}
 	return tensor.Scalar{}, false
@@ -104,7 +102,7 @@ func storageToTable(c *sig.Call) error { return returnTable(c, c.Storage(0).Tens
 
 func returnTable(c *sig.Call, x *tensor.Tensor) error {
 	if x.Dim() == 0 {
-		return c.Return(c.L.CreateTable(0, 0))
+		return c.Return(machine.NewTable(0, 0).Value())
 	}
 	tablesPerRow := (x.Dim() - 1) * bytesPerTable / max(x.Size(x.Dim()-1), 1)
 	if err := c.Env.Allow(x.Len(), bytesPerNumber+tablesPerRow); err != nil {
@@ -121,26 +119,26 @@ func returnTable(c *sig.Call, x *tensor.Tensor) error {
 	return c.Return(table)
 }
 
-func (n *nesting) gather(sizes []int) (lua.LValue, error) {
+func (n *nesting) gather(sizes []int) (machine.Value, error) {
 	if len(sizes) == 0 {
 		n.cursor.Next()
-		return n.c.Number(n.cursor.Get().Float()), n.step()
+		return machine.Number(n.cursor.Get().Float()), n.step()
 	}
-	table := n.c.L.CreateTable(sizes[0], 0)
+	table := machine.NewTable(sizes[0], 0)
 	for i := range sizes[0] {
 		value, err := n.gather(sizes[1:])
 		if err != nil {
-			return nil, err
+			return machine.Nil, err
 		}
-		table.RawSetInt(i+1, value)
+		table.SetInt(i+1, value)
 	}
-	return table, nil
+	return table.Value(), nil
 }
 
 // tensorFromTable takes its sizes from the first entry at each depth.
-func tensorFromTable(c *sig.Call, typ tensor.Type, table *lua.LTable) (*tensor.Tensor, error) {
+func tensorFromTable(c *sig.Call, typ tensor.Type, table *machine.Table) (*tensor.Tensor, error) {
 	var sizes []int
-	for row := table; row != nil && row.Len() > 0 && len(sizes) <= tensor.MaxDim; row, _ = row.RawGetInt(1).(*lua.LTable) {
+	for row := table; row != nil && row.Len() > 0 && len(sizes) <= tensor.MaxDim; row = row.GetInt(1).Table() {
 		sizes = append(sizes, row.Len())
 	}
 	x, err := tensor.New(c.Env, typ, sizes...)
@@ -150,20 +148,20 @@ func tensorFromTable(c *sig.Call, typ tensor.Type, table *lua.LTable) (*tensor.T
 	return x, fillFromTable(c, x, table)
 }
 
-func fillFromTable(c *sig.Call, x *tensor.Tensor, table *lua.LTable) error {
+func fillFromTable(c *sig.Call, x *tensor.Tensor, table *machine.Table) error {
 	cursor, err := x.Cursor()
 	if err != nil {
 		return err
 	}
 	n := nesting{c: c, cursor: cursor}
-	if place, err := n.scatter(table, x.Sizes()); err != nil {
+	if place, err := n.scatter(table.Value(), x.Sizes()); err != nil {
 		return fmt.Errorf("values%s: %w", place, err)
 	}
 	return nil
 }
 
 // scatter also returns where in value an error lies, as in "[2][3]".
-func (n *nesting) scatter(value lua.LValue, sizes []int) (place string, err error) {
+func (n *nesting) scatter(value machine.Value, sizes []int) (place string, err error) {
 	if len(sizes) == 0 {
 		number, ok := toScalar(value)
 		if !ok {
@@ -173,7 +171,7 @@ func (n *nesting) scatter(value lua.LValue, sizes []int) (place string, err erro
 		n.cursor.Set(number)
 		return "", n.step()
 	}
-	row, ok := value.(*lua.LTable)
+	row, ok := value.AsTable()
 	if !ok {
 		return "", fmt.Errorf("invalid tensor definition: a %s where a table is expected", n.c.State.Type(value))
 	}
@@ -181,7 +179,7 @@ func (n *nesting) scatter(value lua.LValue, sizes []int) (place string, err erro
 		return "", fmt.Errorf("invalid tensor sizes: %d entries where the first has %d", row.Len(), sizes[0])
 	}
 	for i := 1; i <= sizes[0]; i++ {
-		if place, err := n.scatter(row.RawGetInt(i), sizes[1:]); err != nil {
+		if place, err := n.scatter(row.GetInt(i), sizes[1:]); err != nil {
 			return fmt.Sprintf("[%d]%s", i, place), err
 		}
 	}

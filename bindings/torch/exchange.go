@@ -11,15 +11,13 @@ import (
 	"slices"
 	"strings"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/luat"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/atomicfile"
 	"github.com/wicklua/wick/core/npy"
 	"github.com/wicklua/wick/core/safetensors"
 	"github.com/wicklua/wick/core/tensor"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // exchangeFunctions read and write the formats of NumPy and PyTorch.
@@ -48,7 +46,7 @@ func exchangeFunctions() []sig.Func {
 }
 
 // An exchangeReader returns the content of a file to the script, and adds what it had to change to notes, which may be nil.
-type exchangeReader func(c *sig.Call, file *os.File, size int64, notes *lua.LTable) error
+type exchangeReader func(c *sig.Call, file *os.File, size int64, notes *machine.Table) error
 
 // loadExchange is torch.load for a file whose first bytes are those of an
 // exchange format. It leaves any other, or one that it cannot open, to its caller.
@@ -81,7 +79,7 @@ func firstBytes(c *sig.Call, path string) []byte {
 }
 
 // saveExchange is torch.save for a path with the extension of an exchange format.
-func saveExchange(c *sig.Call, path string, value lua.LValue) (handled bool, err error) {
+func saveExchange(c *sig.Call, path string, value machine.Value) (handled bool, err error) {
 	switch strings.ToLower(filepath.Ext(path)) {
 	case ".npy":
 		return true, saveNpy(c, path, value)
@@ -94,7 +92,7 @@ func saveExchange(c *sig.Call, path string, value lua.LValue) (handled bool, err
 }
 
 func openRegular(c *sig.Call, path string) (*os.File, int64, error) {
-	if err := c.Host.Permit(host.Files); err != nil {
+	if err := c.Host.Permit(machine.Files); err != nil {
 		return nil, 0, err
 	}
 	info, err := os.Stat(path)
@@ -108,7 +106,7 @@ func openRegular(c *sig.Call, path string) (*os.File, int64, error) {
 	return file, info.Size(), err
 }
 
-func loadWith(c *sig.Call, path string, read exchangeReader, notes *lua.LTable) error {
+func loadWith(c *sig.Call, path string, read exchangeReader, notes *machine.Table) error {
 	file, size, err := openRegular(c, path)
 	if err != nil {
 		return err
@@ -118,7 +116,7 @@ func loadWith(c *sig.Call, path string, read exchangeReader, notes *lua.LTable) 
 }
 
 func saveWith(c *sig.Call, path string, write func(io.Writer) error) error {
-	if err := c.Host.Permit(host.Files); err != nil {
+	if err := c.Host.Permit(machine.Files); err != nil {
 		return err
 	}
 	_ = c.Host.Flush() // The path may be /dev/stdout.
@@ -133,7 +131,7 @@ func inExchangeFile(path string, err error) error {
 	return fmt.Errorf("%s: %w", path, err)
 }
 
-func readSafetensors(c *sig.Call, file *os.File, size int64, notes *lua.LTable) error {
+func readSafetensors(c *sig.Call, file *os.File, size int64, notes *machine.Table) error {
 	content, err := safetensors.Read(c.Env, file, size)
 	if err != nil {
 		return err
@@ -141,23 +139,23 @@ func readSafetensors(c *sig.Call, file *os.File, size int64, notes *lua.LTable) 
 	for _, name := range slices.Sorted(maps.Keys(content.Changes)) {
 		noteChange(notes, fmt.Sprintf("tensor %.100q", name), content.Changes[name])
 	}
-	metadata := c.L.NewTable()
+	metadata := machine.NewTable(0, 0)
 	for _, key := range slices.Sorted(maps.Keys(content.Metadata)) {
-		metadata.RawSetString(key, lua.LString(content.Metadata[key]))
+		metadata.SetString(key, machine.String(content.Metadata[key]))
 	}
-	return c.Return(tableOfTensors(c, content.Tensors), metadata)
+	return c.Return(tableOfTensors(c, content.Tensors).Value(), metadata.Value())
 }
 
 // tableOfTensors inserts the names in order, which is the order that pairs gives.
-func tableOfTensors(c *sig.Call, tensors map[string]*tensor.Tensor) *lua.LTable {
-	table := c.L.CreateTable(0, len(tensors))
+func tableOfTensors(c *sig.Call, tensors map[string]*tensor.Tensor) *machine.Table {
+	table := machine.NewTable(0, len(tensors))
 	for _, name := range slices.Sorted(maps.Keys(tensors)) {
-		table.RawSetString(name, c.Wrap(c.L, tensors[name]))
+		table.SetString(name, c.Wrap(c.L, tensors[name]).Value())
 	}
 	return table
 }
 
-func saveNpy(c *sig.Call, path string, value lua.LValue) error {
+func saveNpy(c *sig.Call, path string, value machine.Value) error {
 	t, ok := luat.Unwrap[*tensor.Tensor](value)
 	if !ok {
 		return fmt.Errorf("%s: a .npy file holds one tensor, not a %s; a .npz file holds a table of them", path, c.State.Type(value))
@@ -165,7 +163,7 @@ func saveNpy(c *sig.Call, path string, value lua.LValue) error {
 	return saveWith(c, path, func(w io.Writer) error { return npy.Write(c.Env, w, t) })
 }
 
-func saveNpz(c *sig.Call, path string, value lua.LValue, compress bool) error {
+func saveNpz(c *sig.Call, path string, value machine.Value, compress bool) error {
 	tensors, err := onlyTensors(c, value)
 	if err != nil {
 		return inExchangeFile(path, err)
@@ -173,17 +171,17 @@ func saveNpz(c *sig.Call, path string, value lua.LValue, compress bool) error {
 	return saveWith(c, path, func(w io.Writer) error { return npy.WriteArchive(c.Env, w, tensors, compress) })
 }
 
-func saveSafetensors(c *sig.Call, path string, value lua.LValue, metadata *lua.LTable) (err error) {
+func saveSafetensors(c *sig.Call, path string, value machine.Value, metadata *machine.Table) (err error) {
 	content := safetensors.File{Metadata: make(map[string]string)}
 	content.Tensors, err = onlyTensors(c, value)
 	if metadata != nil {
-		metadata.ForEach(func(key, text lua.LValue) {
-			if !lua.LVCanConvToString(key) || !lua.LVCanConvToString(text) {
-				err = fmt.Errorf("metadata holds strings and numbers, not a %s under a %s", text.Type(), key.Type())
-				return
+		for key, text := range metadata.All() {
+			if !key.IsText() || !text.IsText() {
+				err = fmt.Errorf("metadata holds strings and numbers, not a %s under a %s", text.Kind(), key.Kind())
+				continue
 			}
-			content.Metadata[host.ToString(c.L, key)] = host.ToString(c.L, text)
-		})
+			content.Metadata[c.L.ToString(key)] = c.L.ToString(text)
+		}
 	}
 	if err != nil {
 		return inExchangeFile(path, err)

@@ -6,21 +6,19 @@ import (
 	"os"
 	"slices"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/npy"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // noteChange adds to a list of notes, if there is one, how a tensor differs from what its file has.
-func noteChange(notes *lua.LTable, what, change string) {
+func noteChange(notes *machine.Table, what, change string) {
 	if notes != nil && change != "" {
-		notes.Append(lua.LString(what + " " + change))
+		notes.Append(machine.String(what + " " + change))
 	}
 }
 
-func readNpy(c *sig.Call, file *os.File, size int64, notes *lua.LTable) error {
+func readNpy(c *sig.Call, file *os.File, size int64, notes *machine.Table) error {
 	array, err := npy.ReadArray(c.Env, file, size)
 	if err == nil {
 		err = array.Unread
@@ -33,48 +31,48 @@ func readNpy(c *sig.Call, file *os.File, size int64, notes *lua.LTable) error {
 }
 
 // readNpz leaves out an array that has no Lua value. As in NumPy, it is an error to ask for that one.
-func readNpz(c *sig.Call, file *os.File, size int64, notes *lua.LTable) error {
+func readNpz(c *sig.Call, file *os.File, size int64, notes *machine.Table) error {
 	arrays, err := npy.ReadArrays(c.Env, file, size)
 	if err != nil {
 		return err
 	}
-	table, unread := c.L.CreateTable(0, len(arrays)), map[string]error{}
+	table, unread := machine.NewTable(0, len(arrays)), map[string]error{}
 	for _, name := range slices.Sorted(maps.Keys(arrays)) {
 		what := fmt.Sprintf("array %.100q", name)
 		if array := arrays[name]; array.Unread != nil {
 			unread[name] = fmt.Errorf("%s: %s: %w", file.Name(), what, array.Unread)
 			noteChange(notes, what, "was left out: "+array.Unread.Error())
 		} else {
-			table.RawSetString(name, valueOfArray(c, array))
+			table.SetString(name, valueOfArray(c, array))
 			noteChange(notes, what, array.Change)
 		}
 	}
 	if len(unread) > 0 {
-		behaviour := c.L.NewTable()
-		behaviour.RawSetString("__index", c.L.NewFunction(func(L *lua.LState) int {
-			if err := unread[lua.LVAsString(L.Get(2))]; err != nil {
-				host.Raise(L, err)
+		behaviour := machine.NewTable(0, 0)
+		behaviour.SetString("__index", machine.NewFunction(func(L *machine.Thread) int {
+			if err := unread[L.Get(2).Text()]; err != nil {
+				L.Raise(err)
 			}
 			return 0
-		}))
-		table.Metatable = behaviour
+		}).Value())
+		table.SetMetatable(behaviour)
 	}
-	return c.Return(table)
+	return c.Return(table.Value())
 }
 
 // valueOfArray returns a tensor, or else strings in a list for each dimension.
-func valueOfArray(c *sig.Call, array npy.Array) lua.LValue {
+func valueOfArray(c *sig.Call, array npy.Array) machine.Value {
 	switch {
 	case array.Tensor != nil:
-		return c.Wrap(c.L, array.Tensor)
+		return c.Wrap(c.L, array.Tensor).Value()
 	case len(array.Strings) == 0:
-		return c.L.NewTable()
+		return machine.NewTable(0, 0).Value()
 	case len(array.Shape) == 0:
-		return lua.LString(array.Strings[0])
+		return machine.String(array.Strings[0])
 	}
-	list := c.L.CreateTable(array.Shape[0], 0)
+	list := machine.NewTable(array.Shape[0], 0)
 	for part := range slices.Chunk(array.Strings, len(array.Strings)/array.Shape[0]) {
 		list.Append(valueOfArray(c, npy.Array{Strings: part, Shape: array.Shape[1:]}))
 	}
-	return list
+	return list.Value()
 }

@@ -6,11 +6,10 @@ import (
 	"io"
 	"slices"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/internal/serial"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/t7"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 func fileClass() sig.Class {
@@ -123,7 +122,7 @@ func fileObjectMethods() []sig.Func {
 				if tag, ok := f.Tag(c.L, c.Value(1)); ok {
 					return c.ReturnInt(int(tag))
 				}
-				return c.Return(lua.LNil)
+				return c.Return(machine.Nil)
 			})}},
 	}
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/wicklua/wick/core/t7"
 	"github.com/wicklua/wick/core/tensor"
 	"github.com/wicklua/wick/core/work"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 func fileDataMethods() []sig.Func {
@@ -75,7 +75,7 @@ func elementMethods(typ tensor.Type) []sig.Func {
 type singles [tensor.NumTypes]*tensor.Storage
 
 func single(c *sig.Call, typ tensor.Type) *tensor.Storage {
-	all := host.Local(c.Host, func() *singles { return new(singles) })
+	all := machine.Local(c.Host, func() *singles { return new(singles) })
 	if all[typ] == nil {
 		all[typ], _ = tensor.NewStorage(nil, typ, 1) // with no limit, it cannot fail
 	}

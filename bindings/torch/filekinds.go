@@ -6,13 +6,11 @@ import (
 	"fmt"
 	"os"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/internal/serial"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/t7"
-	"github.com/wicklua/wick/vm/host"
 	"github.com/wicklua/wick/vm/hostio"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 func diskFileClass() sig.Class {
@@ -76,7 +74,7 @@ func memoryFileClass() sig.Class {
 	}
 }
 
-func openFile(c *sig.Call, class string, open func(*host.Runtime, string, int) (hostio.Stream, error)) error {
+func openFile(c *sig.Call, class string, open func(*machine.Runtime, string, int) (hostio.Stream, error)) error {
 	name, quiet := c.String(0), c.Bool(2)
 	access, flags, err := parseMode(c.String(1))
 	if err != nil {
@@ -88,7 +86,7 @@ func openFile(c *sig.Call, class string, open func(*host.Runtime, string, int) (
 	stream, err := open(c.Host, name, flags)
 	switch {
 	case err != nil && quiet && c.Env.Err() == nil:
-		return c.Return(lua.LNil)
+		return c.Return(machine.Nil)
 	case err != nil:
 		return cannotOpen(name, access, err)
 	}

@@ -8,7 +8,6 @@ import (
 	"github.com/wicklua/wick/core/elem"
 	"github.com/wicklua/wick/core/random"
 	"github.com/wicklua/wick/core/tensor"
-	"github.com/wicklua/wick/vm/host"
 )
 
 // generator returns the optional parameter i, or the VM's own generator.
@@ -18,7 +17,7 @@ func generator(c *sig.Call, i int) *random.Generator {
 	}
 	g := sig.Object[*random.Generator](c, i)
 	if g == nil {
-		host.Raise(c.L, errors.New("a table cannot stand for a torch.Generator"))
+		c.L.Raise(errors.New("a table cannot stand for a torch.Generator"))
 	}
 	return g
 }

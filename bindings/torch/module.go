@@ -9,11 +9,10 @@ import (
 	"slices"
 	"sync"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/internal/rng"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/vm"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // Module returns the module torch, for vm.Options. Requiring it also sets the
@@ -90,11 +89,11 @@ func declare() sig.Module {
 		},
 		Lazy: luaUtilities(),
 		Init: registerTensors,
-		Open: func(c *sig.Call, torch *lua.LTable) error {
+		Open: func(c *sig.Call, torch *machine.Table) error {
 			extendLua(c)
 			setDefaultType(c, torch, c.DefaultType)
-			torch.RawSetString("_heaptracking", lua.LTrue)
-			torch.RawSetString("_gen", c.Wrap(c.L, rng.Default(c.Host)))
+			torch.SetString("_heaptracking", machine.True)
+			torch.SetString("_gen", c.Wrap(c.L, rng.Default(c.Host)).Value())
 			return nil
 		},
 	}

@@ -5,14 +5,12 @@ import (
 	"fmt"
 	"slices"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/internal/luacall"
 	"github.com/wicklua/wick/bindings/luat"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/elem"
 	"github.com/wicklua/wick/core/tensor"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // Tables that share their parts can have more names than any memory holds.
@@ -34,12 +32,12 @@ type naming struct {
 
 type namedValue struct {
 	name   string
-	value  lua.LValue
+	value  machine.Value
 	parent *namedValue
 }
 
 // onlyTensors names the tensors in a container that holds nothing else.
-func onlyTensors(c *sig.Call, root lua.LValue) (map[string]*tensor.Tensor, error) {
+func onlyTensors(c *sig.Call, root machine.Value) (map[string]*tensor.Tensor, error) {
 	n := naming{c: c}
 	err := n.run(root)
 	return n.tensors, err
@@ -51,14 +49,14 @@ func namedTensors(c *sig.Call) error {
 		return err
 	}
 	slices.Sort(n.omitted)
-	omitted := c.L.CreateTable(len(n.omitted), 0)
+	omitted := machine.NewTable(len(n.omitted), 0)
 	for _, name := range n.omitted {
-		omitted.Append(lua.LString(name))
+		omitted.Append(machine.String(name))
 	}
-	return c.Return(tableOfTensors(c, n.tensors), omitted)
+	return c.Return(tableOfTensors(c, n.tensors).Value(), omitted.Value())
 }
 
-func (n *naming) run(root lua.LValue) error {
+func (n *naming) run(root machine.Value) error {
 	if !n.isContainer(root) {
 		return fmt.Errorf("expected a table of tensors, got a %s", n.c.State.Type(root))
 	}
@@ -71,8 +69,8 @@ func (n *naming) run(root lua.LValue) error {
 	return nil
 }
 
-func (n *naming) isContainer(v lua.LValue) bool {
-	return v.Type() == lua.LTTable || v.Type() == lua.LTUserData && n.c.L.GetMetaField(v, "__pairs") != lua.LNil
+func (n *naming) isContainer(v machine.Value) bool {
+	return v.Kind() == machine.TableKind || v.Kind() == machine.UserdataKind && !n.c.L.Metafield(v, "__pairs").IsNil()
 }
 
 func (n *naming) visit(at *namedValue) error {
@@ -86,7 +84,7 @@ func (n *naming) visit(at *namedValue) error {
 	if !n.isContainer(at.value) {
 		return n.omit(at.name, "is a "+n.c.State.Type(at.value))
 	}
-	var identity any = at.value
+	identity := at.value.Comparable()
 	if object, ok := luat.Unwrap[elem.Object](at.value); ok {
 		identity = object
 	}
@@ -119,14 +117,14 @@ func (n *naming) open(at *namedValue) error {
 		prefix = at.name + "."
 	}
 	next := n.members(at.value)
-	for key, value := next(lua.LNil); key != lua.LNil; key, value = next(key) {
-		if !lua.LVCanConvToString(key) {
+	for key, value := next(machine.Nil); !key.IsNil(); key, value = next(key) {
+		if !key.IsText() {
 			if err := n.omit(prefix+"?", "has a "+n.c.State.Type(key)+" for a key"); err != nil {
 				return err
 			}
 			continue
 		}
-		name := prefix + host.ToString(n.c.L, key)
+		name := prefix + n.c.L.ToString(key)
 		if len(name) > maxNameBytes || len(n.queue) > maxNamedValues {
 			return fmt.Errorf("too much to name at %.100q: the limits are %d values, and %d bytes in a name", name, maxNamedValues, maxNameBytes)
 		}
@@ -137,11 +135,11 @@ func (n *naming) open(at *namedValue) error {
 }
 
 // members returns Lua's next for a container.
-func (n *naming) members(container lua.LValue) func(key lua.LValue) (lua.LValue, lua.LValue) {
-	if table, ok := container.(*lua.LTable); ok {
+func (n *naming) members(container machine.Value) func(key machine.Value) (machine.Value, machine.Value) {
+	if table, ok := container.AsTable(); ok {
 		return table.Next
 	}
 	L := n.c.L
-	step, state := luacall.Pair(L, L.GetMetaField(container, "__pairs"), container)
-	return func(key lua.LValue) (lua.LValue, lua.LValue) { return luacall.Pair(L, step, state, key) }
+	step, state := luacall.Pair(L, L.Metafield(container, "__pairs"), container)
+	return func(key machine.Value) (machine.Value, machine.Value) { return luacall.Pair(L, step, state, key) }
 }

@@ -4,12 +4,12 @@ import (
 	"fmt"
 	"path/filepath"
 
-	lua "github.com/yuin/gopher-lua"
 	"golang.org/x/term"
 
 	"github.com/wicklua/wick/bindings/internal/companion"
 	"github.com/wicklua/wick/bindings/internal/luacall"
 	"github.com/wicklua/wick/bindings/sig"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 func packageFunctions() []sig.Func {
@@ -19,7 +19,7 @@ func packageFunctions() []sig.Func {
 				if folder, found := packageFolder(c); found {
 					return c.ReturnString(folder)
 				}
-				return c.Return(lua.LNil)
+				return c.Return(machine.Nil)
 			})},
 		{Name: "include", Doc: "Runs a file from the folder of a module.",
 			Forms: sig.One("name:string file:string", func(c *sig.Call) error {
@@ -27,7 +27,7 @@ func packageFunctions() []sig.Func {
 				if !found {
 					return fmt.Errorf("module '%s' is not on package.path", c.String(0))
 				}
-				luacall.First(c.L, c.L.GetGlobal("dofile"), lua.LString(folder+"/"+c.String(1)))
+				c.L.CallFirst(c.L.Global("dofile"), machine.String(folder+"/"+c.String(1)))
 				return nil
 			})},
 		{Name: "isatty", Doc: "Tells whether a file of the io library, such as io.stdout, is a terminal.",
@@ -44,13 +44,13 @@ func packageFunctions() []sig.Func {
 // packageFolder looks for the module that parameter 0 names.
 func packageFolder(c *sig.Call) (folder string, found bool) {
 	search, path := luacall.Member(c.L, "package", "searchpath"), luacall.Member(c.L, "package", "path")
-	file := luacall.First(c.L, search, c.Value(0), path)
-	return filepath.ToSlash(filepath.Dir(lua.LVAsString(file))), file != lua.LNil
+	file := c.L.CallFirst(search, c.Value(0), path)
+	return filepath.ToSlash(filepath.Dir(file.Text())), !file.IsNil()
 }
 
 // extendLua adds what scripts count on torch for: Lua 5.0's name for gmatch
 // and, if the VM has that module, the globals of paths.
 func extendLua(c *sig.Call) {
-	c.L.SetField(c.Host.Require(c.L, "string"), "gfind", luacall.Member(c.L, "string", "gmatch"))
+	c.L.SetField(c.L.Require("string"), "gfind", luacall.Member(c.L, "string", "gmatch"))
 	luacall.RequireIfPresent(c.L, "paths")
 }

@@ -3,14 +3,12 @@ package torch
 import (
 	"fmt"
 	"reflect"
-	"unsafe"
-
-	lua "github.com/yuin/gopher-lua"
 
 	"github.com/wicklua/wick/bindings/internal/pointer"
 	"github.com/wicklua/wick/bindings/luat"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/elem"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 const (
@@ -71,7 +69,7 @@ func returnData(c *sig.Call) error {
 	if p := firstElement(c); p != nil {
 		return c.Return(p.Wrap(c.L))
 	}
-	return c.Return(lua.LNil)
+	return c.Return(machine.Nil)
 }
 
 func returnCData(c *sig.Call) error {
@@ -83,17 +81,15 @@ func addressOf(c *sig.Call) error {
 	if p := pointer.In(value); p != nil {
 		return c.ReturnInt(book.NoteData(p))
 	}
-	address := reflect.ValueOf(value)
+	address := value.Address()
 	if object, ok := luat.Unwrap[elem.Object](value); ok && reflect.TypeOf(object).Kind() == reflect.Pointer {
 		book.Note(object)
-		address = reflect.ValueOf(object)
-	} else if text, ok := value.(lua.LString); ok {
-		address = reflect.ValueOf(unsafe.StringData(string(text)))
+		address = reflect.ValueOf(object).Pointer()
 	}
-	if address.Kind() != reflect.Pointer || value == lua.LNil {
-		return fmt.Errorf("a %s has no address", value.Type())
+	if address == 0 && !value.IsString() {
+		return fmt.Errorf("a %s has no address", value.Kind())
 	}
-	return c.ReturnFloat(float64(address.Pointer()))
+	return c.ReturnFloat(float64(address))
 }
 
 func objectAt(c *sig.Call) error {

@@ -5,12 +5,11 @@ import (
 	"math"
 	"strings"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/luat"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/random"
 	"github.com/wicklua/wick/core/tensor"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // randomOperations draw from a generator, which is optional everywhere.
@@ -127,25 +126,25 @@ func aliasFunctions() []sig.Func {
 	}
 }
 
-func aliasTables(state *lua.LTable) (aliases, keep *tensor.Tensor) {
-	aliases, _ = luat.Unwrap[*tensor.Tensor](state.RawGetInt(1))
-	keep, _ = luat.Unwrap[*tensor.Tensor](state.RawGetInt(2))
+func aliasTables(state *machine.Table) (aliases, keep *tensor.Tensor) {
+	aliases, _ = luat.Unwrap[*tensor.Tensor](state.GetInt(1))
+	keep, _ = luat.Unwrap[*tensor.Tensor](state.GetInt(2))
 	return aliases, keep
 }
 
 func aliasSetup(c *sig.Call) error {
 	state := c.Table(1)
 	if state == nil {
-		state = c.L.CreateTable(2, 0)
+		state = machine.NewTable(2, 0)
 	}
 	aliases, keep := aliasTables(state)
 	if aliases == nil || keep == nil || aliases.Type() != tensor.Long || keep.Type() != c.Type {
 		aliases, keep = tensor.Empty(tensor.Long), tensor.Empty(c.Type)
-		state.RawSetInt(1, c.Wrap(c.L, aliases))
-		state.RawSetInt(2, c.Wrap(c.L, keep))
+		state.SetInt(1, c.Wrap(c.L, aliases).Value())
+		state.SetInt(2, c.Wrap(c.L, keep).Value())
 	}
 	if err := random.AliasSetup(c.Env, aliases, keep, c.Tensor(0)); err != nil {
 		return err
 	}
-	return c.Return(state)
+	return c.Return(state.Value())
 }

@@ -9,8 +9,6 @@ import (
 	"os"
 	"strings"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/internal/serial"
 	"github.com/wicklua/wick/bindings/luat"
 	"github.com/wicklua/wick/bindings/sig"
@@ -18,12 +16,12 @@ import (
 	"github.com/wicklua/wick/core/elem"
 	"github.com/wicklua/wick/core/t7"
 	"github.com/wicklua/wick/core/tensor"
-	"github.com/wicklua/wick/vm/host"
 	"github.com/wicklua/wick/vm/hostio"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // registerTensors lets tensors and storages into containers, files and threads.
-func registerTensors(_ *lua.LState, state *luat.State) {
+func registerTensors(_ *machine.Thread, state *luat.State) {
 	for typ := range tensor.NumTypes {
 		state.Types.Add(t7.TensorType(typ))
 		state.Types.Add(t7.StorageType(typ))
@@ -83,7 +81,7 @@ func serializationFunctions() []sig.Func {
 
 // contentMethods are read and write for the tensor or storage that self declares.
 func contentMethods(self string) []sig.Func {
-	method := func(do func(*serial.File, *lua.LState, elem.Object) error) []sig.Form {
+	method := func(do func(*serial.File, *machine.Thread, elem.Object) error) []sig.Form {
 		return sig.One(self+" file:torch.File [version:any]", func(c *sig.Call) error {
 			f := sig.Object[*serial.File](c, 1)
 			if f == nil {
@@ -104,7 +102,7 @@ func marshal(c *sig.Call) (*tensor.Storage, int, error) {
 
 func save(c *sig.Call) error {
 	path := c.String(0)
-	if err := c.Host.Permit(host.Files); err != nil {
+	if err := c.Host.Permit(machine.Files); err != nil {
 		return err
 	}
 	if !c.Has(2) {
@@ -157,16 +155,16 @@ func loadFrom(c *sig.Call, name string, source io.Reader) error {
 func loadOptions(c *sig.Call, name string) (options serial.Options, err error) {
 	options = serial.Options{Name: name, Long32: c.String(1) == "b32", Unreferenced: !c.Bool(2)}
 	if given := c.Table(3); given != nil {
-		given.ForEach(func(key, value lua.LValue) {
-			switch key {
-			case lua.LString("safe"):
-				options.Safe = lua.LVAsBool(value)
-			case lua.LString("inert"):
-				options.Inert = lua.LVAsBool(value)
+		for key, value := range given.All() {
+			switch key.Text() {
+			case "safe":
+				options.Safe = value.Truth()
+			case "inert":
+				options.Inert = value.Truth()
 			default:
-				err = fmt.Errorf("unknown option %q: there are only safe and inert", host.ToString(c.L, key))
+				err = fmt.Errorf("unknown option %q: there are only safe and inert", c.L.ToString(key))
 			}
-		})
+		}
 	}
 	return options, err
 }

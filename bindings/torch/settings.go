@@ -5,11 +5,10 @@ import (
 	"runtime"
 	"strings"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/luat"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/tensor"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // maxThreads bounds the goroutines that one operation starts.
@@ -20,7 +19,7 @@ func settingFunctions() []sig.Func {
 		{Name: "setdefaulttensortype", Doc: "Chooses the type of torch.Tensor and torch.Storage, and of what torch.zeros and its kin make.",
 			Forms: sig.One("name:string", func(c *sig.Call) error {
 				typ, err := tensorType(c, c.String(0))
-				if torch, ok := c.Host.Require(c.L, "torch").(*lua.LTable); ok && err == nil {
+				if torch, ok := c.L.Require("torch").AsTable(); ok && err == nil {
 					setDefaultType(c, torch, typ)
 				}
 				return err
@@ -38,7 +37,7 @@ func settingFunctions() []sig.Func {
 			Forms: sig.One("", func(c *sig.Call) error { return c.ReturnInt(runtime.NumCPU()) })},
 		{Name: "setheaptracking", Doc: "Only sets torch._heaptracking: the collector always knows how large tensors are.",
 			Forms: sig.One("enabled:bool", func(c *sig.Call) error {
-				c.L.SetField(c.Host.Require(c.L, "torch"), "_heaptracking", c.Value(0))
+				c.L.SetField(c.L.Require("torch"), "_heaptracking", c.Value(0))
 				return nil
 			})},
 		{Name: "updateerrorhandlers", Doc: "Does nothing: errors need no setting up in a new thread.", Forms: sig.One("", doNothing)},
@@ -46,10 +45,10 @@ func settingFunctions() []sig.Func {
 	}
 }
 
-func setDefaultType(c *sig.Call, torch *lua.LTable, typ tensor.Type) {
+func setDefaultType(c *sig.Call, torch *machine.Table, typ tensor.Type) {
 	c.DefaultType = typ
-	torch.RawSetString("Tensor", luat.Constructor(c.Defined(c.L, typ.TensorName())))
-	torch.RawSetString("Storage", luat.Constructor(c.Defined(c.L, typ.StorageName())))
+	torch.SetString("Tensor", luat.Constructor(c.Defined(c.L, typ.TensorName())))
+	torch.SetString("Storage", luat.Constructor(c.Defined(c.L, typ.StorageName())))
 }
 
 // tensorType returns the element type of the tensor class called name, which

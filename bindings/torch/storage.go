@@ -7,13 +7,11 @@ import (
 	"runtime"
 	"sync"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/internal/pointer"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/elem"
 	"github.com/wicklua/wick/core/tensor"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 func storageClass(methods []sig.Func) sig.Class {
@@ -83,7 +81,7 @@ func storageFromTable(c *sig.Call) error {
 const sharedMemory = "/dev/shm"
 
 func mapFile(c *sig.Call) error {
-	if err := c.Host.Permit(host.Files); err != nil {
+	if err := c.Host.Permit(machine.Files); err != nil {
 		return err
 	}
 	path, shared := c.String(0), c.Bool(1)
@@ -117,20 +115,20 @@ func storageString(c *sig.Call) error {
 	return nil
 }
 
-func getElement(c *sig.Call, self elem.Object, key lua.LValue) (lua.LValue, error) {
+func getElement(c *sig.Call, self elem.Object, key machine.Value) (machine.Value, error) {
 	s, isStorage := self.(*tensor.Storage)
 	if !isStorage || isName(key) {
-		return nil, nil
+		return machine.Nil, nil
 	}
 	index, isNumber := toScalar(key)
 	if !isNumber {
-		return nil, nil
+		return machine.Nil, nil
 	}
 	value, err := s.At(sig.Truncate(index.Float()) - 1)
-	return c.Number(value.Float()), err
+	return machine.Number(value.Float()), err
 }
 
-func setElement(c *sig.Call, self elem.Object, key, value lua.LValue) error {
+func setElement(c *sig.Call, self elem.Object, key, value machine.Value) error {
 	s, isStorage := self.(*tensor.Storage)
 	index, isNumber := toScalar(key)
 	if !isStorage || !isNumber {

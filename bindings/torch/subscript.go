@@ -3,12 +3,11 @@ package torch
 import (
 	"fmt"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/luat"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/elem"
 	"github.com/wicklua/wick/core/tensor"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // usualDims is how many subscripts fit on the stack.
@@ -16,34 +15,34 @@ const usualDims = 4
 
 // getIndexed is x[key], for a number, a table of numbers and ranges, a
 // LongStorage of indices or a ByteTensor mask.
-func getIndexed(c *sig.Call, self elem.Object, key lua.LValue) (lua.LValue, error) {
+func getIndexed(c *sig.Call, self elem.Object, key machine.Value) (machine.Value, error) {
 	x, ok := self.(*tensor.Tensor)
 	if isName(key) || !ok {
-		return nil, nil
+		return machine.Nil, nil
 	}
 	if mask, err := maskIn(c, key); err != nil {
-		return nil, err
+		return machine.Nil, err
 	} else if mask != nil {
 		chosen := tensor.Empty(x.Type())
-		return c.Wrap(c.L, chosen), tensor.MaskedSelect(c.Env, chosen, x, mask)
+		return c.Wrap(c.L, chosen).Value(), tensor.MaskedSelect(c.Env, chosen, x, mask)
 	}
 	spans, err := subscript(make([]tensor.Span, 0, usualDims), x, key)
 	if spans == nil {
-		return nil, err
+		return machine.Nil, err
 	}
 	if index := element(make([]int, 0, usualDims), x, spans); index != nil {
 		value, err := x.At(index...)
-		return c.Number(value.Float()), err
+		return machine.Number(value.Float()), err
 	}
 	view, err := x.Cut(spans...)
 	if err != nil {
-		return nil, err
+		return machine.Nil, err
 	}
-	return c.Wrap(c.L, view), nil
+	return c.Wrap(c.L, view).Value(), nil
 }
 
 // setIndexed is x[key] = value, which fills with a number or copies a tensor.
-func setIndexed(c *sig.Call, self elem.Object, key, value lua.LValue) error {
+func setIndexed(c *sig.Call, self elem.Object, key, value machine.Value) error {
 	x, ok := self.(*tensor.Tensor)
 	if !ok {
 		return fmt.Errorf("a %s is not a tensor", self.TypeName())
@@ -83,13 +82,13 @@ func setIndexed(c *sig.Call, self elem.Object, key, value lua.LValue) error {
 
 // isName is a quick test for a key that cannot be a subscript. A numeral can, as
 // when a script has read an index from a file.
-func isName(key lua.LValue) bool {
-	text, isString := key.(lua.LString)
+func isName(key machine.Value) bool {
+	text, isString := key.AsString()
 	return isString && (text == "" || text[0] > '9')
 }
 
 // maskIn returns key if it is a ByteTensor, or else nil. With cutorch, floats are a mask too.
-func maskIn(c *sig.Call, key lua.LValue) (*tensor.Tensor, error) {
+func maskIn(c *sig.Call, key machine.Value) (*tensor.Tensor, error) {
 	switch mask, ok := luat.Unwrap[*tensor.Tensor](key); {
 	case ok && mask.Type() == tensor.Byte:
 		return mask, nil
@@ -116,7 +115,7 @@ func element(index []int, x *tensor.Tensor, spans []tensor.Span) []int {
 
 // subscript appends to spans what key says of each leading dimension. It
 // returns nil after an error, or if key is no kind of subscript.
-func subscript(spans []tensor.Span, x *tensor.Tensor, key lua.LValue) ([]tensor.Span, error) {
+func subscript(spans []tensor.Span, x *tensor.Tensor, key machine.Value) ([]tensor.Span, error) {
 	if n, ok := toScalar(key); ok {
 		i, err := resolve(x, 0, sig.Truncate(n.Float()))
 		if err != nil {
@@ -124,12 +123,12 @@ func subscript(spans []tensor.Span, x *tensor.Tensor, key lua.LValue) ([]tensor.
 		}
 		return append(spans, tensor.Span{First: i}), nil
 	}
-	if key, ok := key.(*lua.LTable); ok {
+	if key, ok := key.AsTable(); ok {
 		if key.Len() > x.Dim() {
 			return nil, fmt.Errorf("too many indices provided: %d for %d dimensions", key.Len(), x.Dim())
 		}
-		for d := 0; d < x.Dim() && key.RawGetInt(d+1) != lua.LNil; d++ {
-			span, err := spanOf(x, d, key.RawGetInt(d+1))
+		for d := 0; d < x.Dim() && !key.GetInt(d+1).IsNil(); d++ {
+			span, err := spanOf(x, d, key.GetInt(d+1))
 			if err != nil {
 				return nil, fmt.Errorf("subscript %d: %w", d+1, err)
 			}
@@ -155,21 +154,21 @@ func subscript(spans []tensor.Span, x *tensor.Tensor, key lua.LValue) ([]tensor.
 }
 
 // spanOf reads one entry of a subscript such as {2, {}, {3}, {1, -2}}.
-func spanOf(x *tensor.Tensor, d int, entry lua.LValue) (tensor.Span, error) {
+func spanOf(x *tensor.Tensor, d int, entry machine.Value) (tensor.Span, error) {
 	if n, ok := toScalar(entry); ok {
 		i, err := resolve(x, d, sig.Truncate(n.Float()))
 		return tensor.Span{First: i}, err
 	}
-	bounds, ok := entry.(*lua.LTable)
+	bounds, ok := entry.AsTable()
 	if !ok {
-		return tensor.Span{}, fmt.Errorf("a %s where a number or a range is expected", entry.Type())
+		return tensor.Span{}, fmt.Errorf("a %s where a number or a range is expected", entry.Kind())
 	}
 	first, last := 1, -1
-	if n, ok := toScalar(bounds.RawGetInt(1)); ok {
+	if n, ok := toScalar(bounds.GetInt(1)); ok {
 		first = sig.Truncate(n.Float())
 		last = first
 	}
-	if n, ok := toScalar(bounds.RawGetInt(2)); ok {
+	if n, ok := toScalar(bounds.GetInt(2)); ok {
 		last = sig.Truncate(n.Float())
 	}
 	return between(x, d, first, last)

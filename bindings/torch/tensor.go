@@ -3,10 +3,9 @@ package torch
 import (
 	"fmt"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/tensor"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 func tensorClass(methods []sig.Func) sig.Class {
@@ -20,12 +19,13 @@ func tensorClass(methods []sig.Func) sig.Class {
 		}})
 	}
 	return sig.Class{
-		Name:    "torch.*Tensor",
-		Doc:     "Makes a tensor: from nested tables, as a view of a tensor or a storage, or of zeros in the given sizes.",
-		New:     forms,
-		Methods: methods,
-		Get:     getIndexed,
-		Set:     setIndexed,
+		Name:            "torch.*Tensor",
+		Doc:             "Makes a tensor: from nested tables, as a view of a tensor or a storage, or of zeros in the given sizes.",
+		New:             forms,
+		Methods:         methods,
+		NamesAreMethods: true,
+		Get:             getIndexed,
+		Set:             setIndexed,
 	}
 }
 
@@ -103,7 +103,7 @@ func shapeMethods() []sig.Func {
 				if s := c.Tensor(0).Storage(); s != nil {
 					return c.ReturnObject(s, nil)
 				}
-				return c.Return(lua.LNil)
+				return c.Return(machine.Nil)
 			})},
 		{Name: "storageOffset", Doc: "Returns the index in the storage of the first element.",
 			Forms: count(func(x *tensor.Tensor) int { return x.Offset() + 1 })},

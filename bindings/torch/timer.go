@@ -3,10 +3,9 @@ package torch
 import (
 	"time"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/elem"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // clocks is a reading of the wall clock and of the process's two CPU clocks, or
@@ -79,11 +78,11 @@ func timerClass() sig.Class {
 			{Name: "resume", Doc: "Counts on from where it stopped.", Forms: chained((*stopwatch).resume)},
 			{Name: "time", Doc: "Returns the seconds counted: real on the wall clock, and user and sys of the whole process's CPU time.",
 				Forms: sig.One("timer:torch.Timer", sig.On(func(c *sig.Call, s *stopwatch) error {
-					elapsed, seconds := s.elapsed(), c.L.CreateTable(0, 3)
-					seconds.RawSetString("real", lua.LNumber(elapsed.real.Seconds()))
-					seconds.RawSetString("user", lua.LNumber(elapsed.user.Seconds()))
-					seconds.RawSetString("sys", lua.LNumber(elapsed.sys.Seconds()))
-					return c.Return(seconds)
+					elapsed, seconds := s.elapsed(), machine.NewTable(0, 3)
+					seconds.SetString("real", machine.Number(elapsed.real.Seconds()))
+					seconds.SetString("user", machine.Number(elapsed.user.Seconds()))
+					seconds.SetString("sys", machine.Number(elapsed.sys.Seconds()))
+					return c.Return(seconds.Value())
 				}))},
 			{Name: "__tostring__", Doc: "Says whether it is running.",
 				Forms: sig.One("timer:torch.Timer", sig.On(func(c *sig.Call, s *stopwatch) error {

@@ -4,7 +4,7 @@ import (
 	_ "embed"
 
 	"github.com/wicklua/wick/bindings/sig"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 var (
@@ -23,8 +23,8 @@ func luaUtilities() []sig.Lazy {
 	// The tester is called with what its helper returns, which thus needs no public name.
 	tester := "(function(...) " + testerSource + " end)((function() " + differenceSource + " end)())"
 	return []sig.Lazy{
-		{Names: []string{"CmdLine"}, Chunk: host.Embedded("torch/cmdline.lua", cmdLineSource)},
-		{Names: []string{"TestSuite"}, Chunk: host.Embedded("torch/testsuite.lua", testSuiteSource)},
-		{Names: []string{"Tester"}, Chunk: host.Embedded("torch/tester.lua", tester)},
+		{Names: []string{"CmdLine"}, Chunk: machine.Embedded("torch/cmdline.lua", cmdLineSource)},
+		{Names: []string{"TestSuite"}, Chunk: machine.Embedded("torch/testsuite.lua", testSuiteSource)},
+		{Names: []string{"Tester"}, Chunk: machine.Embedded("torch/tester.lua", tester)},
 	}
 }

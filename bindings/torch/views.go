@@ -4,10 +4,9 @@ import (
 	"errors"
 	"fmt"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/tensor"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // bytesPerView is what one tensor and its userdata cost in a Lua table.
@@ -136,9 +135,11 @@ func split(c *sig.Call, pieceSize func(total, asked int) int) error {
 		return err
 	}
 	if list == nil {
-		list = c.L.CreateTable(total/size+1, 0)
+		list = machine.NewTable(total/size+1, 0)
 	}
-	list.ForEach(func(key, _ lua.LValue) { list.RawSet(key, lua.LNil) })
+	for key := range list.All() {
+		list.Set(key, machine.Nil)
+	}
 	for first := 0; first < total; first += size {
 		piece, err := x.Narrow(d, first, min(size, total-first))
 		if err == nil {
@@ -147,7 +148,7 @@ func split(c *sig.Call, pieceSize func(total, asked int) int) error {
 		if err != nil {
 			return err
 		}
-		list.RawSetInt(first/size+1, c.Wrap(c.L, piece))
+		list.SetInt(first/size+1, c.Wrap(c.L, piece).Value())
 	}
-	return c.Return(list)
+	return c.Return(list.Value())
 }

@@ -7,11 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/internal/companion"
 	"github.com/wicklua/wick/bindings/internal/luacall"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // extensions are those of the files that require can take by path, in the
@@ -20,16 +18,16 @@ var extensions = []string{".lua", ".th", ".net", ".json"}
 
 // relativeRequire returns a require that also takes paths, and leaves every
 // other name to standard.
-func relativeRequire(standard lua.LValue) lua.LGFunction {
-	return func(L *lua.LState) int {
-		if name, ok := L.Get(1).(lua.LString); ok && host.Of(L).Permit(host.Files) == nil {
-			if file := locate(L, string(name)); file != "" {
+func relativeRequire(standard machine.Value) machine.Native {
+	return func(L *machine.Thread) int {
+		if name, ok := L.Get(1).AsString(); ok && L.Runtime().Permit(machine.Files) == nil {
+			if file := locate(L, name); file != "" {
 				return load(L, file)
 			}
 		}
 		// Running it in this frame keeps a second require out of tracebacks.
-		if fn, ok := standard.(*lua.LFunction); ok && fn.IsG && len(fn.Upvalues) == 0 {
-			return fn.GFunction(L)
+		if fn, ok := standard.AsFunction(); ok && fn.IsNative() {
+			return fn.Builtin().Call(L)
 		}
 		return luacall.Forward(L, standard, L.Get(1))
 	}
@@ -37,7 +35,7 @@ func relativeRequire(standard lua.LValue) lua.LGFunction {
 
 // locate returns the file that a name is the path of, or "" if the name is for
 // the standard require.
-func locate(L *lua.LState, name string) string {
+func locate(L *machine.Thread, name string) string {
 	if strings.HasPrefix(name, ".") {
 		if script, isFile := strings.CutPrefix(companion.Source(L, 2), "@"); isFile {
 			if file := complete(filepath.Join(filepath.Dir(script), name)); file != "" {
@@ -47,30 +45,30 @@ func locate(L *lua.LState, name string) string {
 		// A tail call leaves no trace of the script that made it.
 		return complete(name)
 	}
-	library := L.GetField(L.G.Registry.RawGetString("_LOADED"), "package")
-	if library.Type() != lua.LTTable {
+	library := L.Field(L.Runtime().Loaded().Value(), "package")
+	if library.Kind() != machine.TableKind {
 		return ""
 	}
 	for _, field := range []string{"loaded", "preload"} {
-		if known, ok := L.GetField(library, field).(*lua.LTable); ok && known.RawGetString(name) != lua.LNil {
+		if known, ok := L.Field(library, field).AsTable(); ok && !known.GetString(name).IsNil() {
 			return ""
 		}
 	}
-	if file := complete(name); file != "" && !isModule(L, library, lua.LString(name)) {
+	if file := complete(name); file != "" && !isModule(L, library, name) && !companion.IsRunning(L, file) {
 		return file
 	}
 	return ""
 }
 
 // isModule reports whether one of package's searchers knows a name.
-func isModule(L *lua.LState, library lua.LValue, name lua.LString) bool {
+func isModule(L *machine.Thread, library machine.Value, name string) bool {
 	// This answers for most names, without compiling the file as a searcher would.
-	if file := luacall.First(L, L.GetField(library, "searchpath"), name, L.GetField(library, "path")); file != lua.LNil {
+	if file := L.CallFirst(L.Field(library, "searchpath"), machine.String(name), L.Field(library, "path")); !file.IsNil() {
 		return true
 	}
-	searchers, ok := L.GetField(library, "loaders").(*lua.LTable)
+	searchers, ok := L.Field(library, "loaders").AsTable()
 	for i := 1; ok && i <= searchers.Len(); i++ {
-		if loader := luacall.First(L, searchers.RawGetInt(i), name); loader.Type() == lua.LTFunction {
+		if loader := L.CallFirst(searchers.GetInt(i), machine.String(name)); loader.Kind() == machine.FunctionKind {
 			return true
 		}
 	}
@@ -96,22 +94,22 @@ func complete(path string) string {
 }
 
 // load runs or reads a file, and returns what it gives to the script.
-func load(L *lua.LState, file string) int {
+func load(L *machine.Thread, file string) int {
 	// Code in the file may change the current folder, and then ask for its neighbours.
 	if absolute, err := filepath.Abs(file); err == nil {
 		file = absolute
 	}
 	switch filepath.Ext(file) {
 	case ".th", ".net":
-		return luacall.Forward(L, luacall.Member(L, "torch", "load"), lua.LString(file))
+		return luacall.Forward(L, luacall.Member(L, "torch", "load"), machine.String(file))
 	case ".json":
-		stream, reason := luacall.Pair(L, luacall.Member(L, "io", "open"), lua.LString(file), lua.LString("rb"))
-		if stream == lua.LNil {
-			host.Raise(L, fmt.Errorf("cannot open %s", reason))
+		stream, reason := luacall.Pair(L, luacall.Member(L, "io", "open"), machine.String(file), machine.String("rb"))
+		if stream.IsNil() {
+			L.Raise(fmt.Errorf("cannot open %s", reason))
 		}
-		text := luacall.First(L, L.GetField(stream, "read"), stream, lua.LString("*a"))
-		luacall.First(L, L.GetField(stream, "close"), stream)
+		text := L.CallFirst(L.Field(stream, "read"), stream, machine.String("*a"))
+		L.CallFirst(L.Field(stream, "close"), stream)
 		return luacall.Forward(L, luacall.Member(L, "cjson", "decode"), text)
 	}
-	return luacall.Forward(L, L.GetGlobal("dofile"), lua.LString(file))
+	return luacall.Forward(L, L.Global("dofile"), machine.String(file))
 }

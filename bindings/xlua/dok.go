@@ -6,7 +6,7 @@ import (
 
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/vm"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // Dok returns the module dok, for vm.Options, which must list xlua too. It has
@@ -19,6 +19,6 @@ var dokSource string
 
 var dok = sync.OnceValue(func() vm.Module {
 	return sig.Module{Name: "dok", Global: true, Lazy: []sig.Lazy{
-		{Names: []string{"unpack", "usage", "error"}, Chunk: host.Embedded("xlua/dok.lua", dokSource)},
+		{Names: []string{"unpack", "usage", "error"}, Chunk: machine.Embedded("xlua/dok.lua", dokSource)},
 	}}.Build()
 })

@@ -6,14 +6,12 @@ import (
 	_ "embed"
 	"sync"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/internal/companion"
 	"github.com/wicklua/wick/bindings/internal/luacall"
 	"github.com/wicklua/wick/bindings/internal/progress"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/vm"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // Module returns the module xlua, for vm.Options, which must list paths and
@@ -33,7 +31,7 @@ var (
 	//go:embed lua/extensions.lua
 	extensionsSource string
 
-	extensions = host.Embedded("xlua/extensions.lua", extensionsSource)
+	extensions = machine.Embedded("xlua/extensions.lua", extensionsSource)
 )
 
 var module = sync.OnceValue(func() vm.Module {
@@ -50,14 +48,14 @@ var module = sync.OnceValue(func() vm.Module {
 		Lazy: []sig.Lazy{
 			{
 				Names: []string{"print", "log", "error", "trycatch", "require", "installed", "clear", "clearall", "who", "envparams"},
-				Chunk: host.Embedded("xlua/session.lua", sessionSource),
+				Chunk: machine.Embedded("xlua/session.lua", sessionSource),
 			},
 			{
 				Names: []string{"table2string", "usage", "usage_module", "unpack", "unpack_class"},
-				Chunk: host.Embedded("xlua/arguments.lua", argumentsSource),
+				Chunk: machine.Embedded("xlua/arguments.lua", argumentsSource),
 			},
-			{Names: []string{"OptionParser"}, Chunk: host.Embedded("xlua/options.lua", optionsSource)},
-			{Names: []string{"Profiler"}, Chunk: host.Embedded("xlua/profiler.lua", profilerSource)},
+			{Names: []string{"OptionParser"}, Chunk: machine.Embedded("xlua/options.lua", optionsSource)},
+			{Names: []string{"Profiler"}, Chunk: machine.Embedded("xlua/profiler.lua", profilerSource)},
 		},
 		Open: open,
 	}.Build()
@@ -67,7 +65,7 @@ var module = sync.OnceValue(func() vm.Module {
 type display struct{ bar *progress.Bar }
 
 func drawProgress(c *sig.Call) error {
-	host.Local(c.Host, func() *display {
+	machine.Local(c.Host, func() *display {
 		bar := progress.OnStdout(c.Host)
 		c.Host.OnClose(bar.Close)
 		return &display{bar}
@@ -75,23 +73,23 @@ func drawProgress(c *sig.Call) error {
 	return nil
 }
 
-func open(c *sig.Call, xlua *lua.LTable) error {
-	L, globals := c.L, c.L.G.Global
+func open(c *sig.Call, xlua *machine.Table) error {
+	L, globals := c.L, c.L.Runtime().Globals()
 	// Each of these stands for a function in Lua, which is compiled when it is first called.
-	extend := func(table lua.LValue, form, doc string, source func(*lua.LState) lua.LValue, name string) {
-		companion.Extend(L, table, form, doc, func(L *lua.LState) int {
-			L.Insert(L.GetField(source(L), name), 1)
-			L.Call(L.GetTop()-1, lua.MultRet)
-			return L.GetTop()
+	extend := func(table machine.Value, form, doc string, source func(*machine.Thread) machine.Value, name string) {
+		companion.Extend(L, table, form, doc, func(L *machine.Thread) int {
+			L.Insert(L.Field(source(L), name), 1)
+			L.Call(L.Top()-1, machine.MultRet)
+			return L.Top()
 		})
 	}
-	own := func(*lua.LState) lua.LValue { return xlua }
-	extra := func(L *lua.LState) lua.LValue { return extensions.Call(L) }
-	stringLibrary, tableLibrary := c.Host.Require(L, "string"), c.Host.Require(L, "table")
+	own := func(*machine.Thread) machine.Value { return xlua.Value() }
+	extra := func(L *machine.Thread) machine.Value { return extensions.Call(L) }
+	stringLibrary, tableLibrary := L.Require("string"), L.Require("table")
 
-	extend(globals, "xprint(...)", "Is xlua.print.", own, "print")
-	extend(globals, "xerror(message [, domain [, usage]])", "Is xlua.error.", own, "error")
-	extend(globals, "xrequire(name)", "Is xlua.require.", own, "require")
+	extend(globals.Value(), "xprint(...)", "Is xlua.print.", own, "print")
+	extend(globals.Value(), "xerror(message [, domain [, usage]])", "Is xlua.error.", own, "error")
+	extend(globals.Value(), "xrequire(name)", "Is xlua.require.", own, "require")
 	extend(tableLibrary, "table.splice(list [, start [, length]])",
 		"Returns a list without length items from start on, and a list of those items.", extra, "splice")
 	extend(tableLibrary, "table.prune(list [, key [, merge]])",
@@ -100,8 +98,10 @@ func open(c *sig.Call, xlua *lua.LTable) error {
 	L.SetField(stringLibrary, "split", luacall.Member(L, "sys", "split"))
 
 	// What exists by now is not the script's, so xlua.who and xlua.clearall leave it alone.
-	builtIn := L.CreateTable(0, 64)
-	globals.ForEach(func(name, _ lua.LValue) { builtIn.RawSet(name, lua.LTrue) })
-	L.G.Registry.RawSetString("xlua.builtin", builtIn)
+	builtIn := machine.NewTable(0, 64)
+	for name := range globals.All() {
+		builtIn.Set(name, machine.True)
+	}
+	L.Runtime().Registry().SetString("xlua.builtin", builtIn.Value())
 	return nil
 }

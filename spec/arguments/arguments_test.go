@@ -20,13 +20,11 @@ import (
 	"testing"
 	"time"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/all"
 	"github.com/wicklua/wick/bindings/luat"
 	"github.com/wicklua/wick/core/tensor"
 	"github.com/wicklua/wick/vm"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 var (
@@ -50,7 +48,7 @@ var crash = regexp.MustCompile(`panic|runtime error|internal error`)
 // target is one form of a function.
 type target struct {
 	class, name, params string
-	function            *lua.LFunction
+	function            *machine.Function
 }
 
 // TestRandomArguments wants every call to return, or to raise a Lua error.
@@ -66,7 +64,7 @@ func TestRandomArguments(t *testing.T) {
 			t.Setenv("TMPDIR", t.TempDir())
 			m, err := vm.New(vm.Options{
 				Modules: all.Modules(), Stdin: strings.NewReader(""), Stdout: io.Discard, Stderr: io.Discard,
-				Deny: host.Processes, MaxAlloc: 1 << 22,
+				Deny: machine.Processes, MaxAlloc: 1 << 22,
 			})
 			if err != nil {
 				t.Fatal(err)
@@ -80,8 +78,8 @@ func TestRandomArguments(t *testing.T) {
 func exercise(t *testing.T, m *vm.VM, module string) {
 	var in inventor
 	var targets []target
-	if err := m.Do(t.Context(), func(L *lua.LState) error {
-		in.samples = host.Embedded("samples.lua", samples).Call(L).(*lua.LTable)
+	if err := m.Machine().Do(t.Context(), func(L *machine.Thread) error {
+		in.samples = machine.Embedded("samples.lua", samples).Call(L).Table()
 		targets = targetsOf(L, module, in.samples)
 		return nil
 	}); err != nil {
@@ -115,8 +113,8 @@ func exercise(t *testing.T, m *vm.VM, module string) {
 
 // call calls the function once, and describes the arguments that it chose.
 func (target target) call(ctx context.Context, m *vm.VM, in *inventor) (string, error) {
-	var args []lua.LValue
-	if err := m.Do(ctx, func(L *lua.LState) error {
+	var args []machine.Value
+	if err := m.Machine().Do(ctx, func(L *machine.Thread) error {
 		in.L = L
 		args = in.arguments(target.class, target.params)
 		return nil
@@ -126,8 +124,8 @@ func (target target) call(ctx context.Context, m *vm.VM, in *inventor) (string, 
 	description := describe(args)
 	ctx, cancel := context.WithTimeout(ctx, allowance)
 	defer cancel()
-	return description, m.Do(ctx, func(L *lua.LState) error {
-		L.Push(target.function)
+	return description, m.Machine().Do(ctx, func(L *machine.Thread) error {
+		L.Push(target.function.Value())
 		for _, arg := range args {
 			L.Push(arg)
 		}
@@ -136,7 +134,7 @@ func (target target) call(ctx context.Context, m *vm.VM, in *inventor) (string, 
 	})
 }
 
-func describe(args []lua.LValue) string {
+func describe(args []machine.Value) string {
 	words := make([]string, len(args))
 	for i, arg := range args {
 		words[i] = arg.String()
@@ -148,12 +146,12 @@ func describe(args []lua.LValue) string {
 }
 
 // targetsOf lists the forms of a module's functions, and of its classes' methods.
-func targetsOf(L *lua.LState, module string, samples *lua.LTable) (targets []target) {
-	seen := map[lua.LValue]bool{}
-	add := func(class string, table lua.LValue) {
+func targetsOf(L *machine.Thread, module string, samples *machine.Table) (targets []target) {
+	seen := map[*machine.Function]bool{}
+	add := func(class string, table machine.Value) {
 		members := membersOf(L, table)
 		for _, name := range slices.Sorted(maps.Keys(members)) {
-			if function, ok := members[name].(*lua.LFunction); ok && !seen[function] {
+			if function, ok := members[name].AsFunction(); ok && !seen[function] {
 				seen[function] = true
 				for _, params := range formsOf(L, class, name, function) {
 					targets = append(targets, target{class, name, params, function})
@@ -161,29 +159,29 @@ func targetsOf(L *lua.LState, module string, samples *lua.LTable) (targets []tar
 			}
 		}
 	}
-	table := host.Of(L).Require(L, module)
+	table := L.Require(module)
 	add("", table)
 	members := membersOf(L, table)
 	for _, name := range slices.Sorted(maps.Keys(members)) {
-		if class, ok := L.GetMetatable(members[name]).(*lua.LTable); ok && class.RawGetString("__constructor") == members[name] {
-			add(class.RawGetString("__typename").String(), class)
+		if class, ok := L.VisibleMetatable(members[name]).AsTable(); ok && class.GetString("__constructor").Is(members[name]) {
+			add(class.GetString("__typename").String(), class.Value())
 		}
 	}
 	// What has no class or no help is reached through functions written for the purpose.
-	extras := membersOf(L, L.GetField(samples.RawGetString("extras"), module))
+	extras := membersOf(L, L.Field(samples.GetString("extras"), module))
 	for _, form := range slices.Sorted(maps.Keys(extras)) {
 		name, params, _ := strings.Cut(strings.TrimSuffix(form, ")"), "(")
-		targets = append(targets, target{"", name, params, extras[form].(*lua.LFunction)})
+		targets = append(targets, target{"", name, params, extras[form].Function()})
 	}
 	return targets
 }
 
 // formsOf returns the parameters of each form, with a method's object first.
-func formsOf(L *lua.LState, class, name string, function *lua.LFunction) (forms []string) {
-	if class != "" && !function.IsG {
+func formsOf(L *machine.Thread, class, name string, function *machine.Function) (forms []string) {
+	if class != "" && !function.IsNative() {
 		return nil // a class written in Lua cannot panic by itself
 	}
-	help, _ := host.Of(L).Help(function)
+	help, _ := function.Help()
 	for _, form := range help.Forms {
 		callee, params, _ := strings.Cut(strings.TrimSuffix(form, ")"), "(")
 		if strings.Contains(callee, ":") {
@@ -198,21 +196,21 @@ func formsOf(L *lua.LState, class, name string, function *lua.LFunction) (forms 
 }
 
 // membersOf returns the named fields of a table, with those that it loads on first use.
-func membersOf(L *lua.LState, v lua.LValue) map[string]lua.LValue {
-	members := map[string]lua.LValue{}
-	table, ok := v.(*lua.LTable)
+func membersOf(L *machine.Thread, v machine.Value) map[string]machine.Value {
+	members := map[string]machine.Value{}
+	table, ok := v.AsTable()
 	if !ok {
 		return members
 	}
-	if load := L.GetMetaField(table, "__pairs"); load != lua.LNil && table.RawGetString("__typename") == lua.LNil {
+	if load := L.Metafield(table.Value(), "__pairs"); !load.IsNil() && table.GetString("__typename").IsNil() {
 		L.Push(load)
-		L.Push(table)
+		L.Push(table.Value())
 		L.Call(1, 0)
 	}
-	table.ForEach(func(key, value lua.LValue) {
-		if name, ok := key.(lua.LString); ok {
-			members[string(name)] = value
+	for key, value := range table.All() {
+		if name, ok := key.AsString(); ok {
+			members[name] = value
 		}
-	})
+	}
 	return members
 }

@@ -7,11 +7,9 @@ import (
 	"strconv"
 	"strings"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/luat"
 	"github.com/wicklua/wick/core/tensor"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // inventor makes arguments that mostly suit a form. Those of one call share an
@@ -19,8 +17,8 @@ import (
 // the checks.
 type inventor struct {
 	*rand.Rand
-	L         *lua.LState
-	samples   *lua.LTable // what testdata/samples.lua returns
+	L         *machine.Thread
+	samples   *machine.Table // what testdata/samples.lua returns
 	typ       tensor.Type
 	dim, side int
 	made      []*tensor.Tensor
@@ -34,7 +32,7 @@ func (in *inventor) rarely() bool { return in.IntN(12) == 0 }
 var parameter = regexp.MustCompile(`(\[?)([\w.]+)(?:: ([^ ,\]]+))?(?: = [^,\]]+)?`)
 
 // arguments returns those of one call. A typed class, such as torch.IntTensor, fixes their element type.
-func (in *inventor) arguments(class, params string) (args []lua.LValue) {
+func (in *inventor) arguments(class, params string) (args []machine.Value) {
 	in.dim, in.side, in.made = oneOf(in, 1, 2, 2, 2, 3, 3, 4, 5), oneOf(in, 1, 2, 3, 3, 4), nil
 	in.typ = typeIn(class, oneOf(in, tensor.Double, tensor.Float, tensor.Type(in.IntN(int(tensor.NumTypes)))))
 	for _, match := range parameter.FindAllStringSubmatch(params, -1) {
@@ -70,21 +68,21 @@ func typeIn(name string, otherwise tensor.Type) tensor.Type {
 }
 
 // value returns one of a kind, or else of any kind, for the parameter of that name.
-func (in *inventor) value(name, kind string) lua.LValue {
+func (in *inventor) value(name, kind string) machine.Value {
 	for _, key := range []string{name + ": " + kind, kind} {
-		if list, ok := in.samples.RawGetString(key).(*lua.LTable); ok && (key == kind || !in.rarely()) {
+		if list, ok := in.samples.GetString(key).AsTable(); ok && (key == kind || !in.rarely()) {
 			return in.sample(list)
 		}
 	}
 	switch {
 	case kind == "number" || kind == "index":
-		return lua.LNumber(in.number())
+		return machine.Number(in.number())
 	case kind == "table" || kind == "{Tensor}":
-		return in.table(kind)
+		return in.table(kind).Value()
 	case kind == "nil":
-		return lua.LNil
+		return machine.Nil
 	case strings.HasPrefix(kind, "'"):
-		return lua.LString(strings.Trim(kind, "'"))
+		return machine.String(strings.Trim(kind, "'"))
 	case strings.Contains(kind, "Tensor") || strings.Contains(kind, "Storage"):
 		return in.array(kind)
 	}
@@ -94,28 +92,28 @@ func (in *inventor) value(name, kind string) lua.LValue {
 }
 
 // sample returns an item of a list. A function stands for what it makes, and is given the inventor.
-func (in *inventor) sample(list *lua.LTable) lua.LValue {
-	item := list.RawGetInt(1 + in.IntN(list.Len()))
-	if item.Type() != lua.LTFunction {
+func (in *inventor) sample(list *machine.Table) machine.Value {
+	item := list.GetInt(1 + in.IntN(list.Len()))
+	if item.Kind() != machine.FunctionKind {
 		return item
 	}
 	in.L.Push(item)
-	in.L.Push(in.L.NewFunction(func(L *lua.LState) int {
+	in.L.Push(machine.NewFunction(func(L *machine.Thread) int {
 		inner := *in
 		inner.L = L
 		L.Push(inner.value("", L.CheckString(1)))
 		in.made = inner.made
 		return 1
-	}))
-	if host.Try(in.L, 1, 1) != nil {
-		return lua.LNil
+	}).Value())
+	if in.L.Try(1, 1) != nil {
+		return machine.Nil
 	}
 	defer in.L.Pop(1)
 	return in.L.Get(-1)
 }
 
-func (in *inventor) table(kind string) *lua.LTable {
-	list := in.L.NewTable()
+func (in *inventor) table(kind string) *machine.Table {
+	list := machine.NewTable(0, 0)
 	for range in.IntN(4) {
 		item := "Tensor"
 		if kind == "table" {
@@ -134,7 +132,7 @@ func (in *inventor) number() float64 {
 }
 
 // array makes a tensor or a storage of a kind such as Tensor~2D or LongStorage.
-func (in *inventor) array(kind string) lua.LValue {
+func (in *inventor) array(kind string) machine.Value {
 	typ, dim := typeIn(kind, in.typ), in.dim
 	if typ != in.typ {
 		dim = oneOf(in, 1, dim)
@@ -147,9 +145,9 @@ func (in *inventor) array(kind string) lua.LValue {
 	x := in.tensor(typ, dim)
 	in.made = append(in.made, x)
 	if strings.HasSuffix(kind, "Storage") && x.Storage() != nil {
-		return luat.Of(in.L).Wrap(in.L, x.Storage())
+		return luat.Of(in.L).Wrap(in.L, x.Storage()).Value()
 	}
-	return luat.Of(in.L).Wrap(in.L, x)
+	return luat.Of(in.L).Wrap(in.L, x).Value()
 }
 
 // tensor may return an earlier one, or a view that overlaps it or itself.

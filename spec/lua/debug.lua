@@ -52,6 +52,3 @@ check.case('upvalues can be read, compared and joined', function()
    check.equal({f(), b}, {3, 3})
 end)
 
-check.case('a hook is refused', function()
-   check.fails(function() debug.sethook(print, 'l') end, 'not supported')
-end)

@@ -9,8 +9,8 @@ package hostio
 import (
 	"io"
 
-	"github.com/wicklua/wick/vm/host"
 	"github.com/wicklua/wick/vm/internal/stdlib/iolib"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // Stream is a buffered file or pipe. Only the goroutine that is running Lua may
@@ -23,13 +23,13 @@ type Stream interface {
 }
 
 // Open opens a file with the flags of os.OpenFile.
-func Open(r *host.Runtime, name string, flags int) (Stream, error) {
+func Open(r *machine.Runtime, name string, flags int) (Stream, error) {
 	return stream(iolib.OpenFile(r, name, flags))
 }
 
 // Command starts a shell command, and returns a pipe from its output or, if
 // flags is os.O_WRONLY, to its input. Closing that waits for the command.
-func Command(r *host.Runtime, line string, flags int) (Stream, error) {
+func Command(r *machine.Runtime, line string, flags int) (Stream, error) {
 	return stream(iolib.OpenCommand(r, line, flags))
 }
 

@@ -8,20 +8,18 @@ import (
 	"strings"
 	"syscall"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/sig"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // Reason returns C's words and number for an error of the operating system.
-func Reason(err error) (string, lua.LNumber) {
+func Reason(err error) (string, float64) {
 	var errno syscall.Errno
 	if !errors.As(err, &errno) {
 		return err.Error(), 0
 	}
 	words := errno.Error()
-	return strings.ToUpper(words[:1]) + words[1:], lua.LNumber(errno)
+	return strings.ToUpper(words[:1]) + words[1:], float64(errno)
 }
 
 // Outcome returns true to the script if err is nil, and otherwise nil, the
@@ -34,7 +32,7 @@ func Outcome(c *sig.Call, prefix string, err error) error {
 		return stop
 	}
 	words, number := Reason(err)
-	return c.Return(lua.LNil, lua.LString(prefix+words), number)
+	return c.Return(machine.Nil, machine.String(prefix+words), machine.Number(number))
 }
 
 // Descriptor calls use with the descriptor of parameter i, a file of the io
@@ -42,8 +40,8 @@ func Outcome(c *sig.Call, prefix string, err error) error {
 // that has none.
 func Descriptor(c *sig.Call, i int, use func(fd uintptr)) error {
 	var file syscall.Conn
-	if userdata, ok := c.Value(i).(*lua.LUserData); ok {
-		file, _ = userdata.Value.(syscall.Conn)
+	if userdata, ok := c.Value(i).AsUserdata(); ok {
+		file, _ = userdata.Object.(syscall.Conn)
 	}
 	if file == nil {
 		return errors.New("FILE* expected, got " + c.State.Type(c.Value(i)))
@@ -56,7 +54,7 @@ func Descriptor(c *sig.Call, i int, use func(fd uintptr)) error {
 
 // List returns the names in a folder: "." and "..", and then the rest in order,
 // so that a script does the same on every file system.
-func List(r *host.Runtime, path string) ([]string, error) {
+func List(r *machine.Runtime, path string) ([]string, error) {
 	// Opening a named pipe would wait for a writer.
 	if info, err := os.Stat(path); err == nil && !info.IsDir() {
 		return nil, syscall.ENOTDIR

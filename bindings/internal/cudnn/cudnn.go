@@ -6,13 +6,12 @@ import (
 	"embed"
 	"sync"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/internal/scripted"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // Install lets a new VM find the classes, and require them as cudnn.classes.
-func Install(L *lua.LState) { folder().Install(L) }
+func Install(L *machine.Thread) { folder().Install(L) }
 
 //go:embed lua
 var sources embed.FS

@@ -5,28 +5,27 @@ import (
 	"fmt"
 	"math"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/luat"
 	"github.com/wicklua/wick/core/tensor"
 	"github.com/wicklua/wick/core/work"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // From returns the positions in a table or a vector, counted from 0. The result
 // is not nil, even if there are none.
-func From(state *luat.State, v lua.LValue) ([]int64, error) {
+func From(state *luat.State, v machine.Value) ([]int64, error) {
 	if t, ok := luat.Unwrap[*tensor.Tensor](v); ok {
 		return fromTensor(state.Env, t)
 	}
-	list, ok := v.(*lua.LTable)
+	list, ok := v.AsTable()
 	if !ok {
 		return nil, fmt.Errorf("indices must be a LongTensor or a table, not a %s", state.Type(v))
 	}
 	indices, err := work.Make[int64](state.Env, list.Len())
 	for i := range indices {
-		n, ok := list.RawGetInt(i + 1).(lua.LNumber)
-		if f := float64(n); !ok || f != math.Trunc(f) || math.Abs(f) > 1<<53 {
-			return nil, fmt.Errorf("entry %d of the indices is %.40s, not an integer", i+1, list.RawGetInt(i+1).String())
+		n, ok := list.GetInt(i + 1).AsNumber()
+		if f := n; !ok || f != math.Trunc(f) || math.Abs(f) > 1<<53 {
+			return nil, fmt.Errorf("entry %d of the indices is %.40s, not an integer", i+1, list.GetInt(i+1).String())
 		}
 		indices[i] = int64(n) - 1
 	}

@@ -8,28 +8,26 @@ import (
 	"strings"
 	"sync"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/internal/luacall"
 	"github.com/wicklua/wick/core/rocks"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // Init puts the user's rocks on a new VM's package.path, and has a require that
 // fails for a known rock say how to get it.
-func Init(L *lua.LState) {
+func Init(L *machine.Thread) {
 	module := tool()
-	module.Init(L)
-	luacall.Preload(L, module.Name, module.Open)
+	module.Builtin.Init(L)
+	luacall.Preload(L, module.Name, module.Builtin.Open)
 
 	folder, err := rocks.Home()
-	if err != nil || host.Of(L).Permit(host.Files|host.Environment) != nil {
+	if err != nil || L.Runtime().Permit(machine.Files|machine.Environment) != nil {
 		return
 	}
-	library := L.GetGlobal("package")
-	L.SetField(library, "path", lua.LString(withRocks(lua.LVAsString(L.GetField(library, "path")), folder)))
-	if searchers, ok := L.GetField(library, "loaders").(*lua.LTable); ok {
-		searchers.RawSetInt(searchers.Len(), L.NewFunction(advising(searchers.RawGetInt(searchers.Len()))))
+	library := L.Global("package")
+	L.SetField(library, "path", machine.String(withRocks(L.Field(library, "path").Text(), folder)))
+	if searchers, ok := L.Field(library, "loaders").AsTable(); ok {
+		searchers.SetInt(searchers.Len(), machine.NewFunction(advising(searchers.GetInt(searchers.Len()))).Value())
 	}
 }
 
@@ -47,11 +45,11 @@ func withRocks(path, folder string) string {
 
 // advising returns the last searcher, with a line added to its message for a
 // known rock. A searcher of its own would make five, where scripts expect four.
-func advising(search lua.LValue) lua.LGFunction {
-	return func(L *lua.LState) int {
-		result := luacall.First(L, search, L.Get(1))
-		if name := rocks.Providing(lua.LVAsString(L.Get(1))); name != "" && result.Type() != lua.LTFunction {
-			result = lua.LString(lua.LVAsString(result) + "\nTo get it, run: wick install " + name)
+func advising(search machine.Value) machine.Native {
+	return func(L *machine.Thread) int {
+		result := L.CallFirst(search, L.Get(1))
+		if name := rocks.Providing(L.Get(1).Text()); name != "" && result.Kind() != machine.FunctionKind {
+			result = machine.String(result.Text() + "\nTo get it, run: wick install " + name)
 		}
 		L.Push(result)
 		return 1

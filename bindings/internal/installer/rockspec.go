@@ -11,7 +11,7 @@ import (
 
 	"github.com/wicklua/wick/core/rocks"
 	"github.com/wicklua/wick/vm"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 //go:embed rockspec.lua
@@ -24,7 +24,7 @@ func readSpec(ctx context.Context, name, text string) (spec rocks.Spec, err erro
 	defer cancel()
 	m, err := vm.New(vm.Options{
 		Stdin: strings.NewReader(""), Stdout: io.Discard, Stderr: io.Discard,
-		Deny: host.Files | host.Processes | host.Environment, MaxSteps: 200_000, MaxAlloc: 1 << 16,
+		Deny: machine.Files | machine.Processes | machine.Environment, MaxSteps: 200_000, MaxAlloc: 1 << 16,
 	})
 	if err != nil {
 		return spec, err

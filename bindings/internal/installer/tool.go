@@ -6,7 +6,7 @@ import (
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/rocks"
 	"github.com/wicklua/wick/vm"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // toolModule is for scripts/tools/install.lua alone. Its results are JSON.
@@ -33,7 +33,7 @@ type listing struct {
 
 func onStore[R any](name string, do func(*sig.Call, rocks.Store, []string) (R, error)) sig.Func {
 	return sig.Function(name, "words:...", "Serves wick install.", func(c *sig.Call) error {
-		if err := c.Host.Permit(host.Files | host.Processes | host.Environment); err != nil {
+		if err := c.Host.Permit(machine.Files | machine.Processes | machine.Environment); err != nil {
 			return err
 		}
 		folder, err := rocks.Home()

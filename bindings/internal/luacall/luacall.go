@@ -3,30 +3,17 @@
 package luacall
 
 import (
-	lua "github.com/yuin/gopher-lua"
-
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
-func call(L *lua.LState, results int, fn lua.LValue, args []lua.LValue) {
+func call(L *machine.Thread, results int, fn machine.Value, args []machine.Value) {
 	L.Push(fn)
-	for _, arg := range args {
-		L.Push(arg)
-	}
-	L.Call(len(args), results)
-}
-
-// First returns the first result of fn.
-func First(L *lua.LState, fn lua.LValue, args ...lua.LValue) lua.LValue {
-	call(L, 1, fn, args)
-	result := L.Get(-1)
-	L.Pop(1)
-	return result
+	L.Call(L.Return(args...), results)
 }
 
 // Pair returns the first two results of fn: for most of Lua's functions, a
 // value and the reason why there is none.
-func Pair(L *lua.LState, fn lua.LValue, args ...lua.LValue) (first, second lua.LValue) {
+func Pair(L *machine.Thread, fn machine.Value, args ...machine.Value) (first, second machine.Value) {
 	call(L, 2, fn, args)
 	first, second = L.Get(-2), L.Get(-1)
 	L.Pop(2)
@@ -34,8 +21,8 @@ func Pair(L *lua.LState, fn lua.LValue, args ...lua.LValue) (first, second lua.L
 }
 
 // All returns every result of fn.
-func All(L *lua.LState, fn lua.LValue, args ...lua.LValue) []lua.LValue {
-	results := make([]lua.LValue, Forward(L, fn, args...))
+func All(L *machine.Thread, fn machine.Value, args ...machine.Value) []machine.Value {
+	results := make([]machine.Value, Forward(L, fn, args...))
 	for i := range results {
 		results[i] = L.Get(i - len(results))
 	}
@@ -44,31 +31,31 @@ func All(L *lua.LState, fn lua.LValue, args ...lua.LValue) []lua.LValue {
 }
 
 // Forward leaves the results of fn on the stack, and counts them.
-func Forward(L *lua.LState, fn lua.LValue, args ...lua.LValue) int {
-	top := L.GetTop()
-	call(L, lua.MultRet, fn, args)
-	return L.GetTop() - top
+func Forward(L *machine.Thread, fn machine.Value, args ...machine.Value) int {
+	top := L.Top()
+	call(L, machine.MultRet, fn, args)
+	return L.Top() - top
 }
 
 // Member returns a field of a module, such as io's popen.
-func Member(L *lua.LState, module, name string) lua.LValue {
-	return L.GetField(host.Of(L).Require(L, module), name)
+func Member(L *machine.Thread, module, name string) machine.Value {
+	return L.Field(L.Require(module), name)
 }
 
 // Package returns a field of the package library. Unlike [Member], it runs no
 // Lua code, so a module's Init may call it.
-func Package(L *lua.LState, name string) lua.LValue {
-	return L.GetField(L.GetField(L.G.Registry.RawGetString("_LOADED"), "package"), name)
+func Package(L *machine.Thread, name string) machine.Value {
+	return L.Field(L.Runtime().Loaded().GetString("package"), name)
 }
 
 // Preload lets scripts require a module that comes with another, such as tds.elem.
-func Preload(L *lua.LState, name string, open lua.LGFunction) {
-	L.SetField(Package(L, "preload"), name, L.NewFunction(open))
+func Preload(L *machine.Thread, name string, open machine.Native) {
+	L.Runtime().Preloaded().SetString(name, machine.NewFunction(open).Value())
 }
 
 // RequireIfPresent loads a module, unless the application left it out of the VM.
-func RequireIfPresent(L *lua.LState, name string) {
-	if L.GetField(Package(L, "preload"), name) != lua.LNil {
-		host.Of(L).Require(L, name)
+func RequireIfPresent(L *machine.Thread, name string) {
+	if !L.Field(Package(L, "preload"), name).IsNil() {
+		L.Require(name)
 	}
 }

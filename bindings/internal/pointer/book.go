@@ -8,7 +8,7 @@ import (
 
 	"github.com/wicklua/wick/core/elem"
 	"github.com/wicklua/wick/core/tensor"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // A Book lists the tensors and storages whose addresses scripts have taken, so
@@ -42,15 +42,15 @@ func (e entry) object() elem.Object {
 
 type shelf struct{ book *Book }
 
-func shelfOf(r *host.Runtime) *shelf {
-	return host.Local(r, func() *shelf { return &shelf{&Book{entries: map[int]entry{}}} })
+func shelfOf(r *machine.Runtime) *shelf {
+	return machine.Local(r, func() *shelf { return &shelf{&Book{entries: map[int]entry{}}} })
 }
 
 // BookOf returns a VM's book.
-func BookOf(r *host.Runtime) *Book { return shelfOf(r).book }
+func BookOf(r *machine.Runtime) *Book { return shelfOf(r).book }
 
 // ShareWith makes b the book of a new thread's VM.
-func (b *Book) ShareWith(r *host.Runtime) { shelfOf(r).book = b }
+func (b *Book) ShareWith(r *machine.Runtime) { shelfOf(r).book = b }
 
 // Note lists a tensor or a storage, and returns its address. For any other
 // object it returns 0.

@@ -13,11 +13,9 @@ import (
 	"runtime"
 	"unsafe"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/tensor"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // far is beyond any storage, and small enough that no offset overflows.
@@ -39,12 +37,9 @@ func To(s *tensor.Storage, i int) *Pointer {
 }
 
 // In returns the pointer in a Lua value, or nil.
-func In(v lua.LValue) *Pointer {
-	if userdata, ok := v.(*lua.LUserData); ok {
-		p, _ := userdata.Value.(*Pointer)
-		return p
-	}
-	return nil
+func In(v machine.Value) *Pointer {
+	p, _ := v.Object().(*Pointer)
+	return p
 }
 
 // Address returns the place as a number. Only a [Book] can lead back from it.
@@ -76,7 +71,7 @@ func (p *Pointer) element(i float64) ([]byte, error) {
 	all, at, size := p.Storage.Bytes(), p.offsetOf(i), p.Element.Type.Size()
 	if at < 0 || at > len(all)-size {
 		return nil, fmt.Errorf("pointer index %s is out of bounds: its storage spans %d to %d",
-			host.FormatNumber(i), -p.Offset/size, (len(all)-p.Offset)/size-1)
+			machine.FormatNumber(i), -p.Offset/size, (len(all)-p.Offset)/size-1)
 	}
 	return all[at:], nil
 }

@@ -16,7 +16,7 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 const (
@@ -52,13 +52,13 @@ type sample struct {
 }
 
 // OnStdout returns a bar on a VM's standard output, or nil if that is not a terminal.
-func OnStdout(r *host.Runtime) *Bar {
+func OnStdout(r *machine.Runtime) *Bar {
 	_, device, _ := r.Streams()
 	return on(device, r.Stdout())
 }
 
 // OnStderr returns a bar on a VM's standard error, or nil if that is not a terminal.
-func OnStderr(r *host.Runtime) *Bar {
+func OnStderr(r *machine.Runtime) *Bar {
 	_, _, device := r.Streams()
 	return on(device, r.Stderr())
 }
@@ -132,8 +132,8 @@ func (b *Bar) line(now time.Time, done, total float64) string {
 	if b.ended {
 		times = " | Tot: " + Duration(now.Sub(b.started).Seconds())
 	}
-	goal := host.FormatNumber(total)
-	counts := fmt.Sprintf(" %3.0f%% %*s/%s", math.Floor(100*fraction), len(goal), host.FormatNumber(done), goal)
+	goal := machine.FormatNumber(total)
+	counts := fmt.Sprintf(" %3.0f%% %*s/%s", math.Floor(100*fraction), len(goal), machine.FormatNumber(done), goal)
 
 	width := min(cmp.Or(b.columns(), defaultWidth), maxWidth) - 1
 	cells := max(minBarWidth, width-utf8.RuneCountInString(b.label)-len(" []")-len(counts)-figuresWidth)
@@ -151,7 +151,7 @@ func Duration(seconds float64) string {
 		seconds float64
 	}{{"D", 86400}, {"h", 3600}, {"m", 60}, {"s", 1}, {"ms", 0.001}} {
 		if count := math.Floor(seconds / unit.seconds); count > 0 && parts < 2 {
-			text += host.FormatNumber(count) + unit.name
+			text += machine.FormatNumber(count) + unit.name
 			seconds -= count * unit.seconds
 			parts++
 		}

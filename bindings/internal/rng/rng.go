@@ -4,10 +4,10 @@ package rng
 
 import (
 	"github.com/wicklua/wick/core/random"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // Default returns the generator of a VM. It starts from an unpredictable seed.
-func Default(r *host.Runtime) *random.Generator {
-	return host.Local(r, func() *random.Generator { return random.New(random.FreshSeed()) })
+func Default(r *machine.Runtime) *random.Generator {
+	return machine.Local(r, func() *random.Generator { return random.New(random.FreshSeed()) })
 }

@@ -5,12 +5,10 @@ import (
 	"io/fs"
 	"strings"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/internal/luacall"
 	"github.com/wicklua/wick/bindings/luat"
 	"github.com/wicklua/wick/vm"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // A Folder is Lua files that require each other: lua/a.lua is the module a, and
@@ -29,8 +27,8 @@ type progress struct {
 	started   map[string]bool // by the name of the module
 }
 
-func progressOf(L *lua.LState) *progress {
-	return host.Local(host.Of(L), func() *progress { return &progress{map[*Folder]bool{}, map[string]bool{}} })
+func progressOf(L *machine.Thread) *progress {
+	return machine.Local(L.Runtime(), func() *progress { return &progress{map[*Folder]bool{}, map[string]bool{}} })
 }
 
 // New reads the folder lua of files. classes maps the start of a class's name
@@ -48,12 +46,12 @@ func read(files fs.FS, pattern string) (modules []vm.Module) {
 			panic(err) // the files are part of the binary
 		}
 		file := strings.TrimPrefix(path, "lua/")
-		name, chunk := strings.ReplaceAll(strings.TrimSuffix(file, ".lua"), "/", "."), host.Embedded(file, string(source))
-		modules = append(modules, vm.Module{Name: name, Open: func(L *lua.LState) int {
+		name, chunk := strings.ReplaceAll(strings.TrimSuffix(file, ".lua"), "/", "."), machine.Embedded(file, string(source))
+		modules = append(modules, vm.Module{Name: name, Builtin: machine.Module{Open: func(L *machine.Thread) int {
 			progressOf(L).started[name] = true
 			L.Push(chunk.Call(L))
 			return 1
-		}})
+		}}})
 	}
 	return modules
 }
@@ -62,26 +60,26 @@ func read(files fs.FS, pattern string) (modules []vm.Module) {
 func (f *Folder) Modules() []vm.Module {
 	modules := make([]vm.Module, len(f.modules))
 	for i, module := range f.modules {
-		modules[i] = vm.Module{Name: module.Name, Init: f.Install, Open: module.Open}
+		modules[i] = vm.Module{Name: module.Name, Builtin: machine.Module{Init: f.Install, Open: module.Builtin.Open}}
 	}
 	return modules
 }
 
 // Install gives a new VM the parts and the classes, unless it has them.
-func (f *Folder) Install(L *lua.LState) {
+func (f *Folder) Install(L *machine.Thread) {
 	done := progressOf(L)
 	if done.installed[f] {
 		return
 	}
 	done.installed[f] = true
 	for _, part := range f.parts {
-		if part.Init != nil {
-			part.Init(L)
+		if part.Builtin.Init != nil {
+			part.Builtin.Init(L)
 		}
-		luacall.Preload(L, part.Name, part.Open)
+		luacall.Preload(L, part.Name, part.Builtin.Open)
 	}
 	for prefix, owner := range f.classes {
-		luat.Of(L).Claim(prefix, func(L *lua.LState, _ string) {
+		luat.Of(L).Claim(prefix, func(L *machine.Thread, _ string) {
 			// The file itself may ask whether one of its classes exists.
 			if !done.started[owner] {
 				luacall.RequireIfPresent(L, owner)

@@ -3,15 +3,14 @@ package serial
 import (
 	"fmt"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/core/elem"
 	"github.com/wicklua/wick/core/t7"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // WriteContents writes what follows the class name of a Go object, as a write
 // method does.
-func (f *File) WriteContents(L *lua.LState, object elem.Object) error {
+func (f *File) WriteContents(L *machine.Thread, object elem.Object) error {
 	t, err := f.typeOf(object)
 	if err != nil {
 		return err
@@ -20,7 +19,7 @@ func (f *File) WriteContents(L *lua.LState, object elem.Object) error {
 }
 
 // ReadContents fills a Go object with what [File.WriteContents] wrote.
-func (f *File) ReadContents(L *lua.LState, object elem.Object) error {
+func (f *File) ReadContents(L *machine.Thread, object elem.Object) error {
 	t, err := f.typeOf(object)
 	if err != nil {
 		return err

@@ -5,19 +5,15 @@ import (
 	"fmt"
 	"math"
 
-	lua "github.com/yuin/gopher-lua"
-
-	"github.com/wicklua/wick/bindings/internal/luacall"
 	"github.com/wicklua/wick/bindings/internal/stored"
 	"github.com/wicklua/wick/core/elem"
 	"github.com/wicklua/wick/core/t7"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // What a Lua table costs, roughly.
 const (
 	tableBytes = 128
-	slotBytes  = 16 // in its array part
 	pairBytes  = 128
 )
 
@@ -30,24 +26,24 @@ type decoder struct {
 	converter *stored.Converter
 
 	seen     map[int32]decoded
-	upvalues map[lua.LValue]*lua.Upvalue // by the id that the stream gives them
+	upvalues map[any]*machine.Cell // by the id that the stream gives them
 
 	// These belong to the call of ReadObject in progress.
-	L     *lua.LState
-	patch *lua.LFunction // the script's own readObject
+	L     *machine.Thread
+	patch *machine.Function // the script's own readObject
 }
 
 // decoded is a table, a function or an object. A Go object gets its Lua value
 // only if a script comes to see it.
 type decoded struct {
-	value  lua.LValue
+	value  machine.Value
 	object elem.Object
 }
 
 // ReadObject reads a value, and all that it refers to. It runs Lua code, and
 // raises what that raises. A quiet File gives nil for a failure.
-func (f *File) ReadObject(L *lua.LState) (lua.LValue, error) {
-	result := lua.LNil
+func (f *File) ReadObject(L *machine.Thread) (machine.Value, error) {
+	result := machine.Nil
 	err := f.decoding(L, func(d *decoder) error {
 		value, err := d.readDirectly()
 		if err == nil {
@@ -59,7 +55,7 @@ func (f *File) ReadObject(L *lua.LState) (lua.LValue, error) {
 }
 
 // decoding calls read with the decoder, which a read method may be inside already.
-func (f *File) decoding(L *lua.LState, read func(*decoder) error) error {
+func (f *File) decoding(L *machine.Thread, read func(*decoder) error) error {
 	return f.Reading(func(r *t7.Reader) error {
 		if f.decoder == nil {
 			f.decoder = &decoder{Reader: r, nesting: nestingOf(f.state), file: f, converter: stored.Of(f.state), seen: map[int32]decoded{}}
@@ -68,24 +64,24 @@ func (f *File) decoding(L *lua.LState, read func(*decoder) error) error {
 		if f.Unreferenced && d.L == nil {
 			d.upvalues = nil
 		}
-		defer func(outer *lua.LState) { d.L = outer }(d.L)
+		defer func(outer *machine.Thread) { d.L = outer }(d.L)
 		d.L, d.patch = L, f.patch(L, "readObject")
 		return read(d)
 	})
 }
 
-func (d *decoder) readDirectly() (lua.LValue, error) {
+func (d *decoder) readDirectly() (machine.Value, error) {
 	head, err := d.ReadHead()
 	if err != nil {
-		return nil, err
+		return machine.Nil, err
 	}
 	if head.Tag.IsScalar() {
 		return d.converter.ToLua(d.L, head.Scalar)
 	}
 	got, err := d.readBody(head)
-	if err == nil && got.value == nil {
+	if err == nil && got.object != nil && got.value.Userdata() == nil {
 		// One userdata for one object, so that it still works as a table's key.
-		got.value = d.file.state.Wrap(d.L, got.object)
+		got.value = d.file.state.Wrap(d.L, got.object).Value()
 		d.remember(head, got)
 	}
 	return got.value, err
@@ -127,16 +123,20 @@ func (d *decoder) readBody(head t7.Head) (got decoded, err error) {
 	defer d.leave()
 	switch head.Tag {
 	case t7.TagTable:
-		got.value, err = d.readTable(head)
+		var table *machine.Table
+		table, err = d.readTable(head)
+		got.value = table.Value()
 	case t7.TagObject:
 		got, err = d.readObject(head)
 	default:
-		got.value, err = d.readFunction(head)
+		var fn *machine.Function
+		fn, err = d.readFunction(head)
+		got.value = fn.Value()
 	}
 	return got, d.Fail(err)
 }
 
-func (d *decoder) readTable(head t7.Head) (*lua.LTable, error) {
+func (d *decoder) readTable(head t7.Head) (*machine.Table, error) {
 	n, err := d.ReadLength()
 	if err == nil {
 		err = d.Env().Allow(1, tableBytes)
@@ -144,60 +144,31 @@ func (d *decoder) readTable(head t7.Head) (*lua.LTable, error) {
 	if err != nil {
 		return nil, err
 	}
-	table := d.L.CreateTable(0, 0)
-	d.remember(head, decoded{value: table})
-	filler := tableFiller{d: d, table: table}
-	for i := range n {
+	table := machine.NewTable(0, 0)
+	d.remember(head, decoded{value: table.Value()})
+	for range n {
 		key, err := d.read()
 		if err != nil {
 			return nil, err
 		}
-		if i == 0 {
-			filler.expect(key, n)
-		}
 		value, err := d.read()
 		if err == nil {
-			err = filler.admit(key)
+			err = d.admit(key)
 		}
 		if err != nil {
 			return nil, err
 		}
-		table.RawSet(key, value)
+		table.Set(key, value)
 	}
 	return table, nil
 }
 
-// A tableFiller checks the keys, which nobody has vouched for, that go into a table.
-type tableFiller struct {
-	d       *decoder
-	table   *lua.LTable
-	longest float64 // the greatest key that went into the array part
-}
-
-// expect sizes the empty table from its first key. Left to itself, the smallest
-// table would take room for 32 entries.
-func (t *tableFiller) expect(first lua.LValue, n int) {
-	// A count is only a claim until its pairs arrive.
-	const believed = 1 << 10
-	if first == lua.LNumber(1) {
-		*t.table = *t.d.L.CreateTable(min(n, believed), 0)
-	} else if first.Type() == lua.LTString {
-		*t.table = *t.d.L.CreateTable(0, min(n, believed/16))
-	}
-}
-
-// admit reports whether the table can take a key.
-func (t *tableFiller) admit(key lua.LValue) error {
-	cost := pairBytes
-	switch number, isNumber := key.(lua.LNumber); {
-	case key == lua.LNil || math.IsNaN(float64(number)):
+// admit reports whether a table can take a key, which nobody has vouched for.
+func (d *decoder) admit(key machine.Value) error {
+	if key.IsNil() || math.IsNaN(key.Float()) {
 		return errors.New("corrupt: a table has nil or NaN for a key")
-	case isNumber && float64(number) > t.longest && number < lua.LNumber(lua.MaxArrayIndex):
-		// The array part grows to reach such a key, however few come before it.
-		cost = 2 * slotBytes * int(float64(number)-t.longest)
-		t.longest = float64(number)
 	}
-	return t.d.Env().Allow(cost, 1)
+	return d.Env().Allow(pairBytes, 1)
 }
 
 func (d *decoder) readObject(head t7.Head) (decoded, error) {
@@ -228,81 +199,81 @@ func (d *decoder) readObject(head t7.Head) (decoded, error) {
 }
 
 // readInstance reads an object of a class that is written in Lua, or missing.
-func (d *decoder) readInstance(head t7.Head, name string, version int) (lua.LValue, error) {
+func (d *decoder) readInstance(head t7.Head, name string, version int) (machine.Value, error) {
 	class, installed, err := d.class(name, version)
 	if err != nil {
-		return nil, err
+		return machine.Nil, err
 	}
-	var object lua.LValue
+	object := machine.Nil
 	file := d.file.state.Wrap(d.L, d.file)
-	if factory := class.RawGetString("__factory"); factory != lua.LNil && !d.file.safe {
-		object = luacall.First(d.L, factory, file)
+	if factory := class.GetString("__factory"); !factory.IsNil() && !d.file.safe {
+		object = d.L.CallFirst(factory, file.Value())
 	} else {
-		table := d.L.CreateTable(0, 8)
-		table.Metatable, object = class, table
+		table := machine.NewTable(0, 8)
+		table.SetMetatable(class)
+		object = table.Value()
 	}
 	d.remember(head, decoded{value: object})
 	read := d.file.method(d.L, object, "__read", "read")
 	if read != nil && !d.file.safe {
-		luacall.First(d.L, read, object, file, lua.LNumber(version))
+		d.L.CallFirst(read.Value(), object, file.Value(), machine.Int(version))
 		return object, nil
 	}
 
-	table, isTable := object.(*lua.LTable)
+	table, isTable := object.AsTable()
 	switch follows, err := d.PeekTable(); {
 	case err != nil:
-		return nil, err
+		return machine.Nil, err
 	case !follows && installed && d.file.safe:
-		return nil, fmt.Errorf("%w, and a safe load runs none", t7.UnknownLayout(name))
+		return machine.Nil, fmt.Errorf("%w, and a safe load runs none", t7.UnknownLayout(name))
 	case !follows || !isTable:
-		return nil, t7.UnknownLayout(name)
+		return machine.Nil, t7.UnknownLayout(name)
 	}
 	if err := d.readFields(table); err != nil {
-		return nil, err
+		return machine.Nil, err
 	}
-	if !installed && class.Metatable == lua.LNil {
+	if !installed && class.Metatable() == nil {
 		d.adoptLayer(class, table)
 	}
-	return table, nil
+	return table.Value(), nil
 }
 
 // adoptLayer makes a missing class of any package one of nn's stand-ins, if the
 // fields of an object show it to be a layer or a criterion.
-func (d *decoder) adoptLayer(class, object *lua.LTable) {
+func (d *decoder) adoptLayer(class, object *machine.Table) {
 	for _, field := range []string{"gradInput", "modules", "_type", "gradWeight"} {
-		if object.RawGetString(field) != lua.LNil {
+		if !object.GetString(field).IsNil() {
 			if parent := d.file.state.StandIn(d.L, "nn.StandIn"); parent != nil {
-				class.Metatable = parent
+				class.SetMetatable(parent)
 			}
 			return
 		}
 	}
 }
 
-func (d *decoder) readFields(object *lua.LTable) error {
+func (d *decoder) readFields(object *machine.Table) error {
 	fields, err := d.readTableValue("fields")
 	if err != nil {
 		return err
 	}
 	// Many objects may name one table, so copying it can cost more than reading it did.
-	filler := tableFiller{d: d, table: object}
-	for key, value := fields.Next(lua.LNil); key != lua.LNil; key, value = fields.Next(key) {
-		if err := filler.admit(key); err != nil {
+	for key, value := range fields.All() {
+		if err := d.admit(key); err != nil {
 			return err
 		}
 		if d.file.safe {
-			object.RawSet(key, value)
+			object.Set(key, value)
 		} else {
-			d.L.SetTable(object, key, value)
+			d.L.SetIndex(object.Value(), key, value)
 		}
 	}
 	return d.Env().Err()
 }
 
 // readTableValue reads a value that must be a table of what.
-func (d *decoder) readTableValue(what string) (*lua.LTable, error) {
+func (d *decoder) readTableValue(what string) (*machine.Table, error) {
 	value, err := d.read()
-	table, ok := value.(*lua.LTable)
+	table, ok := value.AsTable()
 	if err == nil && !ok {
 		err = fmt.Errorf("corrupt: a table of %s expected, got %s", what, d.file.state.Type(value))
 	}
@@ -310,7 +281,9 @@ func (d *decoder) readTableValue(what string) (*lua.LTable, error) {
 }
 
 // standIns are the classes that a VM has made up for those that it lacks.
-type standIns struct{ classes map[versionedName]*lua.LTable }
+type standIns struct {
+	classes map[versionedName]*machine.Table
+}
 
 type versionedName struct {
 	name    string
@@ -319,10 +292,10 @@ type versionedName struct {
 
 // class returns the class for objects saved under a name, and whether that is
 // its own. Any other keeps the name and the version, to be saved under them.
-func (d *decoder) class(name string, version int) (class *lua.LTable, installed bool, err error) {
+func (d *decoder) class(name string, version int) (class *machine.Table, installed bool, err error) {
 	state := d.file.state
 	if class = state.Class(d.L, name); class != nil {
-		if class.RawGetString("__factory") == lua.LNil {
+		if class.GetString("__factory").IsNil() {
 			return nil, false, fmt.Errorf("objects of the class %.100q cannot be loaded", name)
 		}
 		return class, true, nil
@@ -331,7 +304,7 @@ func (d *decoder) class(name string, version int) (class *lua.LTable, installed 
 		return nil, false, errors.New("corrupt: a class has no name")
 	}
 	if class = state.StandIn(d.L, name); class == nil {
-		made := host.Local(state.Host, func() *standIns { return &standIns{map[versionedName]*lua.LTable{}} })
+		made := machine.Local(state.Host, func() *standIns { return &standIns{map[versionedName]*machine.Table{}} })
 		key := versionedName{name, version}
 		if class = made.classes[key]; class == nil {
 			if err := d.Env().Allow(64, pairBytes); err != nil {
@@ -341,8 +314,8 @@ func (d *decoder) class(name string, version int) (class *lua.LTable, installed 
 			made.classes[key] = class
 		}
 	}
-	if class.RawGetString("__typename") == lua.LString(name) {
-		class.RawSetString("__version", lua.LNumber(version))
+	if class.GetString("__typename").Is(machine.String(name)) {
+		class.SetString("__version", machine.Int(version))
 	}
 	return class, false, nil
 }

@@ -6,14 +6,11 @@ import (
 	"strings"
 	"unsafe"
 
-	lua "github.com/yuin/gopher-lua"
-
-	"github.com/wicklua/wick/bindings/internal/luacall"
 	"github.com/wicklua/wick/bindings/internal/stored"
 	"github.com/wicklua/wick/bindings/luat"
 	"github.com/wicklua/wick/core/elem"
 	"github.com/wicklua/wick/core/t7"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // pollEvery is how many pairs are listed between checks for cancellation.
@@ -32,27 +29,27 @@ type encoder struct {
 	// seen is keyed by the Go object of a userdata, and by any other value itself.
 	seen     map[any]int32
 	count    int32
-	upvalues map[*lua.Upvalue]int
+	upvalues map[*machine.Cell]int
 
 	// These belong to the calls of WriteObject in progress.
-	L       *lua.LState
-	hook    *lua.LFunction
-	patch   *lua.LFunction // the script's own writeObject
-	path    []lua.LValue   // the keys that lead to the value being written
-	pending []pair         // of the tables on that path
+	L       *machine.Thread
+	hook    *machine.Function
+	patch   *machine.Function // the script's own writeObject
+	path    []machine.Value   // the keys that lead to the value being written
+	pending []pair            // of the tables on that path
 }
 
-type pair struct{ key, value lua.LValue }
+type pair struct{ key, value machine.Value }
 
 // WriteObject writes a value, and all that it refers to. Messages call it name,
 // unless that is nil. hook, if not nil, is asked what to write for each value.
 // It runs Lua code, and raises what that raises.
-func (f *File) WriteObject(L *lua.LState, value, name lua.LValue, hook *lua.LFunction) error {
+func (f *File) WriteObject(L *machine.Thread, value, name machine.Value, hook *machine.Function) error {
 	return f.encoding(L, hook, func(e *encoder) error { return e.writeDirectly(name, value) })
 }
 
 // encoding calls write with the encoder, which a write method may be inside already.
-func (f *File) encoding(L *lua.LState, hook *lua.LFunction, write func(*encoder) error) error {
+func (f *File) encoding(L *machine.Thread, hook *machine.Function, write func(*encoder) error) error {
 	return f.Writing(func(w *t7.Writer) error {
 		if f.encoder == nil {
 			f.encoder = &encoder{Writer: w, nesting: nestingOf(f.state), file: f, converter: stored.Of(f.state), seen: map[any]int32{}}
@@ -72,48 +69,51 @@ func (f *File) encoding(L *lua.LState, hook *lua.LFunction, write func(*encoder)
 }
 
 // Tag returns the tag that a value is written with, and false if it cannot be.
-func (f *File) Tag(L *lua.LState, value lua.LValue) (t7.Tag, bool) {
-	switch value := value.(type) {
-	case *lua.LNilType:
+func (f *File) Tag(L *machine.Thread, value machine.Value) (t7.Tag, bool) {
+	switch value.Kind() {
+	case machine.NilKind:
 		return t7.TagNil, true
-	case lua.LBool:
+	case machine.BoolKind:
 		return t7.TagBoolean, true
-	case lua.LNumber:
+	case machine.NumberKind:
 		return t7.TagNumber, true
-	case lua.LString:
+	case machine.StringKind:
 		return t7.TagString, true
-	case *lua.LFunction:
+	case machine.FunctionKind:
+		value := value.Function()
 		if foreign := foreignIn(value); foreign != nil {
 			return foreign.tag, true
 		}
-		return t7.TagFunction, !value.IsG
-	case *lua.LTable:
-		if f.restorable(L, value, value.Metatable) {
+		return t7.TagFunction, !value.IsNative()
+	case machine.TableKind:
+		value := value.Table()
+		if f.restorable(L, value.Value(), value.Metatable().Value()) {
 			return t7.TagObject, true
 		}
 		return t7.TagTable, true
-	case *lua.LUserData:
-		if object, ok := value.Value.(elem.Object); ok {
+	case machine.UserdataKind:
+		value := value.Userdata()
+		if object, ok := value.Object.(elem.Object); ok {
 			_, saveable := t7.Lookup(f.state.Types, object.TypeName())
 			return t7.TagObject, saveable || f.parcel.shares(object)
 		}
-		return t7.TagObject, f.restorable(L, value, value.Metatable)
+		return t7.TagObject, f.restorable(L, value.Value(), value.Metatable().Value())
 	}
 	return 0, false
 }
 
 // restorable reports whether a value is of a class that can make instances with
 // no constructor, or of one that stands in for such a class.
-func (f *File) restorable(L *lua.LState, value, metatable lua.LValue) bool {
+func (f *File) restorable(L *machine.Thread, value, metatable machine.Value) bool {
 	name := f.state.TypeName(value)
 	if name == "" {
 		return false
 	}
-	class := metatable.(*lua.LTable)
-	return class.RawGetString("__factory") != lua.LNil || f.state.Defined(L, name) != class
+	class := metatable.Table()
+	return !class.GetString("__factory").IsNil() || f.state.Defined(L, name) != class
 }
 
-func (e *encoder) writeAt(key, value lua.LValue) error {
+func (e *encoder) writeAt(key, value machine.Value) error {
 	if e.patch != nil {
 		e.writePatched(key, value)
 		return nil
@@ -121,26 +121,26 @@ func (e *encoder) writeAt(key, value lua.LValue) error {
 	return e.writeDirectly(key, value)
 }
 
-func (e *encoder) writeDirectly(key, value lua.LValue) error {
+func (e *encoder) writeDirectly(key, value machine.Value) error {
 	e.path = append(e.path, key)
 	err := e.write(value)
 	e.path = e.path[:len(e.path)-1]
 	return err
 }
 
-func (e *encoder) write(value lua.LValue) error {
-	var identity any = value
+func (e *encoder) write(value machine.Value) error {
+	identity := value.Comparable()
 	if object, ok := luat.Unwrap[elem.Object](value); ok {
 		identity = object
 	}
 	if e.hook != nil {
-		value = luacall.First(e.L, e.hook, value)
+		value = e.L.CallFirst(e.hook.Value(), value)
 	}
 	return e.writeAs(identity, value)
 }
 
 // writeAs writes value in the place of whatever has the given identity.
-func (e *encoder) writeAs(identity any, value lua.LValue) error {
+func (e *encoder) writeAs(identity any, value machine.Value) error {
 	if scalar, ok := stored.Scalar(value); ok {
 		return e.WriteScalar(scalar)
 	}
@@ -152,16 +152,16 @@ func (e *encoder) writeAs(identity any, value lua.LValue) error {
 	}
 	tag, ok := e.file.Tag(e.L, value)
 	if !ok {
-		return e.unwritable(value.Type().String(), e.describe(value))
+		return e.unwritable(value.Kind().String(), e.describe(value))
 	}
 	return e.once(tag, identity, func() error {
 		switch tag {
 		case t7.TagTable:
-			return e.writePairs(value.(*lua.LTable))
+			return e.writePairs(value.Table())
 		case t7.TagObject:
 			return e.writeInstance(value)
 		}
-		return e.writeFunction(value.(*lua.LFunction))
+		return e.writeFunction(value.Function())
 	})
 }
 
@@ -196,7 +196,7 @@ func (e *encoder) WriteValue(v elem.Value) error {
 	case object == nil:
 		return e.WriteScalar(v)
 	case !stored.Packed(v) && e.patch != nil:
-		return e.writeAt(nil, e.file.state.Wrap(e.L, object))
+		return e.writeAt(machine.Nil, e.file.state.Wrap(e.L, object).Value())
 	case !stored.Packed(v):
 		return e.writeNative(object, object)
 	}
@@ -225,9 +225,9 @@ func (e *encoder) writeNative(identity any, object elem.Object) error {
 }
 
 // writePairs writes a table as it is now, whatever hooks do to it meanwhile.
-func (e *encoder) writePairs(table *lua.LTable) error {
+func (e *encoder) writePairs(table *machine.Table) error {
 	start := len(e.pending)
-	for key, value := table.Next(lua.LNil); key != lua.LNil; key, value = table.Next(key) {
+	for key, value := range table.All() {
 		if len(e.pending) == cap(e.pending) {
 			if err := e.Env().Allow(2*len(e.pending), int(unsafe.Sizeof(pair{}))); err != nil {
 				return err
@@ -243,7 +243,7 @@ func (e *encoder) writePairs(table *lua.LTable) error {
 	err := e.WriteLength(end - start)
 	for i := start; i < end && err == nil; i++ {
 		p := e.pending[i]
-		if err = e.writeAt(nil, p.key); err == nil {
+		if err = e.writeAt(machine.Nil, p.key); err == nil {
 			err = e.writeAt(p.key, p.value)
 		}
 	}
@@ -251,36 +251,36 @@ func (e *encoder) writePairs(table *lua.LTable) error {
 	return err
 }
 
-func (e *encoder) writeInstance(object lua.LValue) error {
+func (e *encoder) writeInstance(object machine.Value) error {
 	state := e.file.state
 	class := state.TypeName(object)
-	version, _ := state.Member(e.L, object, "__version").(lua.LNumber)
+	version := state.Member(e.L, object, "__version").Float()
 	if err := e.WriteClass(class, int(version)); err != nil {
 		return err
 	}
 	if write := e.file.method(e.L, object, "__write", "write"); write != nil {
-		luacall.First(e.L, write, object, state.Wrap(e.L, e.file))
+		e.L.CallFirst(write.Value(), object, state.Wrap(e.L, e.file).Value())
 		return nil
 	}
-	table, ok := object.(*lua.LTable)
+	table, ok := object.AsTable()
 	if !ok {
 		return e.unwritable("userdata", "an object of the class "+class+", which has no write method,")
 	}
-	fields := e.L.CreateTable(0, 8)
-	for key, value := table.Next(lua.LNil); key != lua.LNil; key, value = table.Next(key) {
+	fields := machine.NewTable(0, 8)
+	for key, value := range table.All() {
 		if _, writable := e.file.Tag(e.L, value); writable {
-			fields.RawSet(key, value)
+			fields.Set(key, value)
 		} else {
 			fmt.Fprintf(state.Host.Stdout(), "$ Warning: cannot write object field <%s> of <%s> %s\n", keyName(key), class, e.where())
 		}
 	}
-	return e.writeAt(lua.LString(class), fields)
+	return e.writeAt(machine.String(class), fields.Value())
 }
 
 // method returns the first of the named methods that an object has, or nil.
-func (f *File) method(L *lua.LState, object lua.LValue, names ...string) *lua.LFunction {
+func (f *File) method(L *machine.Thread, object machine.Value, names ...string) *machine.Function {
 	for _, name := range names {
-		if fn, ok := f.state.Member(L, object, name).(*lua.LFunction); ok {
+		if fn, ok := f.state.Member(L, object, name).AsFunction(); ok {
 			return fn
 		}
 	}
@@ -296,19 +296,19 @@ func (e *encoder) unwritable(luaType, description string) error {
 }
 
 // describe names a value that cannot be written.
-func (e *encoder) describe(value lua.LValue) string {
-	switch value := value.(type) {
-	case *lua.LFunction:
-		if help, ok := e.file.state.Host.Help(value); ok {
+func (e *encoder) describe(value machine.Value) string {
+	switch value.Kind() {
+	case machine.FunctionKind:
+		if help, ok := value.Function().Help(); ok {
 			return "the built-in function " + help.Name
 		}
 		return "a built-in function"
-	case *lua.LUserData:
-		if value.Metatable == e.L.GetTypeMetatable("FILE*") {
+	case machine.UserdataKind:
+		if value.Userdata().Metatable().Value().Is(e.L.Runtime().Registry().GetString("FILE*")) {
 			return "a file"
 		}
 	}
-	if value.Type() == lua.LTThread {
+	if value.Kind() == machine.ThreadKind {
 		return "a coroutine"
 	}
 	return "a " + e.file.state.Type(value)
@@ -328,12 +328,12 @@ func (e *encoder) where() string {
 	return strings.Join(names, ".")
 }
 
-func keyName(key lua.LValue) string {
-	switch key := key.(type) {
-	case lua.LString:
-		return string(key)
-	case lua.LNumber:
-		return host.FormatNumber(float64(key))
+func keyName(key machine.Value) string {
+	switch key.Kind() {
+	case machine.StringKind:
+		return key.Text()
+	case machine.NumberKind:
+		return machine.FormatNumber(key.Float())
 	}
 	return "<?>"
 }

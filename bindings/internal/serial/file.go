@@ -12,12 +12,10 @@ import (
 	"fmt"
 	"io"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/luat"
 	"github.com/wicklua/wick/core/t7"
-	"github.com/wicklua/wick/vm/host"
 	"github.com/wicklua/wick/vm/hostio"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // The classes that a File can have.
@@ -32,7 +30,7 @@ const (
 type nesting struct{ depth int }
 
 func nestingOf(state *luat.State) *nesting {
-	return host.Local(state.Host, func() *nesting { return new(nesting) })
+	return machine.Local(state.Host, func() *nesting { return new(nesting) })
 }
 
 func (n *nesting) enter() error {
@@ -84,7 +82,7 @@ type File struct {
 
 	encoder *encoder
 	decoder *decoder
-	env     *lua.LTable
+	env     *machine.Table
 	parcel  *Parcel // set if the values go from one VM to another
 	safe    bool    // reading must run nothing that a script or the file wrote
 	inert   bool    // functions are read as placeholders

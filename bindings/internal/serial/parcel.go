@@ -4,13 +4,11 @@ import (
 	"bytes"
 	"errors"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/luat"
 	"github.com/wicklua/wick/core/elem"
 	"github.com/wicklua/wick/core/t7"
 	"github.com/wicklua/wick/vm"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // A Parcel is values on their way from one VM to another of the same process.
@@ -26,7 +24,7 @@ type Parcel struct {
 
 	// These serve only while it is packed.
 	share   func(elem.Object) bool
-	modules map[*lua.LTable]moduleName
+	modules map[*machine.Table]moduleName
 }
 
 const (
@@ -45,7 +43,7 @@ type (
 // Pack copies values, but for the objects that share accepts. Messages call the
 // values by the names that name gives. It runs Lua code, and raises what that
 // raises.
-func Pack(L *lua.LState, share func(elem.Object) bool, name func(i int) string, values ...lua.LValue) (*Parcel, error) {
+func Pack(L *machine.Thread, share func(elem.Object) bool, name func(i int) string, values ...machine.Value) (*Parcel, error) {
 	p := &Parcel{count: len(values), share: share}
 	if len(values) == 0 {
 		return p, nil
@@ -57,7 +55,7 @@ func Pack(L *lua.LState, share func(elem.Object) bool, name func(i int) string, 
 	f.SetFormat(t7.Format{})
 	defer func() { f.closed, p.share, p.modules = true, nil, nil }()
 	for i, value := range values {
-		if err := f.WriteObject(L, value, lua.LString(name(i)), nil); err != nil {
+		if err := f.WriteObject(L, value, machine.String(name(i)), nil); err != nil {
 			return nil, err
 		}
 	}
@@ -67,14 +65,14 @@ func Pack(L *lua.LState, share func(elem.Object) bool, name func(i int) string, 
 
 // Unpack returns the values as those of L's VM. It runs Lua code, and raises
 // what that raises.
-func (p *Parcel) Unpack(L *lua.LState) (values []lua.LValue, err error) {
+func (p *Parcel) Unpack(L *machine.Thread) (values []machine.Value, err error) {
 	if p.count == 0 {
 		return nil, nil
 	}
 	f := Options{}.file(luat.Of(L), Access{Read: true})
 	f.parcel, f.reader = p, t7.NewReader(f.state.Env, "", bytes.NewReader(p.data))
 	defer func() { f.closed = true }()
-	values = make([]lua.LValue, p.count)
+	values = make([]machine.Value, p.count)
 	for i := 0; i < len(values) && err == nil; i++ {
 		values[i], err = f.ReadObject(L)
 	}
@@ -104,13 +102,13 @@ var standardLibraries = []string{"bit", "coroutine", "debug", "io", "math", "os"
 
 // nameOf returns the name by which a value travels, or nil. Built-in modules
 // and the constructors of classes have one, since their contents cannot be copied.
-func (p *Parcel) nameOf(L *lua.LState, value lua.LValue) any {
-	table, ok := value.(*lua.LTable)
+func (p *Parcel) nameOf(L *machine.Thread, value machine.Value) any {
+	table, ok := value.AsTable()
 	if p == nil || !ok {
 		return nil
 	}
-	if class, ok := L.GetMetatable(table).(*lua.LTable); ok && luat.Constructor(class) == table {
-		return constructorName(lua.LVAsString(class.RawGetString("__typename")))
+	if class, ok := L.VisibleMetatable(table.Value()).AsTable(); ok && luat.Constructor(class).Is(table.Value()) {
+		return constructorName(class.GetString("__typename").Text())
 	}
 	if p.modules == nil {
 		p.modules = builtinModules(L)
@@ -121,18 +119,18 @@ func (p *Parcel) nameOf(L *lua.LState, value lua.LValue) any {
 	return nil
 }
 
-func builtinModules(L *lua.LState) map[*lua.LTable]moduleName {
-	modules := map[*lua.LTable]moduleName{}
-	loaded, _ := L.G.Registry.RawGetString("_LOADED").(*lua.LTable)
+func builtinModules(L *machine.Thread) map[*machine.Table]moduleName {
+	modules := map[*machine.Table]moduleName{}
+	loaded := L.Runtime().Loaded()
 	note := func(name string) {
-		if module, ok := loaded.RawGetString(name).(*lua.LTable); ok {
+		if module, ok := loaded.GetString(name).AsTable(); ok {
 			modules[module] = moduleName(name)
 		}
 	}
 	for _, name := range standardLibraries {
 		note(name)
 	}
-	for _, module := range vm.OptionsOf(L).Modules {
+	for _, module := range vm.OptionsOf(L.Runtime()).Modules {
 		note(module.Name)
 	}
 	return modules
@@ -149,12 +147,12 @@ func (d *decoder) readAttached(head t7.Head, number int) (got decoded, err error
 	case elem.Object:
 		got.object = attachment
 	case moduleName:
-		got.value = d.file.state.Host.Require(d.L, string(attachment))
+		got.value = d.L.Require(string(attachment))
 	case constructorName:
 		if class := d.file.state.Class(d.L, string(attachment)); class != nil {
 			got.value = luat.Constructor(class)
 		} else {
-			got.value = awaitedClass.Call(d.L, lua.LString(attachment))
+			got.value = awaitedClass.Call(d.L, machine.String(string(attachment)))
 		}
 	default:
 		return got, errors.New("corrupt: no such attachment")
@@ -165,7 +163,7 @@ func (d *decoder) readAttached(head t7.Head, number int) (got decoded, err error
 
 // awaitedClass stands for the constructor of a class that this thread has not
 // defined. The job may be about to define it, or may never touch it.
-var awaitedClass = host.Embedded("threads/class.lua", `
+var awaitedClass = machine.Embedded("threads/class.lua", `
 local name = ...
 local function constructor()
    return torch.getconstructortable(name) or error('the class ' .. name .. ' is not defined in this thread', 3)

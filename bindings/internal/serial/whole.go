@@ -4,13 +4,10 @@ import (
 	"errors"
 	"io"
 
-	lua "github.com/yuin/gopher-lua"
-
-	"github.com/wicklua/wick/bindings/internal/luacall"
 	"github.com/wicklua/wick/bindings/luat"
 	"github.com/wicklua/wick/core/t7"
 	"github.com/wicklua/wick/core/tensor"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // Options say how one value is saved or loaded.
@@ -39,12 +36,12 @@ func (o Options) file(state *luat.State, access Access) *File {
 }
 
 // Save writes a value to sink. It runs Lua code, and raises what that raises.
-func Save(L *lua.LState, sink io.Writer, value lua.LValue, o Options) error {
+func Save(L *machine.Thread, sink io.Writer, value machine.Value, o Options) error {
 	f := o.file(luat.Of(L), Access{Write: true})
 	f.sink, f.writer = sink, t7.NewWriter(f.state.Env, sink)
 	f.SetFormat(t7.Format{ASCII: o.ASCII})
 	defer func() { f.closed = true }()
-	err := f.encoding(L, nil, func(e *encoder) error { return e.writeAt(nil, value) })
+	err := f.encoding(L, nil, func(e *encoder) error { return e.writeAt(machine.Nil, value) })
 	if err == nil && f.Failed {
 		err = errors.New("a write failed while the file was quiet")
 	}
@@ -53,7 +50,7 @@ func Save(L *lua.LState, sink io.Writer, value lua.LValue, o Options) error {
 
 // Marshal is [Save] into a new CharStorage, which has spare zeros at its end
 // after the size that it returns.
-func Marshal(L *lua.LState, value lua.LValue, o Options) (storage *tensor.Storage, size int, err error) {
+func Marshal(L *machine.Thread, value machine.Value, o Options) (storage *tensor.Storage, size int, err error) {
 	m := newMemory(luat.Of(L).Env)
 	err = Save(L, m, value, o)
 	return m.storage, m.size, err
@@ -61,9 +58,9 @@ func Marshal(L *lua.LState, value lua.LValue, o Options) (storage *tensor.Storag
 
 // Load reads the value in source, whatever its format. It runs Lua code unless
 // it is Safe, and raises what that raises.
-func Load(L *lua.LState, source io.Reader, o Options) (lua.LValue, error) {
+func Load(L *machine.Thread, source io.Reader, o Options) (machine.Value, error) {
 	state := luat.Of(L)
-	value, err := t7.Detect(state.Env, o.Name, source, func(r *t7.Reader) (value lua.LValue, err error) {
+	value, err := t7.Detect(state.Env, o.Name, source, func(r *t7.Reader) (value machine.Value, err error) {
 		f := o.file(state, Access{Read: true})
 		f.reader = r
 		r.Format.Long32 = r.Format.Long32 || o.Long32
@@ -72,24 +69,24 @@ func Load(L *lua.LState, source io.Reader, o Options) (lua.LValue, error) {
 
 		// A fault in the data may surface inside a read method, as a Lua error,
 		// and Detect must see it to try another format.
-		L.Push(L.NewFunction(func(L *lua.LState) int {
+		L.Push(machine.NewFunction(func(L *machine.Thread) int {
 			if patch := f.patch(L, "readObject"); patch != nil {
-				value = luacall.First(L, patch, state.Wrap(L, f))
+				value = L.CallFirst(patch.Value(), state.Wrap(L, f).Value())
 			} else {
 				value, err = f.ReadObject(L)
 			}
 			return 0
-		}))
-		if raised := host.Try(L, 0, 0); raised != nil {
-			return nil, raisedError{raised}
+		}).Value())
+		if raised := L.Try(0, 0); raised != nil {
+			return machine.Nil, raisedError{raised}
 		}
 		return value, err
 	})
 	if fault, inData := errors.AsType[*t7.Error](err); inData {
-		return nil, fault
+		return machine.Nil, fault
 	}
 	if raised, ok := errors.AsType[raisedError](err); ok {
-		host.Raise(L, raised.error)
+		L.Raise(raised.error)
 	}
 	return value, err
 }

@@ -9,12 +9,9 @@ import (
 	"errors"
 	"fmt"
 
-	lua "github.com/yuin/gopher-lua"
-
-	"github.com/wicklua/wick/bindings/internal/luacall"
 	"github.com/wicklua/wick/bindings/luat"
 	"github.com/wicklua/wick/core/elem"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // maxLayers bounds how many set functions one value may pass through.
@@ -24,7 +21,7 @@ const maxLayers = 100
 type Converter struct {
 	// Module is the table of tds.elem, once a script has required it. Its field
 	// type, which scripts may replace, names a value's type.
-	Module *lua.LTable
+	Module *machine.Table
 
 	state  *luat.State
 	added  map[string]accessors
@@ -32,7 +29,7 @@ type Converter struct {
 }
 
 // accessors are a script's two functions for one type.
-type accessors struct{ set, get lua.LValue }
+type accessors struct{ set, get machine.Value }
 
 // packed is an object of a script's type, as its set function left it. It is
 // not a pointer, so two are the same key when their contents are.
@@ -45,12 +42,12 @@ func (p packed) TypeName() string { return p.name }
 
 // Of returns the converter of a VM.
 func Of(state *luat.State) *Converter {
-	return host.Local(state.Host, func() *Converter { return &Converter{state: state} })
+	return machine.Local(state.Host, func() *Converter { return &Converter{state: state} })
 }
 
 // Add makes values of the named type storable. set turns one into any storable
 // value, and get turns that back.
-func (c *Converter) Add(name string, set, get lua.LValue) {
+func (c *Converter) Add(name string, set, get machine.Value) {
 	if c.added == nil {
 		c.added = map[string]accessors{}
 	}
@@ -58,7 +55,7 @@ func (c *Converter) Add(name string, set, get lua.LValue) {
 }
 
 // Added reports whether v is of a type that [Converter.Add] was given.
-func (c *Converter) Added(L *lua.LState, v lua.LValue) bool {
+func (c *Converter) Added(L *machine.Thread, v machine.Value) bool {
 	if c.added == nil {
 		return false
 	}
@@ -73,11 +70,11 @@ func Packed(v elem.Value) bool {
 }
 
 // FromLua returns v as a container holds it. It may run Lua code.
-func (c *Converter) FromLua(L *lua.LState, v lua.LValue) (elem.Value, error) {
+func (c *Converter) FromLua(L *machine.Thread, v machine.Value) (elem.Value, error) {
 	return c.pack(L, v, 0)
 }
 
-func (c *Converter) pack(L *lua.LState, v lua.LValue, layers int) (elem.Value, error) {
+func (c *Converter) pack(L *machine.Thread, v machine.Value, layers int) (elem.Value, error) {
 	if scalar, ok := Scalar(v); ok {
 		return scalar, nil
 	}
@@ -88,7 +85,7 @@ func (c *Converter) pack(L *lua.LState, v lua.LValue, layers int) (elem.Value, e
 	if layers == maxLayers {
 		return elem.Value{}, fmt.Errorf("the set function of <%s> never reaches a storable value", name)
 	}
-	contents, err := c.pack(L, luacall.First(L, c.added[name].set, v), layers+1)
+	contents, err := c.pack(L, L.CallFirst(c.added[name].set, v), layers+1)
 	if err == nil && contents.IsNil() {
 		err = errors.New("the set function of <" + name + "> returned nil")
 	}
@@ -96,7 +93,7 @@ func (c *Converter) pack(L *lua.LState, v lua.LValue, layers int) (elem.Value, e
 }
 
 // native accepts an object of a registered Go type.
-func (c *Converter) native(v lua.LValue) (elem.Value, error) {
+func (c *Converter) native(v machine.Value) (elem.Value, error) {
 	if object, ok := luat.Unwrap[elem.Object](v); ok {
 		if name := object.TypeName(); name == c.latest && name != "" {
 			return elem.Ref(object), nil
@@ -109,50 +106,50 @@ func (c *Converter) native(v lua.LValue) (elem.Value, error) {
 }
 
 // Scalar converts nil, a boolean, a number or a string, and nothing else.
-func Scalar(v lua.LValue) (elem.Value, bool) {
-	switch v := v.(type) {
-	case lua.LNumber:
-		return elem.Number(float64(v)), true
-	case lua.LString:
-		return elem.String(string(v)), true
-	case lua.LBool:
-		return elem.Bool(bool(v)), true
-	case *lua.LNilType:
+func Scalar(v machine.Value) (elem.Value, bool) {
+	switch v.Kind() {
+	case machine.NumberKind:
+		return elem.Number(v.Float()), true
+	case machine.StringKind:
+		return elem.String(v.Text()), true
+	case machine.BoolKind:
+		return elem.Bool(v.Truth()), true
+	case machine.NilKind:
 		return elem.Value{}, true
 	}
 	return elem.Value{}, false
 }
 
 // ToLua returns v as a script sees it. It may run Lua code.
-func (c *Converter) ToLua(L *lua.LState, v elem.Value) (lua.LValue, error) {
+func (c *Converter) ToLua(L *machine.Thread, v elem.Value) (machine.Value, error) {
 	switch v.Kind() {
 	case elem.NumberKind:
-		return c.state.Number(v.Number()), nil
+		return machine.Number(v.Number()), nil
 	case elem.StringKind:
-		return lua.LString(v.Text()), nil
+		return machine.String(v.Text()), nil
 	case elem.BoolKind:
-		return lua.LBool(v.Bool()), nil
+		return machine.Bool(v.Bool()), nil
 	case elem.NilKind:
-		return lua.LNil, nil
+		return machine.Nil, nil
 	}
 	p, isPacked := v.Object().(packed)
 	if !isPacked {
-		return c.state.Wrap(L, v.Object()), nil
+		return c.state.Wrap(L, v.Object()).Value(), nil
 	}
 	functions, known := c.added[p.name]
 	if !known { // another thread stored it
-		return nil, fmt.Errorf("unsupported key/value type <%s> (get)", p.name)
+		return machine.Nil, fmt.Errorf("unsupported key/value type <%s> (get)", p.name)
 	}
 	contents, err := c.ToLua(L, p.contents)
 	if err != nil {
-		return nil, err
+		return machine.Nil, err
 	}
-	return luacall.First(L, functions.get, contents), nil
+	return L.CallFirst(functions.get, contents), nil
 }
 
-func (c *Converter) typeName(L *lua.LState, v lua.LValue) string {
-	if name, ok := luacall.First(L, c.Module.RawGetString("type"), v).(lua.LString); ok {
-		return string(name)
+func (c *Converter) typeName(L *machine.Thread, v machine.Value) string {
+	if name, ok := L.CallFirst(c.Module.GetString("type"), v).AsString(); ok {
+		return name
 	}
-	return v.Type().String()
+	return v.Kind().String()
 }

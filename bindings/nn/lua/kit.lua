@@ -1,19 +1,16 @@
 -- What the files of this folder share, and scripts do not see.
-local nn, explain, isDefined = ...
+local nn, isDefined = ...
 local THNN = require 'nn.THNN'
-local kit = {explain = explain}
+local kit = {}
 
 -- Torch7's nn draws four numbers as it loads. So must this one, for a seed set earlier to give the same weights.
 for _ = 1, 4 do torch.random() end
 
 -- Errors
 
--- Once the VM calls explain for every error, this is error(message).
-function kit.raise(message) error(explain(select(2, pcall(error, message, 2))), 0) end
-
 -- Raises an error about an object, or about whatever a string names.
 function kit.fail(subject, format, ...)
-   kit.raise((type(subject) == 'string' and subject or torch.type(subject)) .. ': ' .. format:format(...))
+   error((type(subject) == 'string' and subject or torch.type(subject)) .. ': ' .. format:format(...))
 end
 
 function kit.shape(tensor)

@@ -7,9 +7,7 @@ import (
 	"maps"
 	"regexp"
 
-	lua "github.com/yuin/gopher-lua"
-
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // deepest bounds a walk up metatables, which a script can tie in a loop.
@@ -18,29 +16,29 @@ const deepest = 100
 var identifier = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 
 // Field returns v[name], or nil where only a metamethod could tell.
-func Field(v lua.LValue, name string) lua.LValue {
+func Field(v machine.Value, name string) machine.Value {
 	for table := range sources(v) {
-		if field := table.RawGetString(name); field != lua.LNil {
+		if field := table.GetString(name); !field.IsNil() {
 			return field
 		}
 	}
-	return lua.LNil
+	return machine.Nil
 }
 
 // Members returns every field of v that can follow a dot.
-func Members(L *lua.LState, v lua.LValue) map[string]lua.LValue {
-	if v.Type() == lua.LTString {
-		v = L.GetMetaField(v, "__index")
+func Members(L *machine.Thread, v machine.Value) Values {
+	if v.IsString() {
+		v = L.Metafield(v, "__index")
 	}
-	members := map[string]lua.LValue{}
+	members := Values{}
 	for table := range sources(v) {
 		wake(L, table)
-		own := map[string]lua.LValue{}
-		table.ForEach(func(key, value lua.LValue) {
-			if name, ok := key.(lua.LString); ok && identifier.MatchString(string(name)) {
-				own[string(name)] = value
+		own := Values{}
+		for key, value := range table.All() {
+			if name, ok := key.AsString(); ok && identifier.MatchString(name) {
+				own[name] = value
 			}
-		})
+		}
 		maps.Copy(own, members) // the nearer definition wins
 		members = own
 	}
@@ -48,51 +46,62 @@ func Members(L *lua.LState, v lua.LValue) map[string]lua.LValue {
 }
 
 // sources yields the tables that indexing v consults, nearest first.
-func sources(v lua.LValue) iter.Seq[*lua.LTable] {
-	return func(yield func(*lua.LTable) bool) {
+func sources(v machine.Value) iter.Seq[*machine.Table] {
+	return func(yield func(*machine.Table) bool) {
 		v := v
 		for range deepest {
-			if table, ok := v.(*lua.LTable); ok && !yield(table) {
+			if table, ok := v.AsTable(); ok && !yield(table) {
 				return
 			}
 			behaviour := metatable(v)
 			switch {
 			case behaviour == nil:
 				return
-			case behaviour.RawGetString("__typename") != lua.LNil:
+			case !behaviour.GetString("__typename").IsNil():
 				// A Torch7 class holds its own methods, and its metatable is its parent.
-				v = behaviour
+				v = behaviour.Value()
 			default:
-				v = behaviour.RawGetString("__index")
+				v = behaviour.GetString("__index")
 			}
 		}
 	}
 }
 
-func metatable(v lua.LValue) *lua.LTable {
-	var behaviour *lua.LTable
-	switch v := v.(type) {
-	case *lua.LTable:
-		behaviour, _ = v.Metatable.(*lua.LTable)
-	case *lua.LUserData:
-		behaviour, _ = v.Metatable.(*lua.LTable)
+func metatable(v machine.Value) *machine.Table {
+	var behaviour *machine.Table
+	switch v.Kind() {
+	case machine.TableKind:
+		behaviour = v.Table().Metatable()
+	case machine.UserdataKind:
+		behaviour = v.Userdata().Metatable()
 	}
 	return behaviour
 }
 
 // wake has a built-in module load the parts that it would load on first use,
 // which its __pairs does.
-func wake(L *lua.LState, table *lua.LTable) {
-	behaviour := metatable(table)
-	if behaviour == nil || !builtIn(behaviour.RawGetString("__index")) || !builtIn(behaviour.RawGetString("__pairs")) {
+func wake(L *machine.Thread, table *machine.Table) {
+	behaviour := metatable(table.Value())
+	if behaviour == nil || !builtIn(behaviour.GetString("__index")) || !builtIn(behaviour.GetString("__pairs")) {
 		return
 	}
-	L.Push(behaviour.RawGetString("__pairs"))
-	L.Push(table)
-	_ = host.Try(L, 1, 0) // what fails to load is simply not offered
+	L.Push(behaviour.GetString("__pairs"))
+	L.Push(table.Value())
+	_ = L.Try(1, 0) // what fails to load is simply not offered
 }
 
-func builtIn(v lua.LValue) bool {
-	fn, ok := v.(*lua.LFunction)
-	return ok && fn.IsG
+func builtIn(v machine.Value) bool {
+	fn, ok := v.AsFunction()
+	return ok && fn.IsNative()
+}
+
+// Values are values by name.
+type Values map[string]machine.Value
+
+// Get returns the value of a name, or Nil. A map's own answer for a missing one would be the number 0.
+func (values Values) Get(name string) machine.Value {
+	if v, ok := values[name]; ok {
+		return v
+	}
+	return machine.Nil
 }

@@ -5,9 +5,8 @@ import (
 	"math"
 	"strings"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/repl/internal/names"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 const (
@@ -20,24 +19,24 @@ const (
 // array is a tensor or a storage. It is known only by its Lua methods, so an
 // application without tensors links none for the sake of its prompt.
 type array struct {
-	L     *lua.LState
-	value lua.LValue
+	L     *machine.Thread
+	value machine.Value
 	class string
 	sizes []int
 }
 
-func className(v lua.LValue) string { return lua.LVAsString(names.Field(v, "__typename")) }
+func className(v machine.Value) string { return names.Field(v, "__typename").Text() }
 
-func asArray(L *lua.LState, v lua.LValue) (array, bool) {
+func asArray(L *machine.Thread, v machine.Value) (array, bool) {
 	a := array{L: L, value: v, class: className(v)}
 	switch {
-	case v.Type() != lua.LTUserData || !strings.HasPrefix(a.class, "torch."):
+	case v.Kind() != machine.UserdataKind || !strings.HasPrefix(a.class, "torch."):
 		return a, false
 	case strings.HasSuffix(a.class, "Storage"):
 		a.sizes = []int{a.ask("size")}
 	case strings.HasSuffix(a.class, "Tensor"):
 		for d := range a.ask("dim") {
-			a.sizes = append(a.sizes, a.ask("size", lua.LNumber(d+1)))
+			a.sizes = append(a.sizes, a.ask("size", machine.Int(d+1)))
 		}
 	default:
 		return a, false
@@ -45,7 +44,7 @@ func asArray(L *lua.LState, v lua.LValue) (array, bool) {
 	return a, true
 }
 
-func (a array) ask(method string, args ...lua.LValue) int {
+func (a array) ask(method string, args ...machine.Value) int {
 	a.L.Push(names.Field(a.value, method))
 	a.L.Push(a.value)
 	for _, arg := range args {
@@ -53,7 +52,7 @@ func (a array) ask(method string, args ...lua.LValue) int {
 	}
 	a.L.Call(1+len(args), 1)
 	defer a.L.Pop(1)
-	return int(lua.LVAsNumber(a.L.Get(-1)))
+	return int(a.L.Get(-1).Float())
 }
 
 func (a array) elements() float64 {
@@ -84,7 +83,7 @@ func (a array) title() string {
 }
 
 // Footprint returns the size in memory of a tensor's or storage's elements.
-func (p Printer) Footprint(v lua.LValue) (string, bool) {
+func (p Printer) Footprint(v machine.Value) (string, bool) {
 	a, ok := asArray(p.L, v)
 	if !ok {
 		return "", false
@@ -111,13 +110,13 @@ func (a array) slice(outer []int, choose func(size int) int) string {
 	heading, value := "(", a.value
 	for _, size := range outer {
 		heading += fmt.Sprintf("%d,", choose(size))
-		value = a.L.GetTable(value, lua.LNumber(choose(size)))
+		value = a.L.Index(value, machine.Int(choose(size)))
 	}
 	return heading + ".,.) =\n" + a.matrix(value)
 }
 
 // matrix takes a vector for a single column, as Torch7 prints it.
-func (a array) matrix(value lua.LValue) string {
+func (a array) matrix(value machine.Value) string {
 	rows, columns := a.sizes[0], 1
 	if last := len(a.sizes) - 1; last > 0 {
 		rows, columns = a.sizes[last-1], a.sizes[last]
@@ -127,11 +126,11 @@ func (a array) matrix(value lua.LValue) string {
 		for _, j := range ends(columns) {
 			cell := "..."
 			if i != gap && j != gap {
-				element := a.L.GetTable(value, lua.LNumber(i))
+				element := a.L.Index(value, machine.Int(i))
 				if len(a.sizes) > 1 {
-					element = a.L.GetTable(element, lua.LNumber(j))
+					element = a.L.Index(element, machine.Int(j))
 				}
-				cell = formatElement(float64(lua.LVAsNumber(element)))
+				cell = formatElement(element.Float())
 			}
 			fmt.Fprintf(&out, "%11s", " "+cell)
 		}

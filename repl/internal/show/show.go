@@ -12,10 +12,8 @@ import (
 	"slices"
 	"strings"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/repl/internal/names"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // Limits bound what is shown of one value.
@@ -28,7 +26,7 @@ type Limits struct {
 
 // Printer writes the values of one VM.
 type Printer struct {
-	L      *lua.LState
+	L      *machine.Thread
 	Limits Limits
 	Colour bool
 }
@@ -37,37 +35,37 @@ type Printer struct {
 const longestResult = 4000
 
 // Result returns what the prompt shows for v.
-func (p Printer) Result(v lua.LValue) string {
+func (p Printer) Result(v machine.Value) string {
 	if table := PlainTable(v); table != nil {
 		return p.Table(table)
 	}
-	if s, ok := v.(lua.LString); ok {
+	if s, ok := v.AsString(); ok {
 		// Quotes are noise, unless they are needed to make sense of escapes.
-		if s != "" && len(s) <= longestResult && Line(string(s)) == string(s) {
-			return string(s)
+		if s != "" && len(s) <= longestResult && Line(s) == s {
+			return s
 		}
-		return text.Paint(p.Colour, quote(string(s), longestResult))
+		return text.Paint(p.Colour, quote(s, longestResult))
 	}
 	if a, ok := asArray(p.L, v); ok && a.large() {
 		return a.corners()
 	}
-	if v.Type() == lua.LTUserData || v.Type() == lua.LTTable {
-		return strings.TrimSuffix(Text(host.ToString(p.L, v)), "\n")
+	if v.Kind() == machine.UserdataKind || v.Kind() == machine.TableKind {
+		return strings.TrimSuffix(Text(p.L.ToString(v)), "\n")
 	}
 	return p.Brief(v)
 }
 
 // Brief returns v on one line.
-func (p Printer) Brief(v lua.LValue) string {
-	switch v := v.(type) {
-	case lua.LString:
-		return text.Paint(p.Colour, quote(string(v), p.Limits.Bytes))
-	case lua.LNumber:
-		return number.Paint(p.Colour, host.FormatNumber(float64(v)))
-	case lua.LBool, *lua.LNilType:
+func (p Printer) Brief(v machine.Value) string {
+	switch v.Kind() {
+	case machine.StringKind:
+		return text.Paint(p.Colour, quote(v.Text(), p.Limits.Bytes))
+	case machine.NumberKind:
+		return number.Paint(p.Colour, machine.FormatNumber(v.Float()))
+	case machine.BoolKind, machine.NilKind:
 		return keyword.Paint(p.Colour, v.String())
-	case *lua.LFunction:
-		return function.Paint(p.Colour, host.ToString(p.L, v))
+	case machine.FunctionKind:
+		return function.Paint(p.Colour, p.L.ToString(v.Function().Value()))
 	}
 	if a, ok := asArray(p.L, v); ok {
 		return object.Paint(p.Colour, a.title())
@@ -75,10 +73,10 @@ func (p Printer) Brief(v lua.LValue) string {
 	if table := PlainTable(v); table != nil {
 		return "table - size: " + fmt.Sprint(len(entries(table)))
 	}
-	if class := className(v); class != "" && v.Type() == lua.LTUserData && names.Field(v, "__len__") != lua.LNil {
-		return object.Paint(p.Colour, fmt.Sprintf("%s - size: %d", Line(class), p.L.ObjLen(v)))
+	if class := className(v); class != "" && v.Kind() == machine.UserdataKind && !names.Field(v, "__len__").IsNil() {
+		return object.Paint(p.Colour, fmt.Sprintf("%s - size: %d", Line(class), p.L.Length(v)))
 	}
-	first, rest, _ := strings.Cut(host.ToString(p.L, v), "\n")
+	first, rest, _ := strings.Cut(p.L.ToString(v), "\n")
 	if rest != "" {
 		first += " ..."
 	}
@@ -86,19 +84,19 @@ func (p Printer) Brief(v lua.LValue) string {
 }
 
 // PlainTable returns v if it is a table with no way of its own to print.
-func PlainTable(v lua.LValue) *lua.LTable {
-	table, _ := v.(*lua.LTable)
+func PlainTable(v machine.Value) *machine.Table {
+	table := v.Table()
 	if table == nil {
 		return nil
 	}
-	if behaviour, ok := table.Metatable.(*lua.LTable); ok && behaviour.RawGetString("__tostring") != lua.LNil {
+	if behaviour, ok := table.Metatable().Value().AsTable(); ok && !behaviour.GetString("__tostring").IsNil() {
 		return nil
 	}
 	return table
 }
 
 // Table returns the contents of a table.
-func (p Printer) Table(table *lua.LTable) string {
+func (p Printer) Table(table *machine.Table) string {
 	w := &tableWriter{Printer: p}
 	w.table(table, "")
 	return strings.Join(w.lines, "\n")
@@ -107,10 +105,10 @@ func (p Printer) Table(table *lua.LTable) string {
 type tableWriter struct {
 	Printer
 	lines []string
-	open  []*lua.LTable // the tables being written, outermost first
+	open  []*machine.Table // the tables being written, outermost first
 }
 
-func (w *tableWriter) table(table *lua.LTable, indent string) {
+func (w *tableWriter) table(table *machine.Table, indent string) {
 	all := entries(table)
 	if len(all) == 0 {
 		w.lines = append(w.lines, indent+"{}")
@@ -148,41 +146,41 @@ func (w *tableWriter) entry(e entry, indent string) {
 }
 
 // key leaves a string bare unless it could be taken for something else.
-func (w *tableWriter) key(key lua.LValue) string {
+func (w *tableWriter) key(key machine.Value) string {
 	plain := w.Printer
 	plain.Colour = false
 	brief := plain.Brief(key)
-	if s, ok := key.(lua.LString); ok && s != "" && brief == `"`+string(s)+`"` {
-		if _, numeric := host.ParseNumber(string(s)); !numeric {
-			return string(s)
+	if s, ok := key.AsString(); ok && s != "" && brief == `"`+s+`"` {
+		if _, numeric := machine.ParseNumber(s); !numeric {
+			return s
 		}
 	}
 	return brief
 }
 
-type entry struct{ key, value lua.LValue }
+type entry struct{ key, value machine.Value }
 
-func entries(table *lua.LTable) []entry {
+func entries(table *machine.Table) []entry {
 	var all []entry
-	for key, value := table.Next(lua.LNil); key != lua.LNil; key, value = table.Next(key) {
+	for key, value := range table.All() {
 		all = append(all, entry{key, value})
 	}
 	return all
 }
 
-func isEmpty(table *lua.LTable) bool {
-	key, _ := table.Next(lua.LNil)
-	return key == lua.LNil
+func isEmpty(table *machine.Table) bool {
+	key, _ := table.Next(machine.Nil)
+	return key.IsNil()
 }
 
 // compareKeys puts numbers before strings, and leaves the rest at the end.
-func compareKeys(a, b lua.LValue) int {
-	rank := func(v lua.LValue) int {
-		return -slices.Index([]lua.LValueType{lua.LTString, lua.LTNumber}, v.Type())
+func compareKeys(a, b machine.Value) int {
+	rank := func(v machine.Value) int {
+		return -slices.Index([]machine.Kind{machine.StringKind, machine.NumberKind}, v.Kind())
 	}
-	x, _ := a.(lua.LNumber)
-	y, _ := b.(lua.LNumber)
-	s, _ := a.(lua.LString)
-	t, _ := b.(lua.LString)
+	x := a.Float()
+	y := b.Float()
+	s, _ := a.AsString()
+	t, _ := b.AsString()
 	return cmp.Or(rank(a)-rank(b), cmp.Compare(x, y), cmp.Compare(s, t))
 }

@@ -7,24 +7,26 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
-	"github.com/wicklua/wick/vm/internal/engine"
+	"github.com/wicklua/wick/vm/internal/border"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // bridge is what one VM needs to show Go values.
 type bridge struct {
-	runtime   *engine.Runtime
-	metatable *lua.LTable // of every proxy
-	methods   map[methodKey]*lua.LFunction
+	runtime   *machine.Runtime
+	metatable *machine.Table // of every proxy
+	methods   map[methodKey]*machine.Function
 }
 
-func of(L *lua.LState) *bridge {
-	r := engine.Of(L)
-	return engine.Local(r, func() *bridge {
-		b := &bridge{runtime: r, methods: map[methodKey]*lua.LFunction{}}
-		b.metatable = L.SetFuncs(L.CreateTable(0, 8), map[string]lua.LGFunction{
+func of(L *machine.Thread) *bridge {
+	r := L.Runtime()
+	return machine.Local(r, func() *bridge {
+		b := &bridge{runtime: r, methods: map[methodKey]*machine.Function{}}
+		b.metatable = machine.NewMetatable(map[string]machine.Native{
 			"__index": b.index, "__newindex": b.assign, "__len": length, "__eq": equal,
 			"__pairs": b.pairs, "__ipairs": b.ipairs, "__tostring": describe,
 		})
+		r.Protect(b.metatable)
 		return b
 	})
 }
@@ -34,18 +36,20 @@ func of(L *lua.LState) *bridge {
 type place struct{ reflect.Value }
 
 // ToLua returns the Lua form of a Go value.
-func ToLua(L *lua.LState, value any) lua.LValue {
+func ToLua(L *machine.Thread, value any) machine.Value {
 	switch v := value.(type) {
 	case nil:
-		return lua.LNil
+		return machine.Nil
 	case bool:
-		return lua.LBool(v)
+		return machine.Bool(v)
 	case string:
-		return lua.LString(v)
+		return machine.String(v)
 	case float64:
-		return lua.LNumber(v)
+		return machine.Number(v)
 	case int:
-		return lua.LNumber(v)
+		return machine.Integer(int64(v))
+	case lua.LValue:
+		return border.Of(L.Runtime()).In(v)
 	}
 	return of(L).toLua(L, reflect.ValueOf(value))
 }
@@ -55,16 +59,16 @@ var (
 	rawFuncType  = reflect.TypeFor[lua.LGFunction]()
 )
 
-func (b *bridge) toLua(L *lua.LState, v reflect.Value) lua.LValue {
+func (b *bridge) toLua(L *machine.Thread, v reflect.Value) machine.Value {
 	v = direct(v)
 	switch kind := v.Kind(); {
 	case !v.IsValid(), (kind == reflect.Pointer || kind == reflect.Func || kind == reflect.Chan) && v.IsNil():
-		return lua.LNil
+		return machine.Nil
 	case v.Type().NumMethod() > 0:
 		if v.Type().Implements(luaValueType) {
-			return v.Interface().(lua.LValue)
+			return border.Of(b.runtime).In(v.Interface().(lua.LValue))
 		}
-		if native, ok := b.runtime.Native(L, v.Interface()); ok {
+		if native, ok := L.Wrap(v.Interface()); ok {
 			return native
 		}
 	case kind == reflect.Pointer && isScalar(v.Type().Elem()):
@@ -72,21 +76,21 @@ func (b *bridge) toLua(L *lua.LState, v reflect.Value) lua.LValue {
 	}
 	switch {
 	case v.Kind() == reflect.Bool:
-		return lua.LBool(v.Bool())
+		return machine.Bool(v.Bool())
 	case v.CanInt():
-		return b.runtime.Number(float64(v.Int()))
+		return machine.Integer(v.Int())
 	case v.CanUint():
-		return b.runtime.Number(float64(v.Uint()))
+		return machine.Unsigned(v.Uint())
 	case v.CanFloat():
-		return b.runtime.Number(v.Float())
+		return machine.Number(v.Float())
 	case v.Kind() == reflect.String:
-		return lua.LString(v.String())
+		return machine.String(v.String())
 	case isBytes(v.Type()):
-		return lua.LString(v.Bytes())
+		return machine.String(string(v.Bytes()))
 	case v.Kind() == reflect.Func && v.CanConvert(rawFuncType):
-		return L.NewFunction(v.Convert(rawFuncType).Interface().(lua.LGFunction))
+		return machine.NewFunction(border.Of(b.runtime).Native(v.Convert(rawFuncType).Interface().(lua.LGFunction))).Value()
 	case v.Kind() == reflect.Func:
-		return L.NewFunction(b.function(reflect.ValueOf(v.Interface()), ""))
+		return machine.NewFunction(b.function(reflect.ValueOf(v.Interface()), "")).Value()
 	case v.CanAddr() && v.Kind() != reflect.Pointer && v.Kind() != reflect.Chan:
 		return b.proxy(L, place{v})
 	}
@@ -110,8 +114,8 @@ func direct(v reflect.Value) reflect.Value {
 	return v
 }
 
-func (b *bridge) proxy(L *lua.LState, value any) lua.LValue {
-	return &lua.LUserData{Value: value, Env: L.G.Global, Metatable: b.metatable}
+func (b *bridge) proxy(L *machine.Thread, value any) machine.Value {
+	return machine.NewUserdata(value, b.metatable).Value()
 }
 
 func isScalar(t reflect.Type) bool {
@@ -124,34 +128,36 @@ func isBytes(t reflect.Type) bool {
 	return t.Kind() == reflect.Slice && t.Elem().Kind() == reflect.Uint8 && t.NumMethod() == 0
 }
 
-// ToGo returns the Go form of a Lua value. Tables, functions and coroutines stay as they are.
-func ToGo(value lua.LValue) any {
-	switch v := value.(type) {
-	case *lua.LNilType:
+// ToGo returns the Go form of a Lua value. Tables, functions and coroutines are gopher-lua's.
+func ToGo(L *machine.Thread, v machine.Value) any {
+	switch v.Kind() {
+	case machine.NilKind:
 		return nil
-	case lua.LBool:
-		return bool(v)
-	case lua.LString:
-		return string(v)
-	case lua.LNumber:
-		return float64(v)
-	case *lua.LUserData:
-		if p, ok := v.Value.(place); ok {
+	case machine.BoolKind:
+		return v.Truth()
+	case machine.StringKind:
+		return v.Text()
+	case machine.NumberKind:
+		return v.Float()
+	case machine.WideKind:
+		if n, ok := v.AsInt64(); ok {
+			return n
+		}
+		n, _ := v.AsUint64()
+		return n
+	case machine.UserdataKind:
+		if p, ok := v.Object().(place); ok {
 			return p.Interface()
 		}
-		return v.Value
+		return v.Object()
 	}
-	return value
+	return border.Of(L.Runtime()).Out(v)
 }
 
 // held returns the Go value in a userdata, which is invalid for anything else.
-func held(value lua.LValue) reflect.Value {
-	userdata, ok := value.(*lua.LUserData)
-	if !ok {
-		return reflect.Value{}
-	}
-	if p, ok := userdata.Value.(place); ok {
+func held(value machine.Value) reflect.Value {
+	if p, ok := value.Object().(place); ok {
 		return p.Value
 	}
-	return reflect.ValueOf(userdata.Value)
+	return reflect.ValueOf(value.Object())
 }

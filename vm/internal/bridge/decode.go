@@ -3,21 +3,18 @@ package bridge
 import (
 	"errors"
 	"fmt"
-	"math"
 	"reflect"
 	"strconv"
 
-	lua "github.com/yuin/gopher-lua"
-
-	"github.com/wicklua/wick/vm/internal/engine"
-	"github.com/wicklua/wick/vm/internal/number"
+	"github.com/wicklua/wick/vm/internal/border"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // maxDepth is how deeply tables may nest in a value that is decoded.
 const maxDepth = 1000
 
 // Decode stores a Lua value in what target points to, or changes nothing.
-func Decode(L *lua.LState, value lua.LValue, target any) error {
+func Decode(L *machine.Thread, value machine.Value, target any) error {
 	pointer := reflect.ValueOf(target)
 	if pointer.Kind() != reflect.Pointer || pointer.IsNil() {
 		return fmt.Errorf("cannot decode into %T, which is not a pointer to a variable", target)
@@ -25,13 +22,13 @@ func Decode(L *lua.LState, value lua.LValue, target any) error {
 	return decodeInto(L, value, pointer.Elem())
 }
 
-func decode(L *lua.LState, value lua.LValue, t reflect.Type) (reflect.Value, error) {
+func decode(L *machine.Thread, value machine.Value, t reflect.Type) (reflect.Value, error) {
 	v := reflect.New(t).Elem()
 	return v, (&decoder{L: L}).value(value, v)
 }
 
 // decodeInto works on a copy, so that a failure leaves target as it was.
-func decodeInto(L *lua.LState, value lua.LValue, target reflect.Value) error {
+func decodeInto(L *machine.Thread, value machine.Value, target reflect.Value) error {
 	v, err := decode(L, value, target.Type())
 	if err == nil {
 		target.Set(v)
@@ -41,7 +38,7 @@ func decodeInto(L *lua.LState, value lua.LValue, target reflect.Value) error {
 
 // decoder converts one Lua value, and all that it refers to.
 type decoder struct {
-	L     *lua.LState
+	L     *machine.Thread
 	depth int
 	// tables are decoded once for each type, or a table that holds another twice,
 	// and so on, would take for ever. An invalid value marks one in progress.
@@ -49,7 +46,7 @@ type decoder struct {
 }
 
 type decoded struct {
-	table *lua.LTable
+	table *machine.Table
 	as    reflect.Type
 }
 
@@ -63,7 +60,7 @@ func (e *pathError) Error() string { return "at " + e.path + ": " + e.cause.Erro
 func (e *pathError) Unwrap() error { return e.cause }
 
 // under adds a key to the front of an error's path.
-func under(key lua.LValue, err error) error {
+func under(key machine.Value, err error) error {
 	e, ok := err.(*pathError) //nolint:errorlint // Only the decoder's own is extended.
 	if !ok {
 		e = &pathError{cause: err}
@@ -74,21 +71,18 @@ func under(key lua.LValue, err error) error {
 	return e
 }
 
-func keyText(key lua.LValue) string {
-	switch key := key.(type) {
-	case lua.LString:
-		return strconv.Quote(string(key))
-	case lua.LNumber:
-		return number.Format(float64(key))
+func keyText(key machine.Value) string {
+	if key.IsString() {
+		return strconv.Quote(key.Text())
 	}
 	return key.String()
 }
 
-func typeName(value lua.LValue) string {
+func typeName(value machine.Value) string {
 	if v := held(value); v.IsValid() {
 		return v.Type().String()
 	}
-	return value.Type().String()
+	return value.Kind().String()
 }
 
 // fit returns a Go value as type t, by way of its address or its target if need be.
@@ -107,32 +101,34 @@ func fit(v reflect.Value, t reflect.Type) (reflect.Value, bool) {
 }
 
 // value stores a Lua value in target, which is zero.
-func (d *decoder) value(value lua.LValue, target reflect.Value) error {
+func (d *decoder) value(value machine.Value, target reflect.Value) error {
 	t := target.Type()
-	if t == luaValueType || t == reflect.TypeOf(value) {
-		target.Set(reflect.ValueOf(value))
-		return nil
+	if t.Implements(luaValueType) {
+		if out := reflect.ValueOf(border.Of(d.L.Runtime()).Out(value)); out.Type().AssignableTo(t) {
+			target.Set(out)
+			return nil
+		}
 	}
 	if v, ok := fit(held(value), t); ok {
 		target.Set(v)
 		return nil
 	}
-	table, isTable := value.(*lua.LTable)
+	table, isTable := value.AsTable()
 	switch kind := t.Kind(); {
-	case value == lua.LNil:
+	case value.IsNil():
 		if kind == reflect.Bool || !isScalar(t) && kind != reflect.Struct && kind != reflect.Array {
 			return nil
 		}
 	case t.Implements(luaValueType):
 	case kind == reflect.Func:
-		if value.Type() == lua.LTFunction || d.L.GetMetaField(value, "__call") != lua.LNil {
-			target.Set(callback(engine.Of(d.L), value, t))
+		if value.Kind() == machine.FunctionKind || !d.L.Metafield(value, "__call").IsNil() {
+			target.Set(callback(d.L.Runtime(), value, t))
 			return nil
 		}
 	case isTable:
 		return d.shared(table, target)
 	case kind == reflect.Interface && t.NumMethod() == 0:
-		target.Set(reflect.ValueOf(new(ToGo(value))).Elem())
+		target.Set(reflect.ValueOf(new(ToGo(d.L, value))).Elem())
 		return nil
 	case kind == reflect.Pointer && isScalar(t.Elem()):
 		target.Set(reflect.New(t.Elem()))
@@ -143,28 +139,30 @@ func (d *decoder) value(value lua.LValue, target reflect.Value) error {
 	return mismatch(value, t)
 }
 
-func mismatch(value lua.LValue, t reflect.Type) error {
+func mismatch(value machine.Value, t reflect.Type) error {
 	return fmt.Errorf("%s expected, got %s", t, typeName(value))
 }
 
-func scalar(value lua.LValue, target reflect.Value) error {
-	n, isNumber := value.(lua.LNumber)
-	s, isString := value.(lua.LString)
-	switch f, kind := float64(n), target.Kind(); {
+func scalar(value machine.Value, target reflect.Value) error {
+	signed, isSigned := value.AsInt64()
+	unsigned, isUnsigned := value.AsUint64()
+	isNumber := value.IsText() && !value.IsString()
+	switch kind := target.Kind(); {
 	case isNumber && target.CanFloat():
+		f, _ := value.ToNumber()
 		target.SetFloat(f)
-	case isNumber && target.CanInt() && f == math.Trunc(f) && -(1<<63) <= f && f < 1<<63 && !target.OverflowInt(int64(f)):
-		target.SetInt(int64(f))
-	case isNumber && target.CanUint() && f == math.Trunc(f) && 0 <= f && f < 1<<64 && !target.OverflowUint(uint64(f)):
-		target.SetUint(uint64(f))
+	case isSigned && target.CanInt() && !target.OverflowInt(signed):
+		target.SetInt(signed)
+	case isUnsigned && target.CanUint() && !target.OverflowUint(unsigned):
+		target.SetUint(unsigned)
 	case isNumber && (target.CanInt() || target.CanUint()):
-		return fmt.Errorf("%s expected, got %s", target.Type(), number.Format(f))
-	case isString && kind == reflect.String:
-		target.SetString(string(s))
-	case isString && kind == reflect.Slice && target.Type().Elem().Kind() == reflect.Uint8:
-		target.SetBytes([]byte(s))
-	case value.Type() == lua.LTBool && kind == reflect.Bool:
-		target.SetBool(value == lua.LTrue)
+		return fmt.Errorf("%s expected, got %s", target.Type(), value)
+	case value.IsString() && kind == reflect.String:
+		target.SetString(value.Text())
+	case value.IsString() && kind == reflect.Slice && target.Type().Elem().Kind() == reflect.Uint8:
+		target.SetBytes([]byte(value.Text()))
+	case value.Kind() == machine.BoolKind && kind == reflect.Bool:
+		target.SetBool(value.Truth())
 	default:
 		return mismatch(value, target.Type())
 	}
@@ -172,7 +170,7 @@ func scalar(value lua.LValue, target reflect.Value) error {
 }
 
 // shared decodes a table, unless that has been done.
-func (d *decoder) shared(table *lua.LTable, target reflect.Value) error {
+func (d *decoder) shared(table *machine.Table, target reflect.Value) error {
 	key := decoded{table, target.Type()}
 	switch earlier, seen := d.tables[key]; {
 	case earlier.IsValid():

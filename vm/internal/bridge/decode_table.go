@@ -3,26 +3,15 @@ package bridge
 import (
 	"errors"
 	"fmt"
-	"iter"
 	"reflect"
 
-	lua "github.com/yuin/gopher-lua"
-
-	"github.com/wicklua/wick/vm/internal/engine"
+	"github.com/wicklua/wick/vm/machine"
 )
 
-// entries yields a table's keys and values in the order of next.
-func entries(table *lua.LTable) iter.Seq2[lua.LValue, lua.LValue] {
-	return func(yield func(key, value lua.LValue) bool) {
-		for key, value := table.Next(lua.LNil); key != lua.LNil && yield(key, value); key, value = table.Next(key) {
-		}
-	}
-}
-
 // each decodes every entry of a table with f.
-func (d *decoder) each(table *lua.LTable, f func(key, value lua.LValue) error) error {
-	r := engine.Of(d.L)
-	for key, value := range entries(table) {
+func (d *decoder) each(table *machine.Table, f func(key, value machine.Value) error) error {
+	r := d.L.Runtime()
+	for key, value := range table.All() {
 		if err := r.Interrupted(); err != nil {
 			return err
 		}
@@ -33,14 +22,14 @@ func (d *decoder) each(table *lua.LTable, f func(key, value lua.LValue) error) e
 	return nil
 }
 
-func (d *decoder) table(table *lua.LTable, target reflect.Value) error {
+func (d *decoder) table(table *machine.Table, target reflect.Value) error {
 	switch t := target.Type(); t.Kind() {
 	case reflect.Struct:
 		return d.structure(table, target)
 	case reflect.Map:
 		return d.mapping(table, target)
 	case reflect.Slice:
-		if err := engine.Of(d.L).Reserve(int64(table.Len()) * int64(t.Elem().Size())); err != nil {
+		if err := d.L.Runtime().Reserve(int64(table.Len()) * int64(t.Elem().Size())); err != nil {
 			return err
 		}
 		target.Set(reflect.MakeSlice(t, table.Len(), table.Len()))
@@ -51,7 +40,7 @@ func (d *decoder) table(table *lua.LTable, target reflect.Value) error {
 		// A struct with nothing to set is opaque, as a tensor is, and its zero value is no use.
 		if t.Elem().Kind() != reflect.Struct || len(membersOf(t.Elem()).fields) > 0 || t.Elem().NumField() == 0 {
 			target.Set(reflect.New(t.Elem()))
-			return d.value(table, target.Elem())
+			return d.value(table.Value(), target.Elem())
 		}
 	case reflect.Interface:
 		if t.NumMethod() == 0 {
@@ -61,14 +50,14 @@ func (d *decoder) table(table *lua.LTable, target reflect.Value) error {
 			return err
 		}
 	}
-	return mismatch(table, target.Type())
+	return mismatch(table.Value(), target.Type())
 }
 
 // naturalType returns the type that a table has inside an any.
-func naturalType(table *lua.LTable) reflect.Type {
+func naturalType(table *machine.Table) reflect.Type {
 	names, positions, count := 0, 0, 0
-	for key := range entries(table) {
-		if count++; key.Type() == lua.LTString {
+	for key := range table.All() {
+		if count++; key.IsString() {
 			names++
 		} else if position(key) == positions {
 			positions++
@@ -83,11 +72,11 @@ func naturalType(table *lua.LTable) reflect.Type {
 	return reflect.TypeFor[map[any]any]()
 }
 
-func (d *decoder) structure(table *lua.LTable, target reflect.Value) error {
+func (d *decoder) structure(table *machine.Table, target reflect.Value) error {
 	fields := membersOf(target.Type()).fields
-	return d.each(table, func(key, value lua.LValue) error {
-		name, _ := key.(lua.LString)
-		path, ok := fields[string(name)]
+	return d.each(table, func(key, value machine.Value) error {
+		name, _ := key.AsString()
+		path, ok := fields[name]
 		if !ok {
 			return fmt.Errorf("%s has no such field", target.Type())
 		}
@@ -105,16 +94,16 @@ func (d *decoder) structure(table *lua.LTable, target reflect.Value) error {
 	})
 }
 
-func (d *decoder) mapping(table *lua.LTable, target reflect.Value) error {
+func (d *decoder) mapping(table *machine.Table, target reflect.Value) error {
 	t := target.Type()
 	target.Set(reflect.MakeMap(t))
-	return d.each(table, func(key, value lua.LValue) error {
+	return d.each(table, func(key, value machine.Value) error {
 		k, v := reflect.New(t.Key()).Elem(), reflect.New(t.Elem()).Elem()
 		if err := d.value(key, k); err != nil {
 			return fmt.Errorf("bad key: %w", err)
 		}
 		if !k.Comparable() {
-			return fmt.Errorf("a %s cannot be a key", key.Type())
+			return fmt.Errorf("a %s cannot be a key", key.Kind())
 		}
 		err := d.value(value, v)
 		target.SetMapIndex(k, v)
@@ -122,8 +111,8 @@ func (d *decoder) mapping(table *lua.LTable, target reflect.Value) error {
 	})
 }
 
-func (d *decoder) list(table *lua.LTable, target reflect.Value) error {
-	return d.each(table, func(key, value lua.LValue) error {
+func (d *decoder) list(table *machine.Table, target reflect.Value) error {
+	return d.each(table, func(key, value machine.Value) error {
 		i := position(key)
 		if i < 0 || i >= target.Len() {
 			return fmt.Errorf("%s has no such index", target.Type())

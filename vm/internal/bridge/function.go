@@ -5,10 +5,12 @@ import (
 	"context"
 	"fmt"
 	"reflect"
+	"slices"
 
 	lua "github.com/yuin/gopher-lua"
 
-	"github.com/wicklua/wick/vm/internal/engine"
+	"github.com/wicklua/wick/vm/internal/border"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 var (
@@ -30,13 +32,13 @@ type methodKey struct {
 	index    int
 }
 
-func (b *bridge) method(L *lua.LState, key methodKey) *lua.LFunction {
+func (b *bridge) method(L *machine.Thread, key methodKey) *machine.Function {
 	if b.methods[key] == nil {
 		method := key.receiver.Method(key.index)
 		call := b.function(method.Func, method.Name)
-		b.methods[key] = L.NewFunction(func(L *lua.LState) int {
+		b.methods[key] = machine.NewFunction(func(L *machine.Thread) int {
 			if _, ok := fit(held(L.Get(1)), key.receiver); !ok {
-				raisef(L, "calling '%s' on bad self (%s expected, got %s): call methods with a colon",
+				L.Errorf("calling '%s' on bad self (%s expected, got %s): call methods with a colon",
 					calledName(L, method.Name), key.receiver, typeName(L.Get(1)))
 			}
 			return call(L)
@@ -46,19 +48,20 @@ func (b *bridge) method(L *lua.LState, key methodKey) *lua.LFunction {
 }
 
 // function returns a Go func as a Lua function.
-func (b *bridge) function(fn reflect.Value, name string) lua.LGFunction {
+func (b *bridge) function(fn reflect.Value, name string) machine.Native {
 	t := fn.Type()
 	count, fallible := results(t)
-	return func(L *lua.LState) int {
+	usesState := slices.Contains(slices.Collect(t.Ins()), stateType)
+	return func(L *machine.Thread) int {
 		in, n := make([]reflect.Value, 0, t.NumIn()), 1
 		for i := range t.NumIn() {
 			switch parameter := t.In(i); {
 			case parameter == contextType:
 				in = append(in, reflect.ValueOf(b.runtime.Context()))
 			case parameter == stateType:
-				in = append(in, reflect.ValueOf(L))
+				in = append(in, reflect.ValueOf(border.Of(b.runtime).State()))
 			case t.IsVariadic() && i == t.NumIn()-1:
-				for ; n <= L.GetTop(); n++ {
+				for ; n <= L.Top(); n++ {
 					in = append(in, argument(L, n, parameter.Elem(), name))
 				}
 			default:
@@ -66,10 +69,16 @@ func (b *bridge) function(fn reflect.Value, name string) lua.LGFunction {
 				n++
 			}
 		}
-		out := fn.Call(in)
-		if fallible && !out[count].IsNil() {
-			engine.Raise(L, out[count].Interface().(error))
+		var out []reflect.Value
+		if usesState {
+			border.Of(b.runtime).Do(L, func(*lua.LState) { out = fn.Call(in) })
+		} else {
+			out = fn.Call(in)
 		}
+		if fallible && !out[count].IsNil() {
+			L.Raise(out[count].Interface().(error))
+		}
+		L.Check(b.runtime.Interrupted())
 		for _, result := range out[:count] {
 			L.Push(b.toLua(L, result))
 		}
@@ -78,25 +87,25 @@ func (b *bridge) function(fn reflect.Value, name string) lua.LGFunction {
 }
 
 // argument decodes the running function's nth argument, or raises an error.
-func argument(L *lua.LState, n int, t reflect.Type, name string) reflect.Value {
+func argument(L *machine.Thread, n int, t reflect.Type, name string) reflect.Value {
 	v, err := decode(L, L.Get(n), t)
 	if err != nil {
-		if frame, ok := engine.StrandOf(L).Level(0); ok && frame.Site().Name().Kind == "method" {
+		if frame, ok := L.Level(0); ok && frame.Site().Name().Kind == "method" {
 			n--
 		}
-		raisef(L, "bad argument #%d to '%s' (%w)", n, calledName(L, name), err)
+		L.Errorf("bad argument #%d to '%s' (%w)", n, calledName(L, name), err)
 	}
 	return v
 }
 
 // calledName returns the running function's name as the script spelt it.
-func calledName(L *lua.LState, fallback string) string {
-	frame, _ := engine.StrandOf(L).Level(0)
+func calledName(L *machine.Thread, fallback string) string {
+	frame, _ := L.Level(0)
 	return cmp.Or(frame.Site().Name().Name, fallback, "?")
 }
 
 // callback returns a Go func of type t that calls a Lua value.
-func callback(r *engine.Runtime, fn lua.LValue, t reflect.Type) reflect.Value {
+func callback(r *machine.Runtime, fn machine.Value, t reflect.Type) reflect.Value {
 	count, fallible := results(t)
 	return reflect.MakeFunc(t, func(in []reflect.Value) []reflect.Value {
 		ctx := r.Context()
@@ -107,10 +116,10 @@ func callback(r *engine.Runtime, fn lua.LValue, t reflect.Type) reflect.Value {
 		for i := range out {
 			out[i] = reflect.New(t.Out(i)).Elem()
 		}
-		err := r.Do(ctx, func(L *lua.LState) error {
+		err := r.Do(ctx, func(L *machine.Thread) error {
 			L.Push(fn)
 			pushArguments(L, in, t.IsVariadic())
-			L.Call(L.GetTop()-1, count)
+			L.Call(L.Top()-1, count)
 			for i := range count {
 				if err := decodeInto(L, L.Get(i+1), out[i]); err != nil {
 					return fmt.Errorf("bad result #%d (%w)", i+1, err)
@@ -127,7 +136,7 @@ func callback(r *engine.Runtime, fn lua.LValue, t reflect.Type) reflect.Value {
 	})
 }
 
-func pushArguments(L *lua.LState, in []reflect.Value, variadic bool) {
+func pushArguments(L *machine.Thread, in []reflect.Value, variadic bool) {
 	b := of(L)
 	for i, v := range in {
 		if !variadic || i < len(in)-1 {

@@ -7,18 +7,14 @@ import (
 	"reflect"
 	"slices"
 
-	lua "github.com/yuin/gopher-lua"
-
-	"github.com/wicklua/wick/vm/internal/engine"
+	"github.com/wicklua/wick/vm/machine"
 )
 
-func raisef(L *lua.LState, format string, a ...any) { engine.Raise(L, fmt.Errorf(format, a...)) }
-
 // self returns the value behind a metamethod's proxy, or what it points to.
-func self(L *lua.LState) reflect.Value {
+func self(L *machine.Thread) reflect.Value {
 	v := reflect.Indirect(held(L.Get(1)))
 	if !v.IsValid() {
-		raisef(L, "a Go value expected, got %s", L.Get(1).Type())
+		L.Errorf("a Go value expected, got %s", L.Get(1).Kind())
 	}
 	return v
 }
@@ -26,8 +22,8 @@ func self(L *lua.LState) reflect.Value {
 func isList(v reflect.Value) bool { return v.Kind() == reflect.Slice || v.Kind() == reflect.Array }
 
 // position returns the 0-based index that a key stands for, or -1.
-func position(key lua.LValue) int {
-	if n, ok := key.(lua.LNumber); ok && n >= 1 && n == lua.LNumber(int(n)) {
+func position(key machine.Value) int {
+	if n, ok := key.AsNumber(); ok && n >= 1 && n == float64(int(n)) {
 		return int(n) - 1
 	}
 	return -1
@@ -35,9 +31,9 @@ func position(key lua.LValue) int {
 
 // field returns a struct's field. It is invalid if there is none of that name,
 // or if it belongs to an embedded pointer that is nil.
-func field(v reflect.Value, key lua.LValue) reflect.Value {
-	name, _ := key.(lua.LString)
-	index, ok := membersOf(v.Type()).fields[string(name)]
+func field(v reflect.Value, key machine.Value) reflect.Value {
+	name, _ := key.AsString()
+	index, ok := membersOf(v.Type()).fields[name]
 	if !ok {
 		return reflect.Value{}
 	}
@@ -46,7 +42,7 @@ func field(v reflect.Value, key lua.LValue) reflect.Value {
 }
 
 // element returns v[key], which is invalid if there is none.
-func element(L *lua.LState, v reflect.Value, key lua.LValue) reflect.Value {
+func element(L *machine.Thread, v reflect.Value, key machine.Value) reflect.Value {
 	switch {
 	case v.Kind() == reflect.Struct:
 		return field(v, key)
@@ -74,22 +70,22 @@ func lookUp(m, key reflect.Value) reflect.Value {
 	return found
 }
 
-func (b *bridge) index(L *lua.LState) int {
+func (b *bridge) index(L *machine.Thread) int {
 	v, key := self(L), L.Get(2)
 	if found := element(L, v, key); found.IsValid() {
 		L.Push(b.toLua(L, found))
 		return 1
 	}
-	name, _ := key.(lua.LString)
+	name, _ := key.AsString()
 	if v.CanAddr() {
 		v = v.Addr()
 	}
-	if i, ok := membersOf(v.Type()).methods[string(name)]; ok {
-		L.Push(b.method(L, methodKey{v.Type(), i}))
+	if i, ok := membersOf(v.Type()).methods[name]; ok {
+		L.Push(b.method(L, methodKey{v.Type(), i}).Value())
 		return 1
 	}
-	if operation := b.channelMethod(v, string(name)); operation != nil {
-		L.Push(L.NewFunction(operation))
+	if operation := b.channelMethod(v, name); operation != nil {
+		L.Push(machine.NewFunction(operation).Value())
 		return 1
 	}
 	return 0
@@ -97,7 +93,7 @@ func (b *bridge) index(L *lua.LState) int {
 
 var errCopy = errors.New("it is a copy, so give Lua a pointer to it")
 
-func (b *bridge) assign(L *lua.LState) int {
+func (b *bridge) assign(L *machine.Thread) int {
 	v, key := self(L), L.Get(2)
 	var err error
 	switch target := element(L, v, key); {
@@ -115,20 +111,20 @@ func (b *bridge) assign(L *lua.LState) int {
 		err = errors.New("no such field")
 	}
 	if err != nil {
-		raisef(L, "cannot set %s of %s: %w", keyText(key), v.Type(), err)
+		L.Errorf("cannot set %s of %s: %w", keyText(key), v.Type(), err)
 	}
 	return 0
 }
 
-func setEntry(L *lua.LState, m reflect.Value, key, value lua.LValue) error {
+func setEntry(L *machine.Thread, m reflect.Value, key, value machine.Value) error {
 	k, err := decode(L, key, m.Type().Key())
 	if err != nil {
 		return fmt.Errorf("bad key: %w", err)
 	}
-	if key == lua.LNil || !k.Comparable() {
-		return fmt.Errorf("a %s cannot be a key", key.Type())
+	if key.IsNil() || !k.Comparable() {
+		return fmt.Errorf("a %s cannot be a key", key.Kind())
 	}
-	if value == lua.LNil {
+	if value.IsNil() {
 		m.SetMapIndex(k, reflect.Value{})
 		return nil
 	}
@@ -145,13 +141,13 @@ func setEntry(L *lua.LState, m reflect.Value, key, value lua.LValue) error {
 	return nil
 }
 
-func appendTo(L *lua.LState, slice reflect.Value, value lua.LValue) error {
+func appendTo(L *machine.Thread, slice reflect.Value, value machine.Value) error {
 	if !slice.CanSet() {
 		return errors.New("Go would not see the slice grow, so give Lua a pointer to it") //nolint:staticcheck // Go is a name.
 	}
 	v, err := decode(L, value, slice.Type().Elem())
 	if err == nil && slice.Len() == slice.Cap() {
-		err = engine.Of(L).Reserve(int64(2*slice.Len()) * int64(v.Type().Size()))
+		err = L.Runtime().Reserve(int64(2*slice.Len()) * int64(v.Type().Size()))
 	}
 	if err == nil {
 		slice.Set(reflect.Append(slice, v))
@@ -159,17 +155,17 @@ func appendTo(L *lua.LState, slice reflect.Value, value lua.LValue) error {
 	return err
 }
 
-func length(L *lua.LState) int {
+func length(L *machine.Thread) int {
 	v := self(L)
 	if !isList(v) && v.Kind() != reflect.Map && v.Kind() != reflect.Chan {
-		raisef(L, "attempt to get length of a %s", v.Type())
+		L.Errorf("attempt to get length of a %s", v.Type())
 	}
-	L.Push(lua.LNumber(v.Len()))
+	L.Push(machine.Int(v.Len()))
 	return 1
 }
 
 // equal compares as Go's == does. Where Go has none, it compares identity.
-func equal(L *lua.LState) int {
+func equal(L *machine.Thread) int {
 	x, y := held(L.Get(1)), held(L.Get(2))
 	if x.Kind() == reflect.Pointer && y.CanAddr() {
 		y = y.Addr()
@@ -186,26 +182,26 @@ func equal(L *lua.LState) int {
 	case x.CanAddr() && y.CanAddr():
 		same = x.Addr().Equal(y.Addr())
 	}
-	L.Push(lua.LBool(same))
+	L.Push(machine.Bool(same))
 	return 1
 }
 
 // describe shows no contents, which might be hidden, cyclic or huge.
-func describe(L *lua.LState) int {
+func describe(L *machine.Thread) int {
 	v := self(L)
 	if v.CanAddr() {
 		v = v.Addr()
 	}
 	switch value := v.Interface().(type) {
 	case error:
-		L.Push(lua.LString(value.Error()))
+		L.Push(machine.String(value.Error()))
 	case fmt.Stringer:
-		L.Push(lua.LString(value.String()))
+		L.Push(machine.String(value.String()))
 	default:
 		if k := v.Kind(); k == reflect.Pointer || k == reflect.Map || k == reflect.Slice || k == reflect.Chan {
-			L.Push(lua.LString(fmt.Sprintf("%s: %p", held(L.Get(1)).Type(), value)))
+			L.Push(machine.String(fmt.Sprintf("%s: %p", held(L.Get(1)).Type(), value)))
 		} else {
-			L.Push(lua.LString(fmt.Sprintf("%T", value)))
+			L.Push(machine.String(fmt.Sprintf("%T", value)))
 		}
 	}
 	return 1
@@ -213,9 +209,9 @@ func describe(L *lua.LState) int {
 
 // iterator returns, for a generic for, a function that gives what next does
 // for 0, 1 and so on, up to an invalid key. Entries with no value are left out.
-func (b *bridge) iterator(L *lua.LState, next func(L *lua.LState, i int) (key, value reflect.Value)) int {
+func (b *bridge) iterator(L *machine.Thread, next func(L *machine.Thread, i int) (key, value reflect.Value)) int {
 	i := 0
-	L.Push(L.NewFunction(func(L *lua.LState) int {
+	L.Push(machine.NewFunction(func(L *machine.Thread) int {
 		for {
 			key, value := next(L, i)
 			if !key.IsValid() {
@@ -227,21 +223,21 @@ func (b *bridge) iterator(L *lua.LState, next func(L *lua.LState, i int) (key, v
 				return 2
 			}
 		}
-	}))
+	}).Value())
 	return 1
 }
 
-func (b *bridge) ipairs(L *lua.LState) int {
+func (b *bridge) ipairs(L *machine.Thread) int {
 	v := self(L)
-	return b.iterator(L, func(L *lua.LState, i int) (key, value reflect.Value) {
-		if value = element(L, v, lua.LNumber(i+1)); value.IsValid() {
+	return b.iterator(L, func(L *machine.Thread, i int) (key, value reflect.Value) {
+		if value = element(L, v, machine.Int(i+1)); value.IsValid() {
 			key = reflect.ValueOf(i + 1)
 		}
 		return key, value
 	})
 }
 
-func (b *bridge) pairs(L *lua.LState) int {
+func (b *bridge) pairs(L *machine.Thread) int {
 	v := self(L)
 	switch v.Kind() {
 	case reflect.Slice, reflect.Array:
@@ -249,7 +245,7 @@ func (b *bridge) pairs(L *lua.LState) int {
 	case reflect.Map:
 		keys := v.MapKeys()
 		slices.SortFunc(keys, compareKeys)
-		return b.iterator(L, func(_ *lua.LState, i int) (key, value reflect.Value) {
+		return b.iterator(L, func(_ *machine.Thread, i int) (key, value reflect.Value) {
 			if i < len(keys) {
 				key, value = keys[i], v.MapIndex(keys[i])
 			}
@@ -257,14 +253,14 @@ func (b *bridge) pairs(L *lua.LState) int {
 		})
 	case reflect.Struct:
 		names := membersOf(v.Type()).listed
-		return b.iterator(L, func(_ *lua.LState, i int) (key, value reflect.Value) {
+		return b.iterator(L, func(_ *machine.Thread, i int) (key, value reflect.Value) {
 			if i < len(names) {
-				key, value = reflect.ValueOf(names[i]), field(v, lua.LString(names[i]))
+				key, value = reflect.ValueOf(names[i]), field(v, machine.String(names[i]))
 			}
 			return key, value
 		})
 	}
-	raisef(L, "attempt to iterate over a %s", v.Type())
+	L.Errorf("attempt to iterate over a %s", v.Type())
 	return 0
 }
 

@@ -1,138 +1,155 @@
-// Package compile turns Lua source into prototypes for gopher-lua's interpreter.
-// Every chunk takes this path, since gopher-lua alone compiles ordinary programs
-// wrongly: under it, a, b = b, a copies b.
+// Package compile turns Lua source into instructions for package machine.
 //
-//	source ─ lexer, parser ─▶ tree ─ rewriter ─▶ tree ─ lua.Compile ─▶ code ─ linker ─▶ prototype
+//	source ─ syntax ─▶ tree ─ compile ─▶ Proto ─ machine ─▶ a routine for each VM
 //
-// The parser reads LuaJIT's dialect and builds gopher-lua's tree. The rewriter
-// replaces each shape that lua.Compile or the interpreter gets wrong by one
-// that they get right. The linker fills in what a tree cannot say.
+// # The machine
 //
-// # Positions
+// A call has a window of registers on its thread's stack. The function itself
+// lies just below the window, the parameters come first in it, then the locals
+// in scope, and then temporary values:
 //
-// Where a node has room for a line, it holds a byte offset. lua.Compile copies
-// that to each instruction, which tells the linker which variables are in scope
-// and where a function's text is. The linker then turns offsets into lines.
+//	… │ varargs │ function │ parameters │ locals │ temporaries │ …
+//	                       ↑ register 0
 //
-// # Late values
+// To call, a function puts the callee and its arguments in consecutive
+// temporaries. The callee's window starts at the first argument, and its results
+// take the callee's place. A call or "..." that gives any number of values leaves
+// the end of them in the thread's top, for the next instruction.
 //
-// A tree can hold only strings and numerals. Any other constant, such as a Go
-// function, is written as a global whose offset lies beyond the source and
-// indexes a list of late values. The linker makes that instruction load the value.
+// A local that an inner function mentions is captured. Its register holds a
+// cell, made afresh each time its declaration runs, and a closure's upvalues
+// are such cells. So no upvalue is ever open, and nothing has to be closed by
+// break, goto, return or an error.
+//
+// Every way to repeat is a call or one of the instructions Loop, ForLoop,
+// ForLoopUp, Iterate and IterateCheck. Those count a step, which is how the machine
+// comes to look for cancellation.
+//
+// Beside its code, a [Proto] has the line of each instruction, the range of each
+// local, and the names of the operands that an error might blame. It also keeps
+// its source, which is all that a dump holds.
 package compile
 
 import (
-	"errors"
-	"fmt"
-	"regexp"
-	"strconv"
+	"slices"
+	"strings"
 
-	lua "github.com/yuin/gopher-lua"
-	"github.com/yuin/gopher-lua/ast"
-
-	"github.com/wicklua/wick/vm/internal/bytecode"
+	"github.com/wicklua/wick/vm/internal/syntax"
 )
 
-// The limits of a chunk. gopher-lua has one more: 200 registers in a function.
-const (
-	maxNesting   = 200   // blocks, parentheses and right-associative operators
-	maxChain     = 5000  // operators, suffixes or elseifs in a row
-	maxFunctions = 32768 // in a chunk
-	maxBranches  = 25000 // in a function; each takes up to 5 of gopher-lua's 2^17 labels
-	maxGlobals   = 20000 // and method names, in a function; gopher-lua finds each by a linear search
-	maxUpvalues  = 180   // of a function
-)
+// Proto is a compiled function. It is immutable, so any number of VMs share it.
+type Proto struct {
+	Code      []Instruction
+	Constants []syntax.Literal
+	Protos    []*Proto
+	Upvalues  []Upvalue
+	Params    int
+	IsVararg  bool
+	Registers int
 
-// Operators are the Go functions that stand in for instructions. They are
-// constants of the prototypes, and so serve every VM.
-type Operators struct {
-	// Concat joins any number of values, as ".." does.
-	Concat *lua.LFunction
-	// Mod and Pow are "%" and "^".
-	Mod, Pow *lua.LFunction
-	// Length is "#".
-	Length *lua.LFunction
-	// Clear(t, k) is t[k] = nil.
-	Clear *lua.LFunction
+	Chunk *Chunk
+	Form  syntax.Form
+	// Source is the function's text, which starts at Offset in the chunk's.
+	Source string
+	Offset int
+	// Line is 0 for a main chunk.
+	Line, LastLine int
+	// bytecode is the dump of LuaJIT's that the function was translated from, if it was.
+	bytecode string
+
+	Locals   []Local   // in the order of their declaration
+	operands []operand // in the order of their instructions
+}
+
+// Chunk is the text that some functions were compiled from.
+type Chunk struct {
+	// Name is as load was given it, such as "@main.lua", and File as messages show it.
+	Name, File string
+	Source     string
+}
+
+// Upvalue says where a new closure gets a cell: from a register of the function
+// that makes it, or else from that function's own upvalues.
+type Upvalue struct {
+	Name       string
+	InRegister bool
+	Index      int
+}
+
+// Local is a variable, which is in scope for the instructions from From up to To.
+type Local struct {
+	Name     string
+	Register int
+	Captured bool
+	From, To int
+}
+
+// Name is how the source spells a value. Kind is "local", "upvalue", "global",
+// "field", "method" or "metamethod", or empty for a value that has no name.
+type Name struct{ Kind, Name string }
+
+type operand struct {
+	pc, register int32
+	Name
+}
+
+// Operand returns the name of the value that an instruction reads from a register.
+func (p *Proto) Operand(pc, register int) Name {
+	first, _ := slices.BinarySearchFunc(p.operands, pc, func(o operand, pc int) int { return int(o.pc) - pc })
+	for _, o := range p.operands[first:] {
+		if int(o.pc) != pc {
+			break
+		}
+		if int(o.register) == register {
+			return o.Name
+		}
+	}
+	return Name{}
 }
 
 // Options are what a compilation needs beside the source.
 type Options struct {
-	// Name is the chunk's name as load takes it, such as "@main.lua".
-	Name      string
-	Operators *Operators
+	// Name is the chunk's name as load takes it.
+	Name string
+	// Outer are variables that enclose the chunk. They are its upvalues, in this order.
+	Outer []string
+	// KeepLocals has each top-level declaration followed by [Keep].
+	KeepLocals bool
 	// Stop, if set, is polled, and its error ends the compilation.
 	Stop func() error
 
-	// Outer are variables that enclose the chunk. Those that it uses become its upvalues.
-	Outer []string
-	// Keep, if set, is called after each top-level local statement, with a
-	// closure whose upvalues are the new variables.
-	Keep *lua.LFunction
+	gotoIsName bool
 }
 
-// ErrIncomplete marks a syntax error that more source might mend.
-var ErrIncomplete = errors.New("incomplete source")
-
-// Error is a syntax error, or a chunk past a limit.
-type Error struct {
-	File    string
-	Line    int
-	Message string
-	cause   error
+// Source compiles a chunk. The error is a [*syntax.Error].
+func Source(source string, options Options) (*Proto, error) {
+	return build(source, syntax.Main, 1, options)
 }
 
-func (e *Error) Error() string { return fmt.Sprintf("%s:%d: %s", e.File, e.Line, e.Message) }
-
-// Unwrap returns [ErrIncomplete], the error of Options.Stop, or nil.
-func (e *Error) Unwrap() error { return e.cause }
-
-// Chunk compiles source text. The error is an [*Error].
-func Chunk(source string, options Options) (*lua.FunctionProto, error) {
-	return newUnit(source, 1, options).compile(bytecode.Main)
-}
-
-// compile compiles the unit's source as a function of the given form. Every
-// stage reports an error by panicking with it.
-func (u *unit) compile(form bytecode.Form) (proto *lua.FunctionProto, err error) {
-	defer func() {
-		switch cause := recover().(type) {
-		case nil:
-		case *Error:
-			proto, err = nil, cause
-		default:
-			panic(cause)
-		}
-	}()
-	root := newParser(u).root(form)
-	(&rewriter{unit: u}).root(root)
-
-	// The root is wrapped in a function that declares the outer variables.
-	outer := &ast.LocalAssignStmt{Names: append(renamed(u.Outer), guardName)}
-	wrapper, err := lua.Compile([]ast.Stmt{outer, &ast.ReturnStmt{Exprs: []ast.Expr{root}}}, u.file)
-	if failure, ok := errors.AsType[*lua.CompileError](err); ok {
-		return nil, u.reword(failure)
-	}
-	proto = wrapper.FunctionPrototypes[0]
-	u.link(proto)
-	return proto, nil
-}
-
-var (
-	mentionedLine = regexp.MustCompile(`line \d+`)
-	outOfRoom     = regexp.MustCompile(`^(register overflow|too many local)`)
-)
-
-// reword turns the offsets in an error of lua.Compile into lines.
-func (u *unit) reword(failure *lua.CompileError) *Error {
-	e := u.errorAt(failure.Line, "%s", failure.Message)
-	e.Message = mentionedLine.ReplaceAllStringFunc(e.Message, func(mention string) string {
-		offset, _ := strconv.Atoi(mention[len("line "):])
-		e.Line = u.line(offset)
-		return "line " + strconv.Itoa(e.Line)
+func build(source string, form syntax.Form, line int, options Options) (proto *Proto, err error) {
+	chunk := &Chunk{Name: options.Name, File: shortName(options.Name), Source: source}
+	tree, err := syntax.Parse(source, syntax.Options{
+		File: chunk.File, Line: line, Form: form, Outer: options.Outer, GotoIsName: options.gotoIsName, Stop: options.Stop,
 	})
-	if outOfRoom.MatchString(e.Message) {
-		e.Message = "function has more than 200 local variables and temporary values"
+	if err != nil {
+		return nil, err
 	}
-	return e
+	defer syntax.Catch(&err)
+	return (&unit{Options: options, chunk: chunk}).function(tree, nil), nil
+}
+
+// shortName returns a chunk's name as messages show it.
+func shortName(chunk string) string {
+	if strings.HasPrefix(chunk, "=") || strings.HasPrefix(chunk, "@") {
+		return chunk[1:]
+	}
+	const room = 45
+	shown := chunk[:min(len(chunk), room)]
+	if end := strings.IndexFunc(shown, func(c rune) bool { return c < ' ' }); end >= 0 {
+		shown = shown[:end]
+	}
+	if len(shown) < len(chunk) {
+		shown += "..."
+	}
+	return `[string "` + shown + `"]`
 }

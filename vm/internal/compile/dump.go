@@ -1,6 +1,7 @@
 package compile
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -8,9 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	lua "github.com/yuin/gopher-lua"
-
-	"github.com/wicklua/wick/vm/internal/bytecode"
+	"github.com/wicklua/wick/vm/internal/luajit"
+	"github.com/wicklua/wick/vm/internal/syntax"
 )
 
 // A dump holds a function's source and not its code, so that it outlives any
@@ -33,59 +33,90 @@ const (
 func IsDump(chunk string) bool { return strings.HasPrefix(chunk, dumpSignature[:1]) }
 
 // Dump returns a prototype as bytes for [Undump].
-func Dump(proto *lua.FunctionProto) ([]byte, error) {
-	var origin *bytecode.Origin
-	if proto != nil {
-		origin = bytecode.OriginOf(proto)
+func Dump(proto *Proto) []byte {
+	if proto.bytecode != "" {
+		return []byte(proto.bytecode) // so that Torch7 can still load it
 	}
-	if origin == nil {
-		return nil, errors.New("unable to dump given function")
+	names := make([]string, len(proto.Upvalues))
+	for i, upvalue := range proto.Upvalues {
+		names[i] = upvalue.Name
 	}
 	dump := append([]byte(dumpSignature), dumpVersion)
 	for _, field := range [dumpFields]string{
-		string([]byte{byte(origin.Form)}),
-		string(binary.AppendUvarint(nil, uint64(max(proto.LineDefined, 1)))),
-		origin.Chunk,
-		strings.Join(proto.DbgUpvalues, " "),
-		origin.Source[origin.Start:origin.End],
+		string([]byte{byte(proto.Form)}),
+		string(binary.AppendUvarint(nil, uint64(max(proto.Line, 1)))),
+		proto.Chunk.Name,
+		strings.Join(names, " "),
+		proto.Source,
 	} {
 		dump = append(binary.AppendUvarint(dump, uint64(len(field))), field...)
 	}
-	return dump, nil
+	return dump
 }
 
 var errDamaged = errors.New("cannot load a dumped function: it is truncated or damaged")
 
-// Undump compiles what [Dump] returned. Its name and outer variables take the
-// place of those in options.
-func Undump(dump string, options Options) (*lua.FunctionProto, error) {
+// Undump compiles what [Dump] or LuaJIT's string.dump returned. Its name and outer
+// variables take the place of those in options.
+func Undump(dump string, options Options) (*Proto, error) {
+	if luajit.IsDump(dump) {
+		return translate(dump, options)
+	}
 	fields, err := fieldsOf(dump)
 	if err != nil {
 		return nil, err
 	}
 	line, _ := binary.Uvarint([]byte(fields[1]))
-	if len(fields[0]) != 1 || bytecode.Form(fields[0][0]) > bytecode.Main || line < 1 || line > math.MaxInt32 {
+	if len(fields[0]) != 1 || syntax.Form(fields[0][0]) > syntax.Main || line < 1 || line > math.MaxInt32/2 {
 		return nil, errDamaged
 	}
 	options.Name, options.Outer = fields[2], strings.FieldsFunc(fields[3], func(c rune) bool { return c == ' ' })
 	if strings.Contains(fields[3], "(") {
 		return nil, errDamaged
 	}
-	proto, err := newUnit(fields[4], int(line), options).compile(bytecode.Form(fields[0][0]))
+	proto, err := build(fields[4], syntax.Form(fields[0][0]), int(line), options)
+	if err == nil && proto.Form != syntax.Main && !proto.usesAllUpvalues() {
+		return nil, errDamaged
+	}
+	return proto, err
+}
+
+// usesAllUpvalues is false if a dump names a variable that its source does not.
+func (p *Proto) usesAllUpvalues() bool {
+	used := make([]bool, len(p.Upvalues))
+	for _, i := range p.Code {
+		if i.Op == GetUpvalue || i.Op == SetUpvalue {
+			used[i.J] = true
+		}
+	}
+	for _, inner := range p.Protos {
+		for _, upvalue := range inner.Upvalues {
+			if !upvalue.InRegister {
+				used[upvalue.Index] = true
+			}
+		}
+	}
+	return !slices.Contains(used, false)
+}
+
+func translate(bytecode string, options Options) (*Proto, error) {
+	f, err := luajit.Translate(bytecode)
 	if err != nil {
 		return nil, err
 	}
-	if !orderUpvalues(proto, options.Outer) {
-		return nil, errDamaged
+	options.Name, options.Outer, options.gotoIsName = cmp.Or(f.Chunk, options.Name), f.Upvalues, true
+	proto, err := build(strings.TrimPrefix(f.Source, "function"), syntax.Plain, f.Line, options)
+	if err == nil {
+		proto.bytecode = bytecode
 	}
-	return proto, nil
+	return proto, err
 }
 
 func fieldsOf(dump string) (fields [dumpFields]string, err error) {
 	rest, ours := strings.CutPrefix(dump, dumpSignature)
 	switch {
 	case strings.HasPrefix(dump, "\x1bL"):
-		return fields, errors.New("cannot load the bytecode of LuaJIT or Lua: wick needs the function's source")
+		return fields, errors.New("cannot load the bytecode of PUC Lua: wick needs the function's source, or LuaJIT's bytecode")
 	case !ours || rest == "":
 		return fields, errDamaged
 	case rest[0] != dumpVersion:
@@ -103,20 +134,4 @@ func fieldsOf(dump string) (fields [dumpFields]string, err error) {
 		return fields, errDamaged
 	}
 	return fields, nil
-}
-
-// orderUpvalues renumbers a prototype's upvalues to follow names, and reports
-// whether those are the ones that it has. Scripts restore them by number.
-func orderUpvalues(proto *lua.FunctionProto, names []string) bool {
-	if len(names) != len(proto.DbgUpvalues) {
-		return false
-	}
-	// The words after a CLOSURE name upvalues as these instructions do.
-	for pc, word := range proto.Code {
-		if i := bytecode.Instruction(word); i.Op() == lua.OP_GETUPVAL || i.Op() == lua.OP_SETUPVAL {
-			proto.Code[pc] = uint32(bytecode.ABC(i.Op(), i.A(), slices.Index(names, proto.DbgUpvalues[i.B()]), 0))
-		}
-	}
-	proto.DbgUpvalues = names
-	return true
 }

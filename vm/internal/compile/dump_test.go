@@ -56,7 +56,8 @@ func TestBadDumpsAreRefused(t *testing.T) {
 		good + " ":                                 "damaged",
 		strings.Replace(good, "\x01", "\x02", 1):   "of version 2",
 		strings.Replace(good, "unit ", "tinu ", 1): "damaged",
-		"\x1bLJ\x02":                               "bytecode of LuaJIT",
+		"\x1bLJ\x02":                               "LuaJIT bytecode",
+		"\x1bLuaQ":                                 "bytecode of PUC Lua",
 	}
 	for end := 1; end < len(good); end++ {
 		bad[good[:end]] = "truncated"

@@ -1,253 +1,347 @@
 package compile
 
 import (
-	"github.com/yuin/gopher-lua/ast"
+	"math"
 
-	"github.com/wicklua/wick/vm/internal/bytecode"
-	"github.com/wicklua/wick/vm/internal/number"
+	"github.com/wicklua/wick/vm/internal/syntax"
 )
 
-// numeral is a number whose value is known. The rewriter finds it a spelling.
-type numeral struct {
-	ast.ConstExprBase
-	value float64
+// maxDepth bounds the recursion over a chain of operators, indices or calls.
+const maxDepth = 100_000
+
+// none stands for no register.
+const none = -1
+
+func stringIn(e syntax.Expr) (*syntax.Literal, bool) {
+	literal, ok := e.(*syntax.Literal)
+	return literal, ok && literal.Kind == syntax.String
 }
 
-// unaryPriority lies between those of "*" and "^".
-const unaryPriority = 8
+func numberIn(e syntax.Expr) (*syntax.Literal, bool) {
+	literal, ok := e.(*syntax.Literal)
+	return literal, ok && literal.Kind == syntax.Number
+}
 
-// priorities returns how tightly a binary operator binds on each side, or 0 for another token.
-func priorities(operator kind) (left, right int) {
-	switch operator {
-	case "or":
-		return 1, 1
-	case "and":
-		return 2, 2
-	case "==", "~=", "<", "<=", ">", ">=":
-		return 3, 3
-	case "..":
-		return 5, 4
-	case "+", "-":
-		return 6, 6
-	case "*", "/", "%":
-		return 7, 7
-	case "^":
-		return 10, 9
+func (f *function) move(to, from int) {
+	if to != from {
+		f.emit(abc(Move, to, from, 0))
 	}
-	return 0, 0
 }
 
-func (p *parser) expressions() []ast.Expr {
-	list := []ast.Expr{p.expression()}
-	for p.accept(",") {
-		list = append(list, p.expression())
+// push evaluates e into a new temporary.
+func (f *function) push(e syntax.Expr) int {
+	register := f.reserve(1)
+	f.into(e, register)
+	return register
+}
+
+// register returns a register that holds e: a local's own, or a new temporary.
+func (f *function) register(e syntax.Expr) int { return f.settle(f.hold(e, none)) }
+
+// held is an operand that waits for the operands after it. As in LuaJIT, a local
+// is read only when its instruction runs, so a captured one stays in its cell until then.
+type held struct {
+	register int
+	cell     *syntax.Variable
+}
+
+// hold evaluates an operand. It uses spare, if that is a temporary, before a new one.
+func (f *function) hold(e syntax.Expr, spare int) held {
+	v, isLocal := e.(*syntax.Variable)
+	if isLocal && !v.Captured {
+		return held{register: f.registers[v]}
 	}
-	return list
+	if spare < f.active {
+		spare = f.reserve(1)
+	}
+	if !isLocal {
+		f.into(e, spare)
+	}
+	return held{spare, v}
 }
 
-func (p *parser) expression() ast.Expr { return p.operand(0) }
+func (f *function) settle(h held) int {
+	if h.cell != nil {
+		f.into(h.cell, h.register)
+	}
+	return h.register
+}
 
-// operand reads an expression whose operators all bind more tightly than floor.
-func (p *parser) operand(floor int) (e ast.Expr) {
-	p.descend()
-	if operator := p.token.kind; p.accept("not") || p.accept("-") || p.accept("#") {
-		e = p.here(prefix(operator, p.operand(unaryPriority)))
+// pair evaluates two operands.
+func (f *function) pair(x, y syntax.Expr, spare int) (a, b int) {
+	first := f.hold(x, spare)
+	b = f.register(y)
+	return f.settle(first), b
+}
+
+func (f *function) descend() {
+	if f.depth++; f.depth > maxDepth {
+		f.fail("expression has more than %d operators, indices or calls in a row", maxDepth)
+	}
+}
+
+// into evaluates e into a register. If that is a local's, which e may read, only
+// the last instruction writes it.
+func (f *function) into(e syntax.Expr, to int) {
+	f.descend()
+	top := f.top
+	switch e := e.(type) {
+	case *syntax.Literal:
+		f.emit(f.with(abc(Const, to, 0, 0), e))
+	case *syntax.Variable:
+		if e.Captured {
+			f.emit(abc(GetCell, to, f.registers[e], 0))
+		} else {
+			f.move(to, f.registers[e])
+		}
+	case *syntax.Upvalue:
+		f.emit(Instruction{Op: GetUpvalue, A: uint16(to), J: int32(e.Index)})
+	case *syntax.Global:
+		f.line = e.Line
+		f.emit(f.with(abc(GetGlobal, to, 0, 0), text(e.Name)))
+	case *syntax.Vararg:
+		f.emit(abc(Vararg, to, 1, 0))
+	case *syntax.First:
+		f.into(e.X, to)
+	case *syntax.Index:
+		f.index(e, to)
+	case *syntax.Unary:
+		f.unary(e, to)
+	case *syntax.Binary:
+		f.binary(e, to)
+	case *syntax.Function:
+		f.proto.Protos = append(f.proto.Protos, f.function(e, f))
+		f.line = e.LastLine
+		f.emit(Instruction{Op: Closure, A: uint16(to), K: int32(len(f.proto.Protos) - 1)})
+	case *syntax.Call:
+		f.atTop(to, func() { f.call(e, Call, 1) })
+	case *syntax.Table:
+		f.atTop(to, func() { f.table(e) })
+	}
+	f.top = top
+	f.depth--
+}
+
+// atTop has produce leave a value in the first free register, and moves it. A
+// destination that is the last temporary serves as that register itself.
+func (f *function) atTop(to int, produce func()) {
+	if to >= f.active && to == f.top-1 {
+		f.top--
+	}
+	from := f.top
+	produce()
+	f.move(to, from)
+}
+
+func (f *function) index(e *syntax.Index, to int) {
+	var i Instruction
+	if key, ok := stringIn(e.Key); ok {
+		i = f.with(abc(GetField, to, f.settle(f.hold(e.Object, to)), 0), key)
+	} else if key, ok := numberIn(e.Key); ok && key.Number >= 1 && key.Number <= math.MaxInt32 && key.Number == math.Floor(key.Number) {
+		i = f.with(abc(GetItem, to, f.settle(f.hold(e.Object, to)), 0), key)
+		i.J = int32(key.Number)
 	} else {
-		e = p.simple()
+		object, key := f.pair(e.Object, e.Key, to)
+		i = abc(Get, to, object, key)
 	}
-	for {
-		operator := p.token.kind
-		left, right := priorities(operator)
-		if left <= floor {
-			p.nesting--
-			return e
-		}
-		p.advance()
-		e = p.here(infix(operator, e, p.operand(right)))
-	}
+	f.line = e.Line
+	f.blame(int(i.B), e.Object)
+	f.emit(i)
 }
 
-// here places an expression at the last token that was passed.
-func (p *parser) here(e ast.Expr) ast.Expr { return span(e, p.previous, 0) }
+var unaryOps = map[string]Op{"-": Negate, "not": Not, "#": Length}
 
-func prefix(operator kind, e ast.Expr) ast.Expr {
-	switch n, known := e.(*numeral); {
-	case operator == "not":
-		return &ast.UnaryNotOpExpr{Expr: e}
-	case operator == "#":
-		return &ast.UnaryLenOpExpr{Expr: e}
-	case known:
-		return &numeral{value: -n.value}
-	}
-	return &ast.UnaryMinusOpExpr{Expr: e}
+func (f *function) unary(e *syntax.Unary, to int) {
+	x := f.settle(f.hold(e.X, to))
+	f.line = e.Line
+	f.blame(x, e.X)
+	f.emit(abc(unaryOps[e.Operator], to, x, 0))
 }
 
-func infix(operator kind, a, b ast.Expr) ast.Expr {
-	switch operator {
-	case "and", "or":
-		return &ast.LogicalOpExpr{Operator: string(operator), Lhs: a, Rhs: b}
-	case "==", "~=", "<", "<=", ">", ">=":
-		return &ast.RelationalOpExpr{Operator: string(operator), Lhs: a, Rhs: b}
+// arithmeticOps has each operator's forms: for two registers, and for a number
+// on the right and on the left. Move marks a form that does not exist.
+var arithmeticOps = map[string]struct{ plain, right, left Op }{
+	"+": {Add, AddK, AddK}, "-": {Sub, SubK, KSub}, "*": {Mul, MulK, MulK},
+	"/": {Div, DivK, KDiv}, "%": {Mod, ModK, Move}, "^": {Pow, Square, Move},
+}
+
+func (f *function) binary(e *syntax.Binary, to int) {
+	if _, ok := arithmeticOps[e.Operator]; ok {
+		f.arithmetic(e, to)
+		return
+	}
+	switch e.Operator {
 	case "..":
-		return &ast.StringConcatOpExpr{Lhs: a, Rhs: b}
-	}
-	x, xKnown := a.(*numeral)
-	y, yKnown := b.(*numeral)
-	if xKnown && yKnown {
-		return &numeral{value: fold(operator, x.value, y.value)}
-	}
-	return &ast.ArithmeticOpExpr{Operator: string(operator), Lhs: a, Rhs: b}
-}
-
-func fold(operator kind, x, y float64) float64 {
-	switch operator {
-	case "+":
-		return x + y
-	case "-":
-		return x - y
-	case "*":
-		return x * y
-	case "/":
-		return x / y
-	case "%":
-		return number.Mod(x, y)
-	}
-	return number.Pow(x, y)
-}
-
-func (p *parser) simple() ast.Expr {
-	var e ast.Expr
-	switch start := p.token.start; p.token.kind {
-	case numeric:
-		e = &numeral{value: p.token.number}
-	case text:
-		e = &ast.StringExpr{Value: p.token.text}
-	case "nil":
-		e = &ast.NilExpr{}
-	case "true":
-		e = &ast.TrueExpr{}
-	case "false":
-		e = &ast.FalseExpr{}
-	case "...":
-		e = &ast.Comma3Expr{}
-	case "{":
-		return p.table()
-	case "function":
-		p.advance()
-		return p.function(bytecode.Plain, start)
+		f.atTop(to, func() { f.concat(e) })
+	case "and", "or":
+		f.atTop(to, func() { f.logical(e, f.reserve(1)) })
 	default:
-		e, _ = p.suffixed()
-		return e
-	}
-	p.advance()
-	return p.here(e)
-}
-
-func (p *parser) variable() *ast.IdentExpr {
-	e := &ast.IdentExpr{Value: p.name()}
-	return span(e, p.previous, 0)
-}
-
-// key reads a name that stands for a string.
-func (p *parser) key() ast.Expr { return p.here(&ast.StringExpr{Value: p.name()}) }
-
-func (p *parser) field(object ast.Expr) ast.Expr {
-	return p.here(&ast.AttrGetExpr{Object: object, Key: p.key()})
-}
-
-// bracketed reads the rest of "[expression]".
-func (p *parser) bracketed() ast.Expr {
-	e := p.expression()
-	p.expect("]")
-	return e
-}
-
-// suffixed reads a name or a parenthesis with its indices and calls. The result
-// is bare unless it ends with that parenthesis.
-func (p *parser) suffixed() (e ast.Expr, bare bool) {
-	switch start := p.token.start; {
-	case p.token.kind == name:
-		e, bare = p.variable(), true
-	case p.accept("("):
-		e = single(p.expression())
-		p.close(")", "(", start)
-	default:
-		p.fail("unexpected symbol")
-	}
-	for ; ; bare = true {
-		switch k := p.token.kind; {
-		case p.accept("."):
-			e = p.field(e)
-		case p.accept("["):
-			e = p.here(&ast.AttrGetExpr{Object: e, Key: p.bracketed()})
-		case p.accept(":"):
-			e = p.arguments(&ast.FuncCallExpr{Receiver: e, Method: p.name()})
-		case k == "(" || k == "{" || k == text:
-			e = p.arguments(&ast.FuncCallExpr{Func: e})
-		default:
-			return e, bare
-		}
+		holds, end := new(label), new(label)
+		f.atTop(to, func() {
+			f.branch(e, true, holds)
+			result := f.reserve(1)
+			f.into(&syntax.Literal{Kind: syntax.False}, result)
+			f.goTo(end)
+			f.place(holds)
+			f.into(&syntax.Literal{Kind: syntax.True}, result)
+			f.place(end)
+		})
 	}
 }
 
-func (p *parser) arguments(call *ast.FuncCallExpr) ast.Expr {
-	start := p.token.start
-	switch {
-	case p.token.kind == "{" || p.token.kind == text:
-		call.Args = []ast.Expr{p.simple()}
-	case p.accept("("):
-		if p.token.kind != ")" {
-			call.Args = p.expressions()
-		}
-		p.close(")", "(", start)
-	default:
-		p.fail("function arguments expected")
+func (f *function) arithmetic(e *syntax.Binary, to int) {
+	ops := arithmeticOps[e.Operator]
+	withNumber := func(op Op, x syntax.Expr, k *syntax.Literal, onLeft int) {
+		b := f.settle(f.hold(x, to))
+		f.line = e.Line
+		f.blame(b, x)
+		f.emit(f.with(abc(op, to, b, onLeft), k))
 	}
-	return span(call, start, 0)
+	if k, ok := numberIn(e.Y); ok && (ops.right != Square || k.Number == 2) {
+		withNumber(ops.right, e.X, k, 0)
+	} else if k, ok := numberIn(e.X); ok && ops.left != Move {
+		withNumber(ops.left, e.Y, k, 1)
+	} else {
+		b, c := f.pair(e.X, e.Y, to)
+		f.line = e.Line
+		f.blame(b, e.X)
+		f.blame(c, e.Y)
+		f.emit(abc(ops.plain, to, b, c))
+	}
 }
 
-func (p *parser) table() ast.Expr {
-	start := p.token.start
-	t := span(&ast.TableExpr{}, start, 0)
-	p.advance()
-	for p.token.kind != "}" {
-		field := &ast.Field{}
-		if p.accept("[") {
-			field.Key = p.bracketed()
-			p.expect("=")
-		} else if p.token.kind == name && p.lookAhead() == "=" {
-			field.Key = p.key()
-			p.advance()
-		}
-		field.Value = p.expression()
-		if t.Fields = append(t.Fields, field); !p.accept(",") && !p.accept(";") {
+// concat joins a whole chain of ".." in the first free register.
+func (f *function) concat(e *syntax.Binary) {
+	parts := []syntax.Expr{e.X, e.Y}
+	for {
+		last, ok := parts[len(parts)-1].(*syntax.Binary)
+		if !ok || last.Operator != ".." {
 			break
 		}
+		parts = append(parts[:len(parts)-1], last.X, last.Y)
 	}
-	p.close("}", "{", start)
-	return t
+	first := f.top
+	for _, part := range parts {
+		f.push(part)
+	}
+	f.line = e.Line
+	for i, part := range parts {
+		f.blame(first+i, part)
+	}
+	f.emit(abc(Concat, first, first, f.top-1))
 }
 
-// multiple reports whether an expression can give any number of values.
-func multiple(e ast.Expr) bool {
-	switch e := e.(type) {
-	case *ast.FuncCallExpr:
-		return !e.AdjustRet
-	case *ast.Comma3Expr:
-		return !e.AdjustRet
+// call compiles a call whose results start at the first free register.
+func (f *function) call(e *syntax.Call, op Op, results int) {
+	callee, self := f.reserve(1), 0
+	if e.Method == "" {
+		f.into(e.Callee, callee)
+	} else {
+		object := f.settle(f.hold(e.Callee, callee))
+		f.reserve(1)
+		f.line, self = e.Line, 1
+		f.blame(object, e.Callee)
+		f.emit(f.with(abc(Method, callee, object, 0), text(e.Method)))
 	}
-	return false
+	arguments := f.all(e.Args)
+	if arguments != Many {
+		arguments += self
+	}
+	if f.line = e.Line; e.Method == "" {
+		f.blame(callee, e.Callee)
+	} else {
+		f.name(callee, Name{"method", e.Method})
+	}
+	f.emit(abc(op, callee, arguments, results))
+	if f.top = callee; results != Many {
+		f.reserve(results)
+	}
 }
 
-// single makes an expression give one value, as parentheses do.
-func single(e ast.Expr) ast.Expr { return adjust(e, true) }
-
-func adjust(e ast.Expr, toOne bool) ast.Expr {
-	switch e := e.(type) {
-	case *ast.FuncCallExpr:
-		e.AdjustRet = toOne
-	case *ast.Comma3Expr:
-		e.AdjustRet = toOne
+// spread pushes so many values of a call or of "...".
+func (f *function) spread(e syntax.Expr, count int) {
+	if call, ok := e.(*syntax.Call); ok {
+		f.call(call, Call, count)
+		return
 	}
-	return e
+	f.emit(abc(Vararg, f.top, count, 0))
+	if count != Many {
+		f.reserve(count)
+	}
+}
+
+// all pushes every value of a list, and returns their count or Many.
+func (f *function) all(list []syntax.Expr) int {
+	for i, e := range list {
+		if i == len(list)-1 && syntax.IsMultiple(e) {
+			f.spread(e, Many)
+			return Many
+		}
+		f.push(e)
+	}
+	return len(list)
+}
+
+// adjusted evaluates a list, and pushes exactly count values.
+func (f *function) adjusted(list []syntax.Expr, count int) {
+	if count > MaxRegisters {
+		f.reserve(count) // which fails
+	}
+	end := f.top + count
+	for i, e := range list {
+		if i == len(list)-1 && syntax.IsMultiple(e) {
+			f.spread(e, max(end-f.top, 0))
+		} else {
+			f.push(e)
+		}
+	}
+	for f.top < end {
+		f.push(&syntax.Literal{Kind: syntax.Nil})
+	}
+	f.top = end
+}
+
+// itemsPerStore is how many positional values of a constructor gather in registers.
+const itemsPerStore = 50
+
+// table constructs a table in the first free register.
+func (f *function) table(e *syntax.Table) {
+	table, create := f.reserve(1), f.pc()
+	f.line = e.Line
+	f.emit(abc(NewTable, table, 0, 0))
+	items, stored, fields := 0, 0, 0
+	store := func(count int) {
+		f.emit(Instruction{Op: InitItems, A: uint16(table), B: uint16(count), J: int32(stored)})
+		f.top, stored = table+1, items
+	}
+	// A name is known to be new while every key so far has been another name.
+	seen, allNames := map[string]bool{}, true
+	for n, field := range e.Fields {
+		switch name, isName := stringIn(field.Key); {
+		case field.Key == nil && n == len(e.Fields)-1 && syntax.IsMultiple(field.Value):
+			f.spread(field.Value, Many)
+			store(Many)
+		case field.Key == nil:
+			f.push(field.Value)
+			if items++; items-stored == itemsPerStore {
+				store(itemsPerStore)
+			}
+		case isName:
+			top, op := f.top, SetField
+			if allNames && !seen[name.Text] {
+				op, seen[name.Text] = InitField, true
+			}
+			f.emit(f.with(abc(op, f.register(field.Value), table, 0), name))
+			f.top, fields = top, fields+1
+		default:
+			top := f.top
+			key, value := f.pair(field.Key, field.Value, none)
+			f.emit(abc(Set, value, table, key))
+			f.top, fields, allNames = top, fields+1, false
+		}
+	}
+	if items > stored {
+		store(items - stored)
+	}
+	f.proto.Code[create].J, f.proto.Code[create].K = int32(items), int32(fields)
 }

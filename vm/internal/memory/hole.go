@@ -28,7 +28,7 @@ var wall = noWall
 // to be safe until enough of them are adjacent, and then frees them all.
 func (u usage) hasHole(bytes int64) bool {
 	left := unmapped()
-	if bytes <= small || bytes > u.idle+max(left-slack, 0) || left < arena+probe && wall == noWall {
+	if bytes <= Small || bytes > u.idle+max(left-slack, 0) || left < arena+probe && wall == noWall {
 		return false
 	}
 	defer runtime.GC()

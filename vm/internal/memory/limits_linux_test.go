@@ -26,7 +26,7 @@ func TestCgroupLimit(t *testing.T) {
 }
 
 func TestRoom(t *testing.T) {
-	if !Room(1<<20) || Room(physical()) || !RoomForTables(false) {
+	if crowded, fits, _ := Survey(1 << 20); crowded || !fits || !Room(1<<20) || Room(physical()) {
 		t.Errorf("the limit is %d of %d bytes", Limit(), physical())
 	}
 }

@@ -22,9 +22,9 @@ const slack = 192 << 20
 // its control group allow, less a share for all that is not Go's heap.
 var resident = sync.OnceValue(func() int64 { return min(physical(), cgroupLimit()) / 8 * 7 })
 
-// small is the size up to which the slack would cover an allocation, should the
+// Small is the size up to which the slack would cover an allocation, should the
 // idle space turn out to have no hole for it.
-const small = 16 << 20
+const Small = 16 << 20
 
 // unmeasured is what [Take] has granted since it last measured.
 var unmeasured atomic.Int64
@@ -50,11 +50,11 @@ func Limit() int64 {
 
 // Take is [Room] for one of many allocations. It measures only once they add up.
 func Take(bytes int64) bool {
-	if bytes < small && unmeasured.Add(bytes) < small {
+	if bytes < Small && unmeasured.Add(bytes) < Small {
 		return true
 	}
 	// Until there is room again, every caller has to look.
-	room := Room(max(bytes, small))
+	room := Room(max(bytes, Small))
 	if room {
 		unmeasured.Store(0)
 	}
@@ -68,7 +68,7 @@ func Room(bytes int64) bool {
 		return false
 	}
 	asked := measure()
-	if bytes <= small && asked.fits(bytes) {
+	if bytes <= Small && asked.fits(bytes) {
 		return true
 	}
 	promised.Lock()
@@ -100,18 +100,11 @@ func measurePending() (u usage, pending int64) {
 	return u, pending
 }
 
-// RoomForTables reports whether the heap's pointers, which is what Lua's tables
-// consist of, have room to grow. At worst they are one array, which grows into a
-// copy that is a quarter longer. It collects garbage first if asked to.
-func RoomForTables(collect bool) bool {
-	if collect {
-		runtime.GC()
-	}
+// Survey reports whether small allocations are close to failing, whether one of
+// so many bytes could be made without collecting, and how many collections the process has had.
+func Survey(bytes int64) (crowded, fits bool, collections int64) {
 	u := measure()
-	growth := u.pointers / 4 * 5
-	unmapped := unmapped()
-	// The idle space may be that array's earlier copies, none of which is large enough.
-	return u.used+growth <= resident() && (growth+slack/2 <= unmapped || 4*growth+slack/2 <= u.idle+unmapped&^(arena-1))
+	return !u.fits(Small), u.fits(bytes), u.collections
 }
 
 // InUse returns the size of the objects on the heap, uncollected ones included.
@@ -119,10 +112,9 @@ func InUse() int64 { return measure().objects }
 
 // usage is the state of Go's memory, in bytes.
 type usage struct {
-	used     int64 // all that holds something
-	idle     int64 // mapped, and free for the heap to use again
-	objects  int64
-	pointers int64 // the part of the heap that the collector scans
+	used    int64 // all that holds something
+	idle    int64 // mapped, and free for the heap to use again
+	objects int64
 
 	allocated, collections int64 // since the process began
 }
@@ -133,7 +125,6 @@ func measure() usage {
 		{Name: "/memory/classes/heap/free:bytes"},
 		{Name: "/memory/classes/heap/released:bytes"},
 		{Name: "/memory/classes/heap/objects:bytes"},
-		{Name: "/gc/scan/heap:bytes"},
 		{Name: "/gc/heap/allocs:bytes"},
 		{Name: "/gc/cycles/total:gc-cycles"},
 	}
@@ -141,13 +132,13 @@ func measure() usage {
 	sample := func(i int) int64 { return int64(samples[i].Value.Uint64()) }
 	idle := sample(1) + sample(2)
 	return usage{
-		used: sample(0) - idle, idle: idle, objects: sample(3), pointers: sample(4),
-		allocated: sample(5), collections: sample(6),
+		used: sample(0) - idle, idle: idle, objects: sample(3),
+		allocated: sample(4), collections: sample(5),
 	}
 }
 
 // fits reports whether an allocation is safe however the idle space is split up.
 func (u usage) fits(bytes int64) bool {
 	spare := unmapped() - slack
-	return u.used+bytes <= resident() && (bytes <= spare || bytes <= small && bytes+max(-spare, 0) <= u.idle)
+	return u.used+bytes <= resident() && (bytes <= spare || bytes <= Small && bytes+max(-spare, 0) <= u.idle)
 }

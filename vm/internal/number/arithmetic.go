@@ -2,6 +2,28 @@ package number
 
 import "math"
 
+// MaxExact is the magnitude up to which a float holds every integer.
+const MaxExact = 1 << 53
+
+// Operator returns what an operator of arithmetic computes, or nil for any other.
+func Operator(symbol string) func(a, b float64) float64 {
+	switch symbol {
+	case "+":
+		return func(a, b float64) float64 { return a + b }
+	case "-":
+		return func(a, b float64) float64 { return a - b }
+	case "*":
+		return func(a, b float64) float64 { return a * b }
+	case "/":
+		return func(a, b float64) float64 { return a / b }
+	case "%":
+		return Mod
+	case "^":
+		return Pow
+	}
+	return nil
+}
+
 // Mod is Lua's %, as the manual defines it.
 func Mod(a, b float64) float64 {
 	return a - float64(math.Floor(a/b)*b) // The conversion forbids a fused multiply-add.
@@ -10,6 +32,9 @@ func Mod(a, b float64) float64 {
 // Pow is Lua's ^. math.Pow squares its way up in plain floats, which doubles
 // the error each time; this carries twice the precision, as C's pow does.
 func Pow(x, y float64) float64 {
+	if y == 2 {
+		return x * x
+	}
 	whole, fraction := math.Modf(math.Abs(y))
 	if !(whole >= 2 && whole < 1<<40) {
 		return math.Pow(x, y)

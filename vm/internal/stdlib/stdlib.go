@@ -3,9 +3,6 @@
 package stdlib
 
 import (
-	lua "github.com/yuin/gopher-lua"
-
-	"github.com/wicklua/wick/vm/internal/engine"
 	"github.com/wicklua/wick/vm/internal/stdlib/baselib"
 	"github.com/wicklua/wick/vm/internal/stdlib/bitlib"
 	"github.com/wicklua/wick/vm/internal/stdlib/corolib"
@@ -17,12 +14,13 @@ import (
 	"github.com/wicklua/wick/vm/internal/stdlib/pkglib"
 	"github.com/wicklua/wick/vm/internal/stdlib/strlib"
 	"github.com/wicklua/wick/vm/internal/stdlib/tablib"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // libraries are opened in this order. Each becomes a global and a loaded module.
 var libraries = []struct {
 	name string
-	open func(*lua.LState) *lua.LTable
+	open func(*machine.Thread) *machine.Table
 }{
 	{"package", pkglib.Open},
 	{"_G", baselib.Open},
@@ -38,13 +36,14 @@ var libraries = []struct {
 }
 
 // Open opens every library in a new state.
-func Open(L *lua.LState) {
+func Open(L *machine.Thread) {
+	r := L.Runtime()
 	for _, library := range libraries {
 		table := library.open(L)
-		L.SetGlobal(library.name, table)
-		L.SetField(L.GetField(L.G.Registry, "_LOADED"), library.name, table)
+		r.Protect(table)
+		r.Globals().SetString(library.name, table.Value())
+		r.Loaded().SetString(library.name, table.Value())
 	}
 	tablib.Preload(L)
-	L.SetField(L.GetGlobal("table"), "unpack", L.GetGlobal("unpack"))
-	engine.StringArithmetic(L.GetMetatable(lua.LString("")).(*lua.LTable))
+	L.SetField(L.Global("table"), "unpack", L.Global("unpack"))
 }

@@ -13,12 +13,10 @@ import (
 	"slices"
 	"sync"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/tensor"
 	"github.com/wicklua/wick/vm"
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // Name is what scripts require.
@@ -31,12 +29,12 @@ func Module() vm.Module { return module() }
 var source string
 
 var module = sync.OnceValue(func() vm.Module {
-	finish := host.Embedded("nn/THNN.lua", source)
+	finish := machine.Embedded("nn/THNN.lua", source)
 	return sig.Module{
 		Name: Name, Requires: []string{"torch"},
 		Funcs: slices.Concat(transfers(), criteria(), linears(), convolutions(), poolings(), resamplings(), normalizations(), gates()),
-		Open: func(c *sig.Call, table *lua.LTable) error {
-			finish.Call(c.L, table)
+		Open: func(c *sig.Call, table *machine.Table) error {
+			finish.Call(c.L, table.Value())
 			return nil
 		},
 	}.Build()
@@ -45,22 +43,7 @@ var module = sync.OnceValue(func() vm.Module {
 type body = func(*sig.Call) error
 
 func function(name, params, doc string, run body) sig.Func {
-	return sig.Func{Name: name, Doc: doc, Types: sig.Floats, Forms: sig.One(params, explained(run))}
-}
-
-// explained has nn say which layer failed, and where, as the error is raised.
-func explained(run body) body {
-	return func(c *sig.Call) error {
-		err := run(c)
-		if err != nil && c.Host.Interrupted() == nil {
-			if kit, ok := c.L.GetMetaField(c.L.GetField(c.L.GetField(c.L.G.Registry, "_LOADED"), "nn"), "kit").(*lua.LTable); ok {
-				c.L.Push(kit.RawGetString("raise"))
-				c.L.Push(lua.LString(err.Error()))
-				c.L.Call(1, 0)
-			}
-		}
-		return err
-	}
+	return sig.Func{Name: name, Doc: doc, Types: sig.Floats, Forms: sig.One(params, run)}
 }
 
 func forward(layer, params string, run body) sig.Func {

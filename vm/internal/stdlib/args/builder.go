@@ -3,15 +3,13 @@ package args
 import (
 	"strings"
 
-	lua "github.com/yuin/gopher-lua"
-
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // Builder assembles a string whose size a script chose, and raises an error
 // before it outgrows the VM's allowance. It belongs to one call.
 type Builder struct {
-	L    *lua.LState
+	L    *machine.Thread
 	text strings.Builder
 }
 
@@ -25,9 +23,9 @@ func (b *Builder) Grow(n int) {
 		return
 	}
 	if size := 2*b.text.Cap() + n; size > smallString {
-		runtime := host.Of(b.L)
-		Check(b.L, runtime.Interrupted())
-		Check(b.L, runtime.Reserve(int64(size)))
+		runtime := b.L.Runtime()
+		b.L.Check(runtime.Interrupted())
+		b.L.Check(runtime.Reserve(int64(size)))
 	}
 	b.text.Grow(n)
 }
@@ -52,6 +50,6 @@ func (b *Builder) String() string { return b.text.String() }
 
 // Return pushes the string as a function's only result.
 func (b *Builder) Return() int {
-	b.L.Push(lua.LString(b.text.String()))
+	b.L.Push(machine.String(b.text.String()))
 	return 1
 }

@@ -1,11 +1,11 @@
+// Package args is what Lua's standard libraries share: a table by which each
+// declares its functions, and a builder of strings that heeds the VM's limits.
 package args
 
 import (
 	"strings"
 
-	lua "github.com/yuin/gopher-lua"
-
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // Func declares one function of a standard library.
@@ -16,28 +16,30 @@ type Func struct {
 	Forms string
 	// Doc is one sentence of help.
 	Doc string
-	Fn  lua.LGFunction
+	Fn  machine.Native
+	// Quick is the common case of Fn, as machine.Builtin has it.
+	Quick func(a, b machine.Value) (machine.Value, bool)
 }
 
 // Library returns a new table of funcs, whose help calls them name.function.
-func Library(L *lua.LState, name string, funcs []Func) *lua.LTable {
-	table := L.CreateTable(0, len(funcs))
-	Install(L, table, name+".", funcs)
+func Library(name string, funcs []Func) *machine.Table {
+	table := machine.NewTable(0, len(funcs))
+	Install(table, name+".", funcs)
 	return table
 }
 
 // Install stores funcs in table and gives each its help, with prefix before
 // its name: "string." for a library, "file:" for methods, "" for globals.
-func Install(L *lua.LState, table *lua.LTable, prefix string, funcs []Func) {
-	runtime := host.Of(L)
+func Install(table *machine.Table, prefix string, funcs []Func) {
 	entries := make([]entry, len(funcs))
-	for i := range funcs {
+	for i, f := range funcs {
 		entries[i] = entry{prefix, &funcs[i]}
-		fn := L.NewFunction(funcs[i].Fn)
-		runtime.Describe(fn, &entries[i])
-		table.RawSetString(funcs[i].Name, fn)
+		table.SetString(f.Name, machine.Builtin{Call: f.Fn, Quick: f.Quick, Name: f.Name, Help: &entries[i]}.Function().Value())
 	}
 }
+
+// Describe returns the help of a function that is made elsewhere.
+func Describe(prefix string, f Func) machine.Describer { return &entry{prefix, &f} }
 
 // entry puts off composing help until somebody asks for it.
 type entry struct {
@@ -45,8 +47,8 @@ type entry struct {
 	fn     *Func
 }
 
-func (e *entry) Help() host.Help {
-	help := host.Help{Name: e.prefix + e.fn.Name, Doc: e.fn.Doc}
+func (e *entry) Help() machine.Help {
+	help := machine.Help{Name: e.prefix + e.fn.Name, Doc: e.fn.Doc}
 	for form := range strings.SplitSeq(e.fn.Forms, " | ") {
 		help.Forms = append(help.Forms, help.Name+"("+form+")")
 	}

@@ -1,14 +1,10 @@
 package baselib
 
 import (
-	"runtime"
 	"time"
 
-	lua "github.com/yuin/gopher-lua"
-
-	"github.com/wicklua/wick/vm/host"
 	"github.com/wicklua/wick/vm/internal/memory"
-	"github.com/wicklua/wick/vm/internal/stdlib/args"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // patience is how many times the length of one forced collection must pass
@@ -23,59 +19,58 @@ type collector struct {
 	settings  map[string]int
 	stopped   bool
 
-	weakTables
 	proxies
 }
 
-func collectorOf(L *lua.LState) *collector {
-	return host.Local(host.Of(L), func() *collector {
+func collectorOf(L *machine.Thread) *collector {
+	return machine.Local(L.Runtime(), func() *collector {
 		return &collector{settings: map[string]int{"setpause": 200, "setstepmul": 200}}
 	})
 }
 
-func baseCollectgarbage(L *lua.LState) int {
+func baseCollectgarbage(L *machine.Thread) int {
 	c := collectorOf(L)
-	switch option := args.Option(L, 1, "collect", "collect", "count", "step", "stop", "restart", "isrunning", "setpause", "setstepmul"); option {
+	switch option := L.CheckOption(1, "collect", "collect", "count", "step", "stop", "restart", "isrunning", "setpause", "setstepmul"); option {
 	case "collect":
 		c.request(L)
 	case "step":
 		c.request(L)
-		return args.Return(L, lua.LTrue)
+		return L.Return(machine.True)
 	case "count":
-		return args.Return(L, lua.LNumber(c.inUse(L))/1024)
+		return L.Return(machine.Number(float64(c.inUse(L)) / 1024))
 	case "stop", "restart":
 		c.stopped = option == "stop"
 	case "isrunning":
-		return args.Return(L, lua.LBool(!c.stopped))
+		return L.Return(machine.Bool(!c.stopped))
 	default:
 		previous := c.settings[option]
-		c.settings[option] = args.OptInt(L, 2, 0)
-		return args.Return(L, lua.LNumber(previous))
+		c.settings[option] = L.OptInt(2, 0)
+		return L.Return(machine.Int(previous))
 	}
-	return args.Return(L, lua.LNumber(0))
+	return L.Return(machine.Int(0))
 }
 
-func baseGcinfo(L *lua.LState) int { return args.Return(L, lua.LNumber(collectorOf(L).inUse(L)/1024)) }
+func baseGcinfo(L *machine.Thread) int {
+	return L.Return(machine.Number(float64(collectorOf(L).inUse(L) / 1024)))
+}
 
 // request collects now if a script could tell, or if the last time was long enough ago.
-func (c *collector) request(L *lua.LState) {
-	if c.owed = len(c.watched) == 0 && len(c.live) == 0 && time.Now().Before(c.notBefore); !c.owed {
+func (c *collector) request(L *machine.Thread) {
+	if c.owed = !L.Runtime().HasWeakTables() && len(c.live) == 0 && time.Now().Before(c.notBefore); !c.owed {
 		c.collect(L)
 	}
 }
 
-func (c *collector) inUse(L *lua.LState) int64 {
+func (c *collector) inUse(L *machine.Thread) int64 {
 	if c.owed {
 		c.collect(L)
 	}
 	return memory.InUse()
 }
 
-func (c *collector) collect(L *lua.LState) {
+func (c *collector) collect(L *machine.Thread) {
 	start := time.Now()
-	restore := c.loosen()
-	runtime.GC()
-	restore()
+	L.Collect()
 	c.owed, c.notBefore = false, time.Now().Add(patience*time.Since(start))
 	c.finalize(L, false)
 }

@@ -8,14 +8,13 @@ import (
 	"math/bits"
 	"strings"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/vm/internal/stdlib/args"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // Open returns the bit table.
-func Open(L *lua.LState) *lua.LTable {
-	return args.Library(L, "bit", []args.Func{
+func Open(L *machine.Thread) *machine.Table {
+	return args.Library("bit", []args.Func{
 		unary("tobit", func(x uint32) uint32 { return x }, "Reduces x to a signed 32-bit integer."),
 		unary("bnot", func(x uint32) uint32 { return ^x }, "Inverts every bit of x."),
 		unary("bswap", bits.ReverseBytes32, "Reverses the four bytes of x."),
@@ -33,25 +32,25 @@ func Open(L *lua.LState) *lua.LTable {
 
 // operand rounds to even and wraps in one addition: beside 2^52 + 2^51, a
 // number's integer part lands in the low bits of the sum.
-func operand(L *lua.LState, n int) uint32 {
-	return uint32(math.Float64bits(args.Number(L, n) + (1<<52 + 1<<51)))
+func operand(L *machine.Thread, n int) uint32 {
+	return uint32(math.Float64bits(L.CheckNumber(n) + (1<<52 + 1<<51)))
 }
 
-func result(L *lua.LState, x uint32) int {
-	L.Push(lua.LNumber(int32(x)))
+func result(L *machine.Thread, x uint32) int {
+	L.Push(machine.Number(float64(int32(x))))
 	return 1
 }
 
 func unary(name string, op func(uint32) uint32, doc string) args.Func {
-	return args.Func{Name: name, Forms: "x", Doc: doc, Fn: func(L *lua.LState) int {
+	return args.Func{Name: name, Forms: "x", Doc: doc, Fn: func(L *machine.Thread) int {
 		return result(L, op(operand(L, 1)))
 	}}
 }
 
 func fold(name string, op func(x, y uint32) uint32, doc string) args.Func {
-	return args.Func{Name: name, Forms: "x, ...", Doc: doc, Fn: func(L *lua.LState) int {
+	return args.Func{Name: name, Forms: "x, ...", Doc: doc, Fn: func(L *machine.Thread) int {
 		x := operand(L, 1)
-		for n := 2; n <= L.GetTop(); n++ {
+		for n := 2; n <= L.Top(); n++ {
 			x = op(x, operand(L, n))
 		}
 		return result(L, x)
@@ -59,7 +58,7 @@ func fold(name string, op func(x, y uint32) uint32, doc string) args.Func {
 }
 
 func shift(name string, op func(x uint32, n int) uint32, doc string) args.Func {
-	return args.Func{Name: name, Forms: "x, n", Doc: doc, Fn: func(L *lua.LState) int {
+	return args.Func{Name: name, Forms: "x, n", Doc: doc, Fn: func(L *machine.Thread) int {
 		return result(L, op(operand(L, 1), int(operand(L, 2)%32)))
 	}}
 }
@@ -67,9 +66,9 @@ func shift(name string, op func(x uint32, n int) uint32, doc string) args.Func {
 // maxDigits is the most that bit.tohex writes.
 const maxDigits = 254
 
-func bitTohex(L *lua.LState) int {
+func bitTohex(L *machine.Thread) int {
 	x, digits := operand(L, 1), 8
-	if !args.Missing(L, 2) {
+	if !L.Get(2).IsNil() {
 		digits = int(int32(operand(L, 2)))
 	}
 	width := min(max(digits, -digits), maxDigits)
@@ -77,5 +76,5 @@ func bitTohex(L *lua.LState) int {
 	if digits < 0 {
 		text = strings.ToUpper(text)
 	}
-	return args.Return(L, lua.LString(text[len(text)-width:]))
+	return L.Return(machine.String(text[len(text)-width:]))
 }

@@ -6,6 +6,7 @@ import (
 	"math/bits"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // AppendNumber appends f under any of the numeric conversions, or %c.
@@ -16,7 +17,11 @@ func (s Spec) AppendNumber(dst []byte, f float64) []byte {
 		s.zeros = false
 		return s.pad(dst, "", 0, []byte{byte(truncate(f))})
 	case 'd', 'i', 'u', 'o', 'x', 'X':
-		dst = s.appendInteger(dst, f)
+		if s.Verb != 'd' && s.Verb != 'i' && f >= 1<<63 && f < 1<<64 {
+			return s.AppendInteger(dst, uint64(f), false)
+		}
+		n := truncate(f)
+		return s.AppendInteger(dst, uint64(max(n, -n)), n < 0)
 	default:
 		dst = s.appendFloat(dst, f)
 	}
@@ -35,15 +40,16 @@ func truncate(f float64) int64 {
 	return math.MinInt64
 }
 
-func (s Spec) appendInteger(dst []byte, f float64) []byte {
-	n, base, prefix := uint64(truncate(f)), 10, ""
-	switch signed := s.Verb == 'd' || s.Verb == 'i'; {
-	case signed && int64(n) < 0:
-		n, prefix = -n, "-"
-	case signed:
-		prefix = s.sign(false)
-	case f >= 1<<63 && f < 1<<64:
-		n = uint64(f)
+// IsInteger reports whether the conversion is one of a whole number.
+func (s Spec) IsInteger() bool { return strings.IndexByte("diuoxX", s.Verb) >= 0 }
+
+// AppendInteger is AppendNumber for a whole number that a float may not hold.
+func (s Spec) AppendInteger(dst []byte, n uint64, negative bool) []byte {
+	base, prefix := 10, ""
+	if s.Verb == 'd' || s.Verb == 'i' {
+		prefix = s.sign(negative)
+	} else if negative {
+		n = -n
 	}
 	switch s.Verb {
 	case 'o':
@@ -63,7 +69,9 @@ func (s Spec) appendInteger(dst []byte, f float64) []byte {
 	if base == 8 && s.alternate && (n != 0 || digits == nil) {
 		leading = max(1, leading)
 	}
-	s.zeros = s.zeros && s.precision < 0
+	if s.zeros = s.zeros && s.precision < 0; s.Verb == 'X' {
+		prefix, digits = strings.ToUpper(prefix), bytes.ToUpper(digits)
+	}
 	return s.pad(dst, prefix, leading, digits)
 }
 

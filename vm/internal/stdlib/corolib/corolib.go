@@ -2,10 +2,8 @@
 package corolib
 
 import (
-	lua "github.com/yuin/gopher-lua"
-
-	"github.com/wicklua/wick/vm/internal/engine"
 	"github.com/wicklua/wick/vm/internal/stdlib/args"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 var funcs = []args.Func{
@@ -19,48 +17,32 @@ var funcs = []args.Func{
 }
 
 // Open returns the coroutine table.
-func Open(L *lua.LState) *lua.LTable { return args.Library(L, "coroutine", funcs) }
+func Open(L *machine.Thread) *machine.Table { return args.Library("coroutine", funcs) }
 
-func coroutine(L *lua.LState) *engine.Coroutine {
-	c, ok := L.Get(1).(*engine.Coroutine)
-	if !ok {
-		args.Error(L, 1, "coroutine expected")
+func coroutine(L *machine.Thread) *machine.Thread {
+	co := L.Get(1).Thread()
+	if co == nil {
+		L.ArgError(1, "coroutine expected")
 	}
-	return c
+	return co
 }
 
-func create(L *lua.LState) int { return args.Return(L, engine.NewCoroutine(args.Function(L, 1))) }
-
-func isYieldable(L *lua.LState) int {
-	return args.Return(L, lua.LBool(engine.Of(L).Yieldable(L) == nil))
+func create(L *machine.Thread) int {
+	return L.Return(L.NewCoroutine(L.CheckFunction(1).Value()).Value())
 }
 
-func resume(L *lua.LState) int {
-	if failure := engine.Of(L).Resume(L, coroutine(L), L.GetTop()-1); failure != nil {
-		return args.Return(L, lua.LFalse, failure.Value)
-	}
-	L.Replace(1, lua.LTrue)
-	return L.GetTop()
+func isYieldable(L *machine.Thread) int { return L.Return(machine.Bool(L.Yieldable() == nil)) }
+
+func resume(L *machine.Thread) int { return L.Resume(coroutine(L), L.Top()-1, false) }
+
+func running(L *machine.Thread) int { return L.Return(L.Value(), machine.Bool(L.IsMain())) }
+
+func status(L *machine.Thread) int { return L.Return(machine.String(coroutine(L).Status().String())) }
+
+func wrap(L *machine.Thread) int {
+	co := L.NewCoroutine(L.CheckFunction(1).Value())
+	resume := func(L *machine.Thread) int { return L.Resume(co, L.Top(), true) }
+	return L.Return(machine.Builtin{Call: resume}.Function(co.Value()).Value())
 }
 
-func running(L *lua.LState) int {
-	c, main := engine.Of(L).Coroutine()
-	return args.Return(L, c, lua.LBool(main))
-}
-
-func status(L *lua.LState) int { return args.Return(L, lua.LString(coroutine(L).Status())) }
-
-func wrap(L *lua.LState) int {
-	c := engine.NewCoroutine(args.Function(L, 1))
-	return args.Return(L, L.NewFunction(func(L *lua.LState) int {
-		if failure := engine.Of(L).Resume(L, c, L.GetTop()); failure != nil {
-			engine.Propagate(L, failure)
-		}
-		return L.GetTop()
-	}))
-}
-
-func yield(L *lua.LState) int {
-	engine.Of(L).Yield(L)
-	return L.GetTop()
-}
+func yield(L *machine.Thread) int { return L.Yield(L.Top()) }

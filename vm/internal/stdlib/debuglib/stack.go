@@ -1,56 +1,50 @@
 package debuglib
 
 import (
-	"strings"
-
-	lua "github.com/yuin/gopher-lua"
-
-	"github.com/wicklua/wick/vm/internal/bytecode"
-	"github.com/wicklua/wick/vm/internal/engine"
-	"github.com/wicklua/wick/vm/internal/stdlib/args"
+	"github.com/wicklua/wick/vm/machine"
 )
 
-// stack returns the stack of the coroutine that is the first argument, or else
-// the running one, and the position of the next argument.
-func stack(L *lua.LState) (*engine.Strand, int) {
-	if c, ok := L.Get(1).(*engine.Coroutine); ok {
-		return engine.Of(L).Stack(c), 2
+// thread returns the coroutine that is the first argument, or else the running
+// one, and the position of the next argument.
+func thread(L *machine.Thread) (*machine.Thread, int) {
+	if co := L.Get(1).Thread(); co != nil {
+		return co, 2
 	}
-	return engine.StrandOf(L), 1
+	return L, 1
 }
 
-func traceback(L *lua.LState) int {
-	s, n := stack(L)
-	message, isText := args.Text(L.Get(n))
-	if !isText && L.GetTop() >= n {
-		return args.Return(L, L.Get(n))
+func traceback(L *machine.Thread) int {
+	s, n := thread(L)
+	message, isText := L.Get(n).ToText()
+	if !isText && L.Top() >= n {
+		return L.Return(L.Get(n))
 	}
 	if isText {
 		message += "\n"
 	}
 	level := 0
-	if s == engine.StrandOf(L) {
+	if s == L {
 		level = 1
 	}
-	return args.Return(L, lua.LString(message+s.Trace(max(args.OptInt(L, n+1, level), 0)).String()))
+	return L.Return(machine.String(message + s.Trace(max(L.OptInt(n+1, level), 0)).String()))
 }
 
-func getinfo(L *lua.LState) int {
-	s, n := stack(L)
-	var site engine.Site
-	fn, isFunction := L.Get(n).(*lua.LFunction)
+func getinfo(L *machine.Thread) int {
+	s, n := thread(L)
+	var site machine.Site
+	fn, isFunction := L.Get(n).AsFunction()
 	if !isFunction {
-		if !lua.LVCanConvToString(L.Get(n)) {
-			args.Error(L, n, "function or level expected")
+		if !L.Get(n).IsText() {
+			L.ArgError(n, "function or level expected")
 		}
-		frame, ok := s.Level(args.Int(L, n))
+		frame, ok := s.Level(L.CheckInt(n))
 		if !ok {
-			return args.Return(L, lua.LNil)
+			return L.Return(machine.Nil)
 		}
 		fn, site = frame.Function(), frame.Site()
 	}
-	info := L.CreateTable(0, 8)
-	for _, option := range args.OptString(L, n+1, "flnSu") {
+	info := machine.NewTable(0, 8)
+	for _, option := range L.OptString(n+1, "flnSu") {
 		switch option {
 		case 'S':
 			describeSource(info, fn)
@@ -59,102 +53,97 @@ func getinfo(L *lua.LState) int {
 			if line == 0 {
 				line = -1
 			}
-			info.RawSetString("currentline", lua.LNumber(line))
+			info.SetString("currentline", machine.Int(line))
 		case 'n':
 			name := site.Name()
-			info.RawSetString("namewhat", lua.LString(name.Kind))
+			info.SetString("namewhat", machine.String(name.Kind))
 			if name.Kind != "" {
-				info.RawSetString("name", lua.LString(name.Name))
+				info.SetString("name", machine.String(name.Name))
 			}
 		case 'u':
 			describeParameters(info, fn)
 		case 'f':
-			info.RawSetString("func", fn)
+			info.SetString("func", fn.Value())
 		case 'L':
-			info.RawSetString("activelines", activeLines(L, fn))
+			info.SetString("activelines", activeLines(fn))
 		default:
-			args.Error(L, n+1, "invalid option")
+			L.ArgError(n+1, "invalid option")
 		}
 	}
-	return args.Return(L, info)
+	return L.Return(info.Value())
 }
 
-func describeSource(info *lua.LTable, fn *lua.LFunction) {
+func describeSource(info *machine.Table, fn *machine.Function) {
 	source, short, what, first, last := "=[C]", "[C]", "C", -1, -1
-	if proto := fn.Proto; !fn.IsG {
-		source, short, what, first, last = "="+proto.SourceName, proto.SourceName, "Lua", proto.LineDefined, proto.LastLineDefined
-		if origin := bytecode.OriginOf(proto); origin != nil {
-			source = origin.Chunk
-		}
+	if proto := fn.Proto(); !fn.IsNative() {
+		source, short, what, first, last = proto.Chunk.Name, proto.Chunk.File, "Lua", proto.Line, proto.LastLine
 		if first == 0 {
 			what = "main"
 		}
 	}
-	info.RawSetString("source", lua.LString(source))
-	info.RawSetString("short_src", lua.LString(short))
-	info.RawSetString("what", lua.LString(what))
-	info.RawSetString("linedefined", lua.LNumber(first))
-	info.RawSetString("lastlinedefined", lua.LNumber(last))
+	info.SetString("source", machine.String(source))
+	info.SetString("short_src", machine.String(short))
+	info.SetString("what", machine.String(what))
+	info.SetString("linedefined", machine.Int(first))
+	info.SetString("lastlinedefined", machine.Int(last))
 }
 
-func describeParameters(info *lua.LTable, fn *lua.LFunction) {
+func describeParameters(info *machine.Table, fn *machine.Function) {
 	upvalues, parameters, vararg := 0, 0, true
-	if !fn.IsG {
-		upvalues, parameters, vararg = len(fn.Upvalues), int(fn.Proto.NumParameters), fn.Proto.IsVarArg != 0
+	if !fn.IsNative() {
+		upvalues, parameters, vararg = len(fn.Upvalues()), fn.Proto().Params, fn.Proto().IsVararg
 	}
-	info.RawSetString("nups", lua.LNumber(upvalues))
-	info.RawSetString("nparams", lua.LNumber(parameters))
-	info.RawSetString("isvararg", lua.LBool(vararg))
+	info.SetString("nups", machine.Int(upvalues))
+	info.SetString("nparams", machine.Int(parameters))
+	info.SetString("isvararg", machine.Bool(vararg))
 }
 
-func activeLines(L *lua.LState, fn *lua.LFunction) lua.LValue {
-	if fn.IsG {
-		return lua.LNil
+func activeLines(fn *machine.Function) machine.Value {
+	if fn.IsNative() {
+		return machine.Nil
 	}
-	lines := L.CreateTable(0, 0)
-	for _, line := range fn.Proto.DbgSourcePositions {
-		lines.RawSetInt(line, lua.LTrue)
+	lines := machine.NewTable(0, 0)
+	for _, i := range fn.Proto().Code {
+		lines.SetInt(int(i.Line), machine.True)
 	}
-	return lines
+	return lines.Value()
 }
 
-// local finds the variable that the arguments name. Its name is "" if there is none.
-func local(L *lua.LState) (frame engine.Frame, register int, name string) {
-	s, n := stack(L)
-	frame, ok := s.Level(args.Int(L, n))
+// local finds the variable that the arguments name, or returns nil. A negative number names an extra argument.
+func local(L *machine.Thread) *machine.Variable {
+	s, n := thread(L)
+	frame, ok := s.Level(L.CheckInt(n))
 	if !ok {
-		args.Error(L, n, "level out of range")
+		L.ArgError(n, "level out of range")
 	}
-	left := args.Int(L, n+1)
-	for register, name := range frame.Locals() {
-		// Of the compiler's own variables, Lua shows only those of loops.
-		if !strings.HasPrefix(name, "(") || strings.HasPrefix(name, "(for ") {
-			if left--; left == 0 {
-				return frame, register, name
-			}
-		}
+	variables, i := frame.Locals(), L.CheckInt(n+1)
+	if i < 0 {
+		variables, i = frame.Varargs(), -i
 	}
-	return frame, 0, ""
+	if i < 1 || i > len(variables) {
+		return nil
+	}
+	return &variables[i-1]
 }
 
-func getlocal(L *lua.LState) int {
-	if fn, ok := L.Get(1).(*lua.LFunction); ok {
-		if n := args.Int(L, 2); !fn.IsG && 1 <= n && n <= int(fn.Proto.NumParameters) {
-			return args.Return(L, lua.LString(fn.Proto.DbgLocals[n-1].Name))
+func getlocal(L *machine.Thread) int {
+	_, at := thread(L)
+	if fn := L.Get(at).Function(); fn != nil {
+		if n := L.CheckInt(at + 1); !fn.IsNative() && 1 <= n && n <= fn.Proto().Params {
+			return L.Return(machine.String(fn.Proto().Locals[n-1].Name))
 		}
-	} else if frame, register, name := local(L); name != "" {
-		return args.Return(L, lua.LString(name), frame.Register(register))
+	} else if v := local(L); v != nil {
+		return L.Return(machine.String(v.Name), v.Get())
 	}
-	return args.Return(L, lua.LNil)
+	return L.Return(machine.Nil)
 }
 
-func setlocal(L *lua.LState) int {
-	_, n := stack(L)
-	value := args.Any(L, n+2)
-	frame, register, name := local(L)
-	if name == "" {
-		return args.Return(L, lua.LNil)
+func setlocal(L *machine.Thread) int {
+	_, n := thread(L)
+	value, v := L.CheckAny(n+2), local(L)
+	if v == nil {
+		return L.Return(machine.Nil)
 	}
-	frame.SetRegister(register, value)
-	return args.Return(L, lua.LString(name))
+	v.Set(value)
+	return L.Return(machine.String(v.Name))
 }

@@ -4,9 +4,7 @@ import (
 	"os"
 	"weak"
 
-	lua "github.com/yuin/gopher-lua"
-
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // Handle is a stream that a module opened from Go. The VM looks after it as it
@@ -14,21 +12,21 @@ import (
 type Handle struct {
 	files  *registry
 	stream *stream
-	alive  *lua.LUserData // what the registry holds weakly
+	alive  *machine.Userdata // what the registry holds weakly
 }
 
 // OpenFile opens a file with the flags of os.OpenFile.
-func OpenFile(r *host.Runtime, name string, flags int) (*Handle, error) {
-	return handle(r, host.Files, (*registry).openFile, name, flags)
+func OpenFile(r *machine.Runtime, name string, flags int) (*Handle, error) {
+	return handle(r, machine.Files, (*registry).openFile, name, flags)
 }
 
 // OpenCommand starts a shell command, with a pipe from its output or, for
 // os.O_WRONLY, to its input.
-func OpenCommand(r *host.Runtime, line string, flags int) (*Handle, error) {
-	return handle(r, host.Processes, (*registry).openCommand, line, flags)
+func OpenCommand(r *machine.Runtime, line string, flags int) (*Handle, error) {
+	return handle(r, machine.Processes, (*registry).openCommand, line, flags)
 }
 
-func handle(r *host.Runtime, needs host.Capability, open func(*registry, string, int) (*stream, error), name string, flags int) (*Handle, error) {
+func handle(r *machine.Runtime, needs machine.Capability, open func(*registry, string, int) (*stream, error), name string, flags int) (*Handle, error) {
 	if err := r.Permit(needs); err != nil {
 		return nil, err
 	}
@@ -37,7 +35,7 @@ func handle(r *host.Runtime, needs host.Capability, open func(*registry, string,
 	if err != nil {
 		return nil, err
 	}
-	h := &Handle{files: files, stream: s, alive: new(lua.LUserData)}
+	h := &Handle{files: files, stream: s, alive: new(machine.Userdata)}
 	files.open[s] = weak.Make(h.alive)
 	return h, nil
 }

@@ -14,27 +14,27 @@ import (
 	"syscall"
 	"weak"
 
-	lua "github.com/yuin/gopher-lua"
-
-	"github.com/wicklua/wick/vm/host"
 	"github.com/wicklua/wick/vm/internal/stdlib/args"
 	"github.com/wicklua/wick/vm/internal/stdlib/system"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // library is the io library of one VM.
 type library struct {
-	runtime       *host.Runtime
+	runtime       *machine.Runtime
 	files         *registry
-	metatable     *lua.LTable
-	input, output *lua.LUserData // the default files
+	metatable     *machine.Table
+	input, output *machine.Userdata // the default files
 }
 
 // Open returns the io table.
-func Open(L *lua.LState) *lua.LTable {
-	runtime := host.Of(L)
-	lib := &library{runtime: runtime, files: registryOf(runtime), metatable: L.NewTypeMetatable("FILE*")}
+func Open(L *machine.Thread) *machine.Table {
+	runtime := L.Runtime()
+	lib := &library{runtime: runtime, files: registryOf(runtime), metatable: machine.NewTable(0, 10)}
+	runtime.Registry().SetString("FILE*", lib.metatable.Value())
+	runtime.Protect(lib.metatable)
 	lib.installMethods(L)
-	table := args.Library(L, "io", []args.Func{
+	table := args.Library("io", []args.Func{
 		{Name: "close", Forms: "[file]", Fn: lib.ioClose, Doc: "Closes a file, or the default output."},
 		{Name: "flush", Fn: lib.ioFlush, Doc: "Writes out what waits in the default output's buffer."},
 		{Name: "input", Forms: "[file] | name", Fn: lib.ioInput, Doc: "Returns the default input, after setting it if given a file or a name."},
@@ -49,10 +49,10 @@ func Open(L *lua.LState) *lua.LTable {
 	})
 
 	stdin, stdout, stderr := runtime.Streams()
-	standard := func(name string, underlying any, s *stream) *lua.LUserData {
+	standard := func(name string, underlying any, s *stream) *machine.Userdata {
 		s.file, s.buffering = underlying, "full"
 		file := lib.wrap(L, s)
-		table.RawSetString(name, file)
+		table.SetString(name, file.Value())
 		return file
 	}
 	lib.input = standard("stdin", stdin, &stream{text: isText("r"), in: bufio.NewReaderSize(&system.Input{Runtime: runtime}, bufferSize)})
@@ -62,8 +62,8 @@ func Open(L *lua.LState) *lua.LTable {
 }
 
 // wrap makes the Lua value of a new stream.
-func (lib *library) wrap(L *lua.LState, s *stream) *lua.LUserData {
-	file := &lua.LUserData{Value: s, Env: L.Env, Metatable: lib.metatable}
+func (lib *library) wrap(L *machine.Thread, s *stream) *machine.Userdata {
+	file := machine.NewUserdata(s, lib.metatable)
 	if s.device != nil {
 		lib.files.open[s] = weak.Make(file)
 	}
@@ -71,27 +71,27 @@ func (lib *library) wrap(L *lua.LState, s *stream) *lua.LUserData {
 }
 
 // opened pushes a new stream, or the reason why there is none.
-func (lib *library) opened(L *lua.LState, name string, s *stream, err error) int {
+func (lib *library) opened(L *machine.Thread, name string, s *stream, err error) int {
 	if err != nil {
 		return system.Results(L, name, err)
 	}
-	return args.Return(L, lib.wrap(L, s))
+	return L.Return(lib.wrap(L, s).Value())
 }
 
 // mustOpen opens the file that the first argument names, or raises an error.
-func (lib *library) mustOpen(L *lua.LState, mode string) *lua.LUserData {
-	name := args.String(L, 1)
+func (lib *library) mustOpen(L *machine.Thread, mode string) *machine.Userdata {
+	name := L.CheckString(1)
 	s, err := lib.open(L, name, mode)
 	if err != nil {
-		args.Check(L, lib.runtime.Interrupted())
-		args.Error(L, 1, system.Explain(name, err))
+		L.Check(lib.runtime.Interrupted())
+		L.ArgError(1, system.Explain(name, err))
 	}
 	return lib.wrap(L, s)
 }
 
 // open is C's fopen, which ignores the letters of a mode that it does not know.
-func (lib *library) open(L *lua.LState, name, mode string) (*stream, error) {
-	args.Check(L, lib.runtime.Permit(host.Files))
+func (lib *library) open(L *machine.Thread, name, mode string) (*stream, error) {
+	L.Check(lib.runtime.Permit(machine.Files))
 	var flags int
 	switch mode[:min(1, len(mode))] {
 	case "r":
@@ -120,15 +120,15 @@ func (lib *library) open(L *lua.LState, name, mode string) (*stream, error) {
 	return s, nil
 }
 
-func (lib *library) ioOpen(L *lua.LState) int {
-	name := args.String(L, 1)
-	s, err := lib.open(L, name, args.OptString(L, 2, "r"))
+func (lib *library) ioOpen(L *machine.Thread) int {
+	name := L.CheckString(1)
+	s, err := lib.open(L, name, L.OptString(2, "r"))
 	return lib.opened(L, name, s, err)
 }
 
-func (lib *library) ioPopen(L *lua.LState) int {
-	line, mode := args.String(L, 1), args.OptString(L, 2, "r")
-	args.Check(L, lib.runtime.Permit(host.Processes))
+func (lib *library) ioPopen(L *machine.Thread) int {
+	line, mode := L.CheckString(1), L.OptString(2, "r")
+	L.Check(lib.runtime.Permit(machine.Processes))
 	var flags int
 	switch strings.TrimSuffix(mode, "b") {
 	case "r":
@@ -145,8 +145,8 @@ func (lib *library) ioPopen(L *lua.LState) int {
 	return lib.opened(L, line, s, err)
 }
 
-func (lib *library) ioTmpfile(L *lua.LState) int {
-	args.Check(L, lib.runtime.Permit(host.Files))
+func (lib *library) ioTmpfile(L *machine.Thread) int {
+	L.Check(lib.runtime.Permit(machine.Files))
 	var s *stream
 	err := lib.files.acquire(func() error {
 		file, err := os.CreateTemp("", "lua_")
@@ -160,60 +160,60 @@ func (lib *library) ioTmpfile(L *lua.LState) int {
 	return lib.opened(L, "", s, err)
 }
 
-func (lib *library) ioInput(L *lua.LState) int  { return lib.redirect(L, &lib.input, "r") }
-func (lib *library) ioOutput(L *lua.LState) int { return lib.redirect(L, &lib.output, "w") }
+func (lib *library) ioInput(L *machine.Thread) int  { return lib.redirect(L, &lib.input, "r") }
+func (lib *library) ioOutput(L *machine.Thread) int { return lib.redirect(L, &lib.output, "w") }
 
-func (lib *library) redirect(L *lua.LState, current **lua.LUserData, mode string) int {
-	if _, named := args.Text(L.Get(1)); named {
+func (lib *library) redirect(L *machine.Thread, current **machine.Userdata, mode string) int {
+	if _, named := L.Get(1).ToText(); named {
 		*current = lib.mustOpen(L, mode)
-	} else if !args.Missing(L, 1) {
+	} else if !L.Get(1).IsNil() {
 		*current, _ = receiver(L)
 	}
-	return args.Return(L, *current)
+	return L.Return((*current).Value())
 }
 
 // defaultStream returns the stream of the default input or output.
-func defaultStream(L *lua.LState, file *lua.LUserData) *stream {
-	s := streamOf(file)
+func defaultStream(L *machine.Thread, file *machine.Userdata) *stream {
+	s := streamOf(file.Value())
 	if s.closed {
-		args.Errorf(L, "standard file is closed")
+		L.Errorf("standard file is closed")
 	}
 	return s
 }
 
-func (lib *library) ioRead(L *lua.LState) int {
+func (lib *library) ioRead(L *machine.Thread) int {
 	return read(L, defaultStream(L, lib.input), 1)
 }
 
-func (lib *library) ioWrite(L *lua.LState) int {
+func (lib *library) ioWrite(L *machine.Thread) int {
 	return write(L, lib.output, defaultStream(L, lib.output), 1)
 }
 
-func (lib *library) ioFlush(L *lua.LState) int {
+func (lib *library) ioFlush(L *machine.Thread) int {
 	s := defaultStream(L, lib.output)
 	return system.Results(L, "", s.tell(s.flush()))
 }
 
-func (lib *library) ioClose(L *lua.LState) int {
-	if L.GetTop() == 0 {
-		L.Push(lib.output)
+func (lib *library) ioClose(L *machine.Thread) int {
+	if L.Top() == 0 {
+		L.Push(lib.output.Value())
 	}
 	return lib.fileClose(L)
 }
 
-func (lib *library) ioLines(L *lua.LState) int {
-	if args.Missing(L, 1) {
+func (lib *library) ioLines(L *machine.Thread) int {
+	if L.Get(1).IsNil() {
 		return lines(L, lib.input, nil)
 	}
 	return lines(L, lib.mustOpen(L, "r"), lib.files)
 }
 
-func ioType(L *lua.LState) int {
-	switch s := streamOf(args.Any(L, 1)); {
+func ioType(L *machine.Thread) int {
+	switch s := streamOf(L.CheckAny(1)); {
 	case s == nil:
-		return args.Return(L, lua.LNil)
+		return L.Return(machine.Nil)
 	case s.closed:
-		return args.Return(L, lua.LString("closed file"))
+		return L.Return(machine.String("closed file"))
 	}
-	return args.Return(L, lua.LString("file"))
+	return L.Return(machine.String("file"))
 }

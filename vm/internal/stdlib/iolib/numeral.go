@@ -4,10 +4,7 @@ import (
 	"bufio"
 	"strings"
 
-	lua "github.com/yuin/gopher-lua"
-
-	"github.com/wicklua/wick/vm/host"
-	"github.com/wicklua/wick/vm/internal/stdlib/args"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // maxNumeral is longer than any float64 written out in full.
@@ -15,18 +12,18 @@ const maxNumeral = 2000
 
 // readNumber is C's scanf("%lf"): it consumes white space and then whatever
 // can begin a numeral, even if that turns out not to be one.
-func readNumber(L *lua.LState, in *bufio.Reader) (lua.LValue, error) {
+func readNumber(L *machine.Thread, in *bufio.Reader) (machine.Value, error) {
 	var room [32]byte
 	s := scanner{in: in, text: room[:0]}
 	for skipped := 1; s.accept(" \t\n\v\f\r"); skipped++ {
 		if s.text = s.text[:0]; skipped%bufferSize == 0 {
-			args.Check(L, host.Of(L).Interrupted())
+			L.Check(L.Runtime().Interrupted())
 		}
 	}
-	if f, ok := host.ParseNumber(s.numeral()); ok && len(s.text) < maxNumeral {
-		return lua.LNumber(f), s.err
+	if f, ok := machine.ParseNumber(s.numeral()); ok && len(s.text) < maxNumeral {
+		return machine.Number(f), s.err
 	}
-	return nil, s.err
+	return machine.Nil, s.err
 }
 
 type scanner struct {

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // FuzzNumeral checks that the scanner takes a numeral from the front of its
@@ -23,7 +23,7 @@ func FuzzNumeral(f *testing.F) {
 			t.Fatalf("took %q, giving %q, and left %q", s.text, numeral, rest)
 		}
 		// Unlike tonumber, C's scanf knows no binary numerals.
-		_, isNumber := host.ParseNumber(text)
+		_, isNumber := machine.ParseNumber(text)
 		if isNumber && len(text) < maxNumeral && !strings.ContainsAny(text, " \t\n\v\f\rbB") && numeral != text {
 			t.Fatalf("took only %q", numeral)
 		}

@@ -6,11 +6,9 @@ import (
 	"io"
 	"strings"
 
-	lua "github.com/yuin/gopher-lua"
-
-	"github.com/wicklua/wick/vm/host"
 	"github.com/wicklua/wick/vm/internal/stdlib/args"
 	"github.com/wicklua/wick/vm/internal/stdlib/system"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // format is one argument of read: a letter of "lLna", or else a count.
@@ -21,22 +19,22 @@ type format struct {
 
 // parseFormats appends the formats in the arguments from first on, or a line
 // if there are none.
-func parseFormats(L *lua.LState, first int, formats []format) []format {
-	if L.GetTop() < first {
+func parseFormats(L *machine.Thread, first int, formats []format) []format {
+	if L.Top() < first {
 		return append(formats, format{letter: 'l'})
 	}
-	for n := first; n <= L.GetTop(); n++ {
-		if L.Get(n).Type() == lua.LTNumber {
-			count := args.Int(L, n)
+	for n := first; n <= L.Top(); n++ {
+		if L.Get(n).IsNumber() {
+			count := L.CheckInt(n)
 			if count < 0 {
-				args.Error(L, n, "invalid format")
+				L.ArgError(n, "invalid format")
 			}
 			formats = append(formats, format{count: count})
 			continue
 		}
-		name, _ := args.Text(L.Get(n))
+		name, _ := L.Get(n).ToText()
 		if name = strings.TrimPrefix(name, "*"); name == "" || strings.IndexByte("lLna", name[0]) < 0 {
-			args.Error(L, n, "invalid format")
+			L.ArgError(n, "invalid format")
 		}
 		formats = append(formats, format{letter: name[0]})
 	}
@@ -44,7 +42,7 @@ func parseFormats(L *lua.LState, first int, formats []format) []format {
 }
 
 // read is file:read, with its formats in the arguments from first on.
-func read(L *lua.LState, s *stream, first int) int {
+func read(L *machine.Thread, s *stream, first int) int {
 	var room [4]format
 	count, err := readFormats(L, s, parseFormats(L, first, room[:0]))
 	if err != nil {
@@ -55,29 +53,29 @@ func read(L *lua.LState, s *stream, first int) int {
 
 // lines pushes an iterator, with its formats in the arguments after the first.
 // If owner is set, the iterator closes the file at its end.
-func lines(L *lua.LState, file *lua.LUserData, owner *registry) int {
+func lines(L *machine.Thread, file *machine.Userdata, owner *registry) int {
 	formats := parseFormats(L, 2, nil)
-	return args.Return(L, L.NewFunction(func(L *lua.LState) int {
+	return L.Return(machine.NewFunction(func(L *machine.Thread) int {
 		// Going through the Lua value keeps the file from being swept.
-		s := streamOf(file)
+		s := streamOf(file.Value())
 		if s.closed {
-			args.Errorf(L, "file is already closed")
+			L.Errorf("file is already closed")
 		}
 		count, err := readFormats(L, s, formats)
 		if err != nil {
-			args.Check(L, host.Of(L).Interrupted())
-			args.Errorf(L, "%s", system.Explain("", err))
+			L.Check(L.Runtime().Interrupted())
+			L.Errorf("%s", system.Explain("", err))
 		}
-		if owner != nil && L.Get(-count).Type() == lua.LTNil {
-			args.Check(L, owner.close(s))
+		if owner != nil && L.Get(-count).IsNil() {
+			L.Check(owner.close(s))
 			return 0
 		}
 		return count
-	}))
+	}).Value())
 }
 
 // readFormats pushes a value for each format, up to the first nil.
-func readFormats(L *lua.LState, s *stream, formats []format) (int, error) {
+func readFormats(L *machine.Thread, s *stream, formats []format) (int, error) {
 	if err := s.startReading(); err != nil {
 		return 0, err
 	}
@@ -86,8 +84,8 @@ func readFormats(L *lua.LState, s *stream, formats []format) (int, error) {
 		if err != nil && !errors.Is(err, io.EOF) {
 			return 0, err
 		}
-		if v == nil {
-			L.Push(lua.LNil)
+		if v.IsNil() {
+			L.Push(machine.Nil)
 			return i + 1, nil
 		}
 		L.Push(v)
@@ -95,23 +93,23 @@ func readFormats(L *lua.LState, s *stream, formats []format) (int, error) {
 	return len(formats), nil
 }
 
-// readFormat returns a Go nil if the input has no such value.
-func readFormat(L *lua.LState, s *stream, f format) (lua.LValue, error) {
+// readFormat returns Nil if the input has no such value.
+func readFormat(L *machine.Thread, s *stream, f format) (machine.Value, error) {
 	switch f.letter {
 	case 'l', 'L':
 		return readLine(L, s, f.letter == 'L')
 	case 'n':
 		return readNumber(L, s.in)
 	case 'a':
-		return readBytes(L, s, args.MaxInt)
+		return readBytes(L, s, machine.MaxInt)
 	}
 	if _, err := s.in.Peek(1); err != nil {
-		return nil, err
+		return machine.Nil, err
 	}
 	return readBytes(L, s, f.count)
 }
 
-func readLine(L *lua.LState, s *stream, keepEnd bool) (lua.LValue, error) {
+func readLine(L *machine.Thread, s *stream, keepEnd bool) (machine.Value, error) {
 	b := args.Builder{L: L}
 	for {
 		part, err := s.takeLine()
@@ -119,35 +117,35 @@ func readLine(L *lua.LState, s *stream, keepEnd bool) (lua.LValue, error) {
 			part = part[:len(part)-1]
 		}
 		if err == nil && b.Len() == 0 {
-			return lua.LString(part), nil
+			return machine.String(string(part)), nil
 		}
 		b.AddBytes(part)
 		switch {
 		case errors.Is(err, bufio.ErrBufferFull):
-			args.Check(L, host.Of(L).Interrupted())
+			L.Check(L.Runtime().Interrupted())
 		case b.Len() == 0:
-			return nil, err
+			return machine.Nil, err
 		default:
-			return lua.LString(b.String()), err
+			return machine.String(b.String()), err
 		}
 	}
 }
 
 // readBytes reads up to count bytes. What it allocates depends on what there
 // is to read, never on count alone.
-func readBytes(L *lua.LState, s *stream, count int) (lua.LValue, error) {
+func readBytes(L *machine.Thread, s *stream, count int) (machine.Value, error) {
 	b := args.Builder{L: L}
 	if count > bufferSize {
 		b.Grow(min(count, s.remaining()))
 	}
 	for b.Len() < count {
 		if s.in.Buffered() == 0 {
-			args.Check(L, host.Of(L).Interrupted())
+			L.Check(L.Runtime().Interrupted())
 			if _, err := s.in.Peek(1); err != nil {
-				return lua.LString(b.String()), err
+				return machine.String(b.String()), err
 			}
 		}
 		b.AddBytes(s.take(count - b.Len()))
 	}
-	return lua.LString(b.String()), nil
+	return machine.String(b.String()), nil
 }

@@ -9,10 +9,8 @@ import (
 	"time"
 	"weak"
 
-	lua "github.com/yuin/gopher-lua"
-
-	"github.com/wicklua/wick/vm/host"
 	"github.com/wicklua/wick/vm/internal/stdlib/system"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // grace is how long a closing VM waits for the commands that scripts were
@@ -23,19 +21,19 @@ const grace = 5 * time.Second
 // the collector to flush and close those that they drop, so it holds their Lua
 // values weakly, and closes the orphans from time to time.
 type registry struct {
-	runtime *host.Runtime
-	open    map[*stream]weak.Pointer[lua.LUserData]
+	runtime *machine.Runtime
+	open    map[*stream]weak.Pointer[machine.Userdata]
 	// writers holds the latest stream that was opened to write each name.
 	writers map[string]*stream
 	// sweepAt is the number of open files that prompts the next sweep.
 	sweepAt int
 }
 
-func registryOf(r *host.Runtime) *registry {
-	return host.Local(r, func() *registry {
+func registryOf(r *machine.Runtime) *registry {
+	return machine.Local(r, func() *registry {
 		files := &registry{
 			runtime: r,
-			open:    map[*stream]weak.Pointer[lua.LUserData]{},
+			open:    map[*stream]weak.Pointer[machine.Userdata]{},
 			writers: map[string]*stream{},
 		}
 		r.OnClose(files.closeAll)
@@ -45,7 +43,7 @@ func registryOf(r *host.Runtime) *registry {
 
 // Flush writes out every buffer of a VM, so that a child process finds files
 // and standard output as the script left them.
-func Flush(r *host.Runtime) {
+func Flush(r *machine.Runtime) {
 	files := registryOf(r)
 	for s := range files.open {
 		files.warn(s, s.flush())

@@ -6,9 +6,8 @@ import (
 	"cmp"
 	"runtime"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/vm/internal/stdlib/args"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 var funcs = []args.Func{
@@ -25,15 +24,15 @@ var (
 )
 
 // Open returns the jit table.
-func Open(L *lua.LState) *lua.LTable {
-	jit := args.Library(L, "jit", funcs)
-	jit.RawSetString("os", lua.LString(cmp.Or(systems[runtime.GOOS], "POSIX")))
-	jit.RawSetString("arch", lua.LString(cmp.Or(processors[runtime.GOARCH], runtime.GOARCH)))
-	jit.RawSetString("version", lua.LString("LuaJIT 2.1.0 (wick)"))
-	jit.RawSetString("version_num", lua.LNumber(20100))
+func Open(L *machine.Thread) *machine.Table {
+	jit := args.Library("jit", funcs)
+	jit.SetString("os", machine.String(cmp.Or(systems[runtime.GOOS], "POSIX")))
+	jit.SetString("arch", machine.String(cmp.Or(processors[runtime.GOARCH], runtime.GOARCH)))
+	jit.SetString("version", machine.String("LuaJIT 2.1.0 (wick)"))
+	jit.SetString("version_num", machine.Int(20100))
 	return jit
 }
 
-func nothing(*lua.LState) int { return 0 }
+func nothing(*machine.Thread) int { return 0 }
 
-func status(L *lua.LState) int { return args.Return(L, lua.LFalse) }
+func status(L *machine.Thread) int { return L.Return(machine.False) }

@@ -4,28 +4,27 @@ package mathlib
 import (
 	"math"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/vm/internal/number"
 	"github.com/wicklua/wick/vm/internal/stdlib/args"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // Open returns the math table, which has a generator of its own.
-func Open(L *lua.LState) *lua.LTable {
+func Open(L *machine.Thread) *machine.Table {
 	g := new(generator)
 	g.seed(0)
-	library := args.Library(L, "math", []args.Func{
+	library := args.Library("math", []args.Func{
 		unary("abs", math.Abs, "Returns the absolute value of x."),
 		unary("acos", acos, "Returns the arc cosine of x, in radians."),
 		unary("asin", asin, "Returns the arc sine of x, in radians."),
 		unary("atan", math.Atan, "Returns the arc tangent of x, in radians."),
 		binary("atan2", "y, x", math.Atan2, "Returns the angle of the point (x, y), in radians."),
-		unary("ceil", math.Ceil, "Returns the least integer that is not below x."),
+		rounding("ceil", math.Ceil, "Returns the least integer that is not below x."),
 		unary("cos", math.Cos, "Returns the cosine of x radians."),
 		unary("cosh", math.Cosh, "Returns the hyperbolic cosine of x."),
 		unary("deg", func(x float64) float64 { return x * (180 / math.Pi) }, "Converts radians to degrees."),
 		unary("exp", math.Exp, "Returns e to the power x."),
-		unary("floor", math.Floor, "Returns the greatest integer that is not above x."),
+		rounding("floor", math.Floor, "Returns the greatest integer that is not above x."),
 		binary("fmod", "x, y", math.Mod, "Returns the remainder of x / y that has the sign of x."),
 		{Name: "frexp", Forms: "x", Fn: mathFrexp, Doc: "Returns m and e such that x is m * 2^e, with the size of m from 0.5 up to 1."},
 		{Name: "ldexp", Forms: "m, e", Fn: mathLdexp, Doc: "Returns m * 2^e."},
@@ -44,25 +43,40 @@ func Open(L *lua.LState) *lua.LTable {
 		unary("tan", math.Tan, "Returns the tangent of x radians."),
 		unary("tanh", math.Tanh, "Returns the hyperbolic tangent of x."),
 	})
-	library.RawSetString("pi", lua.LNumber(math.Pi))
-	library.RawSetString("huge", lua.LNumber(math.Inf(1)))
+	library.SetString("pi", machine.Number(math.Pi))
+	library.SetString("huge", machine.Number(math.Inf(1)))
 	return library
 }
 
 func unary(name string, f func(float64) float64, doc string) args.Func {
-	return args.Func{Name: name, Forms: "x", Doc: doc, Fn: func(L *lua.LState) int {
-		return result(L, f(args.Number(L, 1)))
+	return args.Func{Name: name, Forms: "x", Doc: doc, Fn: func(L *machine.Thread) int {
+		return result(L, f(L.CheckNumber(1)))
+	}, Quick: func(x, _ machine.Value) (machine.Value, bool) {
+		return machine.Number(f(x.Float())), x.IsNumber()
 	}}
+}
+
+// rounding is unary for a function that leaves a whole number as it is, however wide.
+func rounding(name string, f func(float64) float64, doc string) args.Func {
+	declared := unary(name, f, doc)
+	round := declared.Fn
+	declared.Fn = func(L *machine.Thread) int {
+		if L.Get(1).Kind() == machine.WideKind {
+			return L.Return(L.Get(1))
+		}
+		return round(L)
+	}
+	return declared
 }
 
 func binary(name, forms string, f func(x, y float64) float64, doc string) args.Func {
-	return args.Func{Name: name, Forms: forms, Doc: doc, Fn: func(L *lua.LState) int {
-		return result(L, f(args.Number(L, 1), args.Number(L, 2)))
+	return args.Func{Name: name, Forms: forms, Doc: doc, Fn: func(L *machine.Thread) int {
+		return result(L, f(L.CheckNumber(1), L.CheckNumber(2)))
 	}}
 }
 
-func result(L *lua.LState, x float64) int {
-	L.Push(lua.LNumber(x))
+func result(L *machine.Thread, x float64) int {
+	L.Push(machine.Number(x))
 	return 1
 }
 
@@ -84,43 +98,51 @@ func logarithm(x, base float64) float64 {
 	return y
 }
 
-func mathLog(L *lua.LState) int {
-	x := args.Number(L, 1)
-	if args.Missing(L, 2) {
+func mathLog(L *machine.Thread) int {
+	x := L.CheckNumber(1)
+	if L.Get(2).IsNil() {
 		return result(L, math.Log(x))
 	}
-	return result(L, logarithm(x, args.Number(L, 2)))
+	return result(L, logarithm(x, L.CheckNumber(2)))
 }
 
-func mathFrexp(L *lua.LState) int {
-	fraction, exponent := math.Frexp(args.Number(L, 1))
-	return args.Return(L, lua.LNumber(fraction), lua.LNumber(exponent))
+func mathFrexp(L *machine.Thread) int {
+	fraction, exponent := math.Frexp(L.CheckNumber(1))
+	return L.Return(machine.Number(fraction), machine.Int(exponent))
 }
 
-func mathLdexp(L *lua.LState) int {
-	return result(L, math.Ldexp(args.Number(L, 1), args.Int(L, 2)))
+func mathLdexp(L *machine.Thread) int {
+	return result(L, math.Ldexp(L.CheckNumber(1), L.CheckInt(2)))
 }
 
-func mathModf(L *lua.LState) int {
-	x := args.Number(L, 1)
+func mathModf(L *machine.Thread) int {
+	x := L.CheckNumber(1)
 	whole, fraction := math.Modf(x)
 	if math.IsInf(x, 0) {
 		fraction = math.Copysign(0, x)
 	}
-	return args.Return(L, lua.LNumber(whole), lua.LNumber(fraction))
+	return L.Return(machine.Number(whole), machine.Number(fraction))
 }
 
-func mathMax(L *lua.LState) int { return extreme(L, 1) }
-func mathMin(L *lua.LState) int { return extreme(L, -1) }
+func mathMax(L *machine.Thread) int { return extreme(L, 1) }
+func mathMin(L *machine.Thread) int { return extreme(L, -1) }
 
 // extreme returns the argument that is greatest once multiplied by sign. Where
 // either of two is NaN the later one wins, as under LuaJIT.
-func extreme(L *lua.LState, sign float64) int {
-	best := args.Number(L, 1)
-	for n := 2; n <= L.GetTop(); n++ {
-		if x := args.Number(L, n); !(sign*best > sign*x) {
+func extreme(L *machine.Thread, sign float64) int {
+	best := operand(L, 1)
+	for n := 2; n <= L.Top(); n++ {
+		if x := operand(L, n); sign > 0 && !L.Less(x, best) || sign < 0 && !L.Less(best, x) {
 			best = x
 		}
 	}
-	return result(L, best)
+	return L.Return(best)
+}
+
+// operand returns a number argument without rounding it.
+func operand(L *machine.Thread, n int) machine.Value {
+	if L.Get(n).Kind() == machine.WideKind {
+		return L.Get(n)
+	}
+	return machine.Number(L.CheckNumber(n))
 }

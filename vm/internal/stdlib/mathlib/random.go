@@ -3,9 +3,7 @@ package mathlib
 import (
 	"math"
 
-	lua "github.com/yuin/gopher-lua"
-
-	"github.com/wicklua/wick/vm/internal/stdlib/args"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // generator is L'Ecuyer's combination of four Tausworthe generators, with a
@@ -46,18 +44,18 @@ func (g *generator) next() float64 {
 	return float64(combined%(1<<52)) / (1 << 52)
 }
 
-func (g *generator) random(L *lua.LState) int {
-	if L.GetTop() == 0 {
+func (g *generator) random(L *machine.Thread) int {
+	if L.Top() == 0 {
 		return result(L, g.next())
 	}
-	low, high := 1.0, args.Number(L, 1)
-	if L.GetTop() > 1 {
-		low, high = high, args.Number(L, 2)
+	low, high := 1.0, L.CheckNumber(1)
+	if L.Top() > 1 {
+		low, high = high, L.CheckNumber(2)
 	}
 	return result(L, math.Floor(g.next()*(high-low+1))+low)
 }
 
-func (g *generator) randomseed(L *lua.LState) int {
-	g.seed(args.Number(L, 1))
+func (g *generator) randomseed(L *machine.Thread) int {
+	g.seed(L.CheckNumber(1))
 	return 0
 }

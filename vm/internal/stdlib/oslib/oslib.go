@@ -4,17 +4,15 @@ package oslib
 import (
 	"os"
 
-	lua "github.com/yuin/gopher-lua"
-
-	"github.com/wicklua/wick/vm/host"
 	"github.com/wicklua/wick/vm/internal/stdlib/args"
 	"github.com/wicklua/wick/vm/internal/stdlib/iolib"
 	"github.com/wicklua/wick/vm/internal/stdlib/system"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // Open returns the os table.
-func Open(L *lua.LState) *lua.LTable {
-	return args.Library(L, "os", []args.Func{
+func Open(L *machine.Thread) *machine.Table {
+	return args.Library("os", []args.Func{
 		{Name: "clock", Fn: osClock, Doc: "Returns the seconds of processor time that the process has used, on all cores."},
 		{Name: "date", Forms: "[format [, time]]", Fn: osDate, Doc: "Formats a time as C's strftime does, or as a table for '*t', in UTC if format starts with '!'."},
 		{Name: "difftime", Forms: "t2 [, t1]", Fn: osDifftime, Doc: "Returns the seconds from t1 to t2."},
@@ -29,19 +27,19 @@ func Open(L *lua.LState) *lua.LTable {
 	})
 }
 
-func permit(L *lua.LState, c host.Capability) { args.Check(L, host.Of(L).Permit(c)) }
+func permit(L *machine.Thread, c machine.Capability) { L.Check(L.Runtime().Permit(c)) }
 
-func osClock(L *lua.LState) int {
-	return args.Return(L, lua.LNumber(system.CPUTime().Seconds()))
+func osClock(L *machine.Thread) int {
+	return L.Return(machine.Number(system.CPUTime().Seconds()))
 }
 
-func osExecute(L *lua.LState) int {
-	runtime := host.Of(L)
-	if args.Missing(L, 1) {
-		return args.Return(L, lua.LBool(runtime.Permit(host.Processes) == nil))
+func osExecute(L *machine.Thread) int {
+	runtime := L.Runtime()
+	if L.Get(1).IsNil() {
+		return L.Return(machine.Bool(runtime.Permit(machine.Processes) == nil))
 	}
-	line := args.String(L, 1)
-	permit(L, host.Processes)
+	line := L.CheckString(1)
+	permit(L, machine.Processes)
 	iolib.Flush(runtime)
 	child, err := system.Start(runtime, line, nil, nil)
 	if err != nil {
@@ -50,56 +48,56 @@ func osExecute(L *lua.LState) int {
 	return child.Results(L)
 }
 
-func osExit(L *lua.LState) int {
+func osExit(L *machine.Thread) int {
 	var code int
-	switch L.Get(1) {
-	case lua.LTrue:
-	case lua.LFalse:
+	switch status := L.Get(1); {
+	case status.Is(machine.True):
+	case status.Is(machine.False):
 		code = 1
 	default:
-		code = args.OptInt(L, 1, 0)
+		code = L.OptInt(1, 0)
 	}
-	iolib.Flush(host.Of(L))
-	host.Exit(L, code)
+	iolib.Flush(L.Runtime())
+	L.Raise(&machine.ExitError{Code: code})
 	return 0
 }
 
-func osGetenv(L *lua.LState) int {
-	name := args.String(L, 1)
-	permit(L, host.Environment)
+func osGetenv(L *machine.Thread) int {
+	name := L.CheckString(1)
+	permit(L, machine.Environment)
 	if value, ok := os.LookupEnv(name); ok {
-		return args.Return(L, lua.LString(value))
+		return L.Return(machine.String(value))
 	}
-	return args.Return(L, lua.LNil)
+	return L.Return(machine.Nil)
 }
 
-func osRemove(L *lua.LState) int {
-	name := args.String(L, 1)
-	permit(L, host.Files)
+func osRemove(L *machine.Thread) int {
+	name := L.CheckString(1)
+	permit(L, machine.Files)
 	return system.Results(L, name, os.Remove(name))
 }
 
-func osRename(L *lua.LState) int {
-	from, to := args.String(L, 1), args.String(L, 2)
-	permit(L, host.Files)
+func osRename(L *machine.Thread) int {
+	from, to := L.CheckString(1), L.CheckString(2)
+	permit(L, machine.Files)
 	return system.Results(L, from, os.Rename(from, to))
 }
 
-func osSetlocale(L *lua.LState) int {
-	locale := args.OptString(L, 1, "C")
-	args.Option(L, 2, "all", "all", "collate", "ctype", "monetary", "numeric", "time")
+func osSetlocale(L *machine.Thread) int {
+	locale := L.OptString(1, "C")
+	L.CheckOption(2, "all", "all", "collate", "ctype", "monetary", "numeric", "time")
 	if locale == "" || locale == "C" || locale == "POSIX" {
-		return args.Return(L, lua.LString("C"))
+		return L.Return(machine.String("C"))
 	}
-	return args.Return(L, lua.LNil)
+	return L.Return(machine.Nil)
 }
 
-func osTmpname(L *lua.LState) int {
-	permit(L, host.Files)
+func osTmpname(L *machine.Thread) int {
+	permit(L, machine.Files)
 	file, err := os.CreateTemp("", "lua_")
 	if err != nil {
-		args.Errorf(L, "unable to generate a unique filename: %w", err)
+		L.Errorf("unable to generate a unique filename: %w", err)
 	}
-	args.Check(L, file.Close())
-	return args.Return(L, lua.LString(file.Name()))
+	L.Check(file.Close())
+	return L.Return(machine.String(file.Name()))
 }

@@ -5,22 +5,20 @@ import (
 	"strings"
 	"time"
 
-	lua "github.com/yuin/gopher-lua"
-
-	"github.com/wicklua/wick/vm/host"
 	"github.com/wicklua/wick/vm/internal/stdlib/args"
+	"github.com/wicklua/wick/vm/machine"
 )
 
-func osDifftime(L *lua.LState) int {
-	return args.Return(L, lua.LNumber(math.Trunc(args.Number(L, 1))-math.Trunc(args.OptNumber(L, 2, 0))))
+func osDifftime(L *machine.Thread) int {
+	return L.Return(machine.Number(math.Trunc(L.CheckNumber(1)) - math.Trunc(L.OptNumber(2, 0))))
 }
 
-func osDate(L *lua.LState) int {
-	format, t := args.OptString(L, 1, "%c"), time.Now()
-	if !args.Missing(L, 2) {
-		seconds := args.Number(L, 2)
-		if !(math.Abs(seconds) <= args.MaxInt) {
-			return args.Return(L, lua.LNil)
+func osDate(L *machine.Thread) int {
+	format, t := L.OptString(1, "%c"), time.Now()
+	if !L.Get(2).IsNil() {
+		seconds := L.CheckNumber(2)
+		if !(math.Abs(seconds) <= machine.MaxInt) {
+			return L.Return(machine.Nil)
 		}
 		t = time.Unix(int64(seconds), 0)
 	}
@@ -29,16 +27,16 @@ func osDate(L *lua.LState) int {
 		t = t.In(time.FixedZone("GMT", 0))
 	}
 	if format == "*t" {
-		return args.Return(L, dateTable(L, t))
+		return L.Return(dateTable(L, t).Value())
 	}
 	b := args.Builder{L: L}
 	strftime(b.Add, format, t)
 	return b.Return()
 }
 
-func dateTable(L *lua.LState, t time.Time) *lua.LTable {
-	date := L.CreateTable(0, 9)
-	set := func(key string, value int) { date.RawSetString(key, lua.LNumber(value)) }
+func dateTable(L *machine.Thread, t time.Time) *machine.Table {
+	date := machine.NewTable(0, 9)
+	set := func(key string, value int) { date.SetString(key, machine.Int(value)) }
 	set("year", t.Year())
 	set("month", int(t.Month()))
 	set("day", t.Day())
@@ -47,35 +45,35 @@ func dateTable(L *lua.LState, t time.Time) *lua.LTable {
 	set("sec", t.Second())
 	set("wday", int(t.Weekday())+1)
 	set("yday", t.YearDay())
-	date.RawSetString("isdst", lua.LBool(t.IsDST()))
+	date.SetString("isdst", machine.Bool(t.IsDST()))
 	return date
 }
 
-func osTime(L *lua.LState) int {
-	if args.Missing(L, 1) {
-		return args.Return(L, lua.LNumber(time.Now().Unix()))
+func osTime(L *machine.Thread) int {
+	if L.Get(1).IsNil() {
+		return L.Return(machine.Number(float64(time.Now().Unix())))
 	}
-	date := args.Table(L, 1)
+	date := L.CheckTable(1)
 	const required = -1
 	field := func(key string, fallback int) int {
-		text, _ := args.Text(L.GetField(date, key))
-		value, ok := host.ParseNumber(text)
+		text, _ := L.Field(date.Value(), key).ToText()
+		value, ok := machine.ParseNumber(text)
 		switch {
 		case !ok && fallback == required:
-			args.Errorf(L, "field '%s' missing in date table", key)
+			L.Errorf("field '%s' missing in date table", key)
 		case !ok:
 			return fallback
 		case !(math.Abs(value) <= math.MaxInt32):
-			args.Errorf(L, "field '%s' is out of range", key)
+			L.Errorf("field '%s' is out of range", key)
 		}
 		return int(value)
 	}
 	day, month, year := field("day", required), field("month", required), field("year", required)
 	t := time.Date(year, time.Month(month), day, field("hour", 12), field("min", 0), field("sec", 0), 0, time.Local)
-	if summer := L.GetField(date, "isdst"); summer != lua.LNil {
-		t = reread(t, lua.LVAsBool(summer))
+	if summer := L.Field(date.Value(), "isdst"); !summer.IsNil() {
+		t = reread(t, summer.Truth())
 	}
-	return args.Return(L, lua.LNumber(t.Unix()))
+	return L.Return(machine.Number(float64(t.Unix())))
 }
 
 // reread takes t's clock reading as summer time, or as standard time, which

@@ -5,132 +5,134 @@ import (
 	"os"
 	"strings"
 
-	lua "github.com/yuin/gopher-lua"
-
-	"github.com/wicklua/wick/vm/host"
-	"github.com/wicklua/wick/vm/internal/engine"
 	"github.com/wicklua/wick/vm/internal/stdlib/args"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // library is the package library of one VM.
 type library struct {
-	table, loaded *lua.LTable
+	table, loaded *machine.Table
 	loading       map[string]bool
 }
 
 // Open returns the package table, and sets the globals require and module.
-func Open(L *lua.LState) *lua.LTable {
-	lib := &library{loaded: L.CreateTable(0, 32), loading: map[string]bool{}}
-	lib.table = args.Library(L, "package", []args.Func{
+func Open(L *machine.Thread) *machine.Table {
+	lib := &library{loaded: L.Runtime().Loaded(), loading: map[string]bool{}}
+	lib.table = args.Library("package", []args.Func{
 		{Name: "loadlib", Forms: "path, symbol", Fn: loadlib, Doc: "Returns nil and a message, since wick cannot load C libraries."},
 		{Name: "searchpath", Forms: "name, path [, separator [, replacement]]", Fn: searchpath, Doc: "Returns the first file that the templates in path give for name."},
 		{Name: "seeall", Forms: "module", Fn: seeall, Doc: "Lets a module made by module() see the globals."},
 	})
-	args.Install(L, L.G.Global, "", []args.Func{
+	args.Install(L.Runtime().Globals(), "", []args.Func{
 		{Name: "module", Forms: "name, ...", Fn: lib.module, Doc: "Makes the calling chunk's globals the fields of a module."},
 		{Name: "require", Forms: "name", Fn: lib.require, Doc: "Loads a module the first time that it is asked for, and returns it."},
 	})
 
-	searchers := L.CreateTable(4, 0)
-	for _, search := range []lua.LGFunction{lib.searchPreload, lib.searchLua, lib.searchC, lib.searchCRoot} {
-		searchers.Append(L.NewFunction(search))
+	searchers := machine.NewTable(4, 0)
+	for _, search := range []machine.Native{lib.searchPreload, lib.searchLua, lib.searchC, lib.searchCRoot} {
+		searchers.Append(machine.NewFunction(search).Value())
 	}
-	preload := L.CreateTable(0, 32)
-	L.G.Registry.RawSetString("_LOADED", lib.loaded)
-	L.G.Registry.RawSetString("_PRELOAD", preload)
-	lib.table.RawSetString("loaded", lib.loaded)
-	lib.table.RawSetString("preload", preload)
-	lib.table.RawSetString("loaders", searchers)
-	lib.table.RawSetString("searchers", searchers)
-	lib.table.RawSetString("config", lua.LString(string(os.PathSeparator)+"\n;\n?\n!\n-\n"))
-	lib.table.RawSetString("path", lua.LString(initialPath(host.Of(L), "LUA_PATH", "share/lua/5.1", "?.lua", "?/init.lua")))
-	lib.table.RawSetString("cpath", lua.LString(initialPath(host.Of(L), "LUA_CPATH", "lib/lua/5.1", "?.so")))
+	L.Runtime().Protect(searchers)
+	lib.table.SetString("loaded", lib.loaded.Value())
+	lib.table.SetString("preload", L.Runtime().Preloaded().Value())
+	lib.table.SetString("loaders", searchers.Value())
+	lib.table.SetString("searchers", searchers.Value())
+	lib.table.SetString("config", machine.String(string(os.PathSeparator)+"\n;\n?\n!\n-\n"))
+	lib.table.SetString("path", machine.String(initialPath(L.Runtime(), "LUA_PATH", "share/lua/5.1", "?.lua", "?/init.lua")))
+	lib.table.SetString("cpath", machine.String(initialPath(L.Runtime(), "LUA_CPATH", "lib/lua/5.1", "?.so")))
 	return lib.table
 }
 
-func (lib *library) require(L *lua.LState) int {
-	name := args.String(L, 1)
-	if module := L.GetField(lib.loaded, name); lua.LVAsBool(module) {
-		return args.Return(L, module)
+func (lib *library) require(L *machine.Thread) int {
+	name := L.CheckString(1)
+	if module := L.Field(lib.loaded.Value(), name); module.Truth() {
+		return L.Return(module)
 	}
 	if lib.loading[name] {
-		args.Errorf(L, "loop or previous error loading module '%s'", name)
+		L.Errorf("loop or previous error loading module '%s'", name)
 	}
 	loader := lib.find(L, name)
 	lib.loading[name] = true
 	defer delete(lib.loading, name)
-	if result := call(L, loader, lua.LString(name)); result != lua.LNil {
-		L.SetField(lib.loaded, name, result)
-	} else if L.GetField(lib.loaded, name) == lua.LNil {
-		L.SetField(lib.loaded, name, lua.LTrue)
+	if result := L.CallFirst(loader, machine.String(name)); !result.IsNil() {
+		L.SetField(lib.loaded.Value(), name, result)
+	} else if L.Field(lib.loaded.Value(), name).IsNil() {
+		L.SetField(lib.loaded.Value(), name, machine.True)
 	}
-	return args.Return(L, L.GetField(lib.loaded, name))
+	module := L.Field(lib.loaded.Value(), name)
+	if table := module.Table(); table != nil {
+		L.Runtime().Protect(table)
+	}
+	return L.Return(module)
 }
 
 // find asks each searcher for the function that loads a module.
-func (lib *library) find(L *lua.LState, name string) lua.LValue {
-	searchers, ok := L.GetField(lib.table, "loaders").(*lua.LTable)
+func (lib *library) find(L *machine.Thread, name string) machine.Value {
+	searchers, ok := L.Field(lib.table.Value(), "loaders").AsTable()
 	if !ok {
-		args.Errorf(L, "'package.loaders' must be a table")
+		L.Errorf("'package.loaders' must be a table")
 	}
 	var tried strings.Builder
-	for i := 1; searchers.RawGetInt(i) != lua.LNil; i++ {
-		result := call(L, searchers.RawGetInt(i), lua.LString(name))
-		if result.Type() == lua.LTFunction {
+	for i := 1; !searchers.GetInt(i).IsNil(); i++ {
+		result := L.CallFirst(searchers.GetInt(i), machine.String(name))
+		if result.Kind() == machine.FunctionKind {
 			return result
 		}
-		tried.WriteString(lua.LVAsString(result))
+		tried.WriteString(result.Text())
 	}
 	if reason := unavailable(name); reason != "" {
-		args.Errorf(L, "module '%s' not found: %s", name, reason)
+		L.Errorf("module '%s' not found: %s", name, reason)
 	}
-	args.Errorf(L, "module '%s' not found:%s", name, tried.String())
-	return nil
+	L.Errorf("module '%s' not found:%s", name, tried.String())
+	return machine.Nil
 }
 
-func call(L *lua.LState, fn, argument lua.LValue) lua.LValue {
-	L.Push(fn)
-	L.Push(argument)
-	L.Call(1, 1)
-	result := L.Get(-1)
-	L.Pop(1)
-	return result
-}
-
-func (lib *library) module(L *lua.LState) int {
-	name := args.String(L, 1)
-	module, ok := L.GetField(lib.loaded, name).(*lua.LTable)
+func (lib *library) module(L *machine.Thread) int {
+	name := L.CheckString(1)
+	module, ok := L.Field(lib.loaded.Value(), name).AsTable()
 	if !ok {
-		if module, ok = L.FindTable(L.Env, name, 1).(*lua.LTable); !ok {
-			args.Errorf(L, "name conflict for module '%s'", name)
-		}
-		L.SetField(lib.loaded, name, module)
+		module = nested(L, name)
+		L.SetField(lib.loaded.Value(), name, module.Value())
 	}
-	if module.RawGetString("_NAME") == lua.LNil {
-		module.RawSetString("_M", module)
-		module.RawSetString("_NAME", lua.LString(name))
-		module.RawSetString("_PACKAGE", lua.LString(name[:strings.LastIndexByte(name, '.')+1]))
+	if module.GetString("_NAME").IsNil() {
+		module.SetString("_M", module.Value())
+		module.SetString("_NAME", machine.String(name))
+		module.SetString("_PACKAGE", machine.String(name[:strings.LastIndexByte(name, '.')+1]))
 	}
-	caller, ok := engine.StrandOf(L).Level(1)
-	if !ok || caller.Function().IsG {
-		args.Errorf(L, "'module' not called from a Lua function")
+	caller, ok := L.Level(1)
+	if !ok || caller.Function().IsNative() {
+		L.Errorf("'module' not called from a Lua function")
 	}
-	caller.Function().Env = module
-	for i := 2; i <= L.GetTop(); i++ {
-		call(L, L.Get(i), module)
+	L.SetEnvOf(caller.Function().Value(), module)
+	for i := 2; i <= L.Top(); i++ {
+		L.CallFirst(L.Get(i), module.Value())
 	}
-	return args.Return(L, module)
+	return L.Return(module.Value())
 }
 
-func seeall(L *lua.LState) int {
-	module := args.Table(L, 1)
-	if module.Metatable == lua.LNil {
-		module.Metatable = L.CreateTable(0, 1)
+// nested returns the table that a dotted name leads to from the globals, making those that are missing.
+func nested(L *machine.Thread, name string) *machine.Table {
+	table := L.Env()
+	for part := range strings.SplitSeq(name, ".") {
+		if table.GetString(part).IsNil() {
+			table.SetString(part, machine.NewTable(0, 1).Value())
+		}
+		if table = table.GetString(part).Table(); table == nil {
+			L.Errorf("name conflict for module '%s'", name)
+		}
 	}
-	L.SetField(module.Metatable, "__index", L.Env)
+	return table
+}
+
+func seeall(L *machine.Thread) int {
+	module := L.CheckTable(1)
+	if module.Metatable() == nil {
+		module.SetMetatable(machine.NewTable(0, 1))
+	}
+	L.SetField(module.Metatable().Value(), "__index", L.Env().Value())
 	return 0
 }
 
-func loadlib(L *lua.LState) int {
-	return args.Return(L, lua.LNil, lua.LString(args.String(L, 1)+": "+noC), lua.LString("absent"))
+func loadlib(L *machine.Thread) int {
+	return L.Return(machine.Nil, machine.String(L.CheckString(1)+": "+noC), machine.String("absent"))
 }

@@ -4,15 +4,13 @@ import (
 	"fmt"
 	"strings"
 
-	lua "github.com/yuin/gopher-lua"
-
-	"github.com/wicklua/wick/vm/host"
 	"github.com/wicklua/wick/vm/internal/stdlib/args"
 	"github.com/wicklua/wick/vm/internal/stdlib/cformat"
+	"github.com/wicklua/wick/vm/machine"
 )
 
-func stringFormat(L *lua.LState) int {
-	format := args.String(L, 1)
+func stringFormat(L *machine.Thread) int {
+	format := L.CheckString(1)
 	b := args.Builder{L: L}
 	b.Grow(len(format) + 32)
 	for n := 1; ; {
@@ -23,7 +21,7 @@ func stringFormat(L *lua.LState) int {
 		}
 		b.Add(format[:percent])
 		spec, rest, err := cformat.Parse(format[percent:])
-		args.Check(L, err)
+		L.Check(err)
 		if format = rest; spec.Verb == '%' {
 			b.Add("%")
 			continue
@@ -35,19 +33,24 @@ func stringFormat(L *lua.LState) int {
 
 // convert appends the n-th argument.
 func convert(b *args.Builder, spec cformat.Spec, n int) {
-	L, v := b.L, args.Any(b.L, n)
+	L, v := b.L, b.L.CheckAny(n)
 	var room [64]byte
 	switch spec.Verb {
 	case 's':
-		addPadded(b, spec, host.ToString(L, v))
+		addPadded(b, spec, L.ToString(v))
 	case 'p':
 		addPadded(b, spec, address(v))
 	case 'q':
-		for part := range cformat.Quote(host.ToString(L, v)) {
+		for part := range cformat.Quote(L.ToString(v)) {
 			b.Add(part)
 		}
 	default:
-		b.AddBytes(spec.AppendNumber(room[:0], args.Number(L, n)))
+		if v.Kind() == machine.WideKind && spec.IsInteger() {
+			magnitude, positive := v.AsUint64()
+			b.AddBytes(spec.AppendInteger(room[:0], magnitude, !positive))
+		} else {
+			b.AddBytes(spec.AppendNumber(room[:0], L.CheckNumber(n)))
+		}
 	}
 }
 
@@ -59,10 +62,9 @@ func addPadded(b *args.Builder, spec cformat.Spec, text string) {
 }
 
 // address is %p.
-func address(v lua.LValue) string {
-	switch v.(type) {
-	case *lua.LTable, *lua.LFunction, *lua.LUserData, *lua.LState:
-		return fmt.Sprintf("%p", v)
+func address(v machine.Value) string {
+	if v.Address() == 0 {
+		return "NULL"
 	}
-	return "NULL"
+	return fmt.Sprintf("%#x", v.Address())
 }

@@ -3,11 +3,9 @@ package strlib
 import (
 	"strings"
 
-	lua "github.com/yuin/gopher-lua"
-
-	"github.com/wicklua/wick/vm/host"
 	"github.com/wicklua/wick/vm/internal/stdlib/args"
 	"github.com/wicklua/wick/vm/internal/stdlib/pattern"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // The cache of compiled patterns starts afresh once it is full, which only
@@ -19,7 +17,7 @@ const (
 
 // patterns holds what find, match, gmatch and gsub share within one VM.
 type patterns struct {
-	runtime *host.Runtime
+	runtime *machine.Runtime
 	cache   map[string]*pattern.Pattern
 }
 
@@ -46,9 +44,9 @@ func (p *patterns) search(subject, source string) search {
 	return search{pattern.Matcher{Pattern: p.compile(source), Subject: subject, Stopper: p.runtime}}
 }
 
-func (s *search) find(L *lua.LState, from int) bool {
+func (s *search) find(L *machine.Thread, from int) bool {
 	found, err := s.Find(from)
-	args.Check(L, err)
+	L.Check(err)
 	return found
 }
 
@@ -64,22 +62,22 @@ func (s *search) matched() string {
 
 // capture returns the i-th capture, counting from 0. A pattern that has none
 // captures its whole match.
-func (s *search) capture(L *lua.LState, i int) lua.LValue {
+func (s *search) capture(L *machine.Thread, i int) machine.Value {
 	if !s.Pattern.Finished(i) {
-		args.Errorf(L, "unfinished capture")
+		L.Errorf("unfinished capture")
 	}
 	switch span := s.Captures[i]; {
 	case s.Pattern.Captures() == 0:
-		return lua.LString(s.matched())
+		return machine.Piece(s.Subject, s.Whole.Start, s.Whole.End)
 	case span.IsPosition():
-		return lua.LNumber(span.Start + 1)
+		return machine.Int(span.Start + 1)
 	default:
-		return lua.LString(s.Subject[span.Start:span.End])
+		return machine.Piece(s.Subject, span.Start, span.End)
 	}
 }
 
 // pushCaptures pushes every capture, and no fewer than least values.
-func (s *search) pushCaptures(L *lua.LState, least int) int {
+func (s *search) pushCaptures(L *machine.Thread, least int) int {
 	count := max(least, s.Pattern.Captures())
 	for i := range count {
 		L.Push(s.capture(L, i))
@@ -88,62 +86,62 @@ func (s *search) pushCaptures(L *lua.LState, least int) int {
 }
 
 // searchArguments reads what find and match have in common.
-func searchArguments(L *lua.LState) (subject, source string, from int) {
-	subject, source = args.String(L, 1), args.String(L, 2)
-	return subject, source, max(offset(subject, args.OptInt(L, 3, 1)), 0)
+func searchArguments(L *machine.Thread) (subject, source string, from int) {
+	subject, source = L.CheckString(1), L.CheckString(2)
+	return subject, source, max(offset(subject, L.OptInt(3, 1)), 0)
 }
 
-func (p *patterns) find(L *lua.LState) int {
+func (p *patterns) find(L *machine.Thread) int {
 	subject, source, from := searchArguments(L)
 	if from > len(subject) {
-		return args.Return(L, lua.LNil)
+		return L.Return(machine.Nil)
 	}
-	if L.ToBool(4) || pattern.IsLiteral(source) {
+	if L.Get(4).Truth() || pattern.IsLiteral(source) {
 		skipped := strings.Index(subject[from:], source)
 		if skipped < 0 {
-			return args.Return(L, lua.LNil)
+			return L.Return(machine.Nil)
 		}
-		return args.Return(L, lua.LNumber(from+skipped+1), lua.LNumber(from+skipped+len(source)))
+		return L.Return(machine.Int(from+skipped+1), machine.Int(from+skipped+len(source)))
 	}
 	s := p.search(subject, source)
 	if !s.find(L, from) {
-		return args.Return(L, lua.LNil)
+		return L.Return(machine.Nil)
 	}
-	return args.Return(L, lua.LNumber(s.Whole.Start+1), lua.LNumber(s.Whole.End)) + s.pushCaptures(L, 0)
+	return L.Return(machine.Int(s.Whole.Start+1), machine.Int(s.Whole.End)) + s.pushCaptures(L, 0)
 }
 
-func (p *patterns) match(L *lua.LState) int {
+func (p *patterns) match(L *machine.Thread) int {
 	subject, source, from := searchArguments(L)
 	s := p.search(subject, source)
 	if !s.find(L, from) {
-		return args.Return(L, lua.LNil)
+		return L.Return(machine.Nil)
 	}
 	return s.pushCaptures(L, 1)
 }
 
-func (p *patterns) gmatch(L *lua.LState) int {
-	subject, source := args.String(L, 1), args.String(L, 2)
+func (p *patterns) gmatch(L *machine.Thread) int {
+	subject, source := L.CheckString(1), L.CheckString(2)
 	if strings.HasPrefix(source, "^") {
 		// An anchor would end the iteration, so here it stands for itself.
 		source = "%" + source
 	}
 	s, from := p.search(subject, source), 0
-	return args.Return(L, L.NewFunction(func(L *lua.LState) int {
+	return L.Return(machine.NewFunction(func(L *machine.Thread) int {
 		if !s.find(L, from) {
 			return 0
 		}
 		from = s.resume()
 		return s.pushCaptures(L, 1)
-	}))
+	}).Value())
 }
 
-func (p *patterns) gsub(L *lua.LState) int {
-	subject, source, replacement := args.String(L, 1), args.String(L, 2), L.Get(3)
-	template, isTemplate := args.Text(replacement)
-	if kind := replacement.Type(); !isTemplate && kind != lua.LTTable && kind != lua.LTFunction {
-		args.Error(L, 3, "string/function/table expected")
+func (p *patterns) gsub(L *machine.Thread) int {
+	subject, source, replacement := L.CheckString(1), L.CheckString(2), L.Get(3)
+	template, isTemplate := replacement.ToText()
+	if kind := replacement.Kind(); !isTemplate && kind != machine.TableKind && kind != machine.FunctionKind {
+		L.ArgError(3, "string/function/table expected")
 	}
-	limit := args.OptInt(L, 4, len(subject)+1)
+	limit := L.OptInt(4, len(subject)+1)
 
 	s := p.search(subject, source)
 	if s.Pattern.Anchored() {
@@ -164,10 +162,10 @@ func (p *patterns) gsub(L *lua.LState) int {
 		}
 	}
 	if count == 0 {
-		return args.Return(L, lua.LString(subject), lua.LNumber(0))
+		return L.Return(machine.String(subject), machine.Int(0))
 	}
 	b.Add(subject[copied:])
-	return args.Return(L, lua.LString(b.String()), lua.LNumber(count))
+	return L.Return(machine.String(b.String()), machine.Int(count))
 }
 
 // expand appends a replacement string, in which %0 to %9 stand for captures
@@ -188,9 +186,9 @@ func (s *search) expand(b *args.Builder, template string) {
 		case rest[0] < '0' || rest[0] > '9':
 			b.Add(rest[:1])
 		case int(rest[0]-'0') > max(1, s.Pattern.Captures()):
-			host.Raise(b.L, pattern.ErrCaptureIndex)
+			b.L.Raise(pattern.ErrCaptureIndex)
 		default:
-			text, _ := args.Text(s.capture(b.L, int(rest[0]-'1')))
+			text, _ := s.capture(b.L, int(rest[0]-'1')).ToText()
 			b.Add(text)
 		}
 		template = rest[1:]
@@ -198,22 +196,22 @@ func (s *search) expand(b *args.Builder, template string) {
 }
 
 // lookUp returns what a table or a function puts in place of the match.
-func (s *search) lookUp(L *lua.LState, replacement lua.LValue) string {
-	var v lua.LValue
-	if replacement.Type() == lua.LTTable {
-		v = L.GetTable(replacement, s.capture(L, 0))
+func (s *search) lookUp(L *machine.Thread, replacement machine.Value) string {
+	v := machine.Nil
+	if replacement.Kind() == machine.TableKind {
+		v = L.Index(replacement, s.capture(L, 0))
 	} else {
 		L.Push(replacement)
 		L.Call(s.pushCaptures(L, 1), 1)
 		v = L.Get(-1)
 		L.Pop(1)
 	}
-	if lua.LVIsFalse(v) {
+	if !v.Truth() {
 		return s.matched()
 	}
-	text, ok := args.Text(v)
+	text, ok := v.ToText()
 	if !ok {
-		args.Errorf(L, "invalid replacement value (a %s)", v.Type())
+		L.Errorf("invalid replacement value (a %s)", v.Kind())
 	}
 	return text
 }

@@ -5,17 +5,15 @@ package strlib
 import (
 	"slices"
 
-	lua "github.com/yuin/gopher-lua"
-
-	"github.com/wicklua/wick/vm/host"
 	"github.com/wicklua/wick/vm/internal/stdlib/args"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // Open returns the string table, and makes its functions the methods of every
 // string.
-func Open(L *lua.LState) *lua.LTable {
-	p := &patterns{runtime: host.Of(L)}
-	library := args.Library(L, "string", []args.Func{
+func Open(L *machine.Thread) *machine.Table {
+	p := &patterns{runtime: L.Runtime()}
+	library := args.Library("string", []args.Func{
 		{Name: "byte", Forms: "s [, i [, j]]", Fn: stringByte, Doc: "Returns the codes of the bytes s[i] to s[j]."},
 		{Name: "char", Forms: "...", Fn: stringChar, Doc: "Returns the string of the bytes with the given codes."},
 		{Name: "dump", Forms: "f", Fn: stringDump, Doc: "Returns a Lua function as a string for load, without the values of its upvalues."},
@@ -32,12 +30,10 @@ func Open(L *lua.LState) *lua.LTable {
 		{Name: "upper", Forms: "s", Fn: stringUpper, Doc: "Returns s with its ASCII letters in upper case."},
 	})
 
-	metatable, ok := L.GetMetatable(lua.LString("")).(*lua.LTable)
-	if !ok {
-		metatable = L.CreateTable(0, 1)
-		L.SetMetatable(lua.LString(""), metatable)
-	}
-	metatable.RawSetString("__index", library)
+	metatable := machine.NewTable(0, 1)
+	L.SetMetatable(machine.String(""), metatable)
+	L.Runtime().Protect(metatable)
+	metatable.SetString("__index", library.Value())
 	return library
 }
 
@@ -50,61 +46,62 @@ func offset(s string, position int) int {
 	return position - 1
 }
 
-// slice returns the bytes of s between two of a script's positions.
-func slice(s string, first, last int) string {
-	start, end := max(offset(s, first), 0), min(offset(s, last)+1, len(s))
-	if start >= end {
-		return ""
+// span returns the offsets of the bytes of s between two of a script's positions.
+func span(s string, first, last int) (start, end int) {
+	if start, end = max(offset(s, first), 0), min(offset(s, last)+1, len(s)); start >= end {
+		return 0, 0
 	}
-	return s[start:end]
+	return start, end
 }
 
-func stringLen(L *lua.LState) int {
-	return args.Return(L, lua.LNumber(len(args.String(L, 1))))
+func stringLen(L *machine.Thread) int {
+	return L.Return(machine.Int(len(L.CheckString(1))))
 }
 
-func stringSub(L *lua.LState) int {
-	return args.Return(L, lua.LString(slice(args.String(L, 1), args.Int(L, 2), args.OptInt(L, 3, -1))))
+func stringSub(L *machine.Thread) int {
+	s := L.CheckString(1)
+	start, end := span(s, L.CheckInt(2), L.OptInt(3, -1))
+	return L.Return(machine.Piece(s, start, end))
 }
 
 // maxBytes is the most results that string.byte returns.
 const maxBytes = 1_000_000
 
-func stringByte(L *lua.LState) int {
-	s, first := args.String(L, 1), args.OptInt(L, 2, 1)
-	s = slice(s, first, args.OptInt(L, 3, first))
-	if len(s) > maxBytes {
-		args.Errorf(L, "string slice too long")
+func stringByte(L *machine.Thread) int {
+	s, first := L.CheckString(1), L.OptInt(2, 1)
+	start, end := span(s, first, L.OptInt(3, first))
+	if s = s[start:end]; len(s) > maxBytes {
+		L.Errorf("string slice too long")
 	}
 	for i := range len(s) {
-		L.Push(lua.LNumber(s[i]))
+		L.Push(machine.Number(float64(s[i])))
 	}
 	return len(s)
 }
 
-func stringChar(L *lua.LState) int {
-	text := make([]byte, L.GetTop())
+func stringChar(L *machine.Thread) int {
+	text := make([]byte, L.Top())
 	for i := range text {
-		code := args.Int(L, i+1)
+		code := L.CheckInt(i + 1)
 		if code < 0 || code > 255 {
-			args.Error(L, i+1, "invalid value")
+			L.ArgError(i+1, "invalid value")
 		}
 		text[i] = byte(code)
 	}
-	return args.Return(L, lua.LString(text))
+	return L.Return(machine.String(string(text)))
 }
 
 // piece is how many bytes a function handles between polls for cancellation.
 const piece = 1 << 16
 
-func stringRep(L *lua.LState) int {
-	s, n, separator := args.String(L, 1), args.Int(L, 2), args.OptString(L, 3, "")
+func stringRep(L *machine.Thread) int {
+	s, n, separator := L.CheckString(1), L.CheckInt(2), L.OptString(3, "")
 	unit := len(s) + len(separator)
 	if n <= 0 || unit == 0 {
-		return args.Return(L, lua.LString(""))
+		return L.Return(machine.String(""))
 	}
-	if n > args.MaxInt/unit {
-		args.Errorf(L, "not enough memory: %d copies of %d bytes", n, unit)
+	if n > machine.MaxInt/unit {
+		L.Errorf("not enough memory: %d copies of %d bytes", n, unit)
 	}
 	size := n*unit - len(separator)
 	b := args.Builder{L: L}
@@ -119,18 +116,18 @@ func stringRep(L *lua.LState) int {
 		if len(source) < piece {
 			source = b.String()
 		} else {
-			args.Check(L, host.Of(L).Interrupted())
+			L.Check(L.Runtime().Interrupted())
 		}
 		b.Add(source[:min(len(source), size-b.Len())])
 	}
 	return b.Return()
 }
 
-func stringLower(L *lua.LState) int { return flipCase(L, 'A') }
-func stringUpper(L *lua.LState) int { return flipCase(L, 'a') }
+func stringLower(L *machine.Thread) int { return flipCase(L, 'A') }
+func stringUpper(L *machine.Thread) int { return flipCase(L, 'a') }
 
 // flipCase changes the case of the 26 letters from first on.
-func flipCase(L *lua.LState, first byte) int {
+func flipCase(L *machine.Thread, first byte) int {
 	return rewrite(L, func(dst []byte, s string, done int) {
 		for i := range dst {
 			if dst[i] = s[done+i]; dst[i]-first < 26 {
@@ -140,7 +137,7 @@ func flipCase(L *lua.LState, first byte) int {
 	})
 }
 
-func stringReverse(L *lua.LState) int {
+func stringReverse(L *machine.Thread) int {
 	return rewrite(L, func(dst []byte, s string, done int) {
 		copy(dst, s[len(s)-done-len(dst):])
 		slices.Reverse(dst)
@@ -149,14 +146,14 @@ func stringReverse(L *lua.LState) int {
 
 // rewrite returns a string as long as the first argument, s. It has fill write
 // each piece, given how many bytes are done.
-func rewrite(L *lua.LState, fill func(dst []byte, s string, done int)) int {
-	s := args.String(L, 1)
+func rewrite(L *machine.Thread, fill func(dst []byte, s string, done int)) int {
+	s := L.CheckString(1)
 	b := args.Builder{L: L}
 	b.Grow(len(s))
 	room := make([]byte, min(len(s), piece))
 	for b.Len() < len(s) {
 		if b.Len() > 0 {
-			args.Check(L, host.Of(L).Interrupted())
+			L.Check(L.Runtime().Interrupted())
 		}
 		dst := room[:min(len(room), len(s)-b.Len())]
 		fill(dst, s, b.Len())
@@ -165,8 +162,8 @@ func rewrite(L *lua.LState, fill func(dst []byte, s string, done int)) int {
 	return b.Return()
 }
 
-func stringDump(L *lua.LState) int {
-	dump, err := host.Dump(args.Function(L, 1))
-	args.Check(L, err)
-	return args.Return(L, lua.LString(dump))
+func stringDump(L *machine.Thread) int {
+	dump, err := L.CheckFunction(1).Dump()
+	L.Check(err)
+	return L.Return(machine.String(string(dump)))
 }

@@ -9,10 +9,7 @@ import (
 	"syscall"
 	"time"
 
-	lua "github.com/yuin/gopher-lua"
-
-	"github.com/wicklua/wick/vm/host"
-	"github.com/wicklua/wick/vm/internal/stdlib/args"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // Child is a command that the shell is running. It belongs to the goroutine
@@ -27,7 +24,7 @@ type Child struct {
 
 // Start hands a command line to the shell. The child uses the VM's streams,
 // apart from the stdin or stdout that is given.
-func Start(runtime *host.Runtime, line string, stdin, stdout *os.File) (*Child, error) {
+func Start(runtime *machine.Runtime, line string, stdin, stdout *os.File) (*Child, error) {
 	c := &Child{cmd: shell(line), done: make(chan struct{})}
 	in, out, errOut := runtime.Streams()
 	// Any other reader would be drained, whether or not the child reads.
@@ -91,24 +88,24 @@ func (c *Child) Await(ctx context.Context) bool {
 
 // Results waits for the child and pushes how it ended: true or nil, "exit" or
 // "signal", and a number. Cancellation kills the child and is raised.
-func (c *Child) Results(L *lua.LState) int {
-	runtime := host.Of(L)
+func (c *Child) Results(L *machine.Thread) int {
+	runtime := L.Runtime()
 	if !c.Await(runtime.Context()) {
 		c.Kill()
-		host.Raise(L, runtime.Interrupted())
+		L.Raise(runtime.Interrupted())
 	}
 	state := c.cmd.ProcessState
 	if state == nil {
 		return Results(L, "", syscall.ECHILD)
 	}
 	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
-		return args.Return(L, lua.LNil, lua.LString("signal"), lua.LNumber(status.Signal()))
+		return L.Return(machine.Nil, machine.String("signal"), machine.Number(float64(status.Signal())))
 	}
-	success := lua.LNil
+	success := machine.Nil
 	if state.Success() {
-		success = lua.LTrue
+		success = machine.True
 	}
-	return args.Return(L, success, lua.LString("exit"), lua.LNumber(state.ExitCode()))
+	return L.Return(success, machine.String("exit"), machine.Int(state.ExitCode()))
 }
 
 // Kill ends the child, unless it has ended already.

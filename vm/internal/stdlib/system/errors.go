@@ -8,10 +8,7 @@ import (
 	"strings"
 	"syscall"
 
-	lua "github.com/yuin/gopher-lua"
-
-	"github.com/wicklua/wick/vm/host"
-	"github.com/wicklua/wick/vm/internal/stdlib/args"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // Explain words err as C's strerror does, after the name of its file, if given.
@@ -31,11 +28,11 @@ func Explain(name string, err error) string {
 
 // Results pushes true if err is nil, and otherwise nil, a message and the
 // error's number. A failure that cancellation caused is raised instead.
-func Results(L *lua.LState, name string, err error) int {
+func Results(L *machine.Thread, name string, err error) int {
 	if err == nil {
-		return args.Return(L, lua.LTrue)
+		return L.Return(machine.True)
 	}
-	args.Check(L, host.Of(L).Interrupted())
+	L.Check(L.Runtime().Interrupted())
 	errno, _ := errors.AsType[syscall.Errno](err)
-	return args.Return(L, lua.LNil, lua.LString(Explain(name, err)), lua.LNumber(errno))
+	return L.Return(machine.Nil, machine.String(Explain(name, err)), machine.Number(float64(errno)))
 }

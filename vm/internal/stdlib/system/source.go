@@ -5,10 +5,8 @@ import (
 	"io"
 	"os"
 
-	lua "github.com/yuin/gopher-lua"
-
-	"github.com/wicklua/wick/vm/host"
 	"github.com/wicklua/wick/vm/internal/stdlib/args"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // Failure returns an error that reads "cannot ACTION PATH: Cause".
@@ -24,9 +22,9 @@ func (e *fileError) Error() string { return "cannot " + e.action + " " + Explain
 func (e *fileError) Unwrap() error { return e.cause }
 
 // ReadSource returns the contents of a script's file.
-func ReadSource(L *lua.LState, path string) (string, error) {
-	runtime := host.Of(L)
-	if err := runtime.Permit(host.Files); err != nil {
+func ReadSource(L *machine.Thread, path string) (string, error) {
+	runtime := L.Runtime()
+	if err := runtime.Permit(machine.Files); err != nil {
 		return "", &fileError{"open", path, err}
 	}
 	file, err := Open(runtime, path, os.O_RDONLY)

@@ -7,7 +7,7 @@ import (
 	"os"
 	"time"
 
-	"github.com/wicklua/wick/vm/host"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 const (
@@ -19,7 +19,7 @@ const (
 
 // Open is os.OpenFile, but notices cancellation while a named pipe waits for
 // its other end.
-func Open(runtime *host.Runtime, name string, flags int) (*os.File, error) {
+func Open(runtime *machine.Runtime, name string, flags int) (*os.File, error) {
 	if info, err := os.Stat(name); err != nil || info.Mode()&fs.ModeNamedPipe == 0 {
 		return os.OpenFile(name, flags, 0o666)
 	}
@@ -79,7 +79,7 @@ func (d *Device) transfer(op func([]byte) (int, error), p []byte) (int, error) {
 // for ever. A read that cancellation leaves behind goes on, and the next call
 // takes its bytes. It is not safe for concurrent use.
 type Input struct {
-	Runtime *host.Runtime
+	Runtime *machine.Runtime
 
 	done   chan error // of the read in progress, which owns the buffer
 	buffer []byte

@@ -1,74 +1,52 @@
 package tablib
 
 import (
-	"slices"
 	"unsafe"
 
-	lua "github.com/yuin/gopher-lua"
-
-	"github.com/wicklua/wick/vm/host"
-	"github.com/wicklua/wick/vm/internal/array"
-	"github.com/wicklua/wick/vm/internal/stdlib/args"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // tableSort sorts a copy of the values and stores it back, so an error or a
 // comparator that changes the table cannot leave values lost or doubled.
-func tableSort(L *lua.LState) int {
-	t := args.Table(L, 1)
+func tableSort(L *machine.Thread) int {
+	t := L.CheckTable(1)
 	s := sorter{L: L}
-	if !args.Missing(L, 2) {
-		s.comparator = args.Function(L, 2)
+	if !L.Get(2).IsNil() {
+		s.comparator = L.CheckFunction(2)
 	}
-	n := array.Length(t)
-	args.Check(L, host.Of(L).Reserve(int64(n)*int64(unsafe.Sizeof(lua.LValue(nil)))))
-	values := make([]lua.LValue, n)
+	n := t.Len()
+	L.Check(L.Runtime().Reserve(int64(n) * int64(unsafe.Sizeof(machine.Nil))))
+	values := make([]machine.Value, n)
 	for i := range values {
-		values[i] = array.Get(t, i+1)
-	}
-	if s.comparator != nil && n >= worthTranslating && !slices.ContainsFunc(values, isNotNumber) {
-		s.ofNumbers = host.Of(L).Comparator(s.comparator)
+		values[i] = t.GetInt(i + 1)
 	}
 	s.sort(values)
 	for i, v := range values {
-		t.RawSetInt(i+1, v)
+		t.SetInt(i+1, v)
 	}
 	return 0
 }
-
-// worthTranslating is the fewest values that repay translating a comparator.
-const worthTranslating = 16
-
-func isNotNumber(v lua.LValue) bool { return v.Type() != lua.LTNumber }
 
 // sorter is Sedgewick's quicksort with the median of three as its pivot. What
 // scripts write depends on where equal values end up, so the comparisons and
 // exchanges are those that LuaJIT makes, in the same order.
 type sorter struct {
-	L           *lua.LState
-	comparator  *lua.LFunction
-	ofNumbers   func(a, b float64) bool // the comparator outside the VM, if it and the values allow
+	L           *machine.Thread
+	comparator  *machine.Function
 	comparisons int
 }
 
-func (s *sorter) less(a, b lua.LValue) bool {
+func (s *sorter) less(a, b machine.Value) bool {
+	if s.comparator != nil {
+		return s.L.CallFirst(s.comparator.Value(), a, b).Truth()
+	}
 	s.comparisons++
 	poll(s.L, s.comparisons)
-	if s.ofNumbers != nil {
-		return s.ofNumbers(float64(a.(lua.LNumber)), float64(b.(lua.LNumber)))
-	}
-	if s.comparator != nil {
-		return lua.LVAsBool(call(s.L, s.comparator, a, b))
-	}
-	if x, ok := a.(lua.LString); ok {
-		if y, ok := b.(lua.LString); ok {
-			return x < y
-		}
-	}
-	return s.L.LessThan(a, b)
+	return s.L.Less(a, b)
 }
 
 // sort recurses into the shorter side only, which bounds its depth.
-func (s *sorter) sort(v []lua.LValue) {
+func (s *sorter) sort(v []machine.Value) {
 	for len(v) > 1 {
 		middle := s.orderThree(v)
 		if len(v) <= 3 {
@@ -86,7 +64,7 @@ func (s *sorter) sort(v []lua.LValue) {
 
 // orderThree puts the first, middle and last values in order, and returns the
 // middle's index.
-func (s *sorter) orderThree(v []lua.LValue) int {
+func (s *sorter) orderThree(v []machine.Value) int {
 	middle, last := (len(v)-1)/2, len(v)-1
 	s.orderTwo(v, 0, last)
 	if middle > 0 && !s.orderTwo(v, 0, middle) {
@@ -96,7 +74,7 @@ func (s *sorter) orderThree(v []lua.LValue) int {
 }
 
 // orderTwo reports whether it had to exchange v[i] and v[j].
-func (s *sorter) orderTwo(v []lua.LValue, i, j int) bool {
+func (s *sorter) orderTwo(v []machine.Value, i, j int) bool {
 	if !s.less(v[j], v[i]) {
 		return false
 	}
@@ -106,7 +84,7 @@ func (s *sorter) orderTwo(v []lua.LValue, i, j int) bool {
 
 // partition divides v around v[middle], and returns where that value ends up.
 // The first and last values stop the scans, unless the order is inconsistent.
-func (s *sorter) partition(v []lua.LValue, middle int) int {
+func (s *sorter) partition(v []machine.Value, middle int) int {
 	pivot, parked := v[middle], len(v)-2
 	v[middle], v[parked] = v[parked], pivot
 	up, down := 1, parked-1
@@ -126,9 +104,9 @@ func (s *sorter) partition(v []lua.LValue, middle int) int {
 	return up
 }
 
-func (s *sorter) within(v []lua.LValue, i int) int {
+func (s *sorter) within(v []machine.Value, i int) int {
 	if i < 0 || i >= len(v) {
-		args.Errorf(s.L, "invalid order function for sorting")
+		s.L.Errorf("invalid order function for sorting")
 	}
 	return i
 }

@@ -3,16 +3,13 @@
 package tablib
 
 import (
-	lua "github.com/yuin/gopher-lua"
-
-	"github.com/wicklua/wick/vm/host"
-	"github.com/wicklua/wick/vm/internal/array"
 	"github.com/wicklua/wick/vm/internal/stdlib/args"
+	"github.com/wicklua/wick/vm/machine"
 )
 
 // Open returns the table table.
-func Open(L *lua.LState) *lua.LTable {
-	return args.Library(L, "table", []args.Func{
+func Open(L *machine.Thread) *machine.Table {
+	return args.Library("table", []args.Func{
 		{Name: "concat", Forms: "t [, separator [, i [, j]]]", Fn: tableConcat, Doc: "Joins the strings and numbers t[i] to t[j]."},
 		{Name: "foreach", Forms: "t, f", Fn: tableForeach, Doc: "Calls f with each key and value, until it returns something."},
 		{Name: "foreachi", Forms: "t, f", Fn: tableForeachi, Doc: "Calls f with each index and value in order, until it returns something."},
@@ -29,104 +26,99 @@ func Open(L *lua.LState) *lua.LTable {
 // pollMask makes a loop poll for cancellation once in 16,384 passes.
 const pollMask = 1<<14 - 1
 
-func poll(L *lua.LState, pass int) {
+func poll(L *machine.Thread, pass int) {
 	if pass&pollMask == pollMask {
-		args.Check(L, host.Of(L).Interrupted())
+		L.Check(L.Runtime().Interrupted())
 	}
 }
 
 // move copies count entries, in the order that is right when they overlap.
-func move(L *lua.LState, target *lua.LTable, to int, source *lua.LTable, from, count int) {
+func move(L *machine.Thread, target *machine.Table, to int, source *machine.Table, from, count int) {
+	if target == source && target.Move(to, from, count) {
+		return
+	}
 	for pass := range count {
 		poll(L, pass)
 		i := pass
 		if target == source && to > from {
 			i = count - 1 - pass
 		}
-		// Storing a nil past the end would stretch the array part.
-		if v := array.Get(source, from+i); v.Type() != lua.LTNil || array.Get(target, to+i).Type() != lua.LTNil {
-			target.RawSetInt(to+i, v)
-		}
+		target.SetInt(to+i, source.GetInt(from+i))
 	}
 }
 
-func tableGetn(L *lua.LState) int {
-	return args.Return(L, lua.LNumber(array.Length(args.Table(L, 1))))
+func tableGetn(L *machine.Thread) int {
+	return L.Return(machine.Int(L.CheckTable(1).Len()))
 }
 
-func tableInsert(L *lua.LState) int {
-	t := args.Table(L, 1)
-	switch L.GetTop() {
+func tableInsert(L *machine.Thread) int {
+	t := L.CheckTable(1)
+	switch L.Top() {
 	case 2:
-		t.RawSetInt(array.Length(t)+1, L.Get(2))
+		t.SetInt(t.Len()+1, L.Get(2))
 	case 3:
-		insertAt(L, t, args.Int(L, 2), L.Get(3))
+		insertAt(L, t, L.CheckInt(2), L.Get(3))
 	default:
-		args.Errorf(L, "wrong number of arguments to 'insert'")
+		L.Errorf("wrong number of arguments to 'insert'")
 	}
 	return 0
 }
 
-func insertAt(L *lua.LState, t *lua.LTable, position int, v lua.LValue) {
-	switch length := array.Length(t); {
-	case position < -maxMove:
-		args.Error(L, 2, "position out of bounds")
-	case 1 <= position && position <= length && length == t.Len(): // Insert would also shift keys past a gap.
-		t.Insert(position, v)
-	default:
-		move(L, t, position+1, t, position, length+1-position)
-		t.RawSetInt(position, v)
+func insertAt(L *machine.Thread, t *machine.Table, position int, v machine.Value) {
+	if position < -maxMove {
+		L.ArgError(2, "position out of bounds")
 	}
+	if last := t.Len(); position <= last {
+		t.SetInt(last+1, t.GetInt(last))
+		move(L, t, position+1, t, position, last-position)
+	}
+	t.SetInt(position, v)
 }
 
-func tableRemove(L *lua.LState) int {
-	t := args.Table(L, 1)
-	last := array.Length(t)
-	position := args.OptInt(L, 2, last)
+func tableRemove(L *machine.Thread) int {
+	t := L.CheckTable(1)
+	last := t.Len()
+	position := L.OptInt(2, last)
 	if position < 1 || position > last {
 		return 0
 	}
-	L.Push(t.RawGetInt(position))
-	if last == t.Len() {
-		t.RawSetInt(position, lua.LNil) // Remove would leave a last value past the slice's end, alive
-		t.Remove(position)
-	} else {
-		move(L, t, position, t, position+1, last+1-position)
-	}
+	L.Push(t.GetInt(position))
+	move(L, t, position, t, position+1, last-position)
+	t.SetInt(last, machine.Nil)
 	return 1
 }
 
 // maxMove is the most entries that one call shifts.
 const maxMove = 1 << 28
 
-func tableMove(L *lua.LState) int {
-	source, first, last, to := args.Table(L, 1), args.Int(L, 2), args.Int(L, 3), args.Int(L, 4)
+func tableMove(L *machine.Thread) int {
+	source, first, last, to := L.CheckTable(1), L.CheckInt(2), L.CheckInt(3), L.CheckInt(4)
 	target := source
-	if !args.Missing(L, 5) {
-		target = args.Table(L, 5)
+	if !L.Get(5).IsNil() {
+		target = L.CheckTable(5)
 	}
 	if last-first >= maxMove {
-		args.Error(L, 3, "too many elements to move")
+		L.ArgError(3, "too many elements to move")
 	}
 	move(L, target, to, source, first, last-first+1)
-	return args.Return(L, target)
+	return L.Return(target.Value())
 }
 
-func tableConcat(L *lua.LState) int {
-	t, separator, first := args.Table(L, 1), args.OptString(L, 2, ""), args.OptInt(L, 3, 1)
-	last := args.OptInt(L, 4, array.Length(t))
+func tableConcat(L *machine.Thread) int {
+	t, separator, first := L.CheckTable(1), L.OptString(2, ""), L.OptInt(3, 1)
+	last := L.OptInt(4, t.Len())
 
 	// Adding up the strings first saves copying a long result as it grows.
 	size := 0
-	for i := first; i <= last && size < args.MaxInt; i++ {
+	for i := first; i <= last && size < machine.MaxInt; i++ {
 		poll(L, i)
-		switch v := array.Get(t, i).(type) {
-		case lua.LString:
-			size += len(v) + len(separator)
-		case lua.LNumber:
+		switch v := t.GetInt(i); v.Kind() {
+		case machine.StringKind:
+			size += len(v.Text()) + len(separator)
+		case machine.NumberKind, machine.WideKind:
 			size += 1 + len(separator)
 		default:
-			args.Errorf(L, "invalid value (%s) at index %d in table for 'concat'", v.Type(), i)
+			L.Errorf("invalid value (%s) at index %d in table for 'concat'", v.Kind(), i)
 		}
 	}
 
@@ -137,59 +129,44 @@ func tableConcat(L *lua.LState) int {
 		if i > first {
 			b.Add(separator)
 		}
-		text, _ := args.Text(array.Get(t, i))
+		text, _ := t.GetInt(i).ToText()
 		b.Add(text)
 	}
 	return b.Return()
 }
 
-func tablePack(L *lua.LState) int {
-	n := L.GetTop()
-	t := L.CreateTable(n, 1)
-	for i := 1; i <= n; i++ {
-		t.RawSetInt(i, L.Get(i))
-	}
-	t.RawSetString("n", lua.LNumber(n))
-	return args.Return(L, t)
+func tablePack(L *machine.Thread) int {
+	t := machine.NewList(L.From(1)...)
+	t.SetString("n", machine.Int(L.Top()))
+	return L.Return(t.Value())
 }
 
-func tableMaxn(L *lua.LState) int {
-	var largest lua.LNumber
-	args.Table(L, 1).ForEach(func(key, _ lua.LValue) {
-		if n, ok := key.(lua.LNumber); ok {
+func tableMaxn(L *machine.Thread) int {
+	var largest float64
+	for key := range L.CheckTable(1).All() {
+		if n, ok := key.AsNumber(); ok {
 			largest = max(largest, n)
 		}
-	})
-	return args.Return(L, largest)
+	}
+	return L.Return(machine.Number(largest))
 }
 
-func tableForeach(L *lua.LState) int {
-	t, fn := args.Table(L, 1), args.Function(L, 2)
-	for key, value := t.Next(lua.LNil); key != lua.LNil; key, value = t.Next(key) {
-		if result := call(L, fn, key, value); result != lua.LNil {
-			return args.Return(L, result)
+func tableForeach(L *machine.Thread) int {
+	t, fn := L.CheckTable(1), L.CheckFunction(2)
+	for key, value := range t.All() {
+		if result := L.CallFirst(fn.Value(), key, value); !result.IsNil() {
+			return L.Return(result)
 		}
 	}
 	return 0
 }
 
-func tableForeachi(L *lua.LState) int {
-	t, fn := args.Table(L, 1), args.Function(L, 2)
-	for i := range array.Length(t) {
-		if result := call(L, fn, lua.LNumber(i+1), array.Get(t, i+1)); result != lua.LNil {
-			return args.Return(L, result)
+func tableForeachi(L *machine.Thread) int {
+	t, fn := L.CheckTable(1), L.CheckFunction(2)
+	for i := range t.Len() {
+		if result := L.CallFirst(fn.Value(), machine.Int(i+1), t.GetInt(i+1)); !result.IsNil() {
+			return L.Return(result)
 		}
 	}
 	return 0
-}
-
-// call returns the first result of fn(a, b).
-func call(L *lua.LState, fn *lua.LFunction, a, b lua.LValue) lua.LValue {
-	L.Push(fn)
-	L.Push(a)
-	L.Push(b)
-	L.Call(2, 1)
-	result := L.Get(-1)
-	L.Pop(1)
-	return result
 }
