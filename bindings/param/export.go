@@ -1,13 +1,17 @@
 package param
 
 import (
+	"bytes"
+	"cmp"
 	"embed"
 	"errors"
 	"strings"
 
 	"github.com/wicklua/wick/bindings/internal/luacall"
+	"github.com/wicklua/wick/bindings/luat"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/param"
+	"github.com/wicklua/wick/core/work"
 	"github.com/wicklua/wick/vm/machine"
 )
 
@@ -39,6 +43,13 @@ func exportFuncs() []sig.Func {
 			if !results[0].Truth() {
 				return errors.New(results[1].Text())
 			}
+			if n, ok := luat.Unwrap[*netView](results[1]); ok {
+				net, err := reread(c.Env, n.net)
+				if err != nil {
+					return err
+				}
+				results[1] = c.Wrap(c.L, newNetView(net)).Value()
+			}
 			return c.Return(results[1:]...)
 		})
 	}
@@ -50,4 +61,18 @@ func exportFuncs() []sig.Func {
 		declare("parameters", "model:table",
 			"Returns an nn model's weights and running statistics under the names, and in the shapes, that PyTorch gives them."),
 	}
+}
+
+// reread returns a net as it would come from its files. No script holds its
+// weights, so a run need not look through them for changes.
+func reread(env *work.Env, n *param.Net) (*param.Net, error) {
+	var graph, weights bytes.Buffer
+	if err := cmp.Or(n.WriteText(env, &graph), n.WriteWeights(env, &weights)); err != nil {
+		return nil, err
+	}
+	fresh, err := param.ParseGraph(env, graph.Bytes())
+	if err != nil {
+		return nil, err
+	}
+	return fresh, fresh.ParseWeights(env, weights.Bytes())
 }

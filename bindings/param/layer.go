@@ -21,9 +21,9 @@ type layerView struct {
 	self *machine.Userdata
 	// owner is the net that last held the layer.
 	owner *netView
-	// Each list is nil until a script asks for it.
-	inputs, outputs, weights *machine.Table
-	// tensors are those of layer.Weights, once weights is set.
+
+	inputs, outputs, weights mirror
+	// tensors are those of layer.Weights, once weights has a table.
 	tensors []*tensor.Tensor
 }
 
@@ -116,24 +116,35 @@ func (v *layerView) get(c *sig.Call, field string) (machine.Value, error) {
 	case "params":
 		return c.Wrap(c.L, l.Params()).Value(), nil
 	case "inputs":
-		if v.inputs == nil {
-			v.inputs = refill(c.L, nil, l.Inputs, luaString)
-		}
-		return v.inputs.Value(), nil
+		return v.blobs(&v.inputs, l.Inputs), nil
 	case "outputs":
-		if v.outputs == nil {
-			v.outputs = refill(c.L, nil, l.Outputs, luaString)
-		}
-		return v.outputs.Value(), nil
+		return v.blobs(&v.outputs, l.Outputs), nil
 	case "weights":
-		err := v.decodeWeights(c)
-		return v.weights.Value(), err
+		if err := v.decodeWeights(c); err != nil {
+			return machine.Nil, err
+		}
+		return v.weights.table.Value(), nil
 	}
 	return machine.Nil, nil
 }
 
+// touch tells the layer's net to read it again.
+func (v *layerView) touch() {
+	if v.owner != nil {
+		v.owner.changed = including(v.owner.changed, v)
+	}
+}
+
+// blobs returns the table of the layer's inputs or outputs, which it makes if need be.
+func (v *layerView) blobs(m *mirror, names []string) machine.Value {
+	if m.table == nil {
+		m.agree(refill(nil, names, luaString), v.touch)
+	}
+	return m.table.Value()
+}
+
 func (v *layerView) decodeWeights(c *sig.Call) error {
-	if v.weights != nil {
+	if v.weights.table != nil {
 		return nil
 	}
 	tensors := make([]*tensor.Tensor, len(v.layer.Weights))
@@ -144,7 +155,7 @@ func (v *layerView) decodeWeights(c *sig.Call) error {
 		}
 	}
 	v.tensors = tensors
-	v.weights = refill(c.L, nil, tensors, func(t *tensor.Tensor) machine.Value { return c.Wrap(c.L, t).Value() })
+	v.weights.agree(refill(nil, tensors, func(t *tensor.Tensor) machine.Value { return c.Wrap(c.L, t).Value() }), v.touch)
 	return nil
 }
 
@@ -159,6 +170,7 @@ func (v *layerView) set(c *sig.Call, field string, value machine.Value) error {
 			l.SetType(name)
 		} else {
 			l.Name = name
+			v.touch()
 		}
 		return nil
 	case "params":
@@ -182,29 +194,31 @@ func (v *layerView) set(c *sig.Call, field string, value machine.Value) error {
 }
 
 // setBlobs takes a name or a list. It copies the list, which may be another layer's.
-func (v *layerView) setBlobs(c *sig.Call, list **machine.Table, value machine.Value, what string) error {
+func (v *layerView) setBlobs(c *sig.Call, m *mirror, value machine.Value, what string) error {
 	names, err := namesOf(c, value, what)
 	if err == nil {
-		*list = refill(c.L, *list, names, luaString)
+		m.table = refill(m.table, names, luaString)
+		v.touch()
 	}
 	return err
 }
 
 // pull reads into the layer whatever the script did to its lists.
 func (v *layerView) pull(c *sig.Call) error {
-	read := func(list *machine.Table, blobs *[]string, what string) error {
-		if list == nil {
+	read := func(m *mirror, blobs *[]string, what string) error {
+		if !m.stale() {
 			return nil
 		}
-		names, err := namesOf(c, list.Value(), what)
+		names, err := namesOf(c, m.table.Value(), what)
 		if err == nil {
 			*blobs = names
+			m.agree(m.table, v.touch)
 		}
 		return err
 	}
-	err := cmp.Or(read(v.inputs, &v.layer.Inputs, "inputs"), read(v.outputs, &v.layer.Outputs, "outputs"))
-	if err == nil && v.weights != nil {
-		err = v.pullWeights(c, v.weights)
+	err := cmp.Or(read(&v.inputs, &v.layer.Inputs, "inputs"), read(&v.outputs, &v.layer.Outputs, "outputs"))
+	if err == nil && v.weights.stale() {
+		err = v.pullWeights(c, v.weights.table)
 	}
 	if err != nil {
 		return fmt.Errorf("layer %q: %w", v.layer.Name, err)
@@ -232,17 +246,18 @@ func (v *layerView) pullWeights(c *sig.Call, list *machine.Table) error {
 			weights[i].Encoding = old[i].Encoding
 		}
 	}
-	v.weights, v.tensors, v.layer.Weights = list, tensors, weights
+	v.tensors, v.layer.Weights = tensors, weights
+	v.weights.agree(list, v.touch)
 	return nil
 }
 
 // push shows the script what an edit did to the layer's blobs.
-func (v *layerView) push(c *sig.Call) {
-	if v.inputs != nil {
-		refill(c.L, v.inputs, v.layer.Inputs, luaString)
+func (v *layerView) push() {
+	if v.inputs.table != nil {
+		refill(v.inputs.table, v.layer.Inputs, luaString)
 	}
-	if v.outputs != nil {
-		refill(c.L, v.outputs, v.layer.Outputs, luaString)
+	if v.outputs.table != nil {
+		refill(v.outputs.table, v.layer.Outputs, luaString)
 	}
 }
 

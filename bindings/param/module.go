@@ -5,8 +5,9 @@
 //
 // net.layers, and a layer's inputs, outputs and weights, are real Lua tables,
 // so that table.concat and table.remove work on them. Each is made when it is
-// first asked for, and is the truth from then on: every method reads the tables
-// into the Go net before it starts, and an edit writes them back when it is done.
+// first asked for, and is the truth from then on. The tables are watched: every
+// method starts by reading into the Go net those that a script has changed, and
+// an edit ends by writing back those that it has.
 package param
 
 import (
@@ -74,7 +75,10 @@ func loadWith(c *sig.Call, open func(string, func(io.Reader) error) error) error
 	if err == nil && c.Has(1) {
 		err = open(c.String(1), func(r io.Reader) error { return net.ReadWeights(c.Env, r) })
 	}
-	return c.ReturnObject(newNetView(net), err)
+	if err != nil {
+		return err
+	}
+	return c.ReturnObject(newNetView(net), nil)
 }
 
 // elements returns the values of a list, which must have no holes or other keys.
@@ -104,7 +108,7 @@ func oneOrMany(v machine.Value, what string) ([]machine.Value, error) {
 }
 
 // refill makes list hold the items and no more. A nil list is made.
-func refill[E any](L *machine.Thread, list *machine.Table, items []E, convert func(E) machine.Value) *machine.Table {
+func refill[E any](list *machine.Table, items []E, convert func(E) machine.Value) *machine.Table {
 	if list == nil {
 		list = machine.NewTable(len(items), 0)
 	}

@@ -26,10 +26,10 @@ func netClass() sig.Class {
 			if !key.Is(machine.String("layers")) {
 				return machine.Nil, nil
 			}
-			if n.layers == nil {
-				n.layers = n.showAll(c, nil, n.net.Layers)
+			if n.layers.table == nil {
+				n.list(c)
 			}
-			return n.layers.Value(), nil
+			return n.layers.table.Value(), nil
 		},
 		Set: func(c *sig.Call, self elem.Object, key, value machine.Value) error {
 			list, ok := value.AsTable()
@@ -54,7 +54,7 @@ func netMethod(name, params, doc string, body func(*sig.Call, *netView) error) s
 func queryMethods() []sig.Func {
 	blobs := func(name, doc string, list func(*param.Net) []string) sig.Func {
 		return netMethod(name, "net:param.Net", doc, func(c *sig.Call, n *netView) error {
-			return c.Return(refill(c.L, nil, list(n.net), luaString).Value())
+			return c.Return(refill(nil, list(n.net), luaString).Value())
 		})
 	}
 	return []sig.Func{
@@ -74,9 +74,12 @@ func queryMethods() []sig.Func {
 		netMethod("check", "net:param.Net", "Lists every problem, each with its severity, message, line and layer.", check),
 		netMethod("clone", "net:param.Net", "Returns a copy, weights and all.", func(c *sig.Call, n *netView) error {
 			net, err := n.net.Clone(c.Env)
+			if err != nil {
+				return err
+			}
 			clone := newNetView(net)
 			clone.custom = n.custom
-			return c.ReturnObject(clone, err)
+			return c.ReturnObject(clone, nil)
 		}),
 	}
 }
@@ -103,7 +106,7 @@ func check(c *sig.Call, n *netView) error {
 	}
 	behaviour := machine.NewTable(0, 1)
 	behaviour.SetString("__tostring", machine.NewFunction(describeProblem).Value())
-	return c.Return(refill(c.L, nil, problems, func(p param.Problem) machine.Value {
+	return c.Return(refill(nil, problems, func(p param.Problem) machine.Value {
 		fields := machine.NewTable(0, 4)
 		fields.SetString("severity", machine.String(string(p.Severity)))
 		fields.SetString("message", machine.String(p.Message))

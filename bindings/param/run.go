@@ -176,7 +176,7 @@ func shapes(c *sig.Call, n *netView) error {
 	table := machine.NewTable(0, len(m.Shapes))
 	for _, blob := range n.net.Blobs() {
 		if shape := m.Shapes[blob]; shape != nil {
-			table.SetString(blob, refill(c.L, nil, shape, func(size int) machine.Value { return machine.Int(size) }).Value())
+			table.SetString(blob, refill(nil, shape, func(size int) machine.Value { return machine.Int(size) }).Value())
 		}
 	}
 	return c.Return(table.Value())

@@ -1,6 +1,7 @@
 package param
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -13,10 +14,13 @@ import (
 // A netView is a net as one VM sees it.
 type netView struct {
 	net *param.Net
-	// layers is nil until a script asks for it.
-	layers *machine.Table
+	// listed is what the table of layers held when it last agreed with the net.
+	layers mirror
+	listed []*param.Layer
 	// views has the layers that a script has seen.
 	views map[*param.Layer]*layerView
+	// changed are the views that a script has written to, and edited those whose layers an edit has.
+	changed, edited map[*layerView]bool
 	// custom has the function of each registered type. It is replaced and never changed.
 	custom map[string]machine.Value
 }
@@ -24,7 +28,21 @@ type netView struct {
 func (*netView) TypeName() string { return "param.Net" }
 
 func newNetView(net *param.Net) *netView {
-	return &netView{net: net, views: map[*param.Layer]*layerView{}}
+	n := &netView{net: net, views: map[*param.Layer]*layerView{}}
+	net.Track(func(l *param.Layer) {
+		if v := n.views[l]; v != nil {
+			n.edited = including(n.edited, v)
+		}
+	})
+	return n
+}
+
+func including(set map[*layerView]bool, v *layerView) map[*layerView]bool {
+	if set == nil {
+		set = map[*layerView]bool{}
+	}
+	set[v] = true
+	return set
 }
 
 // show returns one of the net's layers as a Lua value, or nil for none.
@@ -42,31 +60,40 @@ func (n *netView) show(c *sig.Call, l *param.Layer) machine.Value {
 
 // showAll makes list hold the layers. A nil list is made.
 func (n *netView) showAll(c *sig.Call, list *machine.Table, layers []*param.Layer) *machine.Table {
-	return refill(c.L, list, layers, func(l *param.Layer) machine.Value { return n.show(c, l) })
+	return refill(list, layers, func(l *param.Layer) machine.Value { return n.show(c, l) })
 }
 
 // pull reads into the net whatever the script did to its lists.
 func (n *netView) pull(c *sig.Call) error {
-	if n.layers != nil {
-		if err := n.pullLayers(c, n.layers); err != nil {
+	if n.layers.stale() {
+		if err := n.pullLayers(c, n.layers.table); err != nil {
 			return err
 		}
 	}
-	for _, l := range n.net.Layers {
-		if v := n.views[l]; v != nil {
-			if err := v.pull(c); err != nil {
-				return err
-			}
+	changed, failed := n.changed, false
+	n.changed = nil
+	for v := range changed {
+		if v.owner == n {
+			failed = v.pull(c) != nil || failed
+			n.net.Changed(v.layer)
 		}
 	}
-	return nil
+	if !failed {
+		return nil
+	}
+	// Only a layer that is still in the net counts, and it counts again next time.
+	var first error
+	for _, l := range n.net.Layers {
+		if v := n.views[l]; changed[v] {
+			v.touch()
+			first = cmp.Or(first, v.pull(c))
+		}
+	}
+	return first
 }
 
 // pullLayers makes list the net's layers.
 func (n *netView) pullLayers(c *sig.Call, list *machine.Table) error {
-	if list == n.layers && n.inStep() {
-		return nil
-	}
 	values, err := elements(list, "net.layers")
 	if err != nil {
 		return err
@@ -81,18 +108,51 @@ func (n *netView) pullLayers(c *sig.Call, list *machine.Table) error {
 		}
 		seen[layers[i]] = true
 	}
-	n.net.Layers, n.layers = layers, n.showAll(c, n.layers, layers)
+	if !slices.Equal(layers, n.net.Layers) {
+		n.net.Layers = layers
+		n.net.Changed()
+	}
+	n.list(c)
 	return nil
 }
 
-// inStep reports whether the script's list is just the net's layers.
-func (n *netView) inStep() bool {
-	for i, l := range n.net.Layers {
-		if v := n.views[l]; v == nil || !n.layers.GetInt(i+1).Is(v.self.Value()) {
-			return false
-		}
+// list writes the whole table of layers, which it makes if need be.
+func (n *netView) list(c *sig.Call) {
+	n.layers.agree(n.showAll(c, n.layers.table, n.net.Layers), func() {})
+	n.listed = slices.Clone(n.net.Layers)
+}
+
+// relist writes only the part of the table that an edit changed, and moves the rest as table.remove would.
+func (n *netView) relist(c *sig.Call) {
+	old, now, table := n.listed, n.net.Layers, n.layers.table
+	head, tail := 0, 0
+	for head < min(len(old), len(now)) && old[head] == now[head] {
+		head++
 	}
-	return n.layers.Len() == len(n.net.Layers)
+	for head+tail < min(len(old), len(now)) && old[len(old)-1-tail] == now[len(now)-1-tail] {
+		tail++
+	}
+	if head == len(old) && head == len(now) {
+		return
+	}
+	// Either write ends the watch, after which the table can be moved in one go.
+	for i := len(old); i < len(now); i++ {
+		table.SetInt(i+1, n.show(c, now[i]))
+	}
+	if len(old) > head+tail {
+		table.SetInt(head+1, machine.True)
+	}
+	if tail > 0 && !table.Move(len(now)-tail+1, len(old)-tail+1, tail) {
+		tail = 0
+	}
+	for i := head; i < len(now)-tail; i++ {
+		table.SetInt(i+1, n.show(c, now[i]))
+	}
+	for i := len(old); i > len(now); i-- {
+		table.SetInt(i, machine.Nil)
+	}
+	n.listed = append(old[:head], now[head:]...)
+	n.layers.agree(table, func() {})
 }
 
 // adopt returns a layer for this net: one made of a table, a copy of one that
@@ -117,19 +177,19 @@ func (n *netView) adopt(c *sig.Call, value machine.Value) (*param.Layer, error) 
 		delete(v.owner.views, v.layer)
 	}
 	v.owner, n.views[v.layer] = n, v
+	v.touch()
 	return v.layer, nil
 }
 
 // push shows the script what an edit did.
 func (n *netView) push(c *sig.Call) {
-	if n.layers != nil {
-		n.showAll(c, n.layers, n.net.Layers)
+	if n.layers.table != nil {
+		n.relist(c)
 	}
-	for _, l := range n.net.Layers {
-		if v := n.views[l]; v != nil {
-			v.push(c)
-		}
+	for v := range n.edited {
+		v.push()
 	}
+	n.edited = nil
 }
 
 // existing returns the layer that a script means by a layer or a name.

@@ -41,8 +41,8 @@ func (r *record) current() bool {
 // spacing is the distance between places that were just given out.
 const spacing = 1 << 40
 
-// Track makes edits and look-ups cost no more in a large net than in a small
-// one. Without it, each has to look at every layer for changes that were made directly.
+// Track lets edits and look-ups visit only the layers that they concern.
+// Without it, each has to look at every layer for changes that were made directly.
 //
 // The caller promises to report such changes to [Net.Changed], and not to keep
 // n.Layers across an edit. edited is called for each layer whose blobs an edit changes.
