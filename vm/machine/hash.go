@@ -2,7 +2,6 @@ package machine
 
 import (
 	"hash/maphash"
-	"math"
 	"math/bits"
 	"math/rand/v2"
 )
@@ -47,13 +46,19 @@ func hashString(s string) uint64 {
 // longMultiplier spreads a length over a whole word.
 const longMultiplier = 0xd6e8feb86659fd93
 
+// hashIndex gives neighbouring keys neighbouring buckets, in runs too short to flood a table with.
+func hashIndex(n int) uint64 { return hashWords(uint64(n>>6), 0) + uint64(n&63) }
+
 // hash gives equal values equal hashes.
 func (v Value) hash() uint64 {
 	switch {
 	case v.IsString():
 		return hashString(v.text())
 	case v.IsNumber():
-		return hashWords(math.Float64bits(v.float()+0), 0) // The sum makes -0 into 0.
+		if n, whole := v.index(); whole {
+			return hashIndex(n)
+		}
+		return hashWords(v.u, 0)
 	case v.isObject():
 		return hashWords(uint64(v.Address()), 0)
 	case v.u != tagWide:

@@ -78,15 +78,31 @@ func (t *Thread) hookCall() {
 	}
 }
 
-// trap tells the hook of the instruction that is about to run.
-func (t *Thread) trap() *Thread {
+// trap tells the hook of an instruction, and then lifts the trap for it to run.
+// The next trap or poll sets it again.
+func (t *Thread) trap(i *instruction) {
+	t.rt.resetTrap()
+	t.announce()
+	if t.rt.resetTrap(); t.rt.hook != nil {
+		t.rt.lifted = i
+	}
+	i.op, t.pc = i.plain, i
+}
+
+func (r *Runtime) resetTrap() {
+	if r.lifted != nil {
+		r.lifted.op, r.lifted = compile.Trap, nil
+	}
+}
+
+func (t *Thread) announce() {
 	here, hook := Frame{t, t.base, t.pc, len(t.frames)}, t.rt.hook
 	code := here.routine()
 	if hook == nil {
 		code.arm(false)
 	}
 	if hook == nil || t.rt.hooking {
-		return t
+		return
 	}
 	if hook.counted++; hook.Count > 0 && hook.counted >= hook.Count {
 		hook.counted = 0
@@ -104,5 +120,4 @@ func (t *Thread) trap() *Thread {
 	if op := instructions[pc].Op; hook.Returns && (op == compile.Return0 || op == compile.Return1 || op == compile.Return) {
 		t.notify("return", -1)
 	}
-	return t
 }

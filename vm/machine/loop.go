@@ -68,7 +68,6 @@ func run(t *Thread) {
 	var (
 		i     *instruction
 		r     window
-		op    compile.Op
 		x     float64
 		table *Table
 	)
@@ -78,9 +77,7 @@ reload:
 	}
 	i, r = t.pc, t.window(t.base)
 fetch:
-	op = i.op
-dispatch:
-	switch op {
+	switch i.op {
 	case compile.Move:
 		*r.at(i.a) = *r.at(i.b)
 	case compile.Const:
@@ -110,26 +107,26 @@ dispatch:
 	case compile.GetField:
 		o := r.at(i.b)
 		for depth := 0; ; depth++ {
-			if o.u != tagTable || depth == 8 {
-				goto getField
-			}
-			table = o.table()
-			if uint(i.j) < uint(len(table.entries)) {
-				if e := &table.entries[i.j]; e.key.identical(i.k) && e.value.u != tagNil {
-					if e.value.IsNumber() {
-						r.at(i.a).u = e.value.u
-					} else {
-						*r.at(i.a) = e.value
+			if o.u == tagTable && depth < 8 {
+				if table = o.table(); uint(i.j) < uint(len(table.entries)) {
+					if e := &table.entries[i.j]; e.key.identical(i.k) && e.value.u != tagNil {
+						if e.value.IsNumber() {
+							r.at(i.a).u = e.value.u
+						} else {
+							*r.at(i.a) = e.value
+						}
+						break
 					}
+				}
+				if table.mayHold(i.hash) {
+					goto getField
+				}
+				if table = table.meta; table == nil {
+					*r.at(i.a) = Value{u: tagNil}
 					break
 				}
-			}
-			if table.mayHold(i.hash) {
+			} else if table = t.rt.metatables[StringKind]; !o.IsString() || table == nil || depth > 0 {
 				goto getField
-			}
-			if table = table.meta; table == nil {
-				*r.at(i.a) = Value{u: tagNil}
-				break
 			}
 			if int(table.indexSlot) >= len(table.entries) || !table.entries[table.indexSlot].key.identical(indexKey.value) {
 				goto getField
@@ -289,7 +286,7 @@ dispatch:
 		*r.float(i.a) = x
 	case compile.Mod, compile.ModK:
 		divisor := i.float()
-		if op == compile.Mod {
+		if i.op == compile.Mod {
 			divisor = *r.float(i.c)
 		}
 		// Truncating is math.Floor for these, and that may be a call. The conversion forbids a fused multiply-add.
@@ -483,7 +480,7 @@ dispatch:
 		}
 		to := window{unsafe.Add(r.p, -valueBytes)}
 		for offset := uint16(0); offset <= i.b*one; offset += one {
-			*to.at(offset) = *r.at(i.a + offset)
+			*to.at(offset) = *r.from(i.a).at(offset)
 		}
 		t.frames[len(t.frames)-1].tail, i = true, code.entry
 		goto fetch
@@ -506,13 +503,33 @@ dispatch:
 		t.frames, t.base = t.frames[:n], int(f.base)
 		i, r = f.pc, t.window(t.base)
 		goto fetch
-
-	case compile.Trap:
-		t.pc = i.next()
-		t = t.trap()
-		i, r = t.pc.by(-instructionBytes), t.window(t.base)
-		op = i.plain
-		goto dispatch
+	case compile.Return:
+		n := len(t.frames) - 1
+		f, count := &t.frames[n], int(i.b)
+		if count == compile.Many {
+			count = t.top - t.register(i.a)
+		}
+		if f.then != toLua || int(f.want) > count && f.want != compile.Many || count > 8 {
+			goto slow
+		}
+		count = min(count, int(f.want))
+		to := t.window(int(f.result))
+		for offset := uint16(0); offset < uint16(count)*one; offset += one {
+			*to.at(offset) = *r.from(i.a).at(offset)
+		}
+		t.frames, t.base, t.top = t.frames[:n], int(f.base), int(f.result)+count
+		i, r = f.pc, t.window(t.base)
+		goto fetch
+	case compile.Vararg:
+		count, to := int(t.frames[len(t.frames)-1].varargs), t.register(i.a)
+		if i.b != compile.Many || count > 8 || to+count >= len(t.stack) {
+			goto slow
+		}
+		from := t.window(t.base - 1 - count)
+		for offset := uint16(0); offset < uint16(count)*one; offset += one {
+			*r.from(i.a).at(offset) = *from.at(offset)
+		}
+		t.top = to + count
 	default:
 		goto slow
 	}

@@ -53,6 +53,7 @@ func (t *Thread) poll() {
 			c.unwatch = context.AfterFunc(c.given, func() { r.alert.Store(true) })
 		}
 	}
+	r.resetTrap()
 	t.attend()
 	t.watchMemory()
 	if r.hook == nil {

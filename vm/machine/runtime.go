@@ -39,6 +39,7 @@ type Runtime struct {
 
 	annotator *Function
 	hook      *Hook
+	lifted    *instruction // see [Thread.trap]
 	hooking   bool
 
 	weak     []weak.Pointer[weakStore]

@@ -24,7 +24,9 @@ func (t *Thread) openTop() { t.top = t.base + t.window(t.base).function().routin
 // it returns the thread to go on with, or nil if a frame has returned to Go.
 func (t *Thread) step(i *instruction, r window) *Thread {
 	a := t.register(i.a)
-	switch i.plain {
+	switch i.op {
+	case compile.Trap:
+		t.trap(i)
 	case compile.NewCell:
 		*r.at(i.a) = object(tagCell, NewCell(*r.at(i.b)))
 	case compile.Closure:

@@ -165,6 +165,8 @@ func (t *Table) Set(key, value Value) {
 		t.more.store.Set(key, value)
 	case whole && uint(n-1) <= uint(len(t.items)):
 		t.setItem(n, value)
+	case whole:
+		t.setEntry(Int(n), uint32(hashIndex(n)), value)
 	default:
 		t.setEntry(key, uint32(key.hash()), value)
 	}

@@ -100,7 +100,7 @@ func (t *Table) insert(key Value, hash uint32, value Value) int {
 		t.rehash()
 	}
 	if key.IsNumber() {
-		key = Value{u: Number(key.float() + 0).u}
+		key.p = nil
 	}
 	if value.IsNumber() {
 		value.p = nil
