@@ -22,7 +22,7 @@ var workloads = []struct{ name, source string }{
 	{"yield", `local c = coroutine.wrap(function() for i = 1, 1e4 do coroutine.yield(i) end end) for _ in c do end`},
 }
 
-// BenchmarkLua shows what the mends, and polling a context, cost beside stock gopher-lua.
+// BenchmarkLua runs small programs with and without a context that can end, and on gopher-lua's interpreter.
 func BenchmarkLua(b *testing.B) {
 	for _, w := range workloads {
 		program, err := vm.Compile("=bench", w.source)
@@ -56,12 +56,27 @@ func BenchmarkLua(b *testing.B) {
 	}
 }
 
+// BenchmarkCall calls a trivial function from Go, and takes its result.
 func BenchmarkCall(b *testing.B) {
-	m := newVM(b, vm.Options{})
-	fn := eval(b, m, "return function(x) return x end")[0]
-	for b.Loop() {
-		if _, err := m.Call(b.Context(), fn, 1); err != nil {
+	const source = "return function(x) return x end"
+	b.Run("impl=wick", func(b *testing.B) {
+		m, ctx := newVM(b, vm.Options{}), b.Context()
+		fn := eval(b, m, source)[0]
+		for b.Loop() {
+			if _, err := m.Call(ctx, fn, 1); err != nil {
+				b.Fatal(err)
+			}
+		}
+	})
+	b.Run("impl=gopher-lua", func(b *testing.B) {
+		L := lua.NewState()
+		defer L.Close()
+		err := L.DoString(source)
+		for fn := L.Get(-1); err == nil && b.Loop(); L.Pop(1) {
+			err = L.CallByParam(lua.P{Fn: fn, NRet: 1, Protect: true}, lua.LNumber(1))
+		}
+		if err != nil {
 			b.Fatal(err)
 		}
-	}
+	})
 }

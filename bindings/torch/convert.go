@@ -76,8 +76,11 @@ func toScalar(value machine.Value) (tensor.Scalar, bool) {
 	switch value.Kind() {
 	case machine.NumberKind:
 		return tensor.Number(value.Float()), true
-	case machine.StringKind:
-		number, ok := machine.ParseNumber(value.Text())
+	case machine.WideKind, machine.StringKind:
+		if n, exact := value.AsInt64(); exact {
+			return tensor.Integer(n), true
+		}
+		number, ok := value.ToNumber()
 		return tensor.Number(number), ok
 	}
 	return tensor.Scalar{}, false

@@ -20,6 +20,14 @@ func getIndexed(c *sig.Call, self elem.Object, key machine.Value) (machine.Value
 	if isName(key) || !ok {
 		return machine.Nil, nil
 	}
+	if key.IsNumber() && x.Dim() == 1 {
+		i, err := resolve(x, 0, sig.Truncate(key.Float()))
+		if err != nil {
+			return machine.Nil, err
+		}
+		value, err := x.At(i)
+		return machine.Number(value.Float()), err
+	}
 	if mask, err := maskIn(c, key); err != nil {
 		return machine.Nil, err
 	} else if mask != nil {
@@ -48,6 +56,13 @@ func setIndexed(c *sig.Call, self elem.Object, key, value machine.Value) error {
 		return fmt.Errorf("a %s is not a tensor", self.TypeName())
 	}
 	number, isNumber := toScalar(value)
+	if isNumber && key.IsNumber() && x.Dim() == 1 {
+		i, err := resolve(x, 0, sig.Truncate(key.Float()))
+		if err != nil {
+			return err
+		}
+		return x.SetAt(number, i)
+	}
 	source, isTensor := luat.Unwrap[*tensor.Tensor](value)
 	if !isNumber && !isTensor {
 		return fmt.Errorf("a number or a tensor is expected in a %s, got %s", x.TypeName(), c.State.Type(value))

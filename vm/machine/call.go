@@ -153,6 +153,20 @@ func (t *Thread) begin() (native Native) {
 	return native
 }
 
+// beginPlainly is begin for a Lua function that needs nothing set up. It reports false for any other.
+func (t *Thread) beginPlainly() bool {
+	callee := t.stack[t.base-1]
+	if callee.u != tagClosure || t.budget <= 0 {
+		return false
+	}
+	code := callee.function().routine
+	if t.base+code.room >= len(t.stack) || t.top-t.base < code.params {
+		return false
+	}
+	t.pc, t.budget = code.entry, t.budget-1
+	return true
+}
+
 // throughCall puts the __call of the value at a place before that value.
 func (t *Thread) throughCall(at int) Value {
 	handler := t.Metatable(t.stack[at]).Field(callKey)

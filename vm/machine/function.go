@@ -51,6 +51,9 @@ type Builtin struct {
 	// one or two arguments; b is Nil if there is one. It gives the only result, or
 	// declines. It must neither raise an error nor use the thread.
 	Quick func(a, b Value) (Value, bool)
+	// Pure, if set, is all that the function does with Arity numbers, which is 1 or 2. See [Lanes].
+	Pure  func(x, y float64) float64
+	Arity int
 	// Get and Set, if set, are tried first when the function is an __index or a
 	// __newindex. They have no frame, and so no arguments on the stack. They may
 	// raise errors, and may decline.

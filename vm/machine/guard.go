@@ -41,7 +41,10 @@ func Untrusted(action string) error {
 
 // guard says whether a VM is confined: whether the running code is an untrusted
 // function, or has been called or resumed by one. Protected tables point to it.
-type guard struct{ confined atomic.Bool }
+type guard struct {
+	confined atomic.Bool
+	trusting bool
+}
 
 // confinement is a thread's part in that.
 type confinement struct {
@@ -80,6 +83,12 @@ func (t *Thread) Unconfined(body func()) {
 	t.rt.guard.confined.Store(false)
 	body()
 }
+
+// Trust has functions from files run as the program's own, as wick --trust does.
+func (r *Runtime) Trust() { r.guard.trusting = true }
+
+// Trusts reports whether [Runtime.Trust] has been called.
+func (r *Runtime) Trusts() bool { return r.guard.trusting }
 
 // Distrust marks a Lua function that has just been loaded. It, and every function
 // that it makes, then runs confined.

@@ -487,11 +487,14 @@ fetch:
 	case compile.Return1:
 		n := len(t.frames) - 1
 		f := &t.frames[n]
-		if f.then != toLua || f.want > 1 && f.want != compile.Many {
+		if f.then != toLua && (f.then != toGo || f.want == 0) || f.want > 1 && f.want != compile.Many {
 			goto slow
 		}
 		*t.window(int(f.result)).at(0) = *r.at(i.a)
-		t.frames, t.base, t.top = t.frames[:n], int(f.base), int(f.result)+1
+		if t.frames, t.base, t.top = t.frames[:n], int(f.base), int(f.result)+1; f.then == toGo {
+			t.pc = f.pc
+			return
+		}
 		i, r = f.pc, t.window(t.base)
 		goto fetch
 	case compile.Return0:

@@ -27,7 +27,9 @@ func (t *Thread) attempt(floor, depth int, earlier *caught) (next *caught) {
 			next = &caught{failed.failure(cause), protector}
 		}
 	}()
-	if earlier == nil {
+	if earlier == nil && t.beginPlainly() {
+		run(t)
+	} else if earlier == nil {
 		run(t.drive(calling))
 	} else {
 		run(r.running.unwind(earlier.protector, earlier.Failure))

@@ -17,8 +17,10 @@ type Func struct {
 	// Doc is one sentence of help.
 	Doc string
 	Fn  machine.Native
-	// Quick is the common case of Fn, as machine.Builtin has it.
+	// These are the common cases of Fn, as machine.Builtin has them.
 	Quick func(a, b machine.Value) (machine.Value, bool)
+	Pure  func(x, y float64) float64
+	Arity int
 }
 
 // Library returns a new table of funcs, whose help calls them name.function.
@@ -34,7 +36,8 @@ func Install(table *machine.Table, prefix string, funcs []Func) {
 	entries := make([]entry, len(funcs))
 	for i, f := range funcs {
 		entries[i] = entry{prefix, &funcs[i]}
-		table.SetString(f.Name, machine.Builtin{Call: f.Fn, Quick: f.Quick, Name: f.Name, Help: &entries[i]}.Function().Value())
+		builtin := machine.Builtin{Call: f.Fn, Name: f.Name, Help: &entries[i], Quick: f.Quick, Pure: f.Pure, Arity: f.Arity}
+		table.SetString(f.Name, builtin.Function().Value())
 	}
 }
 

@@ -28,10 +28,11 @@ func Open(L *machine.Thread) *machine.Table {
 		binary("fmod", "x, y", math.Mod, "Returns the remainder of x / y that has the sign of x."),
 		{Name: "frexp", Forms: "x", Fn: mathFrexp, Doc: "Returns m and e such that x is m * 2^e, with the size of m from 0.5 up to 1."},
 		{Name: "ldexp", Forms: "m, e", Fn: mathLdexp, Doc: "Returns m * 2^e."},
-		{Name: "log", Forms: "x [, base]", Fn: mathLog, Doc: "Returns the logarithm of x, which is natural unless a base is given."},
+		pure(args.Func{Name: "log", Forms: "x [, base]", Fn: mathLog, Doc: "Returns the logarithm of x, which is natural unless a base is given."},
+			1, func(x, _ float64) float64 { return math.Log(x) }),
 		unary("log10", func(x float64) float64 { return logarithm(x, 10) }, "Returns the logarithm of x to base 10."),
-		{Name: "max", Forms: "x, ...", Fn: mathMax, Doc: "Returns the greatest of its arguments."},
-		{Name: "min", Forms: "x, ...", Fn: mathMin, Doc: "Returns the least of its arguments."},
+		pure(args.Func{Name: "max", Forms: "x, ...", Fn: mathMax, Doc: "Returns the greatest of its arguments."}, 2, greater),
+		pure(args.Func{Name: "min", Forms: "x, ...", Fn: mathMin, Doc: "Returns the least of its arguments."}, 2, lesser),
 		{Name: "modf", Forms: "x", Fn: mathModf, Doc: "Returns the integral and the fractional part of x."},
 		binary("pow", "x, y", number.Pow, "Returns x to the power y."),
 		unary("rad", func(x float64) float64 { return x * (math.Pi / 180) }, "Converts degrees to radians."),
@@ -48,12 +49,21 @@ func Open(L *machine.Thread) *machine.Table {
 	return library
 }
 
+// pure gives a function the common case in which it has so many plain numbers.
+func pure(declared args.Func, arity int, f func(x, y float64) float64) args.Func {
+	declared.Pure, declared.Arity = f, arity
+	declared.Quick = func(x, y machine.Value) (machine.Value, bool) {
+		if !x.IsNumber() || arity == 1 && !y.IsNil() || arity == 2 && !y.IsNumber() {
+			return machine.Nil, false
+		}
+		return machine.Number(f(x.Float(), y.Float())), true
+	}
+	return declared
+}
+
 func unary(name string, f func(float64) float64, doc string) args.Func {
-	return args.Func{Name: name, Forms: "x", Doc: doc, Fn: func(L *machine.Thread) int {
-		return result(L, f(L.CheckNumber(1)))
-	}, Quick: func(x, _ machine.Value) (machine.Value, bool) {
-		return machine.Number(f(x.Float())), x.IsNumber()
-	}}
+	call := func(L *machine.Thread) int { return result(L, f(L.CheckNumber(1))) }
+	return pure(args.Func{Name: name, Forms: "x", Doc: doc, Fn: call}, 1, func(x, _ float64) float64 { return f(x) })
 }
 
 // rounding is unary for a function that leaves a whole number as it is, however wide.
@@ -70,9 +80,8 @@ func rounding(name string, f func(float64) float64, doc string) args.Func {
 }
 
 func binary(name, forms string, f func(x, y float64) float64, doc string) args.Func {
-	return args.Func{Name: name, Forms: forms, Doc: doc, Fn: func(L *machine.Thread) int {
-		return result(L, f(L.CheckNumber(1), L.CheckNumber(2)))
-	}}
+	call := func(L *machine.Thread) int { return result(L, f(L.CheckNumber(1), L.CheckNumber(2))) }
+	return pure(args.Func{Name: name, Forms: forms, Doc: doc, Fn: call}, 2, f)
 }
 
 func result(L *machine.Thread, x float64) int {
@@ -127,7 +136,21 @@ func mathModf(L *machine.Thread) int {
 func mathMax(L *machine.Thread) int { return extreme(L, 1) }
 func mathMin(L *machine.Thread) int { return extreme(L, -1) }
 
-// extreme returns the argument that is greatest once multiplied by sign. Where
+func greater(x, y float64) float64 {
+	if x > y {
+		return x
+	}
+	return y
+}
+
+func lesser(x, y float64) float64 {
+	if x < y {
+		return x
+	}
+	return y
+}
+
+// extreme returns the greatest argument, or for a negative sign the least. Where
 // either of two is NaN the later one wins, as under LuaJIT.
 func extreme(L *machine.Thread, sign float64) int {
 	best := operand(L, 1)

@@ -14,7 +14,7 @@ import (
 func Open(L *machine.Thread) *machine.Table {
 	p := &patterns{runtime: L.Runtime()}
 	library := args.Library("string", []args.Func{
-		{Name: "byte", Forms: "s [, i [, j]]", Fn: stringByte, Doc: "Returns the codes of the bytes s[i] to s[j]."},
+		{Name: "byte", Forms: "s [, i [, j]]", Fn: stringByte, Quick: quickByte, Doc: "Returns the codes of the bytes s[i] to s[j]."},
 		{Name: "char", Forms: "...", Fn: stringChar, Doc: "Returns the string of the bytes with the given codes."},
 		{Name: "dump", Forms: "f", Fn: stringDump, Doc: "Returns a Lua function as a string for load, without the values of its upvalues."},
 		{Name: "find", Forms: "s, pattern [, init [, plain]]", Fn: p.find, Doc: "Returns where the first match of pattern starts and ends, and its captures."},
@@ -77,6 +77,14 @@ func stringByte(L *machine.Thread) int {
 		L.Push(machine.Number(float64(s[i])))
 	}
 	return len(s)
+}
+
+func quickByte(s, position machine.Value) (machine.Value, bool) {
+	text, _ := s.AsString()
+	if i := position.Float(); i >= 1 && i <= float64(len(text)) {
+		return machine.Int(int(text[int(i)-1])), true
+	}
+	return machine.Nil, false
 }
 
 func stringChar(L *machine.Thread) int {
