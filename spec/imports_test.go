@@ -10,6 +10,7 @@ const module = "github.com/wicklua/wick/"
 
 func TestImportDirections(t *testing.T) {
 	const luaItself, parquet, arrow = "github.com/yuin/gopher-lua", "github.com/parquet-go/", "github.com/apache/arrow-go/"
+	const plot = "gonum.org/v1/plot"
 	rules := []struct {
 		from string
 		not  []string
@@ -21,6 +22,8 @@ func TestImportDirections(t *testing.T) {
 		{"bindings/torch/", []string{parquet, arrow}},
 		{"bindings/tds/", []string{parquet, arrow}},
 		{"bindings/nn/", []string{parquet, arrow}},
+		{"bindings/image/", []string{parquet, arrow, plot}},
+		{"bindings/optim/", []string{parquet, arrow, plot}},
 		{"bindings/threads/", []string{parquet, arrow}},
 	}
 	listing, err := exec.Command("go", "list", "-f", `{{.ImportPath}}/ {{join .Deps " "}}`, "../...").Output()

@@ -28,11 +28,12 @@ func colorFuncs() []sig.Func {
 	}
 }
 
-// drawingFuncs are the loops of lua/drawing.lua.
+// drawingFuncs are the Go halves of lua/drawing.lua and lua/display.lua.
 func drawingFuncs() []sig.Func {
 	const rgb = " red:int green:int blue:int"
 	colorAt := func(c *sig.Call, i int) picture.RGB { return picture.RGB{c.Int(i), c.Int(i + 1), c.Int(i + 2)} }
 	return []sig.Func{
+		sig.Function("_show", "x:Tensor zoom:number caption:string window:int", "", show),
 		sig.Function("_drawRect", "*x:T x1:int y1:int x2:int y2:int lineWidth:int"+rgb, "", func(c *sig.Call) error {
 			first, last := image.Pt(c.Int(1), c.Int(2)), image.Pt(c.Int(3), c.Int(4))
 			return picture.DrawRect(c.Env, c.Tensor(0), first, last, c.Int(5), colorAt(c, 6))

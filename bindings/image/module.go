@@ -31,7 +31,7 @@ var topics = []struct{ file, names string }{
 	{"kernels", "gaussian gaussian1D laplacian convolve gaussianpyramid lcn erode dilate"},
 	{"colormaps", "colormap jetColormap y2jet"},
 	{"drawing", "drawText drawRect"},
-	{"display", "minmax toDisplayTensor"},
+	{"display", "minmax toDisplayTensor display"},
 }
 
 var module = sync.OnceValue(func() vm.Module {

@@ -79,3 +79,21 @@ function image.toDisplayTensor(...)
       padding, nrow, scaleeach, min, max, symmetric, saturate)
    return (arrange('image.toDisplayTensor', o.input, o))
 end
+
+local function unused(name) return {arg = name, type = 'any', help = 'is for Qt, and is ignored'} end
+
+--- Shows what toDisplayTensor makes of some pictures: in the terminal or, with none, in a file whose path it prints.
+--- Returns a window, which a later call can take as win to replace the picture. Takes, in order or as a table of
+--- names: image, zoom = 1, min, max, legend, win, x, y, scaleeach, gui, offscreen, padding, symmetric, nrow, saturate.
+function image.display(...)
+   local o = dok.unpack({...}, 'image.display', 'shows pictures',
+      {arg = 'image', type = 'torch.Tensor | table', req = true, help = 'the pictures'},
+      {arg = 'zoom', type = 'number', default = 1, help = 'the size, as a factor'}, min, max,
+      {arg = 'legend', type = 'string', default = '', help = 'a caption'},
+      {arg = 'win', type = 'table', help = 'what an earlier call returned'},
+      unused('x'), unused('y'), scaleeach, unused('gui'), unused('offscreen'), padding, symmetric, nrow, saturate)
+   local window = type(o.win) == 'table' and o.win or {}
+   window.image = arrange('image.display', o.image, o)
+   window.number = image._show(window.image, o.zoom, tostring(o.legend), window.number or 0)
+   return window
+end

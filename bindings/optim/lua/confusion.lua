@@ -106,3 +106,51 @@ function ConfusionMatrix:__tostring__()
    table.insert(lines, (' + global correct: %.14g%%'):format(100 * self.totalValid))
    return table.concat(lines, '\n')
 end
+
+-- The window in which each matrix was last shown. It is no field, since matrices are saved.
+local windows = setmetatable({}, {__mode = 'k'})
+
+local function ranking(self, by, counts, rates)
+   local keys, order = ({score = rates:diag(), occurrence = counts:sum(2):view(-1)})[by], {}
+   if not keys then error('sort mode must be one of: score | occurrence', 3) end
+   for class = 1, self.nclasses do order[class] = class end
+   table.sort(order, function(a, b) return keys[a] > keys[b] or keys[a] == keys[b] and a < b end)
+   return order
+end
+
+--- Returns an RGB picture of the matrix, with each row in percent and then its class's share of the targets and name.
+--- The classes are sorted by 'score' or 'occurrence'. A cell is block = 25 pixels wide, and the names get
+--- legendWidth = 200. If display is true, it also shows the picture, in place of the last that it showed.
+function ConfusionMatrix:render(by, display, block, legendWidth)
+   local image, counts = require 'image', self.mat:double()
+   block, legendWidth = block or 25, legendWidth or 200
+   local targets, side = counts:sum(2), self.nclasses * block
+   local rates = torch.cdiv(counts, torch.cmax(targets, 1):expandAs(counts))
+   local order, picture = ranking(self, by or 'score', counts, rates), torch.Tensor(3, side, side + legendWidth):zero()
+   picture:narrow(3, 1, side):fill(0.1)
+   local function write(text, left, row, level)
+      if block < 9 then return end
+      image.drawText(picture, text, left, (row - 1) * block + math.floor((block - 8) / 2),
+         {color = {level, level, level}, wrap = false, inplace = true})
+   end
+   local inner = math.max(block - 1, 1)
+   for row, target in ipairs(order) do
+      local band = picture:narrow(2, (row - 1) * block + 1, inner)
+      for column, prediction in ipairs(order) do
+         local rate = rates[{target, prediction}]
+         local text = ('%d'):format(math.floor(100 * rate + 0.5))
+         band:narrow(3, (column - 1) * block + 1, inner):fill(rate)
+         if rate > 0 and 6 * #text < block then
+            write(text, (column - 1) * block + math.floor((block - 6 * #text) / 2), row, rate > 0.5 and 0 or 255)
+         end
+      end
+      write(('%5.1f%%'):format(100 * targets[target][1] / math.max(targets:sum(), 1)), side + 4, row, 150)
+      write(tostring(self.classes[target] or target), side + 50, row, 255)
+   end
+   if display then
+      self:updateValids()
+      windows[self] = image.display{image = picture, min = 0, max = 1, win = windows[self],
+         legend = ('%.3f%% correct, and %.3f%% by class'):format(100 * self.totalValid, 100 * self.averageValid)}
+   end
+   return picture
+end

@@ -12,7 +12,8 @@ function Logger:__init(filename, timestamp)
       self.file = file or error('optim.Logger: ' .. problem, 3)
    end
    self.symbols, self.names, self.idx, self.styles = {}, {}, {}, {}
-   self.empty, self.showPlot, self.logscale = true, true, false
+   self.empty, self.showPlot, self.logscale, self.defaultStyle = true, true, false, '+-'
+   self.epsfile = filename and filename .. '.eps'
 end
 
 local function writeRow(self, cells)
@@ -74,8 +75,49 @@ function Logger:setlogscale(on) self.logscale = on end
 --- Sets the field showPlot.
 function Logger:display(on) self.showPlot = on end
 
---- Says, once, that there is no plotting, so that scripts which ask for it run on.
-function Logger:plot()
-   if not self.warned then io.stderr:write('optim.Logger: wick does not plot; the figures are in ', self.name, '\n') end
-   self.warned = true
+-- Returns the series of the columns with those titles, or of all. A column has one for each of its styles.
+local function seriesOf(self, titles)
+   local keys, series = #titles == 0 and self.keys or {}, {}
+   for i, title in ipairs(titles) do
+      keys[i] = self.idx[title] or error(('optim.Logger: there is no column %s'):format(title), 3)
+   end
+   for _, key in ipairs(keys) do
+      local values, isNumeric = {}, false
+      for i, value in ipairs(self.symbols[key]) do
+         values[i], isNumeric = tonumber(value) or 0 / 0, isNumeric or tonumber(value)
+      end
+      for _, style in ipairs(isNumeric and #values > 1 and (self.styles[key] or {self.defaultStyle}) or {}) do
+         table.insert(series, {tostring(self.names[key]), torch.DoubleTensor(values), style})
+      end
+   end
+   return series
+end
+
+local function draw(self, gnuplot, series)
+   gnuplot.logscale(self.logscale)
+   gnuplot.plot(series)
+   if self.plotRawCmd then gnuplot.raw(self.plotRawCmd) end
+   gnuplot.grid(true)
+   gnuplot.title(self.name)
+end
+
+--- Plots the columns with the given titles, or all, once they have two rows. The plot goes to the screen if showPlot
+--- is true, and to the file named by the field epsfile, which is the log's name and .eps.
+function Logger:plot(...)
+   local series, gnuplot = seriesOf(self, {...}), require 'gnuplot'
+   if #series == 0 then return end
+   if self.epsfile then
+      -- The figures are in the log, so the loss of their picture must not end a long run.
+      local saved, problem = pcall(function()
+         gnuplot.epsfigure(self.epsfile)
+         draw(self, gnuplot, series)
+         gnuplot.close()
+      end)
+      if not saved and not self.warned then io.stderr:write('optim.Logger: ', tostring(problem), '\n') end
+      self.warned = not saved
+   end
+   if self.showPlot then
+      self.figure = gnuplot.figure(self.figure)
+      draw(self, gnuplot, series)
+   end
 end
