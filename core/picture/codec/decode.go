@@ -1,6 +1,7 @@
 package codec
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/wicklua/wick/core/picture"
@@ -122,9 +123,15 @@ func normalize(env *work.Env, levels *tensor.Tensor, typ tensor.Type) (*tensor.T
 	if levels.Type() == tensor.Int {
 		highest = 65535
 	}
-	t, err := tensor.Convert(env, levels, typ)
-	if err != nil {
-		return nil, err
+	t, err := tensor.New(env, typ, levels.Sizes()...)
+	// Each band is divided while it is still in the cache.
+	height, band := levels.Size(1), max(1<<14/levels.Size(2), 1)
+	for y := 0; y < height && err == nil; y += band {
+		to, toErr := t.Narrow(1, y, min(band, height-y))
+		from, fromErr := levels.Narrow(1, y, min(band, height-y))
+		if err = cmp.Or(toErr, fromErr, env.Err()); err == nil {
+			err = cmp.Or(tensor.Copy(env, to, from), tensor.MulScalar(env, to, to, tensor.Number(1/highest)))
+		}
 	}
-	return t, tensor.MulScalar(env, t, t, tensor.Number(1/highest))
+	return t, err
 }

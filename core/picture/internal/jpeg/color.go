@@ -1,5 +1,10 @@
 package jpeg
 
+import (
+	"encoding/binary"
+	"sync"
+)
+
 // convert brings each component to the full size, in planes, and undoes the
 // colour transform there.
 func (d *decoder) convert(planes []uint8) error {
@@ -69,25 +74,59 @@ func (c *component) enlarge(to []uint8, y, h, v int) []uint8 {
 }
 
 // double makes two samples of each, rounding even and odd ones by sixteenths.
-func double(to, near, far []uint8, even, odd int) {
-	far, to = far[:len(near)], to[:2*len(near)]
-	left := 3*int(near[0]) + int(far[0])
-	to[0] = uint8((4*left + even) >> 4)
-	for x := 1; x < len(near); x++ {
-		right := 3*int(near[x]) + int(far[x])
-		to[2*x-1], to[2*x] = uint8((3*left+right+odd)>>4), uint8((3*right+left+even)>>4)
-		left = right
+func double(to, near, far []uint8, even, odd uint64) {
+	n := len(near)
+	far, to = far[:n], to[:2*n]
+	at := func(x int) uint64 { return 3*uint64(near[x]) + uint64(far[x]) }
+	// Each word holds four neighbours, in 16 bits each.
+	const lanes = 0x0001_0001_0001_0001
+	spread := func(samples []uint8) uint64 {
+		v := uint64(binary.LittleEndian.Uint32(samples))
+		v = (v | v<<16) & 0x0000_ffff_0000_ffff
+		return (v | v<<8) & (0xff * lanes)
 	}
-	to[len(to)-1] = uint8((4*left + odd) >> 4)
+	x, before := 0, at(0)
+	for ; x+4 < n; x += 4 {
+		these := 3*spread(near[x:]) + spread(far[x:])
+		evens, odds := 3*these+(these<<16|before)+even*lanes, 3*these+(these>>16|at(x+4)<<48)+odd*lanes
+		binary.LittleEndian.PutUint64(to[2*x:], evens>>4&(0xff*lanes)|odds<<4&(0xff00*lanes))
+		before = these >> 48
+	}
+	for ; x < n; x++ {
+		to[2*x], to[2*x+1] = uint8((3*at(x)+before+even)>>4), uint8((3*at(x)+at(min(x+1, n-1))+odd)>>4)
+		before = at(x)
+	}
 }
 
-// toRGB converts rows of Y, Cb and Cr in place, with JFIF's factors to 16 binary places.
+// Red, green and blue are summed in one word, each in ten bits from these places,
+// and 256 too high so that none borrows. Green has 16 binary places below it.
+const (
+	greenAt, redAt, blueAt = 16, 32, 48
+	eachColor              = 1<<greenAt | 1<<redAt | 1<<blueAt
+)
+
+// chromaTerms are what each Cb and each Cr add to that word, by JFIF's factors.
+var chromaTerms = sync.OnceValue(func() *[2][256]int64 {
+	var terms [2][256]int64
+	for i := range int64(256) {
+		const half = 1 << 15
+		terms[0][i] = (116130*(i-128)+half)>>16<<blueAt - 22554*(i-128) + half + 256*eachColor
+		terms[1][i] = (91881*(i-128)+half)>>16<<redAt - 46802*(i-128)
+	}
+	return &terms
+})
+
+// toRGB converts rows of Y, Cb and Cr in place.
 func toRGB(first, second, third []uint8) {
 	second, third = second[:len(first)], third[:len(first)]
+	terms := chromaTerms()
 	for x, luma := range first {
-		y, cb, cr := int32(luma)<<16+1<<15, int32(second[x])-128, int32(third[x])-128
-		first[x] = saturate((y + 91881*cr) >> 16)
-		second[x] = saturate((y - 22554*cb - 46802*cr) >> 16)
-		third[x] = saturate((y + 116130*cb) >> 16)
+		sum := int64(luma)*eachColor + terms[0][second[x]] + terms[1][third[x]]
+		if sum&(256*eachColor) == 256*eachColor {
+			first[x], second[x], third[x] = uint8(sum>>redAt), uint8(sum>>greenAt), uint8(sum>>blueAt)
+			continue
+		}
+		level := func(at uint) uint8 { return saturate(int32(sum>>at&1023) - 256) }
+		first[x], second[x], third[x] = level(redAt), level(greenAt), level(blueAt)
 	}
 }

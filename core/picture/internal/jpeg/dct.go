@@ -7,23 +7,27 @@ const (
 	keptBits     = 2
 )
 
-// store transforms a block into the component's samples.
-func (c *component) store(column, row int, b *block) {
+// store transforms a block of dequantized coefficients, which it overwrites, into
+// the component's samples.
+func (c *component) store(column, row int, b *[64]int32) {
 	stride := 8 * c.columns
-	samples, q := c.samples[8*(row*stride+column):], c.quantizer
+	samples := c.samples[8*(row*stride+column):]
 
 	// Each pass writes its results transposed, so both read down columns.
-	var coefficients, half, whole [64]int32
-	for i, v := range b {
-		coefficients[i] = int32(v) * q[i]
-	}
-	transformColumns(&half, &coefficients, 1<<(constantBits-keptBits-1), constantBits-keptBits)
+	var half [64]int32
+	transformColumns(&half, b, 1<<(constantBits-keptBits-1), constantBits-keptBits)
 	const lastShift = constantBits + keptBits + 3
-	transformColumns(&whole, &half, 1<<(lastShift-1)+128<<lastShift, lastShift)
+	transformColumns(b, &half, 1<<(lastShift-1)+128<<lastShift, lastShift)
 	for y := range 8 {
-		to, from := (*[8]uint8)(samples[y*stride:]), (*[8]int32)(whole[8*y:])
-		to[0], to[1], to[2], to[3] = saturate(from[0]), saturate(from[1]), saturate(from[2]), saturate(from[3])
-		to[4], to[5], to[6], to[7] = saturate(from[4]), saturate(from[5]), saturate(from[6]), saturate(from[7])
+		to, v := (*[8]uint8)(samples[y*stride:]), (*[8]int32)(b[8*y:])
+		if uint32(v[0]|v[1]|v[2]|v[3]|v[4]|v[5]|v[6]|v[7]) <= 255 {
+			to[0], to[1], to[2], to[3] = uint8(v[0]), uint8(v[1]), uint8(v[2]), uint8(v[3])
+			to[4], to[5], to[6], to[7] = uint8(v[4]), uint8(v[5]), uint8(v[6]), uint8(v[7])
+			continue
+		}
+		for x := range to {
+			to[x] = saturate(v[x])
+		}
 	}
 }
 

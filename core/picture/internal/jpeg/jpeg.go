@@ -43,7 +43,7 @@ const maxScans = 256
 // Header is the size of a picture.
 type Header struct{ Channels, Height, Width int }
 
-// block is 8x8 coefficients in rows.
+// block is 8x8 quantized coefficients, in rows.
 type block [64]int16
 
 // component is one channel as it is coded, perhaps at a lower resolution.
@@ -270,7 +270,11 @@ func (d *decoder) finish(c *component) error {
 	}
 	return d.env.Split(len(c.blocks), 1024, func(lo, hi int) {
 		for i := lo; i < hi; i++ {
-			c.store(i%c.columns, i/c.columns, &c.blocks[i])
+			var b [64]int32
+			for k, v := range &c.blocks[i] {
+				b[k] = int32(v) * c.quantizer[k]
+			}
+			c.store(i%c.columns, i/c.columns, &b)
 		}
 	})
 }

@@ -127,9 +127,9 @@ func (d *decoder) restart(s *scan) {
 
 func (s *scan) readBlock(c *component, column, row int) {
 	if c.blocks == nil {
-		var b block
-		b[0] = s.readDC(c)
-		s.readAC(c.ac, &b)
+		var b [64]int32
+		b[0] = int32(s.readDC(c)) * c.quantizer[0]
+		s.readAC(c.ac, c.quantizer, &b)
 		c.store(column, row, &b)
 		return
 	}
@@ -151,9 +151,9 @@ func (s *scan) readDC(c *component) int16 {
 	return int16(c.predictor)
 }
 
-// readAC reads the rest of a sequential block (F.2.2.2). Most of a file passes
-// through this loop, so it is bitReader.coefficient written out.
-func (s *scan) readAC(h *huffman, b *block) {
+// readAC reads and dequantizes the rest of a sequential block (F.2.2.2). Most of a
+// file passes through this loop, so it is bitReader.coefficient written out.
+func (s *scan) readAC(h *huffman, quantizer, b *[64]int32) {
 	data, at := s.data, s.at
 	for k := 1; k < 64; k++ {
 		bits := peek(data, at)
@@ -161,7 +161,8 @@ func (s *scan) readAC(h *huffman, b *block) {
 		length, size := uint(entry>>8), uint(entry&15)
 		at += length + size
 		if k += int(entry >> 4 & 15); size != 0 {
-			b[zigzag[min(k, 63)]&63] = int16(signed(bits<<(length&63), size))
+			place := zigzag[min(k, 63)] & 63
+			b[place] = int32(signed(bits<<(length&63), size)) * quantizer[place]
 		} else if entry&0xff != 0xf0 {
 			break
 		}
