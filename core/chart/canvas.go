@@ -61,9 +61,10 @@ func (c canvas) write(at vg.Point, text string, align vg.Length, kind face) {
 	face := faceAt(fontSize)
 	c.Push()
 	defer c.Pop()
-	if kind == heading {
+	switch kind {
+	case heading:
 		face = faceAt(1.15 * fontSize)
-	} else if kind == upwards {
+	case upwards:
 		c.Translate(at)
 		c.Rotate(math.Pi / 2)
 		at = vg.Point{}

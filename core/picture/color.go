@@ -80,6 +80,7 @@ func newStrip[F float]() strip[F] {
 
 func (s strip[F]) cut(lo, hi int) strip[F] { return strip[F]{s[0][lo:hi], s[1][lo:hi], s[2][lo:hi]} }
 
+//nolint:unconvert // The conversions round each product.
 func (typed[E, F]) recolor(env *work.Env, dst, src *tensor.Tensor, conversion Conversion) error {
 	out, in := frameOf[E](dst), frameOf[E](src)
 	pixels := in.height * in.width
@@ -191,11 +192,14 @@ func toHSL[F float](to, from strip[F]) {
 var sectors = [6][3]uint8{{0, 3, 1}, {2, 0, 1}, {1, 0, 3}, {1, 2, 0}, {3, 1, 0}, {0, 1, 2}}
 
 // sectorOf returns the sector of a hue, which wraps around, and how far into it that is.
+//
+//nolint:unconvert // The conversions round each product.
 func sectorOf[F float](h F) (*[3]uint8, F) {
 	whole := math.Floor(float64(h) * 6)
 	return &sectors[(int(whole)%6+6)%6], F(h*6) - F(whole)
 }
 
+//nolint:unconvert // The conversions round each product.
 func fromHSV[F float](to, from strip[F]) {
 	for i, h := range from[0] {
 		s, v := from[1][i], from[2][i]
@@ -205,6 +209,7 @@ func fromHSV[F float](to, from strip[F]) {
 	}
 }
 
+//nolint:unconvert // The conversions round each product.
 func fromHSL[F float](to, from strip[F]) {
 	for i, h := range from[0] {
 		s, l := from[1][i], from[2][i]

@@ -103,6 +103,7 @@ func (typed[E, F]) resample(env *work.Env, dst, src *tensor.Tensor, across, down
 // each other, as the terms of one sum must.
 const bundle = 4
 
+//nolint:unconvert // The conversions round each product.
 func filterRows[E level, F float](to *[bundle][]F, from *[bundle][]E, f *filter) {
 	a := from[0]
 	b, c, d := from[1][:len(a)], from[2][:len(a)], from[3][:len(a)]

@@ -26,9 +26,10 @@ func settle[E level, F float](v F) E {
 	if isByte[E]() {
 		if v += 0.5; v >= 255 {
 			return 255
-		} else if !(v > 0) {
-			return 0
+		} else if v > 0 {
+			return E(v)
 		}
+		return 0
 	}
 	return E(v)
 }

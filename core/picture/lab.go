@@ -41,7 +41,7 @@ func toLab[F float](to, from strip[F]) {
 		}
 		power(levels, levels, 2.4)
 		for i, v := range from[c] {
-			if !(v > 0.04045) {
+			if v <= 0.04045 {
 				levels[i] = float64(v) / 12.92
 			}
 		}
@@ -55,7 +55,7 @@ func toLab[F float](to, from strip[F]) {
 	for c, levels := range curved {
 		power(levels, xyz[c], 1.0/3)
 		for i, v := range xyz[c] {
-			if !(v > labKnee) {
+			if v <= labKnee {
 				levels[i] = (labSlope*v + 16) / 116
 			}
 		}

@@ -69,6 +69,7 @@ func blend[E level, F float](env *work.Env, out, in frame[E], blank E, locate fu
 	return byRows(env, out, in, blank, locate, blendRow)
 }
 
+//nolint:unconvert // The conversions round each product.
 func blendRow[E level, F float](row, plane []E, blank E, probes []probe[F]) {
 	probes = probes[:len(row)]
 	for x := range row {

@@ -95,6 +95,8 @@ func knotOf(i, from, to int) knot {
 }
 
 // cubic is the Catmull-Rom spline through four levels, at t between the middle two.
+//
+//nolint:unconvert // The conversions round each product.
 func cubic[F float](a, b, c, d, t F) F {
 	return F(float64(b) + float64(0.5*float64(t)*float64(c-a+F(t*(F(2*a)-F(5*b)+F(4*c)-d+F(t*(F(3*(b-c))+d-a)))))))
 }

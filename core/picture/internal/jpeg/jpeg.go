@@ -98,7 +98,7 @@ func Decode(env *work.Env, planes []uint8, data []byte) error {
 	d := &decoder{env: env, data: data}
 	err := d.read(func() bool { return false })
 	// A file that lacks only its last marker is whole.
-	if err != nil && !(errors.Is(err, io.ErrUnexpectedEOF) && d.isExact()) {
+	if err != nil && (!errors.Is(err, io.ErrUnexpectedEOF) || !d.isExact()) {
 		return err
 	}
 	for i := range d.components {
