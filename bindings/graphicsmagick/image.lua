@@ -236,6 +236,13 @@ end
 --- Reads a file as an RGB tensor of 3 x H x W. The type is 'float', 'double' or 'byte'.
 function gm.load(path, typeName) return Image(path):toTensor(typeName or 'float', 'RGB', 'DHW') end
 
+--- Returns a file's width, height and format, as the fields of a table.
+function gm.info(path)
+   local read = Image(path)
+   local width, height = read:size()
+   return {width = width, height = height, format = read:format()}
+end
+
 --- Writes a grey or RGB tensor, with its channels first, to a file.
 function gm.save(path, x, quality)
    Image(x:dim() == 2 and x:contiguous():view(1, x:size(1), x:size(2)) or x, nil, 'DHW'):save(path, quality)

@@ -55,7 +55,7 @@ var module = sync.OnceValue(func() vm.Module {
 			return picture.Resize(c.Env, c.Tensor(0), c.Tensor(1), c.Int(2), c.Int(3), c.String(4), c.Float(5))
 		}),
 	}, Lazy: []sig.Lazy{
-		{Names: []string{"Image", "load", "save"}, Chunk: machine.Embedded("graphicsmagick/image.lua", source)},
+		{Names: []string{"Image", "load", "save", "info"}, Chunk: machine.Embedded("graphicsmagick/image.lua", source)},
 	}}.Build()
 })
 

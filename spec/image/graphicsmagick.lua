@@ -28,6 +28,7 @@ check.case('a grey picture is saved as one', function()
    gm.Image(rgb, 'RGB', 'DHW'):type('Grayscale'):save(check.temp('grey.png'))
    check.near(image.load(check.temp('grey.png'), nil, 'byte'), image.rgb2y(rgb), 1)
    check.equal(gm.Image(check.temp('grey.png')):type(), 'Grayscale')
+   check.equal(gm.info(check.temp('grey.png')), {width = 8, height = 6, format = 'PNG'})
    check.equal(gm.load(check.temp('grey.png')):size(), {3, 6, 8})
 end)
 
