@@ -74,15 +74,20 @@ func (h *handle) read(r elem.Reader, version int) (err error) {
 
 // writers are the files that a VM has changed and not closed. As with HDF5's
 // library, the changes are kept at the end, and seen by another open of the path.
-type writers struct{ files map[*hdf5.File]bool }
+type writers struct {
+	files map[*hdf5.File]bool // true if the VM opened it to replace another
+}
 
 func writersOf(c *sig.Call) *writers {
 	runtime := c.Host
 	return machine.Local(runtime, func() *writers {
 		w := &writers{map[*hdf5.File]bool{}}
 		runtime.OnClose(func() {
-			for file := range w.files {
-				if err := file.Flush(); err != nil {
+			for file, replaces := range w.files {
+				if replaces && runtime.Failed() && file.IsDraft() {
+					file.Discard()
+					runtime.Lost(fmt.Errorf("%s keeps its old contents, since the script failed before closing it", file.Path()))
+				} else if err := file.Flush(); err != nil {
 					runtime.Lost(err)
 				}
 			}
@@ -126,7 +131,7 @@ func open(c *sig.Call) error {
 	}
 	file, err := hdf5.Open(c.Env, name, mode)
 	if err == nil && mode == hdf5.Create {
-		writersOf(c).files[file] = true
+		writersOf(c).files[file] = info != nil && info.Size() > 0
 	}
 	return c.ReturnObject(&handle{path: path, file: file}, err)
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/wicklua/wick/bindings/internal/companion"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/elem"
 	"github.com/wicklua/wick/core/hdf5"
@@ -25,12 +26,14 @@ func handleClass() sig.Class {
 	}
 	writing := func(name, params, doc string, body func(*sig.Call, *hdf5.File, string) error) sig.Func {
 		return reading(name, params, doc, func(c *sig.Call, file *hdf5.File, path string) error {
-			writersOf(c).files[file] = true
+			if files := writersOf(c).files; !files[file] {
+				files[file] = false
+			}
 			return body(c, file, path)
 		})
 	}
 	saved := elem.Define(handleName, 1, func() *handle { return new(handle) }, (*handle).write, (*handle).read)
-	return sig.Class{
+	return companion.Behind(chunkName, "hdf5", sig.Class{
 		Name: handleName, Doc: "Opens a file.", Type: &saved,
 		New: sig.One("path:string mode:'r'|'r+'|'w'|'w-'|'a'", open),
 		Methods: []sig.Func{
@@ -63,7 +66,7 @@ func handleClass() sig.Class {
 				return file.Append(c.Env, path, c.Tensor(2))
 			}),
 		},
-	}
+	})
 }
 
 func stat(c *sig.Call, file *hdf5.File, path string) error {

@@ -17,12 +17,14 @@ import (
 // Requiring it also sets the global hdf5.
 func Module() vm.Module { return module() }
 
+const chunkName = "hdf5.lua"
+
 //go:embed hdf5.lua
 var source string
 
 var module = sync.OnceValue(func() vm.Module {
 	return sig.Module{Name: "hdf5", Global: true, Requires: []string{"torch"}, Classes: []sig.Class{handleClass()}, Lazy: []sig.Lazy{{
 		Names: []string{"open", "HDF5File", "HDF5Group", "HDF5DataSet", "DataSetOptions"},
-		Chunk: machine.Embedded("hdf5.lua", source),
+		Chunk: machine.Embedded(chunkName, source),
 	}}}.Build()
 })

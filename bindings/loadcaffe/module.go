@@ -17,13 +17,15 @@ import (
 // torch and nn, and cudnn for that backend. Requiring it also sets the global loadcaffe.
 func Module() vm.Module { return module() }
 
+const chunkName = "loadcaffe.lua"
+
 //go:embed loadcaffe.lua
 var source string
 
 var module = sync.OnceValue(func() vm.Module {
 	return sig.Module{
 		Name: "loadcaffe", Global: true, Requires: []string{"nn"}, Classes: []sig.Class{readerClass()},
-		Lazy: []sig.Lazy{{Names: []string{"load", "Unconverted"}, Chunk: machine.Embedded("loadcaffe.lua", source)}},
+		Lazy: []sig.Lazy{{Names: []string{"load", "Unconverted"}, Chunk: machine.Embedded(chunkName, source)}},
 	}.Build()
 })
 
@@ -39,7 +41,7 @@ func (*reader) TypeName() string { return readerName }
 
 func readerClass() sig.Class {
 	const self = "reader:" + readerName
-	return sig.Class{
+	return companion.Behind(chunkName, "loadcaffe", sig.Class{
 		Name: readerName, Doc: "Reads a model.",
 		New: sig.One("prototxt:string caffemodel:string", companion.Needing(machine.Files, func(c *sig.Call) error {
 			net, err := caffe.Load(c.Env, c.String(0), c.String(1))
@@ -71,5 +73,5 @@ func readerClass() sig.Class {
 				return nil
 			}),
 		},
-	}
+	})
 }

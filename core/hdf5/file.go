@@ -70,6 +70,13 @@ func (f *File) reload(env *work.Env) { f.state = load(env, f.disk, must(f.disk.S
 // Path returns the absolute path of the file.
 func (f *File) Path() string { return f.path }
 
+// IsDraft reports whether f is a new file that has yet to take its path's place.
+func (f *File) IsDraft() bool {
+	f.mu.RLock()
+	defer f.mu.RUnlock()
+	return f.draft != nil
+}
+
 func (f *File) blame(object string, err error) error {
 	if _, named := errors.AsType[*fs.PathError](err); named || err == nil {
 		return err

@@ -135,7 +135,7 @@ function tool.command(spec, main)
       if not ok then
          -- The line of the tool that failed, and the function that it called, are of no use to its user.
          local message = tostring(outcome):gsub('^[%w/._]+%.lua:%d+: ', '')
-         message = message:gsub('^hdf5%.[%w:]+: (.*: )', '%1')
+         message = message:gsub('^hdf5: ', '')
          for _, module in ipairs{'torch', 'param', 'dataset'} do
             message = message:gsub('^' .. module .. '%.[%a:]+: (.*: )', '%1')
          end

@@ -28,6 +28,10 @@ func TestToolsTakeHDF5(t *testing.T) {
 	if got := s.describe("b.h5"); got.Kind != "hdf5" || len(got.Root.Children) != 2 {
 		t.Errorf("got %+v", got)
 	}
+	s.fails(1, "b.h5 keeps its old contents", "-e", "require('hdf5').open('b.h5', 'w'):write('x', torch.ones(1)) error('half way')")
+	if s.read("b.h5") != s.read("unnamed") {
+		t.Error("a script that failed replaced the file")
+	}
 	s.write("cut.h5", s.read("b.h5")[:200])
 	s.fails(1, "wick inspect: cut.h5: damaged at byte 200", "inspect", "cut.h5")
 

@@ -52,7 +52,7 @@ check.case('a file of weights alone takes its layers from the prototxt', functio
    check.near(load('stripped', 'nn', 'old'):forward(ROW), load('old'):forward(ROW))
    check.raises(function() load('stripped', 'nn', 'new') end, "the weights of the layer 'conv'", '2x1x1x3')
    check.raises(function() load('stripped', 'nn', 'none') end, 'has no settings', 'none.prototxt')
-   check.raises(function() load('none') end, 'cannot open', 'none.caffemodel')
+   check.fails(function() loadcaffe.load('a', 'none.caffemodel') end, 'loadcaffe: cannot open none.caffemodel')
 end)
 
 check.case('a layer that cannot be converted is named, and gives no result', function()

@@ -63,9 +63,17 @@ func (r *Runtime) Do(ctx context.Context, f func(L *Thread) error) (err error) {
 	if failure != nil {
 		err = r.export(t, failure)
 	}
+	if this.outer == nil {
+		exit, exited := errors.AsType[*ExitError](err)
+		r.failed = err != nil && (!exited || exit.Code != 0)
+	}
 	r.depth, t.top = r.depth-1, top
 	return err
 }
+
+// Failed reports whether the application's latest call ended in an error, in
+// cancellation, or in os.exit with a status other than 0.
+func (r *Runtime) Failed() bool { return r.failed }
 
 // export turns a failure into the application's error, through its value's __tostring if that works.
 func (r *Runtime) export(t *Thread, failure *Failure) (err error) {

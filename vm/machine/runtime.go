@@ -70,7 +70,7 @@ type Runtime struct {
 	onInterrupt    []func()
 	onReturn       []func()
 	lost           atomic.Pointer[error]
-	closed         bool
+	closed, failed bool
 }
 
 // New returns a runtime with an empty table of globals.
