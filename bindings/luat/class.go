@@ -46,7 +46,8 @@ func (s *State) OfferStandIn(prefix string, choose func(L *machine.Thread, name 
 func (s *State) StandIn(L *machine.Thread, name string) *machine.Table {
 	for _, offer := range s.standIns {
 		if strings.HasPrefix(name, offer.prefix) {
-			if class := offer.choose(L, name); class != nil {
+			var class *machine.Table
+			if L.Unconfined(func() { class = offer.choose(L, name) }); class != nil {
 				return class
 			}
 		}
@@ -57,10 +58,11 @@ func (s *State) StandIn(L *machine.Thread, name string) *machine.Table {
 // Placeholder returns a new class whose instances have the type name, but
 // which leaves that name free for a real definition. parent may be nil.
 func (s *State) Placeholder(L *machine.Thread, name string, parent *machine.Table) *machine.Table {
-	class := s.newClass(L, name)
-	if parent != nil {
+	var class *machine.Table
+	L.Unconfined(func() {
+		class = s.newClass(L, name)
 		class.SetMetatable(parent)
-	}
+	})
 	return class
 }
 

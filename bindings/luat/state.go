@@ -97,8 +97,8 @@ func (s *State) classFor(L *machine.Thread, object elem.Object) *machine.Table {
 	}
 	class := s.Defined(L, object.TypeName())
 	if class == nil {
-		class = s.newClass(L, object.TypeName())
-		s.Adopt(object.TypeName(), class)
+		class = s.Placeholder(L, object.TypeName(), nil)
+		L.Unconfined(func() { s.Adopt(object.TypeName(), class) })
 	}
 	if isTensor {
 		s.tensorClasses[t.Type()] = class

@@ -139,6 +139,7 @@ func (m *module) installLazy(L *machine.Thread, table *machine.Table) {
 			for name, value := range assigned {
 				table.SetString(name, value)
 			}
+			L.Runtime().ProtectLibrary(table)
 		})
 	}
 	next := L.Global("next")

@@ -109,8 +109,12 @@ func fileObjectMethods() []sig.Func {
 			Forms: []sig.Form{onFile("file:torch.File [value:any] [name:any] [hook:function]", func(c *sig.Call, f *serial.File) error {
 				return f.WriteObject(c.L, c.Value(1), c.Value(2), c.Function(3))
 			})}},
-		{Name: "readObject", Doc: "Reads what writeObject wrote. It can run code from the file.",
-			Forms: []sig.Form{onFile("file:torch.File", func(c *sig.Call, f *serial.File) error {
+		{Name: "readObject", Doc: "Reads what writeObject wrote. A function from the file is confined, unless options is {trusted = true}.",
+			Forms: []sig.Form{onFile("file:torch.File [options:table]", func(c *sig.Call, f *serial.File) error {
+				if options := c.Table(1); options != nil && options.GetString("trusted").Truth() && !f.Trusted {
+					f.Trusted = true
+					defer func() { f.Trusted = false }()
+				}
 				value, err := f.ReadObject(c.L)
 				if err != nil {
 					return readError(err)

@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/wicklua/wick/bindings/internal/serial"
@@ -38,7 +39,8 @@ func serializationFunctions() []sig.Func {
 		{Name: "save", Doc: "Writes a value, and all that it refers to, to a .t7 file, or to a .npy, .npz or .safetensors file " +
 			"by that extension. If it fails, the old file stays whole.", Forms: saves},
 		{Name: "load", Doc: "Reads a .t7 file of any format, or a .npy, .npz or .safetensors file. " +
-			"It can run code from the file, unless options is {safe = true}; with inert = true, functions load but cannot be called.", Forms: loads},
+			"A function from the file is confined, unless options is {trusted = true}. {safe = true} refuses functions, " +
+			"and with inert = true they load but cannot be called.", Forms: loads},
 		{Name: "saveobj", Doc: "Is torch.save.", Forms: saves},
 		{Name: "loadobj", Doc: "Is torch.load.", Forms: loads},
 		{Name: "serialize", Doc: "Returns what torch.save would write, as a string.",
@@ -161,10 +163,17 @@ func loadOptions(c *sig.Call, name string) (options serial.Options, err error) {
 				options.Safe = value.Truth()
 			case "inert":
 				options.Inert = value.Truth()
+			case "trusted":
+				options.Trusted = value.Truth()
 			default:
-				err = fmt.Errorf("unknown option %q: there are only safe and inert", c.L.ToString(key))
+				err = fmt.Errorf("unknown option %q: there are only trusted, safe and inert", c.L.ToString(key))
 			}
 		}
+	}
+	// People choose these formats because they cannot hold code.
+	switch strings.ToLower(filepath.Ext(name)) {
+	case ".npy", ".npz", ".safetensors":
+		options.Safe, options.Inert = true, false
 	}
 	return options, err
 }

@@ -46,9 +46,9 @@ func settingFunctions() []sig.Func {
 }
 
 func setDefaultType(c *sig.Call, torch *machine.Table, typ tensor.Type) {
-	c.DefaultType = typ
 	torch.SetString("Tensor", luat.Constructor(c.Defined(c.L, typ.TensorName())))
 	torch.SetString("Storage", luat.Constructor(c.Defined(c.L, typ.StorageName())))
+	c.DefaultType = typ
 }
 
 // tensorType returns the element type of the tensor class called name, which

@@ -184,6 +184,9 @@ func (t *Thread) throughCall(at int) Value {
 }
 
 func (t *Thread) setUp(code *routine) {
+	if code.sealed {
+		t.Raise(Untrusted("be called while that file is loading"))
+	}
 	if code.entry == nil {
 		t.rt.link(code)
 	}
@@ -240,10 +243,10 @@ func (t *Thread) callOther(i *instruction, r window) *Thread {
 	t.top = callee + 1 + count
 	t.enter(callee, callee, i.c, toLua)
 	n := builtin.Call(t)
-	if n != 1 || i.c > 1 && i.c != compile.Many || t.rt.alert.Load() {
+	last := len(t.frames) - 1
+	if n != 1 || i.c > 1 && i.c != compile.Many || t.frames[last].then != toLua || t.rt.alert.Load() {
 		return t.drive(n)
 	}
-	last := len(t.frames) - 1
 	t.stack[callee] = t.stack[t.top-1]
 	t.frames, t.pc, t.base, t.top = t.frames[:last], i.next(), int(t.frames[last].base), callee+1
 	return t

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"sync/atomic"
 )
 
@@ -43,7 +44,7 @@ func Untrusted(action string) error {
 // function, or has been called or resumed by one. Protected tables point to it.
 type guard struct {
 	confined atomic.Bool
-	trusting bool
+	twins    map[*Function]*Function // see [Runtime.confinedTwin]
 }
 
 // confinement is a thread's part in that.
@@ -84,12 +85,6 @@ func (t *Thread) Unconfined(body func()) {
 	body()
 }
 
-// Trust has functions from files run as the program's own, as wick --trust does.
-func (r *Runtime) Trust() { r.guard.trusting = true }
-
-// Trusts reports whether [Runtime.Trust] has been called.
-func (r *Runtime) Trusts() bool { return r.guard.trusting }
-
 // Distrust marks a Lua function that has just been loaded. It, and every function
 // that it makes, then runs confined.
 func (f *Function) Distrust() {
@@ -97,12 +92,40 @@ func (f *Function) Distrust() {
 	f.routine.untrusted = true
 }
 
+// Seal makes calling a Lua function an error, until [Function.Unseal].
+func (f *Function) Seal() {
+	f.Distrust()
+	f.routine.sealed = true
+}
+
+// Unseal lets a function be called, with the program's rights or without.
+func (f *Function) Unseal(trusted bool) { f.routine.sealed, f.routine.untrusted = false, !trusted }
+
 // IsUntrusted reports whether the function runs confined.
 func (f *Function) IsUntrusted() bool { return f.routine != nil && f.routine.untrusted }
 
 // Protect marks a table that belongs to the program as a whole: the globals, a
 // library or a class. Confined code cannot change it.
 func (r *Runtime) Protect(t *Table) { t.protected, t.extra().guard = true, &r.guard }
+
+// ProtectLibrary protects a module's table, its metatable, and the tables of functions
+// in it. A module that is an object of a class is data, and is left alone.
+func (r *Runtime) ProtectLibrary(t *Table) { r.protectLibrary(t, 2) }
+
+func (r *Runtime) protectLibrary(t *Table, depth int) {
+	if meta := t.Metatable(); meta != nil && meta.isClass {
+		return
+	} else if meta != nil {
+		r.Protect(meta)
+	}
+	r.Protect(t)
+	for _, e := range t.entries {
+		inner := e.value.Table()
+		if depth > 0 && inner != nil && !inner.protected && slices.ContainsFunc(inner.entries, func(e entry) bool { return e.value.Function() != nil }) {
+			r.protectLibrary(inner, depth-1)
+		}
+	}
+}
 
 // IsProtected reports whether [Runtime.Protect] has marked the table.
 func (t *Table) IsProtected() bool { return t.protected }

@@ -45,7 +45,7 @@ func (r *routine) arm(armed bool) {
 	}
 	r.armed = armed
 	for n := range r.code {
-		if r.code[n].op = r.code[n].plain; armed {
+		if r.code[n].op = r.resting(r.code[n].plain); armed {
 			r.code[n].op = compile.Trap
 		}
 	}
@@ -86,7 +86,7 @@ func (t *Thread) trap(i *instruction) {
 	if t.rt.resetTrap(); t.rt.hook != nil {
 		t.rt.lifted = i
 	}
-	i.op, t.pc = i.plain, i
+	i.op, t.pc = t.window(t.base).function().routine.resting(i.plain), i
 }
 
 func (r *Runtime) resetTrap() {

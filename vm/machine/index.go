@@ -43,6 +43,9 @@ func (t *Thread) SetMetatable(v Value, meta *Table) {
 	case tagUserdata:
 		v.userdata().meta = meta
 	default:
+		if meta != nil {
+			t.rt.Protect(meta)
+		}
 		t.rt.metatables[v.Kind()] = meta
 	}
 }

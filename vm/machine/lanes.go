@@ -39,7 +39,7 @@ type laneRegisters = [maxLaneRegisters]Value
 
 // NewLanes returns nil if f is plainly not a function that Lanes serves.
 func (t *Thread) NewLanes(f *Function) *Lanes {
-	if f == nil || f.IsNative() || f.Proto().IsVararg || f.Proto().Registers > maxLaneRegisters {
+	if f == nil || f.IsNative() || f.routine.sealed || f.Proto().IsVararg || f.Proto().Registers > maxLaneRegisters {
 		return nil
 	}
 	if f.routine.entry == nil {

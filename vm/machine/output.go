@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -25,6 +26,7 @@ type Output struct {
 	before   *Output // flushed before each write
 	buffered bool
 
+	waiting atomic.Bool // pending may hold something
 	mu      sync.Mutex
 	pending []byte
 	timer   *time.Timer
@@ -67,6 +69,7 @@ func write[T string | []byte](o *Output, text T) (int, error) {
 	}
 	if o.timer == nil {
 		o.timer = time.AfterFunc(outputDelay, o.flushLater)
+		o.waiting.Store(true)
 	}
 	o.pending = append(o.pending, text...)
 	return len(text), nil
@@ -98,6 +101,9 @@ func (o *Output) Finish() error {
 
 // flushLater flushes for a caller that cannot report an error.
 func (o *Output) flushLater() {
+	if !o.waiting.Load() {
+		return
+	}
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.err = o.drain()
@@ -114,5 +120,6 @@ func (o *Output) drain() error {
 		o.failure = cmp.Or(o.failure, err)
 	}
 	o.pending, o.err = o.pending[:0], nil
+	o.waiting.Store(false)
 	return err
 }

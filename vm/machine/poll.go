@@ -48,9 +48,9 @@ func (t *Thread) poll() {
 	if t.forfeit(); r.steps.limited && r.steps.left < 0 {
 		r.Halt(ErrSteps)
 	}
-	for c := r.run.Load(); c != nil && c.unwatch == nil; c = c.outer {
-		if c.done != nil {
-			c.unwatch = context.AfterFunc(c.given, func() { r.alert.Store(true) })
+	for c := r.run.Load(); c != nil; c = c.outer {
+		if c.done != nil && c.state().unwatch == nil {
+			c.state().unwatch = context.AfterFunc(c.given, func() { r.alert.Store(true) })
 		}
 	}
 	r.resetTrap()

@@ -22,6 +22,7 @@ type routine struct {
 	scope    *Scope // where Keep puts a local
 
 	untrusted bool // see [Function.Distrust]
+	sealed    bool // see [Function.Seal]
 	armed     bool // every op is Trap
 }
 
@@ -30,7 +31,7 @@ const noRoom = math.MaxInt / 2
 // instruction is a [compile.Instruction] in the form that is quickest to run: 32
 // bytes, with registers and jumps as offsets in bytes, and the constant in place.
 type instruction struct {
-	op, plain compile.Op // plain is what op is when it is not Trap
+	op, plain compile.Op // plain is what op is unless that is Trap or Screen
 	a, b, c   uint16
 	j         int32  // a jump, a count, or the slot in which k was last found
 	hash      uint32 // of k
@@ -53,7 +54,7 @@ func (r *Runtime) link(code *routine) {
 	mustHaveRoom(len(proto.Code) * instructionBytes)
 	code.code = make([]instruction, len(proto.Code)+1)
 	for pc, from := range proto.Code {
-		i := instruction{op: from.Op, plain: from.Op, a: from.A * valueBytes, b: from.B, c: from.C, j: from.J, hash: uint32(from.K)}
+		i := instruction{op: code.resting(from.Op), plain: from.Op, a: from.A * valueBytes, b: from.B, c: from.C, j: from.J, hash: uint32(from.K)}
 		b, c, k, j := from.Op.Operands()
 		if b {
 			i.b *= valueBytes

@@ -3,6 +3,7 @@ package machine
 import (
 	"context"
 	"errors"
+	"reflect"
 	"runtime/debug"
 	"sync"
 	"sync/atomic"
@@ -17,9 +18,14 @@ var (
 // goCall is a run: one call from Go into the VM. Most are short, so it makes
 // nothing that it is not asked for.
 type goCall struct {
-	outer  *goCall
-	given  context.Context
-	done   <-chan struct{}
+	outer *goCall
+	given context.Context
+	done  <-chan struct{}
+	more  atomic.Pointer[callState]
+}
+
+// callState is what a run has once it polls, is halted, or is asked for its context.
+type callState struct {
 	halted atomic.Pointer[error]
 	// unwatch ends the alert on cancellation, which the first poll sets up.
 	unwatch func() bool
@@ -30,6 +36,20 @@ type goCall struct {
 	ended   bool
 }
 
+func (c *goCall) state() *callState {
+	if c.more.Load() == nil {
+		c.more.CompareAndSwap(nil, new(callState))
+	}
+	return c.more.Load()
+}
+
+func (c *goCall) halted() error {
+	if s := c.more.Load(); s != nil && s.halted.Load() != nil {
+		return *s.halted.Load()
+	}
+	return nil
+}
+
 // Do calls f in a run of its own, as a built-in with an empty stack. Runs nest, and
 // the end of an outer one ends those inside it. What f returns or raises comes
 // back as Config.Export makes it.
@@ -37,13 +57,12 @@ func (r *Runtime) Do(ctx context.Context, f func(L *Thread) error) (err error) {
 	if r.closed {
 		return ErrClosed
 	}
-	t, this := r.running, &goCall{outer: r.run.Load(), given: ctx, done: ctx.Done()}
+	t, this := r.running, r.begin(ctx)
 	if this.outer == nil {
 		r.steps.start(t, r.config.MaxSteps, r.hook != nil)
 		// A mapped file that shrinks makes reading it a fault, which would be fatal.
 		defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	}
-	r.run.Store(this)
 	defer r.end(this)
 
 	frames, top := len(t.frames), t.top
@@ -55,8 +74,8 @@ func (r *Runtime) Do(ctx context.Context, f func(L *Thread) error) (err error) {
 		t.Check(r.Interrupted())
 		t.Check(f(t))
 		// Go code on the way may have swallowed an exit.
-		if cause := this.halted.Load(); cause != nil && errors.As(*cause, new(*ExitError)) {
-			t.Raise(*cause)
+		if cause := this.halted(); cause != nil && errors.As(cause, new(*ExitError)) {
+			t.Raise(cause)
 		}
 		t.cut(frames)
 	})
@@ -75,6 +94,24 @@ func (r *Runtime) Do(ctx context.Context, f func(L *Thread) error) (err error) {
 // cancellation, or in os.exit with a status other than 0.
 func (r *Runtime) Failed() bool { return r.failed }
 
+// begin makes a run the current one. An application that calls in a loop passes one
+// context each time, and so gets one run again, unless something has been asked of that.
+func (r *Runtime) begin(ctx context.Context) *goCall {
+	outer, done := r.run.Load(), ctx.Done()
+	if last := r.lastRun; outer == nil && last != nil && last.done == done && last.given == ctx {
+		if r.run.Store(last); last.more.Load() == nil {
+			return last
+		}
+	}
+	this := &goCall{outer: outer, given: ctx, done: done}
+	// Comparing any other kind of context could panic.
+	if outer == nil && (reflect.TypeOf(ctx).Kind() == reflect.Pointer || ctx == context.Background()) {
+		r.lastRun = this
+	}
+	r.run.Store(this)
+	return this
+}
+
 // export turns a failure into the application's error, through its value's __tostring if that works.
 func (r *Runtime) export(t *Thread, failure *Failure) (err error) {
 	message := failure.Error()
@@ -90,7 +127,7 @@ func (r *Runtime) export(t *Thread, failure *Failure) (err error) {
 
 func (r *Runtime) end(this *goCall) {
 	if this.outer == nil {
-		if r.Interrupted() != nil {
+		if len(r.onInterrupt) > 0 && r.Interrupted() != nil {
 			for _, f := range r.onInterrupt {
 				f()
 			}
@@ -101,13 +138,19 @@ func (r *Runtime) end(this *goCall) {
 		r.stdout.flushLater()
 	}
 	r.run.Store(this.outer)
-	if this.unwatch != nil {
-		this.unwatch()
+	if s := this.more.Load(); s != nil {
+		if s.unwatch != nil {
+			s.unwatch()
+		}
+		s.end()
 	}
-	this.mu.Lock()
-	defer this.mu.Unlock()
-	if this.ended = true; this.cancel != nil {
-		this.cancel(nil)
+}
+
+func (s *callState) end() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.ended = true; s.cancel != nil {
+		s.cancel(nil)
 	}
 }
 
@@ -117,40 +160,54 @@ func (r *Runtime) Running() bool { return r.run.Load() != nil }
 // Context returns the context of the run in progress, for waits to select on. It
 // ends when that run does. Any goroutine may call it.
 func (r *Runtime) Context() context.Context {
-	if this := r.run.Load(); this != nil {
-		return this.context()
+	this := r.run.Load()
+	if this == nil {
+		return context.Background()
 	}
-	return context.Background()
+	state := this.state()
+	if !r.inProgress(this) { // It has just ended, and may have seen no state to end.
+		state.end()
+	}
+	return this.context()
+}
+
+func (r *Runtime) inProgress(this *goCall) bool {
+	c := r.run.Load()
+	for c != nil && c != this {
+		c = c.outer
+	}
+	return c != nil
 }
 
 func (c *goCall) context() context.Context {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.derived != nil {
-		return c.derived
+	s := c.state()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.derived != nil {
+		return s.derived
 	}
-	c.derived, c.cancel = context.WithCancelCause(c.given)
-	if cause := c.halted.Load(); cause != nil {
-		c.cancel(*cause)
-	} else if c.ended {
-		c.cancel(nil)
+	s.derived, s.cancel = context.WithCancelCause(c.given)
+	if cause := s.halted.Load(); cause != nil {
+		s.cancel(*cause)
+	} else if s.ended {
+		s.cancel(nil)
 	} else if c.outer != nil {
-		outer, cancel := c.outer.context(), c.cancel
+		outer, cancel := c.outer.context(), s.cancel
 		stop := context.AfterFunc(outer, func() { cancel(context.Cause(outer)) })
-		c.cancel = func(cause error) {
+		s.cancel = func(cause error) {
 			stop()
 			cancel(cause)
 		}
 	}
-	return c.derived
+	return s.derived
 }
 
 // Interrupted returns why the script must stop, or nil. It is cheap, and any
 // goroutine may call it.
 func (r *Runtime) Interrupted() error {
 	for c := r.run.Load(); c != nil; c = c.outer {
-		if cause := c.halted.Load(); cause != nil {
-			return *cause
+		if cause := c.halted(); cause != nil {
+			return cause
 		}
 		if c.done != nil {
 			select {
@@ -166,11 +223,12 @@ func (r *Runtime) Interrupted() error {
 // Halt ends every run in progress. Any goroutine may call it.
 func (r *Runtime) Halt(cause error) {
 	for c := r.run.Load(); c != nil; c = c.outer {
-		c.mu.Lock()
-		if c.halted.CompareAndSwap(nil, &cause) && c.cancel != nil {
-			c.cancel(cause)
+		s := c.state()
+		s.mu.Lock()
+		if s.halted.CompareAndSwap(nil, &cause) && s.cancel != nil {
+			s.cancel(cause)
 		}
-		c.mu.Unlock()
+		s.mu.Unlock()
 	}
 	r.alert.Store(true)
 }

@@ -17,6 +17,8 @@ type Config struct {
 	Denied         Capability
 	MaxSteps       int64
 	MaxAlloc       int64
+	// TrustFiles has functions from files run as the program's own.
+	TrustFiles bool
 	// Export, if set, makes the error that [Runtime.Do] returns.
 	Export func(L *Thread, f *Failure, message string) error
 }
@@ -46,6 +48,7 @@ type Runtime struct {
 	lateMode bool // a table that is a metatable already has been given a __mode
 
 	run     atomic.Pointer[goCall]
+	lastRun *goCall
 	steps   stepper
 	memory  memoryWatch
 	errands struct {
@@ -66,6 +69,7 @@ type Runtime struct {
 	stdout, stderr *Output
 	wrapper        Wrapper
 	locals         map[any]any
+	lastLocal      any // the one that was asked for last
 	onClose        []func()
 	onInterrupt    []func()
 	onReturn       []func()
@@ -83,7 +87,7 @@ func New(config Config) *Runtime {
 	r.loaded, r.preloaded = NewTable(0, 32), NewTable(0, 32)
 	r.registry.SetString("_LOADED", r.loaded.Value())
 	r.registry.SetString("_PRELOAD", r.preloaded.Value())
-	for _, t := range []*Table{r.globals, r.loaded, r.preloaded} {
+	for _, t := range []*Table{r.globals, r.registry, r.loaded, r.preloaded} {
 		r.Protect(t)
 	}
 	return r
@@ -91,12 +95,16 @@ func New(config Config) *Runtime {
 
 // Local returns the VM's one value of type T, which create makes on first use.
 func Local[T any](r *Runtime, create func() *T) *T {
+	value, ok := r.lastLocal.(*T)
+	if ok {
+		return value
+	}
 	key := (*T)(nil)
-	value, ok := r.locals[key].(*T)
-	if !ok {
+	if value, ok = r.locals[key].(*T); !ok {
 		value = create()
 		r.locals[key] = value
 	}
+	r.lastLocal = value
 	return value
 }
 

@@ -23,10 +23,19 @@ func (t *Thread) openTop() { t.top = t.base + t.window(t.base).function().routin
 // step does what the loop leaves of an instruction. Like the other slow paths,
 // it returns the thread to go on with, or nil if a frame has returned to Go.
 func (t *Thread) step(i *instruction, r window) *Thread {
-	a := t.register(i.a)
 	switch i.op {
 	case compile.Trap:
 		t.trap(i)
+		return t
+	case compile.Screen:
+		return t.screen(i, r)
+	}
+	return t.perform(i, r)
+}
+
+func (t *Thread) perform(i *instruction, r window) *Thread {
+	a := t.register(i.a)
+	switch i.plain {
 	case compile.NewCell:
 		*r.at(i.a) = object(tagCell, NewCell(*r.at(i.b)))
 	case compile.Closure:

@@ -208,7 +208,10 @@ func (t *Table) Metatable() *Table {
 
 // SetMetatable sets the table's metatable, or removes it. [Thread.SetMetatable] also heeds __mode.
 func (t *Table) SetMetatable(meta *Table) {
-	if t.checkWrite(); t.diverted {
+	if t.checkWrite(); t.protected && meta != nil {
+		meta.protected, meta.extra().guard = true, t.more.guard
+	}
+	if t.diverted {
 		t.more.store.SetMetatable(meta)
 	} else {
 		t.meta = meta

@@ -66,7 +66,16 @@ func (f *File) decoding(L *machine.Thread, read func(*decoder) error) error {
 		}
 		defer func(outer *machine.Thread) { d.L = outer }(d.L)
 		d.L, d.patch = L, f.patch(L, "readObject")
-		return read(d)
+		if d.depth > 0 {
+			return read(d)
+		}
+		// What a failed load has read stays sealed.
+		d.sealed, d.trusted = nil, f.Trusted
+		err := read(d)
+		if err == nil {
+			d.release(L)
+		}
+		return err
 	})
 }
 
@@ -315,7 +324,7 @@ func (d *decoder) class(name string, version int) (class *machine.Table, install
 		}
 	}
 	if class.GetString("__typename").Is(machine.String(name)) {
-		class.SetString("__version", machine.Int(version))
+		d.L.Unconfined(func() { class.SetString("__version", machine.Int(version)) })
 	}
 	return class, false, nil
 }

@@ -58,6 +58,9 @@ func (f *File) encoding(L *machine.Thread, hook *machine.Function, write func(*e
 		if f.Unreferenced && e.L == nil {
 			e.upvalues = nil
 		}
+		if e.depth == 0 {
+			e.digests = nil
+		}
 		outer := *e
 		defer func() {
 			e.L, e.hook = outer.L, outer.hook

@@ -27,7 +27,13 @@ const (
 
 // nesting counts the values that a VM has open in all its files. A read or write
 // method may start on another file, and they all share one Go stack.
-type nesting struct{ depth int }
+type nesting struct {
+	depth int
+	// These last until the outermost save or load ends.
+	digests digests
+	sealed  []*machine.Function
+	trusted bool
+}
 
 func nestingOf(state *luat.State) *nesting {
 	return machine.Local(state.Host, func() *nesting { return new(nesting) })
@@ -50,6 +56,7 @@ type Access struct{ Read, Write bool }
 var (
 	errMisuse    = errors.New("attempt")
 	errClosed    = fmt.Errorf("%w to use a closed file", errMisuse)
+	errConfined  = machine.Untrusted("reach files")
 	errReadOnly  = fmt.Errorf("%w to write in a read-only file", errMisuse)
 	errWriteOnly = fmt.Errorf("%w to read in a write-only file", errMisuse)
 )
@@ -64,6 +71,8 @@ type File struct {
 	// Unreferenced writes an object out each time it is met, and takes no
 	// object that is read for an earlier one.
 	Unreferenced bool
+	// Trusted gives the functions that are read the rights of the program.
+	Trusted bool
 	// Unbuffered flushes after each write.
 	Unbuffered bool
 
@@ -128,6 +137,8 @@ func (f *File) Reading(read func(*t7.Reader) error) error {
 	switch {
 	case f.closed:
 		return errClosed
+	case f.class != MemoryFile && f.state.Host.Confined():
+		return errConfined
 	case !f.Read:
 		return errWriteOnly
 	case f.writing:
@@ -143,6 +154,8 @@ func (f *File) Writing(write func(*t7.Writer) error) error {
 	switch {
 	case f.closed:
 		return errClosed
+	case f.class != MemoryFile && f.state.Host.Confined():
+		return errConfined
 	case !f.Write:
 		return errReadOnly
 	case f.Read && !f.writing:

@@ -38,10 +38,18 @@ func (e *encoder) writeFunction(fn *machine.Function) error {
 	})
 }
 
+// attachedFunction is code on its way to another thread, where it has the rights that it had here.
+type attachedFunction struct {
+	proto     *machine.Proto
+	untrusted bool
+}
+
 func (e *encoder) codeOf(fn *machine.Function) (string, error) {
 	if e.file.parcel != nil {
-		return attachedCode + strconv.Itoa(e.file.parcel.attach(fn.Proto())), nil
+		code := attachedFunction{fn.Proto(), fn.IsUntrusted() || e.L.Runtime().Confined()}
+		return attachedCode + strconv.Itoa(e.file.parcel.attach(code)), nil
 	}
+	e.vouch(fn)
 	code, err := fn.Dump()
 	return string(code), err
 }
@@ -119,8 +127,12 @@ func (d *decoder) join(id machine.Value, fresh *machine.Cell) *machine.Cell {
 func (d *decoder) functionOf(tag t7.Tag, code string) *machine.Function {
 	if number, ok := strings.CutPrefix(code, attachedCode); ok && d.file.parcel != nil {
 		i, _ := strconv.Atoi(number)
-		if proto, ok := d.file.parcel.attachment(i).(*machine.Proto); ok {
-			return d.L.Instantiate(proto)
+		if code, ok := d.file.parcel.attachment(i).(attachedFunction); ok {
+			fn := d.L.Instantiate(code.proto)
+			if code.untrusted {
+				fn.Distrust()
+			}
+			return fn
 		}
 	}
 	var reason error
@@ -132,6 +144,7 @@ func (d *decoder) functionOf(tag t7.Tag, code string) *machine.Function {
 	default:
 		fn, err := d.L.Undump(code)
 		if err == nil {
+			d.hold(fn)
 			return fn
 		}
 		reason = err

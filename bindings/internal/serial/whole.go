@@ -24,6 +24,8 @@ type Options struct {
 	Safe bool
 	// Inert reads every function as a placeholder, which Safe then accepts.
 	Inert bool
+	// Trusted is as in [File].
+	Trusted bool
 }
 
 // file returns the File that a class's read or write method will see.
@@ -32,7 +34,10 @@ func (o Options) file(state *luat.State, access Access) *File {
 	if o.Name == "" {
 		class = MemoryFile
 	}
-	return &File{Name: o.Name, Access: access, Unreferenced: o.Unreferenced, class: class, state: state, safe: o.Safe, inert: o.Inert}
+	return &File{
+		Name: o.Name, Access: access, Unreferenced: o.Unreferenced, Trusted: o.Trusted,
+		class: class, state: state, safe: o.Safe, inert: o.Inert,
+	}
 }
 
 // Save writes a value to sink. It runs Lua code, and raises what that raises.

@@ -97,8 +97,9 @@ const (
 	Closure  // a = a closure of the inner function K
 	Keep     // hand the cell a to the prompt's scope, under the name k
 
-	// Trap is never compiled. The machine puts it over the instructions that a hook must see.
-	Trap
+	// These are never compiled. The machine puts them over other instructions:
+	Trap   // those that a hook must see
+	Screen // those by which an untrusted function lets a value out
 )
 
 // Operands says which fields of an instruction name a register, a constant or a place to jump to.

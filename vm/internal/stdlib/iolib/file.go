@@ -40,7 +40,15 @@ func receiver(L *machine.Thread) (*machine.Userdata, *stream) {
 	} else if s.closed {
 		L.Errorf("attempt to use a closed file")
 	}
+	s.permit(L)
 	return v.Userdata(), s
+}
+
+// permit refuses confined code any stream that is not a standard one, though the program opened it.
+func (s *stream) permit(L *machine.Thread) {
+	if s.device != nil && L.Runtime().Confined() {
+		L.Raise(machine.Untrusted("reach files"))
+	}
 }
 
 func (lib *library) fileClose(L *machine.Thread) int {
@@ -57,6 +65,7 @@ func (lib *library) fileClose(L *machine.Thread) int {
 
 func (lib *library) fileCollect(L *machine.Thread) int {
 	if s := streamOf(L.Get(1)); s != nil && !s.closed && s.device != nil {
+		s.permit(L)
 		lib.files.closeDropped(s)
 	}
 	return 0

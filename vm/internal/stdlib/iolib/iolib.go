@@ -178,6 +178,7 @@ func defaultStream(L *machine.Thread, file *machine.Userdata) *stream {
 	if s.closed {
 		L.Errorf("standard file is closed")
 	}
+	s.permit(L)
 	return s
 }
 

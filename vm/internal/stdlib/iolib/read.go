@@ -61,6 +61,7 @@ func lines(L *machine.Thread, file *machine.Userdata, owner *registry) int {
 		if s.closed {
 			L.Errorf("file is already closed")
 		}
+		s.permit(L)
 		count, err := readFormats(L, s, formats)
 		if err != nil {
 			L.Check(L.Runtime().Interrupted())

@@ -49,6 +49,9 @@ func osExecute(L *machine.Thread) int {
 }
 
 func osExit(L *machine.Thread) int {
+	if L.Runtime().Confined() {
+		L.Raise(machine.Untrusted("end the process"))
+	}
 	var code int
 	switch status := L.Get(1); {
 	case status.Is(machine.True):

@@ -51,6 +51,11 @@ func (lib *library) require(L *machine.Thread) int {
 	if lib.loading[name] {
 		L.Errorf("loop or previous error loading module '%s'", name)
 	}
+	if r := L.Runtime(); r.Confined() && !r.Preloaded().GetString(name).IsNil() {
+		// The program has provided this module, and loading it has to define its classes.
+		L.Unconfined(func() { lib.require(L) })
+		return 1
+	}
 	loader := lib.find(L, name)
 	lib.loading[name] = true
 	defer delete(lib.loading, name)
@@ -61,7 +66,7 @@ func (lib *library) require(L *machine.Thread) int {
 	}
 	module := L.Field(lib.loaded.Value(), name)
 	if table := module.Table(); table != nil {
-		L.Runtime().Protect(table)
+		L.Runtime().ProtectLibrary(table)
 	}
 	return L.Return(module)
 }
