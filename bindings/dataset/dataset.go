@@ -179,6 +179,9 @@ func pad(c *sig.Call, d *dataset.Dataset) error {
 		o.fail("value", "a number")
 	}
 	padding := dataset.Padding{Value: tensor.Number(value), Width: o.count("width", 1, 0), Left: o.flag("left", false)}
+	if n, ok := o.get("value").AsInt64(); ok && n != 0 {
+		padding.Value = tensor.Integer(n)
+	}
 	if err := o.done(); err != nil {
 		return err
 	}

@@ -8,14 +8,18 @@ import (
 	"github.com/wicklua/wick/vm/machine"
 )
 
-// mostExact is the end of the range in which a Lua number holds every integer.
+// mostExact is the end of the range in which a double holds every integer.
 const mostExact = 1 << 53
 
 // integer returns the Lua value of an integer, or of a uint64 with its bits. It is never rounded.
 func (w *rowWriter) integer(n int64, unsigned bool) machine.Value {
+	value := machine.Integer(n)
+	if unsigned {
+		value = machine.Unsigned(uint64(n))
+	}
 	switch {
-	case n <= mostExact && (n >= 0 || !unsigned && n >= -mostExact):
-		return machine.Number(float64(n))
+	case !w.exact || value.Kind() != machine.WideKind:
+		return value
 	case unsigned:
 		return machine.String(strconv.FormatUint(uint64(n), 10))
 	}
@@ -24,6 +28,15 @@ func (w *rowWriter) integer(n int64, unsigned bool) machine.Value {
 
 // setNumber makes a token of a Lua value, if that is a number.
 func setNumber(token *record.Token, v machine.Value) bool {
+	if v.Kind() == machine.WideKind {
+		n, signed := v.AsInt64()
+		if !signed {
+			u, _ := v.AsUint64()
+			n = int64(u)
+		}
+		token.Kind, token.Int, token.Unsigned = record.Int, n, !signed
+		return true
+	}
 	number, ok := v.AsNumber()
 	if !ok {
 		return false

@@ -253,6 +253,10 @@ func (o *options) reading() (r dataset.ReadOptions, prune bool, n *notes) {
 	})
 	fill := func(field string, value machine.Value) bool {
 		switch value.Kind() {
+		case machine.WideKind:
+			n, ok := value.AsInt64()
+			r.Fill[field] = dataset.Fill{Number: float64(n), Integer: n}
+			return ok
 		case machine.NumberKind:
 			r.Fill[field] = dataset.Fill{Number: value.Float()}
 		case machine.StringKind:

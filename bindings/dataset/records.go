@@ -165,7 +165,7 @@ func fromRecords(c *sig.Call) error {
 // A rowWriter turns tokens into Lua values.
 type rowWriter struct {
 	*luat.State
-	exact bool // whether an integer that a number would round becomes a string
+	exact bool // whether an integer beyond 2^53 becomes a string
 	bytes int  // about what it has allocated
 }
 

@@ -141,6 +141,9 @@ func (n Notes) Tell(format string, details ...any) {
 type Fill struct {
 	Number float64
 	Text   string
+
+	// Integer, if not 0, is what Number would be if it did not have to round.
+	Integer int64
 }
 
 // WriteOptions says how a file is written.

@@ -65,6 +65,13 @@ check.case('int64 stays exact', function()
    local ds = dataset.load(check.temp('big.parquet'))
    check.equal({ds:json(), ds:record(1, {exact = true})}, {line, {id = '9007199254740993'}})
    check.equal(dataset.fromRecords(ds:toRecords{exact = true}, {like = ds}):json(), line)
+   local id = ds:record(1).id
+   check.equal({type(id), tostring(id), id == 2 ^ 53}, {'number', '9007199254740993', false})
+   check.equal({dataset.fromRecords(ds:toRecords()):json(), dataset.new{{'id', {id}}}:json()}, {line, line})
+   check.equal(dataset.fromRecords({{id = id}, {}}, {fill = id}):json(), line .. line)
+   check.fails(function() return dataset.fromRecords{{x = id}, {x = 0.5}} end, 'would round')
+   local hashes = dataset.new{{'hash', {'18446744073709551615', '1'}, type = 'uint64'}}
+   check.equal(dataset.fromRecords(hashes:toRecords()):json(), hashes:json())
 end)
 
 check.case('a null is an error, a fill value or a mask', function()

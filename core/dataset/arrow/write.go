@@ -27,22 +27,23 @@ type sink interface {
 }
 
 func writeFile(env *work.Env, w io.Writer, batches dataset.Batches, options dataset.WriteOptions) error {
-	return write(env, batches, options.Notes, func(o ...ipc.Option) (sink, error) { return ipc.NewFileWriter(w, o...) })
+	return write(env, batches, options.Notes, true, func(o ...ipc.Option) (sink, error) { return ipc.NewFileWriter(w, o...) })
 }
 
 func writeStream(env *work.Env, w io.Writer, batches dataset.Batches, options dataset.WriteOptions) error {
-	return write(env, batches, options.Notes, func(o ...ipc.Option) (sink, error) { return ipc.NewWriter(w, o...), nil })
+	return write(env, batches, options.Notes, false, func(o ...ipc.Option) (sink, error) { return ipc.NewWriter(w, o...), nil })
 }
 
 // A writer turns nodes into arrays, which share their numbers and strings.
 type writer struct {
 	env          *work.Env
+	file         bool // or else a stream
 	dictionaries map[*arrow.DictionaryType]*nested.Dictionary
 }
 
 // write leaves the batches uncompressed, so that others can map the file.
-func write(env *work.Env, batches dataset.Batches, notes dataset.Notes, open func(...ipc.Option) (sink, error)) error {
-	w := writer{env, map[*arrow.DictionaryType]*nested.Dictionary{}}
+func write(env *work.Env, batches dataset.Batches, notes dataset.Notes, file bool, open func(...ipc.Option) (sink, error)) error {
+	w := writer{env, file, map[*arrow.DictionaryType]*nested.Dictionary{}}
 	var schema *arrow.Schema
 	var out sink
 	err := nested.Sink{
@@ -133,8 +134,7 @@ func (w *writer) contents(n *nested.Node, typ arrow.DataType) (_ [][]byte, err e
 	case arrow.STRUCT:
 		return nil, nil
 	case arrow.FIXED_SIZE_LIST:
-		_, err = n.Pad(w.env) // the sizes have been checked
-		return nil, err
+		return nil, n.Pad(w.env)
 	case arrow.LIST, arrow.MAP, arrow.LARGE_LIST:
 		data, err = runningSum(n.Len, typ.ID() == arrow.LARGE_LIST, listLength)
 	case arrow.LIST_VIEW, arrow.LARGE_LIST_VIEW:
@@ -176,6 +176,11 @@ func (w *writer) encode(n *nested.Node, typ *arrow.DictionaryType) (_ []byte, _ 
 	indices, err := dictionary.Encode(w.env, n)
 	if err != nil {
 		return nil, nil, err
+	}
+	if w.file && n.Len > 0 && dictionary.Entries.Len() == 0 { // the library cannot add to an empty one in a file
+		if err := dictionary.Prime(w.env, n); err != nil {
+			return nil, nil, err
+		}
 	}
 	size, entries := typ.IndexType.(arrow.FixedWidthDataType).Bytes(), dictionary.Entries.Strings()
 	bits := 8*min(size, 4) - 1

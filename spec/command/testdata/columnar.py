@@ -99,10 +99,16 @@ def check_types():
         "seconds": pa.array([1, None], pa.timestamp("s")), "day": pa.array([86400000, None], pa.date64()),
         "span": pa.array([(1, 2, 3), None], pa.month_day_nano_interval()), "hundreds": pa.array([decimal.Decimal(1200), None], pa.decimal128(3, -2)),
         "codes": pa.array([7, None]).dictionary_encode(), "view": pa.array([[1], None], pa.list_view(pa.int8())),
+        "deep": pa.array([[[b"a"]], None], pa.list_(pa.field("item", pa.list_(pa.binary(), 1), False), 1)),
+        "void": pa.array([[None], None], pa.list_(pa.null(), 1)),
         "pairs": pa.array([["a", "b"], None], pa.list_(pa.string(), 2)), "grid": pa.array([[[1, 2], None], None], pa.list_(pa.list_(pa.int8(), 2), 2)),
     })
     write("only.arrow", only_arrow)
     same(read(through("only.arrow", "t7", "arrow")[0]), only_arrow)
+    late = pa.chunked_array([pa.array([None], pa.string()).dictionary_encode(), pa.array(["a"]).dictionary_encode()])
+    with pa.ipc.new_stream("late.arrows", pa.schema([("x", late.type)])) as out:
+        out.write_table(pa.table({"x": late}))
+    assert read(through("late.arrows", "arrow")[0])["x"].to_pylist() == [None, "a"]
     last, said = through("only.arrow", "parquet")
     assert all(f'field "{name}"' in said for name in only_arrow.column_names[:5]), said
     assert pq.read_table(last, columns=["seconds", "day", "hundreds"]).to_pylist() == only_arrow.select(["seconds", "day", "hundreds"]).to_pylist()

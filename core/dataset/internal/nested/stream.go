@@ -83,6 +83,9 @@ func declare(n *Node, f *form.Node, notes dataset.Notes) {
 
 // enforce holds the nodes under n to what was declared.
 func (s *settler) enforce(n *Node, path string) error {
+	if wrong := n.misfit(); wrong >= 0 {
+		return fmt.Errorf("field %q has %d items in row %d, where its size is fixed at %d", path, n.Start(wrong+1)-n.Start(wrong), s.rowOf(wrong)+1, n.Size)
+	}
 	if n.Kind == List {
 		s.lists = append(s.lists, n)
 		defer func() { s.lists = s.lists[:len(s.lists)-1] }()
@@ -91,10 +94,6 @@ func (s *settler) enforce(n *Node, path string) error {
 		inner := path + ":values"
 		if n.Kind == Struct {
 			inner = Member(path, child.Name, 0)
-		} else if n.Size > 0 && n.Bounds != nil {
-			if wrong, _ := new(*n).Pad(s.env); wrong >= 0 {
-				return fmt.Errorf("field %q has a list of %d items, where its size is fixed at %d", path, n.Start(wrong+1)-n.Start(wrong), n.Size)
-			}
 		}
 		if first := bytes.IndexByte(child.ownNulls(n), 0); first >= 0 && !child.Nullable {
 			return fmt.Errorf("field %q is null in row %d, but the first records declared it never null", inner, s.rowOf(first)+1)
@@ -145,6 +144,16 @@ func (d *Dictionary) Encode(env *work.Env, n *Node) (indices []int32, err error)
 		}
 	}
 	return indices, err
+}
+
+// Prime adds the zero of a leaf's type as an entry.
+func (d *Dictionary) Prime(env *work.Env, n *Node) error {
+	zero := make([]byte, max(n.Values.Type().Size(), FixedSize(n.Values.Logical())))
+	if n.Values.Sort().Logical.Meaning == dataset.Decimal && len(zero) == 0 {
+		zero = []byte("0")
+	}
+	_, err := d.place(env, zero)
+	return err
 }
 
 func (d *Dictionary) place(env *work.Env, value []byte) (int32, error) {

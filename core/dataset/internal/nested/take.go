@@ -67,38 +67,42 @@ func FixedSize(l dataset.Logical) int {
 	return 0
 }
 
-// Pad gives each null among lists of a fixed size that many null items, so that
-// they need no Bounds. It returns a list that has the wrong length, or else -1.
-func (n *Node) Pad(env *work.Env) (wrong int, err error) {
-	if n.Bounds == nil {
-		return -1, nil
-	}
-	short := false
-	for i := range n.Len {
-		if n.Start(i+1)-n.Start(i) != n.Size {
-			if short = true; !n.Null(i) {
-				return i, nil
-			}
+// misfit returns a list that is not null and lacks the fixed size, or else -1.
+func (n *Node) misfit() int {
+	for i := 0; i < n.Len && n.Bounds != nil && n.Size > 0; i++ {
+		if n.Start(i+1)-n.Start(i) != n.Size && !n.Null(i) {
+			return i
 		}
+	}
+	return -1
+}
+
+// Pad fills up the lists that lack their fixed size with nulls, so that they need no Bounds.
+func (n *Node) Pad(env *work.Env) error {
+	short := false
+	for i := 0; i < n.Len && n.Bounds != nil && !short; i++ {
+		short = n.Start(i+1)-n.Start(i) != n.Size
 	}
 	if short {
 		picks, err := work.Make[int](env, n.Len*n.Size)
 		if err != nil {
-			return -1, err
+			return err
 		}
 		for k := range picks {
-			if picks[k] = Absent; !n.Null(k / n.Size) {
-				picks[k] = n.Start(k/n.Size) + k%n.Size
+			if list := k / n.Size; n.Start(list+1)-n.Start(list) == n.Size {
+				picks[k] = n.Start(list) + k%n.Size
+			} else {
+				picks[k] = Absent
 			}
 		}
 		item, err := n.Item().take(env, picks)
 		if err != nil {
-			return -1, err
+			return err
 		}
 		n.Children = []*Node{item}
 	}
 	n.Bounds = nil
-	return -1, nil
+	return nil
 }
 
 // take copies the items at the given indices.

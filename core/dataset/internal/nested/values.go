@@ -16,11 +16,12 @@ func (f *Flattener) values(n *Node, node *form.Node, p policy) (err error) {
 	name := f.name(node.Path)
 	lineage, nodes, shapes := []*Node{n}, []*form.Node{node}, [][]int{nil}
 	for last := n; last.Kind == List; last = last.Item() {
-		if wrong, err := last.Pad(f.env); err != nil {
-			return err
-		} else if wrong >= 0 {
+		if wrong := last.misfit(); wrong >= 0 {
 			return fmt.Errorf("field %q has %d items in row %d, where its size is fixed at %d",
 				name, last.Start(wrong+1)-last.Start(wrong), f.rowOf(wrong*n.Len/last.Len)+1, last.Size)
+		}
+		if err := last.Pad(f.env); err != nil {
+			return err
 		}
 		outer, sizes := nodes[len(nodes)-1], last.Shape
 		if sizes == nil {
@@ -42,6 +43,9 @@ func (f *Flattener) values(n *Node, node *form.Node, p policy) (err error) {
 	err = f.nulls(node, p, n.Valid, n.Len)
 	for i := 1; i <= last && err == nil; i++ {
 		inner, valid := f.policy(f.name(nodes[i].Path), lineage[i].Masked), lineage[i].ownNulls(lineage[i-1])
+		if i == last && column.Logical().Meaning == dataset.Null { // which has no value to show, even in a null list
+			valid = lineage[i].Valid
+		}
 		inner.mask = inner.mask && (lineage[i].Nullable || lineage[i].Masked || valid != nil)
 		err = f.nulls(nodes[i], inner, valid, n.Len, shapes[i]...)
 	}
@@ -91,6 +95,9 @@ func (f *Flattener) fill(n *Node, p policy) (column dataset.Column, err error) {
 // filler returns the bytes of the element that stands for a null.
 func (f *Flattener) filler(sort dataset.Sort, fill dataset.Fill) (_ []byte, err error) {
 	one := dataset.FromSlice([]float64{fill.Number})
+	if fill.Integer != 0 && sort.Logical.Meaning != dataset.Null {
+		one = dataset.FromSlice([]int64{fill.Integer})
+	}
 	switch l := sort.Logical; {
 	case l.Meaning == dataset.Null:
 		return one.Bytes(), nil
