@@ -1,4 +1,4 @@
-"""Times reads of HDF5 files in wick and in h5py, by turns, and prints the ratios.
+"""Times reads of HDF5 files in wick and in h5py, by turns, and prints wick's time over h5py's.
 
     python scripts/bench/hdf5.py WICK
 
@@ -65,4 +65,4 @@ with tempfile.TemporaryDirectory() as folder:
         ours, theirs = map(min, zip(*[(in_wick(path, *case), in_h5py(path, *case)) for _ in range(PASSES)]))
         assert abs(ours[1] - theirs[1]) < 1e-6, "the two read different values"
         each = 1e6 / case[-1]
-        print(f"{title:38} wick {ours[0] * each:8.1f}  h5py {theirs[0] * each:8.1f}  ratio {theirs[0] / ours[0]:.2f}")
+        print(f"{title:38} wick {ours[0] * each:8.1f}  h5py {theirs[0] * each:8.1f}  ratio {ours[0] / theirs[0]:.2f}")
