@@ -1,6 +1,8 @@
 package torch
 
 import (
+	"fmt"
+
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/tensor"
 )
@@ -32,10 +34,26 @@ func indexMethods() []sig.Func {
 				return tensor.MaskedCopy(c.Env, c.Tensor(0), c.Tensor(1), c.Tensor(2))
 			})},
 		{Name: "maskedFill", Doc: "Puts a number where the mask is 1: x[mask] = v.",
-			Forms: sig.One("*x:T mask:ByteTensor v:number", func(c *sig.Call) error {
-				return tensor.MaskedFill(c.Env, c.Tensor(0), c.Tensor(1), c.Scalar(2))
-			})},
+			Forms: []sig.Form{
+				{Params: "*x:T mask:ByteTensor v:number", Body: func(c *sig.Call) error {
+					return tensor.MaskedFill(c.Env, c.Tensor(0), c.Tensor(1), c.Scalar(2))
+				}},
+				{Params: "*x:T mask:ByteTensor v:string", Body: maskedFillFromText},
+			}},
 	}
+}
+
+// maskedFillFromText takes a word for 0 in a tensor of integers, as Torch7 does
+// by way of strtol. torch-dataframe fills missing categories so.
+func maskedFillFromText(c *sig.Call) error {
+	value, isNumber := toScalar(c.Value(2))
+	if !isNumber {
+		if c.Type == tensor.Float || c.Type == tensor.Double {
+			return fmt.Errorf("%.40q is not a number", c.String(2))
+		}
+		value = tensor.Integer(0)
+	}
+	return tensor.MaskedFill(c.Env, c.Tensor(0), c.Tensor(1), value)
 }
 
 func gatherOperations() []sig.Func {

@@ -119,3 +119,10 @@ check.case('storages', function()
    check.fails(function() return s[0] end, 'out of range')
    check.fails(function() s[1] = 'x' end, 'a number is expected')
 end)
+
+check.case('maskedFill takes a word for 0 only among integers', function()
+   local mask = torch.ByteTensor{1, 0}
+   check.equal({torch.IntTensor{5, 6}:maskedFill(mask, 'none'), torch.ones(2):maskedFill(mask, '2.5')},
+      {{0, 6}, {2.5, 1}})
+   check.fails(function() torch.ones(2):maskedFill(mask, 'none') end, 'not a number')
+end)
