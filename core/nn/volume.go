@@ -2,6 +2,7 @@ package nn
 
 import (
 	"cmp"
+	"fmt"
 
 	"github.com/wicklua/wick/core/tensor"
 	"github.com/wicklua/wick/core/work"
@@ -102,6 +103,24 @@ func (p VolumePooling) passes() (ofFrames, inTime Pooling) {
 	return ofFrames, inTime
 }
 
+// fit reports a volume that is too small, which the two passes would describe as their images.
+func (p VolumePooling) fit(input *tensor.Tensor) error {
+	if input == nil || input.Dim() < 4 {
+		return nil
+	}
+	for i, w := range [...]Window{p.T, p.H, p.W} {
+		n := input.Size(input.Dim() - 3 + i)
+		if p.Ceil {
+			n += w.Stride - 1
+		}
+		if w.check() == nil && w.positions(n) == 0 {
+			return fmt.Errorf("size mismatch: input is %s, too small for windows that cover %dx%dx%d",
+				shapeOf(input), p.T.reach(), p.H.reach(), p.W.reach())
+		}
+	}
+	return nil
+}
+
 // Max writes the maximum of each window, and to indices its place in its plane.
 // [UnpoolVolume] is the backward pass.
 func (p VolumePooling) Max(env *work.Env, output, indices, input *tensor.Tensor) error {
@@ -110,6 +129,7 @@ func (p VolumePooling) Max(env *work.Env, output, indices, input *tensor.Tensor)
 
 func maxPoolVolume[E float](env *work.Env, p VolumePooling, output, indices, input *tensor.Tensor) error {
 	o := &operands[E]{env: env}
+	o.check(p.fit(input))
 	ofFrames, inTime := p.passes()
 	inFrame, ofFrame := tensor.Empty(tensor.Long), tensor.Empty(tensor.Long)
 	in, out := separate(o, output, input,
@@ -130,6 +150,9 @@ func maxPoolVolume[E float](env *work.Env, p VolumePooling, output, indices, inp
 
 // Mean writes the mean of each window.
 func (p VolumePooling) Mean(env *work.Env, output, input *tensor.Tensor) error {
+	if err := p.fit(input); err != nil {
+		return err
+	}
 	ofFrames, inTime := p.passes()
 	return byType(input, inTwoPasses[float32], inTwoPasses[float64])(env, output, input, ofFrames.Mean, inTime.Mean)
 }

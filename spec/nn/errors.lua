@@ -25,9 +25,26 @@ check.case("errors from a script's own layers keep their line and their value", 
    check.fails(function()
       layer.updateOutput = function() error('mine') end
       net:forward(ones(1))
-   end, 'mine')
+   end, 'mine\nIn 1 module of nn.Sequential:\nnn.Identity')
    layer.updateOutput = function() error(token) end
    check.equal(select(2, pcall(net.forward, net)) == token, true)
+end)
+
+check.case('nothing catches an error, so its traceback has the function that failed', function()
+   local layer = nn.Identity()
+   local function culprit() return #nil end
+   function layer.updateOutput() return culprit() + 1 end
+   local net = nn.Sequential():add(nn.Sequential():add(layer))
+   check.contains(select(2, xpcall(net.forward, debug.traceback, net, ones(1))), 'culprit', 'In 1 module')
+end)
+
+check.case('an error that a layer catches is left as it is, and one that passes through is placed once', function()
+   local layer, linear = nn.Identity(), nn.Linear(2, 2)
+   function layer.updateOutput() return select(2, pcall(error, 'expected', 0)) end
+   check.equal(nn.Sequential():add(layer):forward(), 'expected')
+   local net = nn.Sequential():add(linear)
+   local message = check.fails(function() net:accUpdateGradParameters(ones(2), ones(3), 1) end, 'nn.Linear: size')
+   check.equal({select(2, message:gsub('In 1 module', '')), linear.gradWeight:sum()}, {1, 0})
 end)
 
 check.case('a bad input is an error that starts with the layer', function()
@@ -39,7 +56,9 @@ check.case('a bad input is an error that starts with the layer', function()
       {nn.SpatialMaxPooling(2, 2, 0, 0), ones(2, 4, 4), 'stride is 0'},
       {nn.SpatialUpSamplingNearest(1e15), ones(1, 2, 2), 'size mismatch: cannot turn 2 elements'},
       {nn.SpatialBatchNormalization(2), ones(2, 4, 4), 'input is 2x4x4, but a 4D tensor'},
+      {nn.VolumetricMaxPooling(3, 2, 2), ones(1, 2, 4, 4), 'size mismatch: input is 1x2x4x4, too small'},
       {nn.View(5), ones(2, 3), 'size mismatch: input is 2x3, and cannot become 5'},
+      {nn.Narrow(1, 3, 2), ones(3), 'torch.DoubleTensor:narrow'},
       {nn.Select(3, 1), ones(3), 'input is 3, and has no dimension 3'},
       {nn.CMul(4), ones(2, 3), 'size mismatch: input is 2x3'},
       {nn.CAddTable(), {ones(2), ones(3)}, 'size mismatch: entry 2 is 3, but entry 1 is 2'},
@@ -67,7 +86,7 @@ check.case('a bad setting is an error', function()
    check.raises(function() nn.Linear(2 ^ 30, 2 ^ 30) end)
    local layer = nn.SpatialConvolution(1, 1, 1, 1)
    layer.kW = 'wide'
-   check.raises(function() layer:forward(ones(1, 1, 1)) end, 'invalid arguments', 'kW: number')
+   check.fails(function() layer:forward(ones(1, 1, 1)) end, 'nn.SpatialConvolution: invalid arguments', 'kW: number')
 end)
 
 check.case('a container that holds itself is an error', function()

@@ -34,7 +34,7 @@ end
 -- Returns how much of each window's weight falls inside the image, which is less near the edges.
 local function coverage(self, input)
    if not kit.expectDims(self, input, 3, 4):isSameSizeAs(self.coef) then
-      self.coef = self.meanestimator:updateOutput(input.new(input:size()):fill(1)):clone()
+      self.coef = self.meanestimator:updateOutput(input.new(input:size()):fill(1)):clone():viewAs(input)
       self._inpsz = nil -- Torch7 would take it for the size of coef
    end
    return self.coef
