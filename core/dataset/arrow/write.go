@@ -20,18 +20,12 @@ import (
 	"github.com/wicklua/wick/core/work"
 )
 
-// sink is what the library's two writers have in common.
-type sink interface {
-	Write(arrow.RecordBatch) error
-	Close() error
+func writeFile(env *work.Env, sink io.Writer, batches dataset.Batches, options dataset.WriteOptions) error {
+	return write(env, sink, batches, options.Notes, true)
 }
 
-func writeFile(env *work.Env, w io.Writer, batches dataset.Batches, options dataset.WriteOptions) error {
-	return write(env, batches, options.Notes, true, func(o ...ipc.Option) (sink, error) { return ipc.NewFileWriter(w, o...) })
-}
-
-func writeStream(env *work.Env, w io.Writer, batches dataset.Batches, options dataset.WriteOptions) error {
-	return write(env, batches, options.Notes, false, func(o ...ipc.Option) (sink, error) { return ipc.NewWriter(w, o...), nil })
+func writeStream(env *work.Env, sink io.Writer, batches dataset.Batches, options dataset.WriteOptions) error {
+	return write(env, sink, batches, options.Notes, false)
 }
 
 // A writer turns nodes into arrays, which share their numbers and strings.
@@ -42,16 +36,19 @@ type writer struct {
 }
 
 // write leaves the batches uncompressed, so that others can map the file.
-func write(env *work.Env, batches dataset.Batches, notes dataset.Notes, file bool, open func(...ipc.Option) (sink, error)) error {
+func write(env *work.Env, sink io.Writer, batches dataset.Batches, notes dataset.Notes, file bool) error {
 	w := writer{env, file, map[*arrow.DictionaryType]*nested.Dictionary{}}
 	var schema *arrow.Schema
-	var out sink
+	var out *ipc.Writer
 	err := nested.Sink{
 		Typed: true,
 		Start: func(tree *form.Node, _ *dataset.Dataset, aliases nested.Aliases) (err error) {
 			tellChanges(tree, notes)
-			if schema, err = arrowmeta.Schema(tree, aliases); err == nil {
-				out, err = open(ipc.WithSchema(schema), ipc.WithDictionaryDeltas(true))
+			// A dictionary that grows is sent again in a stream, which more programs read. A file can only add to it.
+			if schema, err = arrowmeta.Schema(tree, aliases); err == nil && file {
+				out = ipc.NewWriterWithPayloadWriter(&arrowmeta.FileFramer{Sink: sink}, ipc.WithSchema(schema), ipc.WithDictionaryDeltas(true))
+			} else if err == nil {
+				out = ipc.NewWriter(sink, ipc.WithSchema(schema))
 			}
 			return err
 		},
@@ -177,7 +174,7 @@ func (w *writer) encode(n *nested.Node, typ *arrow.DictionaryType) (_ []byte, _ 
 	if err != nil {
 		return nil, nil, err
 	}
-	if w.file && n.Len > 0 && dictionary.Entries.Len() == 0 { // the library cannot add to an empty one in a file
+	if w.file && n.Len > 0 && dictionary.Entries.Len() == 0 { // the library cannot add to an empty one
 		if err := dictionary.Prime(w.env, n); err != nil {
 			return nil, nil, err
 		}

@@ -108,7 +108,7 @@ def check_types():
     late = pa.chunked_array([pa.array([None], pa.string()).dictionary_encode(), pa.array(["a"]).dictionary_encode()])
     with pa.ipc.new_stream("late.arrows", pa.schema([("x", late.type)])) as out:
         out.write_table(pa.table({"x": late}))
-    assert read(through("late.arrows", "arrow")[0])["x"].to_pylist() == [None, "a"]
+    assert read(through("late.arrows", "arrow", "arrows", "arrow")[0])["x"].to_pylist() == [None, "a"]
     last, said = through("only.arrow", "parquet")
     assert all(f'field "{name}"' in said for name in only_arrow.column_names[:5]), said
     assert pq.read_table(last, columns=["seconds", "day", "hundreds"]).to_pylist() == only_arrow.select(["seconds", "day", "hundreds"]).to_pylist()

@@ -60,6 +60,10 @@ var ErrLarge = errors.New("too large for a test")
 // Read returns the dataset in the bytes of a file. It gives up on a file that
 // expands to more than 64 MiB.
 func Read(format dataset.Format, file []byte, options dataset.ReadOptions) (*dataset.Dataset, error) {
+	return read(format, dataset.File{ReaderAt: bytes.NewReader(file), Size: int64(len(file))}, options)
+}
+
+func read(format dataset.Format, file dataset.File, options dataset.ReadOptions) (*dataset.Dataset, error) {
 	left := int64(64 << 20)
 	env := &work.Env{Reserve: func(bytes int64) error {
 		if left -= bytes; left < 0 {
@@ -68,8 +72,7 @@ func Read(format dataset.Format, file []byte, options dataset.ReadOptions) (*dat
 		return nil
 	}}
 	whole := new(dataset.Dataset)
-	err := format.Read(env, dataset.File{ReaderAt: bytes.NewReader(file), Size: int64(len(file))}, options,
-		func(chunk *dataset.Dataset) error { return whole.Append(env, chunk) })
+	err := format.Read(env, file, options, func(chunk *dataset.Dataset) error { return whole.Append(env, chunk) })
 	return whole, err
 }
 
@@ -86,6 +89,9 @@ func Fuzz(f *testing.F, format dataset.Format, seeds ...[]byte) {
 		options := dataset.ReadOptions{Fill: map[string]dataset.Fill{"": {}}}
 		if len(file)%2 == 0 {
 			options = Masked
+		}
+		if format.Pipes {
+			_, _ = read(format, dataset.File{Pipe: bytes.NewReader(file)}, options)
 		}
 		d, err := Read(format, file, options)
 		var written bytes.Buffer
