@@ -121,7 +121,7 @@ func (g *staging[E]) addProducts(sums []E, width int, staged []E, offsets []int,
 		runs := loops.Matrix[E]{Data: staged[offset:], Rows: rows, Cols: columns, RowStride: spacing, ColStride: 1}
 		loops.Multiply(sums[row*width:], step*width, 1, runs, panels, roundUp(sh.filters, lanes), columns*panel, true)
 	}
-	if sh.planes >= min(g.H.Size, tileFilters) || g.H.Stride > 1 && g.h.extra > 0 {
+	if sh.planes >= min(g.H.Size, tileFilters) || g.h.copies > 1 && g.h.extra > 0 {
 		for tap, offset := range offsets {
 			add(tap, sh.planes, g.taps(), offset, g.planeStride)
 		}

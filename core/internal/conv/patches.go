@@ -16,7 +16,7 @@ func (s *Shape) positions() int { return s.Images * s.outArea() }
 
 // patchCycles estimates what copying the patches costs, for each weight.
 func (s *Shape) patchCycles() float64 {
-	return float64(s.positions()) * (0.15 + 8/float64(s.W.Size)) / float64(s.Filters)
+	return float64(s.positions()) * (0.15 + 6/float64(s.W.Size)) / float64(s.Filters)
 }
 
 func forwardSuitsPatches[E float](s *Shape) bool {
@@ -51,7 +51,7 @@ type patchwork[E float] struct {
 func inPatches[E float](env *work.Env, s *Shape, visit func(p *patchwork[E]) error) error {
 	depth := s.Planes * s.taps()
 	step := evenCut(s.positions(), max(4*secondCache/sizeOf[E]()/(depth+s.Filters), 96), 1)
-	return withScratch(env, []int{step * depth, step * s.Filters}, func(scratch [][]E) error {
+	return withScratch(env, []int{step*depth + loops.Slack, step * s.Filters}, func(scratch [][]E) error {
 		for p := (patchwork[E]{Shape: s}); p.group < s.Groups; p.group++ {
 			for p.first = 0; p.first < s.positions(); p.first += step {
 				n := min(step, s.positions()-p.first)
@@ -69,52 +69,29 @@ func (p *patchwork[E]) filters(weight []E) loops.Matrix[E] {
 	return loops.Dense(weight[p.group*p.Filters*p.patches.Cols:], p.Filters, p.patches.Cols)
 }
 
-// eachRun pairs each row of each patch, less its padding, with the image from there on.
-func (p *patchwork[E]) eachRun(x []E, visit func(run, image []E)) {
+// eachPatch pairs each patch with the image under it. The box leaves out the padding.
+func (p *patchwork[E]) eachPatch(x []E, visit func(patch, image loops.Planes[E], box loops.Box)) {
 	for i := range p.patches.Rows {
 		image, at := (p.first+i)/p.outArea(), (p.first+i)%p.outArea()
 		top, left := at/p.W.Out*p.H.Stride-p.H.Pad, at%p.W.Out*p.W.Stride-p.W.Pad
 		y0, y1 := within(top, p.H.Dilation, p.H.Size, p.H.In)
 		x0, x1 := within(left, p.W.Dilation, p.W.Size, p.W.In)
-		taps, area, down, width := p.taps(), p.inArea(), p.H.Dilation*p.W.In, p.W.Size
-		patch, corner := p.patches.Data[i*p.patches.Cols:], p.input(image, p.group*p.Planes)+top*p.W.In+left+x0*p.W.Dilation
-		for plane := 0; plane < p.Planes && x0 < x1; plane++ {
-			for y := y0; y < y1; y++ {
-				visit(patch[plane*taps+y*width:][x0:x1], x[corner+plane*area+y*down:])
-			}
+		if y0 < y1 && x0 < x1 {
+			corner := p.input(image, p.group*p.Planes) + (top+y0*p.H.Dilation)*p.W.In + left + x0*p.W.Dilation
+			visit(planesOf(p.patches.Data[i*p.patches.Cols+y0*p.W.Size+x0:], p.taps(), p.W.Size),
+				planesOf(x[corner:], p.inArea(), p.H.Dilation*p.W.In), loops.Box{Planes: p.Planes, Rows: y1 - y0, Cols: x1 - x0})
 		}
 	}
 }
 
-// longRun is the length from which a call of a kernel beats a plain loop.
-const longRun = 16
-
 func (p *patchwork[E]) unfold(x []E) {
 	clear(p.patches.Data[:p.patches.Rows*p.patches.Cols])
-	step := p.W.Dilation
-	p.eachRun(x, func(run, image []E) {
-		if step == 1 {
-			copy(run, image)
-			return
-		}
-		for i := range run {
-			run[i] = image[i*step]
-		}
-	})
+	p.eachPatch(x, func(patch, image loops.Planes[E], box loops.Box) { loops.Stage(patch, image, box, p.W.Dilation, 0) })
 }
 
 // fold is the transpose of unfold, and adds to dx.
 func (p *patchwork[E]) fold(dx []E) {
-	step := p.W.Dilation
-	p.eachRun(dx, func(run, image []E) {
-		if step == 1 && len(run) >= longRun {
-			loops.Apply(loops.OpAdd, image[:len(run)], image, run, nil, 0, 0)
-			return
-		}
-		for i, v := range run {
-			image[i*step] += v
-		}
-	})
+	p.eachPatch(dx, func(patch, image loops.Planes[E], box loops.Box) { loops.Unstage(image, patch, box, p.W.Dilation) })
 }
 
 // eachImage pairs the responses at the n positions that are in one image with its output.
@@ -168,6 +145,7 @@ func accumulateByPatches[E float](env *work.Env, s *Shape, dw, x, dy []E, scale 
 
 // finishInPlace adds the bias to planes of the given area, and rectifies them.
 func (b *Bank[E]) finishInPlace(y []E, area int) {
+	const longRun = 16 // from which a call of a kernel beats a plain loop
 	for rest := y; len(rest) > 0; {
 		for _, bias := range b.Bias {
 			if area >= longRun {

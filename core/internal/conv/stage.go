@@ -2,7 +2,6 @@ package conv
 
 import (
 	"math"
-	"slices"
 
 	"github.com/wicklua/wick/core/internal/loops"
 )
@@ -33,29 +32,28 @@ type staging[E float] struct {
 	copyStride, planeStride int
 }
 
-// cut is the copies along one axis.
+// cut is the copies along one axis. Tap k reads copy k%copies.
 type cut struct {
-	starts []int // the input that each copy starts with
-	taps   []struct{ copy, shift int }
-	extra  int // the greatest shift
+	*Axis
+	copies int
+	extra  int // the shift of the last tap
 }
 
-func newCut(a Axis, apart bool) (c cut) {
-	c.taps = make([]struct{ copy, shift int }, a.Size)
-	for k := range c.taps {
-		tap, start := &c.taps[k], k*a.Dilation
-		tap.copy = -1
-		if !apart {
-			tap.shift, start = start/a.Stride, start%a.Stride
-			tap.copy = slices.Index(c.starts, start-a.Pad)
-		}
-		if tap.copy < 0 {
-			tap.copy, c.starts = len(c.starts), append(c.starts, start-a.Pad)
-		}
-		c.extra = tap.shift
+// cuts returns the cut with the fewest copies, and the one with a copy for each tap.
+func (a *Axis) cuts() []cut {
+	shared := cut{Axis: a, copies: 1}
+	for shared.copies < a.Size && shared.copies*a.Dilation%a.Stride != 0 {
+		shared.copies++
 	}
-	return c
+	shared.extra = shared.shift(a.Size - 1)
+	return []cut{shared, {Axis: a, copies: a.Size}}[:min(a.Size-shared.copies+1, 2)]
 }
+
+// start returns the input that copy i starts with.
+func (c *cut) start(i int) int { return i*c.Dilation - c.Pad }
+
+// shift returns where a tap starts in its copy.
+func (c *cut) shift(tap int) int { return (tap - tap%c.copies) * c.Dilation / c.Stride }
 
 // band is the outputs of one task: whole images, or whole rows of one, or a part of one row.
 type band struct{ image, images, top, rows, left, cols int }
@@ -66,8 +64,8 @@ type band struct{ image, images, top, rows, left, cols int }
 func newStaging[E float](s *Shape, cycles float64, width func(copies int) int) *staging[E] {
 	var best staging[E]
 	least := math.Inf(1)
-	hs, ws := [2]cut{newCut(s.H, false), newCut(s.H, true)}, [2]cut{newCut(s.W, false), newCut(s.W, true)}
-	for _, h := range hs {
+	ws := s.W.cuts()
+	for _, h := range s.H.cuts() {
 		for _, w := range ws {
 			g := staging[E]{Shape: s, h: h, w: w}
 			g.fit(width(g.copies()))
@@ -81,7 +79,7 @@ func newStaging[E float](s *Shape, cycles float64, width func(copies int) int) *
 	return &best
 }
 
-func (g *staging[E]) copies() int { return len(g.h.starts) * len(g.w.starts) }
+func (g *staging[E]) copies() int { return g.h.copies * g.w.copies }
 
 // fit sizes the bands to about the given number of columns.
 func (g *staging[E]) fit(columns int) {
@@ -137,12 +135,13 @@ func (g *staging[E]) columns(b band) int { return ((b.images-1)*g.height+b.rows-
 // offsets returns where each tap of some staged planes starts, in the order of a filter.
 func (g *staging[E]) offsets(planes int) []int {
 	all := make([]int, 0, planes*g.taps())
-	for plane := range planes {
-		for _, y := range g.h.taps {
-			for _, x := range g.w.taps {
-				all = append(all, plane*g.planeStride+(y.copy*len(g.w.starts)+x.copy)*g.copyStride+y.shift*g.pitch+x.shift)
-			}
+	for y := range g.H.Size {
+		for x := range g.W.Size {
+			all = append(all, (y%g.h.copies*g.w.copies+x%g.w.copies)*g.copyStride+g.h.shift(y)*g.pitch+g.w.shift(x))
 		}
+	}
+	for i := range (planes - 1) * g.taps() {
+		all = append(all, all[i]+g.planeStride)
 	}
 	return all
 }
@@ -166,11 +165,11 @@ func (g *staging[E]) stage(dst, x []E, b band, plane, planes int) {
 	if b.rows < g.H.Out && g.H.reachesPadding(b.top, b.rows) || b.cols < g.W.Out && g.W.reachesPadding(b.left, b.cols) {
 		loops.Fill(dst[:planes*g.planeStride], g.padding)
 	}
-	for _, top := range g.h.starts {
-		top += b.top * g.H.Stride
+	for row := range g.h.copies {
+		top := g.h.start(row) + b.top*g.H.Stride
 		y0, y1 := within(top, g.H.Stride, b.rows+g.h.extra, g.H.In)
-		for _, left := range g.w.starts {
-			left += b.left * g.W.Stride
+		for col := range g.w.copies {
+			left := g.w.start(col) + b.left*g.W.Stride
 			x0, x1 := within(left, g.W.Stride, b.cols+g.w.extra, g.W.In)
 			box, rowStride := loops.Box{Planes: planes, Rows: y1 - y0, Cols: x1 - x0}, g.H.Stride*g.W.In
 			if box.Cols == g.pitch && box.Cols*g.W.Stride == rowStride {

@@ -6,10 +6,12 @@ package loops
 
 func installNarrow(t *table) {
 	t.types[Float].stage = [2]stager{stageFloatAVX2, stageEvensFloatAVX2}
+	t.types[Float].unstage = unstageFloatAVX2
 	t.types[Float].finish = finishFloatAVX2
 	t.types[Float].greatestAt = greatestAtFloatAVX2
 	t.prefetch = prefetchFloatAVX2
 	t.types[Double].stage = [2]stager{stageDoubleAVX2, stageEvensDoubleAVX2}
+	t.types[Double].unstage = unstageDoubleAVX2
 	t.types[Double].finish = finishDoubleAVX2
 	t.types[Double].greatestAt = greatestAtDoubleAVX2
 	t.rotate = rotateDoubleAVX2
@@ -19,11 +21,13 @@ func installNarrow(t *table) {
 
 func stageFloatAVX2(dst, src pointer, planes, rows, cols, dstPlaneStride, dstRowStride, srcPlaneStride, srcRowStride, step int, padding Value)
 func stageEvensFloatAVX2(dst, src pointer, planes, rows, cols, dstPlaneStride, dstRowStride, srcPlaneStride, srcRowStride, step int, padding Value)
+func unstageFloatAVX2(dst, src pointer, planes, rows, cols, dstPlaneStride, dstRowStride, srcPlaneStride, srcRowStride, step int, padding Value)
 func finishFloatAVX2(dst, src, bias pointer, planes, rows, cols, dstPlaneStride, srcPlaneStride, srcRowStride int, slope, low, high Value)
 func greatestAtFloatAVX2(best, winners, b, offsets pointer, cols, depth int)
 func prefetchFloatAVX2(x pointer, bytesApart, count int)
 func stageDoubleAVX2(dst, src pointer, planes, rows, cols, dstPlaneStride, dstRowStride, srcPlaneStride, srcRowStride, step int, padding Value)
 func stageEvensDoubleAVX2(dst, src pointer, planes, rows, cols, dstPlaneStride, dstRowStride, srcPlaneStride, srcRowStride, step int, padding Value)
+func unstageDoubleAVX2(dst, src pointer, planes, rows, cols, dstPlaneStride, dstRowStride, srcPlaneStride, srcRowStride, step int, padding Value)
 func finishDoubleAVX2(dst, src, bias pointer, planes, rows, cols, dstPlaneStride, srcPlaneStride, srcRowStride int, slope, low, high Value)
 func greatestAtDoubleAVX2(best, winners, b, offsets pointer, cols, depth int)
 func rotateDoubleAVX2(x, y pointer, n int, c, s float64)

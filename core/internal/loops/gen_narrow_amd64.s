@@ -214,6 +214,96 @@ done6:
 constants:
 	JMP start
 
+// func unstageFloatAVX2(dst *byte, src *byte, planes int, rows int, cols int, dstPlaneStride int, dstRowStride int, srcPlaneStride int, srcRowStride int, step int, padding uint64)
+// Requires: AVX, AVX2
+TEXT ·unstageFloatAVX2(SB), NOSPLIT, $0-88
+	JMP constants
+
+start:
+	MOVQ         cols+32(FP), AX
+	SHLQ         $0x02, AX
+	MOVQ         cols+32(FP), CX
+	DECQ         AX
+	ANDQ         $-32, AX
+	DECQ         CX
+	ANDQ         $0x07, CX
+	INCQ         CX
+	MOVQ         CX, DX
+	LEAQ         onesThenZeros<>+0(SB), CX
+	NEGQ         DX
+	VMOVUPS      32(CX)(DX*4), Y0
+	VMOVQ        padding+80(FP), X1
+	VPBROADCASTD X1, Y1
+	VANDNPS      Y1, Y0, Y1
+	MOVQ         dstRowStride+48(FP), CX
+	SHLQ         $0x02, CX
+	MOVQ         srcRowStride+64(FP), DX
+	SHLQ         $0x02, DX
+
+plane1:
+	MOVQ dst+0(FP), BX
+	MOVQ src+8(FP), SI
+	MOVQ rows+24(FP), DI
+
+repeat2:
+	MOVQ $0x00000000, R8
+	LEAQ -128(AX), R9
+	CMPQ R8, R9
+	JG   done4
+
+loop3:
+	VMOVUPS (SI)(R8*1), Y2
+	VADDPS  (BX)(R8*1), Y2, Y2
+	VMOVUPS Y2, (BX)(R8*1)
+	VMOVUPS 32(SI)(R8*1), Y2
+	VADDPS  32(BX)(R8*1), Y2, Y2
+	VMOVUPS Y2, 32(BX)(R8*1)
+	VMOVUPS 64(SI)(R8*1), Y2
+	VADDPS  64(BX)(R8*1), Y2, Y2
+	VMOVUPS Y2, 64(BX)(R8*1)
+	VMOVUPS 96(SI)(R8*1), Y2
+	VADDPS  96(BX)(R8*1), Y2, Y2
+	VMOVUPS Y2, 96(BX)(R8*1)
+	ADDQ    $0x00000080, R8
+	CMPQ    R8, R9
+	JLE     loop3
+
+done4:
+	LEAQ -32(AX), R9
+	CMPQ R8, R9
+	JG   done6
+
+loop5:
+	VMOVUPS (SI)(R8*1), Y2
+	VADDPS  (BX)(R8*1), Y2, Y2
+	VMOVUPS Y2, (BX)(R8*1)
+	ADDQ    $0x00000020, R8
+	CMPQ    R8, R9
+	JLE     loop5
+
+done6:
+	VMASKMOVPS (SI)(AX*1), Y0, Y2
+	VORPS      Y1, Y2, Y2
+	VADDPS     (BX)(AX*1), Y2, Y2
+	VMOVUPS    Y2, (BX)(AX*1)
+	ADDQ       CX, BX
+	ADDQ       DX, SI
+	DECQ       DI
+	JG         repeat2
+	MOVQ       dstPlaneStride+40(FP), BX
+	SHLQ       $0x02, BX
+	ADDQ       BX, dst+0(FP)
+	MOVQ       srcPlaneStride+56(FP), BX
+	SHLQ       $0x02, BX
+	ADDQ       BX, src+8(FP)
+	DECQ       planes+16(FP)
+	JG         plane1
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
 // func finishFloatAVX2(dst *byte, src *byte, bias *byte, planes int, rows int, cols int, dstPlaneStride int, srcPlaneStride int, srcRowStride int, slope uint64, low uint64, high uint64)
 // Requires: AVX, AVX2
 TEXT ·finishFloatAVX2(SB), NOSPLIT, $0-96
@@ -711,6 +801,96 @@ done6:
 	VPERMPD    $0xd8, Y3, Y3
 	VORPD      Y0, Y3, Y3
 	VMOVUPD    Y3, (BX)(AX*1)
+	ADDQ       CX, BX
+	ADDQ       DX, SI
+	DECQ       DI
+	JG         repeat2
+	MOVQ       dstPlaneStride+40(FP), BX
+	SHLQ       $0x03, BX
+	ADDQ       BX, dst+0(FP)
+	MOVQ       srcPlaneStride+56(FP), BX
+	SHLQ       $0x03, BX
+	ADDQ       BX, src+8(FP)
+	DECQ       planes+16(FP)
+	JG         plane1
+	VZEROUPPER
+	RET
+
+constants:
+	JMP start
+
+// func unstageDoubleAVX2(dst *byte, src *byte, planes int, rows int, cols int, dstPlaneStride int, dstRowStride int, srcPlaneStride int, srcRowStride int, step int, padding uint64)
+// Requires: AVX, AVX2
+TEXT ·unstageDoubleAVX2(SB), NOSPLIT, $0-88
+	JMP constants
+
+start:
+	MOVQ         cols+32(FP), AX
+	SHLQ         $0x03, AX
+	MOVQ         cols+32(FP), CX
+	DECQ         AX
+	ANDQ         $-32, AX
+	DECQ         CX
+	ANDQ         $0x03, CX
+	INCQ         CX
+	MOVQ         CX, DX
+	LEAQ         onesThenZeros<>+0(SB), CX
+	NEGQ         DX
+	VMOVUPS      32(CX)(DX*8), Y0
+	VMOVQ        padding+80(FP), X1
+	VPBROADCASTQ X1, Y1
+	VANDNPD      Y1, Y0, Y1
+	MOVQ         dstRowStride+48(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         srcRowStride+64(FP), DX
+	SHLQ         $0x03, DX
+
+plane1:
+	MOVQ dst+0(FP), BX
+	MOVQ src+8(FP), SI
+	MOVQ rows+24(FP), DI
+
+repeat2:
+	MOVQ $0x00000000, R8
+	LEAQ -128(AX), R9
+	CMPQ R8, R9
+	JG   done4
+
+loop3:
+	VMOVUPD (SI)(R8*1), Y2
+	VADDPD  (BX)(R8*1), Y2, Y2
+	VMOVUPD Y2, (BX)(R8*1)
+	VMOVUPD 32(SI)(R8*1), Y2
+	VADDPD  32(BX)(R8*1), Y2, Y2
+	VMOVUPD Y2, 32(BX)(R8*1)
+	VMOVUPD 64(SI)(R8*1), Y2
+	VADDPD  64(BX)(R8*1), Y2, Y2
+	VMOVUPD Y2, 64(BX)(R8*1)
+	VMOVUPD 96(SI)(R8*1), Y2
+	VADDPD  96(BX)(R8*1), Y2, Y2
+	VMOVUPD Y2, 96(BX)(R8*1)
+	ADDQ    $0x00000080, R8
+	CMPQ    R8, R9
+	JLE     loop3
+
+done4:
+	LEAQ -32(AX), R9
+	CMPQ R8, R9
+	JG   done6
+
+loop5:
+	VMOVUPD (SI)(R8*1), Y2
+	VADDPD  (BX)(R8*1), Y2, Y2
+	VMOVUPD Y2, (BX)(R8*1)
+	ADDQ    $0x00000020, R8
+	CMPQ    R8, R9
+	JLE     loop5
+
+done6:
+	VMASKMOVPD (SI)(AX*1), Y0, Y2
+	VORPD      Y1, Y2, Y2
+	VADDPD     (BX)(AX*1), Y2, Y2
+	VMOVUPD    Y2, (BX)(AX*1)
 	ADDQ       CX, BX
 	ADDQ       DX, SI
 	DECQ       DI

@@ -17,9 +17,10 @@ type stencils struct {
 	// winners[j] to its p. Where none is above -Inf, those are -Inf and -1.
 	greatestAt func(best, winners, b, offsets pointer, cols, depth int)
 
-	// stage[step-1] and finish are [Stage] and [Finish].
-	stage  [2]stager
-	finish func(dst, src, bias pointer, planes, rows, cols, dstPlaneStride, srcPlaneStride, srcRowStride int, slope, low, high Value)
+	// These are [Stage] for steps of 1 and 2, [Unstage] for a step of 1, and [Finish].
+	stage   [2]stager
+	unstage stager
+	finish  func(dst, src, bias pointer, planes, rows, cols, dstPlaneStride, srcPlaneStride, srcRowStride int, slope, low, high Value)
 }
 
 type stager func(dst, src pointer, planes, rows, cols, dstPlaneStride, dstRowStride, srcPlaneStride, srcRowStride, step int, padding Value)
@@ -30,7 +31,7 @@ type stager func(dst, src pointer, planes, rows, cols, dstPlaneStride, dstRowStr
 const Slack = 16
 
 func stencilsOf[T Floating]() stencils {
-	return stencils{multiplyAt: multiplyAt[T], greatestAt: greatestAt[T], stage: [2]stager{stage[T], stage[T]}, finish: finish[T]}
+	return stencils{multiplyAt[T], greatestAt[T], [2]stager{stage[T], stage[T]}, unstage[T], finish[T]}
 }
 
 func floatingLoops[T Floating]() *loopSet { return &active().types[TypeOf[T]()] }
@@ -115,11 +116,12 @@ type Planes[T Floating] struct {
 // Box is the extent of some [Planes]. None of its sides is zero.
 type Box struct{ Planes, Rows, Cols int }
 
-// holding returns the address of v, and panics unless it has the planes and rows
-// of box, with width elements in the last.
-func (v *Planes[T]) holding(box Box, width int) pointer {
-	return holding(v.Data, (box.Planes-1)*v.PlaneStride+(box.Rows-1)*v.RowStride+width)
+// extent returns the elements that the planes and rows of box span, with width in the last.
+func (v *Planes[T]) extent(box Box, width int) int {
+	return (box.Planes-1)*v.PlaneStride + (box.Rows-1)*v.RowStride + width
 }
+
+func (v *Planes[T]) holding(box Box, width int) pointer { return holding(v.Data, v.extent(box, width)) }
 
 // Stage copies a box from src to dst, row after row, and takes every step-th
 // column of src. It may also write padding to the [Slack] after each row.
@@ -140,6 +142,28 @@ func stage[T Floating](dst, src pointer, planes, rows, cols, dstPlaneStride, dst
 				copy(run[T](to, cols), run[T](from, cols))
 			} else {
 				copyStrided[T](to, 1, from, step, cols)
+			}
+		}
+	}
+}
+
+// Unstage is the transpose of [Stage]: it adds a box of src to every step-th column
+// of dst. It may add zero to any other element of dst.
+func Unstage[T Floating](dst, src Planes[T], box Box, step int) {
+	addRows := stager(unstage[T])
+	if step == 1 && len(dst.Data) >= dst.extent(box, box.Cols+Slack) {
+		addRows = floatingLoops[T]().unstage
+	}
+	addRows(dst.holding(box, (box.Cols-1)*step+1), src.holding(box, box.Cols), box.Planes, box.Rows, box.Cols,
+		dst.PlaneStride, dst.RowStride, src.PlaneStride, src.RowStride, step, 0)
+}
+
+func unstage[T Floating](dst, src pointer, planes, rows, cols, dstPlaneStride, dstRowStride, srcPlaneStride, srcRowStride, step int, _ Value) {
+	for p := range planes {
+		for i := range rows {
+			to := pointer(at[T](dst, p*dstPlaneStride+i*dstRowStride))
+			for j, v := range run[T](pointer(at[T](src, p*srcPlaneStride+i*srcRowStride)), cols) {
+				*at[T](to, j*step) += v
 			}
 		}
 	}

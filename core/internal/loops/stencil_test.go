@@ -63,6 +63,9 @@ func TestPlaneLoopsMatchTwins(t *testing.T) {
 					s.stage[step-1](dst.data(), src.data(), planes, rows, cols, rows*narrow, narrow, rows*wide, wide, step, value(7))
 				})
 			}
+			compare("unstage", planes*rows*cols+Slack, 1, 1, func(s *loopSet, dst *buffer) {
+				s.unstage(dst.data(), src.data(), planes, rows, cols, rows*cols, cols, rows*wide, wide, 1, 0)
+			})
 			compare("finish", 2*rows*cols+1, 1, 1, func(s *loopSet, dst *buffer) {
 				s.finish(dst.data(), src.data(), src.at(3), planes, rows, cols, rows*cols+1, rows*wide, wide, value([]float64{1, 0.25, -3}[cols%3]), value(-2), value(9))
 			})

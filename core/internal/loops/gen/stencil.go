@@ -17,8 +17,10 @@ const (
 
 // planes describes the stencil loops that do little but move rows.
 func (m *machine) planes() {
+	put := func(place, v vector) { m.write(place, v, nil) }
 	m.install("%s.stage = [2]stager{%s, %s}", m.element.slot(),
-		m.routine("stage", stageSignature, func() { m.stage(1) }), m.routine("stageEvens", stageSignature, func() { m.stage(2) }))
+		m.routine("stage", stageSignature, func() { m.stage(1, put) }), m.routine("stageEvens", stageSignature, func() { m.stage(2, put) }))
+	m.setField("unstage", stageSignature, func() { m.stage(1, func(place, v vector) { put(place, m.add(v, place)) }) })
 	m.setField("finish", finishSignature, m.finish)
 	m.setField("greatestAt", greatestAtSignature, m.greatestAt)
 	if m.element == float {
@@ -188,7 +190,7 @@ func (m *machine) lastRegister() (offset, lanes reg.GPVirtual) {
 }
 
 // stage masks the last load of each row, but no store: those are slow on AMD's processors.
-func (m *machine) stage(step int) {
+func (m *machine) stage(step int, put func(place, v vector)) {
 	last, lanes := m.lastRegister()
 	kept := m.firstLanes(lanes)
 	padding := m.op("VANDNP?", m.scalarArg("padding"), vector(kept))
@@ -219,10 +221,10 @@ func (m *machine) stage(step int) {
 		m.repeat(m.arg("rows"), func() {
 			m.eachButLast(last, func(offset reg.GPVirtual, count int) {
 				for i, place := range m.across(Mem{Base: dst, Index: offset, Scale: 1}, count) {
-					m.write(vector{place}, take(Mem{Base: src, Index: offset, Scale: uint8(step), Disp: i * step * m.bytes}, make([]mask, step)), nil)
+					put(vector{place}, take(Mem{Base: src, Index: offset, Scale: uint8(step), Disp: i * step * m.bytes}, make([]mask, step)))
 				}
 			})
-			m.write(vector{Mem{Base: dst, Index: last, Scale: 1}}, m.or(take(Mem{Base: src, Index: last, Scale: uint8(step)}, masks), padding), nil)
+			put(vector{Mem{Base: dst, Index: last, Scale: 1}}, m.or(take(Mem{Base: src, Index: last, Scale: uint8(step)}, masks), padding))
 			m.ADDQ(dstRowStride, dst)
 			m.ADDQ(srcRowStride, src)
 		})
