@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"testing"
 	"time"
 
@@ -104,31 +103,19 @@ func TestEndlessRecursionIsCaught(t *testing.T) {
 }
 
 func TestAbandonedCoroutinesAreReclaimed(t *testing.T) {
-	m, before := newVM(t, vm.Options{}), runtime.NumGoroutine()
-	eval(t, m, `
+	returns(t, newVM(t, vm.Options{}), `
+		local all, get = setmetatable({}, {__mode = 'k'})
 		for i = 1, 200 do
-			coroutine.wrap(function()
+			local self
+			self = coroutine.create(function()
 				local v = i
-				get = function() return v end
+				all[self], get = true, function() return v end
 				pcall(coroutine.yield)
-			end)()
+			end)
+			coroutine.resume(self)
 		end
-		kept = coroutine.wrap(function() coroutine.yield() return 'alive' end)
-		kept()`)
-	for start := time.Now(); runtime.NumGoroutine() > before+10; runtime.GC() {
-		if time.Since(start) > time.Minute {
-			t.Fatalf("%d goroutines are left", runtime.NumGoroutine()-before)
-		}
-	}
-	returns(t, m, "return kept(), get()", "alive", 200.0)
-}
-
-func TestCoroutinesSurviveLockedThreads(t *testing.T) {
-	m := newVM(t, vm.Options{})
-	eval(t, m, "count = coroutine.wrap(function() for i = 1, 3 do coroutine.yield(i) end end) count()")
-	runtime.LockOSThread()
-	defer runtime.UnlockOSThread()
-	returns(t, m, "return count()", 2.0)
+		collectgarbage()
+		return next(all) == nil, get()`, true, 200.0)
 }
 
 func TestDeny(t *testing.T) {

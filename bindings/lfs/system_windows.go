@@ -6,15 +6,14 @@ import (
 	"math"
 	"syscall"
 
-	lua "github.com/yuin/gopher-lua"
 	"golang.org/x/sys/windows"
 )
 
 func detailsOf(_ string, info fs.FileInfo) (details, error) {
 	d := details{nlink: 1}
 	if data, ok := info.Sys().(*syscall.Win32FileAttributeData); ok {
-		d.access = lua.LNumber(data.LastAccessTime.Nanoseconds() / 1e9)
-		d.change = lua.LNumber(data.CreationTime.Nanoseconds() / 1e9)
+		d.access = float64(data.LastAccessTime.Nanoseconds() / 1e9)
+		d.change = float64(data.CreationTime.Nanoseconds() / 1e9)
 	}
 	return d, nil
 }

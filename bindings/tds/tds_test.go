@@ -65,15 +65,14 @@ func ExampleModule_registry() {
 	// Output: 21.5
 }
 
-// Numbers are boxed 32 at a time, by gopher-lua and by wick. Any other value
-// that reaches Lua needs a box of its own, and so does the name in h.name.
+// A string is copied out of its container, and an object is given a userdata.
 func TestAllocations(t *testing.T) {
 	const steps = 1000
 	m := newVM(t, vm.Options{})
 	for statement, most := range map[string]float64{
-		"local _ = h[i]": 0.15, "local _ = h[word]": 0.15, "local _ = h[i + 0.5]": 0.15, "h[i] = i": 0.15, "h[word] = i": 0.15,
-		"local _ = v[i]": 0.15, "v[i] = i": 0.15, "local _ = #v": 0.15, "insert(v, i)": 0.15,
-		"local _ = h[text]": 1.15, "local _ = h[tensor]": 1.15,
+		"local _ = h[i]": 0.05, "local _ = h[word]": 0.05, "local _ = h[i + 0.5]": 0.05, "h[i] = i": 0.05, "h[word] = i": 0.05,
+		"local _ = v[i]": 0.05, "v[i] = i": 0.05, "local _ = #v": 0.05, "insert(v, i)": 0.05,
+		"local _ = h[text]": 1.05, "local _ = h[tensor]": 1.05,
 	} {
 		loop := luatest.Eval(t, m, fmt.Sprintf(`
 			local tds = require 'tds'

@@ -25,11 +25,8 @@ const (
 	square = "x, y = torch.FloatTensor(2048, 2048):uniform(), torch.FloatTensor(2048, 2048):uniform()"
 )
 
-// TestAllocations counts whole allocations: numbers are made in blocks, for a
-// small fraction of one each.
 func TestAllocations(t *testing.T) {
-	// gopher-lua boxes the name of each method that it asks an __index for.
-	const method, view = 1, 2
+	const view = 2 // a tensor and its userdata
 	for _, c := range []struct {
 		setup, statement string
 		most             int
@@ -40,15 +37,15 @@ func TestAllocations(t *testing.T) {
 		{matrix + " at = {7, 9}", "x[at] = 0.5", 0},
 		{small + " s = x:storage()", "s[1] = s[2]", 0},
 		{small, "torch.add(x, x, y)", 0},
-		{small, "x:add(y)", method},
-		{small, "x:add(0.5, y)", method},
-		{small, "local v = x:sum()", method},
-		{matrix, "local n = x:size(1)", method},
+		{small, "x:add(y)", 0},
+		{small, "x:add(0.5, y)", 0},
+		{small, "local v = x:sum()", 0},
+		{matrix, "local n = x:size(1)", 0},
 		{matrix, "local v = x[7]", view},
 		{matrix + " at = {{2, 3}, {4, 5}}", "local v = x[at]", view},
-		{matrix, "local v = x:narrow(1, 2, 3)", method + view},
-		{matrix, "local v = x:view(-1)", method + view},
-		{matrix, "local v = x:t()", method + view},
+		{matrix, "local v = x:narrow(1, 2, 3)", view},
+		{matrix, "local v = x:view(-1)", view},
+		{matrix, "local v = x:t()", view},
 		{small, "local v = x + y", view},
 	} {
 		const times = 1000
