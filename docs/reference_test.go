@@ -4,6 +4,7 @@ import (
 	"flag"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/wicklua/wick/bindings/all"
@@ -22,7 +23,9 @@ func TestReference(t *testing.T) {
 	defer m.Close()
 	var modules []string
 	for _, module := range all.Modules() {
-		modules = append(modules, module.Name)
+		if !strings.HasPrefix(module.Name, "wick.") { // Those serve wick's own tools.
+			modules = append(modules, module.Name)
+		}
 	}
 	var manual *reference.Manual
 	if err := m.Machine().Do(t.Context(), func(L *machine.Thread) error {

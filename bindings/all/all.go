@@ -7,13 +7,22 @@ package all
 import (
 	"slices"
 
+	"github.com/wicklua/wick/bindings/addons"
 	"github.com/wicklua/wick/bindings/bit32"
 	"github.com/wicklua/wick/bindings/cjson"
+	"github.com/wicklua/wick/bindings/cuda"
 	"github.com/wicklua/wick/bindings/dataset"
 	"github.com/wicklua/wick/bindings/ffi"
+	"github.com/wicklua/wick/bindings/gnuplot"
+	"github.com/wicklua/wick/bindings/graphicsmagick"
+	"github.com/wicklua/wick/bindings/hdf5"
+	"github.com/wicklua/wick/bindings/image"
+	"github.com/wicklua/wick/bindings/internal/installer"
 	"github.com/wicklua/wick/bindings/lfs"
+	"github.com/wicklua/wick/bindings/loadcaffe"
 	"github.com/wicklua/wick/bindings/md5"
 	"github.com/wicklua/wick/bindings/nn"
+	"github.com/wicklua/wick/bindings/nngraph"
 	"github.com/wicklua/wick/bindings/optim"
 	"github.com/wicklua/wick/bindings/param"
 	"github.com/wicklua/wick/bindings/paths"
@@ -26,16 +35,20 @@ import (
 	"github.com/wicklua/wick/vm"
 )
 
-// Modules returns every module, for vm.Options. A dataset.lua or a param.lua on
-// package.path comes before the module of that name, which Torch7 did not have.
+// commonNames are those that a program may well have given to a file of its own.
+var commonNames = []string{"dataset", "param", "graph", "display", "stn"}
+
+// Modules returns every module, for vm.Options. A file such as dataset.lua on
+// package.path comes before a module with so common a name.
 func Modules() []vm.Module {
-	return slices.Concat([]vm.Module{
+	modules := slices.Concat([]vm.Module{
 		torch.Module(),
 		tds.Module(),
-		newcomer(dataset.Module()),
-		newcomer(param.Module()),
+		dataset.Module(),
+		param.Module(),
 		threads.Module(),
 		nn.Module(),
+		nn.THNN(),
 		optim.Module(),
 		paths.Module(),
 		sys.Module(),
@@ -47,5 +60,16 @@ func Modules() []vm.Module {
 		md5.Module(),
 		cjson.Module(),
 		ffi.Module(),
-	}, pictures(), rocks(), layers(), files(), models())
+		image.Module(),
+		gnuplot.Module(),
+		hdf5.Module(),
+		loadcaffe.Module(),
+		installer.Module(),
+	}, graphicsmagick.Modules(), nngraph.Modules(), cuda.Modules(), addons.Modules())
+	for i, module := range modules {
+		if slices.Contains(commonNames, module.Name) {
+			modules[i] = newcomer(module)
+		}
+	}
+	return modules
 }

@@ -8,18 +8,25 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/wicklua/wick/bindings/internal/luacall"
 	"github.com/wicklua/wick/core/rocks"
+	"github.com/wicklua/wick/vm"
 	"github.com/wicklua/wick/vm/machine"
 )
 
-// Init puts the user's rocks on a new VM's package.path, and has a require that
-// fails for a known rock say how to get it.
-func Init(L *machine.Thread) {
+// Module returns the tool's functions. A VM that has it finds the user's rocks too.
+func Module() vm.Module {
 	module := tool()
-	module.Builtin.Init(L)
-	luacall.Preload(L, module.Name, module.Builtin.Open)
+	declare := module.Builtin.Init
+	module.Builtin.Init = func(L *machine.Thread) {
+		declare(L)
+		findRocks(L)
+	}
+	return module
+}
 
+// findRocks puts the user's rocks on package.path, and has a require that
+// fails for a known rock say how to get it.
+func findRocks(L *machine.Thread) {
 	folder, err := rocks.Home()
 	if err != nil || L.Runtime().Permit(machine.Files|machine.Environment) != nil {
 		return
