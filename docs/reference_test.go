@@ -4,7 +4,6 @@ import (
 	"flag"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/wicklua/wick/bindings/all"
@@ -23,9 +22,7 @@ func TestReference(t *testing.T) {
 	defer m.Close()
 	var modules []string
 	for _, module := range all.Modules() {
-		if !strings.HasPrefix(module.Name, "wick.") { // Those serve wick's own tools.
-			modules = append(modules, module.Name)
-		}
+		modules = append(modules, module.Name)
 	}
 	var manual *reference.Manual
 	if err := m.Machine().Do(t.Context(), func(L *machine.Thread) error {

@@ -42,7 +42,7 @@ var commonNames = []string{"dataset", "param", "graph", "display", "stn"}
 // package.path comes before a module with so common a name.
 func Modules() []vm.Module {
 	modules := slices.Concat([]vm.Module{
-		torch.Module(),
+		installer.Beside(torch.Module()),
 		tds.Module(),
 		dataset.Module(),
 		param.Module(),
@@ -64,7 +64,6 @@ func Modules() []vm.Module {
 		gnuplot.Module(),
 		hdf5.Module(),
 		loadcaffe.Module(),
-		installer.Module(),
 	}, graphicsmagick.Modules(), nngraph.Modules(), cuda.Modules(), addons.Modules())
 	for i, module := range modules {
 		if slices.Contains(commonNames, module.Name) {

@@ -31,6 +31,7 @@ var scripts = map[string]struct {
 	"bench/small_net.lua":    {[]string{"50"}, `^small_net\t[\d.]+\t[\d.]+\n$`},
 	"bench/suite.lua":        {[]string{"vec.concat"}, `^tds/vec-concat\t[\d.]+\t1\.08889e\+06\n$`},
 	"bench/tensor_loops.lua": {[]string{"10"}, `^(\S+\t[\d.]+\t\d+\n){5}$`},
+	"bench/values.lua":       {nil, `^record\t\d+ bytes\ntable\t[\d.]+ ns\nx:data\(\)\t[\d.]+ ns\n$`},
 }
 
 func TestScripts(t *testing.T) {

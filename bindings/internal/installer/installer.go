@@ -8,17 +8,20 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/wicklua/wick/bindings/internal/luacall"
 	"github.com/wicklua/wick/core/rocks"
 	"github.com/wicklua/wick/vm"
 	"github.com/wicklua/wick/vm/machine"
 )
 
-// Module returns the tool's functions. A VM that has it finds the user's rocks too.
-func Module() vm.Module {
-	module := tool()
-	declare := module.Builtin.Init
+// Beside returns a module that also sets up the user's rocks. They have no
+// module of their own to do it, and every VM must find them, a thread's too.
+func Beside(module vm.Module) vm.Module {
+	own := module.Builtin.Init
 	module.Builtin.Init = func(L *machine.Thread) {
-		declare(L)
+		own(L)
+		tool().Builtin.Init(L)
+		luacall.Preload(L, tool().Name, tool().Builtin.Open)
 		findRocks(L)
 	}
 	return module
