@@ -218,7 +218,7 @@ func (w *rowWriter) value(L *machine.Thread, row record.Row) (_ machine.Value, r
 	}
 	for range t.Len {
 		member := &rest[0]
-		value := machine.Nil
+		var value machine.Value
 		if value, rest, err = w.value(L, rest); err != nil {
 			return machine.Nil, nil, err
 		}

@@ -97,7 +97,8 @@ func (k *caster) toStrings(env *work.Env) (Column, error) {
 	var texts utf8buf.Builder
 	for i := range k.from.items {
 		var text []byte
-		if ok := true; !k.absent(i) {
+		if !k.absent(i) {
+			var ok bool
 			if text, ok = k.string(i); !ok {
 				return Column{}, k.refuse(i, false)
 			}
