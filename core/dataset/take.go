@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"runtime"
 	"strings"
+	"sync"
 	"unsafe"
 
 	"github.com/wicklua/wick/core/dataset/internal/prefetch"
@@ -41,6 +42,11 @@ func (c *contents) checkIndices(indices []int64) error {
 	return nil
 }
 
+// A room has enough spans for the usual batch. One that is used again is still in the cache.
+type room [4096]span
+
+var rooms = sync.Pool{New: func() any { return new(room) }}
+
 // take works a field at a time, in loops so short that the processor runs far
 // ahead in them and waits for many cache misses at once. On shuffled records
 // those misses are most of the cost.
@@ -49,7 +55,8 @@ func (c *contents) take(env *work.Env, indices []int64) (*Dataset, error) {
 		return nil, err
 	}
 	n := len(indices)
-	var room [1024]span // enough for the usual batch
+	room := rooms.Get().(*room)
+	defer rooms.Put(room)
 	spans := room[:]
 	var err error
 	if need := n * c.schema.Domains(); need > len(room) {
