@@ -11,6 +11,7 @@ const module = "github.com/wicklua/wick/"
 func TestImportDirections(t *testing.T) {
 	const luaItself, parquet, arrow = "github.com/yuin/gopher-lua", "github.com/parquet-go/", "github.com/apache/arrow-go/"
 	const plot = "gonum.org/v1/plot"
+	lua := []string{luaItself, module + "vm", module + "bindings/sig", module + "repl"}
 	rules := []struct {
 		from string
 		not  []string
@@ -19,6 +20,10 @@ func TestImportDirections(t *testing.T) {
 		{"vm/", []string{module + "core", module + "bindings", module + "repl"}},
 		{"repl/", []string{module + "core", module + "bindings"}},
 		{"bindings/", []string{module + "repl"}},
+		{"bindings/internal/chart/", lua},
+		{"bindings/internal/picture/", lua},
+		{"bindings/internal/rocks/", lua},
+		{"bindings/internal/screen/", lua},
 		{"bindings/torch/", []string{parquet, arrow}},
 		{"bindings/tds/", []string{parquet, arrow}},
 		{"bindings/nn/", []string{parquet, arrow}},

@@ -9,11 +9,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wicklua/wick/bindings/internal/chart"
 	"github.com/wicklua/wick/bindings/internal/easel"
+	"github.com/wicklua/wick/bindings/internal/screen"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/atomicfile"
-	"github.com/wicklua/wick/core/chart"
-	"github.com/wicklua/wick/core/screen"
 	"github.com/wicklua/wick/core/work"
 	"github.com/wicklua/wick/vm/machine"
 )

@@ -1,5 +1,5 @@
 // Package gnuplot is the Lua module gnuplot: the interface of Torch7's package of
-// that name over package core/chart, with no outside program.
+// that name over package bindings/internal/chart, with no outside program.
 //
 // It is a leaf: no other module links gonum's plot or its font.
 package gnuplot
@@ -12,8 +12,8 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/wicklua/wick/bindings/internal/chart"
 	"github.com/wicklua/wick/bindings/sig"
-	"github.com/wicklua/wick/core/chart"
 	"github.com/wicklua/wick/core/tensor"
 	"github.com/wicklua/wick/vm"
 	"github.com/wicklua/wick/vm/machine"

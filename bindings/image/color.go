@@ -3,8 +3,8 @@ package image
 import (
 	"image"
 
+	"github.com/wicklua/wick/bindings/internal/picture"
 	"github.com/wicklua/wick/bindings/sig"
-	"github.com/wicklua/wick/core/picture"
 )
 
 func colorFuncs() []sig.Func {

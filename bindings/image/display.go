@@ -5,9 +5,9 @@ import (
 	"fmt"
 
 	"github.com/wicklua/wick/bindings/internal/easel"
+	"github.com/wicklua/wick/bindings/internal/picture/codec"
+	"github.com/wicklua/wick/bindings/internal/screen"
 	"github.com/wicklua/wick/bindings/sig"
-	"github.com/wicklua/wick/core/picture/codec"
-	"github.com/wicklua/wick/core/screen"
 	"github.com/wicklua/wick/vm/machine"
 )
 

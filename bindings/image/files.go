@@ -8,9 +8,9 @@ import (
 	"sync"
 
 	"github.com/wicklua/wick/bindings/internal/companion"
+	"github.com/wicklua/wick/bindings/internal/picture"
+	"github.com/wicklua/wick/bindings/internal/picture/codec"
 	"github.com/wicklua/wick/bindings/sig"
-	"github.com/wicklua/wick/core/picture"
-	"github.com/wicklua/wick/core/picture/codec"
 	"github.com/wicklua/wick/core/tensor"
 	"github.com/wicklua/wick/vm/machine"
 )

@@ -7,8 +7,8 @@ import (
 	"math"
 	"strings"
 
+	"github.com/wicklua/wick/bindings/internal/picture"
 	"github.com/wicklua/wick/bindings/sig"
-	"github.com/wicklua/wick/core/picture"
 	"github.com/wicklua/wick/core/tensor"
 	"github.com/wicklua/wick/vm/machine"
 )

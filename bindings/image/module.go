@@ -1,7 +1,7 @@
 // Package image is the Lua module image: Torch7's functions for loading, saving,
 // transforming and showing pictures.
 //
-// Those that loop over pixels are packages core/picture and its codec. Those that
+// Those that loop over pixels are packages bindings/internal/picture and its codec. Those that
 // take tables of options, or are a few tensor operations, are in the folder lua.
 // They reach Go through the functions whose names start with an underscore.
 package image

@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/wicklua/wick/core/screen"
+	"github.com/wicklua/wick/bindings/internal/screen"
 	"github.com/wicklua/wick/vm/machine"
 )
 

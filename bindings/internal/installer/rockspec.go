@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/wicklua/wick/core/rocks"
+	"github.com/wicklua/wick/bindings/internal/rocks"
 	"github.com/wicklua/wick/vm"
 	"github.com/wicklua/wick/vm/machine"
 )

@@ -3,8 +3,8 @@ package installer
 import (
 	"encoding/json"
 
+	"github.com/wicklua/wick/bindings/internal/rocks"
 	"github.com/wicklua/wick/bindings/sig"
-	"github.com/wicklua/wick/core/rocks"
 	"github.com/wicklua/wick/vm"
 	"github.com/wicklua/wick/vm/machine"
 )

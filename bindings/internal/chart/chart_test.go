@@ -15,7 +15,7 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/recorder"
 
-	"github.com/wicklua/wick/core/screen"
+	"github.com/wicklua/wick/bindings/internal/screen"
 )
 
 func series(t testing.TB, name, style string, columns ...[]float64) Series {

@@ -17,7 +17,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/wicklua/wick/core/picture"
+	"github.com/wicklua/wick/bindings/internal/picture"
 	"github.com/wicklua/wick/core/tensor"
 	"github.com/wicklua/wick/core/work"
 )

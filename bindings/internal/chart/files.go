@@ -20,7 +20,7 @@ import (
 	"gonum.org/v1/plot/vg/vgpdf"
 	"gonum.org/v1/plot/vg/vgsvg"
 
-	"github.com/wicklua/wick/core/screen"
+	"github.com/wicklua/wick/bindings/internal/screen"
 )
 
 // Formats are the kinds of file that [Figure.Encode] writes.

@@ -12,7 +12,7 @@ import (
 	"gonum.org/v1/plot/font"
 	"gonum.org/v1/plot/vg"
 
-	"github.com/wicklua/wick/core/screen"
+	"github.com/wicklua/wick/bindings/internal/screen"
 )
 
 // canvas is a surface on one of gonum's canvases, whose unit is the point.

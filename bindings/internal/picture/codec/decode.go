@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/wicklua/wick/core/picture"
-	"github.com/wicklua/wick/core/picture/internal/jpeg"
+	"github.com/wicklua/wick/bindings/internal/picture"
+	"github.com/wicklua/wick/bindings/internal/picture/internal/jpeg"
 	"github.com/wicklua/wick/core/tensor"
 	"github.com/wicklua/wick/core/work"
 )

@@ -9,7 +9,7 @@ import (
 
 	"gonum.org/v1/plot/vg"
 
-	"github.com/wicklua/wick/core/screen"
+	"github.com/wicklua/wick/bindings/internal/screen"
 )
 
 // Cells implements [screen.Picture], in braille.

@@ -8,8 +8,8 @@ import (
 	"io"
 	"slices"
 
-	"github.com/wicklua/wick/core/picture"
-	"github.com/wicklua/wick/core/picture/internal/jpeg"
+	"github.com/wicklua/wick/bindings/internal/picture"
+	"github.com/wicklua/wick/bindings/internal/picture/internal/jpeg"
 	"github.com/wicklua/wick/core/tensor"
 	"github.com/wicklua/wick/core/work"
 )
