@@ -6,7 +6,7 @@ import (
 	"iter"
 	"strings"
 
-	"github.com/wicklua/wick/bindings/luat"
+	"github.com/wicklua/wick/bindings/internal/luat"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/dataset"
 	"github.com/wicklua/wick/core/dataset/jsonl"

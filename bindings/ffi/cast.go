@@ -3,8 +3,8 @@ package ffi
 import (
 	"fmt"
 
+	"github.com/wicklua/wick/bindings/internal/luat"
 	"github.com/wicklua/wick/bindings/internal/pointer"
-	"github.com/wicklua/wick/bindings/luat"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/elem"
 	"github.com/wicklua/wick/core/tensor"

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/wicklua/wick/bindings/internal/luacall"
-	"github.com/wicklua/wick/bindings/luat"
+	"github.com/wicklua/wick/bindings/internal/luat"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/param"
 	"github.com/wicklua/wick/core/work"

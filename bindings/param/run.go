@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/wicklua/wick/bindings/internal/luacall"
-	"github.com/wicklua/wick/bindings/luat"
+	"github.com/wicklua/wick/bindings/internal/luat"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/atomicfile"
 	"github.com/wicklua/wick/core/param"

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wicklua/wick/bindings/luat"
+	"github.com/wicklua/wick/bindings/internal/luat"
 	"github.com/wicklua/wick/core/elem"
 	"github.com/wicklua/wick/core/tensor"
 	"github.com/wicklua/wick/vm/machine"

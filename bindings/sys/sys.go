@@ -12,7 +12,7 @@ import (
 
 	"github.com/wicklua/wick/bindings/internal/companion"
 	"github.com/wicklua/wick/bindings/internal/luacall"
-	"github.com/wicklua/wick/bindings/luat"
+	"github.com/wicklua/wick/bindings/internal/luat"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/vm"
 	"github.com/wicklua/wick/vm/machine"

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/wicklua/wick/bindings/internal/luat"
 	"github.com/wicklua/wick/bindings/internal/stored"
-	"github.com/wicklua/wick/bindings/luat"
 	"github.com/wicklua/wick/core/elem"
 	"github.com/wicklua/wick/core/tds"
 	"github.com/wicklua/wick/vm/machine"

@@ -14,8 +14,8 @@ import (
 	"sync"
 
 	"github.com/wicklua/wick/bindings/internal/luacall"
+	"github.com/wicklua/wick/bindings/internal/luat"
 	"github.com/wicklua/wick/bindings/internal/stored"
-	"github.com/wicklua/wick/bindings/luat"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/elem"
 	"github.com/wicklua/wick/vm"

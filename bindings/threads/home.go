@@ -7,8 +7,8 @@ import (
 	"sync"
 
 	"github.com/wicklua/wick/bindings/internal/luacall"
+	"github.com/wicklua/wick/bindings/internal/luat"
 	"github.com/wicklua/wick/bindings/internal/pointer"
-	"github.com/wicklua/wick/bindings/luat"
 	"github.com/wicklua/wick/vm"
 	"github.com/wicklua/wick/vm/machine"
 )

@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/wicklua/wick/bindings/internal/luacall"
-	"github.com/wicklua/wick/bindings/luat"
+	"github.com/wicklua/wick/bindings/internal/luat"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/vm/machine"
 )

@@ -12,8 +12,8 @@ import (
 	lua "github.com/yuin/gopher-lua"
 	"go.uber.org/goleak"
 
+	"github.com/wicklua/wick/bindings/internal/luat"
 	"github.com/wicklua/wick/bindings/internal/luatest"
-	"github.com/wicklua/wick/bindings/luat"
 	"github.com/wicklua/wick/bindings/tds"
 	"github.com/wicklua/wick/bindings/threads"
 	"github.com/wicklua/wick/bindings/torch"

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/wicklua/wick/bindings/internal/luat"
 	"github.com/wicklua/wick/bindings/internal/serial"
-	"github.com/wicklua/wick/bindings/luat"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/vm/machine"
 )

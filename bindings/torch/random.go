@@ -5,7 +5,7 @@ import (
 	"math"
 	"strings"
 
-	"github.com/wicklua/wick/bindings/luat"
+	"github.com/wicklua/wick/bindings/internal/luat"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/random"
 	"github.com/wicklua/wick/core/tensor"

@@ -5,7 +5,7 @@ import (
 	"runtime"
 	"strings"
 
-	"github.com/wicklua/wick/bindings/luat"
+	"github.com/wicklua/wick/bindings/internal/luat"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/tensor"
 	"github.com/wicklua/wick/vm/machine"

@@ -3,7 +3,7 @@ package torch
 import (
 	"fmt"
 
-	"github.com/wicklua/wick/bindings/luat"
+	"github.com/wicklua/wick/bindings/internal/luat"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/elem"
 	"github.com/wicklua/wick/core/tensor"

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/wicklua/wick/bindings/luat"
+	"github.com/wicklua/wick/bindings/internal/luat"
 	"github.com/wicklua/wick/core/tensor"
 	"github.com/wicklua/wick/core/work"
 	"github.com/wicklua/wick/vm/machine"

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/wicklua/wick/bindings/internal/luacall"
-	"github.com/wicklua/wick/bindings/luat"
+	"github.com/wicklua/wick/bindings/internal/luat"
 	"github.com/wicklua/wick/vm"
 	"github.com/wicklua/wick/vm/machine"
 )

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"unsafe"
 
+	"github.com/wicklua/wick/bindings/internal/luat"
 	"github.com/wicklua/wick/bindings/internal/stored"
-	"github.com/wicklua/wick/bindings/luat"
 	"github.com/wicklua/wick/core/elem"
 	"github.com/wicklua/wick/core/t7"
 	"github.com/wicklua/wick/vm/machine"

@@ -12,7 +12,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/wicklua/wick/bindings/luat"
+	"github.com/wicklua/wick/bindings/internal/luat"
 	"github.com/wicklua/wick/core/t7"
 	"github.com/wicklua/wick/vm/hostio"
 	"github.com/wicklua/wick/vm/machine"

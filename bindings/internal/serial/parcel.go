@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"errors"
 
-	"github.com/wicklua/wick/bindings/luat"
+	"github.com/wicklua/wick/bindings/internal/luat"
 	"github.com/wicklua/wick/core/elem"
 	"github.com/wicklua/wick/core/t7"
 	"github.com/wicklua/wick/vm"

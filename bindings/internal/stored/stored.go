@@ -9,7 +9,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/wicklua/wick/bindings/luat"
+	"github.com/wicklua/wick/bindings/internal/luat"
 	"github.com/wicklua/wick/core/elem"
 	"github.com/wicklua/wick/vm/machine"
 )

@@ -21,21 +21,12 @@
 // A Go object is an [elem.Object] in a userdata. [State.Wrap] makes a fresh
 // userdata each time, which is far cheaper than remembering the old one, so
 // identity lives in the Go pointer: == and torch.pointer compare that.
-//
-// # Stability
-//
-// [State.Declare], [State.Index], [State.NewIndex], [State.Placeholder] and the
-// stand-ins are exported only for package sig and wick's own modules, and may
-// change in any release. The rest is stable.
 package luat
 
 import (
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/wicklua/wick/core/elem"
 	"github.com/wicklua/wick/core/tensor"
 	"github.com/wicklua/wick/core/work"
-	"github.com/wicklua/wick/vm/host"
 	"github.com/wicklua/wick/vm/machine"
 )
 
@@ -61,15 +52,11 @@ type State struct {
 }
 
 // Of returns the state of the VM that L belongs to. A binding calls it once,
-// as it opens, and so may an application's own module, with its LState.
-func Of[Thread *machine.Thread | *lua.LState](L Thread) *State {
-	var runtime *machine.Runtime
-	switch L := any(L).(type) {
-	case *machine.Thread:
-		runtime = L.Runtime()
-	case *lua.LState:
-		runtime = (*machine.Runtime)(host.Of(L))
-	}
+// as it opens.
+func Of(L *machine.Thread) *State { return For(L.Runtime()) }
+
+// For returns the state of a VM.
+func For(runtime *machine.Runtime) *State {
 	return machine.Local(runtime, func() *State {
 		s := &State{
 			Host:        runtime,
