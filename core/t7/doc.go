@@ -39,10 +39,4 @@
 // Every length is checked against the bytes that remain, if the source can
 // seek, and against the caller's [work.Env] in any case. Nesting stops at
 // [MaxDepth]. Faults in the input are reported as an [*Error].
-//
-// # Stability
-//
-// [Head], [Detect], [Lookup], [UnknownLayout], and the methods of [Reader] and
-// [Writer] beyond those of elem's interfaces, package io's and Flush, are exported
-// only for wick's interpreter, and may change in any release. The rest is stable.
 package t7

@@ -21,7 +21,7 @@ import (
 	"time"
 
 	"github.com/wicklua/wick/bindings/all"
-	"github.com/wicklua/wick/bindings/luat"
+	"github.com/wicklua/wick/bindings/internal/luat"
 	"github.com/wicklua/wick/core/tensor"
 	"github.com/wicklua/wick/vm"
 	"github.com/wicklua/wick/vm/machine"
