@@ -40,12 +40,6 @@ func Save(env *work.Env, path string, write func(io.Writer) error) error {
 	return SaveAll(env, File{path, write})
 }
 
-// Write is [Save] for a caller that never cancels.
-func Write(path string, write func(io.Writer) error) error { return Save(nil, path, write) }
-
-// WriteAll is [SaveAll] for a caller that never cancels.
-func WriteAll(files ...File) error { return SaveAll(nil, files...) }
-
 // SaveAll is [Save] for files that belong together: it replaces none of them
 // until all are written.
 func SaveAll(env *work.Env, files ...File) error {

@@ -43,7 +43,7 @@ func expect(t *testing.T, path, want string) {
 
 func TestTheOldFileIsWholeUntilTheEnd(t *testing.T) {
 	path, large := oldFile(t), strings.Repeat("new", 1<<16)
-	err := atomicfile.Write(path, func(w io.Writer) error {
+	err := atomicfile.Save(nil, path, func(w io.Writer) error {
 		err := writing(large)(w)
 		if during, _ := os.ReadFile(path); string(during) != "old" {
 			t.Errorf("a kill now would leave %d bytes", len(during))
@@ -58,7 +58,7 @@ func TestTheOldFileIsWholeUntilTheEnd(t *testing.T) {
 
 func TestAFailureChangesNothing(t *testing.T) {
 	path, failure := oldFile(t), errors.New("no")
-	err := atomicfile.Write(path, func(w io.Writer) error { return errors.Join(writing("half")(w), failure) })
+	err := atomicfile.Save(nil, path, func(w io.Writer) error { return errors.Join(writing("half")(w), failure) })
 	if !errors.Is(err, failure) {
 		t.Errorf("got %v, want %v", err, failure)
 	}
@@ -73,7 +73,7 @@ func TestAPanicChangesNothing(t *testing.T) {
 		}
 		expect(t, path, "old")
 	}()
-	_ = atomicfile.Write(path, func(io.Writer) error { panic("no") })
+	_ = atomicfile.Save(nil, path, func(io.Writer) error { panic("no") })
 }
 
 func TestLinksAndPermissionsSurvive(t *testing.T) {
@@ -81,7 +81,7 @@ func TestLinksAndPermissionsSurvive(t *testing.T) {
 		t.Skip("Windows has neither by default")
 	}
 	path, link := oldFile(t), filepath.Join(t.TempDir(), "latest")
-	if err := errors.Join(os.Symlink(path, link), atomicfile.Write(link, writing("new"))); err != nil {
+	if err := errors.Join(os.Symlink(path, link), atomicfile.Save(nil, link, writing("new"))); err != nil {
 		t.Fatal(err)
 	}
 	expect(t, path, "new")
@@ -92,7 +92,7 @@ func TestLinksAndPermissionsSurvive(t *testing.T) {
 
 func TestErrorsNameTheUsersPath(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "absent", "model")
-	err := atomicfile.Write(path, writing("new"))
+	err := atomicfile.Save(nil, path, writing("new"))
 	if !errors.Is(err, fs.ErrNotExist) || !strings.Contains(err.Error(), path) {
 		t.Errorf("got %v", err)
 	}
@@ -102,7 +102,7 @@ func TestAFullDeviceIsAnError(t *testing.T) {
 	if _, err := os.Stat("/dev/full"); err != nil {
 		t.Skip("there is no /dev/full")
 	}
-	if err := atomicfile.Write("/dev/full", writing("new")); !errors.Is(err, syscall.ENOSPC) {
+	if err := atomicfile.Save(nil, "/dev/full", writing("new")); !errors.Is(err, syscall.ENOSPC) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -110,12 +110,12 @@ func TestAFullDeviceIsAnError(t *testing.T) {
 func TestAbandonLeavesNothingBehind(t *testing.T) {
 	defer atomicfile.Resume()
 	path := oldFile(t)
-	during := atomicfile.Write(path, func(w io.Writer) error {
+	during := atomicfile.Save(nil, path, func(w io.Writer) error {
 		atomicfile.Abandon()
 		expect(t, path, "old")
 		return writing("new")(w)
 	})
-	if after := atomicfile.Write(path, writing("new")); during == nil || after == nil {
+	if after := atomicfile.Save(nil, path, writing("new")); during == nil || after == nil {
 		t.Errorf("saves went on: %v, %v", during, after)
 	}
 	expect(t, path, "old")

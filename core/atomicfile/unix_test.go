@@ -43,7 +43,7 @@ func TestLinksAreFollowedToAFileThatIsNotThere(t *testing.T) {
 	// "deep/.." is a/, not the current folder.
 	must(t, os.MkdirAll("a/b", 0o777), os.Mkdir("a/runs", 0o777), os.Symlink("a/b", "deep"),
 		os.Symlink("deep/../runs/7", "best"), os.Symlink(filepath.Join(root, "best"), "latest"))
-	must(t, atomicfile.Write("latest", writing("new")))
+	must(t, atomicfile.Save(nil, "latest", writing("new")))
 	expect(t, "a/runs/7", "new")
 	if to, err := os.Readlink("best"); to != "deep/../runs/7" {
 		t.Errorf("the link is now %q (%v)", to, err)
@@ -56,7 +56,7 @@ func TestWhatIsNoFileIsRefused(t *testing.T) {
 	for path, want := range map[string]error{
 		"loop": syscall.ELOOP, "nowhere": syscall.ENOENT, "absent/": syscall.ENOENT, "folder": syscall.EISDIR, "file/": syscall.ENOTDIR,
 	} {
-		if err := atomicfile.Write(path, writing("new")); !errors.Is(err, want) || !strings.Contains(err.Error(), path) {
+		if err := atomicfile.Save(nil, path, writing("new")); !errors.Is(err, want) || !strings.Contains(err.Error(), path) {
 			t.Errorf("%s: got %v, want %v", path, err, want)
 		}
 	}
@@ -73,7 +73,7 @@ func TestModeAndOwnersAreKept(t *testing.T) {
 		return fmt.Sprint(info.Mode(), ids.Uid, ids.Gid)
 	}
 	before := describe()
-	must(t, atomicfile.Write(path, func(io.Writer) error {
+	must(t, atomicfile.Save(nil, path, func(io.Writer) error {
 		drafts, _ := filepath.Glob(filepath.Join(filepath.Dir(path), ".wick-*"))
 		if info, err := os.Stat(drafts[0]); err != nil || info.Mode() != 0o600 {
 			t.Errorf("the temporary file is not private: %v (%v)", info, err)
@@ -90,7 +90,7 @@ func TestADescriptorIsWrittenWhereItStands(t *testing.T) {
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
 	must(t, err)
 	defer file.Close()
-	must(t, atomicfile.Write(fmt.Sprint("/dev/fd/", file.Fd()), writing(" and new")))
+	must(t, atomicfile.Save(nil, fmt.Sprint("/dev/fd/", file.Fd()), writing(" and new")))
 	expect(t, path, "old and new")
 }
 
@@ -98,7 +98,7 @@ func TestAPipeGetsEverything(t *testing.T) {
 	path, large := filepath.Join(t.TempDir(), "pipe"), strings.Repeat("new", 1<<17)
 	must(t, syscall.Mkfifo(path, 0o600))
 	done := make(chan error, 1)
-	go func() { done <- atomicfile.Write(path, writing(large)) }()
+	go func() { done <- atomicfile.Save(nil, path, writing(large)) }()
 	expect(t, path, large)
 	must(t, <-done)
 }

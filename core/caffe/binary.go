@@ -15,9 +15,9 @@ import (
 	"github.com/wicklua/wick/core/work"
 )
 
-// ReadBinary reads a .caffemodel of the given size. Weights go straight from
+// readBinary reads a .caffemodel of the given size. Weights go straight from
 // the file to their tensors.
-func ReadBinary(env *work.Env, r io.ReaderAt, size int64) (*Net, error) {
+func readBinary(env *work.Env, r io.ReaderAt, size int64) (*Net, error) {
 	const oldLayers, newLayers = 2, 100
 	d, net := &decoder{env: env, file: r, size: size}, new(Net)
 	err := d.each(item{end: size, typ: protowire.BytesType}, func(it item) error {

@@ -54,7 +54,7 @@ func (l Layer) stripped() bool {
 // Load reads a model. If its binary file has only weights, the layers are those
 // of the text file that are not just for training.
 func Load(env *work.Env, prototxt, caffemodel string) (*Net, error) {
-	trained, err := withFile(caffemodel, func(file *os.File, size int64) (*Net, error) { return ReadBinary(env, file, size) })
+	trained, err := withFile(caffemodel, func(file *os.File, size int64) (*Net, error) { return readBinary(env, file, size) })
 	if err != nil || !slices.ContainsFunc(trained.Layers, Layer.stripped) {
 		return trained, err
 	}
@@ -67,7 +67,7 @@ func Load(env *work.Env, prototxt, caffemodel string) (*Net, error) {
 		if _, err := file.ReadAt(text, 0); err != nil {
 			return nil, err
 		}
-		return ParseText(string(text))
+		return parseText(string(text))
 	})
 	if err != nil {
 		return nil, fmt.Errorf("%s has no settings for its layers: %w", caffemodel, err)

@@ -14,13 +14,13 @@ import (
 )
 
 func readBytes(data []byte) (*Net, error) {
-	return ReadBinary(nil, bytes.NewReader(data), int64(len(data)))
+	return readBinary(nil, bytes.NewReader(data), int64(len(data)))
 }
 
 func TestBothFormsHaveTheSameSettings(t *testing.T) {
 	for _, name := range []string{"old", "new"} {
 		binary := Must(readBytes(Must(os.ReadFile("testdata/" + name + ".caffemodel"))))
-		text := Must(ParseText(string(Must(os.ReadFile("testdata/" + name + ".prototxt")))))
+		text := Must(parseText(string(Must(os.ReadFile("testdata/" + name + ".prototxt")))))
 		if len(binary.Layers) != len(text.Layers) || binary.Old != (name == "old") || text.Old != binary.Old {
 			t.Fatalf("%s: got %v and %v", name, binary, text)
 		}
@@ -47,7 +47,7 @@ func TestWeightsNeedNotBePacked(t *testing.T) {
 
 func TestTextAsEditorsSaveIt(t *testing.T) {
 	clean := string(Must(os.ReadFile("testdata/old.prototxt")))
-	if got := Must(ParseText("\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n\r\n"))); !reflect.DeepEqual(got, Must(ParseText(clean))) {
+	if got := Must(parseText("\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n\r\n"))); !reflect.DeepEqual(got, Must(parseText(clean))) {
 		t.Errorf("got %v", got)
 	}
 }
@@ -87,5 +87,5 @@ func FuzzReadBinary(f *testing.F) {
 
 func FuzzParseText(f *testing.F) {
 	seed(f, "testdata/*.prototxt")
-	f.Fuzz(func(_ *testing.T, data []byte) { _, _ = ParseText(string(data)) })
+	f.Fuzz(func(_ *testing.T, data []byte) { _, _ = parseText(string(data)) })
 }

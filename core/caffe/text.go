@@ -10,9 +10,9 @@ import (
 // token matches what is skipped, and then a string, a word or number, or one other character.
 var token = regexp.MustCompile(`^(?:[\s,;]|#.*)*("(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|[\w.+-]+|\S|$)`)
 
-// ParseText reads a .prototxt, whose layers have no weights. It needs no
+// parseText reads a .prototxt, whose layers have no weights. It needs no
 // schema, so the settings of Caffe's many forks do not stop it.
-func ParseText(source string) (*Net, error) {
+func parseText(source string) (*Net, error) {
 	p := &parser{source: strings.TrimPrefix(source, "\ufeff")}
 	p.advance()
 	if err := p.message("", nil, "", 0); err != nil {

@@ -1,4 +1,4 @@
--- wick install. The package bindings/internal/rocks does the work, and this says what came of it.
+-- wick install. The Go package rocks does the work, and this says what came of it.
 local cjson, installer, text, tool = require 'cjson', require 'wick.installer', require 'text', require 'tool'
 
 local USAGE = [[

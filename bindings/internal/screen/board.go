@@ -219,5 +219,5 @@ func (b *Board) save(p posting) (path string, err error) {
 		return "", err
 	}
 	path = filepath.Join(b.folder, p.name+".png")
-	return path, atomicfile.Write(path, func(w io.Writer) error { return encodeQuickly(w, p.picture.Pixels(0, 0)) })
+	return path, atomicfile.Save(nil, path, func(w io.Writer) error { return encodeQuickly(w, p.picture.Pixels(0, 0)) })
 }
