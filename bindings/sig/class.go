@@ -150,7 +150,8 @@ func (c *class) installGet(r *runtime, metatable *machine.Table) {
 			}
 			value := machine.Nil
 			name, isName := key.AsString()
-			if self.Userdata() != nil && !(isName && c.NamesAreMethods && name >= "A") { // and not a child class
+			isMethod := isName && c.NamesAreMethods && name >= "A"
+			if self.Userdata() != nil && !isMethod { // and not a child class
 				value = get(L, self, key)
 			}
 			if isName && value.IsNil() {

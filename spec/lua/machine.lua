@@ -36,7 +36,7 @@ check.case('a coroutine yields across every metamethod, pcall and iterator', fun
    local run = coroutine.wrap(function()
       a.x = 1
       local item
-      for v in ask do item = v break end
+      for v in ask do item = v break end -- luacheck: ignore 512
       return 'done', {a.x, a + 1, 1 - a, a * a, a / 2, a % 2, 2 ^ a, -a, 'x' .. 'y' .. a .. 'z' .. b, #a, a == b, a < 1,
          1 <= a, a(), tostring(a), (pairs(a)), select(2, pcall(ask)), item, Class.new() + 1}
    end)
@@ -57,7 +57,9 @@ check.case('weak tables lose what nothing else holds', function()
    local keys, values = setmetatable({}, {__mode = 'k'}), setmetatable({}, {__mode = 'v'})
    local told = setmetatable({}, late)
    late.__mode = 'v'
-   local function fill() keys[held], keys[{}], keys.name, values[1], values[2], values.name, told[1] = 1, 2, {}, held, {}, 'text', {} end
+   local function fill()
+      keys[held], keys[{}], keys.name, values[1], values[2], values.name, told[1] = 1, 2, {}, held, {}, 'text', {}
+   end
    fill()
    collectgarbage()
    local count = 0
@@ -71,13 +73,15 @@ check.case('the extra arguments are locals with negative numbers', function()
 end)
 
 check.case('integers beyond 2^53 are exact', function()
-   local id, same, largest = assert(loadstring('return 1234567890123456789LL, 0x112210F47DE98115LL, 18446744073709551615ULL'))()
+   local id, same, largest =
+      assert(loadstring('return 1234567890123456789LL, 0x112210F47DE98115LL, 18446744073709551615ULL'))()
    check.equal({type(id), id == same, id == id + 1, id + 1 > id, id - same, id % 1000, ({[id] = 1})[same]},
       {'number', true, false, true, 0, 789, 1})
    check.equal({tostring(-id), id .. '', ('%d %X'):format(id + 1, largest), tostring(math.max(id, math.floor(id + 1)))},
       {'-1234567890123456789', '1234567890123456789', '1234567890123456790 FFFFFFFFFFFFFFFF', '1234567890123456790'})
    local power = id - id % 2^60
-   check.equal({power == 2^60, ({[2^60] = 1})[power], id / 1e18 > 1.2, torch.LongTensor{id}:eq(id + 1):sum()}, {true, 1, true, 0})
+   check.equal({power == 2^60, ({[2^60] = 1})[power], id / 1e18 > 1.2, torch.LongTensor{id}:eq(id + 1):sum()},
+      {true, 1, true, 0})
    check.fails(function() return largest + 1 end, 'integer overflow')
 end)
 
@@ -88,7 +92,9 @@ check.case('no bits in a tensor or a file pass for another value', function()
       local size = x:elementSize()
       local bytes = ffi.cast('unsigned char *', x:data())
       for i = 0, 1024 * size - 1 do bytes[i] = 255 end
-      for i = 0, 1023 do bytes[i * size], bytes[i * size + math.max(size - 2, 0)] = i % 256, 255 - math.floor(i / 128) end
+      for i = 0, 1023 do
+         bytes[i * size], bytes[i * size + math.max(size - 2, 0)] = i % 256, 255 - math.floor(i / 128)
+      end
       local list, data = x:totable(), x:data()
       local function see(v) assert(type(v) == 'number' and type(-v) == 'number' and #tostring(v) < 30) end
       for i = 1, 1024 do

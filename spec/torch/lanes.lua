@@ -12,14 +12,18 @@ local function expression(depth)
    local kind = depth == 0 and 1 or math.random(7)
    if kind == 1 then return pick{'x', 'x', 'y', 'z', '0', '2', '0.5', '(-1)', 'k', 'settings.rate', 'math.huge'} end
    if kind <= 3 then return '(' .. e() .. pick{' + ', ' - ', ' * ', ' / ', ' % ', ' ^ '} .. e() .. ')' end
-   if kind == 4 then return pick{'math.abs', 'math.floor', 'math.exp', 'math.log', 'math.sqrt', '- '} .. '(' .. e() .. ')' end
+   if kind == 4 then
+      return pick{'math.abs', 'math.floor', 'math.exp', 'math.log', 'math.sqrt', '- '} .. '(' .. e() .. ')'
+   end
    if kind == 5 then return pick{'math.max', 'math.min', 'math.fmod'} .. '(' .. e() .. ', ' .. e() .. ')' end
    return '(' .. condition() .. ' and ' .. e() .. ' or ' .. e() .. ')'
 end
 
 local function body()
-   return pick{'', 'x = ' .. expression(2), 'local w = y; y = x; x = w', 'if x > y then z = ' .. expression(1) .. ' end'}
-      .. pick{' ', ' if z == 0 then return end ', ' if y < 0 then return x > 5 and 1 end ', ' if x == 3 then return #"ab" end '}
+   return pick{'', 'x = ' .. expression(2), 'local w = y; y = x; x = w',
+         'if x > y then z = ' .. expression(1) .. ' end'}
+      .. pick{' ', ' if z == 0 then return end ', ' if y < 0 then return x > 5 and 1 end ',
+         ' if x == 3 then return #"ab" end '}
       .. 'return ' .. expression(3)
 end
 
@@ -33,8 +37,10 @@ check.case('random functions give the same bits in blocks as one call at a time'
       return x:type(kind)
    end
    for _ = 1, 400 do
-      local source, kind = body(), pick{'torch.DoubleTensor', 'torch.DoubleTensor', 'torch.FloatTensor', 'torch.IntTensor'}
-      local f = assert(loadstring('local k, on, settings = ... return function(x, y, z) ' .. source .. ' end'))(3, true, {rate = 0.25})
+      local source = body()
+      local kind = pick{'torch.DoubleTensor', 'torch.DoubleTensor', 'torch.FloatTensor', 'torch.IntTensor'}
+      local make = assert(loadstring('local k, on, settings = ... return function(x, y, z) ' .. source .. ' end'))
+      local f = make(3, true, {rate = 0.25})
       local x, y, z = sample(kind), sample(kind), sample(kind)
       local want = x:clone()
       for i = 1, 300 do want[i] = f(x[i], y[i], z[i]) or x[i] end

@@ -51,12 +51,15 @@ check.case('it reaches no file, process, environment or debug', function()
    local open = assert(io.open(check.temp('log'), 'w'))
    local function helper(name) return io.open(name) end
    for _, body in ipairs{
-      'io.open("x")', 'io.lines("x")', 'io.popen("true")', 'io.tmpfile()', 'return os.execute("true")', 'os.remove("x")',
+      'io.open("x")', 'io.lines("x")', 'io.popen("true")', 'io.tmpfile()', 'return os.execute("true")',
+      'os.remove("x")',
       'os.getenv("HOME")', 'os.exit()', 'dofile("x")', 'torch.save("x", 1)', 'torch.load("x")', 'torch.DiskFile("x")',
       'require("lfs").mkdir("x")', 'require("sys").execute("true")', 'debug.getinfo(1)', 'debug.getregistry()',
       'local _, disk = ... disk:writeInt(1)', 'local _, _, open = ... open:write("x")', 'return (...)("x")',
-      'loadstring("os.getenv \'HOME\'")()', 'coroutine.wrap(os.getenv)("HOME")', 'error(select(2, pcall(io.open, "x")), 0)',
-      'string.gsub("HOME", ".+", os.getenv)', 'torch.deserialize(torch.serialize((...)), "binary", true, {trusted = true})("x")',
+      'loadstring("os.getenv \'HOME\'")()', 'coroutine.wrap(os.getenv)("HOME")',
+      'error(select(2, pcall(io.open, "x")), 0)',
+      'string.gsub("HOME", ".+", os.getenv)',
+      'torch.deserialize(torch.serialize((...)), "binary", true, {trusted = true})("x")',
    } do
       refused(gift(body), helper, disk, open)
    end
@@ -68,9 +71,11 @@ end)
 check.case('it changes no global, library or class', function()
    local function set(t, k, v) t[k] = v end
    for _, body in ipairs{
-      'stolen = 1', 'print = nil', 'rawset(_G, "stolen", 1)', 'string.upper = print', '(...)(math, "pi", 3)', 'table.insert(table, 1)',
+      'stolen = 1', 'print = nil', 'rawset(_G, "stolen", 1)', 'string.upper = print', '(...)(math, "pi", 3)',
+      'table.insert(table, 1)',
       'setmetatable(_G, {})', 'getmetatable("").__index = {}', 'package.loaded.os = {}', 'package.loaders[1] = print',
-      'package.path = ""', 'nn.Linear.forward = print', 'getmetatable(nn.Linear(1, 1)).forward = print', 'nn.utils.clear = print',
+      'package.path = ""', 'nn.Linear.forward = print', 'getmetatable(nn.Linear(1, 1)).forward = print',
+      'nn.utils.clear = print',
       'torch.class("Mine")', 'torch.setdefaulttensortype("torch.FloatTensor")', 'setfenv(0, {})', 'setfenv(..., {})',
       'getmetatable(io.stdout).write = print', 'module("mine")',
    } do
@@ -117,7 +122,8 @@ check.case('what this process saved, or the program trusts, keeps its rights', f
    local path, layer = check.temp('own.t7'), nn.Identity()
    torch.save(path, own)
    layer.probe = own
-   check.equal({torch.load(path)(), layer:clone().probe(), (gift('return os.getenv(...)', {trusted = true})(settings.name))}, {})
+   check.equal({torch.load(path)(), layer:clone().probe(),
+      (gift('return os.getenv(...)', {trusted = true})(settings.name))}, {})
    refused(torch.deserialize((torch.serialize(own):gsub('NO SUCH', 'ANOTHER'))))
 end)
 

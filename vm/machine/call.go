@@ -32,7 +32,7 @@ const (
 	confining sequel = 1 << 7
 )
 
-// MultRet, as a count of results, means all of them.
+// MultRet is the count of results that means all of them.
 const MultRet = -1
 
 // Beside a count of results, a built-in can return one of these.

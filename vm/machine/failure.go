@@ -144,7 +144,7 @@ func (t *Thread) annotate(f *Failure) {
 	}
 	r.annotator, t.top = nil, t.extent()
 	defer func() { r.annotator = fn }()
-	t.protect(false, func() {
+	_ = t.protect(false, func() { // If it fails, the message stays as it was.
 		if message := t.CallFirst(fn.Value(), f.Value); message.IsString() {
 			f.Value = message
 		}

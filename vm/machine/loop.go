@@ -562,7 +562,7 @@ repeat:
 	t = t.pollLoop()
 	goto reload
 setField:
-	if uint(i.j) < uint(len(table.entries)) && !(table.protected && t.rt.guard.confined.Load()) {
+	if uint(i.j) < uint(len(table.entries)) && (!table.protected || !t.rt.guard.confined.Load()) {
 		if e, v := &table.entries[i.j], r.at(i.a); e.key.identical(i.k) && e.value.u != tagNil && v.u != tagNil {
 			store(&e.value, *v)
 			i = i.next()

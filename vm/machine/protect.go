@@ -16,7 +16,8 @@ func (t *Thread) attempt(floor, depth int, earlier *caught) (next *caught) {
 		if finished || r.Interrupted() != nil {
 			return
 		}
-		failed, protector := r.running, -1
+		failed := r.running
+		var protector int
 		if failed != t {
 			protector = failed.protector(0, failed.depth)
 		} else if protector = t.protector(floor, depth); protector < 0 {

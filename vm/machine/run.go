@@ -116,7 +116,7 @@ func (r *Runtime) begin(ctx context.Context) *goCall {
 func (r *Runtime) export(t *Thread, failure *Failure) (err error) {
 	message := failure.Error()
 	if t.top = t.extent(); t.Metatable(failure.Value).Field(tostringKey).u != tagNil {
-		t.protect(false, func() { message = t.ToString(failure.Value) })
+		_ = t.protect(false, func() { message = t.ToString(failure.Value) })
 	}
 	if err = failure; r.config.Export != nil {
 		err = r.config.Export(t, failure, message)

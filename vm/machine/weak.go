@@ -86,7 +86,7 @@ func (w *weakStore) Len() int {
 }
 
 func (w *weakStore) sweep() {
-	for token, place := range w.Table.All() {
+	for token, place := range w.All() {
 		w.live(token, place)
 	}
 	if len(w.free) == len(w.pairs) {

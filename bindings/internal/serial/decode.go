@@ -213,7 +213,7 @@ func (d *decoder) readInstance(head t7.Head, name string, version int) (machine.
 	if err != nil {
 		return machine.Nil, err
 	}
-	object := machine.Nil
+	var object machine.Value
 	file := d.file.state.Wrap(d.L, d.file)
 	if factory := class.GetString("__factory"); !factory.IsNil() && !d.file.safe {
 		object = d.L.CallFirst(factory, file.Value())

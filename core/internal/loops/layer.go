@@ -30,7 +30,7 @@ func sigmoidSlope[T Floating](dst, x, y, _ pointer, n int, _, _ Value) bool {
 func tanhSlope[T Floating](dst, x, y, _ pointer, n int, _, _ Value) bool {
 	out, ys := run[T](dst, n), run[T](y, n)
 	for i, v := range run[T](x, n) {
-		out[i] = ys[i] * (1 - T(v*v))
+		out[i] = ys[i] * (1 - T(v*v)) //nolint:unconvert // It keeps the product from being fused.
 	}
 	return true
 }
@@ -43,7 +43,7 @@ func Affine[T Floating](dst, x []T, center, gain, shift T) {
 func affine[T Floating](dst, x pointer, n int, center, gain, shift Value) {
 	out, c, g, s := run[T](dst, n), unpack[T](center), unpack[T](gain), unpack[T](shift)
 	for i, v := range run[T](x, n) {
-		out[i] = T((v-c)*g) + s
+		out[i] = T((v-c)*g) + s //nolint:unconvert // It keeps the product from being fused.
 	}
 }
 

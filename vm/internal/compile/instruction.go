@@ -9,7 +9,7 @@ type Instruction struct {
 	Line    int32
 }
 
-// Many, as a count of arguments or results, means all the values up to the thread's top.
+// Many is the count of arguments or results that means all the values up to the thread's top.
 const Many = 1<<16 - 1
 
 // MaxRegisters is how many a function can have.

@@ -197,7 +197,7 @@ func (s *search) expand(b *args.Builder, template string) {
 
 // lookUp returns what a table or a function puts in place of the match.
 func (s *search) lookUp(L *machine.Thread, replacement machine.Value) string {
-	v := machine.Nil
+	var v machine.Value
 	if replacement.Kind() == machine.TableKind {
 		v = L.Index(replacement, s.capture(L, 0))
 	} else {
