@@ -20,9 +20,9 @@ func Module() vm.Module { return module() }
 var module = sync.OnceValue(func() vm.Module {
 	and := func(x, y uint32) uint32 { return x & y }
 	return sig.Module{Name: "bit32", Funcs: []sig.Func{
-		fold("band", "Returns the bitwise and of its arguments.", math.MaxUint32, and, result),
-		fold("bor", "Returns the bitwise or of its arguments.", 0, func(x, y uint32) uint32 { return x | y }, result),
-		fold("bxor", "Returns the bitwise exclusive or of its arguments.", 0, func(x, y uint32) uint32 { return x ^ y }, result),
+		combine("band", "Returns the bitwise and of its arguments.", math.MaxUint32, and),
+		combine("bor", "Returns the bitwise or of its arguments.", 0, func(x, y uint32) uint32 { return x | y }),
+		combine("bxor", "Returns the bitwise exclusive or of its arguments.", 0, func(x, y uint32) uint32 { return x ^ y }),
 		fold("btest", "Tells whether some bit is set in all its arguments.", math.MaxUint32, and,
 			func(c *sig.Call, x uint32) error { return c.ReturnBool(x != 0) }),
 		sig.Function("bnot", "x:number", "Inverts every bit of x.",
@@ -79,11 +79,25 @@ func fold(name, doc string, identity uint32, op func(x, y uint32) uint32, finish
 	})
 }
 
+func combine(name, doc string, identity uint32, op func(x, y uint32) uint32) sig.Func {
+	return quick(fold(name, doc, identity, op, result), op)
+}
+
+// quick gives f a short way for two numbers that are words already.
+func quick(f sig.Func, op func(x, y uint32) uint32) sig.Func {
+	f.Quick = func(a, b machine.Value) (machine.Value, bool) {
+		x, y := uint32(a.Float()), uint32(b.Float())
+		exact := a.IsNumber() && b.IsNumber() && float64(x) == a.Float() && float64(y) == b.Float()
+		return machine.Number(float64(op(x, y))), exact
+	}
+	return f
+}
+
 // move declares an operation that goes left for a positive distance.
 func move(name, doc string, direction int, op func(x uint32, left int) uint32) sig.Func {
-	return sig.Function(name, "x:number n:int", doc, func(c *sig.Call) error {
+	return quick(sig.Function(name, "x:number n:int", doc, func(c *sig.Call) error {
 		return result(c, op(word(c.Float(0)), direction*c.Int(1)))
-	})
+	}), func(x, n uint32) uint32 { return op(x, direction*int(n)) })
 }
 
 func shift(x uint32, left int) uint32 {

@@ -46,6 +46,9 @@ type Func struct {
 	// Static says that a method takes no object. In a typed class, its
 	// element type is that of the class.
 	Static bool
+
+	// Quick, if set, is tried before the forms: see [machine.Builtin].
+	Quick func(a, b machine.Value) (machine.Value, bool)
 }
 
 // One returns the forms of a function that has only one.
@@ -176,7 +179,8 @@ func (r *runtime) end(c *Call) {
 
 // function makes b callable. A fixed type other than noType binds T.
 func (r *runtime) function(b *binding, fixed tensor.Type) *machine.Function {
-	return machine.Builtin{Name: b.Name, Help: b, Call: func(L *machine.Thread) int { return r.call(L, b, fixed) }}.Function()
+	call := func(L *machine.Thread) int { return r.call(L, b, fixed) }
+	return machine.Builtin{Name: b.Name, Help: b, Call: call, Quick: b.Quick}.Function()
 }
 
 func (r *runtime) call(L *machine.Thread, b *binding, fixed tensor.Type) int {

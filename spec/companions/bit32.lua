@@ -23,3 +23,18 @@ check.case('fields are extracted and replaced', function()
    check.raises(function() bit32.replace(1, 1, -1) end, 'field cannot be negative')
    check.raises(function() bit32.extract(1, 1, 0) end, 'width must be positive')
 end)
+
+check.case('the short way of a call from Lua agrees with the long way of pcall', function()
+   local values = {0, 1, 31, 32, 33, 2 ^ 31, 2 ^ 32 - 1, 2 ^ 32, -1, 1.5, 2 ^ 53, 0 / 0, 1 / 0, '3', true}
+   for _, library in ipairs{bit, bit32} do
+      for name, f in pairs(library) do
+         for _, a in ipairs(values) do
+            for j = 1, #values + 1 do
+               local ok, long = pcall(f, a, values[j])
+               local same, short = pcall(function() return (f(a, values[j])) end)
+               check.equal({name, same, same and short}, {name, ok, ok and long})
+            end
+         end
+      end
+   end
+end)

@@ -420,28 +420,30 @@ fetch:
 			goto repeat
 		}
 	case compile.Iterate:
-		// The registers are the iterator, the table, the key, 1 + the key's slot, and the variables.
+		// The registers are the iterator, the table, the key, the guess of [Table.step], and the variables.
 		loop := r.from(i.a)
 		if loop.at(0).u != tagNative || loop.at(one).u != tagTable || i.b > 2 {
 			goto slow
 		}
-		table, x = loop.at(one).table(), *loop.float(two)
-		role, n := loop.at(0).function().builtin.role, int(x)
-		if role != 0 && float64(n) == x && uint(n) < uint(len(table.items)) && table.items[n].u != tagNil && (n > 0 || role == ipairsRole) {
+		table = loop.at(one).table()
+		role, slot := loop.at(0).function().builtin.role, uint(loop.at(three).u)
+		if role == nextRole && table.goesOnAt(slot, loop.at(two)) {
+			if slot == uint(len(table.entries)) {
+				i = i.by(3 * instructionBytes) // past the Call and the IterateCheck
+				goto fetch
+			} else if e := &table.entries[slot]; e.value.u != tagNil {
+				*loop.at(two), *loop.at(four), *loop.at(four + one) = e.key, e.key, e.value
+				loop.at(three).u++
+				goto repeat
+			}
+			goto slow
+		}
+		x = *loop.float(two)
+		if n := int(x); role != 0 && float64(n) == x && uint(n) < uint(len(table.items)) && table.items[n].u != tagNil && (n > 0 || role == ipairsRole) {
 			*loop.float(two), *loop.float(four), *loop.at(four + one) = x+1, x+1, table.items[n]
 			goto repeat
 		}
-		slot := uint(*loop.float(three))
-		if role != nextRole || slot == 0 || slot >= uint(len(table.entries)) || !table.entries[slot-1].key.identical(*loop.at(two)) {
-			goto slow
-		}
-		e := &table.entries[slot]
-		if e.value.u == tagNil {
-			goto slow
-		}
-		*loop.at(two), *loop.at(four), *loop.at(four + one) = e.key, e.key, e.value
-		*loop.float(three)++
-		goto repeat
+		goto slow
 	case compile.IterateCheck:
 		if loop := r.from(i.a); loop.at(four).u != tagNil {
 			*loop.at(two) = *loop.at(four)

@@ -251,8 +251,9 @@ func (t *Table) Next(key Value) (Value, Value) {
 }
 
 // step is Next for an ordinary table, with a guess at the slot after the key's, which it updates.
+// The guess is an integer in the bits of a number, which saves the loop a conversion.
 func (t *Table) step(key Value, guess *Value) (Value, Value) {
-	item, slot := len(t.items), int(guess.float())
+	item, slot := len(t.items), int(guess.u)
 	if slot < 1 || slot > len(t.entries) || !t.entries[slot-1].key.identical(key) {
 		item, slot = t.after(key)
 	}
@@ -264,8 +265,16 @@ func (t *Table) step(key Value, guess *Value) (Value, Value) {
 	if slot = t.liveFrom(slot); slot >= len(t.entries) {
 		return Nil, Nil
 	}
-	*guess = Int(slot + 1)
+	guess.u = uint64(slot + 1)
 	return t.entries[slot].key, t.entries[slot].value
+}
+
+// goesOnAt is a quick test that a traversal has only the entries from slot on to visit after key.
+func (t *Table) goesOnAt(slot uint, key *Value) bool {
+	if slot-1 < uint(len(t.entries)) {
+		return t.entries[slot-1].key.identical(*key)
+	}
+	return slot == 0 && key.u == tagNil && len(t.items) == 0 && !t.diverted
 }
 
 // after returns the item and the slot from which a traversal goes on after a key.

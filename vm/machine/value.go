@@ -94,12 +94,15 @@ func Piece(whole string, from, to int) Value {
 	case length <= 0:
 		return String("")
 	case length == 1:
-		return String(everyByte[whole[from]:][:1])
+		return Byte(whole[from])
 	case len(whole) > 2*length+32:
 		return String(strings.Clone(whole[from:to]))
 	}
 	return String(whole[from:to])
 }
+
+// Byte returns the string of one byte, without allocating.
+func Byte(b byte) Value { return String(everyByte[b:][:1]) }
 
 var everyByte = func() string {
 	var all [256]byte

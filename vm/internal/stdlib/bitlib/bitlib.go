@@ -30,10 +30,17 @@ func Open(L *machine.Thread) *machine.Table {
 	})
 }
 
-// operand rounds to even and wraps in one addition: beside 2^52 + 2^51, a
+// word rounds to even and wraps in one addition: beside 2^52 + 2^51, a
 // number's integer part lands in the low bits of the sum.
-func operand(L *machine.Thread, n int) uint32 {
-	return uint32(math.Float64bits(L.CheckNumber(n) + (1<<52 + 1<<51)))
+func word(f float64) uint32 { return uint32(math.Float64bits(f + (1<<52 + 1<<51))) }
+
+func operand(L *machine.Thread, n int) uint32 { return word(L.CheckNumber(n)) }
+
+// quick is an operation's short way for two numbers.
+func quick(op func(x, y uint32) uint32) func(a, b machine.Value) (machine.Value, bool) {
+	return func(a, b machine.Value) (machine.Value, bool) {
+		return machine.Int(int(int32(op(word(a.Float()), word(b.Float()))))), a.IsNumber() && b.IsNumber()
+	}
 }
 
 func result(L *machine.Thread, x uint32) int {
@@ -48,7 +55,7 @@ func unary(name string, op func(uint32) uint32, doc string) args.Func {
 }
 
 func fold(name string, op func(x, y uint32) uint32, doc string) args.Func {
-	return args.Func{Name: name, Forms: "x, ...", Doc: doc, Fn: func(L *machine.Thread) int {
+	return args.Func{Name: name, Forms: "x, ...", Doc: doc, Quick: quick(op), Fn: func(L *machine.Thread) int {
 		x := operand(L, 1)
 		for n := 2; n <= L.Top(); n++ {
 			x = op(x, operand(L, n))
@@ -58,8 +65,9 @@ func fold(name string, op func(x, y uint32) uint32, doc string) args.Func {
 }
 
 func shift(name string, op func(x uint32, n int) uint32, doc string) args.Func {
-	return args.Func{Name: name, Forms: "x, n", Doc: doc, Fn: func(L *machine.Thread) int {
-		return result(L, op(operand(L, 1), int(operand(L, 2)%32)))
+	by := func(x, n uint32) uint32 { return op(x, int(n%32)) }
+	return args.Func{Name: name, Forms: "x, n", Doc: doc, Quick: quick(by), Fn: func(L *machine.Thread) int {
+		return result(L, by(operand(L, 1), operand(L, 2)))
 	}}
 }
 

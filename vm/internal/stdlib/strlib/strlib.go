@@ -88,6 +88,9 @@ func quickByte(s, position machine.Value) (machine.Value, bool) {
 }
 
 func stringChar(L *machine.Thread) int {
+	if code, ok := L.Get(1).AsNumber(); ok && L.Top() == 1 && code >= 0 && code < 256 {
+		return L.Return(machine.Byte(byte(code)))
+	}
 	text := make([]byte, L.Top())
 	for i := range text {
 		code := L.CheckInt(i + 1)
