@@ -25,7 +25,7 @@ var (
 func pages(t *testing.T) map[string]string {
 	paths, _ := filepath.Glob("*.md")
 	texts := map[string]string{}
-	for _, path := range append(paths, "../README.md") {
+	for _, path := range append(paths, "../README.md", "../CHANGELOG.md") {
 		text, err := os.ReadFile(path)
 		if err != nil {
 			t.Fatal(err)
