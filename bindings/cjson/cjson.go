@@ -54,7 +54,7 @@ func nullOf(L *machine.Thread) machine.Value {
 func newCodec(L *machine.Thread) *codec {
 	return &codec{
 		runtime: L.Runtime(), null: nullOf(L),
-		encodeDepth: 1000, decodeDepth: 1000, precision: defaultPrecision, sparseRatio: 2, sparseSafe: 10,
+		encodeDepth: 1000, decodeDepth: 1000, precision: 14, sparseRatio: 2, sparseSafe: 10,
 		sparseAsObject: machine.False, encodeInvalid: machine.False, decodeInvalid: machine.True, keepBuffer: machine.True,
 	}
 }

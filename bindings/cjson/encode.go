@@ -57,8 +57,8 @@ func (e *encoder) value(v machine.Value, depth int) {
 	switch v.Kind() {
 	case machine.StringKind:
 		e.string(v.Text())
-	case machine.NumberKind, machine.WideKind:
-		e.number(v)
+	case machine.NumberKind:
+		e.number(v.Float())
 	case machine.BoolKind:
 		e.write(v.String())
 	case machine.TableKind:
@@ -71,10 +71,10 @@ func (e *encoder) value(v machine.Value, depth int) {
 	}
 }
 
-func (e *encoder) number(v machine.Value) {
-	switch f := v.Float(); {
+func (e *encoder) number(f float64) {
+	switch {
 	case !math.IsNaN(f) && !math.IsInf(f, 0):
-		e.write(e.digits(v))
+		e.write(strconv.FormatFloat(f, 'g', e.precision, 64))
 	case e.encodeInvalid.Is(machine.False):
 		e.refuse(machine.NumberKind, "must not be NaN or Inf")
 	case !e.encodeInvalid.Is(machine.True):
@@ -82,29 +82,6 @@ func (e *encoder) number(v machine.Value) {
 	default:
 		e.write(strings.ToLower(strings.TrimPrefix(fmt.Sprint(f), "+")))
 	}
-}
-
-// defaultPrecision is lua-cjson's.
-const defaultPrecision = 14
-
-// digits spells a finite number. An integer may be an id, which rounding would
-// turn into another, so only a script that has asked for fewer digits gets that.
-func (e *encoder) digits(v machine.Value) string {
-	f, _ := v.ToNumber()
-	rounded := strconv.FormatFloat(f, 'g', e.precision, 64)
-	if e.precision < defaultPrecision || math.Abs(f) < 1e14 {
-		return rounded
-	}
-	var whole string
-	if n, ok := v.AsInt64(); ok {
-		whole = strconv.FormatInt(n, 10)
-	} else if n, ok := v.AsUint64(); ok {
-		whole = strconv.FormatUint(n, 10)
-	}
-	if len(strings.Trim(whole, "-0")) > e.precision {
-		return whole
-	}
-	return rounded
 }
 
 // The letters of the short escapes, and what they stand for.
@@ -165,9 +142,9 @@ func (e *encoder) key(key machine.Value) {
 	switch key.Kind() {
 	case machine.StringKind:
 		e.string(key.Text())
-	case machine.NumberKind, machine.WideKind:
+	case machine.NumberKind:
 		e.write(`"`)
-		e.number(key)
+		e.number(key.Float())
 		e.write(`"`)
 	default:
 		e.refuse(key.Kind(), "table key must be a number or string")
