@@ -79,7 +79,7 @@ func returnNumber(c *sig.Call, element *pointer.Element, number float64) error {
 		return err
 	}
 	variable := pointer.Pointer{Storage: storage, Element: element}
-	if err := variable.SetAt(0, number); err != nil {
+	if err := variable.SetAt(0, tensor.Number(number)); err != nil {
 		return err
 	}
 	held, err := variable.At(0)

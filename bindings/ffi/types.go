@@ -199,7 +199,7 @@ func initialize(c *sig.Call, array *pointer.Pointer, values []machine.Value) err
 		return errors.New("too many initializers")
 	}
 	for i, value := range values {
-		number, ok := value.AsNumber()
+		number, ok := pointer.Scalar(value)
 		if !ok {
 			return fmt.Errorf("cannot convert '%s' to '%s'", value.Kind(), array.Element.Name)
 		}

@@ -85,6 +85,28 @@ check.case('integers beyond 2^53 are exact', function()
    check.fails(function() return largest + 1 end, 'integer overflow')
 end)
 
+check.case('an integer beyond 2^53 stays whole wherever it is put', function()
+   local tds, id, largest = require 'tds', loadstring('return -1234567890123456789LL, 18446744073709551615ULL')()
+   local hash = tds.Hash{[id] = largest}
+   check.equal({hash[id + 0], hash[id + 1] == nil, tds.Vec{id}[1], math.abs(id)}, {largest, true, id, -id})
+   for _, mode in ipairs{'binary', 'ascii'} do
+      local saved = torch.serialize({[id] = largest, hash = hash}, mode)
+      local back = torch.deserialize(saved, mode, true, {safe = true})
+      check.equal({back[id], back.hash[id]}, {largest, largest})
+   end
+   local pool, got = require('threads').Threads(1)
+   pool:addjob(function() return id + 1 end, function(n) got = n end)
+   pool:terminate()
+   check.equal(got, id + 1)
+   local x = torch.LongTensor(1)
+   x:data()[0] = id
+   check.equal({x:eq(id):sum(), x:eq(id + 1):sum()}, {1, 0})
+
+   local released = '4\n1\n3\nV 1\n12\nwick.Integer\n2\n20\n-1234567890123456789\n' -- never to be rewritten
+   check.equal({torch.deserialize(released, 'ascii'), torch.serialize(id, 'ascii')}, {id, released})
+   check.fails(function() torch.deserialize((released:gsub('9\n$', 'x\n')), 'ascii') end, 'no integer')
+end)
+
 check.case('no bits in a tensor or a file pass for another value', function()
    local ffi = require 'ffi'
    for _, kind in ipairs{'Double', 'Float', 'Half'} do

@@ -91,12 +91,11 @@ func (p *Pointer) At(i float64) (float64, error) {
 }
 
 // SetAt stores element i, counted from 0.
-func (p *Pointer) SetAt(i, value float64) error {
+func (p *Pointer) SetAt(i float64, scalar tensor.Scalar) error {
 	place, err := p.element(i)
 	if err != nil {
 		return err
 	}
-	scalar := tensor.Number(value)
 	if p.Element.unsigned {
 		scalar = tensor.Integer(scalar.Int()) // Narrowing an integer wraps.
 	}

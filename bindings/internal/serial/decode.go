@@ -110,7 +110,7 @@ func (d *decoder) ReadValue() (elem.Value, error) {
 	switch {
 	case err != nil || got.object != nil:
 		return elem.Ref(got.object), err
-	case d.file.safe:
+	case d.file.safe && got.value.Kind() != machine.WideKind:
 		return elem.Value{}, fmt.Errorf("a safe load cannot store a %s in a container", d.file.state.Type(got.value))
 	}
 	return d.converter.FromLua(d.L, got.value)
@@ -190,6 +190,8 @@ func (d *decoder) readObject(head t7.Head) (decoded, error) {
 	}
 	if name == attachedClass && d.file.parcel != nil {
 		return d.readAttached(head, version)
+	} else if name == stored.IntegerClass {
+		return d.readInteger(version)
 	}
 	if t, ok := t7.Lookup(d.file.state.Types, name); ok {
 		got := decoded{object: t.New()}
@@ -205,6 +207,18 @@ func (d *decoder) readObject(head t7.Head) (decoded, error) {
 	}
 	object, err := d.readInstance(head, name, version)
 	return decoded{value: object}, err
+}
+
+func (d *decoder) readInteger(version int) (decoded, error) {
+	if version != stored.IntegerVersion {
+		return decoded{}, fmt.Errorf("version %d of %s is not one that this wick knows", version, stored.IntegerClass)
+	}
+	digits, err := d.ReadHead()
+	if err != nil {
+		return decoded{}, err
+	}
+	number, err := stored.Integer(digits.Scalar.Text()).Number()
+	return decoded{value: number}, err
 }
 
 // readInstance reads an object of a class that is written in Lua, or missing.

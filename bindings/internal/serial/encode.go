@@ -80,6 +80,8 @@ func (f *File) Tag(L *machine.Thread, value machine.Value) (t7.Tag, bool) {
 		return t7.TagBoolean, true
 	case machine.NumberKind:
 		return t7.TagNumber, true
+	case machine.WideKind:
+		return t7.TagObject, true
 	case machine.StringKind:
 		return t7.TagString, true
 	case machine.FunctionKind:
@@ -146,6 +148,8 @@ func (e *encoder) write(value machine.Value) error {
 func (e *encoder) writeAs(identity any, value machine.Value) error {
 	if scalar, ok := stored.Scalar(value); ok {
 		return e.WriteScalar(scalar)
+	} else if value.Kind() == machine.WideKind {
+		return e.writeInteger(stored.Integer(value.Text()))
 	}
 	if object, ok := luat.Unwrap[elem.Object](value); ok {
 		return e.writeNative(identity, object)
@@ -195,6 +199,9 @@ func (e *encoder) once(tag t7.Tag, identity any, body func() error) error {
 
 // WriteValue implements elem.Writer.
 func (e *encoder) WriteValue(v elem.Value) error {
+	if integer, ok := v.Object().(stored.Integer); ok {
+		return e.writeInteger(integer)
+	}
 	switch object := v.Object(); {
 	case object == nil:
 		return e.WriteScalar(v)
@@ -209,6 +216,15 @@ func (e *encoder) WriteValue(v elem.Value) error {
 	}
 	// The get function makes a new object each time, so only v can reveal a cycle.
 	return e.writeAs(v.Object(), value)
+}
+
+func (e *encoder) writeInteger(integer stored.Integer) error {
+	return e.once(t7.TagObject, nil, func() error {
+		if err := e.WriteClass(stored.IntegerClass, stored.IntegerVersion); err != nil {
+			return err
+		}
+		return e.WriteScalar(elem.String(string(integer)))
+	})
 }
 
 func (e *encoder) writeNative(identity any, object elem.Object) error {
@@ -333,10 +349,8 @@ func (e *encoder) where() string {
 
 func keyName(key machine.Value) string {
 	switch key.Kind() {
-	case machine.StringKind:
+	case machine.StringKind, machine.NumberKind, machine.WideKind:
 		return key.Text()
-	case machine.NumberKind:
-		return machine.FormatNumber(key.Float())
 	}
 	return "<?>"
 }

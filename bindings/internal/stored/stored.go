@@ -77,6 +77,8 @@ func (c *Converter) FromLua(L *machine.Thread, v machine.Value) (elem.Value, err
 func (c *Converter) pack(L *machine.Thread, v machine.Value, layers int) (elem.Value, error) {
 	if scalar, ok := Scalar(v); ok {
 		return scalar, nil
+	} else if v.Kind() == machine.WideKind {
+		return elem.Ref(Integer(v.Text())), nil
 	}
 	if !c.Added(L, v) {
 		return c.native(v)
@@ -131,6 +133,9 @@ func (c *Converter) ToLua(L *machine.Thread, v elem.Value) (machine.Value, error
 		return machine.Bool(v.Bool()), nil
 	case elem.NilKind:
 		return machine.Nil, nil
+	}
+	if integer, ok := v.Object().(Integer); ok {
+		return integer.Number()
 	}
 	p, isPacked := v.Object().(packed)
 	if !isPacked {

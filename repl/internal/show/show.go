@@ -60,8 +60,8 @@ func (p Printer) Brief(v machine.Value) string {
 	switch v.Kind() {
 	case machine.StringKind:
 		return text.Paint(p.Colour, quote(v.Text(), p.Limits.Bytes))
-	case machine.NumberKind:
-		return number.Paint(p.Colour, machine.FormatNumber(v.Float()))
+	case machine.NumberKind, machine.WideKind:
+		return number.Paint(p.Colour, v.Text())
 	case machine.BoolKind, machine.NilKind:
 		return keyword.Paint(p.Colour, v.String())
 	case machine.FunctionKind:

@@ -14,7 +14,7 @@ func Open(L *machine.Thread) *machine.Table {
 	g := new(generator)
 	g.seed(0)
 	library := args.Library("math", []args.Func{
-		unary("abs", math.Abs, "Returns the absolute value of x."),
+		pure(args.Func{Name: "abs", Forms: "x", Fn: mathAbs, Doc: "Returns the absolute value of x."}, 1, func(x, _ float64) float64 { return math.Abs(x) }),
 		unary("acos", acos, "Returns the arc cosine of x, in radians."),
 		unary("asin", asin, "Returns the arc sine of x, in radians."),
 		unary("atan", math.Atan, "Returns the arc tangent of x, in radians."),
@@ -77,6 +77,16 @@ func rounding(name string, f func(float64) float64, doc string) args.Func {
 		return round(L)
 	}
 	return declared
+}
+
+func mathAbs(L *machine.Thread) int {
+	x := operand(L, 1)
+	if x.Kind() != machine.WideKind {
+		return result(L, math.Abs(x.Float()))
+	} else if n, ok := x.AsInt64(); ok && n < 0 {
+		x = machine.Unsigned(-uint64(n))
+	}
+	return L.Return(x)
 }
 
 func binary(name, forms string, f func(x, y float64) float64, doc string) args.Func {
