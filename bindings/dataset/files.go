@@ -84,6 +84,9 @@ func scan(c *sig.Call) error {
 	}
 	p := newPuller(c.Host, all, r.Stdin != nil)
 	return returnIterator(c, "dataset.scan", func(L *machine.Thread) (machine.Value, error) {
+		if L.Runtime().Confined() {
+			return machine.Nil, machine.Untrusted("reach files")
+		}
 		batch, err := p.next(state.Host.Context())
 		if r.notes.deliver(); batch == nil || enforce && batch.Len() < size {
 			p.stop()

@@ -26,21 +26,31 @@ func writerClass() sig.Class {
 		Doc:  "A file or a stream that is written a batch at a time.",
 		Methods: []sig.Func{
 			sig.Method("write", "*"+self+" batch:dataset.Dataset", "Adds the records of a batch. After an error, the file is abandoned.",
-				func(c *sig.Call, w *writer) error { return w.settle(c, w.Write(sig.Object[*dataset.Dataset](c, 1))) }),
+				trusted(func(c *sig.Call, w *writer) error { return w.settle(c, w.Write(sig.Object[*dataset.Dataset](c, 1))) })),
 			sig.Method("close", self, "Finishes the file, which only now replaces any old one, and returns its number of records.",
-				func(c *sig.Call, w *writer) error {
+				trusted(func(c *sig.Call, w *writer) error {
 					if err := w.settle(c, w.Close()); err != nil {
 						return err
 					}
 					return c.ReturnInt(w.Len())
-				}),
-			sig.Method("abort", self, "Abandons the file, and leaves any old one as it was.", func(_ *sig.Call, w *writer) error {
+				})),
+			sig.Method("abort", self, "Abandons the file, and leaves any old one as it was.", trusted(func(_ *sig.Call, w *writer) error {
 				w.Abort()
 				return nil
-			}),
+			})),
 			sig.Method("__len__", self, "Returns the number of records so far: #writer.",
 				func(c *sig.Call, w *writer) error { return c.ReturnInt(w.Len()) }),
 		},
+	}
+}
+
+// trusted keeps a function that came from a file away from a file that the program is writing.
+func trusted(method func(*sig.Call, *writer) error) func(*sig.Call, *writer) error {
+	return func(c *sig.Call, w *writer) error {
+		if !w.piped && c.Host.Confined() {
+			return machine.Untrusted("reach files")
+		}
+		return method(c, w)
 	}
 }
 

@@ -133,3 +133,16 @@ check.case('a file named for a format without code yields no function', function
       check.fails(function() torch.load(check.temp(name), 'binary', true, {trusted = true}) end, 'holds a function')
    end
 end)
+
+check.case("it can use neither the program's dataset writers nor its scans", function()
+   local dataset, path = require 'dataset', check.temp('confined.csv')
+   local batch, writer = dataset.new{{'x', {1}}}, dataset.writer(path)
+   for _, method in ipairs{'write', 'close', 'abort'} do
+      refused(gift('local w, method, batch = ... if batch then w:write(batch) else w[method](w) end'),
+         writer, method, method == 'write' and batch)
+   end
+   check.equal(writer:write(batch):close(), 1)
+   local scan = dataset.scan(path)
+   refused(gift('local batch = (...)() return batch'), scan)
+   check.equal(#scan(), 1)
+end)
