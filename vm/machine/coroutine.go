@@ -130,7 +130,7 @@ func (t *Thread) suspend(n int, status Status) int {
 
 // bury ends a coroutine that has failed. Its frames stay, for debug.traceback.
 func (t *Thread) bury(failure *Failure) {
-	if len(failure.within) < traceHead+traceTail {
+	if t.keep(failure); len(failure.within) < traceHead+traceTail {
 		failure.within = append(failure.within, t.Trace(0)...)
 	}
 	parent := t.parent

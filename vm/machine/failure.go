@@ -19,6 +19,8 @@ type Failure struct {
 
 	// within is the part of the stack that lay in coroutines.
 	within Trace
+	// remains are copies of the threads that it has unwound. See [Runtime.KeepFrames].
+	remains []*Thread
 	// seen says that the annotator has had its turn.
 	seen bool
 }
@@ -38,7 +40,7 @@ func Bare(err error) *Failure { return &Failure{Value: String(err.Error()), Caus
 
 // record keeps the stack on which a failure happened, unless an inner one was kept.
 func (t *Thread) record(f *Failure) {
-	if f.Stack == nil {
+	if t.keep(f); f.Stack == nil {
 		f.Stack = append(f.within, t.Trace(0)...)
 	}
 }
@@ -110,6 +112,7 @@ func Abort(err error) { panic(aborted{err}) }
 
 // failure makes sense of a recovered panic.
 func (t *Thread) failure(cause any) (f *Failure) {
+	t.sample(afterWork) // A built-in that fails or is interrupted never returns.
 	switch cause := cause.(type) {
 	case *Failure:
 		f = cause

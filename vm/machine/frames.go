@@ -16,11 +16,31 @@ type Frame struct {
 }
 
 // Frames yields the thread's calls in progress, from the innermost out.
-func (t *Thread) Frames() iter.Seq[Frame] {
+func (t *Thread) Frames() iter.Seq[Frame] { return t.innermost().outwards }
+
+// AllFrames is [Thread.Frames], followed by the calls of the threads that resumed this one.
+func (t *Thread) AllFrames() iter.Seq[Frame] { return t.innermost().throughResumers() }
+
+func (t *Thread) innermost() Frame { return Frame{t, t.base, t.pc, len(t.frames)} }
+
+func (f Frame) outwards(yield func(Frame) bool) {
+	for ; f.depth > 0; f = f.caller() {
+		// Neither a call that has not begun nor an entry from Go is a level.
+		if callee := f.thread.stack[f.base-1]; (callee.u == tagNative || callee.u == tagClosure && f.pc != nil) && !yield(f) {
+			return
+		}
+	}
+}
+
+func (f Frame) throughResumers() iter.Seq[Frame] {
 	return func(yield func(Frame) bool) {
-		for f := (Frame{t, t.base, t.pc, len(t.frames)}); f.depth > 0; f = f.caller() {
-			// Neither a call that has not begun nor an entry from Go is a level.
-			if callee := t.stack[f.base-1]; (callee.u == tagNative || callee.u == tagClosure && f.pc != nil) && !yield(f) {
+		for from := f; ; from = from.thread.parent.innermost() {
+			for f := range from.outwards {
+				if !yield(f) {
+					return
+				}
+			}
+			if from.thread.parent == nil {
 				return
 			}
 		}
@@ -45,6 +65,9 @@ func (t *Thread) Level(level int) (Frame, bool) {
 
 // Function returns the function that is being called.
 func (f Frame) Function() *Function { return f.thread.stack[f.base-1].Function() }
+
+// Thread returns the thread that the call is in.
+func (f Frame) Thread() *Thread { return f.thread }
 
 // Depth returns how deep the call lies in its thread. Only its order means anything.
 func (f Frame) Depth() int { return f.depth }
@@ -97,6 +120,14 @@ func (v Variable) Set(value Value) {
 	} else {
 		*old = value
 	}
+}
+
+// Cell returns the variable as closures share it or, if none does, a copy.
+func (v Variable) Cell() *Cell {
+	if value := v.thread.stack[v.place]; value.u == tagCell {
+		return value.cell()
+	}
+	return NewCell(v.Get())
 }
 
 // Locals returns the variables that are in scope in a Lua function, oldest first.

@@ -60,7 +60,7 @@ func (t *Thread) notify(event string, line int) {
 	top := t.top
 	r.hooking, t.top = true, t.extent()
 	defer func() { r.hooking = false }()
-	r.hook.Func(t, event, line)
+	t.Unconfined(func() { r.hook.Func(t, event, line) }) // Confined code cannot have set it.
 	t.top = top
 }
 
@@ -80,13 +80,27 @@ func (t *Thread) hookCall() {
 
 // trap tells the hook of an instruction, and then lifts the trap for it to run.
 // The next trap or poll sets it again.
-func (t *Thread) trap(i *instruction) {
+func (t *Thread) trap(i *instruction) *Thread {
 	t.rt.resetTrap()
 	t.announce()
-	if t.rt.resetTrap(); t.rt.hook != nil {
+	code := t.innermost().routine()
+	switch t.rt.resetTrap(); {
+	case t.rt.hook == nil:
+		code.arm(false)
+	case isReturn(i.plain):
+		// In a recursion it may lead straight to itself, so its trap must stay.
+		lifted := *i
+		lifted.op = code.resting(i.plain)
+		return t.step(&lifted, t.window(t.base))
+	default:
 		t.rt.lifted = i
 	}
-	i.op, t.pc = t.window(t.base).function().routine.resting(i.plain), i
+	i.op, t.pc = code.resting(i.plain), i
+	return t
+}
+
+func isReturn(op compile.Op) bool {
+	return op == compile.Return0 || op == compile.Return1 || op == compile.Return
 }
 
 func (r *Runtime) resetTrap() {
@@ -96,11 +110,8 @@ func (r *Runtime) resetTrap() {
 }
 
 func (t *Thread) announce() {
-	here, hook := Frame{t, t.base, t.pc, len(t.frames)}, t.rt.hook
+	here, hook := t.innermost(), t.rt.hook
 	code := here.routine()
-	if hook == nil {
-		code.arm(false)
-	}
 	if hook == nil || t.rt.hooking {
 		return
 	}
@@ -117,7 +128,7 @@ func (t *Thread) announce() {
 	if line := instructions[pc].Line; hook.Lines && (previous < 0 || previous >= pc || instructions[previous].Line != line) {
 		t.notify("line", int(line))
 	}
-	if op := instructions[pc].Op; hook.Returns && (op == compile.Return0 || op == compile.Return1 || op == compile.Return) {
+	if hook.Returns && isReturn(instructions[pc].Op) {
 		t.notify("return", -1)
 	}
 }

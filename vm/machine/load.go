@@ -80,6 +80,7 @@ func (t *Thread) load(chunk string, options compile.Options) (*Function, error) 
 	}
 	options.Stop = func() error { return cmp.Or(r.Interrupted(), roomToCompile()) }
 	proto, err := translate(chunk, options)
+	t.sample(afterWork)
 	if err != nil {
 		return nil, err
 	}
@@ -122,13 +123,16 @@ type Chunk struct{ proto func() (*Proto, error) }
 
 // Embedded returns a chunk that errors and tracebacks will call name.
 func Embedded(name, source string) *Chunk {
-	return &Chunk{sync.OnceValues(func() (*Proto, error) { return Compile(source, "="+name) })}
+	return &Chunk{sync.OnceValues(func() (*Proto, error) {
+		return compile.Source(source, compile.Options{Name: "=" + name, Embedded: true, Stop: roomToCompile})
+	})}
 }
 
 // Call runs the chunk with args as its "...", and returns its first result. It
 // is the module's own code, so it has the VM's globals and the program's rights.
 func (c *Chunk) Call(t *Thread, args ...Value) (result Value) {
 	proto, err := c.proto()
+	t.sample(afterWork)
 	t.Check(err)
 	t.Unconfined(func() { result = t.CallFirst(newClosure(newRoutine(proto), t.rt.globals).Value(), args...) })
 	return result

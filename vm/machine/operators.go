@@ -194,6 +194,9 @@ func (t *Thread) join(parts []Value) Value {
 	return String(string(short))
 }
 
+// slowJoin is the size from which a concatenation takes as long as a budget of steps.
+const slowJoin = 16 << 10
+
 func (t *Thread) joinLong(parts []Value) Value {
 	texts, size := make([]string, 0, 8), 0
 	for _, part := range parts {
@@ -205,7 +208,11 @@ func (t *Thread) joinLong(parts []Value) Value {
 		t.tidy()
 	}
 	t.Check(t.rt.Reserve(int64(size)))
-	return String(strings.Join(texts, ""))
+	joined := strings.Join(texts, "")
+	if size >= slowJoin {
+		t.sample(afterWork)
+	}
+	return String(joined)
 }
 
 // ToString returns a value as tostring does, through __tostring if it has one.

@@ -56,6 +56,7 @@ func (t *Thread) poll() {
 	r.resetTrap()
 	t.attend()
 	t.watchMemory()
+	t.sample(atPoll)
 	if r.hook == nil {
 		r.steps.grant(t, budget)
 	}
@@ -84,6 +85,9 @@ func (t *Thread) attend() {
 func (t *Thread) beforeReturn() {
 	top := t.top
 	t.top = t.extent()
+	if t.stack[t.base-1].u == tagNative {
+		t.sample(afterWork)
+	}
 	t.attend()
 	if hook := t.rt.hook; hook != nil && hook.Returns && t.stack[t.base-1].u == tagNative {
 		t.notify("return", -1)

@@ -44,6 +44,9 @@ type Runtime struct {
 	lifted    *instruction // see [Thread.trap]
 	hooking   bool
 
+	sampler    *sampler
+	keepFrames bool
+
 	weak     []weak.Pointer[weakStore]
 	lateMode bool // a table that is a metatable already has been given a __mode
 

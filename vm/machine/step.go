@@ -25,8 +25,7 @@ func (t *Thread) openTop() { t.top = t.base + t.window(t.base).function().routin
 func (t *Thread) step(i *instruction, r window) *Thread {
 	switch i.op {
 	case compile.Trap:
-		t.trap(i)
-		return t
+		return t.trap(i)
 	case compile.Screen:
 		return t.screen(i, r)
 	}

@@ -66,23 +66,28 @@ const (
 	traceTail = 10
 )
 
-// Trace takes a snapshot of the calls from a level outwards.
+// Trace takes a snapshot of the calls from a level outwards. It does not visit
+// the middle of a deep stack, whose count so includes any entries from Go.
 func (t *Thread) Trace(level int) Trace {
-	count := -level
-	for range t.Frames() {
-		count++
-	}
-	trace, i := Trace{}, -level
-	skipped := count - traceHead - traceTail
+	trace := Trace{}
 	for f := range t.Frames() {
-		switch {
-		case i < 0:
-		case skipped < 2 || i < traceHead || i >= traceHead+skipped:
-			trace = append(trace, f.Site())
-		case i == traceHead:
-			trace = append(trace, Site{skipped: skipped})
+		if level--; level >= 0 {
+			continue
 		}
-		i++
+		if len(trace) == traceHead && f.depth > traceTail+2 {
+			return append(trace, t.traceEnd(f.depth)...)
+		}
+		trace = append(trace, f.Site())
+	}
+	return trace
+}
+
+// traceEnd returns the outermost calls, after a stand-in for the others up to a depth.
+func (t *Thread) traceEnd(depth int) Trace {
+	const kept = traceTail + 1 // The first frame is the application's entry, which is no level.
+	trace := Trace{{skipped: depth - kept}}
+	for f := range (Frame{thread: t, depth: kept + 1}).caller().outwards {
+		trace = append(trace, f.Site())
 	}
 	return trace
 }

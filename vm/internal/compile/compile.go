@@ -31,6 +31,7 @@
 package compile
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -66,6 +67,21 @@ type Chunk struct {
 	// Name is as load was given it, such as "@main.lua", and File as messages show it.
 	Name, File string
 	Source     string
+	// Embedded says that the chunk is part of one of wick's own modules.
+	Embedded bool
+
+	firstLine int // not 1 in the dump of a function
+}
+
+var lineBreak = regexp.MustCompile(`\r\n|\n\r|\n|\r`)
+
+// Lines returns the lines of the source, and the number of the first.
+func (c *Chunk) Lines() (lines []string, first int) {
+	lines = lineBreak.Split(strings.TrimPrefix(c.Source, "\ufeff"), -1)
+	if last := len(lines) - 1; last > 0 && lines[last] == "" {
+		lines = lines[:last]
+	}
+	return lines, c.firstLine
 }
 
 // Upvalue says where a new closure gets a cell: from a register of the function
@@ -115,6 +131,8 @@ type Options struct {
 	Outer []string
 	// KeepLocals has each top-level declaration followed by [Keep].
 	KeepLocals bool
+	// Embedded marks the [Chunk].
+	Embedded bool
 	// Stop, if set, is polled, and its error ends the compilation.
 	Stop func() error
 
@@ -127,7 +145,7 @@ func Source(source string, options Options) (*Proto, error) {
 }
 
 func build(source string, form syntax.Form, line int, options Options) (proto *Proto, err error) {
-	chunk := &Chunk{Name: options.Name, File: shortName(options.Name), Source: source}
+	chunk := &Chunk{Name: options.Name, File: shortName(options.Name), Source: source, Embedded: options.Embedded, firstLine: line}
 	tree, err := syntax.Parse(source, syntax.Options{
 		File: chunk.File, Line: line, Form: form, Outer: options.Outer, GotoIsName: options.gotoIsName, Stop: options.Stop,
 	})

@@ -11,6 +11,7 @@ import (
 )
 
 var funcs = []args.Func{
+	{Name: "debug", Fn: commands, Doc: "Runs lines from standard input until one is \"cont\". In the wick command, it starts the debugger."},
 	{Name: "getfenv", Forms: "value", Fn: getfenv, Doc: "Returns the environment of a function, userdata or coroutine."},
 	{Name: "gethook", Fn: gethook, Doc: "Returns the hook, its mask and its count."},
 	{Name: "getinfo", Forms: "[co,] f [, what] | [co,] level [, what]", Fn: getinfo, Doc: "Returns a table that describes a function or a call in progress."},

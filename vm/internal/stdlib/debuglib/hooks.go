@@ -35,7 +35,7 @@ func sethook(L *machine.Thread) int {
 
 func gethook(L *machine.Thread) int {
 	hook, mask := L.Runtime().Hook(), ""
-	if hook == nil {
+	if hook == nil || L.Runtime().Registry().GetString(hookField).IsNil() { // The profiler's is not the script's.
 		hook = new(machine.Hook)
 	}
 	for i, set := range []bool{hook.Calls, hook.Returns, hook.Lines} {
