@@ -98,7 +98,7 @@ const cellWidth, cellHeight = 6, 8
 // fontSheet shows the characters from space on, in bands of 16 with a blank line
 // after each. The last one stands for all that are not printable ASCII. The
 // shapes are those of the classic 5x7 font of Adafruit's GFX library, which
-// Torch7 draws with.
+// Torch7 draws with. Its notice is font.LICENSE.
 //
 //go:embed font.txt
 var fontSheet string
