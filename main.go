@@ -2,6 +2,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"embed"
 	"errors"
@@ -11,6 +12,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"runtime/debug"
 	"slices"
@@ -27,6 +29,8 @@ import (
 	"github.com/wicklua/wick/repl"
 	"github.com/wicklua/wick/vm"
 	"github.com/wicklua/wick/vm/machine"
+	"github.com/wicklua/wick/vm/profile"
+	"github.com/wicklua/wick/vm/profile/pprof"
 )
 
 const usage = `Usage: wick [options] [script [arguments]]
@@ -38,13 +42,17 @@ const usage = `Usage: wick [options] [script [arguments]]
 Runs a Torch7-style Lua script, or standard input if that is piped or the
 script is "-". With no script on a terminal, it starts a prompt.
 
-  -e code      run code first
-  -l module    require a module first (also -lmodule)
-  -i           start the prompt afterwards
-  -v           print the version and the instruction set in use
-  -h, --help   print this text; each tool has its own
+  -e code          run code first
+  -l module        require a module first (also -lmodule)
+  -i               start the prompt afterwards
+  --profile        end with the costliest functions, lines and layers
+  --profile=FILE   write them for go tool pprof instead
+  --trust          let functions in loaded files do all that the script can
+  -v               print the version and the instruction set in use
+  -h, --help       print this text; each tool has its own
 
 At the prompt, ? gives a tour, ?name gives help, and who() lists variables.
+There, debug opens the call that failed. debug.debug() stops a running script.
 Modules that are not built in are found through LUA_PATH (";;" is the default).
 NO_COLOR turns colour off. WICK_HISTORY replaces ~/.wick_history.
 `
@@ -60,7 +68,9 @@ type command struct {
 	script int      // the script's place in words, or len(words)
 	steps  []step
 
-	tool, interactive, version, help bool
+	tool, interactive, version, help, trust, profile bool
+
+	profileFile string
 }
 
 // step is an -e or -l option. They run in the order given.
@@ -110,17 +120,20 @@ func untilTerminated() context.Context {
 }
 
 // untilInterrupted returns a context that Ctrl-C ends. A second Ctrl-C ends the
-// process.
-func untilInterrupted(parent context.Context) (ctx context.Context, release func()) {
+// process. One that comes while taken reports true is somebody else's.
+func untilInterrupted(parent context.Context, taken func() bool) (ctx context.Context, release func()) {
 	ctx, cancel := context.WithCancel(parent)
 	signals := make(chan os.Signal, 2)
 	signal.Notify(signals, os.Interrupt)
 	go func() {
-		if _, ok := <-signals; ok {
-			cancel()
-		}
-		if second, ok := <-signals; ok {
-			die(second)
+		again := false
+		for interrupt := range signals {
+			if again {
+				die(interrupt)
+			}
+			if again = !taken(); again {
+				cancel()
+			}
 		}
 	}()
 	return ctx, func() {
@@ -158,6 +171,13 @@ func parse(words []string) (*command, error) {
 			c.version = true
 		case word == "-h" || word == "--help":
 			c.help = true
+		case word == "--trust":
+			c.trust = true
+		case word == "--profile=":
+			return nil, errors.New("--profile= needs the name of a file")
+		case word == "--profile" || strings.HasPrefix(word, "--profile="):
+			c.profile = true
+			_, c.profileFile, _ = strings.Cut(word, "=")
 		case word == "-e" || word == "-l":
 			if c.script++; c.script == len(words) {
 				return nil, fmt.Errorf("%s needs an argument", word)
@@ -175,6 +195,9 @@ func parse(words []string) (*command, error) {
 			c.words = append(c.words, "-")
 		}
 	}
+	if c.profile && c.script == len(c.words) && len(c.steps) == 0 {
+		return nil, errors.New(`--profile needs a script; at the prompt, put "profile" before a statement`)
+	}
 	return c, nil
 }
 
@@ -189,7 +212,7 @@ func (c *command) execute(ctx context.Context) (err error) {
 		}
 	}
 	vm.TuneCollector()
-	options := vm.Options{Modules: all.Modules()}
+	options := vm.Options{Modules: all.Modules(), TrustFiles: c.trust}
 	if c.tool {
 		options.FS, _ = fs.Sub(builtIn, "scripts/tools") // it fails only on a malformed name
 	}
@@ -208,17 +231,62 @@ func (c *command) execute(ctx context.Context) (err error) {
 	if err := errors.Join(all.Preload(ctx, m), repl.ReplacePrint(m), m.Machine().Do(ctx, c.setArg)); err != nil {
 		return err
 	}
-	if err = c.run(ctx, m); !c.interactive || exited(err) || ctx.Err() != nil {
+	if c.interactive {
+		repl.KeepFailures(m)
+	}
+	if err = c.runProfiled(ctx, m); !c.interactive || exited(err) || ctx.Err() != nil {
 		return err
 	}
 	report(err) // the state that failed is what the user came to look at
-	return prompt(ctx, m)
+	return prompt(ctx, m, err)
+}
+
+// runProfiled is run, with the profile if one was asked for, however the script ends.
+func (c *command) runProfiled(ctx context.Context, m *vm.VM) error {
+	if !c.profile {
+		return c.run(ctx, m)
+	}
+	save := func(p *profile.Profile) error {
+		_, err := fmt.Fprint(m.Machine().Stderr(), "\n", p)
+		return err
+	}
+	if c.profileFile != "" {
+		path, err := writablePath(c.profileFile)
+		if err != nil {
+			return err
+		}
+		save = func(p *profile.Profile) error {
+			return atomicfile.Save(nil, path, func(w io.Writer) error { return pprof.Write(w, p) })
+		}
+	}
+	profiler, err := profile.Start(m)
+	if err != nil {
+		return err
+	}
+	err = c.run(ctx, m)
+	m.Machine().Lost(save(profiler.Stop()))
+	return err
+}
+
+// writablePath finds out before a long run that a file cannot be saved after it.
+// The path that it returns holds if the script changes folder.
+func writablePath(name string) (string, error) {
+	if info, err := os.Stat(name); err != nil || info.Mode().IsRegular() || info.IsDir() {
+		draft, err := atomicfile.Create(name)
+		if err != nil {
+			return "", err
+		}
+		draft.Discard()
+	}
+	return filepath.Abs(name)
 }
 
 // run does the options' steps and then the script. The first Ctrl-C stops it
 // with its output flushed and its files whole, and a second one kills it.
 func (c *command) run(ctx context.Context, m *vm.VM) error {
-	ctx, release := untilInterrupted(ctx)
+	debugger := repl.Attach(m, promptOptions())
+	defer debugger.Close()
+	ctx, release := untilInterrupted(ctx, debugger.Stopped)
 	defer release()
 
 	for _, s := range c.steps {
@@ -298,15 +366,22 @@ func runSource(ctx context.Context, m *vm.VM, name, source string, args ...machi
 	})
 }
 
-func prompt(ctx context.Context, m *vm.VM) error {
+func promptOptions() repl.Options {
 	history, chosen := os.LookupEnv("WICK_HISTORY")
 	if home, err := os.UserHomeDir(); !chosen && err == nil {
 		history = filepath.Join(home, ".wick_history")
 	}
+	return repl.Options{HistoryFile: history, Shell: true, Advice: all.Advice}
+}
+
+// prompt starts the prompt, after a script that may have failed.
+func prompt(ctx context.Context, m *vm.VM, failure error) error {
 	if term.IsTerminal(int(os.Stdin.Fd())) {
 		fmt.Printf("%s\nType ? for a tour, and Ctrl-D to leave.\n", version())
 	}
-	return repl.Run(ctx, m, repl.Options{HistoryFile: history, Shell: true})
+	options := promptOptions()
+	options.Failure = failure
+	return repl.Run(ctx, m, options)
 }
 
 func exited(err error) bool {
@@ -337,10 +412,28 @@ func report(err error) int {
 	return 1
 }
 
+// These are set by scripts/release. Any other build has what Go recorded.
+var release, commit string
+
+// pseudoVersion matches what Go calls a commit that has no tag.
+var pseudoVersion = regexp.MustCompile(`\d{14}-([0-9a-f]{12})`)
+
 func version() string {
-	release := "(devel)"
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		release = info.Main.Version
+	name, revision, modified := "(devel)", "unknown", ""
+	if info, ok := debug.ReadBuildInfo(); ok {
+		name = cmp.Or(info.Main.Version, name)
+		if match := pseudoVersion.FindStringSubmatch(name); match != nil {
+			revision = match[1]
+		}
+		for _, setting := range info.Settings {
+			switch {
+			case setting.Key == "vcs.revision":
+				revision = setting.Value
+			case setting.Key == "vcs.modified" && setting.Value == "true":
+				modified = " with changes"
+			}
+		}
 	}
-	return fmt.Sprintf("wick %s, Lua 5.1, %s/%s, %s kernels", release, runtime.GOOS, runtime.GOARCH, kernel.InstructionSet())
+	return fmt.Sprintf("wick %s, commit %.12s%s, Lua 5.1, %s/%s, %s kernels",
+		cmp.Or(release, name), cmp.Or(commit, revision), modified, runtime.GOOS, runtime.GOARCH, kernel.InstructionSet())
 }

@@ -76,7 +76,7 @@ func (s *session) identifiers(L *machine.Thread, code string) (word string, cand
 // variables returns the globals, and the locals of earlier inputs.
 func (s *session) variables(L *machine.Thread) names.Values {
 	variables := names.Members(L, L.Runtime().Globals().Value())
-	for name, local := range s.scope.Cells() {
+	for name, local := range s.locals().Cells() {
 		variables[name] = local.Get()
 	}
 	return variables

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/wicklua/wick/repl/internal/show"
@@ -58,9 +59,13 @@ func (s *session) respond(ctx context.Context, source string) error {
 	case aCommand:
 		do = s.shell
 	}
+	return s.perform(ctx, source, do)
+}
 
+// perform is the part of respond that runs in the VM, and reports how that went.
+func (s *session) perform(ctx context.Context, source string, do func(L *machine.Thread, source string) error) error {
 	running, stop := s.interruptible(ctx)
-	start := time.Now()
+	start, stops := time.Now(), s.stops
 	err := s.runtime.Do(running, func(L *machine.Thread) error { return do(L, source) })
 	took := time.Since(start)
 	stop()
@@ -78,7 +83,7 @@ func (s *session) respond(ctx context.Context, source string) error {
 	if err != nil {
 		s.complain(ctx, source, err)
 	}
-	if took >= slow {
+	if took >= slow && s.stops == stops { // Time at the debugger's prompt is not the statement's.
 		fmt.Fprintln(s.problems, show.Aside.Paint(s.colour, fmt.Sprintf("[%.2f s]", took.Seconds())))
 	}
 	return s.runtime.Flush()
@@ -99,18 +104,36 @@ func (s *session) interruptible(parent context.Context) (ctx context.Context, st
 	default:
 	}
 	ctx, cancel := context.WithCancelCause(parent)
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		select {
-		case <-s.interrupts:
-			cancel(errInterrupted)
-		case <-ctx.Done():
-		}
-	}()
+	outer := s.swapCancel(cancel)
+	var watching sync.WaitGroup
+	if outer == nil { // An input at a stop lies inside the one that stopped, whose watch serves both.
+		watching.Go(func() { s.watch(ctx) })
+	}
 	return ctx, func() {
 		cancel(nil)
-		<-done
+		watching.Wait()
+		s.swapCancel(outer)
+	}
+}
+
+func (s *session) swapCancel(cancel context.CancelCauseFunc) (before context.CancelCauseFunc) {
+	s.cancelling.Lock()
+	defer s.cancelling.Unlock()
+	before, s.cancel = s.cancel, cancel
+	return before
+}
+
+// watch has each interrupt end the innermost input, until ctx ends.
+func (s *session) watch(ctx context.Context) {
+	for {
+		select {
+		case <-s.interrupts:
+			s.cancelling.Lock()
+			s.cancel(errInterrupted)
+			s.cancelling.Unlock()
+		case <-ctx.Done():
+			return
+		}
 	}
 }
 
@@ -135,12 +158,16 @@ func (s *session) evaluate(L *machine.Thread, source string) error {
 	if err != nil {
 		return plainError{err}
 	}
-	fn, err := s.scope.Load(L, chunk, chunkName)
+	fn, err := s.locals().Load(L, chunk, chunkName)
 	if err != nil {
 		return plainError{err}
 	}
-	L.Push(fn.Value())
-	L.Call(0, machine.MultRet)
+	if s.stop != nil {
+		s.stop.Scope().Call(L, fn)
+	} else {
+		L.Push(fn.Value())
+		L.Call(0, machine.MultRet)
+	}
 	results := L.Top()
 	if results == 0 {
 		return nil
@@ -160,8 +187,12 @@ func (s *session) evaluate(L *machine.Thread, source string) error {
 }
 
 // setLast sets _, and also the local that an input such as "local _, i = x:max(1)"
-// has put in front of it.
+// has put in front of it. A script that is stopped keeps its own.
 func (s *session) setLast(L *machine.Thread, value machine.Value) {
+	if s.stop != nil {
+		s.locals().Cells()["_"] = machine.NewCell(value)
+		return
+	}
 	L.Runtime().Globals().SetString("_", value)
 	if local := s.scope.Cells()["_"]; local != nil {
 		local.Set(value)
@@ -185,13 +216,15 @@ func (s *session) shell(L *machine.Thread, source string) error {
 type plainError struct{ error }
 
 // complain reports a failed input, with a traceback if it failed somewhere
-// else than on the lines just typed.
+// else than on the lines just typed. At the debugger's prompt, "where" shows that.
 func (s *session) complain(ctx context.Context, source string, err error) {
 	message, trace := err.Error(), ""
 	if plain, ok := errors.AsType[plainError](err); ok {
 		message = plain.Error()
-	} else if failure, ok := errors.AsType[*vm.Error](err); ok && isDeep(failure.Traceback()) {
-		trace = failure.Traceback()
+	} else if failure, ok := errors.AsType[*vm.Error](err); ok {
+		if s.failed = s.runtime.FramesOf(err); s.stop == nil && isDeep(failure.Traceback()) {
+			trace = failure.Traceback()
+		}
 	}
 	if errors.Is(err, errInterrupted) {
 		message = errInterrupted.Error()
@@ -206,6 +239,14 @@ func (s *session) complain(ctx context.Context, source string, err error) {
 		}
 		return nil
 	})
+	if s.Advice != nil {
+		if advice := s.Advice(err); advice != "" {
+			fmt.Fprintln(s.problems, advice)
+		}
+	}
+	if trace != "" && !errors.Is(err, errInterrupted) {
+		s.hint(debugHint)
+	}
 }
 
 // isDeep reports whether a traceback has a Lua frame that is not an input's own.

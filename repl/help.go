@@ -20,6 +20,8 @@ const tour = `Type Lua. An expression shows its value, and unfinished input goes
   _                      the last result
   ?torch.addmm           help on a function, a method or a module; also help(torch.addmm)
   who()                  your variables and their sizes
+  profile f(x)           where a statement spends its time
+  debug                  a prompt in the call that failed last
 %s
   Tab                    completes names, methods, modules and paths
   Up, Ctrl-R             recall and search earlier inputs
@@ -32,6 +34,10 @@ var topic = regexp.MustCompile(`^(?:(` + chain + `)[.:])?(\w+)$`)
 // explain answers "?name" and "name?".
 func (s *session) explain(L *machine.Thread, source string) error {
 	name := strings.Trim(source, "? \t()")
+	if name == "" && s.stop != nil {
+		s.say(debugTour)
+		return nil
+	}
 	if name == "" {
 		shell := ""
 		if s.Shell {

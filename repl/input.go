@@ -52,6 +52,7 @@ func (s *session) read(ctx context.Context) (string, error) {
 }
 
 func unfinished(source string) bool {
+	source, _ = profiled(source)
 	_, err := asChunk(source)
 	return errors.Is(err, vm.ErrIncomplete) && classify(source) == aChunk
 }

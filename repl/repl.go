@@ -5,6 +5,8 @@
 // On a terminal it has line editing, history, completion and colour. On other
 // streams it reads plain lines, and evaluates them in the same way.
 //
+// It has a debugger, which [Attach] also offers to scripts that run without it.
+//
 // Whoever is at the prompt can do all that a script can. Limit that with
 // vm.Options.
 package repl
@@ -16,6 +18,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"sync"
 
 	"golang.org/x/term"
 
@@ -41,34 +44,59 @@ type Options struct {
 	HistoryFile string
 	// Shell lets "$ command" run a command, if the VM may start processes.
 	Shell bool
+	// Advice, if set, returns a line to show after an error, or "".
+	Advice func(error) string
+	// Failure, if set, is the VM's latest error, for the word "debug" to look into.
+	// It must have happened after [KeepFailures].
+	Failure error
 }
+
+// KeepFailures has m's errors keep their calls' variables from now on, for Options.Failure.
+func KeepFailures(m *vm.VM) { m.Machine().KeepFrames(true) }
 
 // Run evaluates inputs on m until the input ends, and then returns nil. It
 // returns early with ctx's cause, a failure to read, or the [*vm.Error] of
 // os.exit. Nothing else may use m meanwhile, though a Go function that a script
 // called may call Run.
 //
-// For as long as it runs, the globals print and who are the prompt's. If the
+// For as long as it runs, print, who and debug.debug are the prompt's. If the
 // input is the process's own, an interrupt signal stops the statement that is
 // running and not the process.
 func Run(ctx context.Context, m *vm.VM, options Options) error {
-	s := &session{Options: options, vm: m, runtime: m.Machine(), scope: machine.NewScope()}
-	if err := m.Machine().Do(ctx, s.open); err != nil {
+	s := newSession(m, options)
+	s.failed = s.runtime.FramesOf(options.Failure)
+	if err := s.runtime.Do(ctx, func(L *machine.Thread) error {
+		err := s.connect(L)
+		if err == nil {
+			s.enter(L)
+		}
+		return err
+	}); err != nil {
 		return err
 	}
-	defer s.close()
+	defer s.disconnect()
+	defer s.leave()
+	defer s.serveDebug()()
+	if len(s.failed) > 0 {
+		s.hint(debugHint)
+	}
+	if err := s.converse(ctx); !errors.Is(err, errEndOfInput) && !errors.Is(err, errLeft) {
+		return err
+	}
+	return nil
+}
+
+// converse reads and answers until an input, or the lack of one, ends that.
+func (s *session) converse(ctx context.Context) error {
 	for {
+		if err := s.runtime.Flush(); err != nil {
+			return err
+		}
 		source, err := s.read(ctx)
 		if err == nil {
-			source, err = s.understand(ctx, source)
+			err = s.understand(ctx, source)
 		}
-		if err == nil {
-			err = s.respond(ctx, source)
-		}
-		switch {
-		case errors.Is(err, errEndOfInput):
-			return nil
-		case err != nil:
+		if err != nil {
 			return err
 		}
 	}
@@ -81,26 +109,41 @@ type session struct {
 	runtime *machine.Runtime
 
 	out, problems io.Writer
+	screen        io.Writer // where out leads
 	colour        bool
 	editor        *editor.Editor // nil unless both streams are a terminal
 	lines         lineReader
-	interrupts    chan os.Signal
 
-	scope     *machine.Scope
-	inherited names.Values // the globals that were there at the start
-	borrowed  names.Values // those that close gives back
+	interrupts chan os.Signal
+	cancel     context.CancelCauseFunc // of the innermost input that is running
+	cancelling sync.Mutex              // held to change that, and by another goroutine to use it
+
+	scope      *machine.Scope
+	inherited  names.Values // the globals that were there at the start
+	borrowed   names.Values // those that leave gives back
+	keptFrames bool         // the VM's own setting
+
+	debugging
 }
 
-func (s *session) open(L *machine.Thread) (err error) {
-	in, screen, _ := s.runtime.Streams()
+func newSession(m *vm.VM, options Options) *session {
+	return &session{Options: options, vm: m, runtime: m.Machine(), scope: machine.NewScope()}
+}
+
+// connect chooses the streams, and how to read.
+func (s *session) connect(L *machine.Thread) (err error) {
+	in, screen, stderr := s.runtime.Streams()
 	s.out, s.problems = s.runtime.Stdout(), s.runtime.Stderr()
+	if s.attached && !isTerminal(screen) && isTerminal(stderr) {
+		screen, s.out = stderr, s.problems // The script's output is going to a file.
+	}
 	if s.Stdin != nil {
 		in = s.Stdin
 	}
 	if s.Stdout != nil {
 		screen, s.out, s.problems = s.Stdout, s.Stdout, s.Stdout
 	}
-	s.colour = wantsColour(screen)
+	s.screen, s.colour = screen, wantsColour(screen)
 
 	keyboard, _ := in.(*os.File)
 	switch {
@@ -119,16 +162,28 @@ func (s *session) open(L *machine.Thread) (err error) {
 	}
 	if keyboard == os.Stdin {
 		s.interrupts = make(chan os.Signal, 1)
+	}
+	return nil
+}
+
+func (s *session) disconnect() {
+	if s.editor != nil {
+		s.editor.Close()
+	}
+}
+
+// enter takes over interrupts and some globals, until leave.
+func (s *session) enter(L *machine.Thread) {
+	if s.interrupts != nil {
 		signal.Notify(s.interrupts, os.Interrupt)
 	}
-
+	s.keptFrames = s.runtime.KeepFrames(true)
 	s.inherited = fields(L.Runtime().Globals().Value())
 	s.borrowed = names.Values{}
-	s.borrow(L, "print", newPrint(s.out, screen).Value())
+	s.borrow(L, "print", newPrint(s.out, s.screen).Value())
 	if s.inherited.Get("who").IsNil() {
 		s.borrow(L, "who", s.newWho().Value())
 	}
-	return nil
 }
 
 func (s *session) borrow(L *machine.Thread, name string, value machine.Value) {
@@ -136,7 +191,8 @@ func (s *session) borrow(L *machine.Thread, name string, value machine.Value) {
 	L.Runtime().Globals().SetString(name, value)
 }
 
-func (s *session) close() {
+func (s *session) leave() {
+	s.runtime.KeepFrames(s.keptFrames)
 	globals := s.runtime.Globals()
 	for name, before := range s.borrowed {
 		if globals.GetString(name).Is(s.inherited.Get(name)) {
@@ -146,9 +202,14 @@ func (s *session) close() {
 	if s.interrupts != nil {
 		signal.Stop(s.interrupts)
 	}
-	if s.editor != nil {
-		s.editor.Close()
+}
+
+// locals returns the scope that inputs run in.
+func (s *session) locals() *machine.Scope {
+	if s.stop != nil {
+		return s.stop.Scope().Scope
 	}
+	return s.scope
 }
 
 func (s *session) printer(L *machine.Thread) show.Printer {

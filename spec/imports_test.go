@@ -19,6 +19,7 @@ func TestImportDirections(t *testing.T) {
 		{"core/", []string{luaItself, module + "vm", module + "bindings", module + "repl"}},
 		{"vm/", []string{module + "core", module + "bindings", module + "repl"}},
 		{"repl/", []string{module + "core", module + "bindings"}},
+		{"repl/", []string{"github.com/google/pprof"}},
 		{"bindings/", []string{module + "repl"}},
 		{"bindings/internal/chart/", lua},
 		{"bindings/internal/picture/", lua},

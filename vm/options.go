@@ -79,6 +79,10 @@ type Options struct {
 	// The functions remain, and fail with a message that says why.
 	Deny host.Capability
 
+	// TrustFiles gives the functions that scripts load from .t7 files the program's
+	// own rights, as wick --trust does.
+	TrustFiles bool
+
 	// MaxSteps, if positive, is how many steps one call may take before it fails
 	// with [ErrSteps]. A step is a call of a function, or a pass of a loop.
 	MaxSteps int64
@@ -100,7 +104,7 @@ func OptionsOf(r *machine.Runtime) Options {
 func (o *Options) config() machine.Config {
 	c := machine.Config{
 		Stdin: o.Stdin, Stdout: o.Stdout, Stderr: o.Stderr, FS: o.FS,
-		Denied: o.Deny, MaxSteps: o.MaxSteps, MaxAlloc: o.MaxAlloc, Export: newError,
+		Denied: o.Deny, TrustFiles: o.TrustFiles, MaxSteps: o.MaxSteps, MaxAlloc: o.MaxAlloc, Export: newError,
 	}
 	if c.Stdin == nil {
 		c.Stdin = os.Stdin

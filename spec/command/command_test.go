@@ -58,7 +58,7 @@ func TestFailures(t *testing.T) {
 
 func TestVersionAndHelp(t *testing.T) {
 	s := newShell(t)
-	if got := s.output("-v"); !regexp.MustCompile(`^wick \S+, Lua 5.1, \w+/\w+, \S+.* kernels\n$`).MatchString(got) {
+	if got := s.output("-v"); !regexp.MustCompile(`^wick \S+, commit \w+( with changes)?, Lua 5.1, \w+/\w+, \S+.* kernels\n$`).MatchString(got) {
 		t.Errorf("the version is %q", got)
 	}
 	help := s.output("--help")
