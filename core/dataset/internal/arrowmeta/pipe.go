@@ -15,8 +15,9 @@ type Pipe struct {
 	// Err is why it stopped, which the library would turn into words of its own.
 	Err error
 
-	head bytes.Buffer // the checked metadata that has not been passed on
-	body int64        // the bytes that follow it
+	layout layout
+	head   bytes.Buffer // the checked metadata that has not been passed on
+	body   int64        // the bytes that follow it
 }
 
 func (p *Pipe) Read(data []byte) (n int, err error) {
@@ -61,7 +62,7 @@ func (p *Pipe) next() error {
 	if _, err := io.CopyN(&p.head, p.Source, size); err != nil {
 		return err
 	}
-	if p.body, _ = verifyMetadata(p.head.Bytes()[start:]); p.body < 0 {
+	if p.body, _ = p.layout.verifyMetadata(p.head.Bytes()[start:]); p.body < 0 {
 		return ErrTruncated
 	}
 	return nil

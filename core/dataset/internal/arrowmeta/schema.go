@@ -129,7 +129,7 @@ func Decode(text string) (schema *arrow.Schema, _ error) {
 	}
 	err = Guard(func() error {
 		stream := io.NewSectionReader(bytes.NewReader(message), 0, int64(len(message)))
-		_, _, faulty := verifyMessage(stream, 0)
+		_, _, faulty := new(layout).verifyMessage(stream, 0)
 		if faulty != nil {
 			return faulty
 		}

@@ -45,6 +45,7 @@ const (
 	schemaFields, schemaPairs                             = 6, 8
 	fieldName, fieldKind, fieldType                       = 4, 8, 10
 	fieldChildren, fieldPairs                             = 14, 16
+	fieldDictionary, dictionaryID                         = 12, 4
 	timestampZone                                         = 6
 	pairKey, pairValue                                    = 4, 6
 	dictionaryData                                        = 6
@@ -53,6 +54,7 @@ const (
 	footerBatches, footerPairs                            = 10, 12
 
 	kindSchema, kindDictionary, kindBatch = 1, 2, 3
+	kindBinaryView, kindStringView        = 23, 24
 	kindTimestamp                         = 10
 	blockBytes                            = 24
 )
@@ -62,6 +64,14 @@ const (
 // It panics on a fault, as the flatbuffers under it do.
 type verifier struct {
 	budget int // tables may share their parts, so the walk is not bounded by the bytes
+}
+
+// A layout is what the checks of a batch need to know of the schema before it:
+// how many arrays of views there are. The library reads a count of buffers for
+// each, from whatever follows a list of them that is too short.
+type layout struct {
+	views        int
+	dictionaries map[int64]int // by their ids; nil until there has been a schema
 }
 
 func newVerifier(metadata []byte) (*verifier, *flatbuffers.Table) {
@@ -103,7 +113,7 @@ func (v *verifier) pairs(t *flatbuffers.Table, slot flatbuffers.VOffsetT) {
 	})
 }
 
-func (v *verifier) fields(t *flatbuffers.Table, slot flatbuffers.VOffsetT, depth int) {
+func (v *verifier) fields(t *flatbuffers.Table, slot flatbuffers.VOffsetT, depth int, dictionaries map[int64]int) (views int) {
 	v.tables(t, slot, func(field *flatbuffers.Table) {
 		if v.budget -= 32; depth > 2*dataset.MaxDepth {
 			panic(fault("the fields are nested too deep"))
@@ -113,18 +123,35 @@ func (v *verifier) fields(t *flatbuffers.Table, slot flatbuffers.VOffsetT, depth
 			v.vector(table(field, fieldType), timestampZone, 1)
 		}
 		v.pairs(field, fieldPairs)
-		v.fields(field, fieldChildren, depth+1)
+		own := v.fields(field, fieldChildren, depth+1, dictionaries)
+		if kind := field.GetByteSlot(fieldKind, 0); kind == kindBinaryView || kind == kindStringView {
+			own++
+		}
+		if field.Offset(fieldDictionary) == 0 {
+			views += own
+		} else {
+			id := table(field, fieldDictionary).GetInt64Slot(dictionaryID, 0)
+			dictionaries[id] = max(dictionaries[id], own)
+		}
 	})
+	return views
 }
 
-func (v *verifier) schema(t *flatbuffers.Table) {
-	v.fields(t, schemaFields, 0)
+func (v *verifier) schema(t *flatbuffers.Table, l *layout) {
+	if l.dictionaries != nil {
+		panic(fault("it has a second schema"))
+	}
+	l.dictionaries = map[int64]int{}
+	l.views = v.fields(t, schemaFields, 0, l.dictionaries)
 	v.pairs(t, schemaPairs)
 }
 
-func (v *verifier) batch(t *flatbuffers.Table) {
+func (v *verifier) batch(t *flatbuffers.Table, views int) {
 	_, buffers := v.vector(t, batchBuffers, 16)
 	start, n := v.vector(t, batchVariadic, 8)
+	if n < views {
+		panic(fault("a batch does not count the buffers of all its columns"))
+	}
 	for i := range flatbuffers.UOffsetT(n) {
 		if t.GetUint64(start+8*i) > uint64(buffers) {
 			panic(fault("a column has more buffers than its batch"))
@@ -134,7 +161,7 @@ func (v *verifier) batch(t *flatbuffers.Table) {
 
 // verifyMessage checks the message at an offset, and returns where the next one
 // starts, and its number of records. It returns io.EOF for the marker that ends a stream.
-func verifyMessage(file *io.SectionReader, at int64) (next int64, records int, err error) {
+func (l *layout) verifyMessage(file *io.SectionReader, at int64) (next int64, records int, err error) {
 	var word [4]byte
 	size := int64(-1)
 	for i := 0; i < 2 && size == -1; i, at = i+1, at+4 { // since version 0.15, -1 comes first
@@ -155,7 +182,7 @@ func verifyMessage(file *io.SectionReader, at int64) (next int64, records int, e
 	if err := readAt(file, metadata, at); err != nil {
 		return 0, 0, err
 	}
-	body, records := verifyMetadata(metadata)
+	body, records := l.verifyMetadata(metadata)
 	if body < 0 || body > file.Size()-at-size {
 		return 0, 0, ErrTruncated
 	}
@@ -163,16 +190,16 @@ func verifyMessage(file *io.SectionReader, at int64) (next int64, records int, e
 }
 
 // verifyMetadata returns the length of the body that follows, and the records in that.
-func verifyMetadata(metadata []byte) (body int64, records int) {
+func (l *layout) verifyMetadata(metadata []byte) (body int64, records int) {
 	v, message := newVerifier(metadata)
 	v.pairs(message, messagePairs)
 	switch header := table(message, messageHeader); message.GetByteSlot(messageKind, 0) {
 	case kindSchema:
-		v.schema(header)
+		v.schema(header, l)
 	case kindDictionary:
-		v.batch(table(header, dictionaryData))
+		v.batch(table(header, dictionaryData), l.dictionaries[header.GetInt64Slot(dictionaryID, 0)])
 	case kindBatch:
-		v.batch(header)
+		v.batch(header, l.views)
 		records = int(min(uint64(header.GetInt64Slot(batchLength, 0)), 1<<32))
 	default:
 		panic(fault("a message holds neither a schema nor records"))
@@ -194,9 +221,10 @@ func readAt(file *io.SectionReader, p []byte, at int64) error {
 // marker. It tells seen the records of each message.
 func VerifyStream(file *io.SectionReader, seen func(records int) error) error {
 	return Guard(func() (err error) {
+		var l layout
 		for at := int64(0); err == nil; {
 			var records int
-			if at, records, err = verifyMessage(file, at); err == nil {
+			if at, records, err = l.verifyMessage(file, at); err == nil {
 				err = seen(records)
 			}
 		}
@@ -227,14 +255,15 @@ func VerifyFile(file *io.SectionReader, seen func(records int) error) error {
 	}
 	return Guard(func() error {
 		v, footer := newVerifier(metadata)
-		v.schema(table(footer, footerSchema))
+		var l layout
+		v.schema(table(footer, footerSchema), &l)
 		v.pairs(footer, footerPairs)
 		for _, slot := range [...]flatbuffers.VOffsetT{footerDictionaries, footerBatches} {
 			start, n := v.vector(footer, slot, blockBytes)
 			for i := range flatbuffers.UOffsetT(n) {
 				block := start + blockBytes*i
 				at, claimed := footer.GetInt64(block), int64(footer.GetInt32(block+8))+footer.GetInt64(block+16)
-				next, records, err := verifyMessage(file, at)
+				next, records, err := l.verifyMessage(file, at)
 				if errors.Is(err, io.EOF) || err == nil && next-at != claimed {
 					return fmt.Errorf("corrupt: the footer is wrong about the message at byte %d", at)
 				}
