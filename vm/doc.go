@@ -19,8 +19,9 @@
 //
 // [VM.Eval] runs a string, [VM.RunFile] a file, and [VM.Call] a function.
 // [Compile] makes a [Program] once, for [VM.Run] in any number of VMs. Results
-// are nil, bool, float64, string, the Go value behind a tensor or proxy, or a
-// handle to a table or function. [VM.Decode] converts them:
+// are nil, bool, float64, string, an int64 or uint64 beyond 2^53, the Go value
+// behind a tensor or proxy, or a handle to a table or function. [VM.Decode]
+// converts them:
 //
 //	var config struct{ Rate float64; Layers []int }
 //	err = m.Decode(results[0], &config)
@@ -31,7 +32,8 @@
 // # Go values in Lua
 //
 // Booleans, numbers, strings, []byte and pointers to the first three are
-// copied. Every number is a float64 in Lua, so integers are exact up to 2^53. A
+// copied. Integers are exact, however large. A number or string whose type has
+// methods, as time.Duration does, keeps them. Times compare and subtract. A
 // nil pointer, func or channel is nil. A lua.LValue is itself. Tensors,
 // containers and datasets are objects of their Lua classes, if their module is
 // in [Options], whether or not it has been required.
@@ -46,8 +48,10 @@
 //   - A map has its keys, and m[k] = nil deletes one.
 //   - A channel has the methods send, receive and close.
 //
-// #, pairs and ipairs work on them; pairs visits a map's keys in order. The
-// table library does not. tostring uses an Error or String method.
+// #, pairs, ipairs, unpack, the table library and cjson.encode work on them;
+// pairs visits a map's keys in order. tostring uses an Error or String method. A
+// struct that a script has read from a field or an element behaves as a table
+// would: it writes through, and keeps its contents if the script overwrites that place.
 //
 // A func is a function. Parameters of type context.Context and *lua.LState
 // are filled in, a variadic one takes the remaining arguments, and others are
@@ -58,9 +62,10 @@
 // Arguments, assignments through a proxy and [VM.Decode] follow the same rules.
 // A number fits an integer type only if it is whole and in range, and numbers
 // and strings do not pass for each other. A table is copied into a struct, map,
-// slice or array, and a key with no place there is an error. In an any, it
-// becomes a []any, map[string]any or map[any]any; ask for a *lua.LTable to get
-// the table itself. A function becomes a func.
+// slice or array, and a key with no place there is an error, as is a hole among
+// numbers. In an any, it becomes a []any, map[string]any or map[any]any; ask for a
+// *lua.LTable to get the table itself. A tensor can be copied into a slice. A
+// function becomes a func, whose trailing error also gets a returned nil and message.
 //
 // # Errors
 //
@@ -72,7 +77,7 @@
 //
 // When a call's context ends, its loops, coroutines, kernels and waits stop
 // within 100 ms, and no pcall catches that. [Options] can also limit steps and
-// the size of allocations, and deny files, processes and the environment.
+// memory, and deny files, processes and the environment.
 // These hold back mistakes; docs/embedding.md says where they stop. A hostile
 // script needs a process of its own.
 //
@@ -84,10 +89,17 @@
 // can live in containers, files and threads. [VM.Do] and [VM.State] give the
 // *lua.LState.
 //
+// Scripts run on wick's own interpreter, with gopher-lua as its API. A table that
+// Go is handed moves into an LTable for good. The globals and package never do:
+// GetGlobal and GetField reach them, and raw reads see nothing. LState.DoString
+// and Load run gopher-lua's slower interpreter, so use [Compile].
+//
 // # Concurrency
 //
 // A VM, with its handles and decoded funcs, serves one goroutine at a time.
-// VMs share no settings, generators or output, so a server keeps a pool of
-// them. They may share programs, modules, containers, and tensors that nobody
-// writes. Go values behind proxies are not locked.
+// VMs share no settings, generators or output. They may share programs, modules,
+// containers, and tensors that nobody writes. Go values behind proxies are not locked.
+//
+// A server takes a VM for each request from a [Pool], which sets each up once, and
+// undoes what a request has done before the next gets it.
 package vm

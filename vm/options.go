@@ -91,12 +91,26 @@ type Options struct {
 	// tensor or other single allocation. A larger one fails with [ErrMemory],
 	// as does one that the process has no room for.
 	MaxAlloc int64
+
+	// MaxMemory, if positive, is how many bytes the VM and its threads may hold in
+	// all: tables, strings, closures, tensors and containers. A script that goes past
+	// it fails with [ErrMemory].
+	MaxMemory int64
+
+	// budget is MaxMemory, as a VM shares it with its threads.
+	budget *machine.Budget
 }
 
+// settings are what a VM was made from. They are the application's, so there is nothing to count or restore.
+type settings struct{ options Options }
+
+func (*settings) Footprint(func(any)) int64 { return 0 }
+func (*settings) Checkpoint() func() bool   { return func() bool { return true } }
+
 // OptionsOf returns options for a VM like the given one: the same
-// modules and limits, and the same output, safely shared between the two.
+// modules and limits, and the same output and MaxMemory, safely shared between the two.
 func OptionsOf(r *machine.Runtime) Options {
-	options := *machine.Local(r, func() *Options { return new(Options) })
+	options := machine.Local(r, func() *settings { return new(settings) }).options
 	options.Stdout, options.Stderr = r.Stdout(), r.Stderr()
 	return options
 }
@@ -104,7 +118,7 @@ func OptionsOf(r *machine.Runtime) Options {
 func (o *Options) config() machine.Config {
 	c := machine.Config{
 		Stdin: o.Stdin, Stdout: o.Stdout, Stderr: o.Stderr, FS: o.FS,
-		Denied: o.Deny, TrustFiles: o.TrustFiles, MaxSteps: o.MaxSteps, MaxAlloc: o.MaxAlloc, Export: newError,
+		Denied: o.Deny, TrustFiles: o.TrustFiles, MaxSteps: o.MaxSteps, MaxAlloc: o.MaxAlloc, Budget: o.budget, Export: newError,
 	}
 	if c.Stdin == nil {
 		c.Stdin = os.Stdin

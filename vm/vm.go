@@ -22,11 +22,19 @@ type VM struct {
 	runtime *machine.Runtime
 	// lent is set once the application has the LState, which it may then write between calls.
 	lent *border.Border
+
+	pool     *Pool // that it is on loan from, if any
+	returned bool
 }
 
 // New returns a VM with Lua's standard libraries open, and the given modules
 // ready to be required. Close it when done.
-func New(options Options) (*VM, error) {
+func New(options Options) (*VM, error) { return start(options, false) }
+
+func start(options Options, pooled bool) (*VM, error) {
+	if options.budget == nil {
+		options.budget = machine.NewBudget(options.MaxMemory)
+	}
 	options.Modules = slices.Clone(options.Modules)
 	for _, module := range options.Modules {
 		if module.Name == "" || module.Open == nil && module.Builtin.Open == nil {
@@ -34,7 +42,10 @@ func New(options Options) (*VM, error) {
 		}
 	}
 	m := &VM{runtime: machine.New(options.config())}
-	machine.Local(m.runtime, func() *Options { return &options })
+	if pooled {
+		m.runtime.Prepare()
+	}
+	machine.Local(m.runtime, func() *settings { return &settings{options} })
 	if err := m.do(context.Background(), func(L *machine.Thread) {
 		stdlib.Open(L)
 		for _, module := range options.Modules {
@@ -52,10 +63,14 @@ func New(options Options) (*VM, error) {
 // Close runs pending finalizers, closes the files that scripts left open,
 // stops their threads, and flushes standard output. It returns
 // an error if any of that output, or of what those files held, was not written.
-// It refuses to close a VM that is running, and may be called twice.
+// It refuses to close a VM that is running, and may be called twice. A VM from a
+// [Pool] goes back to that.
 func (m *VM) Close() error {
 	if m.runtime.Running() {
 		return errors.New("vm: Close during a call; cancel the call's context first")
+	} else if m.pool != nil && !m.returned {
+		m.settle()
+		return m.pool.restore(m.surrender())
 	}
 	return m.runtime.Close()
 }
@@ -78,6 +93,13 @@ func (m *VM) Do(ctx context.Context, f func(L *lua.LState) error) error {
 		border.Of(m.runtime).Do(t, func(L *lua.LState) { err = f(L) })
 		t.Check(err)
 	})
+}
+
+// settle takes in what the application has written through the LState since the last call.
+func (m *VM) settle() {
+	if m.lent != nil {
+		_ = m.do(context.Background(), func(*machine.Thread) {}) // Such a write is no use if it fails.
+	}
 }
 
 func (m *VM) do(ctx context.Context, f func(L *machine.Thread)) error {

@@ -67,6 +67,7 @@ func hasPenlight(L *machine.Thread) bool {
 func deferPenlight(L *machine.Thread, runtime *machine.Runtime) {
 	globals, behaviour := L.Runtime().Globals(), machine.NewTable(0, 1)
 	spent := false
+	runtime.Track(&spent)
 	behaviour.SetString("__index", machine.NewFunction(func(L *machine.Thread) int {
 		name := L.Get(2).Text()
 		if spent || !slices.Contains(penlightGlobals, name) {

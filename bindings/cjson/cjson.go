@@ -62,6 +62,7 @@ func newCodec(L *machine.Thread) *codec {
 func opener(safe bool) machine.Native {
 	return func(L *machine.Thread) int {
 		c, module := newCodec(L), machine.NewTable(0, 0)
+		L.Runtime().Track(c)
 		module.SetString("null", c.null)
 		module.SetString("_NAME", machine.String("cjson"))
 		module.SetString("_VERSION", machine.String("2.1.0"))

@@ -3,6 +3,7 @@ package cjson
 import (
 	"errors"
 	"fmt"
+	"math"
 	"regexp"
 	"strconv"
 	"strings"
@@ -180,11 +181,24 @@ func (d *decoder) number() (machine.Value, error) {
 	switch {
 	case ok && rest[0] != '.' && (d.decodeInvalid.Is(machine.True) || strictNumber().MatchString(rest[:length])):
 		d.at += length
-		return machine.Number(f), nil
+		return exactly(rest[:length], f), nil
 	case length > 0 && strings.IndexByte("-0123456789", rest[0]) >= 0:
 		return machine.Nil, d.fail("value", "invalid number")
 	}
 	return machine.Nil, d.unexpected("value")
+}
+
+// exactly returns the number that text spells: f, unless that has rounded an integer of 64 bits.
+func exactly(text string, f float64) machine.Value {
+	if math.Abs(f) >= 1<<53 {
+		if n, err := strconv.ParseInt(text, 10, 64); err == nil {
+			return machine.Integer(n)
+		}
+		if n, err := strconv.ParseUint(text, 10, 64); err == nil {
+			return machine.Unsigned(n)
+		}
+	}
+	return machine.Number(f)
 }
 
 // string reads what follows an opening quote. It copies, so that one string

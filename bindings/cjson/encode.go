@@ -1,6 +1,7 @@
 package cjson
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -13,13 +14,14 @@ import (
 // encoder writes one value. After its first error, it does no more.
 type encoder struct {
 	*codec
+	L      *machine.Thread
 	text   strings.Builder
 	values int
 	err    error
 }
 
-func (c *codec) encode(_ *machine.Thread, v machine.Value) (machine.Value, error) {
-	e := encoder{codec: c}
+func (c *codec) encode(L *machine.Thread, v machine.Value) (machine.Value, error) {
+	e := encoder{codec: c, L: L}
 	e.value(v, 0)
 	return machine.String(e.text.String()), e.err
 }
@@ -59,11 +61,15 @@ func (e *encoder) value(v machine.Value, depth int) {
 		e.string(v.Text())
 	case machine.NumberKind:
 		e.number(v.Float())
-	case machine.BoolKind:
+	case machine.BoolKind, machine.WideKind:
 		e.write(v.String())
 	case machine.TableKind:
-		e.table(v.Table(), depth+1)
+		e.table(v.Table(), e.arrayLength(v.Table()), depth+1)
 	default:
+		if e.runtime.IsProxy(v) {
+			e.proxy(v, depth)
+			return
+		}
 		if !v.IsNil() && !v.Is(e.null) {
 			e.refuse(v.Kind(), "type not supported")
 		}
@@ -71,8 +77,23 @@ func (e *encoder) value(v machine.Value, depth int) {
 	}
 }
 
+// proxy writes a Go value of the application's.
+func (e *encoder) proxy(v machine.Value, depth int) {
+	var length int
+	if e.err = e.L.Guard(func() { v, length = e.L.ProxyData(v) }); e.err != nil {
+		return
+	} else if v.IsString() {
+		e.string(v.Text())
+	} else {
+		e.table(v.Table(), length, depth+1)
+	}
+}
+
 func (e *encoder) number(f float64) {
 	switch {
+	case f == math.Trunc(f) && math.Abs(f) >= 1e14 && math.Abs(f) <= machine.MaxInt && e.precision >= 14:
+		// The 14 digits of Lua CJSON would round an id.
+		e.write(strconv.FormatInt(int64(f), 10))
 	case !math.IsNaN(f) && !math.IsInf(f, 0):
 		e.write(strconv.FormatFloat(f, 'g', e.precision, 64))
 	case e.encodeInvalid.Is(machine.False):
@@ -111,13 +132,15 @@ func (e *encoder) string(s string) {
 	e.write(`"`)
 }
 
-func (e *encoder) table(t *machine.Table, depth int) {
+// table writes a list, or an object if length is -1.
+func (e *encoder) table(t *machine.Table, length, depth int) {
 	if depth > e.encodeDepth {
 		e.err = fmt.Errorf("Cannot serialise, excessive nesting (%d)", depth) //nolint:staticcheck // Lua CJSON's words.
 		return
 	}
-	if length := e.arrayLength(t); length > 0 {
-		separator := "["
+	if length >= 0 {
+		e.write("[")
+		separator := ""
 		for i := 1; i <= length && e.err == nil; i++ {
 			e.write(separator)
 			e.value(t.Get(machine.Int(i)), depth)
@@ -146,18 +169,20 @@ func (e *encoder) key(key machine.Value) {
 		e.write(`"`)
 		e.number(key.Float())
 		e.write(`"`)
+	case machine.WideKind:
+		e.string(key.Text())
 	default:
 		e.refuse(key.Kind(), "table key must be a number or string")
 	}
 }
 
-// arrayLength returns the highest key of a list, and 0 for an object.
+// arrayLength returns the highest key of a list, and -1 for an object.
 func (e *encoder) arrayLength(t *machine.Table) int {
 	highest, items := 0.0, 0.0
 	for key, _ := t.Next(machine.Nil); !key.IsNil() && e.err == nil; key, _ = t.Next(key) {
 		index := key.Float()
 		if index < 1 || index > 1<<53 || index != math.Floor(index) {
-			return 0
+			return -1
 		}
 		highest, items = max(highest, index), items+1
 		e.poll()
@@ -166,7 +191,7 @@ func (e *encoder) arrayLength(t *machine.Table) int {
 		if e.sparseAsObject.Is(machine.False) {
 			e.refuse(machine.TableKind, "excessively sparse array")
 		}
-		return 0
+		return -1
 	}
-	return int(highest)
+	return cmp.Or(int(highest), -1)
 }

@@ -52,7 +52,7 @@ var module = sync.OnceValue(func() vm.Module {
 // returnIterator returns a Lua function that gives what next does, which is nil
 // at the end. Its errors are raised under the given name.
 func returnIterator(c *sig.Call, name string, next func(*machine.Thread) (machine.Value, error)) error {
-	return c.Return(machine.NewFunction(func(L *machine.Thread) int {
+	return c.Return(machine.NewIterator(func(L *machine.Thread) int {
 		value, err := next(L)
 		if err != nil {
 			L.Raise(fmt.Errorf("%s: %w", name, err))

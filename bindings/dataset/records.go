@@ -279,7 +279,7 @@ func toRecords(c *sig.Call, d *dataset.Dataset) error {
 
 func eachRecord(c *sig.Call, d *dataset.Dataset) error {
 	w, i := &rowWriter{State: c.State}, 0
-	return c.Return(machine.NewFunction(func(L *machine.Thread) int {
+	return c.Return(machine.NewIterator(func(L *machine.Thread) int {
 		if i >= d.Len() {
 			return 0
 		}

@@ -87,7 +87,7 @@ func dictPairs(c *sig.Call, d *param.Dict) error {
 	for id := range d.All() {
 		ids = append(ids, id)
 	}
-	return c.Return(machine.NewFunction(func(L *machine.Thread) int {
+	return c.Return(machine.NewIterator(func(L *machine.Thread) int {
 		for len(ids) > 0 {
 			id := ids[0]
 			ids = ids[1:]

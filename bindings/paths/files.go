@@ -73,7 +73,7 @@ func dir(c *sig.Call) error {
 func iterate(c *sig.Call, accept func(L *machine.Thread, name string) bool) error {
 	runtime := c.Host
 	names, _ := companion.List(runtime, c.String(0))
-	c.L.Push(machine.NewFunction(func(L *machine.Thread) int {
+	c.L.Push(machine.NewIterator(func(L *machine.Thread) int {
 		for len(names) > 0 {
 			if err := runtime.Interrupted(); err != nil {
 				L.Raise(err)

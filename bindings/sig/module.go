@@ -122,6 +122,7 @@ func (m *module) partWith(name string) int {
 
 func (m *module) installLazy(L *machine.Thread, table *machine.Table) {
 	started := make([]bool, len(m.Lazy))
+	L.Runtime().Track(&started)
 	load := func(L *machine.Thread, part int) {
 		if part < 0 || started[part] {
 			return

@@ -59,7 +59,7 @@ func (x *indexer) setPair(L *machine.Thread, self, key, value machine.Value) {
 
 func (x *indexer) getElement(L *machine.Thread, self, key machine.Value) machine.Value {
 	v := indexed[tds.Vec](L, self)
-	if !key.IsNumber() {
+	if _, isNumber := key.AsNumber(); !isNumber {
 		member, err := method(L, x.State, self, key)
 		L.Check(err)
 		return member

@@ -25,7 +25,7 @@ func counting(get func(i int) (elem.Value, bool)) iterator {
 // also works when called with no arguments.
 func returnIterator(c *sig.Call, next iterator) error {
 	x := &indexer{c.State, stored.Of(c.State)}
-	return c.Return(machine.NewFunction(func(L *machine.Thread) int {
+	return c.Return(machine.NewIterator(func(L *machine.Thread) int {
 		key, value, ok := next()
 		if !ok {
 			return 0

@@ -117,11 +117,27 @@ func removeElement(c *sig.Call, v *tds.Vec) error {
 
 func sortElements(c *sig.Call, v *tds.Vec) error {
 	if !c.Has(1) {
-		return v.Sort(c.Env)
+		err := v.Sort(c.Env)
+		if err == nil || !hasInteger(v) {
+			return err
+		}
 	}
 	L, less, converter := c.L, c.Function(1), stored.Of(c.State)
 	convert := func(value elem.Value) (machine.Value, error) { return converter.ToLua(L, value) }
+	if less == nil {
+		return tds.SortBy(c.Env, v, convert, L.Less)
+	}
 	return tds.SortBy(c.Env, v, convert, func(a, b machine.Value) bool { return L.CallFirst(less.Value(), a, b).Truth() })
+}
+
+// hasInteger reports whether v has an integer beyond 2^53, which it holds as an object.
+func hasInteger(v *tds.Vec) bool {
+	for _, value := range v.All() {
+		if _, ok := value.Object().(stored.Integer); ok {
+			return true
+		}
+	}
+	return false
 }
 
 // join does the work of concat. The caller owns the bytes.

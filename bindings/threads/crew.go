@@ -2,8 +2,10 @@ package threads
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/wicklua/wick/vm"
 	"github.com/wicklua/wick/vm/machine"
@@ -23,8 +25,12 @@ type crew struct {
 	dismiss func()                // tells the family that the workers have gone
 	settle  func(*worker)         // tells the family that a worker needs no more room for its VM
 	lost    func(error)           // tells the owner what a worker's VM could not write
+	notify  func()                // has the owner look at its dropped crews soon
 	workers []*worker
 	closed  bool
+	added   int // counts jobs
+
+	dropped atomic.Bool // no script can reach it
 
 	// finished has a token if a result may have come since the owner last looked.
 	finished chan struct{}
@@ -49,6 +55,7 @@ type worker struct {
 // A job runs in a worker's VM, and returns what is to go back.
 type job struct {
 	ticket int
+	origin context.Context // of the call from Go that added it
 	run    func(L *machine.Thread) (cargo, error)
 }
 
@@ -89,6 +96,7 @@ func (c *crew) accepts(id int) bool {
 func (c *crew) add(id int, j job) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	c.added++
 	queue := c.queueOf(id)
 	*queue = append(*queue, j)
 	for _, w := range c.workers {
@@ -119,6 +127,9 @@ func (c *crew) wake(w *worker) {
 			for more := true; more; {
 				j, more = c.deliver(c.perform(ctx, w, j))
 			}
+			if c.dropped.Load() {
+				c.notify()
+			}
 		})
 	}
 }
@@ -131,10 +142,26 @@ func (c *crew) perform(ctx context.Context, w *worker, j job) result {
 			return r
 		}
 	}
+	// A context is cancelled as a matter of course once its call has returned, but a deadline holds.
+	if _, limited := j.origin.Deadline(); limited {
+		var cancel context.CancelCauseFunc
+		ctx, cancel = context.WithCancelCause(ctx)
+		defer cancel(nil)
+		defer context.AfterFunc(j.origin, func() {
+			if errors.Is(j.origin.Err(), context.DeadlineExceeded) {
+				cancel(context.Cause(j.origin))
+			}
+		})()
+	}
 	r.err = w.vm.Machine().Do(ctx, func(L *machine.Thread) (err error) {
-		r.cargo, err = j.run(L)
-		return err
+		if r.cargo, err = j.run(L); err != nil {
+			return err
+		}
+		return L.Runtime().Recount()
 	})
+	if r.err != nil {
+		_ = w.vm.Machine().Recount() // The job has failed already.
+	}
 	return r
 }
 
@@ -183,6 +210,13 @@ func (c *crew) take() (result, bool) {
 		c.wake(c.results[n-1].worker) // its result fits at last
 	}
 	return r, true
+}
+
+// hasResult reports whether take would return one.
+func (c *crew) hasResult() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return len(c.results) > 0
 }
 
 // idle reports whether no worker has a job.

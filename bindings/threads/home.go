@@ -35,9 +35,11 @@ type home struct {
 	helpers    *machine.Table
 
 	crews []tracked
-	// busy holds the pools that have jobs, which must not be collected.
-	busy    []*pool
+	// busy holds the work of the pools that have jobs.
+	busy    []*shift
 	sweepAt int // the count of workers that prompts the next sweep
+
+	dismissing bool
 }
 
 // tracked is a crew, and whether a script can still reach its pool.
@@ -75,7 +77,10 @@ func (h *home) hire(L *machine.Thread, n int, reachable func() bool) (*crew, err
 	if h.family.workers.Load()+int64(n) > maxFamily {
 		h.sweepAt = 0
 	}
-	h.sweep()
+	h.sweep(L)
+	if err := h.state.Host.Recount(); err != nil {
+		return nil, err
+	}
 	hired, unbuilt := &h.family.workers, &h.family.unbuilt
 	if hired.Add(int64(n)) > maxFamily {
 		hired.Add(int64(-n))
@@ -90,6 +95,7 @@ func (h *home) hire(L *machine.Thread, n int, reachable func() bool) (*crew, err
 	}
 	c := newCrew(n, vm.OptionsOf(L.Runtime()), h.state.Host.Reserve, h.inheritance(L))
 	c.lost = h.state.Host.Lost
+	c.notify = func() { h.state.Host.Alert(h.dismissDropped) }
 	c.dismiss = sync.OnceFunc(func() { hired.Add(int64(-n)) })
 	c.settle = func(w *worker) {
 		if !w.settled {
@@ -124,19 +130,39 @@ func (h *home) inheritance(L *machine.Thread) func(*machine.Thread) {
 
 // sweep closes the pools that scripts have dropped. Their VMs stay live until
 // then, so left to its own pace the collector would fall ever further behind.
-func (h *home) sweep() {
+func (h *home) sweep(L *machine.Thread) {
 	h.crews = slices.DeleteFunc(h.crews, func(t tracked) bool { return t.crew.closed })
 	if h.workers() < h.sweepAt {
 		return
 	}
 	runtime.GC()
-	h.crews = slices.DeleteFunc(h.crews, func(t tracked) bool {
-		if !t.reachable() && t.crew.idle() {
+	h.dismissDropped(L)
+	h.sweepAt = 2*h.workers() + sweepSlack
+}
+
+// dismissDropped takes the results that dropped pools have ready, as Torch7's
+// finalizer did, and closes those that have no job left. It waits for nothing.
+func (h *home) dismissDropped(L *machine.Thread) {
+	if h.dismissing {
+		return
+	}
+	h.dismissing = true
+	defer func() { h.dismissing = false }()
+	for _, t := range slices.Clone(h.crews) {
+		if t.crew.closed || t.reachable() {
+			continue
+		}
+		t.crew.dropped.Store(true)
+		if i := slices.IndexFunc(h.busy, func(s *shift) bool { return s.crew == t.crew }); i >= 0 {
+			for s := h.busy[i]; !s.crew.closed && len(s.callbacks) > 0 && (s.failed || s.crew.hasResult()); {
+				L.Unconfined(func() { L.Check(s.takeUnwanted(L)) })
+			}
+		}
+		if !t.crew.closed && t.crew.idle() && !slices.ContainsFunc(h.busy, func(s *shift) bool { return s.crew == t.crew }) {
 			t.crew.close()
 		}
-		return t.crew.closed
-	})
-	h.sweepAt = 2*h.workers() + sweepSlack
+	}
+	h.crews = slices.DeleteFunc(h.crews, func(t tracked) bool { return t.crew.closed })
 }
 
 func (h *home) workers() (n int) {
@@ -170,6 +196,9 @@ func (h *home) close() {
 
 // await receives from ready, unless the script is interrupted first.
 func await[T any](h *home, ready <-chan T) (value T, err error) {
+	if err := h.state.Host.Recount(); err != nil {
+		return value, err
+	}
 	select {
 	case value = <-ready:
 		return value, nil

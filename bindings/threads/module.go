@@ -3,13 +3,13 @@
 //
 // A worker has the modules, limits and output of the VM that made it. Jobs go on
 // after the call from Go that added them returns. They are stopped if a call is
-// cancelled, and when the VM closes; [Finish] lets them end first.
+// cancelled, at the deadline of the call that added them, and when the VM closes;
+// [Finish] lets them end first.
 package threads
 
 import (
 	"context"
 	_ "embed"
-	"fmt"
 	"sync"
 
 	"github.com/wicklua/wick/bindings/internal/luacall"
@@ -79,15 +79,8 @@ func Finish(ctx context.Context, m *vm.VM) error {
 	return m.Machine().Do(ctx, func(L *machine.Thread) error {
 		h := homeOf(luat.Of(L))
 		for len(h.busy) > 0 {
-			p := h.busy[0]
-			if p.failed { // the script has seen that, and given the pool up
-				p.close()
-				continue
-			}
-			if err := L.Guard(func() { L.Check(p.synchronize(L)) }); h.state.Env.Err() != nil {
+			if err := h.busy[0].takeUnwanted(L); err != nil {
 				return err
-			} else if err != nil {
-				fmt.Fprintln(h.state.Host.Stderr(), "threads: a job that the script did not wait for failed:", err)
 			}
 		}
 		return nil

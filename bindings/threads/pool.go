@@ -3,6 +3,7 @@ package threads
 import (
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
 	"strconv"
 	"weak"
@@ -17,6 +18,12 @@ var errNotRunning = errors.New("thread system is not running")
 
 // A pool is a threads.Threads: a crew, as the VM that owns it sees it.
 type pool struct {
+	*shift
+	fields *machine.Table // N, and whatever a script assigns
+}
+
+// A shift is the work of a pool. It outlasts one that a script drops, until its last job is seen to.
+type shift struct {
 	home   *home
 	crew   *crew
 	scheme string
@@ -26,8 +33,7 @@ type pool struct {
 	tickets   int
 
 	specific bool
-	failed   bool           // the last result that was taken raised an error
-	fields   *machine.Table // N, and whatever a script assigns
+	failed   bool // the last result that was taken raised an error
 }
 
 func (*pool) TypeName() string { return "threads.Threads" }
@@ -45,6 +51,9 @@ func poolClass() sig.Class {
 				Forms: sig.One("[module:string]", func(c *sig.Call) error {
 					if !c.Has(0) {
 						return c.ReturnString(homeOf(c.State).scheme)
+					}
+					if c.Host.Confined() && !builtinScheme(c.String(0)) {
+						return machine.Untrusted("choose the module that threads load")
 					}
 					homeOf(c.State).scheme = c.String(0)
 					return nil
@@ -124,7 +133,7 @@ func newPool(c *sig.Call) (err error) {
 		}
 	}
 	functions = slices.DeleteFunc(functions, func(fn machine.Value) bool { return fn.IsNil() })
-	p := &pool{home: h, scheme: h.scheme, callbacks: map[int]*machine.Function{}, fields: machine.NewTable(0, 1)}
+	p := &pool{&shift{home: h, scheme: h.scheme, callbacks: map[int]*machine.Function{}}, machine.NewTable(0, 1)}
 	p.fields.SetString("N", machine.Int(n))
 	if !builtinScheme(p.scheme) {
 		c.L.Require(p.scheme)
@@ -132,6 +141,7 @@ func newPool(c *sig.Call) (err error) {
 	if p.crew, err = h.hire(c.L, n, reachability(p)); err != nil {
 		return err
 	}
+	watchForDrop(p, p.crew)
 	started := false
 	defer func() {
 		if !started {
@@ -153,8 +163,19 @@ func reachability[T any](object *T) func() bool {
 	return func() bool { return pointer.Value() != nil }
 }
 
+// watchForDrop has the crew's owner told when nothing refers to an object any more.
+func watchForDrop[T any](object *T, c *crew) {
+	// The crew must not be kept from here, since it leads to its owner, and so perhaps to the object.
+	runtime.AddCleanup(object, func(c weak.Pointer[crew]) {
+		if c := c.Value(); c != nil {
+			c.dropped.Store(true)
+			c.notify()
+		}
+	}, weak.Make(c))
+}
+
 // initialize runs each function in every worker, and returns the results of the last.
-func (p *pool) initialize(L *machine.Thread, functions []machine.Value) (*machine.Table, error) {
+func (p *shift) initialize(L *machine.Thread, functions []machine.Value) (*machine.Table, error) {
 	results := machine.NewTable(len(p.crew.workers), 0)
 	for _, w := range p.crew.workers {
 		results.SetInt(w.id, machine.NewTable(0, 0).Value())
@@ -178,7 +199,7 @@ func (p *pool) initialize(L *machine.Thread, functions []machine.Value) (*machin
 }
 
 // chosenWorker returns the worker that a call's second parameter names.
-func (p *pool) chosenWorker(c *sig.Call) (int, error) {
+func (p *shift) chosenWorker(c *sig.Call) (int, error) {
 	if !p.specific {
 		return anyWorker, nil
 	}
@@ -216,7 +237,7 @@ func addJob(c *sig.Call, p *pool) error {
 }
 
 // add queues a function and its arguments, taking results until there is room.
-func (p *pool) add(L *machine.Thread, id int, callback *machine.Function, values ...machine.Value) error {
+func (p *shift) add(L *machine.Thread, id int, callback *machine.Function, values ...machine.Value) error {
 	p.failed = false
 	for !p.crew.accepts(id) {
 		if err := p.doJob(L); err != nil {
@@ -235,7 +256,7 @@ func (p *pool) add(L *machine.Thread, id int, callback *machine.Function, values
 	}
 	p.tickets++
 	p.callbacks[p.tickets] = callback
-	p.crew.add(id, job{p.tickets, func(L *machine.Thread) (cargo, error) {
+	p.crew.add(id, job{p.tickets, L.Runtime().Given(), func(L *machine.Thread) (cargo, error) {
 		values, err := outbound.Unpack(L)
 		if err != nil {
 			return nil, err
@@ -255,11 +276,11 @@ func argumentName(i int) string {
 func resultName(i int) string { return "result " + strconv.Itoa(i+1) }
 
 // rest notes that the pool has no job left.
-func (p *pool) rest() {
-	p.home.busy = slices.DeleteFunc(p.home.busy, func(other *pool) bool { return other == p })
+func (p *shift) rest() {
+	p.home.busy = slices.DeleteFunc(p.home.busy, func(other *shift) bool { return other == p })
 }
 
-func (p *pool) close() {
+func (p *shift) close() {
 	p.crew.close()
 	clear(p.callbacks)
 	p.rest()

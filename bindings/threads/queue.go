@@ -2,6 +2,7 @@ package threads
 
 import (
 	"fmt"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/wicklua/wick/bindings/internal/luacall"
@@ -17,7 +18,13 @@ const maxQueue = 1 << 20
 type queue struct {
 	listing
 	scheme string
-	jobs   chan cargo
+	jobs   chan queued
+	bytes  atomic.Int64 // of the jobs, if the VM has a limit to count them against
+}
+
+type queued struct {
+	cargo
+	bytes int64
 }
 
 func (*queue) TypeName() string { return "threads.Queue" }
@@ -34,10 +41,10 @@ func queueClass() sig.Class {
 			case size < 1 || size > maxQueue:
 				return fmt.Errorf("a queue holds from 1 to %d jobs, not %d", maxQueue, size)
 			}
-			if err := c.Env.Allow(c.Int(0), int(unsafe.Sizeof(cargo(nil)))); err != nil {
+			if err := c.Env.Allow(c.Int(0), int(unsafe.Sizeof(queued{}))); err != nil {
 				return err
 			}
-			return c.ReturnObject(&queue{scheme: c.String(1), jobs: make(chan cargo, c.Int(0))}, nil)
+			return c.ReturnObject(&queue{scheme: c.String(1), jobs: make(chan queued, c.Int(0))}, nil)
 		}),
 		Methods: []sig.Func{
 			{Name: "addjob", Doc: "Waits for room, and queues callback(...).",
@@ -46,7 +53,14 @@ func queueClass() sig.Class {
 					if err != nil {
 						return err
 					}
-					return offer(homeOf(c.State), q.jobs, packed)
+					j := queued{cargo: packed}
+					if c.Host.Config().Budget != nil {
+						j.bytes = c.Host.SizeOf(packed)
+					}
+					if err = offer(homeOf(c.State), q.jobs, j); err == nil {
+						q.bytes.Add(j.bytes)
+					}
+					return err
 				}))},
 			{Name: "dojob", Doc: "Waits for a job, runs it in this thread, and returns its results.",
 				Forms: sig.One(self, sig.On(func(c *sig.Call, q *queue) error {
@@ -54,6 +68,7 @@ func queueClass() sig.Class {
 					if err != nil {
 						return err
 					}
+					q.bytes.Add(-packed.bytes)
 					values, err := packed.Unpack(c.L)
 					if err != nil {
 						return err

@@ -17,7 +17,7 @@ type delivery struct {
 }
 
 // receive waits for one job to finish.
-func (p *pool) receive(L *machine.Thread) (d delivery, err error) {
+func (p *shift) receive(L *machine.Thread) (d delivery, err error) {
 	if len(p.callbacks) == 0 {
 		return d, errors.New("there is no job to wait for")
 	}
@@ -42,7 +42,7 @@ func (p *pool) receive(L *machine.Thread) (d delivery, err error) {
 }
 
 // conclude takes what the call of a delivery returned.
-func (p *pool) conclude(L *machine.Thread, d delivery, outcome []machine.Value) error {
+func (p *shift) conclude(L *machine.Thread, d delivery, outcome []machine.Value) error {
 	if p.failed = !outcome[0].Truth(); p.failed {
 		return fmt.Errorf("[thread %d endcallback] %s", d.worker, L.ToString(outcome[1]))
 	}
@@ -51,7 +51,7 @@ func (p *pool) conclude(L *machine.Thread, d delivery, outcome []machine.Value) 
 
 // serve takes results until done, or until one fails, and ends the call with finish.
 // An end callback may yield meanwhile, as those of data loaders do.
-func (p *pool) serve(c *sig.Call, done func() bool, finish func(error) error) error {
+func (p *shift) serve(c *sig.Call, done func() bool, finish func(error) error) error {
 	for !done() {
 		d, err := p.receive(c.L)
 		if err != nil {
@@ -72,13 +72,13 @@ func (p *pool) serve(c *sig.Call, done func() bool, finish func(error) error) er
 func pass(err error) error { return err }
 
 // drain serves until no job is left.
-func (p *pool) drain(c *sig.Call, finish func(error) error) error {
+func (p *shift) drain(c *sig.Call, finish func(error) error) error {
 	p.failed = false
 	return p.serve(c, func() bool { return len(p.callbacks) == 0 }, finish)
 }
 
 // doJob takes one result, for a caller across which nothing yields.
-func (p *pool) doJob(L *machine.Thread) error {
+func (p *shift) doJob(L *machine.Thread) error {
 	d, err := p.receive(L)
 	if d.call == nil {
 		return err
@@ -110,12 +110,26 @@ func (h *home) nextResult(c *crew) (result, error) {
 	}
 }
 
-func (p *pool) synchronize(L *machine.Thread) error {
+func (p *shift) synchronize(L *machine.Thread) error {
 	p.failed = false
 	for len(p.callbacks) > 0 {
 		if err := p.doJob(L); err != nil {
 			return err
 		}
 	}
+	return nil
+}
+
+// takeUnwanted takes one result that no script waits for. A failure goes to
+// standard error, and ends the pool. It returns an error only if it was stopped.
+func (p *shift) takeUnwanted(L *machine.Thread) error {
+	if !p.failed { // or else the script has seen that, and given the pool up
+		err := L.Guard(func() { L.Check(p.doJob(L)) })
+		if err == nil || p.home.state.Env.Err() != nil {
+			return err
+		}
+		fmt.Fprintln(p.home.state.Host.Stderr(), "threads: a job that the script did not wait for failed:", err)
+	}
+	p.close()
 	return nil
 }

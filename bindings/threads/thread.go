@@ -34,6 +34,9 @@ func threadClass() sig.Class {
 }
 
 func newThread(c *sig.Call) error {
+	if c.Host.Confined() {
+		return machine.Untrusted("start a thread of source text")
+	}
 	program, err := machine.Compile(c.String(0), "=thread")
 	if err != nil {
 		return err
@@ -43,7 +46,8 @@ func newThread(c *sig.Call) error {
 	if t.crew, err = h.hire(c.L, 1, reachability(t)); err != nil {
 		return err
 	}
-	t.crew.add(anyWorker, job{run: func(L *machine.Thread) (cargo, error) {
+	watchForDrop(t, t.crew)
+	t.crew.add(anyWorker, job{origin: c.Host.Given(), run: func(L *machine.Thread) (cargo, error) {
 		// Nobody may ever wait for it, so it reports its own failure.
 		runtime := L.Runtime()
 		if outcome := luacall.All(L, homeOf(luat.Of(L)).helper(L, "attempt"), L.Instantiate(program).Value()); !outcome[0].Truth() {

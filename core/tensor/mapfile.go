@@ -56,7 +56,7 @@ func MapFile(path string, typ Type, n int, shared bool) (*Storage, error) {
 		return nil, fmt.Errorf("cannot map %s: %w", path, err)
 	}
 	s := new(Storage).init(typ, unsafe.Pointer(&memory[0]), n)
-	s.borrowed = &loan{from: "the file " + path}
+	s.borrowed = &loan{from: "the file " + path, mapped: true}
 	runtime.AddCleanup(s.borrowed, unmapMemory, memory)
 	return s, nil
 }

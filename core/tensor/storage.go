@@ -27,7 +27,10 @@ type Storage struct {
 
 // loan keeps borrowed memory valid: a mapped file is released once no storage
 // refers to its loan.
-type loan struct{ from string }
+type loan struct {
+	from   string
+	mapped bool
+}
 
 // NewStorage returns a storage of n zeros.
 func NewStorage(env *work.Env, typ Type, n int) (*Storage, error) {

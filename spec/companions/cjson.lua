@@ -4,7 +4,7 @@ local cjson = require 'cjson'
 check.case('values are encoded', function()
    check.equal(cjson.encode{1, 'a', true, cjson.null, {}, {k = {0.1}}}, '[1,"a",true,null,{},{"k":[0.1]}]')
    check.equal(cjson.encode{1 / 3, 1e15, 1e6, -2.5e-7, 2 ^ 53},
-      '[0.33333333333333,1e+15,1000000,-2.5e-07,9.007199254741e+15]')
+      '[0.33333333333333,1000000000000000,1000000,-2.5e-07,9007199254740992]')
    check.equal(cjson.encode('"\\/\b\f\n\r\t\0\127é'), [["\"\\\/\b\f\n\r\t\u0000\u007fé"]])
    check.equal({cjson.encode(nil), cjson.encode{[0] = 1}, cjson.encode{[1.5] = 1}}, {'null', '{"0":1}', '{"1.5":1}'})
 end)
@@ -58,6 +58,12 @@ check.case('what JSON cannot hold is refused', function()
    check.raises(function() cjson.encode(0 / 0) end, 'must not be NaN or Inf')
    check.raises(function() cjson.encode{[11] = 1} end, 'excessively sparse array')
    check.equal(cjson.encode{[3] = 1}, '[null,null,1]')
+end)
+
+check.case('integers of 64 bits keep every digit', function()
+   local text = '[123456789012345,-9007199254740993,18446744073709551615,1e+18,1e+30]'
+   check.equal(cjson.encode(cjson.decode(text)), text)
+   check.equal(cjson.encode{[-123456789012345] = 1}, '{"-123456789012345":1}')
 end)
 
 check.case('each instance has its own settings', function()

@@ -52,7 +52,8 @@ check.case('it reaches no file, process, environment or debug', function()
    local function helper(name) return io.open(name) end
    for _, body in ipairs{
       'io.open("x")', 'io.lines("x")', 'io.popen("true")', 'io.tmpfile()', 'return os.execute("true")',
-      'os.remove("x")',
+      'os.remove("x")', 'require("threads").Thread("os.getenv \'HOME\'")',
+      'require("threads").Threads.serialization("x")',
       'os.getenv("HOME")', 'os.exit()', 'dofile("x")', 'torch.save("x", 1)', 'torch.load("x")', 'torch.DiskFile("x")',
       'require("lfs").mkdir("x")', 'require("sys").execute("true")', 'debug.getinfo(1)', 'debug.getregistry()',
       'local _, disk = ... disk:writeInt(1)', 'local _, _, open = ... open:write("x")', 'return (...)("x")',

@@ -222,7 +222,7 @@ func (t *Thread) call(i *instruction) *Thread {
 // callOther does Call or TailCall for what is not a Lua function. It is the
 // short way to a built-in, which keeps its caller's frame even in a tail call, so that its errors have a line.
 func (t *Thread) callOther(i *instruction, r window) *Thread {
-	if r.at(i.a).u != tagNative || t.budget <= 0 || t.rt.memory.tight || t.rt.alert.Load() {
+	if r.at(i.a).u != tagNative || t.budget <= 0 || t.rt.memory.tight || t.rt.sampler != nil && t.rt.alert.Load() {
 		if i.plain == compile.TailCall {
 			return t.tailCall(i)
 		}

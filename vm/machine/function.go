@@ -160,7 +160,9 @@ func (t *Thread) SetEnvOf(v Value, env *Table) bool {
 	}
 	switch v.Kind() {
 	case FunctionKind:
-		v.function().env = env
+		if v.function().env = env; v.u == tagNative {
+			t.rt.Spoil() // It may be one that only Go code holds.
+		}
 	case UserdataKind:
 		v.userdata().extra().env = env
 	case ThreadKind:

@@ -135,8 +135,10 @@ func (t *Thread) lookUp(o, key Value, i *instruction, slot *int32) (value, handl
 				return value, Nil
 			}
 			meta = o.table().Metatable()
-		} else {
-			meta = t.Metatable(o)
+		} else if meta = t.Metatable(o); o.u != tagUserdata && t.rt.proxies != nil {
+			if value = t.namedMethod(o, key); value.u != tagNil {
+				return value, Nil
+			}
 		}
 		switch handler = meta.indexer(); handler.u {
 		case tagNil:

@@ -122,6 +122,9 @@ fetch:
 					goto getField
 				}
 				if table = table.meta; table == nil {
+					if r.at(i.b).u != tagTable { // a string, which may have a Named type
+						goto getField
+					}
 					*r.at(i.a) = Value{u: tagNil}
 					break
 				}
@@ -328,6 +331,8 @@ fetch:
 	case compile.EqualNumber:
 		if *r.float(i.a) == i.float() {
 			goto holds
+		} else if r.at(i.a).u == tagWide {
+			goto slow
 		}
 		goto fails
 	case compile.EqualString:

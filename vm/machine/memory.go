@@ -44,6 +44,11 @@ func (r *Runtime) Reserve(bytes int64) error {
 	if limit := r.config.MaxAlloc; limit > 0 && bytes > limit {
 		return fmt.Errorf("%w: %d bytes wanted, and the limit is %d", ErrMemory, bytes, limit)
 	}
+	if r.meter != nil && bytes > 0 {
+		if err := r.meter.grant(bytes); err != nil {
+			return err
+		}
+	}
 	if bytes < 0 || !r.memory.room(bytes) {
 		return shortage(bytes)
 	}

@@ -45,12 +45,8 @@ func (t *Thread) arithmetic(i *instruction, r window) *Thread {
 		x, y = y, x
 	}
 	if x.u == tagWide || y.u == tagWide {
-		left := x
-		if op == negate {
-			left = Int(0)
-		}
-		if exact, ok := wideArithmetic(op.symbol, left, y); ok {
-			*r.at(i.a) = exact
+		if result, ok := op.boxed(x, y); ok {
+			*r.at(i.a) = result
 			return t
 		}
 	}
@@ -207,7 +203,7 @@ func (t *Thread) joinLong(parts []Value) Value {
 	if t.openTop(); t.rt.memory.tight {
 		t.tidy()
 	}
-	t.Check(t.rt.Reserve(int64(size)))
+	t.Reserve(int64(size))
 	joined := strings.Join(texts, "")
 	if size >= slowJoin {
 		t.sample(afterWork)

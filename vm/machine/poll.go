@@ -57,7 +57,9 @@ func (t *Thread) poll() {
 	t.attend()
 	t.watchMemory()
 	t.sample(atPoll)
-	if r.hook == nil {
+	if r.hook == nil && r.meter != nil {
+		r.steps.grant(t, meteredSteps)
+	} else if r.hook == nil {
 		r.steps.grant(t, budget)
 	}
 }
@@ -66,7 +68,7 @@ func (t *Thread) poll() {
 func (t *Thread) attend() {
 	r := t.rt
 	if r.alert.Load() {
-		r.alert.Store(r.hook != nil)
+		r.alert.Store(r.hook != nil || r.meter != nil)
 		r.errands.Lock()
 		errands := r.errands.list
 		r.errands.list = nil
@@ -78,6 +80,9 @@ func (t *Thread) attend() {
 	if err := r.Interrupted(); err != nil {
 		r.alert.Store(true) // Go code that swallows the error must not get far.
 		t.Raise(err)
+	}
+	if r.meter != nil {
+		t.heedBudget()
 	}
 }
 

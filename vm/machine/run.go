@@ -157,6 +157,16 @@ func (s *callState) end() {
 // Running reports whether a run is in progress. Any goroutine may call it.
 func (r *Runtime) Running() bool { return r.run.Load() != nil }
 
+// Given returns the context that the application gave the outermost run in
+// progress. Unlike [Runtime.Context], it outlasts the run.
+func (r *Runtime) Given() context.Context {
+	given := context.Background()
+	for c := r.run.Load(); c != nil; c = c.outer {
+		given = c.given
+	}
+	return given
+}
+
 // Context returns the context of the run in progress, for waits to select on. It
 // ends when that run does. Any goroutine may call it.
 func (r *Runtime) Context() context.Context {

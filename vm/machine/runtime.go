@@ -17,6 +17,7 @@ type Config struct {
 	Denied         Capability
 	MaxSteps       int64
 	MaxAlloc       int64
+	Budget         *Budget
 	// TrustFiles has functions from files run as the program's own.
 	TrustFiles bool
 	// Export, if set, makes the error that [Runtime.Do] returns.
@@ -54,10 +55,15 @@ type Runtime struct {
 	lastRun *goCall
 	steps   stepper
 	memory  memoryWatch
+	meter   *meter // nil unless there is a budget
 	errands struct {
 		sync.Mutex
 		list []func(*Thread)
 	}
+
+	reuse      reuse
+	proxies    *Proxies
+	namedTexts namedTexts
 
 	// raised is the latest error that had a Go cause, which a script may catch
 	// and throw again as a mere string.
@@ -85,6 +91,8 @@ func New(config Config) *Runtime {
 	r := &Runtime{config: config, locals: map[any]any{}, globals: NewTable(0, 64), registry: NewTable(0, 8)}
 	r.stdout = newOutput(config.Stdout, nil)
 	r.stderr = newOutput(config.Stderr, r.stdout)
+	r.meter = newMeter(config.Budget)
+	r.alert.Store(r.meter != nil)
 	r.main = newThread(r, r.globals)
 	r.running, r.main.status = r.main, Running
 	r.loaded, r.preloaded = NewTable(0, 32), NewTable(0, 32)
@@ -97,6 +105,7 @@ func New(config Config) *Runtime {
 }
 
 // Local returns the VM's one value of type T, which create makes on first use.
+// A rollback restores it, or drops it if it is newer than the checkpoint.
 func Local[T any](r *Runtime, create func() *T) *T {
 	value, ok := r.lastLocal.(*T)
 	if ok {
@@ -104,8 +113,11 @@ func Local[T any](r *Runtime, create func() *T) *T {
 	}
 	key := (*T)(nil)
 	if value, ok = r.locals[key].(*T); !ok {
+		closers := len(r.onClose)
 		value = create()
-		r.locals[key] = value
+		if r.locals[key] = value; r.reuse.preparing && len(r.onClose) > closers {
+			r.reuse.closing[value] = true
+		}
 	}
 	r.lastLocal = value
 	return value
@@ -172,19 +184,28 @@ func (r *Runtime) Close() error {
 	if r.closed {
 		return nil
 	}
-	for len(r.onClose) > 0 {
-		hooks := r.onClose
-		r.onClose = nil
-		for _, f := range slices.Backward(hooks) {
-			f()
-		}
-	}
+	r.reuse.saved = nil
+	r.closeFrom(0)
 	r.closed = true
+	if m := r.meter; m != nil {
+		m.record(m, nil)
+	}
 	r.Lost(r.stdout.Finish())
 	if lost := r.lost.Load(); lost != nil {
 		return *lost
 	}
 	return nil
+}
+
+// closeFrom runs the OnClose hooks after the first so many, and those that they add.
+func (r *Runtime) closeFrom(first int) {
+	for len(r.onClose) > first {
+		hooks := r.onClose[first:]
+		r.onClose = r.onClose[:first:first]
+		for _, f := range slices.Backward(hooks) {
+			f()
+		}
+	}
 }
 
 // Lost notes that data was not written, where no call is left to return the

@@ -49,6 +49,8 @@ func (t *Thread) perform(i *instruction, r window) *Thread {
 		return t.length(i, *r.at(i.b))
 	case compile.Concat:
 		return t.concat(i)
+	case compile.EqualNumber:
+		t.branch(r.at(i.a).Is(i.k))
 	case compile.EqualString:
 		t.branch(r.at(i.a).text() == i.k.text())
 	case compile.Equal, compile.Less, compile.LessEqual:
@@ -133,7 +135,7 @@ func (t *Thread) spread(to int, want uint16) {
 func (t *Thread) prepareFor(i *instruction, loop []Value) {
 	for n, part := range [3]string{"initial value", "limit", "step"} {
 		f, ok := loop[n].ToNumber()
-		if !ok || loop[n].u == tagWide && n != 1 {
+		if !ok || loop[n].Kind() == WideKind && n != 1 {
 			t.Raise(errors.New("'for' " + part + " must be a number"))
 		}
 		loop[n] = Number(f)

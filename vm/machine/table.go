@@ -111,7 +111,9 @@ func (t *Table) Get(key Value) Value {
 	if n, whole := key.index(); whole && uint(n-1) < uint(len(t.items)) {
 		return t.items[n-1]
 	}
-	if t.filter == 0 {
+	if key.u == tagWide && key.wide().named != nil {
+		return t.Get(key.Plain())
+	} else if t.filter == 0 {
 		return Nil
 	}
 	return t.lookUp(key, uint32(key.hash()))
@@ -159,6 +161,8 @@ func (t *Table) Set(key, value Value) {
 	switch t.checkWrite(); {
 	case key.u == tagNil:
 		Abort(errNilKey)
+	case key.u == tagWide && key.wide().named != nil:
+		t.Set(key.Plain(), value)
 	case !whole && key.IsNumber() && math.IsNaN(key.float()):
 		Abort(errNaNKey)
 	case t.diverted:

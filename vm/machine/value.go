@@ -166,10 +166,12 @@ func (v Value) isObject() bool { return v.u-tagThread <= tagTable-tagThread }
 
 // AsNumber returns the number that v is.
 func (v Value) AsNumber() (float64, bool) {
-	if !v.IsNumber() {
-		return 0, false
+	if v.u < tagString {
+		return math.Float64frombits(v.u), true
+	} else if v.u == tagWide {
+		return (*wide)(v.p).small, (*wide)(v.p).isSmall
 	}
-	return v.float(), true
+	return 0, false
 }
 
 // AsString returns the string that v is.
@@ -264,6 +266,8 @@ func (v Value) ToText() (string, bool) {
 		return v.text(), true
 	case v.IsNumber():
 		return number.Format(v.float()), true
+	case v.u == tagWide && v.wide().isSmall:
+		return number.Format(v.wide().small), true
 	case v.u == tagWide:
 		return v.wide().big().String(), true
 	}
@@ -303,7 +307,7 @@ func (v Value) Address() uintptr {
 
 // Comparable returns v in a form for Go's ==, and so for the key of a map.
 func (v Value) Comparable() any {
-	switch {
+	switch v = v.Plain(); {
 	case v.IsString():
 		return v.text()
 	case v.IsNumber():
@@ -379,6 +383,8 @@ func (v Value) Kind() Kind {
 		return NumberKind
 	case v.IsString():
 		return StringKind
+	case v.u == tagWide && (*wide)(v.p).isSmall:
+		return NumberKind
 	}
 	return tagKinds[^v.u%16]
 }

@@ -14,6 +14,11 @@ import (
 type wide struct {
 	magnitude uint64
 	negative  bool
+
+	// Any number of a [Named] type is boxed too. Unless it is wide, small has it.
+	named   *Named
+	small   float64
+	isSmall bool
 }
 
 // Integer returns n as a number, exactly.
@@ -28,7 +33,7 @@ func Integer(n int64) Value {
 func Unsigned(n uint64) Value { return signed(n, false) }
 
 func signed(magnitude uint64, negative bool) Value {
-	w := wide{magnitude, negative}
+	w := wide{magnitude: magnitude, negative: negative}
 	if magnitude <= number.MaxExact {
 		return Number(w.float())
 	}
@@ -37,7 +42,7 @@ func signed(magnitude uint64, negative bool) Value {
 
 // AsInt64 returns the number that v is, if it is whole and an int64 holds it.
 func (v Value) AsInt64() (int64, bool) {
-	if v.u == tagWide {
+	if v = v.Plain(); v.u == tagWide {
 		n := v.wide().big()
 		return n.Int64(), n.IsInt64()
 	}
@@ -47,7 +52,7 @@ func (v Value) AsInt64() (int64, bool) {
 
 // AsUint64 returns the number that v is, if it is whole and a uint64 holds it.
 func (v Value) AsUint64() (uint64, bool) {
-	if v.u == tagWide {
+	if v = v.Plain(); v.u == tagWide {
 		return v.wide().magnitude, !v.wide().negative
 	}
 	f := v.float()
@@ -55,7 +60,9 @@ func (v Value) AsUint64() (uint64, bool) {
 }
 
 func (w *wide) float() float64 {
-	if w.negative {
+	if w.isSmall {
+		return w.small
+	} else if w.negative {
 		return -float64(w.magnitude)
 	}
 	return float64(w.magnitude)
@@ -71,7 +78,7 @@ func (w *wide) big() *big.Int {
 
 // exact returns a number of either kind without rounding, or nil for a NaN or any other value.
 func (v Value) exact() *big.Float {
-	switch {
+	switch v = v.Plain(); {
 	case v.u == tagWide:
 		return new(big.Float).SetInt(v.wide().big())
 	case v.float() == v.float():
@@ -86,6 +93,24 @@ func compareNumbers(a, b Value) (order int, comparable bool) {
 		return 0, false
 	}
 	return x.Cmp(y), true
+}
+
+// boxed applies an operator to two numbers, of which one or both are boxed.
+func (op *operator) boxed(x, y Value) (Value, bool) {
+	a, b := x.Plain(), y.Plain()
+	if a.u == tagWide || b.u == tagWide {
+		if op == negate {
+			a = Int(0)
+		}
+		result, ok := wideArithmetic(op.symbol, a, b)
+		if ok {
+			result = namedResult(op.symbol, x, y, result)
+		}
+		return result, ok
+	} else if !a.IsNumber() || !b.IsNumber() {
+		return Nil, false
+	}
+	return namedResult(op.symbol, x, y, Number(op.apply(a.float(), b.float()))), true
 }
 
 var errOverflow = errors.New("integer overflow: the result is beyond 64 bits")

@@ -22,6 +22,7 @@ package border
 
 import (
 	"context"
+	"maps"
 	"reflect"
 	"time"
 	"weak"
@@ -66,6 +67,7 @@ func Of(r *machine.Runtime) *Border {
 		L.SetContext(runContext{r})
 		L.G.Registry.RawSetString(registryField, &lua.LUserData{Value: b, Metatable: lua.LNil})
 		b.openWindows()
+		r.OnClose(b.releaseObjects)
 		return b
 	})
 }
@@ -84,6 +86,45 @@ func (b *Border) Runtime() *machine.Runtime { return b.runtime }
 // State returns the VM's one LState.
 func (b *Border) State() *lua.LState { return b.state }
 
+// Footprint implements [machine.Holder]. Twins last only as long as their originals.
+func (b *Border) Footprint(holds func(any)) int64 {
+	holds(b.inTable(b.state.G.Registry))
+	return 0
+}
+
+// Checkpoint implements [machine.Restorer]. What crosses from now on is forgotten,
+// and so its LTables are left to the application, as they were.
+func (b *Border) Checkpoint() func() bool {
+	was, top := *b, b.state.GetTop()
+	was.cloneTwins()
+	return func() bool {
+		for address := range was.userdata.byAddress {
+			delete(b.userdata.byAddress, address)
+		}
+		b.releaseObjects()
+		*b = was
+		b.cloneTwins()
+		b.state.SetTop(top)
+		return true
+	}
+}
+
+func (b *Border) cloneTwins() {
+	b.tables, b.natives, b.userdata = b.tables.clone(), b.natives.clone(), b.userdata.clone()
+	b.forwarded, b.wrappers, b.forwarders = b.forwarded.clone(), b.wrappers.clone(), b.forwarders.clone()
+}
+
+// releaseObjects leaves in each LUserData an object that no rollback will touch.
+func (b *Border) releaseObjects() {
+	for _, p := range b.userdata.byAddress {
+		if u := p.Value(); u != nil && !b.runtime.IsProxy(u.Value()) {
+			if twin, ok := u.Twin().(*lua.LUserData); ok {
+				twin.Value, _ = b.runtime.Release(twin.Value)
+			}
+		}
+	}
+}
+
 // runContext is the context of whichever run is in progress.
 type runContext struct{ r *machine.Runtime }
 
@@ -100,6 +141,8 @@ type twins[T any] struct {
 	byAddress map[uintptr]weak.Pointer[T]
 	pruneAt   int
 }
+
+func (t *twins[T]) clone() twins[T] { return twins[T]{maps.Clone(t.byAddress), t.pruneAt} }
 
 func (t *twins[T]) find(address uintptr) *T { return t.byAddress[address].Value() }
 

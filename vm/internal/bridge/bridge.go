@@ -16,24 +16,24 @@ type bridge struct {
 	runtime   *machine.Runtime
 	metatable *machine.Table // of every proxy
 	methods   map[methodKey]*machine.Function
+	types     map[reflect.Type]*machine.Named
+	places
 }
 
 func of(L *machine.Thread) *bridge {
 	r := L.Runtime()
 	return machine.Local(r, func() *bridge {
-		b := &bridge{runtime: r, methods: map[methodKey]*machine.Function{}}
+		b := &bridge{runtime: r, methods: map[methodKey]*machine.Function{}, types: map[reflect.Type]*machine.Named{}}
 		b.metatable = machine.NewMetatable(map[string]machine.Native{
 			"__index": b.index, "__newindex": b.assign, "__len": length, "__eq": equal,
 			"__pairs": b.pairs, "__ipairs": b.ipairs, "__tostring": describe,
+			"__lt": compareTimes(-1), "__le": compareTimes(0), "__add": b.shiftTime(1), "__sub": b.shiftTime(-1),
 		})
 		r.Protect(b.metatable)
+		r.SetProxies(&machine.Proxies{Metatable: b.metatable, List: b.listOf, Data: b.data})
 		return b
 	})
 }
-
-// place is the Value of a proxy for a variable inside another Go value, such as
-// a field. Any other proxy holds its Go value as it is.
-type place struct{ reflect.Value }
 
 // ToLua returns the Lua form of a Go value.
 func ToLua(L *machine.Thread, value any) machine.Value {
@@ -51,7 +51,7 @@ func ToLua(L *machine.Thread, value any) machine.Value {
 	case lua.LValue:
 		return border.Of(L.Runtime()).In(v)
 	}
-	return of(L).toLua(L, reflect.ValueOf(value))
+	return of(L).toLua(L, reflect.ValueOf(L.Admit(value)))
 }
 
 var (
@@ -69,20 +69,24 @@ func (b *bridge) toLua(L *machine.Thread, v reflect.Value) machine.Value {
 			return border.Of(b.runtime).In(v.Interface().(lua.LValue))
 		}
 		if native, ok := L.Wrap(v.Interface()); ok {
+			b.runtime.Borrow(v.Interface())
 			return native
 		}
-	case kind == reflect.Pointer && isScalar(v.Type().Elem()):
+	}
+	// A pointer that has methods of its own needs a proxy for them.
+	if t := v.Type(); t.Kind() == reflect.Pointer && isScalar(t.Elem()) && t.NumMethod() == t.Elem().NumMethod() {
 		v = v.Elem()
 	}
 	switch {
 	case v.Kind() == reflect.Bool:
 		return machine.Bool(v.Bool())
-	case v.CanInt():
-		return machine.Integer(v.Int())
-	case v.CanUint():
-		return machine.Unsigned(v.Uint())
-	case v.CanFloat():
-		return machine.Number(v.Float())
+	case v.CanInt() || v.CanUint() || v.CanFloat():
+		if v.Type().NumMethod() > 0 {
+			return b.named(v.Type()).Number(number(v))
+		}
+		return number(v)
+	case v.Kind() == reflect.String && v.Type().NumMethod() > 0:
+		return b.runtime.NamedString(b.named(v.Type()), v.String())
 	case v.Kind() == reflect.String:
 		return machine.String(v.String())
 	case isBytes(v.Type()):
@@ -91,10 +95,10 @@ func (b *bridge) toLua(L *machine.Thread, v reflect.Value) machine.Value {
 		return machine.NewFunction(border.Of(b.runtime).Native(v.Convert(rawFuncType).Interface().(lua.LGFunction))).Value()
 	case v.Kind() == reflect.Func:
 		return machine.NewFunction(b.function(reflect.ValueOf(v.Interface()), "")).Value()
-	case v.CanAddr() && v.Kind() != reflect.Pointer && v.Kind() != reflect.Chan:
-		return b.proxy(L, place{v})
+	case v.CanAddr() && hasPlace(v.Type()):
+		return b.proxyAt(v)
 	}
-	return b.proxy(L, v.Interface())
+	return b.proxy(v.Interface())
 }
 
 // direct looks inside interfaces, and follows pointers to those or to other
@@ -114,7 +118,7 @@ func direct(v reflect.Value) reflect.Value {
 	return v
 }
 
-func (b *bridge) proxy(L *machine.Thread, value any) machine.Value {
+func (b *bridge) proxy(value any) machine.Value {
 	return machine.NewUserdata(value, b.metatable).Value()
 }
 
@@ -148,8 +152,11 @@ func ToGo(L *machine.Thread, v machine.Value) any {
 	case machine.UserdataKind:
 		if p, ok := v.Object().(place); ok {
 			return p.Interface()
+		} else if L.Runtime().IsProxy(v) {
+			return v.Object()
 		}
-		return v.Object()
+		object, _ := L.Runtime().Release(v.Object())
+		return object
 	}
 	return border.Of(L.Runtime()).Out(v)
 }

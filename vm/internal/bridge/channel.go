@@ -24,7 +24,7 @@ func (b *bridge) channelMethod(v reflect.Value, name string) machine.Native {
 		}
 	case name == "send" && direction&reflect.SendDir != 0:
 		return func(L *machine.Thread) int {
-			b.wait(L, reflect.SelectCase{Dir: reflect.SelectSend, Chan: v, Send: argument(L, 2, v.Type().Elem(), "send")})
+			b.wait(L, reflect.SelectCase{Dir: reflect.SelectSend, Chan: v, Send: (&decoder{L: L}).argument(2, v.Type().Elem(), "send")})
 			return 0
 		}
 	case name == "close" && direction&reflect.SendDir != 0:

@@ -40,6 +40,8 @@ func decodeInto(L *machine.Thread, value machine.Value, target reflect.Value) er
 type decoder struct {
 	L     *machine.Thread
 	depth int
+	// writeBacks are those of the objects that had to leave the VM as copies.
+	writeBacks []func() error
 	// tables are decoded once for each type, or a table that holds another twice,
 	// and so on, would take for ever. An invalid value marks one in progress.
 	tables map[decoded]reflect.Value
@@ -110,13 +112,22 @@ func (d *decoder) value(value machine.Value, target reflect.Value) error {
 		}
 	}
 	if v, ok := fit(held(value), t); ok {
-		target.Set(v)
+		target.Set(d.release(value, v))
 		return nil
+	}
+	if g, ok := value.Object().(grid); ok && isList(target) {
+		return d.grid(g, target)
+	}
+	if named := d.L.Runtime().NamedOf(value); named != nil && t.Kind() == reflect.Interface && t.NumMethod() > 0 {
+		if v := reflect.New(named.Type.(reflect.Type)).Elem(); v.Type().Implements(t) && store(value, v) {
+			target.Set(v)
+			return nil
+		}
 	}
 	table, isTable := value.AsTable()
 	switch kind := t.Kind(); {
 	case value.IsNil():
-		if kind == reflect.Bool || !isScalar(t) && kind != reflect.Struct && kind != reflect.Array {
+		if takesNil(t) {
 			return nil
 		}
 	case t.Implements(luaValueType):
@@ -139,24 +150,48 @@ func (d *decoder) value(value machine.Value, target reflect.Value) error {
 	return mismatch(value, t)
 }
 
+// release returns v, which is the object in a userdata, in the form that Go may keep.
+func (d *decoder) release(value machine.Value, v reflect.Value) reflect.Value {
+	if r := d.L.Runtime(); !r.IsProxy(value) {
+		if copied, writeBack := r.Release(value.Object()); writeBack != nil {
+			d.writeBacks = append(d.writeBacks, writeBack)
+			v, _ = fit(reflect.ValueOf(copied), v.Type())
+		}
+	}
+	return v
+}
+
+func takesNil(t reflect.Type) bool {
+	return t.Kind() == reflect.Bool || !isScalar(t) && t.Kind() != reflect.Struct && t.Kind() != reflect.Array
+}
+
 func mismatch(value machine.Value, t reflect.Type) error {
 	return fmt.Errorf("%s expected, got %s", t, typeName(value))
 }
 
+func isNumber(value machine.Value) bool { return value.IsText() && !value.IsString() }
+
 func scalar(value machine.Value, target reflect.Value) error {
+	if store(value, target) {
+		return nil
+	} else if isNumber(value) && (target.CanInt() || target.CanUint()) {
+		return fmt.Errorf("%s expected, got %s", target.Type(), value)
+	}
+	return mismatch(value, target.Type())
+}
+
+// store sets a variable to a boolean, a number or a string, if that fits.
+func store(value machine.Value, target reflect.Value) bool {
 	signed, isSigned := value.AsInt64()
 	unsigned, isUnsigned := value.AsUint64()
-	isNumber := value.IsText() && !value.IsString()
 	switch kind := target.Kind(); {
-	case isNumber && target.CanFloat():
+	case isNumber(value) && target.CanFloat():
 		f, _ := value.ToNumber()
 		target.SetFloat(f)
 	case isSigned && target.CanInt() && !target.OverflowInt(signed):
 		target.SetInt(signed)
 	case isUnsigned && target.CanUint() && !target.OverflowUint(unsigned):
 		target.SetUint(unsigned)
-	case isNumber && (target.CanInt() || target.CanUint()):
-		return fmt.Errorf("%s expected, got %s", target.Type(), value)
 	case value.IsString() && kind == reflect.String:
 		target.SetString(value.Text())
 	case value.IsString() && kind == reflect.Slice && target.Type().Elem().Kind() == reflect.Uint8:
@@ -164,9 +199,9 @@ func scalar(value machine.Value, target reflect.Value) error {
 	case value.Kind() == machine.BoolKind && kind == reflect.Bool:
 		target.SetBool(value.Truth())
 	default:
-		return mismatch(value, target.Type())
+		return false
 	}
-	return nil
+	return true
 }
 
 // shared decodes a table, unless that has been done.

@@ -112,6 +112,19 @@ func (d *decoder) mapping(table *machine.Table, target reflect.Value) error {
 }
 
 func (d *decoder) list(table *machine.Table, target reflect.Value) error {
+	if t := target.Type().Elem(); !takesNil(t) {
+		count, last := 0, 0
+		for key := range table.All() {
+			if i := position(key); i >= 0 {
+				count, last = count+1, max(last, i+1)
+			}
+		}
+		for n := 1; count < last; n++ {
+			if table.GetInt(n).IsNil() {
+				return under(machine.Int(n), mismatch(machine.Nil, t))
+			}
+		}
+	}
 	return d.each(table, func(key, value machine.Value) error {
 		i := position(key)
 		if i < 0 || i >= target.Len() {

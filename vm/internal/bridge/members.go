@@ -1,6 +1,7 @@
 package bridge
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
 	"strings"
@@ -13,6 +14,14 @@ type members struct {
 	fields  map[string][]int
 	listed  []string // the fields' usual names, in order
 	methods map[string]int
+	encoded []encodedField
+}
+
+// encodedField is a field as cjson writes it.
+type encodedField struct {
+	name     string
+	index    []int
+	optional bool
 }
 
 // known caches members by type, for all VMs.
@@ -36,7 +45,7 @@ func membersOf(t reflect.Type) *members {
 }
 
 func (m *members) addFields(t reflect.Type) {
-	var hidden [][]int
+	var hidden, unencoded [][]int
 	for _, field := range reflect.VisibleFields(t) {
 		names, tag := spellings(field.Name), field.Tag.Get("lua")
 		inside := func(outer []int) bool { return slices.Equal(outer, field.Index[:min(len(outer), len(field.Index))]) }
@@ -45,17 +54,35 @@ func (m *members) addFields(t reflect.Type) {
 		} else if tag != "" {
 			names = []string{tag}
 		}
+		if !field.IsExported() && field.Tag.Get("json") == "-" {
+			unencoded = append(unencoded, field.Index)
+		}
 		if !field.IsExported() || slices.ContainsFunc(hidden, inside) {
 			continue
 		}
+		encodedName, options, _ := strings.Cut(field.Tag.Get("json"), ",")
+		if encodedName == "-" {
+			unencoded = append(unencoded, field.Index)
+		} else if encodedName != "" && tag == "" {
+			defer m.alias(encodedName, field.Index)
+		}
 		if _, taken := m.fields[names[0]]; !taken && !field.Anonymous {
-			m.listed = append(m.listed, names[0])
+			if m.listed = append(m.listed, names[0]); !slices.ContainsFunc(unencoded, inside) {
+				m.encoded = append(m.encoded, encodedField{cmp.Or(encodedName, names[0]), field.Index, strings.Contains(options, "omit")})
+			}
 		}
 		for _, name := range names {
 			if _, taken := m.fields[name]; !taken || tag != "" {
 				m.fields[name] = field.Index
 			}
 		}
+	}
+}
+
+// alias gives a field another name, unless that is some field's own.
+func (m *members) alias(name string, index []int) {
+	if _, taken := m.fields[name]; !taken {
+		m.fields[name] = index
 	}
 }
 

@@ -48,7 +48,7 @@ func element(L *machine.Thread, v reflect.Value, key machine.Value) reflect.Valu
 		return field(v, key)
 	case v.Kind() == reflect.Map:
 		if k, err := decode(L, key, v.Type().Key()); err == nil && k.Comparable() {
-			return lookUp(v, k)
+			return v.MapIndex(keyIn(v, k, key))
 		}
 	case isList(v):
 		if i := position(key); 0 <= i && i < v.Len() {
@@ -58,16 +58,18 @@ func element(L *machine.Thread, v reflect.Value, key machine.Value) reflect.Valu
 	return reflect.Value{}
 }
 
-// lookUp is MapIndex, but also finds an int among keys of type any, where a
-// script's number is a float64.
-func lookUp(m, key reflect.Value) reflect.Value {
-	found := m.MapIndex(key)
-	if !found.IsValid() && key.Kind() == reflect.Interface {
-		if f, ok := key.Interface().(float64); ok && f == float64(int(f)) {
-			return m.MapIndex(reflect.ValueOf(int(f)))
+// keyIn returns the key that a map has for a script's. Among keys of type any, a
+// whole number may be of any of the usual types.
+func keyIn(m, key reflect.Value, value machine.Value) reflect.Value {
+	if key.Kind() == reflect.Interface && isNumber(value) && !m.MapIndex(key).IsValid() {
+		for _, zero := range []any{0, int64(0), uint64(0), uint(0), int32(0), uint32(0)} {
+			k := reflect.New(reflect.TypeOf(zero)).Elem()
+			if k.Type().AssignableTo(key.Type()) && store(value, k) && m.MapIndex(k).IsValid() {
+				return k
+			}
 		}
 	}
-	return found
+	return key
 }
 
 func (b *bridge) index(L *machine.Thread) int {
@@ -81,7 +83,7 @@ func (b *bridge) index(L *machine.Thread) int {
 		v = v.Addr()
 	}
 	if i, ok := membersOf(v.Type()).methods[name]; ok {
-		L.Push(b.method(L, methodKey{v.Type(), i}).Value())
+		L.Push(b.method(methodKey{v.Type(), i}).Value())
 		return 1
 	}
 	if operation := b.channelMethod(v, name); operation != nil {
@@ -94,17 +96,26 @@ func (b *bridge) index(L *machine.Thread) int {
 var errCopy = errors.New("it is a copy, so give Lua a pointer to it")
 
 func (b *bridge) assign(L *machine.Thread) int {
-	v, key := self(L), L.Get(2)
+	b.set(L, self(L), L.Get(2), L.Get(3))
+	return 0
+}
+
+func (b *bridge) set(L *machine.Thread, v reflect.Value, key, value machine.Value) {
 	var err error
 	switch target := element(L, v, key); {
 	case v.Kind() == reflect.Map:
-		err = setEntry(L, v, key, L.Get(3))
+		err = setEntry(L, v, key, value)
+	case value.IsNil() && v.Kind() == reflect.Slice && target.IsValid() && position(key) == v.Len()-1 && !takesNil(target.Type()):
+		err = b.shorten(v)
 	case target.CanSet():
-		err = decodeInto(L, L.Get(3), target)
+		var decoded reflect.Value
+		if decoded, err = decode(L, value, target.Type()); err == nil {
+			b.store(target, decoded, value)
+		}
 	case target.IsValid():
 		err = errCopy
 	case v.Kind() == reflect.Slice && position(key) == v.Len():
-		err = appendTo(L, v, L.Get(3))
+		err = b.appendTo(L, v, value)
 	case isList(v):
 		err = fmt.Errorf("index out of range 1 to %d", v.Len())
 	default:
@@ -113,7 +124,6 @@ func (b *bridge) assign(L *machine.Thread) int {
 	if err != nil {
 		L.Errorf("cannot set %s of %s: %w", keyText(key), v.Type(), err)
 	}
-	return 0
 }
 
 func setEntry(L *machine.Thread, m reflect.Value, key, value machine.Value) error {
@@ -124,7 +134,7 @@ func setEntry(L *machine.Thread, m reflect.Value, key, value machine.Value) erro
 	if key.IsNil() || !k.Comparable() {
 		return fmt.Errorf("a %s cannot be a key", key.Kind())
 	}
-	if value.IsNil() {
+	if k = keyIn(m, k, key); value.IsNil() {
 		m.SetMapIndex(k, reflect.Value{})
 		return nil
 	}
@@ -141,20 +151,6 @@ func setEntry(L *machine.Thread, m reflect.Value, key, value machine.Value) erro
 	return nil
 }
 
-func appendTo(L *machine.Thread, slice reflect.Value, value machine.Value) error {
-	if !slice.CanSet() {
-		return errors.New("Go would not see the slice grow, so give Lua a pointer to it") //nolint:staticcheck // Go is a name.
-	}
-	v, err := decode(L, value, slice.Type().Elem())
-	if err == nil && slice.Len() == slice.Cap() {
-		err = L.Runtime().Reserve(int64(2*slice.Len()) * int64(v.Type().Size()))
-	}
-	if err == nil {
-		slice.Set(reflect.Append(slice, v))
-	}
-	return err
-}
-
 func length(L *machine.Thread) int {
 	v := self(L)
 	if !isList(v) && v.Kind() != reflect.Map && v.Kind() != reflect.Chan {
@@ -164,8 +160,12 @@ func length(L *machine.Thread) int {
 	return 1
 }
 
-// equal compares as Go's == does. Where Go has none, it compares identity.
+// equal compares times as instants, and all else as Go's == does. Where Go has none, it compares identity.
 func equal(L *machine.Thread) int {
+	if x, isTime := timeIn(L.Get(1)); isTime {
+		y, isTime := timeIn(L.Get(2))
+		return L.Return(machine.Bool(isTime && x.Equal(y)))
+	}
 	x, y := held(L.Get(1)), held(L.Get(2))
 	if x.Kind() == reflect.Pointer && y.CanAddr() {
 		y = y.Addr()
@@ -211,7 +211,7 @@ func describe(L *machine.Thread) int {
 // for 0, 1 and so on, up to an invalid key. Entries with no value are left out.
 func (b *bridge) iterator(L *machine.Thread, next func(L *machine.Thread, i int) (key, value reflect.Value)) int {
 	i := 0
-	L.Push(machine.NewFunction(func(L *machine.Thread) int {
+	L.Push(machine.NewIterator(func(L *machine.Thread) int {
 		for {
 			key, value := next(L, i)
 			if !key.IsValid() {
@@ -228,9 +228,10 @@ func (b *bridge) iterator(L *machine.Thread, next func(L *machine.Thread, i int)
 }
 
 func (b *bridge) ipairs(L *machine.Thread) int {
-	v := self(L)
+	self(L)
+	proxy := L.Get(1) // which may move meanwhile
 	return b.iterator(L, func(L *machine.Thread, i int) (key, value reflect.Value) {
-		if value = element(L, v, machine.Int(i+1)); value.IsValid() {
+		if value = element(L, reflect.Indirect(held(proxy)), machine.Int(i+1)); value.IsValid() {
 			key = reflect.ValueOf(i + 1)
 		}
 		return key, value
@@ -243,6 +244,7 @@ func (b *bridge) pairs(L *machine.Thread) int {
 	case reflect.Slice, reflect.Array:
 		return b.ipairs(L)
 	case reflect.Map:
+		v = reflect.ValueOf(v.Interface()) // and not the variable, which may be given another
 		keys := v.MapKeys()
 		slices.SortFunc(keys, compareKeys)
 		return b.iterator(L, func(_ *machine.Thread, i int) (key, value reflect.Value) {

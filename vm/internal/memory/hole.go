@@ -24,6 +24,10 @@ var wall = noWall
 // unmaps its heap, does not say how the idle part is split up, and dies if it
 // finds no hole and cannot map the whole amount afresh.
 //
+// Without the search, only unmapped space is safe to promise. Under ulimit -v 3000000,
+// a program that had dropped arrays of 605 and 665 MB was then refused one of 732 MB,
+// with 1445 MB free. With it, the next four succeed, up to 974 MB.
+//
 // Go gives out the lowest address that fits. So this takes pieces small enough
 // to be safe until enough of them are adjacent, and then frees them all.
 func (u usage) hasHole(bytes int64) bool {

@@ -142,3 +142,10 @@ func (u usage) fits(bytes int64) bool {
 	spare := unmapped() - slack
 	return u.used+bytes <= resident() && (bytes <= spare || bytes <= Small && bytes+max(-spare, 0) <= u.idle)
 }
+
+// Allocated returns how much the process has allocated since it began, and [InUse].
+func Allocated() (total, inUse int64) {
+	samples := [...]metrics.Sample{{Name: "/gc/heap/allocs:bytes"}, {Name: "/memory/classes/heap/objects:bytes"}}
+	metrics.Read(samples[:])
+	return int64(samples[0].Value.Uint64()), int64(samples[1].Value.Uint64())
+}

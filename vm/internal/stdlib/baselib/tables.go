@@ -21,7 +21,7 @@ func iterate(event string, step *machine.Function, start machine.Value) machine.
 }
 
 func baseUnpack(L *machine.Thread) int {
-	t, first := L.CheckTable(1), L.OptInt(2, 1)
+	t, first := L.CheckList(1), L.OptInt(2, 1)
 	last := L.OptInt(3, t.Len())
 	if last-first >= maxUnpack {
 		L.Errorf("too many results to unpack")

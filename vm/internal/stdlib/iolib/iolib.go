@@ -33,6 +33,7 @@ func Open(L *machine.Thread) *machine.Table {
 	lib := &library{runtime: runtime, files: registryOf(runtime), metatable: machine.NewTable(0, 10)}
 	runtime.Registry().SetString("FILE*", lib.metatable.Value())
 	runtime.Protect(lib.metatable)
+	runtime.Track(lib)
 	lib.installMethods(L)
 	table := args.Library("io", []args.Func{
 		{Name: "close", Forms: "[file]", Fn: lib.ioClose, Doc: "Closes a file, or the default output."},

@@ -55,7 +55,7 @@ func read(L *machine.Thread, s *stream, first int) int {
 // If owner is set, the iterator closes the file at its end.
 func lines(L *machine.Thread, file *machine.Userdata, owner *registry) int {
 	formats := parseFormats(L, 2, nil)
-	return L.Return(machine.NewFunction(func(L *machine.Thread) int {
+	return L.Return(machine.NewIterator(func(L *machine.Thread) int {
 		// Going through the Lua value keeps the file from being swept.
 		s := streamOf(file.Value())
 		if s.closed {

@@ -3,6 +3,7 @@ package iolib
 import (
 	"context"
 	"errors"
+	"maps"
 	"os"
 	"runtime"
 	"syscall"
@@ -13,9 +14,12 @@ import (
 	"github.com/wicklua/wick/vm/machine"
 )
 
-// grace is how long a closing VM waits for the commands that scripts were
-// still writing to.
-const grace = 5 * time.Second
+const (
+	// grace is how long a closing VM waits for the commands that scripts were still writing to.
+	grace = 5 * time.Second
+	// moment is how long any other command has to end, before it is killed.
+	moment = 10 * time.Millisecond
+)
 
 // registry knows every file that a VM's scripts have open. Scripts count on
 // the collector to flush and close those that they drop, so it holds their Lua
@@ -37,6 +41,7 @@ func registryOf(r *machine.Runtime) *registry {
 			writers: map[string]*stream{},
 		}
 		r.OnClose(files.closeAll)
+		r.OnInterrupt(files.abandon)
 		return files
 	})
 }
@@ -150,21 +155,58 @@ func (r *registry) closeDropped(s *stream) {
 	r.warn(s, r.close(s))
 }
 
-func (r *registry) closeAll() {
+// abandon follows a cancellation, after which nobody waits for the commands.
+func (r *registry) abandon() {
+	if cause := r.runtime.Interrupted(); cause != nil && !errors.As(cause, new(*machine.ExitError)) {
+		for s := range r.open {
+			s.abandoned = true
+		}
+	}
+}
+
+func (r *registry) closeAll() { r.closeExcept(nil) }
+
+func (r *registry) closeExcept(kept map[*stream]weak.Pointer[machine.Userdata]) {
+	if len(r.open) == 0 {
+		return
+	}
 	patient, cancel := context.WithTimeout(context.Background(), grace)
 	defer cancel()
-	impatient, giveUp := context.WithCancel(patient)
-	giveUp()
+	hasty, cancel := context.WithTimeout(patient, moment)
+	defer cancel()
 	for s := range r.open {
+		if _, keep := kept[s]; keep {
+			continue
+		}
 		// Nobody wants what a command that was being read has still to say.
 		wait := patient
-		if s.out == nil {
-			wait = impatient
+		if s.out == nil || s.abandoned && !s.device.IsRegular() {
+			wait, s.device.Hasty = hasty, true
 		}
-		s.device.Stop = patient.Err
+		s.device.Stop = wait.Err
 		r.closeDropped(s)
-		if s.child != nil {
-			s.child.Await(wait)
+		if s.child != nil && !s.child.Await(wait) && wait == hasty {
+			s.child.Kill()
 		}
+	}
+}
+
+// Footprint implements [machine.Holder]. Streams count where scripts hold them.
+func (*registry) Footprint(func(any)) int64 { return 0 }
+
+// Checkpoint implements [machine.Restorer]: files that are opened from now on get closed.
+func (r *registry) Checkpoint() func() bool {
+	for s := range r.open {
+		r.warn(s, s.flush())
+	}
+	kept, writers := maps.Clone(r.open), maps.Clone(r.writers)
+	return func() bool {
+		r.closeExcept(kept)
+		for name, s := range writers {
+			if !s.closed {
+				r.writers[name] = s
+			}
+		}
+		return true
 	}
 }

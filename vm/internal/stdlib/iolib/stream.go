@@ -35,7 +35,30 @@ type stream struct {
 	closed    bool
 	failure   error // of the first write that lost data
 	told      bool  // the script has had the last failure from flush, or as an error
+
+	uses      int  // counts reads, writes and seeks
+	abandoned bool // a run was cancelled, and the script has not used the stream since
 }
+
+// Footprint implements [machine.Holder].
+func (s *stream) Footprint(func(any)) int64 {
+	if s.in == nil && s.device == nil {
+		return 0
+	}
+	return bufferSize
+}
+
+// Checkpoint implements [machine.Restorer]. A file that has been used cannot be
+// put back. Standard output and error keep nothing of what was written.
+func (s *stream) Checkpoint() func() bool {
+	was := *s
+	return func() bool {
+		s.buffering = was.buffering
+		return s.closed == was.closed && (s.uses == was.uses || s.device == nil && s.in == nil)
+	}
+}
+
+func (s *stream) use() { s.uses, s.abandoned = s.uses+1, false }
 
 func newStream(device *system.Device, flags int) *stream {
 	s := &stream{device: device, file: device.File, buffering: "full"}
@@ -50,7 +73,7 @@ func newStream(device *system.Device, flags int) *stream {
 
 // startReading makes what has been written visible to reads.
 func (s *stream) startReading() error {
-	if s.in == nil {
+	if s.use(); s.in == nil {
 		return syscall.EBADF
 	}
 	return s.flush()
@@ -59,7 +82,7 @@ func (s *stream) startReading() error {
 // startWriting gives back what was read ahead, so that a write lands where the
 // script stopped reading. A stream with no position has nothing to give back.
 func (s *stream) startWriting() error {
-	if s.out == nil {
+	if s.use(); s.out == nil {
 		return syscall.EBADF
 	}
 	if s.in != nil && s.in.Buffered() > 0 {
@@ -94,6 +117,7 @@ func (s *stream) tell(err error) error {
 }
 
 func (s *stream) seek(offset int64, whence int) (int64, error) {
+	s.use()
 	if err := s.flush(); err != nil {
 		return 0, err
 	}

@@ -12,6 +12,7 @@ import (
 // Open returns the math table, which has a generator of its own.
 func Open(L *machine.Thread) *machine.Table {
 	g := new(generator)
+	L.Runtime().Track(g)
 	g.seed(0)
 	library := args.Library("math", []args.Func{
 		pure(args.Func{Name: "abs", Forms: "x", Fn: mathAbs, Doc: "Returns the absolute value of x."}, 1, func(x, _ float64) float64 { return math.Abs(x) }),

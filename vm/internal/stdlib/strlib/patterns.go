@@ -126,7 +126,7 @@ func (p *patterns) gmatch(L *machine.Thread) int {
 		source = "%" + source
 	}
 	s, from := p.search(subject, source), 0
-	return L.Return(machine.NewFunction(func(L *machine.Thread) int {
+	return L.Return(machine.NewIterator(func(L *machine.Thread) int {
 		if !s.find(L, from) {
 			return 0
 		}

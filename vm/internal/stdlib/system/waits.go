@@ -43,6 +43,14 @@ func Open(runtime *machine.Runtime, name string, flags int) (*os.File, error) {
 type Device struct {
 	File *os.File
 	Stop func() error
+	// Hasty has Stop asked as soon as the file blocks.
+	Hasty bool
+}
+
+// IsRegular reports whether the file is one that never blocks.
+func (d *Device) IsRegular() bool {
+	info, err := d.File.Stat()
+	return err == nil && info.Mode().IsRegular()
 }
 
 // Read implements io.Reader.
@@ -63,8 +71,12 @@ func (d *Device) Write(p []byte) (written int, err error) {
 // transfer tries once before it asks Stop, so that a buffer still reaches its
 // file when the script has been cancelled.
 func (d *Device) transfer(op func([]byte) (int, error), p []byte) (int, error) {
+	wait := moment
+	if d.Hasty {
+		wait = time.Millisecond
+	}
 	for {
-		_ = d.File.SetDeadline(time.Now().Add(moment)) // A regular file refuses, and never blocks.
+		_ = d.File.SetDeadline(time.Now().Add(wait)) // A regular file refuses, and never blocks.
 		n, err := op(p[:min(len(p), maxTransfer)])
 		if !errors.Is(err, os.ErrDeadlineExceeded) {
 			return n, err

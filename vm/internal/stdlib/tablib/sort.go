@@ -9,7 +9,7 @@ import (
 // tableSort sorts a copy of the values and stores it back, so an error or a
 // comparator that changes the table cannot leave values lost or doubled.
 func tableSort(L *machine.Thread) int {
-	t := L.CheckTable(1)
+	t := L.CheckList(1)
 	s := sorter{L: L}
 	if !L.Get(2).IsNil() {
 		s.comparator = L.CheckFunction(2)

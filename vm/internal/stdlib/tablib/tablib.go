@@ -1,5 +1,5 @@
 // Package tablib is Lua's table library. As in LuaJIT, its functions read and
-// write entries without asking metamethods.
+// write entries without asking metamethods. They also take the proxies of Go's slices and arrays.
 package tablib
 
 import (
@@ -48,11 +48,11 @@ func move(L *machine.Thread, target *machine.Table, to int, source *machine.Tabl
 }
 
 func tableGetn(L *machine.Thread) int {
-	return L.Return(machine.Int(L.CheckTable(1).Len()))
+	return L.Return(machine.Int(L.CheckList(1).Len()))
 }
 
 func tableInsert(L *machine.Thread) int {
-	t := L.CheckTable(1)
+	t := L.CheckList(1)
 	switch L.Top() {
 	case 2:
 		t.SetInt(t.Len()+1, L.Get(2))
@@ -69,6 +69,12 @@ func insertAt(L *machine.Thread, t *machine.Table, position int, v machine.Value
 		L.ArgError(2, "position out of bounds")
 	}
 	if last := t.Len(); position <= last {
+		if L.Get(1).Table() == nil { // A proxy may refuse the value, and must do so before anything moves.
+			if position < 1 {
+				L.ArgError(2, "position out of bounds")
+			}
+			t.SetInt(last+1, v)
+		}
 		t.SetInt(last+1, t.GetInt(last))
 		move(L, t, position+1, t, position, last-position)
 	}
@@ -76,13 +82,21 @@ func insertAt(L *machine.Thread, t *machine.Table, position int, v machine.Value
 }
 
 func tableRemove(L *machine.Thread) int {
-	t := L.CheckTable(1)
+	t := L.CheckList(1)
 	last := t.Len()
 	position := L.OptInt(2, last)
 	if position < 1 || position > last {
 		return 0
 	}
 	L.Push(t.GetInt(position))
+	if L.Get(1).Table() == nil { // A proxy may refuse to shrink, and must do so before anything moves.
+		final := t.GetInt(last)
+		if t.SetInt(last, machine.Nil); position < last {
+			move(L, t, position, t, position+1, last-1-position)
+			L.SetIndex(L.Get(1), machine.Int(last-1), final)
+		}
+		return 1
+	}
 	move(L, t, position, t, position+1, last-position)
 	t.SetInt(last, machine.Nil)
 	return 1
@@ -92,20 +106,23 @@ func tableRemove(L *machine.Thread) int {
 const maxMove = 1 << 28
 
 func tableMove(L *machine.Thread) int {
-	source, first, last, to := L.CheckTable(1), L.CheckInt(2), L.CheckInt(3), L.CheckInt(4)
+	source, first, last, to := L.CheckList(1), L.CheckInt(2), L.CheckInt(3), L.CheckInt(4)
 	target := source
-	if !L.Get(5).IsNil() {
-		target = L.CheckTable(5)
+	if !L.Get(5).IsNil() && !L.Get(5).Is(L.Get(1)) {
+		target = L.CheckList(5)
 	}
 	if last-first >= maxMove {
 		L.ArgError(3, "too many elements to move")
 	}
 	move(L, target, to, source, first, last-first+1)
-	return L.Return(target.Value())
+	if target == source {
+		return L.Return(L.Get(1))
+	}
+	return L.Return(L.Get(5))
 }
 
 func tableConcat(L *machine.Thread) int {
-	t, separator, first := L.CheckTable(1), L.OptString(2, ""), L.OptInt(3, 1)
+	t, separator, first := L.CheckList(1), L.OptString(2, ""), L.OptInt(3, 1)
 	last := L.OptInt(4, t.Len())
 
 	// Adding up the strings first saves copying a long result as it grows.
@@ -143,7 +160,7 @@ func tablePack(L *machine.Thread) int {
 
 func tableMaxn(L *machine.Thread) int {
 	var largest float64
-	for key := range L.CheckTable(1).All() {
+	for key := range L.CheckList(1).All() {
 		if n, ok := key.AsNumber(); ok {
 			largest = max(largest, n)
 		}
@@ -152,7 +169,7 @@ func tableMaxn(L *machine.Thread) int {
 }
 
 func tableForeach(L *machine.Thread) int {
-	t, fn := L.CheckTable(1), L.CheckFunction(2)
+	t, fn := L.CheckList(1), L.CheckFunction(2)
 	for key, value := range t.All() {
 		if result := L.CallFirst(fn.Value(), key, value); !result.IsNil() {
 			return L.Return(result)
@@ -162,7 +179,7 @@ func tableForeach(L *machine.Thread) int {
 }
 
 func tableForeachi(L *machine.Thread) int {
-	t, fn := L.CheckTable(1), L.CheckFunction(2)
+	t, fn := L.CheckList(1), L.CheckFunction(2)
 	for i := range t.Len() {
 		if result := L.CallFirst(fn.Value(), machine.Int(i+1), t.GetInt(i+1)); !result.IsNil() {
 			return L.Return(result)
