@@ -90,6 +90,16 @@ func TestStepping(t *testing.T) {
 	}
 }
 
+func TestTheDebuggerShowsWhenOutputGoesToAFile(t *testing.T) {
+	s := newShell(t)
+	s.write("steps.lua", steppedScript)
+	p := s.openTerminal("-e", "os.execute([['"+binary+"' steps.lua > log]])")
+	p.shows("a + 1", "2")
+	if p.leave(ctrlD); s.read("log") != "result\t16\n" {
+		t.Errorf("the log is %q", s.read("log"))
+	}
+}
+
 func TestStoppingAStatementOfThePrompt(t *testing.T) {
 	p := newShell(t).openTerminal()
 	p.enter("function f(n) debug.debug() return n + 1 end")

@@ -36,6 +36,20 @@ func TestProfileTables(t *testing.T) {
 	s.fails(2, "needs the name", "--profile=", "slow.lua")
 }
 
+func TestProfileOfPassesThatEndInTailCalls(t *testing.T) {
+	s := newShell(t)
+	s.write("tail.lua", `require 'nn'
+		local Tail = torch.class('nn.Tail', 'nn.Identity')
+		local function wait(self, x) sys.sleep(0.03) return x end
+		function Tail:updateOutput(x) return wait(self, x) end
+		function Tail:backward(x) return wait(self, x) end
+		nn.Sequential():add(nn.Tail()):forward(1) nn.Tail():backward(1)`)
+	got := s.run("--profile", "tail.lua").stderr
+	if !regexp.MustCompile(`(?m)% +- +1 nn\.Tail$`).MatchString(got) || !regexp.MustCompile(`(?m)^ +- .*%  nn\.Tail$`).MatchString(got) {
+		t.Error(got)
+	}
+}
+
 func TestProfileForPprof(t *testing.T) {
 	s := newShell(t)
 	s.write("slow.lua", slowLayers)

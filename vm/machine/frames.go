@@ -88,7 +88,15 @@ func (f Frame) Site() (site Site) {
 	if code := f.routine(); code != nil {
 		site.proto, site.pc = code.proto, f.index()
 	}
-	if record := &f.thread.frames[f.depth-1]; !record.tail && record.then&^confining < toGo {
+	if f.thread.frames[f.depth-1].tail {
+		return site
+	}
+	return f.called(site)
+}
+
+// called adds to a site the instruction that pushed the frame, if Lua code did.
+func (f Frame) called(site Site) Site {
+	if f.thread.frames[f.depth-1].then&^confining < toGo {
 		site.caller, site.callerPC = f.caller().routine().proto, f.caller().index()
 	}
 	return site

@@ -14,6 +14,8 @@ type Call struct {
 	Function *Function
 	// Self is the first parameter of a Lua function, if that holds a table.
 	Self *Table
+	// Replaced is set if this is a tail call. Its Name is that of the call whose place it has taken.
+	Replaced *Site
 }
 
 // sampler finds where a VM spends its time, with no test in the loop.
@@ -188,6 +190,9 @@ func capture(stack []Call, from Frame, inLua bool) []Call {
 		call := Call{Site: f.Site(), Function: f.Function()}
 		if code != nil && code.params > 0 {
 			call.Self = Variable{thread: f.thread, place: f.base}.Get().Table()
+		}
+		if f.thread.frames[f.depth-1].tail {
+			call.Replaced = new(f.called(Site{}))
 		}
 		if stack = append(stack, call); len(stack) == deepestSample {
 			break

@@ -2,6 +2,7 @@ package profile
 
 import (
 	"fmt"
+	"iter"
 	"strconv"
 	"strings"
 	"weak"
@@ -62,24 +63,49 @@ const (
 	mostModules   = 10_000
 )
 
-// passOf returns the pass that a call is, be it the object's own or any ancestor's.
+// passOf returns the pass that a call on a module is, be it the object's own or any ancestor's.
 func passOf(call machine.Call) (pass, bool) {
-	if call.Self == nil || className(call.Self) == "" {
-		return pass{}, false
-	}
-	found, isModule := -1, false
-	for class, n := call.Self, 0; class != nil && n < mostAncestors; class, n = class.Metatable(), n+1 {
-		isModule = isModule || !class.Field(passes[0].key).IsNil()
-		for i := 0; i < len(passes) && found < 0; i++ {
-			if class.Field(passes[i].key).Function() == call.Function {
-				found = i
+	for class := range lineage(call.Self) {
+		for _, p := range passes {
+			if class.Field(p.key).Function() == call.Function {
+				return p, true
 			}
 		}
 	}
-	if found < 0 || !isModule {
+	return pass{}, false
+}
+
+// replacedPass returns the pass that a call on a module has taken the place of, as in
+// "return helper(self, input)". Containers call theirs by no name, and then it is the same as their own.
+func replacedPass(call machine.Call, at position) (pass, bool) {
+	if call.Replaced == nil {
 		return pass{}, false
 	}
-	return passes[found], true
+	name := call.Replaced.Name().Name
+	for _, p := range passes {
+		if p.name == name {
+			return p, true
+		}
+	}
+	return pass{}, at.layer != nil
+}
+
+func isModule(object *machine.Table) bool {
+	for class := range lineage(object) {
+		if !class.Field(passes[0].key).IsNil() {
+			return className(object) != ""
+		}
+	}
+	return false
+}
+
+// lineage yields an object, which may be nil, and its classes.
+func lineage(object *machine.Table) iter.Seq[*machine.Table] {
+	return func(yield func(*machine.Table) bool) {
+		for class, n := object, 0; class != nil && n < mostAncestors && yield(class); n++ {
+			class = class.Metatable()
+		}
+	}
 }
 
 func className(object *machine.Table) (name string) {

@@ -99,8 +99,12 @@ func (p *Profiler) record(calls []machine.Call, took time.Duration) {
 	p.stack, p.ids = p.stack[:0], p.ids[:0]
 	for _, call := range slices.Backward(calls) {
 		name := ""
-		if pass, ok := passOf(call); ok {
-			at, name = p.models.enter(at, call.Self, pass), className(call.Self)+":"+pass.name
+		if isModule(call.Self) {
+			if pass, ok := passOf(call); ok {
+				at, name = p.models.enter(at, call.Self, pass), className(call.Self)+":"+pass.name
+			} else if pass, ok := replacedPass(call, at); ok {
+				at = p.models.enter(at, call.Self, pass)
+			}
 		}
 		location := p.symbols.locate(call, name)
 		p.stack, p.ids = append(p.stack, &location.Location), binary.AppendUvarint(p.ids, location.id)
