@@ -94,3 +94,33 @@ check.case('keys far apart are not a list', function()
    local holed = {1, 2, 3, 4, nil, 6, 7, 8, 9, 10}
    check.equal({#holed, #{[10] = 1}, #{nil, nil, 3}}, {10, 0, 3})
 end)
+
+check.case('a key that was removed before does not send pairs back', function()
+   for _, key in ipairs{{}, ('long'):rep(20)} do
+      local t, seen = {}, 0
+      t[key] = 1; t[key] = nil; t.other = 1; t[key] = 1
+      for k in pairs(t) do
+         seen = seen + 1
+         if k == key then t[k] = nil end
+      end
+      check.equal(seen, 2)
+   end
+end)
+
+check.case('pairs starts at the key 0', function()
+   local t, keys = {'a', 'b', x = 1, [0] = 1, y = 1, z = 1}, {}
+   for k in pairs(t) do keys[#keys + 1] = k end
+   for k in pairs(t) do keys[#keys + 1] = k; t[k] = nil end
+   check.equal({table.concat(keys), next(t)}, {'012xyz012xyz'})
+   keys = {}
+   for k in pairs{x = 1, [0] = 1, y = 1} do keys[#keys + 1] = k end
+   check.equal(keys, {0, 'x', 'y'})
+end)
+
+check.case('next finds a gap that has been filled again', function()
+   local t = {}
+   for i = 1, 300 do t[i] = i end
+   for _ = 1, 200 do t[next(t)] = nil end
+   t[5] = 5
+   check.equal({next(t)}, {5, 5})
+end)

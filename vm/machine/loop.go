@@ -209,7 +209,7 @@ fetch:
 				goto set
 			}
 			if uint(n-1) < uint(len(table.items)) {
-				if table.items[n-1].u == tagNil && table.meta != nil {
+				if table.items[n-1].u == tagNil && (table.meta != nil || table.more != nil) {
 					goto set
 				}
 			} else if n-1 == len(table.items) && n <= cap(table.items) && !table.sparse && table.meta == nil {
@@ -436,7 +436,7 @@ fetch:
 			if slot == uint(len(table.entries)) {
 				i = i.by(3 * instructionBytes) // past the Call and the IterateCheck
 				goto fetch
-			} else if e := &table.entries[slot]; e.value.u != tagNil {
+			} else if e := &table.entries[slot]; e.value.u != tagNil && e.key.u != 0 { // The key 0 has come first.
 				*loop.at(two), *loop.at(four), *loop.at(four + one) = e.key, e.key, e.value
 				loop.at(three).u++
 				goto repeat

@@ -84,7 +84,7 @@ func (w *watched) SetMetatable(meta *Table) {
 // true for each value. It returns nil if t has only items and live keys that are not indices.
 func (t *Table) Order() *Table {
 	removed := func(e entry) bool { return e.value.u == tagNil }
-	if t.diverted || !t.sparse && !slices.ContainsFunc(t.entries, removed) {
+	if t.diverted || !t.sparse && t.Field(zeroKey).u == tagNil && !slices.ContainsFunc(t.entries, removed) {
 		return nil
 	}
 	order := NewTable(cap(t.items), len(t.entries))

@@ -46,12 +46,14 @@ type entry struct {
 
 // tableExtra is what most tables do without.
 type tableExtra struct {
-	buckets []int32
-	removed int // how many entries are; counted only beside buckets
-	first   int // no entry before this one is live
-	reach   int // the capacity that items had before it last shrank
-	store   Store
-	guard   *guard
+	buckets   []int32
+	removed   int // how many entries are; counted only beside buckets
+	first     int // no entry before this one is live
+	firstItem int // nor any item before this one; the loop fills no gap in a table that has a tableExtra
+	debt      int // how many items gather has counted in vain
+	reach     int // the capacity that items had before it last shrank
+	store     Store
+	guard     *guard
 }
 
 func (t *Table) extra() *tableExtra {
@@ -245,8 +247,8 @@ func (t *Table) drop() {
 }
 
 // Next returns the key that follows one, and its value: the first for Nil, and
-// Nil after the last. Items come first, and then entries in the order of insertion.
-// Between two calls any key may be changed or removed.
+// Nil after the last. The key 0 comes first, as in LuaJIT, then the items, and then
+// entries in the order of insertion. Between two calls any key may be changed or removed.
 func (t *Table) Next(key Value) (Value, Value) {
 	if t.diverted {
 		return t.more.store.Next(key)
@@ -254,9 +256,18 @@ func (t *Table) Next(key Value) (Value, Value) {
 	return t.step(key, new(Value))
 }
 
+// zeroKey is the number 0, which is an entry but comes before the items.
+var zeroKey = Key{Int(0), uint32(hashIndex(0))}
+
 // step is Next for an ordinary table, with a guess at the slot after the key's, which it updates.
 // The guess is an integer in the bits of a number, which saves the loop a conversion.
 func (t *Table) step(key Value, guess *Value) (Value, Value) {
+	if key.u == tagNil {
+		if value := t.Field(zeroKey); value.u != tagNil {
+			guess.u = 0
+			return zeroKey.value, value
+		}
+	}
 	item, slot := len(t.items), int(guess.u)
 	if slot < 1 || slot > len(t.entries) || !t.entries[slot-1].key.identical(key) {
 		item, slot = t.after(key)
@@ -266,7 +277,10 @@ func (t *Table) step(key Value, guess *Value) (Value, Value) {
 			return Int(item + 1), t.items[item]
 		}
 	}
-	if slot = t.liveFrom(slot); slot >= len(t.entries) {
+	if slot = t.liveFrom(slot); slot < len(t.entries) && t.entries[slot].key.u == zeroKey.value.u {
+		slot = t.liveFrom(slot + 1)
+	}
+	if slot >= len(t.entries) {
 		return Nil, Nil
 	}
 	guess.u = uint64(slot + 1)
@@ -278,14 +292,14 @@ func (t *Table) goesOnAt(slot uint, key *Value) bool {
 	if slot-1 < uint(len(t.entries)) {
 		return t.entries[slot-1].key.identical(*key)
 	}
-	return slot == 0 && key.u == tagNil && len(t.items) == 0 && !t.diverted
+	return slot == 0 && key.u == tagNil && len(t.items) == 0 && !t.mayHold(zeroKey.hash) // A diverted table may hold anything.
 }
 
 // after returns the item and the slot from which a traversal goes on after a key.
 func (t *Table) after(key Value) (item, slot int) {
 	n, whole := key.index()
-	if key.u == tagNil {
-		return 0, 0
+	if key.u == tagNil || whole && n == 0 {
+		return t.firstItem(), 0
 	} else if whole && uint(n-1) < uint(len(t.items)) {
 		return n, 0
 	}

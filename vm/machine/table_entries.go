@@ -82,7 +82,26 @@ func (t *Table) remove(slot int) {
 		t.more.removed++
 	}
 	if e.key.isObject() || e.key.IsString() && len(e.key.text()) >= longKey {
-		e.key = fingerprint(e.key.hash())
+		// An earlier removal of the key must not be where next goes on from, nor lengthen the chain.
+		stub := fingerprint(e.key.hash())
+		if earlier := t.find(stub, e.hash); earlier >= 0 {
+			t.unlink(earlier)
+		}
+		e.key = stub
+	}
+}
+
+// unlink puts a removed entry where no search finds it or has to pass it.
+func (t *Table) unlink(slot int) {
+	e := &t.entries[slot]
+	if e.key = fingerprint(0); cap(t.entries) <= fewEntries {
+		return
+	}
+	for link := t.bucket(e.hash); *link != 0; link = &t.entries[*link-1].next {
+		if int(*link) == slot+1 {
+			*link = e.next
+			return
+		}
 	}
 }
 
@@ -90,7 +109,7 @@ func (t *Table) remove(slot int) {
 func (t *Table) take(slot int) Value {
 	value := t.entries[slot].value
 	t.remove(slot)
-	t.entries[slot].key = fingerprint(0)
+	t.unlink(slot)
 	return value
 }
 
@@ -108,7 +127,7 @@ func (t *Table) insert(key Value, hash uint32, value Value) int {
 	if t.add(entry{key: key, value: value, hash: hash}); t.isClass {
 		t.noteHook(hash)
 	}
-	if n, whole := key.index(); t.sparse && (crowded || whole && 0 < n && n <= shortList) {
+	if n, whole := key.index(); t.sparse && (crowded || whole && 0 < n && n <= shortList && len(t.entries) <= manyItems) {
 		t.gather()
 		return -1
 	}

@@ -23,6 +23,9 @@ func (t *Table) resizeItems(capacity int) {
 func (t *Table) setItem(n int, value Value) {
 	switch {
 	case n <= len(t.items):
+		if value.u != tagNil {
+			t.occupy(n - 1)
+		}
 		if store(&t.items[n-1], value); n == len(t.items) && value.u == tagNil {
 			t.trim()
 		}
@@ -36,6 +39,28 @@ func (t *Table) setItem(n int, value Value) {
 			t.absorb()
 		}
 	}
+}
+
+// occupy notes that the items from a place on may be live.
+func (t *Table) occupy(item int) {
+	if t.more != nil && item < t.more.firstItem {
+		t.more.firstItem = item
+	}
+}
+
+// firstItem returns the place of the first item that is not nil. Emptying a list
+// by repeated next(t) must not pass over the same nils each time.
+func (t *Table) firstItem() (item int) {
+	if t.more != nil {
+		item = t.more.firstItem
+	}
+	for item < len(t.items) && t.items[item].u == tagNil {
+		item++
+	}
+	if item >= manyItems {
+		t.extra().firstItem = item
+	}
+	return item
 }
 
 func (t *Table) push(value Value) {
@@ -53,6 +78,7 @@ func (t *Table) trim() {
 	for n > 0 && t.items[n-1].u == tagNil {
 		n--
 	}
+	t.occupy(n)
 	if t.items = t.items[:n]; cap(t.items) > manyItems && n < cap(t.items)/4 {
 		t.extra().reach = max(t.extra().reach, cap(t.items))
 		t.resizeItems(2 * n)
@@ -93,6 +119,7 @@ func (t *Table) isQueue() bool {
 func (t *Table) scatter() {
 	items := t.items
 	t.items = nil
+	t.occupy(0)
 	for i, value := range items {
 		if value.u != tagNil {
 			t.Set(Int(i+1), value)
@@ -118,12 +145,19 @@ func (t *Table) gather() {
 		}
 		return limit
 	}
-	// Counting the items takes time, so it is done only if it could matter.
+	// Counting the items takes time, so it is done only if it could matter, and
+	// after it has not, only when enough has happened to pay for it.
 	if denseLimit(len(t.items)) == 0 {
+		return
+	} else if t.more != nil && t.more.debt > 0 {
+		t.more.debt -= manyItems * cap(t.entries)
 		return
 	}
 	limit := denseLimit(t.liveItems())
 	if limit == 0 {
+		if len(t.items) > manyItems*cap(t.entries) {
+			t.extra().debt = len(t.items)
+		}
 		return
 	}
 	if limit > cap(t.items) {
@@ -173,6 +207,7 @@ func (t *Table) Move(to, from, count int) bool {
 		return false
 	}
 	copy(t.items[to-1:], t.items[from-1:][:count])
+	t.occupy(to - 1)
 	t.trim()
 	return true
 }

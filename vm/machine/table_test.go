@@ -2,6 +2,7 @@ package machine
 
 import (
 	"fmt"
+	"io"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -13,6 +14,9 @@ import (
 func (t *Table) check() error {
 	if n := len(t.items); n > 0 && t.items[n-1].IsNil() {
 		return fmt.Errorf("the last of %d items is nil", n)
+	}
+	if t.more != nil && (t.more.firstItem > len(t.items) || slices.ContainsFunc(t.items[:t.more.firstItem], Value.Truth)) {
+		return fmt.Errorf("an item lies before the first, %d", t.more.firstItem)
 	}
 	removed := 0
 	for slot, e := range t.entries {
@@ -143,6 +147,62 @@ func TestRoomFollowsContents(t *testing.T) {
 		if room(table) > 128 {
 			t.Errorf("the %s has room for %d", name, room(table))
 		}
+	}
+}
+
+func TestRemovedKeysLeaveChainsShort(t *testing.T) {
+	table, object := NewTable(0, 4096), new(Table).Value()
+	for range 1000 {
+		table.Set(object, True)
+		table.Set(object, Nil)
+		for _, value := range []Value{True, Nil} {
+			table.SetInt(2, value) // an entry, which the next key makes an item
+			table.SetInt(1, value)
+		}
+		table.SetInt(-table.Len()-len(table.entries), True)
+	}
+	for _, key := range []Value{object, Int(2)} {
+		length := 0
+		for link := *table.bucket(uint32(key.hash())); link != 0; link = table.entries[link-1].next {
+			length++
+		}
+		if length > 20 {
+			t.Errorf("a search for %v passes %d entries", key, length)
+		}
+	}
+}
+
+func TestNextSkipsAnEmptiedStartAtOnce(t *testing.T) {
+	table := new(Table)
+	for range 500 {
+		table.Append(True)
+	}
+	for i := 1; i <= 400; i++ {
+		key, _ := table.Next(Nil)
+		table.Set(key, Nil)
+	}
+	if table.more.firstItem != 399 {
+		t.Errorf("next starts at item %d", table.more.firstItem)
+	}
+	table.Move(7, 450, 1)
+	if key, _ := table.Next(Nil); !key.Is(Int(7)) {
+		t.Errorf("the first key is %v", key)
+	}
+}
+
+func TestStacksShrink(t *testing.T) {
+	r := New(Config{Stdout: io.Discard, Stderr: io.Discard})
+	err := r.Do(t.Context(), func(L *Thread) error {
+		deep, err := L.Load("local function f(n) if n > 0 then f(n - 1) end end f(150000)", "deep")
+		L.CallFirst(deep.Value())
+		if L.Collect(); len(L.stack) > 2*slack || cap(L.frames) > 100 {
+			t.Errorf("there is room for %d values and %d frames", len(L.stack), cap(L.frames))
+		}
+		L.CallFirst(deep.Value())
+		return err
+	})
+	if err != nil {
+		t.Error(err)
 	}
 }
 
