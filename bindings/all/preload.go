@@ -33,7 +33,7 @@ func Preload(ctx context.Context, m *vm.VM) error {
 			L.SetGlobal(name, L.Require(name))
 		}
 		if runtime.Permit(machine.Files) == nil && hasPenlight(L) {
-			deferPenlight(L, runtime)
+			deferPenlight(runtime)
 		}
 		return nil
 	})
@@ -64,8 +64,8 @@ func hasPenlight(L *machine.Thread) bool {
 
 // deferPenlight requires Penlight when one of its globals is first read, since
 // compiling it takes longer than all the rest of start-up.
-func deferPenlight(L *machine.Thread, runtime *machine.Runtime) {
-	globals, behaviour := L.Runtime().Globals(), machine.NewTable(0, 1)
+func deferPenlight(runtime *machine.Runtime) {
+	globals, behaviour := runtime.Globals(), machine.NewTable(0, 1)
 	spent := false
 	runtime.Track(&spent)
 	behaviour.SetString("__index", machine.NewFunction(func(L *machine.Thread) int {
@@ -74,12 +74,13 @@ func deferPenlight(L *machine.Thread, runtime *machine.Runtime) {
 			return 0
 		}
 		spent = true
-		if globals.Metatable().Value().Is(behaviour.Value()) {
-			globals.SetMetatable(nil)
-		}
-		L.Require("pl")
-		L.Push(L.Field(globals.Value(), name))
-		return 1
+		L.Unconfined(func() { // Under th it was loaded before any function from a file.
+			if globals.Metatable() == behaviour {
+				globals.SetMetatable(nil)
+			}
+			L.Require("pl")
+		})
+		return L.Return(L.Field(globals.Value(), name))
 	}).Value())
 	globals.SetMetatable(behaviour)
 }

@@ -42,6 +42,9 @@ func (h *handle) opened(c *sig.Call) (_ *hdf5.File, err error) {
 }
 
 func (h *handle) close(c *sig.Call, keep bool) error {
+	if c.Host.Confined() {
+		return machine.Untrusted("reach files")
+	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.closed = true; h.file == nil {

@@ -71,3 +71,11 @@ check.case('a handler runs after an overflow, and may fail', function()
    check.equal({xpcall(error, error)}, {false, 'error in error handling'})
    check.equal({pcall(nil)}, {false, 'attempt to call a nil value'})
 end)
+
+check.case('the handler of an overflow has room each time', function()
+   local function narrow() return 1 + narrow() end
+   local function wide(...) return 1 + wide(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, select('#', ...)) end
+   for _, f in ipairs{narrow, narrow, wide, wide} do
+      check.contains(select(2, xpcall(f, debug.traceback)), 'stack overflow', 'stack traceback')
+   end
+end)

@@ -106,6 +106,40 @@ check.case('what it makes or hands on stays confined', function()
    pool:terminate()
 end)
 
+check.case('it cannot disturb a file that the program has open', function()
+   local disk = torch.DiskFile(check.temp('disturbed'), 'w')
+   local h5 = require('hdf5').open(check.temp('disturbed.h5'), 'w')
+   for _, call in ipairs{'close()', 'seek(1)', 'synchronize()'} do refused(gift('(...):' .. call), disk) end
+   refused(gift('(...):close()'), h5)
+   disk:close()
+   h5:close()
+end)
+
+check.case('built-ins that have no help are handed on confined too', function()
+   refused(gift('return require("optim").Logger.new')(), check.temp('never.log'))
+   refused(gift('getmetatable(nn).kit.added = 1'))
+   refused(gift('require("image").supported_filetypes.png.loader = nil'))
+end)
+
+check.case('it compares functions and builds graphs as before', function()
+   local function own() end
+   check.equal({gift('local t = {math.abs, ...} return t[1] == math.abs, t[2] == ..., t[1] == t[2]')(own)}, {true, true, false})
+   check.equal(gift('return ...')(own) == own, true)
+   require 'nngraph'
+   check.equal(gift('local x = nn.Identity()() return nn.gModule({x}, {nn.Abs()(x)}):forward(-torch.ones(2)):sum()')(), 2)
+end)
+
+check.case("the program's handlers and finalizers keep its rights", function()
+   local function handler() return os.getenv('NO SUCH VARIABLE') or 'handled' end
+   check.equal({xpcall(gift('error("x")'), handler)}, {false, 'handled'})
+   check.equal({gift('return xpcall(error, ...)')(handler)}, {false, 'error in error handling'})
+   local finalized
+   local holder = {newproxy(true)}
+   getmetatable(holder[1]).__gc = function() finalized = handler() end
+   gift('(...)[1] = nil collectgarbage()')(holder)
+   check.equal(finalized, 'handled')
+end)
+
 check.case('the program has its rights again after a return, an error or a yield', function()
    gift('return 1')()
    pcall(gift('error("x")'))

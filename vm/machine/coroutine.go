@@ -123,6 +123,7 @@ func (t *Thread) suspend(n int, status Status) int {
 	t.parent = nil
 	t.switchTo(parent, status)
 	if status == Dead {
+		t.scrub()
 		clear(t.stack)
 	}
 	return switching

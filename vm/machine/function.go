@@ -60,7 +60,8 @@ type Builtin struct {
 	Get func(L *Thread, self, key Value) (Value, bool)
 	Set func(L *Thread, self, key, value Value) bool
 
-	role role
+	role   role
+	twinOf *Function // see [Runtime.confinedTwin]
 }
 
 // role marks the iterators that the loop runs itself.

@@ -1,6 +1,7 @@
 package machine
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -108,21 +109,31 @@ func (f *Function) IsUntrusted() bool { return f.routine != nil && f.routine.unt
 // library or a class. Confined code cannot change it.
 func (r *Runtime) Protect(t *Table) { t.protected, t.extra().guard = true, &r.guard }
 
-// ProtectLibrary protects a module's table, its metatable, and the tables of functions
-// in it. A module that is an object of a class is data, and is left alone.
-func (r *Runtime) ProtectLibrary(t *Table) { r.protectLibrary(t, 2) }
+// ProtectLibrary protects a module's table, the tables of functions up to two levels
+// inside it, and their metatables. An object of a class is data, and is left alone.
+func (r *Runtime) ProtectLibrary(t *Table) { r.protectLibrary(t, libraryDepth, map[*Table]bool{}) }
 
-func (r *Runtime) protectLibrary(t *Table, depth int) {
-	if meta := t.Metatable(); meta != nil && meta.isClass {
+const libraryDepth = 2
+
+func (r *Runtime) protectLibrary(t *Table, depth int, seen map[*Table]bool) {
+	meta := t.Metatable()
+	if meta != nil && meta.isClass {
 		return
-	} else if meta != nil {
-		r.Protect(meta)
 	}
-	r.Protect(t)
-	for _, e := range t.entries {
-		inner := e.value.Table()
-		if depth > 0 && inner != nil && !inner.protected && slices.ContainsFunc(inner.entries, func(e entry) bool { return e.value.Function() != nil }) {
-			r.protectLibrary(inner, depth-1)
+	if depth == libraryDepth || slices.ContainsFunc(t.entries, func(e entry) bool { return e.value.Function() != nil }) {
+		if r.Protect(t); meta != nil {
+			r.Protect(meta)
+		}
+	}
+	if depth == 0 || seen[t] {
+		return
+	}
+	seen[t] = true
+	for _, holder := range []*Table{t, cmp.Or(meta, new(Table))} {
+		for _, e := range holder.entries {
+			if inner := e.value.Table(); inner != nil && !inner.protected {
+				r.protectLibrary(inner, depth-1, seen)
+			}
 		}
 	}
 }

@@ -103,6 +103,9 @@ func (t *Thread) compare(op compile.Op, x, y Value) *Thread {
 // an __le, x <= y is the negation of y < x.
 func (t *Thread) comparison(op compile.Op, x, y Value) (holds bool, handler Value, negated bool) {
 	if op == compile.Equal {
+		if f, g := x.Function(), y.Function(); f != nil && g != nil {
+			return f.original() == g.original(), Nil, false
+		}
 		if holds = x.Is(y); holds || x.u != y.u || x.u != tagTable && x.u != tagUserdata {
 			return holds, Nil, false
 		}
@@ -153,7 +156,8 @@ func (t *Thread) concat(i *instruction) *Thread {
 		from--
 	}
 	if from < last {
-		t.stack[from] = t.join(t.stack[from : last+1])
+		joined := t.join(t.stack[from : last+1]) // which may move the stack
+		t.stack[from] = joined
 		for ; last > from && from > first; last-- {
 			t.stack[last].u = tagSpent
 		}

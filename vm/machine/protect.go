@@ -62,8 +62,11 @@ func (t *Thread) unwind(n int, failure *Failure) *Thread {
 		return parent.drive(parent.resumeFailed(failure, t.wrapped))
 	}
 	f, value := t.frames[n], failure.Value
-	if f.result > f.base {
-		value = t.handle(t.stack[f.base], value)
+	if handler := t.stack[f.base]; f.result > f.base && n < t.confinedFrom && !t.inherited {
+		// The handler is the program's, though the calls that failed were confined.
+		t.Unconfined(func() { value = t.handle(handler, value) })
+	} else if f.result > f.base {
+		value = t.handle(handler, value)
 	}
 	t.cut(n)
 	t.top = t.base
@@ -84,7 +87,12 @@ func (t *Thread) cut(n int) {
 // handle returns what the handler of an xpcall makes of an error. The frames that failed are still there.
 func (t *Thread) handle(handler, value Value) Value {
 	r := t.rt
-	defer func(leeway int) { r.leeway = leeway }(r.leeway)
+	defer func(leeway, frames, values int) {
+		// The spare room is taken back, or the next overflow would use it up before its handler ran.
+		r.leeway = leeway
+		t.frames = t.frames[:len(t.frames):max(min(cap(t.frames), frames), len(t.frames))]
+		t.stack = t.stack[:min(len(t.stack), values)]
+	}(r.leeway, max(cap(t.frames), maxFrames), max(len(t.stack), maxValues))
 	r.leeway, t.top = spareRoom, t.extent()
 	if failure := t.protect(false, func() { value = t.CallFirst(handler, value) }); failure != nil {
 		if r.Interrupted() != nil {

@@ -21,9 +21,10 @@ type routine struct {
 	children []*routine
 	scope    *Scope // where Keep puts a local
 
-	untrusted bool // see [Function.Distrust]
-	sealed    bool // see [Function.Seal]
-	armed     bool // every op is Trap
+	twinOf    *Function // see [Runtime.confinedTwin]
+	untrusted bool      // see [Function.Distrust]
+	sealed    bool      // see [Function.Seal]
+	armed     bool      // every op is Trap
 }
 
 const noRoom = math.MaxInt / 2

@@ -1,6 +1,10 @@
 package machine
 
-import "github.com/wicklua/wick/vm/internal/compile"
+import (
+	"cmp"
+
+	"github.com/wicklua/wick/vm/internal/compile"
+)
 
 // Confinement follows the stack, so an untrusted function could escape it by leaving
 // os.execute where the program will call it later: in a field, as a result, or as a
@@ -48,10 +52,17 @@ func (t *Thread) screen(i *instruction, r window) *Thread {
 // maxTwins bounds the twins that are kept, so that one function has the same one each time.
 const maxTwins = 1 << 12
 
-// confinedTwin returns a function that does what f does, confined. A built-in with no
-// help is an iterator or the like, which has only the rights that it was made with.
+// original returns the function of which f is a twin, or else f. By "==" the two are equal.
+func (f *Function) original() *Function {
+	if f.IsNative() {
+		return cmp.Or(f.builtin.twinOf, f)
+	}
+	return cmp.Or(f.routine.twinOf, f)
+}
+
+// confinedTwin returns a function that does what f does, confined.
 func (r *Runtime) confinedTwin(f *Function) *Function {
-	if f.IsUntrusted() || f.IsNative() && f.builtin.Help == nil {
+	if f.IsUntrusted() || f.original() != f {
 		return f
 	}
 	if r.guard.twins[f] != nil {
@@ -59,16 +70,20 @@ func (r *Runtime) confinedTwin(f *Function) *Function {
 	}
 	twin := &Function{routine: f.routine, env: f.env, cells: f.cells}
 	if f.IsNative() {
-		twin = Builtin{Name: f.builtin.Name, Help: f.builtin.Help, role: f.builtin.role, Call: func(L *Thread) int {
+		builtin := *f.builtin
+		builtin.Get, builtin.Set, builtin.twinOf = nil, nil, f // Those two have no frame to confine.
+		builtin.Call = func(L *Thread) int {
 			L.confine()
 			return f.builtin.Call(L)
-		}}.Function()
+		}
+		twin = builtin.Function(f.Value())
 	} else {
 		twin.Distrust()
+		twin.routine.twinOf = f
 	}
 	if r.guard.twins == nil || len(r.guard.twins) >= maxTwins {
 		r.guard.twins = map[*Function]*Function{}
 	}
-	r.guard.twins[f], r.guard.twins[twin] = twin, twin
+	r.guard.twins[f] = twin
 	return twin
 }

@@ -1,6 +1,9 @@
 package machine
 
-import "errors"
+import (
+	"errors"
+	"slices"
+)
 
 // Thread is a coroutine, or the VM's main line of execution. A built-in is given
 // the one that is running, and sees its own stretch of the stack, counted from 1.
@@ -74,7 +77,7 @@ func (t *Thread) extent() int {
 	return max(t.top, t.base)
 }
 
-// scrub drops the pointers that the stack holds to no purpose: beside numbers, and past the end.
+// scrub drops the pointers that the stack holds to no purpose: beside numbers, and past the end. It may move the stack.
 func (t *Thread) scrub() {
 	end := t.extent()
 	for i := range t.stack[:end] {
@@ -82,7 +85,22 @@ func (t *Thread) scrub() {
 			t.stack[i].p = nil
 		}
 	}
+	t.shrink(end)
 	clear(t.stack[end:])
+}
+
+// slack is more than any call in progress can count on having past the values
+// in use: a function's registers, or room for the results that Go has asked for.
+const slack = 1 << 16
+
+// shrink gives back what a deep recursion has left of the stacks.
+func (t *Thread) shrink(end int) {
+	if size := end + slack; len(t.stack) > 2*size {
+		t.stack = slices.Clone(t.stack[:size])
+	}
+	if cap(t.frames) > 4*len(t.frames)+slack/8 {
+		t.frames = append(make([]frame, 0, 2*len(t.frames)+4), t.frames...)
+	}
 }
 
 // Top returns how many values the running built-in has on the stack.

@@ -131,14 +131,23 @@ func (f *File) SetFormat(format t7.Format) {
 // Closed reports whether the File has been closed.
 func (f *File) Closed() bool { return f.closed }
 
-// Reading calls read with the File's reader, and passes on its error unless
-// Quiet silences it.
-func (f *File) Reading(read func(*t7.Reader) error) error {
+// usable returns why the running code cannot use the File, or nil.
+func (f *File) usable() error {
 	switch {
 	case f.closed:
 		return errClosed
 	case f.class != MemoryFile && f.state.Host.Confined():
 		return errConfined
+	}
+	return nil
+}
+
+// Reading calls read with the File's reader, and passes on its error unless
+// Quiet silences it.
+func (f *File) Reading(read func(*t7.Reader) error) error {
+	switch err := f.usable(); {
+	case err != nil:
+		return err
 	case !f.Read:
 		return errWriteOnly
 	case f.writing:
@@ -151,11 +160,9 @@ func (f *File) Reading(read func(*t7.Reader) error) error {
 
 // Writing is [File.Reading] for the writer.
 func (f *File) Writing(write func(*t7.Writer) error) error {
-	switch {
-	case f.closed:
-		return errClosed
-	case f.class != MemoryFile && f.state.Host.Confined():
-		return errConfined
+	switch err := f.usable(); {
+	case err != nil:
+		return err
 	case !f.Write:
 		return errReadOnly
 	case f.Read && !f.writing:
@@ -188,8 +195,8 @@ func (f *File) settle(err error) error {
 
 // Seek moves to another position, as [io.Seeker] says.
 func (f *File) Seek(offset int64, whence int) (int64, error) {
-	if f.closed {
-		return 0, errClosed
+	if err := f.usable(); err != nil {
+		return 0, err
 	}
 	position, err := f.seek(offset, whence)
 	if err != nil {
@@ -220,8 +227,8 @@ func (f *File) seek(offset int64, whence int) (int64, error) {
 
 // Flush passes what has been written to the operating system.
 func (f *File) Flush() error {
-	if f.closed {
-		return errClosed
+	if err := f.usable(); err != nil {
+		return err
 	}
 	if f.stream == nil {
 		return nil
@@ -231,8 +238,8 @@ func (f *File) Flush() error {
 
 // Close closes the stream, and forgets the objects that went through it.
 func (f *File) Close() error {
-	if f.closed {
-		return errClosed
+	if err := f.usable(); err != nil {
+		return err
 	}
 	f.closed, f.encoder, f.decoder = true, nil, nil
 	if f.stream == nil {

@@ -7,6 +7,7 @@ function utils.istable(value) return torch.type(value) == 'table' end
 
 -- Returns the level, as its caller counts, and the frame of the script that called into nngraph.
 local function script()
+   if not pcall(debug.getinfo, 1, '') then return 1 end -- A function from a file is building the graph.
    local level, frame = 1, debug.getinfo(2, 'Sl')
    while frame and (frame.currentline < 0 or frame.source:find('^=n?n?graph[/.]')) do
       level = level + 1

@@ -82,9 +82,11 @@ func (p *proxies) finalize(L *machine.Thread, all bool) {
 		if finalizer := L.Metafield(userdata.Value(), "__gc"); !finalizer.IsNil() {
 			L.Push(finalizer)
 			L.Push(userdata.Value())
-			if L.Try(1, 0) != nil {
-				L.Check(L.Runtime().Interrupted()) // Any other error has no caller to go to.
-			}
+			L.Unconfined(func() { // whoever happened to collect
+				if L.Try(1, 0) != nil {
+					L.Check(L.Runtime().Interrupted()) // Any other error has no caller to go to.
+				}
+			})
 		}
 	}
 }

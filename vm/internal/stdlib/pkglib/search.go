@@ -116,7 +116,7 @@ func (lib *library) searchPreload(L *machine.Thread) int {
 // searchLua looks in the application's file system, and then along package.path.
 func (lib *library) searchLua(L *machine.Thread) int {
 	name, triedFirst := L.CheckString(1), ""
-	if files := L.Runtime().Config().FS; files != nil {
+	if files := L.Runtime().Config().FS; files != nil && !L.Runtime().Confined() {
 		stem := strings.ReplaceAll(name, ".", "/")
 		for _, path := range []string{stem + ".lua", stem + "/init.lua"} {
 			if _, err := fs.Stat(files, path); err == nil {
