@@ -123,10 +123,12 @@ end)
 
 check.case('it compares functions and builds graphs as before', function()
    local function own() end
-   check.equal({gift('local t = {math.abs, ...} return t[1] == math.abs, t[2] == ..., t[1] == t[2]')(own)}, {true, true, false})
+   local compare = gift('local t = {math.abs, ...} return t[1] == math.abs, t[2] == ..., t[1] == t[2]')
+   check.equal({compare(own)}, {true, true, false})
    check.equal(gift('return ...')(own) == own, true)
    require 'nngraph'
-   check.equal(gift('local x = nn.Identity()() return nn.gModule({x}, {nn.Abs()(x)}):forward(-torch.ones(2)):sum()')(), 2)
+   local net = gift('local x = nn.Identity()() return nn.gModule({x}, {nn.Abs()(x)})')()
+   check.equal(net:forward(-torch.ones(2)):sum(), 2)
 end)
 
 check.case("the program's handlers and finalizers keep its rights", function()

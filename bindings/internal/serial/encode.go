@@ -91,30 +91,28 @@ func (f *File) Tag(L *machine.Thread, value machine.Value) (t7.Tag, bool) {
 		}
 		return t7.TagFunction, !value.IsNative()
 	case machine.TableKind:
-		value := value.Table()
-		if f.restorable(L, value.Value(), value.Metatable().Value()) {
+		if f.restorable(L, value) {
 			return t7.TagObject, true
 		}
 		return t7.TagTable, true
 	case machine.UserdataKind:
-		value := value.Userdata()
-		if object, ok := value.Object.(elem.Object); ok {
+		if object, ok := value.Object().(elem.Object); ok {
 			_, saveable := t7.Lookup(f.state.Types, object.TypeName())
 			return t7.TagObject, saveable || f.parcel.shares(object)
 		}
-		return t7.TagObject, f.restorable(L, value.Value(), value.Metatable().Value())
+		return t7.TagObject, f.restorable(L, value)
 	}
 	return 0, false
 }
 
 // restorable reports whether a value is of a class that can make instances with
 // no constructor, or of one that stands in for such a class.
-func (f *File) restorable(L *machine.Thread, value, metatable machine.Value) bool {
+func (f *File) restorable(L *machine.Thread, value machine.Value) bool {
 	name := f.state.TypeName(value)
 	if name == "" {
 		return false
 	}
-	class := metatable.Table()
+	class := L.Metatable(value)
 	return !class.GetString("__factory").IsNil() || f.state.Defined(L, name) != class
 }
 
@@ -323,11 +321,10 @@ func (e *encoder) describe(value machine.Value) string {
 		}
 		return "a built-in function"
 	case machine.UserdataKind:
-		if value.Userdata().Metatable().Value().Is(e.L.Runtime().Registry().GetString("FILE*")) {
+		if e.L.Metatable(value) == e.L.Runtime().Registry().GetString("FILE*").Table() {
 			return "a file"
 		}
-	}
-	if value.Kind() == machine.ThreadKind {
+	case machine.ThreadKind:
 		return "a coroutine"
 	}
 	return "a " + e.file.state.Type(value)
