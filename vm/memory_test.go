@@ -17,7 +17,7 @@ var hoarders = map[string]string{
 	"numbers":     "t[i] = i",
 	"keys":        "t[-i] = i",
 	"tables":      "t = {t}",
-	"strings":     "t[i % 1000] = (t[i % 1000] or '') .. 'some more text, and then some more'",
+	"strings":     "t[i] = 'some text, and then some more, and then a number: ' .. i",
 	"doubling":    "t.s = (t.s or 'x') .. (t.s or 'x')",
 	"upper":       "t.s = t.s or ('x'):rep(2^20); t[i] = t.s:upper()",
 	"unpack":      "t.l = t.l or {('x'):rep(5e4):byte(1, -1)}; t[i] = {unpack(t.l)}",

@@ -309,3 +309,64 @@ func TestPoolReusesEveryModule(t *testing.T) {
 		t.Errorf("the set-up has run %d times", setUps.Load())
 	}
 }
+
+func TestPoolRestoresModelsAndDatasets(t *testing.T) {
+	p, setUps := newPool(t, vm.Options{MaxMemory: 16 << 20}, `
+		require 'torch'
+		net = require('param').loadString('7767517\n2 2\nInput in 0 1 data\nReLU relu 1 1 data out 0=0.5\n')
+		ds = require('dataset').fromRecords{{id = 1}, {id = 2}}`)
+	const probe = "return net:run(torch.Tensor{-2, 3}).out:sum(), #net.layers, #ds, ds:record(1).id"
+	for _, leave := range []string{
+		"net.layers[2].params[0] = 0.25; net:run(torch.Tensor{9})",
+		"net.layers[2] = nil",
+		"ds:append(ds)",
+		"pcall(function() t = {} while true do t = {t} end end)",
+	} {
+		_ = p.Do(t.Context(), func(m *vm.VM) error {
+			if _, err := m.Eval(t.Context(), leave); err != nil {
+				t.Errorf("%s: %v", leave, err)
+			}
+			return nil
+		})
+		if got := request(t, p, probe); !reflect.DeepEqual(got, []any{2.0, 2.0, 2.0, 1.0}) || setUps.Load() != 1 {
+			t.Errorf("after %s, got %v and %d set-ups", leave, got, setUps.Load())
+		}
+	}
+}
+
+// tally is an object of the application's, of which a pool knows nothing.
+type tally struct{ n int }
+
+func TestPoolWithGopherLuaModules(t *testing.T) {
+	module := vm.Module{Name: "tally", Open: func(L *lua.LState) int {
+		L.Push(L.SetFuncs(L.NewTable(), map[string]lua.LGFunction{
+			"new": func(L *lua.LState) int {
+				L.Push(&lua.LUserData{Value: new(tally), Metatable: lua.LNil})
+				return 1
+			},
+			"add": func(L *lua.LState) int {
+				counted := L.CheckUserData(1).Value.(*tally)
+				counted.n++
+				L.Push(lua.LNumber(counted.n))
+				return 1
+			},
+		}))
+		return 1
+	}}
+	const use = "local tally = require 'tally'; return tally.secret, tally.add(kept or tally.new())"
+	for _, c := range []struct {
+		setUp, request string
+		reused         bool
+	}{
+		{"", "require('tally').secret = 1", true},
+		{"require 'tally'", use, true},
+		{"require 'tally'", "require('tally').secret = 1", false},
+		{"kept = require('tally').new()", use, false},
+	} {
+		p, setUps := newPool(t, vm.Options{Modules: []vm.Module{module}}, c.setUp)
+		request(t, p, c.request)
+		if got := request(t, p, use); got[0] != nil || got[1] != 1.0 || (setUps.Load() == 1) != c.reused {
+			t.Errorf("%+v gives %v, after %d set-ups", c, got, setUps.Load())
+		}
+	}
+}

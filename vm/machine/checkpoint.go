@@ -79,6 +79,13 @@ func (r *Runtime) Checkpoint(ctx context.Context) error {
 		r.reuse.preparing, r.reuse.spoiled = false, r.hook != nil
 		w := &walker{runtime: r, objects: &objectSaver{runtime: r, checkpoint: c}, value: func(v Value) { c.save(r, v) }}
 		w.everything()
+		// These come last, since walking a table that has crossed makes twins.
+		for _, object := range c.objects {
+			if object.restorer != nil {
+				object.custom = object.restorer.Checkpoint()
+				r.reuse.spoiled = r.reuse.spoiled || object.custom == nil
+			}
+		}
 		if r.meter != nil {
 			r.count()
 		}

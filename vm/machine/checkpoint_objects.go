@@ -16,7 +16,8 @@ type Restorer interface {
 
 // savedObject is a Go object, with all the memory that it alone leads to.
 type savedObject struct {
-	// custom is a Restorer's. An early one releases things, and is run with the checks.
+	restorer Restorer
+	// custom is the restorer's. An early one releases things, and is run with the checks.
 	custom func() bool
 	early  bool
 
@@ -75,8 +76,7 @@ func (s *objectSaver) begin(object any) bool {
 	c.objects = append(c.objects, s.current)
 	if restorer, ok := object.(Restorer); ok {
 		_, hasClass := object.(classed)
-		s.current.custom, s.current.early = restorer.Checkpoint(), !hasClass
-		u.spoiled = u.spoiled || s.current.custom == nil
+		s.current.restorer, s.current.early = restorer, !hasClass
 		_, holds := object.(Holder)
 		return holds
 	}
