@@ -370,3 +370,19 @@ func TestPoolWithGopherLuaModules(t *testing.T) {
 		}
 	}
 }
+
+func TestPoolRestoresFunctionsThatOnlyGoHolds(t *testing.T) {
+	const counter = "local n = 0 return function() n = n + 1 return n end"
+	p := must(vm.NewPool(t.Context(), vm.Options{}, func(_ context.Context, m *vm.VM) error {
+		var decoded func() int
+		handle := eval(t, m, counter)[0]
+		check(m.Decode(eval(t, m, counter)[0], &decoded))
+		return m.Set("count", func(ctx context.Context) (int, any) { return decoded(), must(m.Call(ctx, handle))[0] })
+	}))
+	defer p.Close()
+	for range 2 {
+		if got := request(t, p, "return count()"); !reflect.DeepEqual(got, []any{1.0, 1.0}) {
+			t.Errorf("got %v", got)
+		}
+	}
+}

@@ -119,6 +119,7 @@ func (b *Border) outFunction(f *machine.Function) *lua.LFunction {
 	if wrapper := b.wrappers.find(f.Value().Address()); wrapper != nil {
 		return wrapper
 	}
+	b.runtime.Track(f) // Go code may come to be all that holds it.
 	call := b.fromGo(func(t *machine.Thread, nargs int) {
 		t.Insert(f.Value(), t.Top()-nargs+1)
 		t.Call(nargs, machine.MultRet)
