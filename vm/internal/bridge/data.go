@@ -41,7 +41,7 @@ func (b *bridge) data(L *machine.Thread, proxy machine.Value) (machine.Value, in
 		}
 	case reflect.Struct:
 		for _, f := range membersOf(v.Type()).encoded {
-			if found, err := v.FieldByIndexErr(f.index); err == nil && !(f.optional && isEmpty(found)) {
+			if found, err := v.FieldByIndexErr(f.index); err == nil && (!f.optional || !isEmpty(found)) {
 				table.SetString(f.name, b.toLua(L, found))
 			}
 		}
