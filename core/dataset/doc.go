@@ -42,9 +42,4 @@
 // Caffe2's BlobProto.
 //
 // Indices count from 0 here, and from 1 in error messages, which scripts read.
-//
-// # Stability
-//
-// [FormedSchema], [Schema.Form], [Repeat] and [ReadOptions.Part] are exported only
-// for the formats of this module, and may change in any release.
 package dataset

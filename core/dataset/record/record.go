@@ -9,8 +9,6 @@
 // values, a map is a list of [key, value] pairs, and an item with inner axes is
 // lists within lists. A field with a mask has nulls.
 //
-// # Stability
-//
 // The package is exported only for wick's formats and its Lua module, and may
 // change in any release.
 package record
