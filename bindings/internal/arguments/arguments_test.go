@@ -1,7 +1,7 @@
 // Package arguments calls every built-in function with seeded random arguments,
 // in each form that its help gives. For a longer search:
 //
-//	go test ./spec/arguments -seed 2 -calls 500
+//	go test ./bindings/internal/arguments -seed 2 -calls 500
 package arguments
 
 import (
