@@ -54,7 +54,7 @@ func (r *Runtime) Reserve(bytes int64) error {
 	}
 	if bytes >= memory.Small {
 		r.memory.largest.Store(max(bytes, r.memory.largest.Load()))
-		r.Alert(func(t *Thread) { t.lookAtMemory() })
+		r.Alert(func(t *Thread) { t.lookAtMemory(true) })
 	}
 	return nil
 }
@@ -88,11 +88,12 @@ func mustHaveRoom(bytes int) {
 // also fail the code that has just caught the error.
 func (t *Thread) watchMemory() {
 	if time.Since(t.rt.memory.lastLook) >= lookEvery {
-		t.lookAtMemory()
+		t.lookAtMemory(false)
 	}
 }
 
-func (t *Thread) lookAtMemory() {
+// lookAtMemory bears a shortage that an allocation which was just granted has caused.
+func (t *Thread) lookAtMemory(granted bool) {
 	w := &t.rt.memory
 	defer func() { w.lastLook = time.Now() }()
 	crowded, fits, collections := memory.Survey(w.largest.Load())
@@ -103,6 +104,8 @@ func (t *Thread) lookAtMemory() {
 	}
 	if !crowded {
 		w.tolerated.Store(0)
+	} else if granted {
+		w.tolerated.Store(memory.InUse() + grace)
 	} else if memory.InUse() > w.tolerated.Load() && !memory.Take(memory.Small) {
 		w.tolerated.Store(memory.InUse() + grace)
 		t.Raise(ErrMemory)

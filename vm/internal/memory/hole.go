@@ -36,6 +36,8 @@ func (u usage) hasHole(bytes int64) bool {
 		return false
 	}
 	defer runtime.GC()
+	// What is allocated between this search and its use takes the hole's front.
+	bytes += probe
 	// What else is allocated from now on must not land among the pieces, and
 	// split the hole. So a gap is left in front, too small for any of them.
 	gap := untouched(probe / 4 * 3)
