@@ -170,9 +170,12 @@ func (m *VM) call(ctx context.Context, args []any, find func(*machine.Thread) ma
 			L.Push(bridge.ToLua(L, arg))
 		}
 		L.Call(len(args), machine.MultRet)
-		converted := slices.Grow(results, L.Top())
-		for i := range L.Top() {
-			converted = append(converted, bridge.ToGo(L, L.Get(i+1)))
+		if L.Top() == 0 {
+			return
+		}
+		converted := make([]any, L.Top())
+		for i := range converted {
+			converted[i] = bridge.ToGo(L, L.Get(i+1))
 		}
 		results = converted
 	})

@@ -72,7 +72,7 @@ func (h *Hash) Len() int {
 // Get returns the value of key, or nil. It does not allocate.
 func (h *Hash) Get(key elem.Value) elem.Value {
 	var k sought
-	k.describe(key)
+	k.describe(&key)
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.count == 0 {
@@ -88,7 +88,7 @@ func (h *Hash) Get(key elem.Value) elem.Value {
 // the Hash holds what it held before.
 func (h *Hash) Set(env *work.Env, key, value elem.Value) error {
 	var k sought
-	switch k.describe(key); k.cell {
+	switch k.describe(&key); k.cell {
 	case nilCell:
 		return ErrNilKey
 	case nanCell:

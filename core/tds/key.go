@@ -17,7 +17,7 @@ type sought struct {
 }
 
 // describe fills a zero sought.
-func (k *sought) describe(key elem.Value) {
+func (k *sought) describe(key *elem.Value) {
 	switch key.Kind() {
 	case elem.NumberKind:
 		if n := key.Number(); n != 0 { // as in Lua, -0 is the key 0, whose cell is 0

@@ -427,25 +427,31 @@ fetch:
 	case compile.Iterate:
 		// The registers are the iterator, the table, the key, the guess of [Table.step], and the variables.
 		loop := r.from(i.a)
-		if loop.at(0).u != tagNative || loop.at(one).u != tagTable || i.b > 2 {
+		if loop.at(one).u != tagTable {
 			goto slow
 		}
 		table = loop.at(one).table()
-		role, slot := loop.at(0).function().builtin.role, uint(loop.at(three).u)
-		if role == nextRole && table.goesOnAt(slot, loop.at(two)) {
-			if slot == uint(len(table.entries)) {
-				i = i.by(3 * instructionBytes) // past the Call and the IterateCheck
-				goto fetch
-			} else if e := &table.entries[slot]; e.value.u != tagNil && e.key.u != 0 { // The key 0 has come first.
-				*loop.at(two), *loop.at(four), *loop.at(four + one) = e.key, e.key, e.value
-				loop.at(three).u++
+		slot := uint(loop.at(three).u)
+		if slot-1 < uint(len(table.entries)) { // Only next leaves a guess.
+			if !table.entries[slot-1].key.identical(*loop.at(two)) {
+				goto slow
+			}
+		} else if loop.at(0).u != tagNative || i.b > 2 {
+			goto slow
+		} else if role := loop.at(0).function().builtin.role; role != nextRole || slot != 0 || loop.at(two).u != tagNil || !table.startsWithEntries() {
+			x = *loop.float(two)
+			if n := int(x); role != 0 && float64(n) == x && uint(n) < uint(len(table.items)) && table.items[n].u != tagNil && (n > 0 || role == ipairsRole) {
+				*loop.float(two), *loop.float(four), *loop.at(four + one) = x+1, x+1, table.items[n]
 				goto repeat
 			}
 			goto slow
 		}
-		x = *loop.float(two)
-		if n := int(x); role != 0 && float64(n) == x && uint(n) < uint(len(table.items)) && table.items[n].u != tagNil && (n > 0 || role == ipairsRole) {
-			*loop.float(two), *loop.float(four), *loop.at(four + one) = x+1, x+1, table.items[n]
+		if slot >= uint(len(table.entries)) {
+			i = i.by(3 * instructionBytes) // past the Call and the IterateCheck
+			goto fetch
+		} else if e := &table.entries[slot]; e.value.u != tagNil && e.key.u != 0 { // The key 0 has come first.
+			*loop.at(two), *loop.at(four), *loop.at(four + one) = e.key, e.key, e.value
+			loop.at(three).u++
 			goto repeat
 		}
 		goto slow

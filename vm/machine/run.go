@@ -83,11 +83,15 @@ func (r *Runtime) Do(ctx context.Context, f func(L *Thread) error) (err error) {
 		err = r.export(t, failure)
 	}
 	if this.outer == nil {
-		exit, exited := errors.AsType[*ExitError](err)
-		r.failed = err != nil && (!exited || exit.Code != 0)
+		r.failed = err != nil && !isSuccess(err)
 	}
 	r.depth, t.top = r.depth-1, top
 	return err
+}
+
+func isSuccess(err error) bool {
+	exit, exited := errors.AsType[*ExitError](err)
+	return exited && exit.Code == 0
 }
 
 // Failed reports whether the application's latest call ended in an error, in

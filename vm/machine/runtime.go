@@ -106,6 +106,9 @@ func New(config Config) *Runtime {
 
 // Local returns the VM's one value of type T, which create makes on first use.
 // A rollback restores it, or drops it if it is newer than the checkpoint.
+//
+// An exported wrapper should be go:noinline: inlined in another package, it would
+// allocate its closure at every call.
 func Local[T any](r *Runtime, create func() *T) *T {
 	value, ok := r.lastLocal.(*T)
 	if ok {

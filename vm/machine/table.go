@@ -287,13 +287,8 @@ func (t *Table) step(key Value, guess *Value) (Value, Value) {
 	return t.entries[slot].key, t.entries[slot].value
 }
 
-// goesOnAt is a quick test that a traversal has only the entries from slot on to visit after key.
-func (t *Table) goesOnAt(slot uint, key *Value) bool {
-	if slot-1 < uint(len(t.entries)) {
-		return t.entries[slot-1].key.identical(*key)
-	}
-	return slot == 0 && key.u == tagNil && len(t.items) == 0 && !t.mayHold(zeroKey.hash) // A diverted table may hold anything.
-}
+// startsWithEntries is a quick test that a traversal has nothing else to visit. A diverted table may hold any key.
+func (t *Table) startsWithEntries() bool { return len(t.items) == 0 && !t.mayHold(zeroKey.hash) }
 
 // after returns the item and the slot from which a traversal goes on after a key.
 func (t *Table) after(key Value) (item, slot int) {

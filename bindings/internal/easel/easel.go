@@ -13,6 +13,8 @@ import (
 
 // Of returns a VM's board, which shows pictures on standard output if that is a
 // terminal. It settles whenever a call from the application ends.
+//
+//go:noinline
 func Of(r *machine.Runtime) *screen.Board {
 	return machine.Local(r, func() *screen.Board {
 		board := &screen.Board{Out: r.Stdout(), Notes: r.Stderr(), MayWrite: func() error { return r.Permit(machine.Files) }}

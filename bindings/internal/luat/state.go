@@ -56,6 +56,8 @@ type State struct {
 func Of(L *machine.Thread) *State { return For(L.Runtime()) }
 
 // For returns the state of a VM.
+//
+//go:noinline
 func For(runtime *machine.Runtime) *State {
 	return machine.Local(runtime, func() *State {
 		s := &State{

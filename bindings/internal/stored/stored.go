@@ -41,6 +41,8 @@ type packed struct {
 func (p packed) TypeName() string { return p.name }
 
 // Of returns the converter of a VM.
+//
+//go:noinline
 func Of(state *luat.State) *Converter {
 	return machine.Local(state.Host, func() *Converter { return &Converter{state: state} })
 }

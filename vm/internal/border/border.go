@@ -57,19 +57,23 @@ const registryField = "wick.border"
 const maxStateFrames = 50_000
 
 // Of returns the border of a VM.
+//
+//go:noinline
 func Of(r *machine.Runtime) *Border {
-	return machine.Local(r, func() *Border {
-		L := lua.NewState(lua.Options{
-			SkipOpenLibs: true, CallStackSize: maxStateFrames, MinimizeStackMemory: true,
-			RegistrySize: 128, RegistryGrowStep: 2048, RegistryMaxSize: 1 << 22,
-		})
-		b := &Border{runtime: r, state: L, shield: L.NewFunction(shield)}
-		L.SetContext(runContext{r})
-		L.G.Registry.RawSetString(registryField, &lua.LUserData{Value: b, Metatable: lua.LNil})
-		b.openWindows()
-		r.OnClose(b.releaseObjects)
-		return b
+	return machine.Local(r, func() *Border { return open(r) })
+}
+
+func open(r *machine.Runtime) *Border {
+	L := lua.NewState(lua.Options{
+		SkipOpenLibs: true, CallStackSize: maxStateFrames, MinimizeStackMemory: true,
+		RegistrySize: 128, RegistryGrowStep: 2048, RegistryMaxSize: 1 << 22,
 	})
+	b := &Border{runtime: r, state: L, shield: L.NewFunction(shield)}
+	L.SetContext(runContext{r})
+	L.G.Registry.RawSetString(registryField, &lua.LUserData{Value: b, Metatable: lua.LNil})
+	b.openWindows()
+	r.OnClose(b.releaseObjects)
+	return b
 }
 
 // From returns the border that L belongs to.

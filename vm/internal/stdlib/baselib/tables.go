@@ -12,7 +12,12 @@ const maxUnpack = 120000
 func iterate(event string, step *machine.Function, start machine.Value) machine.Native {
 	key := machine.NewKey(event)
 	return func(L *machine.Thread) int {
-		if method := L.Metatable(L.Get(1)).Field(key); !method.IsNil() {
+		if t := L.Get(1).Table(); t != nil && t.Metatable() == nil {
+			L.Push(step.Value())
+			L.Push(t.Value())
+			L.Push(start)
+			return 3
+		} else if method := L.Metatable(L.Get(1)).Field(key); !method.IsNil() {
 			L.Return(method, L.Get(1))
 			return L.CallThen(1, 3, nil)
 		}
