@@ -98,7 +98,7 @@ func (t *Table) Order() *Table {
 		if !removed(e) {
 			e.value = True
 		}
-		order.add(e)
+		order.add(e.key, e.hash, e.value)
 	}
 	return order
 }

@@ -124,7 +124,7 @@ func (t *Table) insert(key Value, hash uint32, value Value) int {
 	if value.IsNumber() {
 		value.p = nil
 	}
-	if t.add(entry{key: key, value: value, hash: hash}); t.isClass {
+	if t.add(key, hash, value); t.isClass {
 		t.noteHook(hash)
 	}
 	if n, whole := key.index(); t.sparse && (crowded || whole && 0 < n && n <= shortList && len(t.entries) <= manyItems) {
@@ -135,16 +135,17 @@ func (t *Table) insert(key Value, hash uint32, value Value) int {
 }
 
 // add appends an entry, for which there is room.
-func (t *Table) add(e entry) {
+func (t *Table) add(key Value, hash uint32, value Value) {
 	slot := len(t.entries)
-	if e.next = 0; cap(t.entries) > fewEntries {
-		bucket := t.bucket(e.hash)
+	t.entries = t.entries[:slot+1]
+	e := &t.entries[slot]
+	e.key, e.value, e.hash, e.next = key, value, hash, 0
+	if cap(t.entries) > fewEntries {
+		bucket := t.bucket(hash)
 		e.next, *bucket = *bucket, int32(slot+1)
 	}
-	t.entries = t.entries[:slot+1]
-	t.entries[slot] = e
-	t.filter |= filterBit(e.hash)
-	if n, whole := e.key.index(); whole && n > 0 {
+	t.filter |= filterBit(hash)
+	if n, whole := key.index(); whole && n > 0 {
 		t.sparse = true
 	}
 }
@@ -179,8 +180,8 @@ func (t *Table) rebuild(capacity int) {
 		t.extra().reset(capacity)
 	}
 	for i := range old {
-		if old[i].value.u != tagNil {
-			t.add(old[i])
+		if e := &old[i]; e.value.u != tagNil {
+			t.add(e.key, e.hash, e.value)
 		}
 	}
 	if capacity == cap(old) {
