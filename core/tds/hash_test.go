@@ -262,7 +262,7 @@ func TestPatternedKeysAreFoundQuickly(t *testing.T) {
 		steps := 0
 		for i := range n {
 			var k sought
-			k.describe(elem.Number(key(i)))
+			k.describe(new(elem.Number(key(i))))
 			slot, _ := h.find(&k, h.hash(&k))
 			for p, _ := newProbe(h.index, h.hash(&k)); p.slot != slot; p = p.next() {
 				steps++
