@@ -5,6 +5,7 @@ package command
 import (
 	"bytes"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -79,6 +80,10 @@ func TestCtrlCEndsASaveToAPipe(t *testing.T) {
 }
 
 func TestTerminationLeavesNoTemporaryFile(t *testing.T) {
+	// Under nohup, wick would inherit an ignored SIGHUP. One that is caught here is not inherited.
+	if hangups := make(chan os.Signal, 1); signal.Ignored(syscall.SIGHUP) {
+		signal.Notify(hangups, syscall.SIGHUP)
+	}
 	for name, c := range map[string]struct {
 		signal syscall.Signal
 		wait   string
