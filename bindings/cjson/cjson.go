@@ -47,6 +47,7 @@ func nullOf(L *machine.Thread) machine.Value {
 			L.Push(machine.String("userdata: NULL"))
 			return 1
 		}})
+		L.Runtime().Protect(behaviour)
 		return &null{machine.NewUserdata(nil, behaviour)}
 	}).Value()
 }

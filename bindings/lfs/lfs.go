@@ -120,6 +120,7 @@ func dir(c *sig.Call) error {
 func object(L *machine.Thread, methods map[string]machine.Native) *machine.Userdata {
 	behaviour := machine.NewMetatable(methods)
 	behaviour.SetString("__index", behaviour.Value())
+	L.Runtime().Protect(behaviour)
 	return machine.NewUserdata(nil, behaviour)
 }
 

@@ -76,7 +76,7 @@ check.case('it changes no global, library or class', function()
       'table.insert(table, 1)',
       'setmetatable(_G, {})', 'getmetatable("").__index = {}', 'package.loaded.os = {}', 'package.loaders[1] = print',
       'package.path = ""', 'nn.Linear.forward = print', 'getmetatable(nn.Linear(1, 1)).forward = print',
-      'nn.utils.clear = print',
+      'nn.utils.clear = print', 'getmetatable(require("cjson").null).__tostring = print',
       'torch.class("Mine")', 'torch.setdefaulttensortype("torch.FloatTensor")', 'setfenv(0, {})', 'setfenv(..., {})',
       'getmetatable(io.stdout).write = print', 'module("mine")',
    } do
