@@ -65,11 +65,7 @@ func fold(name, doc string, identity uint32, op func(x, y uint32) uint32, finish
 	return sig.Function(name, "numbers:...", doc, func(c *sig.Call) error {
 		x := identity
 		for i, value := range c.Rest() {
-			number, ok := value.AsNumber()
-			operand := number
-			if !ok {
-				operand, ok = machine.ParseNumber(value.Text())
-			}
+			operand, ok := value.ToNumber()
 			if !ok {
 				return fmt.Errorf("bad argument #%d (number expected, got %s)", i+1, value.Kind())
 			}

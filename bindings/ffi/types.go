@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/wicklua/wick/bindings/internal/luat"
 	"github.com/wicklua/wick/bindings/internal/pointer"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/elem"
@@ -199,7 +200,7 @@ func initialize(c *sig.Call, array *pointer.Pointer, values []machine.Value) err
 		return errors.New("too many initializers")
 	}
 	for i, value := range values {
-		number, ok := pointer.Scalar(value)
+		number, ok := luat.Scalar(value)
 		if !ok {
 			return fmt.Errorf("cannot convert '%s' to '%s'", value.Kind(), array.Element.Name)
 		}

@@ -88,9 +88,8 @@ func (c *Call) Float(i int) float64 { return c.args[i].number }
 // Scalar returns a number parameter as an operand for tensors.
 func (c *Call) Scalar(i int) tensor.Scalar {
 	if arg := &c.args[i]; arg.value.Kind() == machine.WideKind {
-		if n, ok := arg.value.AsInt64(); ok {
-			return tensor.Integer(n)
-		}
+		exact, _ := luat.Scalar(arg.value)
+		return exact
 	}
 	return tensor.Number(c.args[i].number)
 }

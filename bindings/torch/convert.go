@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/wicklua/wick/bindings/internal/luat"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/tensor"
 	"github.com/wicklua/wick/vm/machine"
@@ -73,17 +74,11 @@ func convertTo(c *sig.Call, typ tensor.Type) error {
 
 // toScalar reads a number or, as Lua's arithmetic would, a numeric string.
 func toScalar(value machine.Value) (tensor.Scalar, bool) {
-	switch value.Kind() {
-	case machine.NumberKind:
-		return tensor.Number(value.Float()), true
-	case machine.WideKind, machine.StringKind:
-		if n, exact := value.AsInt64(); exact {
-			return tensor.Integer(n), true
-		}
-		number, ok := value.ToNumber()
-		return tensor.Number(number), ok
+	if !value.IsString() {
+		return luat.Scalar(value)
 	}
-	return tensor.Scalar{}, false
+	number, ok := value.ToNumber()
+	return tensor.Number(number), ok
 }
 
 // nesting walks a tensor's elements alongside nested Lua tables.

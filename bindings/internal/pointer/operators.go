@@ -49,17 +49,6 @@ func (c *class) wrap(p *Pointer) machine.Value {
 	return u.Value()
 }
 
-// Scalar returns a number, and no other value, as an element. It rounds no integer that an int64 holds.
-func Scalar(value machine.Value) (tensor.Scalar, bool) {
-	if value.Kind() != machine.WideKind {
-		return tensor.Number(value.Float()), value.IsNumber()
-	} else if n, ok := value.AsInt64(); ok {
-		return tensor.Integer(n), true
-	}
-	number, _ := value.ToNumber()
-	return tensor.Number(number), true
-}
-
 // operands returns a pointer and a number, or raises an error.
 func operands(L *machine.Thread, pointer, number machine.Value) (*Pointer, float64) {
 	p := In(pointer)
@@ -80,7 +69,7 @@ func get(L *machine.Thread, self, key machine.Value) (machine.Value, bool) {
 
 func set(L *machine.Thread, self, key, value machine.Value) bool {
 	p, i := operands(L, self, key)
-	scalar, ok := Scalar(value)
+	scalar, ok := luat.Scalar(value)
 	if !ok {
 		L.Errorf("a pointer works with a number, not with a %s", value.Kind())
 	}
