@@ -24,6 +24,9 @@ type Budget struct {
 	shares map[*meter]*census
 
 	total, members atomic.Int64
+	// overrun says that a member went on growing after it was told, and that the
+	// total has not been within the limit since.
+	overrun atomic.Bool
 }
 
 // NewBudget returns a budget of so many bytes, or nil if that is not positive.
@@ -145,6 +148,7 @@ func (r *Runtime) count() int64 {
 	m.allocated, m.granted, m.share, m.counted = allocated, 0, c.total(), clock()
 	if m.cost = m.counted - start; total <= m.limit {
 		m.excess = 0
+		m.overrun.Store(false)
 	}
 	return total
 }
@@ -178,13 +182,15 @@ func (r *Runtime) judge() error {
 	m := r.meter
 	before, granted, little := m.share, m.granted, m.limit/16
 	total := r.count()
-	// The growth may be a thread's, whose errors this VM catches.
-	grown := (m.share > before || total > 2*m.limit) && total > m.excess+little
+	// A thread's growth is that thread's error, which this VM may catch. But it may
+	// not go on handing out jobs that grow.
+	grown := (m.share > before || m.overrun.Load()) && total > m.excess+little
 	if total <= m.limit || !grown && granted <= little {
 		return nil
 	}
 	err := m.exceeded(total, "held")
-	if grown && m.excess > 0 && total > m.limit+m.limit/2 {
+	if grown && (m.excess > 0 || m.overrun.Load()) && total > m.limit+m.limit/4 {
+		m.overrun.Store(true)
 		r.Halt(err)
 	}
 	m.excess = total
