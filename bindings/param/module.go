@@ -20,7 +20,7 @@ import (
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/param"
 	"github.com/wicklua/wick/vm"
-	"github.com/wicklua/wick/vm/hostio"
+	"github.com/wicklua/wick/vm/host"
 	"github.com/wicklua/wick/vm/machine"
 )
 
@@ -49,7 +49,7 @@ var module = sync.OnceValue(func() vm.Module {
 
 func load(c *sig.Call) error {
 	return loadWith(c, func(path string, read func(io.Reader) error) error {
-		file, err := hostio.Open(c.Host, path, os.O_RDONLY)
+		file, err := (*host.Runtime)(c.Host).Open(path, os.O_RDONLY)
 		if err != nil {
 			return err
 		}

@@ -11,7 +11,7 @@ import (
 	"github.com/wicklua/wick/core/elem"
 	"github.com/wicklua/wick/core/tds"
 	"github.com/wicklua/wick/core/utf8buf"
-	"github.com/wicklua/wick/vm/hostio"
+	"github.com/wicklua/wick/vm/host"
 	"github.com/wicklua/wick/vm/machine"
 )
 
@@ -118,7 +118,7 @@ func appendStrings(c *sig.Call, b *utf8buf.Buffer) error {
 }
 
 func bufferFromLines(c *sig.Call) error {
-	file, err := hostio.Open(c.Host, c.String(0), os.O_RDONLY)
+	file, err := (*host.Runtime)(c.Host).Open(c.String(0), os.O_RDONLY)
 	if err != nil {
 		return err
 	}

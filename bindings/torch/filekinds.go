@@ -9,7 +9,7 @@ import (
 	"github.com/wicklua/wick/bindings/internal/serial"
 	"github.com/wicklua/wick/bindings/sig"
 	"github.com/wicklua/wick/core/t7"
-	"github.com/wicklua/wick/vm/hostio"
+	"github.com/wicklua/wick/vm/host"
 	"github.com/wicklua/wick/vm/machine"
 )
 
@@ -23,7 +23,7 @@ func diskFileClass() sig.Class {
 		Parent: "torch.File",
 		Doc:    "Opens a file to read ('r'), to write afresh ('w') or for both ('rw'). If quiet, a failure gives nil.",
 		New: sig.One("path:string [mode:string='r'] [quiet:bool=false]", func(c *sig.Call) error {
-			return openFile(c, serial.DiskFile, hostio.Open)
+			return openFile(c, serial.DiskFile, (*host.Runtime).Open)
 		}),
 		Methods: []sig.Func{
 			formatSetting("bigEndianEncoding", "Puts the high byte of a binary number first.", func(f *t7.Format) { f.BigEndian = true }),
@@ -47,7 +47,7 @@ func pipeFileClass() sig.Class {
 			if c.String(1) == "rw" {
 				return errors.New("file mode should be 'r' or 'w'")
 			}
-			return openFile(c, serial.PipeFile, hostio.Command)
+			return openFile(c, serial.PipeFile, (*host.Runtime).Command)
 		}),
 		Methods: []sig.Func{fileText(func(f *serial.File) string { return " on <" + f.Name + ">" }, "mode:")},
 	}
@@ -74,7 +74,7 @@ func memoryFileClass() sig.Class {
 	}
 }
 
-func openFile(c *sig.Call, class string, open func(*machine.Runtime, string, int) (hostio.Stream, error)) error {
+func openFile(c *sig.Call, class string, open func(*host.Runtime, string, int) (host.Stream, error)) error {
 	name, quiet := c.String(0), c.Bool(2)
 	access, flags, err := parseMode(c.String(1))
 	if err != nil {
@@ -83,7 +83,7 @@ func openFile(c *sig.Call, class string, open func(*machine.Runtime, string, int
 	if class == serial.PipeFile {
 		flags &= os.O_WRONLY
 	}
-	stream, err := open(c.Host, name, flags)
+	stream, err := open((*host.Runtime)(c.Host), name, flags)
 	switch {
 	case err != nil && quiet && c.Env.Err() == nil:
 		return c.Return(machine.Nil)

@@ -17,7 +17,7 @@ import (
 	"github.com/wicklua/wick/core/elem"
 	"github.com/wicklua/wick/core/t7"
 	"github.com/wicklua/wick/core/tensor"
-	"github.com/wicklua/wick/vm/hostio"
+	"github.com/wicklua/wick/vm/host"
 	"github.com/wicklua/wick/vm/machine"
 )
 
@@ -129,7 +129,7 @@ func load(c *sig.Call) error {
 	if _, err := loadOptions(c, path); err != nil {
 		return err
 	}
-	stream, err := hostio.Open(c.Host, path, os.O_RDONLY)
+	stream, err := (*host.Runtime)(c.Host).Open(path, os.O_RDONLY)
 	if err != nil {
 		return cannotOpen(path, serial.Access{Read: true}, err)
 	}

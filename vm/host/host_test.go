@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -70,5 +72,34 @@ func TestAModuleUsesItsHost(t *testing.T) {
 	m.Close()
 	if want := "1 named 42 3.14;2 true 42 3.14;"; stdout.String() != want || stderr.String() != "closed" {
 		t.Errorf("wrote %q and %q, want %q and %q", &stdout, &stderr, want, "closed")
+	}
+}
+
+func TestStreamsKeepTheTermsOfIO(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "log")
+	write := vm.Module{Name: "write", Open: func(L *lua.LState) int {
+		file, err := host.Of(L).Open(path, os.O_WRONLY|os.O_CREATE)
+		if err == nil {
+			_, err = io.WriteString(file, "left open")
+		}
+		if err != nil {
+			host.Raise(L, err)
+		}
+		return 0
+	}}
+	for _, c := range []struct {
+		deny host.Capability
+		err  error
+		text string
+	}{{host.Files, fs.ErrPermission, ""}, {host.Processes, nil, "left open"}} {
+		m, err := vm.New(vm.Options{Modules: []vm.Module{write}, Deny: c.deny})
+		if err != nil {
+			t.Fatal(err)
+		}
+		_, err = m.Eval(t.Context(), "require 'write'")
+		m.Close()
+		if text, _ := os.ReadFile(path); !errors.Is(err, c.err) || string(text) != c.text {
+			t.Errorf("got %v and %q, want %v and %q", err, text, c.err, c.text)
+		}
 	}
 }

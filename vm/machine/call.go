@@ -107,7 +107,7 @@ func (t *Thread) drive(n int) *Thread {
 			t.stack[f.result-1] = True // over pcall itself, or xpcall's handler
 			n++
 		case toResumer:
-			n = t.suspend(n, Dead)
+			n = t.suspend(n, dead)
 		}
 	}
 }

@@ -55,8 +55,8 @@ func (r *Runtime) Track(state any) {
 	}
 }
 
-// Spoil says that the VM has changed in a way that no rollback undoes.
-func (r *Runtime) Spoil() { r.reuse.spoiled = r.reuse.spoiled || !r.reuse.preparing }
+// spoil says that the VM has changed in a way that no rollback undoes.
+func (r *Runtime) spoil() { r.reuse.spoiled = r.reuse.spoiled || !r.reuse.preparing }
 
 // Lease returns a test of whether the VM still serves whom it does now. What is
 // made during set-up serves all. Any goroutine may call the test.
@@ -219,7 +219,7 @@ func (c *checkpoint) save(r *Runtime, v Value) {
 		if f.builtin != nil && f.builtin.Data == (keepsPlace{}) {
 			call := f.builtin.Call
 			f.builtin.Call = func(L *Thread) int {
-				r.Spoil()
+				r.spoil()
 				return call(L)
 			}
 		}

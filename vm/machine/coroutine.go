@@ -2,26 +2,22 @@ package machine
 
 import "errors"
 
-// Status is the state of a coroutine.
-type Status uint8
+// status is the state of a coroutine.
+type status uint8
 
-// The states of a coroutine.
 const (
-	Suspended Status = iota
-	Running
-	Normal // it has resumed another
-	Dead
+	suspended status = iota
+	running
+	normal // it has resumed another
+	dead
 )
-
-// String returns the name that coroutine.status gives.
-func (s Status) String() string { return [...]string{"suspended", "running", "normal", "dead"}[s] }
 
 // maxResumes is how many coroutines can be inside one another.
 const maxResumes = 5000
 
 // coroutine is what a thread needs to be one.
 type coroutine struct {
-	status   Status
+	status   status
 	wrapped  bool    // its resumer wants neither true nor false, and raises its errors
 	parent   *Thread // its resumer
 	nesting  int     // resumes in progress below it
@@ -37,8 +33,10 @@ func (t *Thread) NewCoroutine(body Value) *Thread {
 	return co
 }
 
-// Status returns the thread's state.
-func (t *Thread) Status() Status { return t.status }
+// Status returns the thread's state, as coroutine.status names it.
+func (t *Thread) Status() string {
+	return [...]string{"suspended", "running", "normal", "dead"}[t.status]
+}
 
 // IsMain reports whether t is no coroutine.
 func (t *Thread) IsMain() bool { return t == t.rt.main }
@@ -48,9 +46,9 @@ func (t *Thread) IsMain() bool { return t == t.rt.main }
 // or of a function from coroutine.wrap.
 func (t *Thread) Resume(co *Thread, nargs int, wrapped bool) int {
 	switch {
-	case co.status == Dead:
+	case co.status == dead:
 		return t.resumeFailed(&Failure{Value: String("cannot resume dead coroutine")}, wrapped)
-	case co.status != Suspended:
+	case co.status != suspended:
 		return t.resumeFailed(&Failure{Value: String("cannot resume running coroutine")}, wrapped)
 	case t.nesting == maxResumes || co.top+nargs >= maxValues:
 		return t.resumeFailed(&Failure{Value: String(errOverflowed.Error())}, wrapped)
@@ -62,7 +60,7 @@ func (t *Thread) Resume(co *Thread, nargs int, wrapped bool) int {
 	}
 	co.parent, co.wrapped, co.nesting, co.depth = t, wrapped, t.nesting+1, t.rt.depth
 	co.inherited = co.born || t.rt.Confined()
-	t.switchTo(co, Normal)
+	t.switchTo(co, normal)
 	return switching
 }
 
@@ -78,9 +76,9 @@ func (t *Thread) resumeFailed(failure *Failure, wrapped bool) int {
 }
 
 // switchTo makes another thread the running one, and leaves t in the given state.
-func (t *Thread) switchTo(next *Thread, status Status) {
+func (t *Thread) switchTo(next *Thread, state status) {
 	r := t.rt
-	t.status, next.status, next.budget, r.running = status, Running, t.budget, next
+	t.status, next.status, next.budget, r.running = state, running, t.budget, next
 	if t.isConfined() != next.isConfined() {
 		r.guard.confined.Store(next.isConfined())
 	}
@@ -107,10 +105,10 @@ func (t *Thread) Yield(n int) int {
 	if t.parent == nil || t.depth != t.rt.depth {
 		t.Raise(t.Yieldable())
 	}
-	return t.suspend(n, Suspended)
+	return t.suspend(n, suspended)
 }
 
-func (t *Thread) suspend(n int, status Status) int {
+func (t *Thread) suspend(n int, state status) int {
 	parent := t.parent
 	if parent.top+n+1 >= maxValues {
 		t.Raise(errOverflowed)
@@ -121,8 +119,8 @@ func (t *Thread) suspend(n int, status Status) int {
 	t.top -= n
 	parent.Return(t.stack[t.top:][:n]...)
 	t.parent = nil
-	t.switchTo(parent, status)
-	if status == Dead {
+	t.switchTo(parent, state)
+	if state == dead {
 		t.scrub()
 		clear(t.stack)
 	}
@@ -136,5 +134,5 @@ func (t *Thread) bury(failure *Failure) {
 	}
 	parent := t.parent
 	t.parent = nil
-	t.switchTo(parent, Dead)
+	t.switchTo(parent, dead)
 }

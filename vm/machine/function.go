@@ -162,7 +162,7 @@ func (t *Thread) SetEnvOf(v Value, env *Table) bool {
 	switch v.Kind() {
 	case FunctionKind:
 		if v.function().env = env; v.u == tagNative {
-			t.rt.Spoil() // It may be one that only Go code holds.
+			t.rt.spoil() // It may be one that only Go code holds.
 		}
 	case UserdataKind:
 		v.userdata().extra().env = env

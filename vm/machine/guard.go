@@ -32,13 +32,13 @@ func (r *Runtime) Permit(c Capability) error {
 	return nil
 }
 
-// ErrUntrusted is the cause of what a function from a file is refused.
-var ErrUntrusted = errors.New("a function from a file")
+// errUntrusted is the cause of what a function from a file is refused.
+var errUntrusted = errors.New("a function from a file")
 
 // Untrusted returns the error for an action that confined code may not take.
 func Untrusted(action string) error {
 	return fmt.Errorf("%w: %w may not %s; if you trust the file, load it with {trusted = true}, or run wick --trust",
-		fs.ErrPermission, ErrUntrusted, action)
+		fs.ErrPermission, errUntrusted, action)
 }
 
 // guard says whether a VM is confined: whether the running code is an untrusted

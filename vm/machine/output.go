@@ -42,9 +42,6 @@ func newOutput(w io.Writer, before *Output) *Output {
 	return &Output{to: w, before: before, buffered: isFile && before == nil}
 }
 
-// Underlying returns the writer that the application gave.
-func (o *Output) Underlying() io.Writer { return o.to }
-
 // Write implements io.Writer.
 func (o *Output) Write(p []byte) (int, error) { return write(o, p) }
 

@@ -94,7 +94,7 @@ func New(config Config) *Runtime {
 	r.meter = newMeter(config.Budget)
 	r.alert.Store(r.meter != nil)
 	r.main = newThread(r, r.globals)
-	r.running, r.main.status = r.main, Running
+	r.running, r.main.status = r.main, running
 	r.loaded, r.preloaded = NewTable(0, 32), NewTable(0, 32)
 	r.registry.SetString("_LOADED", r.loaded.Value())
 	r.registry.SetString("_PRELOAD", r.preloaded.Value())
@@ -155,7 +155,7 @@ func (r *Runtime) Flush() error { return r.stdout.Flush() }
 // Streams returns the streams that the application gave, for a child process
 // to inherit or to test for a terminal. Call Flush before writing to them.
 func (r *Runtime) Streams() (stdin io.Reader, stdout, stderr io.Writer) {
-	return r.config.Stdin, r.stdout.Underlying(), r.stderr.Underlying()
+	return r.config.Stdin, r.stdout.to, r.stderr.to
 }
 
 // Wrapper gives Go values of the types that it knows their Lua form.

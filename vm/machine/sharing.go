@@ -61,7 +61,7 @@ func (r *Runtime) Release(object any) (kept any, writeBack func() error) {
 		if err == nil {
 			return copied, writeBack
 		}
-		r.Spoil()
+		r.spoil()
 	}
 	return object, nil
 }

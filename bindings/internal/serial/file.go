@@ -14,7 +14,6 @@ import (
 
 	"github.com/wicklua/wick/bindings/internal/luat"
 	"github.com/wicklua/wick/core/t7"
-	"github.com/wicklua/wick/vm/hostio"
 	"github.com/wicklua/wick/vm/machine"
 )
 
@@ -83,7 +82,7 @@ type File struct {
 
 	// Each of these is nil in a File that has no use for it. The File of a
 	// save or a load borrows a sink or a reader, and has no stream.
-	stream  hostio.Stream
+	stream  Stream
 	sink    io.Writer
 	reader  *t7.Reader
 	writer  *t7.Writer
@@ -97,9 +96,16 @@ type File struct {
 	inert   bool    // functions are read as placeholders
 }
 
+// Stream is what a File is over: a host's file or pipe, or memory.
+type Stream interface {
+	io.ReadWriteSeeker
+	io.Closer
+	Flush() error
+}
+
 // Open returns a File of the given class, which starts in text mode, as
 // Torch7's do, and will close the stream.
-func Open(state *luat.State, class, name string, stream hostio.Stream, access Access) *File {
+func Open(state *luat.State, class, name string, stream Stream, access Access) *File {
 	f := &File{Name: name, Access: access, class: class, state: state, stream: stream}
 	if access.Read {
 		f.reader = t7.NewReader(state.Env, name, stream)

@@ -37,7 +37,7 @@ func resume(L *machine.Thread) int { return L.Resume(coroutine(L), L.Top()-1, fa
 
 func running(L *machine.Thread) int { return L.Return(L.Value(), machine.Bool(L.IsMain())) }
 
-func status(L *machine.Thread) int { return L.Return(machine.String(coroutine(L).Status().String())) }
+func status(L *machine.Thread) int { return L.Return(machine.String(coroutine(L).Status())) }
 
 func wrap(L *machine.Thread) int {
 	co := L.NewCoroutine(L.CheckFunction(1).Value())
