@@ -54,18 +54,20 @@ func (f Activation) Backward(env *work.Env, gradInput, input, output, gradOutput
 
 func activate[E float](env *work.Env, f Activation, output, input *tensor.Tensor) error {
 	o := &operands[E]{env: env}
-	x, y := o.read("input", input), o.writeLike("output", output, input)
+	x, y := o.readForOverwriting("input", input, "output", output)
 	o.each(len(x), 1, func(lo, hi int) { transfer(f.Transfer, y[lo:hi], x[lo:hi], E(f.A), E(f.B)) })
 	return o.finish()
 }
 
 func activateBack[E float](env *work.Env, f Activation, gradInput, input, output, gradOutput *tensor.Tensor) error {
 	o := &operands[E]{env: env}
-	at := o.read("input", input)
-	dy := o.readN("gradOutput", gradOutput, len(at))
-	if f.Transfer.slopeFromOutput() {
-		at = o.readN("the output of the forward pass", output, len(at))
+	var at []E
+	if !f.Transfer.slopeFromOutput() {
+		at = o.read("input", input)
+	} else if o.has("input", input, tensor.TypeOf[E]()) {
+		at = o.readN("the output of the forward pass", output, input.Len())
 	}
+	dy := o.readN("gradOutput", gradOutput, len(at))
 	dx := o.writeLike("gradInput", gradInput, input)
 	o.each(len(at), 1, func(lo, hi int) { chain(f.Transfer, dx[lo:hi], at[lo:hi], dy[lo:hi], E(f.A), E(f.B)) })
 	return o.finish()

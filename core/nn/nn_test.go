@@ -139,6 +139,18 @@ func TestPassesKeepToTheAllowance(t *testing.T) {
 	}
 }
 
+func TestStridedInputsAreLeftAlone(t *testing.T) {
+	whole, y, dx := tensor.From([]float64{1, 2, 9, -4, 16, 6}, 3, 2), empty(), empty()
+	column, err := whole.Select(1, 0)
+	Succeed(t, err)
+	root := Activation{Transfer: Sqrt}
+	Succeed(t, root.Forward(nil, y, column))
+	Succeed(t, root.Backward(nil, dx, column, y, column))
+	expectNear(t, "the output", values(y), 1, 3, 4)
+	expectNear(t, "the gradient", values(dx), 0.5, 1.5, 2)
+	expectNear(t, "the matrix", values(whole), 1, 2, 9, -4, 16, 6)
+}
+
 func TestStridedResultsAreWrittenInPlace(t *testing.T) {
 	whole := tensor.From([]float64{-1, 2, 3, -4, -5, 6}, 3, 2)
 	column, err := whole.Select(1, 0)

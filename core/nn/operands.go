@@ -150,6 +150,21 @@ func (o *operands[E]) writeLike(name string, t, model *tensor.Tensor) []E {
 	return o.write(name, t, model.Sizes()...)
 }
 
+// readForOverwriting is read of t and writeLike of result, for a loop that may
+// run in place. A strided t is gathered in the result, which saves a temporary.
+func (o *operands[E]) readForOverwriting(name string, t *tensor.Tensor, resultName string, result *tensor.Tensor) (x, y []E) {
+	if t == nil || result == nil || t.IsContiguous() || !result.IsContiguous() || result.Storage() == t.Storage() {
+		return o.read(name, t), o.writeLike(resultName, result, t)
+	}
+	if o.has(name, t, tensor.TypeOf[E]()) {
+		y = o.writeLike(resultName, result, t)
+	}
+	if o.err != nil || !o.check(tensor.Copy(o.env, result, t)) {
+		return nil, nil
+	}
+	return y, y
+}
+
 // writeIndices is write for a Long tensor.
 func (o *operands[E]) writeIndices(name string, t *tensor.Tensor, size ...int) []int64 {
 	return elements[int64](o.resized(name, t, tensor.Long, size))

@@ -65,10 +65,11 @@ function CMulTable:updateOutput(input) return fold(self, input, 'cmul') end
 
 function CMulTable:updateGradInput(input, gradOutput)
    for i, gradient in ipairs(kit.gradInputs(self, input)) do
-      gradient:copy(gradOutput)
-      for j, factor in ipairs(input) do
-         if j ~= i then gradient:cmul(factor) end
+      local product = gradOutput:typeAs(gradient)
+      for j = 1, #input do
+         if j ~= i then product = gradient:cmul(product, input[j]) end
       end
+      if #input == 1 then gradient:copy(product) else gradient:resizeAs(input[i]) end
    end
    return self.gradInput
 end
