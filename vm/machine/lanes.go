@@ -15,8 +15,8 @@ const MaxLanes = 256
 // That is several times as fast as the loop.
 //
 // It serves a function that only reads variables, computes, compares and calls the
-// likes of math.exp. Such a function changes nothing, so on meeting anything else Run
-// can simply give up, and leave the same calls to the loop.
+// likes of math.exp, and perhaps keeps a count or a sum. Nothing changes until Run ends,
+// so on meeting anything else it can simply give up, and leave the same calls to the loop.
 type Lanes struct {
 	// Results has what each call returned. Returned says which of them returned a number, and not nil or false.
 	Results  [MaxLanes]float64
@@ -24,6 +24,8 @@ type Lanes struct {
 
 	function *Function
 	columns  []column // for each register, and then two for constants
+	tallies  []tally
+	count    int // of the calls that are being made
 }
 
 type column = [MaxLanes]float64
@@ -35,7 +37,8 @@ var varying = Value{u: tagSpent}
 // maxLaneRegisters bounds what a group of calls copies when it splits.
 const maxLaneRegisters = 24
 
-type laneRegisters = [maxLaneRegisters]Value
+// laneRegisters ends with what each tally is to a group of calls.
+type laneRegisters = [maxLaneRegisters + maxTallies]Value
 
 // NewLanes returns nil if f is plainly not a function that Lanes serves.
 func (t *Thread) NewLanes(f *Function) *Lanes {
@@ -45,7 +48,11 @@ func (t *Thread) NewLanes(f *Function) *Lanes {
 	if f.routine.entry == nil {
 		t.rt.link(f.routine)
 	}
-	return &Lanes{function: f, columns: make([]column, max(f.Proto().Registers, 3)+2)}
+	l := &Lanes{function: f, columns: make([]column, max(f.Proto().Registers, 3)+2)}
+	if !l.findTallies() {
+		return nil
+	}
+	return l
 }
 
 // Argument returns where the caller puts one of the first three arguments of each call.
@@ -53,6 +60,9 @@ func (l *Lanes) Argument(n int) *[MaxLanes]float64 { return &l.columns[n] }
 
 // Run makes count calls, each with so many arguments, and reports whether it could.
 func (l *Lanes) Run(t *Thread, count, arguments int) bool {
+	if t.budget < 0 {
+		t.poll() // This may raise, so it does not come between the tallies and the results.
+	}
 	var registers laneRegisters
 	for n := range l.function.routine.params {
 		if registers[n] = Nil; n < arguments {
@@ -63,12 +73,12 @@ func (l *Lanes) Run(t *Thread, count, arguments int) bool {
 	for n := range calls {
 		calls[n] = uint8(n)
 	}
-	if t.rt.hook != nil || !l.run(l.function.routine.entry, registers, calls[:count]) {
+	l.count = count
+	if t.rt.hook != nil || !l.openTallies(&registers) || !l.run(l.function.routine.entry, registers, calls[:count]) {
 		return false
 	}
-	if t.budget -= count; t.budget < 0 {
-		t.poll()
-	}
+	l.closeTallies()
+	t.budget -= count
 	return true
 }
 
@@ -78,13 +88,17 @@ func (l *Lanes) run(i *instruction, registers laneRegisters, calls []uint8) bool
 		a, b := i.a/valueBytes, i.b/valueBytes
 		switch i.plain {
 		case compile.Move:
-			if registers[a] = registers[b]; registers[b].u == tagSpent {
-				each(calls, &l.columns[a], &l.columns[b], &l.columns[b], func(x, _ float64) float64 { return x })
+			if registers[a] = registers[b]; registers[b].u == tagSpent || registers[b].u-tagStepped < maxTallies {
+				move(calls, &l.columns[a], &l.columns[b])
 			}
 		case compile.Const:
 			registers[a] = i.k
 		case compile.GetUpvalue:
-			registers[a] = l.function.cells[i.j].value
+			l.getUpvalue(i, &registers, calls)
+		case compile.SetUpvalue:
+			if !l.setUpvalue(i, &registers, calls) {
+				return false
+			}
 		case compile.GetGlobal, compile.GetField, compile.GetItem:
 			table := l.function.env
 			if i.plain != compile.GetGlobal {
@@ -115,7 +129,7 @@ func (l *Lanes) run(i *instruction, registers laneRegisters, calls []uint8) bool
 			return l.finish(&registers, a, calls)
 		default:
 			if operators[i.plain] != nil {
-				if !l.arithmetic(i, &registers, calls) {
+				if !l.arithmetic(i, &registers, calls) && !l.step(i, &registers, calls) {
 					return false
 				}
 				continue
@@ -147,6 +161,12 @@ func (l *Lanes) operand(v Value, register uint16, spare int, calls []uint8) *col
 func each(calls []uint8, to, x, y *column, f func(x, y float64) float64) {
 	for _, n := range calls {
 		to[n] = f(x[n], y[n])
+	}
+}
+
+func move(calls []uint8, to, from *column) {
+	for _, n := range calls {
+		to[n] = from[n]
 	}
 }
 

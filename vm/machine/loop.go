@@ -463,7 +463,11 @@ fetch:
 	case compile.Return0:
 		n := len(t.frames) - 1
 		f := &t.frames[n]
-		if f.then != toLua || f.want != 0 {
+		if f.then == toGo && f.want == 1 {
+			*t.window(int(f.result)).at(0) = Value{u: tagNil}
+			t.frames, t.base, t.top, t.pc = t.frames[:n], int(f.base), int(f.result)+1, f.pc
+			return
+		} else if f.then != toLua || f.want != 0 {
 			goto slow
 		}
 		t.frames, t.base = t.frames[:n], int(f.base)
