@@ -43,6 +43,19 @@ check.case("a device is only a number, and seeding it leaves torch's generator a
    local state = cutorch.getRNGState()
    local first = torch.random()
    cutorch.setRNGState(state)
-   cutorch.manualSeed(5)
    check.equal(torch.random(), first)
+end)
+
+check.case('cutorch.manualSeed makes draws repeat, but does not start again what torch has seeded', function()
+   torch.manualSeed(5)
+   local first, second = torch.random(), torch.random()
+   torch.manualSeed(5)
+   torch.random()
+   cutorch.manualSeed(5)
+   check.equal(torch.random(), second)
+   torch.seed()
+   for _ = 1, 2 do
+      cutorch.manualSeed(5)
+      check.equal(torch.random(), first)
+   end
 end)

@@ -5,8 +5,8 @@ local cutorch = {hasHalf = true}
 -- A script's threads come after it, and need not say so again.
 if not rawget(_G, '__threadid') then io.stderr:write('wick: there is no GPU; cutorch, cunn and cudnn use the CPU\n') end
 
--- Work is never queued, and random numbers come from torch's own generator, which these must not disturb.
-for name in ([[synchronize synchronizeAll deviceReset setHeapTracking manualSeed manualSeedAll seedAll
+-- Work is never queued.
+for name in ([[synchronize synchronizeAll deviceReset setHeapTracking seedAll
    reserveStreams setStream setDefaultStream streamSynchronize streamWaitFor streamWaitForMultiDevice streamBarrier
    streamBarrierMultiDevice reserveBlasHandles setBlasHandle setPeerToPeerAccess setKernelPeerToPeerAccess]]
 ):gmatch('%a+') do
@@ -59,6 +59,18 @@ function cutorch.getDeviceProperties()
    return {name = 'CPU', major = 3, minor = 0, multiProcessorCount = torch.getnumcores(), totalGlobalMem = total,
       freeGlobalMem = free}
 end
+
+local ownSeed
+
+--- Is torch.manualSeed, as there is one generator. The seed that a script has already given to torch is passed over, so
+--- that the weights drawn after the two calls are those of Torch7.
+function cutorch.manualSeed(seed)
+   if seed == ownSeed or seed ~= torch.initialSeed() then
+      torch.manualSeed(seed)
+      ownSeed = seed
+   end
+end
+cutorch.manualSeedAll = cutorch.manualSeed
 
 --- Is torch.initialSeed.
 function cutorch.initialSeed() return torch.initialSeed() end
