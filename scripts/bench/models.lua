@@ -1,7 +1,7 @@
 -- Times ResNet-18 and a network shaped like MobileNetV2 on one thread, in nn and as ncnn models that were read from
 -- files. It leaves each in the folder as ncnn and as ONNX, with its input and output, for models.py to compare.
 --
---    wick scripts/bench/models.lua FOLDER [-side 224] [-runs 20] [-only mobilenet]
+--    wick scripts/bench/models.lua FOLDER [-side 224] [-runs 20] [-only mobilenet] [-turns]
 local nn, param = require 'nn', require 'param'
 
 local cmd = torch.CmdLine()
@@ -9,6 +9,7 @@ cmd:argument('-folder', 'where to write the models')
 cmd:option('-side', 224, 'width and height of an image')
 cmd:option('-runs', 20, 'timed passes')
 cmd:option('-only', '', 'the one network to time')
+cmd:option('-turns', false, 'time again for each line of the input, until it ends')
 local options = cmd:parse(arg or {})
 torch.setnumthreads(1)
 torch.setdefaulttensortype('torch.FloatTensor')
@@ -61,7 +62,6 @@ end
 local function time(f)
    local times = torch.DoubleTensor(options.runs)
    f()
-   collectgarbage()
    for run = 1, options.runs do
       local start = os.clock()
       f()
@@ -77,8 +77,12 @@ local function measure(name, model)
    param.export(model, stem .. '.param', images:size()):saveONNX(stem .. '.onnx')
    local net = param.load(stem .. '.param', stem .. '.bin')
    torch.save(stem .. '.npz', {input = images, output = net:run(images).output})
-   print(('%-10s nn %.2f ms, ncnn %.2f ms'):format(name,
-      time(function() model:forward(images) end), time(function() net:run(images) end)))
+   collectgarbage()
+   repeat
+      print(('%-10s nn %.2f ms, ncnn %.2f ms'):format(name,
+         time(function() model:forward(images) end), time(function() net:run(images) end)))
+      io.flush()
+   until not (options.turns and io.read())
 end
 
 if options.only ~= 'mobilenet' then measure('resnet18', resnet()) end

@@ -7735,8 +7735,107 @@ tile2:
 	IMUL3Q $0x03, BX, R11
 	ADDQ   R11, R10
 	MOVQ   depth+40(FP), R11
+	CMPQ   SI, $0x04
+	JNE    strided6
+	SUBQ   $0x04, R11
+	JL     done8
 
-repeat6:
+steps7:
+	VMOVUPS      (R9), Y12
+	VMOVUPS      32(R9), Y13
+	VBROADCASTSS (R8), Y14
+	VFMADD231PS  Y12, Y14, Y0
+	VFMADD231PS  Y13, Y14, Y1
+	VBROADCASTSS (R8)(BX*1), Y14
+	VFMADD231PS  Y12, Y14, Y2
+	VFMADD231PS  Y13, Y14, Y3
+	VBROADCASTSS (R8)(BX*2), Y14
+	VFMADD231PS  Y12, Y14, Y4
+	VFMADD231PS  Y13, Y14, Y5
+	VBROADCASTSS (R10), Y14
+	VFMADD231PS  Y12, Y14, Y6
+	VFMADD231PS  Y13, Y14, Y7
+	VBROADCASTSS (R10)(BX*1), Y14
+	VFMADD231PS  Y12, Y14, Y8
+	VFMADD231PS  Y13, Y14, Y9
+	VBROADCASTSS (R10)(BX*2), Y14
+	VFMADD231PS  Y12, Y14, Y10
+	VFMADD231PS  Y13, Y14, Y11
+	VMOVUPS      (R9)(DX*1), Y12
+	VMOVUPS      32(R9)(DX*1), Y13
+	VBROADCASTSS 4(R8), Y14
+	VFMADD231PS  Y12, Y14, Y0
+	VFMADD231PS  Y13, Y14, Y1
+	VBROADCASTSS 4(R8)(BX*1), Y14
+	VFMADD231PS  Y12, Y14, Y2
+	VFMADD231PS  Y13, Y14, Y3
+	VBROADCASTSS 4(R8)(BX*2), Y14
+	VFMADD231PS  Y12, Y14, Y4
+	VFMADD231PS  Y13, Y14, Y5
+	VBROADCASTSS 4(R10), Y14
+	VFMADD231PS  Y12, Y14, Y6
+	VFMADD231PS  Y13, Y14, Y7
+	VBROADCASTSS 4(R10)(BX*1), Y14
+	VFMADD231PS  Y12, Y14, Y8
+	VFMADD231PS  Y13, Y14, Y9
+	VBROADCASTSS 4(R10)(BX*2), Y14
+	VFMADD231PS  Y12, Y14, Y10
+	VFMADD231PS  Y13, Y14, Y11
+	LEAQ         (R9)(DX*2), R9
+	VMOVUPS      (R9), Y12
+	VMOVUPS      32(R9), Y13
+	VBROADCASTSS 8(R8), Y14
+	VFMADD231PS  Y12, Y14, Y0
+	VFMADD231PS  Y13, Y14, Y1
+	VBROADCASTSS 8(R8)(BX*1), Y14
+	VFMADD231PS  Y12, Y14, Y2
+	VFMADD231PS  Y13, Y14, Y3
+	VBROADCASTSS 8(R8)(BX*2), Y14
+	VFMADD231PS  Y12, Y14, Y4
+	VFMADD231PS  Y13, Y14, Y5
+	VBROADCASTSS 8(R10), Y14
+	VFMADD231PS  Y12, Y14, Y6
+	VFMADD231PS  Y13, Y14, Y7
+	VBROADCASTSS 8(R10)(BX*1), Y14
+	VFMADD231PS  Y12, Y14, Y8
+	VFMADD231PS  Y13, Y14, Y9
+	VBROADCASTSS 8(R10)(BX*2), Y14
+	VFMADD231PS  Y12, Y14, Y10
+	VFMADD231PS  Y13, Y14, Y11
+	VMOVUPS      (R9)(DX*1), Y12
+	VMOVUPS      32(R9)(DX*1), Y13
+	VBROADCASTSS 12(R8), Y14
+	VFMADD231PS  Y12, Y14, Y0
+	VFMADD231PS  Y13, Y14, Y1
+	VBROADCASTSS 12(R8)(BX*1), Y14
+	VFMADD231PS  Y12, Y14, Y2
+	VFMADD231PS  Y13, Y14, Y3
+	VBROADCASTSS 12(R8)(BX*2), Y14
+	VFMADD231PS  Y12, Y14, Y4
+	VFMADD231PS  Y13, Y14, Y5
+	VBROADCASTSS 12(R10), Y14
+	VFMADD231PS  Y12, Y14, Y6
+	VFMADD231PS  Y13, Y14, Y7
+	VBROADCASTSS 12(R10)(BX*1), Y14
+	VFMADD231PS  Y12, Y14, Y8
+	VFMADD231PS  Y13, Y14, Y9
+	VBROADCASTSS 12(R10)(BX*2), Y14
+	VFMADD231PS  Y12, Y14, Y10
+	VFMADD231PS  Y13, Y14, Y11
+	LEAQ         (R9)(DX*2), R9
+	ADDQ         $0x10, R8
+	ADDQ         $0x10, R10
+	SUBQ         $0x04, R11
+	JGE          steps7
+
+done8:
+	ADDQ $0x04, R11
+
+strided6:
+	SUBQ $0x01, R11
+	JL   done10
+
+steps9:
 	VMOVUPS      (R9), Y12
 	VMOVUPS      32(R9), Y13
 	VBROADCASTSS (R8), Y14
@@ -7760,8 +7859,10 @@ repeat6:
 	ADDQ         SI, R8
 	ADDQ         SI, R10
 	ADDQ         DX, R9
-	DECQ         R11
-	JG           repeat6
+	SUBQ         $0x01, R11
+	JGE          steps9
+
+done10:
 	VMOVQ        alpha+88(FP), X14
 	VPBROADCASTD X14, Y14
 	VMULPS       Y14, Y0, Y0
@@ -7777,7 +7878,7 @@ repeat6:
 	VMULPS       Y14, Y10, Y10
 	VMULPS       Y14, Y11, Y11
 	CMPQ         beta+96(FP), $0x00
-	JE           overwrite7
+	JE           overwrite11
 	VMOVQ        beta+96(FP), X14
 	VPBROADCASTD X14, Y14
 	MOVQ         AX, R8
@@ -7812,7 +7913,7 @@ repeat6:
 	VFMADD231PS  Y12, Y14, Y11
 	ADDQ         CX, R8
 
-overwrite7:
+overwrite11:
 	MOVQ    AX, R8
 	VMOVUPS Y0, (R8)
 	VMOVUPS Y1, 32(R8)
@@ -7836,7 +7937,7 @@ overwrite7:
 
 narrower5:
 	CMPQ    DI, $0x09
-	JL      narrower8
+	JL      narrower12
 	MOVQ    DI, R8
 	SUBQ    $0x08, R8
 	MOVQ    R8, R9
@@ -7861,8 +7962,10 @@ narrower5:
 	IMUL3Q  $0x03, BX, R11
 	ADDQ    R11, R10
 	MOVQ    depth+40(FP), R11
+	SUBQ    $0x01, R11
+	JL      done14
 
-repeat9:
+steps13:
 	VMOVUPS      (R9), Y12
 	VMASKMOVPS   32(R9), Y15, Y13
 	VBROADCASTSS (R8), Y14
@@ -7886,8 +7989,10 @@ repeat9:
 	ADDQ         SI, R8
 	ADDQ         SI, R10
 	ADDQ         DX, R9
-	DECQ         R11
-	JG           repeat9
+	SUBQ         $0x01, R11
+	JGE          steps13
+
+done14:
 	VMOVQ        alpha+88(FP), X14
 	VPBROADCASTD X14, Y14
 	VMULPS       Y14, Y0, Y0
@@ -7903,7 +8008,7 @@ repeat9:
 	VMULPS       Y14, Y10, Y10
 	VMULPS       Y14, Y11, Y11
 	CMPQ         beta+96(FP), $0x00
-	JE           overwrite10
+	JE           overwrite15
 	VMOVQ        beta+96(FP), X14
 	VPBROADCASTD X14, Y14
 	MOVQ         AX, R8
@@ -7938,7 +8043,7 @@ repeat9:
 	VFMADD231PS  Y12, Y14, Y11
 	ADDQ         CX, R8
 
-overwrite10:
+overwrite15:
 	MOVQ       AX, R8
 	VMOVUPS    Y0, (R8)
 	VMASKMOVPS Y1, Y15, 32(R8)
@@ -7960,9 +8065,9 @@ overwrite10:
 	ADDQ       CX, R8
 	JMP        next3
 
-narrower8:
+narrower12:
 	CMPQ    DI, $0x01
-	JL      narrower11
+	JL      narrower16
 	MOVQ    DI, R8
 	SUBQ    $0x00, R8
 	MOVQ    R8, R9
@@ -7981,8 +8086,10 @@ narrower8:
 	IMUL3Q  $0x03, BX, R11
 	ADDQ    R11, R10
 	MOVQ    depth+40(FP), R11
+	SUBQ    $0x01, R11
+	JL      done18
 
-repeat12:
+steps17:
 	VMASKMOVPS   (R9), Y6, Y12
 	VBROADCASTSS (R8), Y14
 	VFMADD231PS  Y12, Y14, Y0
@@ -7999,8 +8106,10 @@ repeat12:
 	ADDQ         SI, R8
 	ADDQ         SI, R10
 	ADDQ         DX, R9
-	DECQ         R11
-	JG           repeat12
+	SUBQ         $0x01, R11
+	JGE          steps17
+
+done18:
 	VMOVQ        alpha+88(FP), X14
 	VPBROADCASTD X14, Y14
 	VMULPS       Y14, Y0, Y0
@@ -8010,7 +8119,7 @@ repeat12:
 	VMULPS       Y14, Y4, Y4
 	VMULPS       Y14, Y5, Y5
 	CMPQ         beta+96(FP), $0x00
-	JE           overwrite13
+	JE           overwrite19
 	VMOVQ        beta+96(FP), X14
 	VPBROADCASTD X14, Y14
 	MOVQ         AX, R8
@@ -8033,7 +8142,7 @@ repeat12:
 	VFMADD231PS  Y12, Y14, Y5
 	ADDQ         CX, R8
 
-overwrite13:
+overwrite19:
 	MOVQ       AX, R8
 	VMASKMOVPS Y0, Y6, (R8)
 	ADDQ       CX, R8
@@ -8049,12 +8158,12 @@ overwrite13:
 	ADDQ       CX, R8
 	JMP        next3
 
-narrower11:
+narrower16:
 lower4:
 	CMPQ   rows+24(FP), $0x05
-	JL     lower14
+	JL     lower20
 	CMPQ   DI, $0x10
-	JL     narrower15
+	JL     narrower21
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -8071,8 +8180,10 @@ lower4:
 	IMUL3Q $0x03, BX, R11
 	ADDQ   R11, R10
 	MOVQ   depth+40(FP), R11
+	SUBQ   $0x01, R11
+	JL     done23
 
-repeat16:
+steps22:
 	VMOVUPS      (R9), Y12
 	VMOVUPS      32(R9), Y13
 	VBROADCASTSS (R8), Y14
@@ -8093,8 +8204,10 @@ repeat16:
 	ADDQ         SI, R8
 	ADDQ         SI, R10
 	ADDQ         DX, R9
-	DECQ         R11
-	JG           repeat16
+	SUBQ         $0x01, R11
+	JGE          steps22
+
+done23:
 	VMOVQ        alpha+88(FP), X14
 	VPBROADCASTD X14, Y14
 	VMULPS       Y14, Y0, Y0
@@ -8108,7 +8221,7 @@ repeat16:
 	VMULPS       Y14, Y8, Y8
 	VMULPS       Y14, Y9, Y9
 	CMPQ         beta+96(FP), $0x00
-	JE           overwrite17
+	JE           overwrite24
 	VMOVQ        beta+96(FP), X14
 	VPBROADCASTD X14, Y14
 	MOVQ         AX, R8
@@ -8138,7 +8251,7 @@ repeat16:
 	VFMADD231PS  Y12, Y14, Y9
 	ADDQ         CX, R8
 
-overwrite17:
+overwrite24:
 	MOVQ    AX, R8
 	VMOVUPS Y0, (R8)
 	VMOVUPS Y1, 32(R8)
@@ -8157,9 +8270,9 @@ overwrite17:
 	ADDQ    CX, R8
 	JMP     next3
 
-narrower15:
+narrower21:
 	CMPQ    DI, $0x09
-	JL      narrower18
+	JL      narrower25
 	MOVQ    DI, R8
 	SUBQ    $0x08, R8
 	MOVQ    R8, R9
@@ -8182,8 +8295,10 @@ narrower15:
 	IMUL3Q  $0x03, BX, R11
 	ADDQ    R11, R10
 	MOVQ    depth+40(FP), R11
+	SUBQ    $0x01, R11
+	JL      done27
 
-repeat19:
+steps26:
 	VMOVUPS      (R9), Y12
 	VMASKMOVPS   32(R9), Y10, Y13
 	VBROADCASTSS (R8), Y14
@@ -8204,8 +8319,10 @@ repeat19:
 	ADDQ         SI, R8
 	ADDQ         SI, R10
 	ADDQ         DX, R9
-	DECQ         R11
-	JG           repeat19
+	SUBQ         $0x01, R11
+	JGE          steps26
+
+done27:
 	VMOVQ        alpha+88(FP), X14
 	VPBROADCASTD X14, Y14
 	VMULPS       Y14, Y0, Y0
@@ -8219,7 +8336,7 @@ repeat19:
 	VMULPS       Y14, Y8, Y8
 	VMULPS       Y14, Y9, Y9
 	CMPQ         beta+96(FP), $0x00
-	JE           overwrite20
+	JE           overwrite28
 	VMOVQ        beta+96(FP), X14
 	VPBROADCASTD X14, Y14
 	MOVQ         AX, R8
@@ -8249,7 +8366,7 @@ repeat19:
 	VFMADD231PS  Y12, Y14, Y9
 	ADDQ         CX, R8
 
-overwrite20:
+overwrite28:
 	MOVQ       AX, R8
 	VMOVUPS    Y0, (R8)
 	VMASKMOVPS Y1, Y10, 32(R8)
@@ -8268,9 +8385,9 @@ overwrite20:
 	ADDQ       CX, R8
 	JMP        next3
 
-narrower18:
+narrower25:
 	CMPQ    DI, $0x01
-	JL      narrower21
+	JL      narrower29
 	MOVQ    DI, R8
 	SUBQ    $0x00, R8
 	MOVQ    R8, R9
@@ -8288,8 +8405,10 @@ narrower18:
 	IMUL3Q  $0x03, BX, R11
 	ADDQ    R11, R10
 	MOVQ    depth+40(FP), R11
+	SUBQ    $0x01, R11
+	JL      done31
 
-repeat22:
+steps30:
 	VMASKMOVPS   (R9), Y5, Y12
 	VBROADCASTSS (R8), Y14
 	VFMADD231PS  Y12, Y14, Y0
@@ -8304,8 +8423,10 @@ repeat22:
 	ADDQ         SI, R8
 	ADDQ         SI, R10
 	ADDQ         DX, R9
-	DECQ         R11
-	JG           repeat22
+	SUBQ         $0x01, R11
+	JGE          steps30
+
+done31:
 	VMOVQ        alpha+88(FP), X14
 	VPBROADCASTD X14, Y14
 	VMULPS       Y14, Y0, Y0
@@ -8314,7 +8435,7 @@ repeat22:
 	VMULPS       Y14, Y3, Y3
 	VMULPS       Y14, Y4, Y4
 	CMPQ         beta+96(FP), $0x00
-	JE           overwrite23
+	JE           overwrite32
 	VMOVQ        beta+96(FP), X14
 	VPBROADCASTD X14, Y14
 	MOVQ         AX, R8
@@ -8334,7 +8455,7 @@ repeat22:
 	VFMADD231PS  Y12, Y14, Y4
 	ADDQ         CX, R8
 
-overwrite23:
+overwrite32:
 	MOVQ       AX, R8
 	VMASKMOVPS Y0, Y5, (R8)
 	ADDQ       CX, R8
@@ -8348,12 +8469,12 @@ overwrite23:
 	ADDQ       CX, R8
 	JMP        next3
 
-narrower21:
-lower14:
+narrower29:
+lower20:
 	CMPQ   rows+24(FP), $0x04
-	JL     lower24
+	JL     lower33
 	CMPQ   DI, $0x10
-	JL     narrower25
+	JL     narrower34
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -8368,8 +8489,10 @@ lower14:
 	IMUL3Q $0x03, BX, R11
 	ADDQ   R11, R10
 	MOVQ   depth+40(FP), R11
+	SUBQ   $0x01, R11
+	JL     done36
 
-repeat26:
+steps35:
 	VMOVUPS      (R9), Y12
 	VMOVUPS      32(R9), Y13
 	VBROADCASTSS (R8), Y14
@@ -8387,8 +8510,10 @@ repeat26:
 	ADDQ         SI, R8
 	ADDQ         SI, R10
 	ADDQ         DX, R9
-	DECQ         R11
-	JG           repeat26
+	SUBQ         $0x01, R11
+	JGE          steps35
+
+done36:
 	VMOVQ        alpha+88(FP), X14
 	VPBROADCASTD X14, Y14
 	VMULPS       Y14, Y0, Y0
@@ -8399,255 +8524,6 @@ repeat26:
 	VMULPS       Y14, Y5, Y5
 	VMULPS       Y14, Y6, Y6
 	VMULPS       Y14, Y7, Y7
-	CMPQ         beta+96(FP), $0x00
-	JE           overwrite27
-	VMOVQ        beta+96(FP), X14
-	VPBROADCASTD X14, Y14
-	MOVQ         AX, R8
-	VMOVUPS      (R8), Y12
-	VFMADD231PS  Y12, Y14, Y0
-	VMOVUPS      32(R8), Y12
-	VFMADD231PS  Y12, Y14, Y1
-	ADDQ         CX, R8
-	VMOVUPS      (R8), Y12
-	VFMADD231PS  Y12, Y14, Y2
-	VMOVUPS      32(R8), Y12
-	VFMADD231PS  Y12, Y14, Y3
-	ADDQ         CX, R8
-	VMOVUPS      (R8), Y12
-	VFMADD231PS  Y12, Y14, Y4
-	VMOVUPS      32(R8), Y12
-	VFMADD231PS  Y12, Y14, Y5
-	ADDQ         CX, R8
-	VMOVUPS      (R8), Y12
-	VFMADD231PS  Y12, Y14, Y6
-	VMOVUPS      32(R8), Y12
-	VFMADD231PS  Y12, Y14, Y7
-	ADDQ         CX, R8
-
-overwrite27:
-	MOVQ    AX, R8
-	VMOVUPS Y0, (R8)
-	VMOVUPS Y1, 32(R8)
-	ADDQ    CX, R8
-	VMOVUPS Y2, (R8)
-	VMOVUPS Y3, 32(R8)
-	ADDQ    CX, R8
-	VMOVUPS Y4, (R8)
-	VMOVUPS Y5, 32(R8)
-	ADDQ    CX, R8
-	VMOVUPS Y6, (R8)
-	VMOVUPS Y7, 32(R8)
-	ADDQ    CX, R8
-	JMP     next3
-
-narrower25:
-	CMPQ    DI, $0x09
-	JL      narrower28
-	MOVQ    DI, R8
-	SUBQ    $0x08, R8
-	MOVQ    R8, R9
-	LEAQ    onesThenZeros<>+0(SB), R8
-	NEGQ    R9
-	VMOVUPS 32(R8)(R9*4), Y8
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
-	VXORPS  Y6, Y6, Y6
-	VXORPS  Y7, Y7, Y7
-	MOVQ    a+8(FP), R8
-	MOVQ    (SP), R9
-	MOVQ    a+8(FP), R10
-	IMUL3Q  $0x03, BX, R11
-	ADDQ    R11, R10
-	MOVQ    depth+40(FP), R11
-
-repeat29:
-	VMOVUPS      (R9), Y12
-	VMASKMOVPS   32(R9), Y8, Y13
-	VBROADCASTSS (R8), Y14
-	VFMADD231PS  Y12, Y14, Y0
-	VFMADD231PS  Y13, Y14, Y1
-	VBROADCASTSS (R8)(BX*1), Y14
-	VFMADD231PS  Y12, Y14, Y2
-	VFMADD231PS  Y13, Y14, Y3
-	VBROADCASTSS (R8)(BX*2), Y14
-	VFMADD231PS  Y12, Y14, Y4
-	VFMADD231PS  Y13, Y14, Y5
-	VBROADCASTSS (R10), Y14
-	VFMADD231PS  Y12, Y14, Y6
-	VFMADD231PS  Y13, Y14, Y7
-	ADDQ         SI, R8
-	ADDQ         SI, R10
-	ADDQ         DX, R9
-	DECQ         R11
-	JG           repeat29
-	VMOVQ        alpha+88(FP), X14
-	VPBROADCASTD X14, Y14
-	VMULPS       Y14, Y0, Y0
-	VMULPS       Y14, Y1, Y1
-	VMULPS       Y14, Y2, Y2
-	VMULPS       Y14, Y3, Y3
-	VMULPS       Y14, Y4, Y4
-	VMULPS       Y14, Y5, Y5
-	VMULPS       Y14, Y6, Y6
-	VMULPS       Y14, Y7, Y7
-	CMPQ         beta+96(FP), $0x00
-	JE           overwrite30
-	VMOVQ        beta+96(FP), X14
-	VPBROADCASTD X14, Y14
-	MOVQ         AX, R8
-	VMOVUPS      (R8), Y12
-	VFMADD231PS  Y12, Y14, Y0
-	VMASKMOVPS   32(R8), Y8, Y12
-	VFMADD231PS  Y12, Y14, Y1
-	ADDQ         CX, R8
-	VMOVUPS      (R8), Y12
-	VFMADD231PS  Y12, Y14, Y2
-	VMASKMOVPS   32(R8), Y8, Y12
-	VFMADD231PS  Y12, Y14, Y3
-	ADDQ         CX, R8
-	VMOVUPS      (R8), Y12
-	VFMADD231PS  Y12, Y14, Y4
-	VMASKMOVPS   32(R8), Y8, Y12
-	VFMADD231PS  Y12, Y14, Y5
-	ADDQ         CX, R8
-	VMOVUPS      (R8), Y12
-	VFMADD231PS  Y12, Y14, Y6
-	VMASKMOVPS   32(R8), Y8, Y12
-	VFMADD231PS  Y12, Y14, Y7
-	ADDQ         CX, R8
-
-overwrite30:
-	MOVQ       AX, R8
-	VMOVUPS    Y0, (R8)
-	VMASKMOVPS Y1, Y8, 32(R8)
-	ADDQ       CX, R8
-	VMOVUPS    Y2, (R8)
-	VMASKMOVPS Y3, Y8, 32(R8)
-	ADDQ       CX, R8
-	VMOVUPS    Y4, (R8)
-	VMASKMOVPS Y5, Y8, 32(R8)
-	ADDQ       CX, R8
-	VMOVUPS    Y6, (R8)
-	VMASKMOVPS Y7, Y8, 32(R8)
-	ADDQ       CX, R8
-	JMP        next3
-
-narrower28:
-	CMPQ    DI, $0x01
-	JL      narrower31
-	MOVQ    DI, R8
-	SUBQ    $0x00, R8
-	MOVQ    R8, R9
-	LEAQ    onesThenZeros<>+0(SB), R8
-	NEGQ    R9
-	VMOVUPS 32(R8)(R9*4), Y4
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	MOVQ    a+8(FP), R8
-	MOVQ    (SP), R9
-	MOVQ    a+8(FP), R10
-	IMUL3Q  $0x03, BX, R11
-	ADDQ    R11, R10
-	MOVQ    depth+40(FP), R11
-
-repeat32:
-	VMASKMOVPS   (R9), Y4, Y12
-	VBROADCASTSS (R8), Y14
-	VFMADD231PS  Y12, Y14, Y0
-	VBROADCASTSS (R8)(BX*1), Y14
-	VFMADD231PS  Y12, Y14, Y1
-	VBROADCASTSS (R8)(BX*2), Y14
-	VFMADD231PS  Y12, Y14, Y2
-	VBROADCASTSS (R10), Y14
-	VFMADD231PS  Y12, Y14, Y3
-	ADDQ         SI, R8
-	ADDQ         SI, R10
-	ADDQ         DX, R9
-	DECQ         R11
-	JG           repeat32
-	VMOVQ        alpha+88(FP), X14
-	VPBROADCASTD X14, Y14
-	VMULPS       Y14, Y0, Y0
-	VMULPS       Y14, Y1, Y1
-	VMULPS       Y14, Y2, Y2
-	VMULPS       Y14, Y3, Y3
-	CMPQ         beta+96(FP), $0x00
-	JE           overwrite33
-	VMOVQ        beta+96(FP), X14
-	VPBROADCASTD X14, Y14
-	MOVQ         AX, R8
-	VMASKMOVPS   (R8), Y4, Y12
-	VFMADD231PS  Y12, Y14, Y0
-	ADDQ         CX, R8
-	VMASKMOVPS   (R8), Y4, Y12
-	VFMADD231PS  Y12, Y14, Y1
-	ADDQ         CX, R8
-	VMASKMOVPS   (R8), Y4, Y12
-	VFMADD231PS  Y12, Y14, Y2
-	ADDQ         CX, R8
-	VMASKMOVPS   (R8), Y4, Y12
-	VFMADD231PS  Y12, Y14, Y3
-	ADDQ         CX, R8
-
-overwrite33:
-	MOVQ       AX, R8
-	VMASKMOVPS Y0, Y4, (R8)
-	ADDQ       CX, R8
-	VMASKMOVPS Y1, Y4, (R8)
-	ADDQ       CX, R8
-	VMASKMOVPS Y2, Y4, (R8)
-	ADDQ       CX, R8
-	VMASKMOVPS Y3, Y4, (R8)
-	ADDQ       CX, R8
-	JMP        next3
-
-narrower31:
-lower24:
-	CMPQ   rows+24(FP), $0x03
-	JL     lower34
-	CMPQ   DI, $0x10
-	JL     narrower35
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	VXORPS Y4, Y4, Y4
-	VXORPS Y5, Y5, Y5
-	MOVQ   a+8(FP), R8
-	MOVQ   (SP), R9
-	MOVQ   depth+40(FP), R10
-
-repeat36:
-	VMOVUPS      (R9), Y12
-	VMOVUPS      32(R9), Y13
-	VBROADCASTSS (R8), Y14
-	VFMADD231PS  Y12, Y14, Y0
-	VFMADD231PS  Y13, Y14, Y1
-	VBROADCASTSS (R8)(BX*1), Y14
-	VFMADD231PS  Y12, Y14, Y2
-	VFMADD231PS  Y13, Y14, Y3
-	VBROADCASTSS (R8)(BX*2), Y14
-	VFMADD231PS  Y12, Y14, Y4
-	VFMADD231PS  Y13, Y14, Y5
-	ADDQ         SI, R8
-	ADDQ         DX, R9
-	DECQ         R10
-	JG           repeat36
-	VMOVQ        alpha+88(FP), X14
-	VPBROADCASTD X14, Y14
-	VMULPS       Y14, Y0, Y0
-	VMULPS       Y14, Y1, Y1
-	VMULPS       Y14, Y2, Y2
-	VMULPS       Y14, Y3, Y3
-	VMULPS       Y14, Y4, Y4
-	VMULPS       Y14, Y5, Y5
 	CMPQ         beta+96(FP), $0x00
 	JE           overwrite37
 	VMOVQ        beta+96(FP), X14
@@ -8668,6 +8544,11 @@ repeat36:
 	VMOVUPS      32(R8), Y12
 	VFMADD231PS  Y12, Y14, Y5
 	ADDQ         CX, R8
+	VMOVUPS      (R8), Y12
+	VFMADD231PS  Y12, Y14, Y6
+	VMOVUPS      32(R8), Y12
+	VFMADD231PS  Y12, Y14, Y7
+	ADDQ         CX, R8
 
 overwrite37:
 	MOVQ    AX, R8
@@ -8680,11 +8561,267 @@ overwrite37:
 	VMOVUPS Y4, (R8)
 	VMOVUPS Y5, 32(R8)
 	ADDQ    CX, R8
+	VMOVUPS Y6, (R8)
+	VMOVUPS Y7, 32(R8)
+	ADDQ    CX, R8
 	JMP     next3
 
-narrower35:
+narrower34:
 	CMPQ    DI, $0x09
 	JL      narrower38
+	MOVQ    DI, R8
+	SUBQ    $0x08, R8
+	MOVQ    R8, R9
+	LEAQ    onesThenZeros<>+0(SB), R8
+	NEGQ    R9
+	VMOVUPS 32(R8)(R9*4), Y8
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	MOVQ    a+8(FP), R8
+	MOVQ    (SP), R9
+	MOVQ    a+8(FP), R10
+	IMUL3Q  $0x03, BX, R11
+	ADDQ    R11, R10
+	MOVQ    depth+40(FP), R11
+	SUBQ    $0x01, R11
+	JL      done40
+
+steps39:
+	VMOVUPS      (R9), Y12
+	VMASKMOVPS   32(R9), Y8, Y13
+	VBROADCASTSS (R8), Y14
+	VFMADD231PS  Y12, Y14, Y0
+	VFMADD231PS  Y13, Y14, Y1
+	VBROADCASTSS (R8)(BX*1), Y14
+	VFMADD231PS  Y12, Y14, Y2
+	VFMADD231PS  Y13, Y14, Y3
+	VBROADCASTSS (R8)(BX*2), Y14
+	VFMADD231PS  Y12, Y14, Y4
+	VFMADD231PS  Y13, Y14, Y5
+	VBROADCASTSS (R10), Y14
+	VFMADD231PS  Y12, Y14, Y6
+	VFMADD231PS  Y13, Y14, Y7
+	ADDQ         SI, R8
+	ADDQ         SI, R10
+	ADDQ         DX, R9
+	SUBQ         $0x01, R11
+	JGE          steps39
+
+done40:
+	VMOVQ        alpha+88(FP), X14
+	VPBROADCASTD X14, Y14
+	VMULPS       Y14, Y0, Y0
+	VMULPS       Y14, Y1, Y1
+	VMULPS       Y14, Y2, Y2
+	VMULPS       Y14, Y3, Y3
+	VMULPS       Y14, Y4, Y4
+	VMULPS       Y14, Y5, Y5
+	VMULPS       Y14, Y6, Y6
+	VMULPS       Y14, Y7, Y7
+	CMPQ         beta+96(FP), $0x00
+	JE           overwrite41
+	VMOVQ        beta+96(FP), X14
+	VPBROADCASTD X14, Y14
+	MOVQ         AX, R8
+	VMOVUPS      (R8), Y12
+	VFMADD231PS  Y12, Y14, Y0
+	VMASKMOVPS   32(R8), Y8, Y12
+	VFMADD231PS  Y12, Y14, Y1
+	ADDQ         CX, R8
+	VMOVUPS      (R8), Y12
+	VFMADD231PS  Y12, Y14, Y2
+	VMASKMOVPS   32(R8), Y8, Y12
+	VFMADD231PS  Y12, Y14, Y3
+	ADDQ         CX, R8
+	VMOVUPS      (R8), Y12
+	VFMADD231PS  Y12, Y14, Y4
+	VMASKMOVPS   32(R8), Y8, Y12
+	VFMADD231PS  Y12, Y14, Y5
+	ADDQ         CX, R8
+	VMOVUPS      (R8), Y12
+	VFMADD231PS  Y12, Y14, Y6
+	VMASKMOVPS   32(R8), Y8, Y12
+	VFMADD231PS  Y12, Y14, Y7
+	ADDQ         CX, R8
+
+overwrite41:
+	MOVQ       AX, R8
+	VMOVUPS    Y0, (R8)
+	VMASKMOVPS Y1, Y8, 32(R8)
+	ADDQ       CX, R8
+	VMOVUPS    Y2, (R8)
+	VMASKMOVPS Y3, Y8, 32(R8)
+	ADDQ       CX, R8
+	VMOVUPS    Y4, (R8)
+	VMASKMOVPS Y5, Y8, 32(R8)
+	ADDQ       CX, R8
+	VMOVUPS    Y6, (R8)
+	VMASKMOVPS Y7, Y8, 32(R8)
+	ADDQ       CX, R8
+	JMP        next3
+
+narrower38:
+	CMPQ    DI, $0x01
+	JL      narrower42
+	MOVQ    DI, R8
+	SUBQ    $0x00, R8
+	MOVQ    R8, R9
+	LEAQ    onesThenZeros<>+0(SB), R8
+	NEGQ    R9
+	VMOVUPS 32(R8)(R9*4), Y4
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	MOVQ    a+8(FP), R8
+	MOVQ    (SP), R9
+	MOVQ    a+8(FP), R10
+	IMUL3Q  $0x03, BX, R11
+	ADDQ    R11, R10
+	MOVQ    depth+40(FP), R11
+	SUBQ    $0x01, R11
+	JL      done44
+
+steps43:
+	VMASKMOVPS   (R9), Y4, Y12
+	VBROADCASTSS (R8), Y14
+	VFMADD231PS  Y12, Y14, Y0
+	VBROADCASTSS (R8)(BX*1), Y14
+	VFMADD231PS  Y12, Y14, Y1
+	VBROADCASTSS (R8)(BX*2), Y14
+	VFMADD231PS  Y12, Y14, Y2
+	VBROADCASTSS (R10), Y14
+	VFMADD231PS  Y12, Y14, Y3
+	ADDQ         SI, R8
+	ADDQ         SI, R10
+	ADDQ         DX, R9
+	SUBQ         $0x01, R11
+	JGE          steps43
+
+done44:
+	VMOVQ        alpha+88(FP), X14
+	VPBROADCASTD X14, Y14
+	VMULPS       Y14, Y0, Y0
+	VMULPS       Y14, Y1, Y1
+	VMULPS       Y14, Y2, Y2
+	VMULPS       Y14, Y3, Y3
+	CMPQ         beta+96(FP), $0x00
+	JE           overwrite45
+	VMOVQ        beta+96(FP), X14
+	VPBROADCASTD X14, Y14
+	MOVQ         AX, R8
+	VMASKMOVPS   (R8), Y4, Y12
+	VFMADD231PS  Y12, Y14, Y0
+	ADDQ         CX, R8
+	VMASKMOVPS   (R8), Y4, Y12
+	VFMADD231PS  Y12, Y14, Y1
+	ADDQ         CX, R8
+	VMASKMOVPS   (R8), Y4, Y12
+	VFMADD231PS  Y12, Y14, Y2
+	ADDQ         CX, R8
+	VMASKMOVPS   (R8), Y4, Y12
+	VFMADD231PS  Y12, Y14, Y3
+	ADDQ         CX, R8
+
+overwrite45:
+	MOVQ       AX, R8
+	VMASKMOVPS Y0, Y4, (R8)
+	ADDQ       CX, R8
+	VMASKMOVPS Y1, Y4, (R8)
+	ADDQ       CX, R8
+	VMASKMOVPS Y2, Y4, (R8)
+	ADDQ       CX, R8
+	VMASKMOVPS Y3, Y4, (R8)
+	ADDQ       CX, R8
+	JMP        next3
+
+narrower42:
+lower33:
+	CMPQ   rows+24(FP), $0x03
+	JL     lower46
+	CMPQ   DI, $0x10
+	JL     narrower47
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	MOVQ   a+8(FP), R8
+	MOVQ   (SP), R9
+	MOVQ   depth+40(FP), R10
+	SUBQ   $0x01, R10
+	JL     done49
+
+steps48:
+	VMOVUPS      (R9), Y12
+	VMOVUPS      32(R9), Y13
+	VBROADCASTSS (R8), Y14
+	VFMADD231PS  Y12, Y14, Y0
+	VFMADD231PS  Y13, Y14, Y1
+	VBROADCASTSS (R8)(BX*1), Y14
+	VFMADD231PS  Y12, Y14, Y2
+	VFMADD231PS  Y13, Y14, Y3
+	VBROADCASTSS (R8)(BX*2), Y14
+	VFMADD231PS  Y12, Y14, Y4
+	VFMADD231PS  Y13, Y14, Y5
+	ADDQ         SI, R8
+	ADDQ         DX, R9
+	SUBQ         $0x01, R10
+	JGE          steps48
+
+done49:
+	VMOVQ        alpha+88(FP), X14
+	VPBROADCASTD X14, Y14
+	VMULPS       Y14, Y0, Y0
+	VMULPS       Y14, Y1, Y1
+	VMULPS       Y14, Y2, Y2
+	VMULPS       Y14, Y3, Y3
+	VMULPS       Y14, Y4, Y4
+	VMULPS       Y14, Y5, Y5
+	CMPQ         beta+96(FP), $0x00
+	JE           overwrite50
+	VMOVQ        beta+96(FP), X14
+	VPBROADCASTD X14, Y14
+	MOVQ         AX, R8
+	VMOVUPS      (R8), Y12
+	VFMADD231PS  Y12, Y14, Y0
+	VMOVUPS      32(R8), Y12
+	VFMADD231PS  Y12, Y14, Y1
+	ADDQ         CX, R8
+	VMOVUPS      (R8), Y12
+	VFMADD231PS  Y12, Y14, Y2
+	VMOVUPS      32(R8), Y12
+	VFMADD231PS  Y12, Y14, Y3
+	ADDQ         CX, R8
+	VMOVUPS      (R8), Y12
+	VFMADD231PS  Y12, Y14, Y4
+	VMOVUPS      32(R8), Y12
+	VFMADD231PS  Y12, Y14, Y5
+	ADDQ         CX, R8
+
+overwrite50:
+	MOVQ    AX, R8
+	VMOVUPS Y0, (R8)
+	VMOVUPS Y1, 32(R8)
+	ADDQ    CX, R8
+	VMOVUPS Y2, (R8)
+	VMOVUPS Y3, 32(R8)
+	ADDQ    CX, R8
+	VMOVUPS Y4, (R8)
+	VMOVUPS Y5, 32(R8)
+	ADDQ    CX, R8
+	JMP     next3
+
+narrower47:
+	CMPQ    DI, $0x09
+	JL      narrower51
 	MOVQ    DI, R8
 	SUBQ    $0x08, R8
 	MOVQ    R8, R9
@@ -8700,8 +8837,10 @@ narrower35:
 	MOVQ    a+8(FP), R8
 	MOVQ    (SP), R9
 	MOVQ    depth+40(FP), R10
+	SUBQ    $0x01, R10
+	JL      done53
 
-repeat39:
+steps52:
 	VMOVUPS      (R9), Y12
 	VMASKMOVPS   32(R9), Y6, Y13
 	VBROADCASTSS (R8), Y14
@@ -8715,8 +8854,10 @@ repeat39:
 	VFMADD231PS  Y13, Y14, Y5
 	ADDQ         SI, R8
 	ADDQ         DX, R9
-	DECQ         R10
-	JG           repeat39
+	SUBQ         $0x01, R10
+	JGE          steps52
+
+done53:
 	VMOVQ        alpha+88(FP), X14
 	VPBROADCASTD X14, Y14
 	VMULPS       Y14, Y0, Y0
@@ -8726,7 +8867,7 @@ repeat39:
 	VMULPS       Y14, Y4, Y4
 	VMULPS       Y14, Y5, Y5
 	CMPQ         beta+96(FP), $0x00
-	JE           overwrite40
+	JE           overwrite54
 	VMOVQ        beta+96(FP), X14
 	VPBROADCASTD X14, Y14
 	MOVQ         AX, R8
@@ -8746,7 +8887,7 @@ repeat39:
 	VFMADD231PS  Y12, Y14, Y5
 	ADDQ         CX, R8
 
-overwrite40:
+overwrite54:
 	MOVQ       AX, R8
 	VMOVUPS    Y0, (R8)
 	VMASKMOVPS Y1, Y6, 32(R8)
@@ -8759,9 +8900,9 @@ overwrite40:
 	ADDQ       CX, R8
 	JMP        next3
 
-narrower38:
+narrower51:
 	CMPQ    DI, $0x01
-	JL      narrower41
+	JL      narrower55
 	MOVQ    DI, R8
 	SUBQ    $0x00, R8
 	MOVQ    R8, R9
@@ -8774,8 +8915,10 @@ narrower38:
 	MOVQ    a+8(FP), R8
 	MOVQ    (SP), R9
 	MOVQ    depth+40(FP), R10
+	SUBQ    $0x01, R10
+	JL      done57
 
-repeat42:
+steps56:
 	VMASKMOVPS   (R9), Y3, Y12
 	VBROADCASTSS (R8), Y14
 	VFMADD231PS  Y12, Y14, Y0
@@ -8785,15 +8928,17 @@ repeat42:
 	VFMADD231PS  Y12, Y14, Y2
 	ADDQ         SI, R8
 	ADDQ         DX, R9
-	DECQ         R10
-	JG           repeat42
+	SUBQ         $0x01, R10
+	JGE          steps56
+
+done57:
 	VMOVQ        alpha+88(FP), X14
 	VPBROADCASTD X14, Y14
 	VMULPS       Y14, Y0, Y0
 	VMULPS       Y14, Y1, Y1
 	VMULPS       Y14, Y2, Y2
 	CMPQ         beta+96(FP), $0x00
-	JE           overwrite43
+	JE           overwrite58
 	VMOVQ        beta+96(FP), X14
 	VPBROADCASTD X14, Y14
 	MOVQ         AX, R8
@@ -8807,7 +8952,7 @@ repeat42:
 	VFMADD231PS  Y12, Y14, Y2
 	ADDQ         CX, R8
 
-overwrite43:
+overwrite58:
 	MOVQ       AX, R8
 	VMASKMOVPS Y0, Y3, (R8)
 	ADDQ       CX, R8
@@ -8817,12 +8962,12 @@ overwrite43:
 	ADDQ       CX, R8
 	JMP        next3
 
-narrower41:
-lower34:
+narrower55:
+lower46:
 	CMPQ   rows+24(FP), $0x02
-	JL     lower44
+	JL     lower59
 	CMPQ   DI, $0x10
-	JL     narrower45
+	JL     narrower60
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -8830,8 +8975,10 @@ lower34:
 	MOVQ   a+8(FP), R8
 	MOVQ   (SP), R9
 	MOVQ   depth+40(FP), R10
+	SUBQ   $0x01, R10
+	JL     done62
 
-repeat46:
+steps61:
 	VMOVUPS      (R9), Y12
 	VMOVUPS      32(R9), Y13
 	VBROADCASTSS (R8), Y14
@@ -8842,8 +8989,10 @@ repeat46:
 	VFMADD231PS  Y13, Y14, Y3
 	ADDQ         SI, R8
 	ADDQ         DX, R9
-	DECQ         R10
-	JG           repeat46
+	SUBQ         $0x01, R10
+	JGE          steps61
+
+done62:
 	VMOVQ        alpha+88(FP), X14
 	VPBROADCASTD X14, Y14
 	VMULPS       Y14, Y0, Y0
@@ -8851,7 +9000,7 @@ repeat46:
 	VMULPS       Y14, Y2, Y2
 	VMULPS       Y14, Y3, Y3
 	CMPQ         beta+96(FP), $0x00
-	JE           overwrite47
+	JE           overwrite63
 	VMOVQ        beta+96(FP), X14
 	VPBROADCASTD X14, Y14
 	MOVQ         AX, R8
@@ -8866,7 +9015,7 @@ repeat46:
 	VFMADD231PS  Y12, Y14, Y3
 	ADDQ         CX, R8
 
-overwrite47:
+overwrite63:
 	MOVQ    AX, R8
 	VMOVUPS Y0, (R8)
 	VMOVUPS Y1, 32(R8)
@@ -8876,9 +9025,9 @@ overwrite47:
 	ADDQ    CX, R8
 	JMP     next3
 
-narrower45:
+narrower60:
 	CMPQ    DI, $0x09
-	JL      narrower48
+	JL      narrower64
 	MOVQ    DI, R8
 	SUBQ    $0x08, R8
 	MOVQ    R8, R9
@@ -8892,8 +9041,10 @@ narrower45:
 	MOVQ    a+8(FP), R8
 	MOVQ    (SP), R9
 	MOVQ    depth+40(FP), R10
+	SUBQ    $0x01, R10
+	JL      done66
 
-repeat49:
+steps65:
 	VMOVUPS      (R9), Y12
 	VMASKMOVPS   32(R9), Y4, Y13
 	VBROADCASTSS (R8), Y14
@@ -8904,8 +9055,10 @@ repeat49:
 	VFMADD231PS  Y13, Y14, Y3
 	ADDQ         SI, R8
 	ADDQ         DX, R9
-	DECQ         R10
-	JG           repeat49
+	SUBQ         $0x01, R10
+	JGE          steps65
+
+done66:
 	VMOVQ        alpha+88(FP), X14
 	VPBROADCASTD X14, Y14
 	VMULPS       Y14, Y0, Y0
@@ -8913,7 +9066,7 @@ repeat49:
 	VMULPS       Y14, Y2, Y2
 	VMULPS       Y14, Y3, Y3
 	CMPQ         beta+96(FP), $0x00
-	JE           overwrite50
+	JE           overwrite67
 	VMOVQ        beta+96(FP), X14
 	VPBROADCASTD X14, Y14
 	MOVQ         AX, R8
@@ -8928,7 +9081,7 @@ repeat49:
 	VFMADD231PS  Y12, Y14, Y3
 	ADDQ         CX, R8
 
-overwrite50:
+overwrite67:
 	MOVQ       AX, R8
 	VMOVUPS    Y0, (R8)
 	VMASKMOVPS Y1, Y4, 32(R8)
@@ -8938,9 +9091,9 @@ overwrite50:
 	ADDQ       CX, R8
 	JMP        next3
 
-narrower48:
+narrower64:
 	CMPQ    DI, $0x01
-	JL      narrower51
+	JL      narrower68
 	MOVQ    DI, R8
 	SUBQ    $0x00, R8
 	MOVQ    R8, R9
@@ -8952,8 +9105,10 @@ narrower48:
 	MOVQ    a+8(FP), R8
 	MOVQ    (SP), R9
 	MOVQ    depth+40(FP), R10
+	SUBQ    $0x01, R10
+	JL      done70
 
-repeat52:
+steps69:
 	VMASKMOVPS   (R9), Y2, Y12
 	VBROADCASTSS (R8), Y14
 	VFMADD231PS  Y12, Y14, Y0
@@ -8961,14 +9116,16 @@ repeat52:
 	VFMADD231PS  Y12, Y14, Y1
 	ADDQ         SI, R8
 	ADDQ         DX, R9
-	DECQ         R10
-	JG           repeat52
+	SUBQ         $0x01, R10
+	JGE          steps69
+
+done70:
 	VMOVQ        alpha+88(FP), X14
 	VPBROADCASTD X14, Y14
 	VMULPS       Y14, Y0, Y0
 	VMULPS       Y14, Y1, Y1
 	CMPQ         beta+96(FP), $0x00
-	JE           overwrite53
+	JE           overwrite71
 	VMOVQ        beta+96(FP), X14
 	VPBROADCASTD X14, Y14
 	MOVQ         AX, R8
@@ -8979,7 +9136,7 @@ repeat52:
 	VFMADD231PS  Y12, Y14, Y1
 	ADDQ         CX, R8
 
-overwrite53:
+overwrite71:
 	MOVQ       AX, R8
 	VMASKMOVPS Y0, Y2, (R8)
 	ADDQ       CX, R8
@@ -8987,19 +9144,21 @@ overwrite53:
 	ADDQ       CX, R8
 	JMP        next3
 
-narrower51:
-lower44:
+narrower68:
+lower59:
 	CMPQ   rows+24(FP), $0x01
-	JL     lower54
+	JL     lower72
 	CMPQ   DI, $0x10
-	JL     narrower55
+	JL     narrower73
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	MOVQ   a+8(FP), R8
 	MOVQ   (SP), R9
 	MOVQ   depth+40(FP), R10
+	SUBQ   $0x01, R10
+	JL     done75
 
-repeat56:
+steps74:
 	VMOVUPS      (R9), Y12
 	VMOVUPS      32(R9), Y13
 	VBROADCASTSS (R8), Y14
@@ -9007,14 +9166,16 @@ repeat56:
 	VFMADD231PS  Y13, Y14, Y1
 	ADDQ         SI, R8
 	ADDQ         DX, R9
-	DECQ         R10
-	JG           repeat56
+	SUBQ         $0x01, R10
+	JGE          steps74
+
+done75:
 	VMOVQ        alpha+88(FP), X14
 	VPBROADCASTD X14, Y14
 	VMULPS       Y14, Y0, Y0
 	VMULPS       Y14, Y1, Y1
 	CMPQ         beta+96(FP), $0x00
-	JE           overwrite57
+	JE           overwrite76
 	VMOVQ        beta+96(FP), X14
 	VPBROADCASTD X14, Y14
 	MOVQ         AX, R8
@@ -9024,16 +9185,16 @@ repeat56:
 	VFMADD231PS  Y12, Y14, Y1
 	ADDQ         CX, R8
 
-overwrite57:
+overwrite76:
 	MOVQ    AX, R8
 	VMOVUPS Y0, (R8)
 	VMOVUPS Y1, 32(R8)
 	ADDQ    CX, R8
 	JMP     next3
 
-narrower55:
+narrower73:
 	CMPQ    DI, $0x09
-	JL      narrower58
+	JL      narrower77
 	MOVQ    DI, R8
 	SUBQ    $0x08, R8
 	MOVQ    R8, R9
@@ -9045,8 +9206,10 @@ narrower55:
 	MOVQ    a+8(FP), R8
 	MOVQ    (SP), R9
 	MOVQ    depth+40(FP), R10
+	SUBQ    $0x01, R10
+	JL      done79
 
-repeat59:
+steps78:
 	VMOVUPS      (R9), Y12
 	VMASKMOVPS   32(R9), Y2, Y13
 	VBROADCASTSS (R8), Y14
@@ -9054,14 +9217,16 @@ repeat59:
 	VFMADD231PS  Y13, Y14, Y1
 	ADDQ         SI, R8
 	ADDQ         DX, R9
-	DECQ         R10
-	JG           repeat59
+	SUBQ         $0x01, R10
+	JGE          steps78
+
+done79:
 	VMOVQ        alpha+88(FP), X14
 	VPBROADCASTD X14, Y14
 	VMULPS       Y14, Y0, Y0
 	VMULPS       Y14, Y1, Y1
 	CMPQ         beta+96(FP), $0x00
-	JE           overwrite60
+	JE           overwrite80
 	VMOVQ        beta+96(FP), X14
 	VPBROADCASTD X14, Y14
 	MOVQ         AX, R8
@@ -9071,16 +9236,16 @@ repeat59:
 	VFMADD231PS  Y12, Y14, Y1
 	ADDQ         CX, R8
 
-overwrite60:
+overwrite80:
 	MOVQ       AX, R8
 	VMOVUPS    Y0, (R8)
 	VMASKMOVPS Y1, Y2, 32(R8)
 	ADDQ       CX, R8
 	JMP        next3
 
-narrower58:
+narrower77:
 	CMPQ    DI, $0x01
-	JL      narrower61
+	JL      narrower81
 	MOVQ    DI, R8
 	SUBQ    $0x00, R8
 	MOVQ    R8, R9
@@ -9091,20 +9256,24 @@ narrower58:
 	MOVQ    a+8(FP), R8
 	MOVQ    (SP), R9
 	MOVQ    depth+40(FP), R10
+	SUBQ    $0x01, R10
+	JL      done83
 
-repeat62:
+steps82:
 	VMASKMOVPS   (R9), Y1, Y12
 	VBROADCASTSS (R8), Y14
 	VFMADD231PS  Y12, Y14, Y0
 	ADDQ         SI, R8
 	ADDQ         DX, R9
-	DECQ         R10
-	JG           repeat62
+	SUBQ         $0x01, R10
+	JGE          steps82
+
+done83:
 	VMOVQ        alpha+88(FP), X14
 	VPBROADCASTD X14, Y14
 	VMULPS       Y14, Y0, Y0
 	CMPQ         beta+96(FP), $0x00
-	JE           overwrite63
+	JE           overwrite84
 	VMOVQ        beta+96(FP), X14
 	VPBROADCASTD X14, Y14
 	MOVQ         AX, R8
@@ -9112,14 +9281,14 @@ repeat62:
 	VFMADD231PS  Y12, Y14, Y0
 	ADDQ         CX, R8
 
-overwrite63:
+overwrite84:
 	MOVQ       AX, R8
 	VMASKMOVPS Y0, Y1, (R8)
 	ADDQ       CX, R8
 	JMP        next3
 
-narrower61:
-lower54:
+narrower81:
+lower72:
 next3:
 	MOVQ   panelStride+80(FP), R8
 	SHLQ   $0x02, R8
@@ -9817,11 +9986,107 @@ tile3:
 	ADDQ   R9, R8
 	MOVQ   offsets+24(FP), R9
 	MOVQ   depth+48(FP), R10
-	LEAQ   (R9)(R10*8), R9
-	NEGQ   R10
+	SUBQ   $0x04, R10
+	JL     done6
 
-offset5:
-	MOVQ         (R9)(R10*8), R11
+steps5:
+	MOVQ         (R9), R11
+	VMOVUPS      (BX)(R11*4), Y12
+	VMOVUPS      32(BX)(R11*4), Y13
+	VBROADCASTSS (DI), Y14
+	VFMADD231PS  Y12, Y14, Y0
+	VFMADD231PS  Y13, Y14, Y1
+	VBROADCASTSS (DI)(CX*1), Y14
+	VFMADD231PS  Y12, Y14, Y2
+	VFMADD231PS  Y13, Y14, Y3
+	VBROADCASTSS (DI)(CX*2), Y14
+	VFMADD231PS  Y12, Y14, Y4
+	VFMADD231PS  Y13, Y14, Y5
+	VBROADCASTSS (R8), Y14
+	VFMADD231PS  Y12, Y14, Y6
+	VFMADD231PS  Y13, Y14, Y7
+	VBROADCASTSS (R8)(CX*1), Y14
+	VFMADD231PS  Y12, Y14, Y8
+	VFMADD231PS  Y13, Y14, Y9
+	VBROADCASTSS (R8)(CX*2), Y14
+	VFMADD231PS  Y12, Y14, Y10
+	VFMADD231PS  Y13, Y14, Y11
+	MOVQ         8(R9), R11
+	VMOVUPS      (BX)(R11*4), Y12
+	VMOVUPS      32(BX)(R11*4), Y13
+	VBROADCASTSS 4(DI), Y14
+	VFMADD231PS  Y12, Y14, Y0
+	VFMADD231PS  Y13, Y14, Y1
+	VBROADCASTSS 4(DI)(CX*1), Y14
+	VFMADD231PS  Y12, Y14, Y2
+	VFMADD231PS  Y13, Y14, Y3
+	VBROADCASTSS 4(DI)(CX*2), Y14
+	VFMADD231PS  Y12, Y14, Y4
+	VFMADD231PS  Y13, Y14, Y5
+	VBROADCASTSS 4(R8), Y14
+	VFMADD231PS  Y12, Y14, Y6
+	VFMADD231PS  Y13, Y14, Y7
+	VBROADCASTSS 4(R8)(CX*1), Y14
+	VFMADD231PS  Y12, Y14, Y8
+	VFMADD231PS  Y13, Y14, Y9
+	VBROADCASTSS 4(R8)(CX*2), Y14
+	VFMADD231PS  Y12, Y14, Y10
+	VFMADD231PS  Y13, Y14, Y11
+	MOVQ         16(R9), R11
+	VMOVUPS      (BX)(R11*4), Y12
+	VMOVUPS      32(BX)(R11*4), Y13
+	VBROADCASTSS 8(DI), Y14
+	VFMADD231PS  Y12, Y14, Y0
+	VFMADD231PS  Y13, Y14, Y1
+	VBROADCASTSS 8(DI)(CX*1), Y14
+	VFMADD231PS  Y12, Y14, Y2
+	VFMADD231PS  Y13, Y14, Y3
+	VBROADCASTSS 8(DI)(CX*2), Y14
+	VFMADD231PS  Y12, Y14, Y4
+	VFMADD231PS  Y13, Y14, Y5
+	VBROADCASTSS 8(R8), Y14
+	VFMADD231PS  Y12, Y14, Y6
+	VFMADD231PS  Y13, Y14, Y7
+	VBROADCASTSS 8(R8)(CX*1), Y14
+	VFMADD231PS  Y12, Y14, Y8
+	VFMADD231PS  Y13, Y14, Y9
+	VBROADCASTSS 8(R8)(CX*2), Y14
+	VFMADD231PS  Y12, Y14, Y10
+	VFMADD231PS  Y13, Y14, Y11
+	MOVQ         24(R9), R11
+	VMOVUPS      (BX)(R11*4), Y12
+	VMOVUPS      32(BX)(R11*4), Y13
+	VBROADCASTSS 12(DI), Y14
+	VFMADD231PS  Y12, Y14, Y0
+	VFMADD231PS  Y13, Y14, Y1
+	VBROADCASTSS 12(DI)(CX*1), Y14
+	VFMADD231PS  Y12, Y14, Y2
+	VFMADD231PS  Y13, Y14, Y3
+	VBROADCASTSS 12(DI)(CX*2), Y14
+	VFMADD231PS  Y12, Y14, Y4
+	VFMADD231PS  Y13, Y14, Y5
+	VBROADCASTSS 12(R8), Y14
+	VFMADD231PS  Y12, Y14, Y6
+	VFMADD231PS  Y13, Y14, Y7
+	VBROADCASTSS 12(R8)(CX*1), Y14
+	VFMADD231PS  Y12, Y14, Y8
+	VFMADD231PS  Y13, Y14, Y9
+	VBROADCASTSS 12(R8)(CX*2), Y14
+	VFMADD231PS  Y12, Y14, Y10
+	VFMADD231PS  Y13, Y14, Y11
+	ADDQ         $0x10, DI
+	ADDQ         $0x10, R8
+	ADDQ         $0x20, R9
+	SUBQ         $0x04, R10
+	JGE          steps5
+
+done6:
+	ADDQ $0x04, R10
+	SUBQ $0x01, R10
+	JL   done8
+
+steps7:
+	MOVQ         (R9), R11
 	VMOVUPS      (BX)(R11*4), Y12
 	VMOVUPS      32(BX)(R11*4), Y13
 	VBROADCASTSS (DI), Y14
@@ -9844,31 +10109,34 @@ offset5:
 	VFMADD231PS  Y13, Y14, Y11
 	ADDQ         $0x04, DI
 	ADDQ         $0x04, R8
-	INCQ         R10
-	JNZ          offset5
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite6
-	MOVQ         DX, DI
-	VADDPS       (DI), Y0, Y0
-	VADDPS       32(DI), Y1, Y1
-	ADDQ         AX, DI
-	VADDPS       (DI), Y2, Y2
-	VADDPS       32(DI), Y3, Y3
-	ADDQ         AX, DI
-	VADDPS       (DI), Y4, Y4
-	VADDPS       32(DI), Y5, Y5
-	ADDQ         AX, DI
-	VADDPS       (DI), Y6, Y6
-	VADDPS       32(DI), Y7, Y7
-	ADDQ         AX, DI
-	VADDPS       (DI), Y8, Y8
-	VADDPS       32(DI), Y9, Y9
-	ADDQ         AX, DI
-	VADDPS       (DI), Y10, Y10
-	VADDPS       32(DI), Y11, Y11
-	ADDQ         AX, DI
+	ADDQ         $0x08, R9
+	SUBQ         $0x01, R10
+	JGE          steps7
 
-overwrite6:
+done8:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite9
+	MOVQ   DX, DI
+	VADDPS (DI), Y0, Y0
+	VADDPS 32(DI), Y1, Y1
+	ADDQ   AX, DI
+	VADDPS (DI), Y2, Y2
+	VADDPS 32(DI), Y3, Y3
+	ADDQ   AX, DI
+	VADDPS (DI), Y4, Y4
+	VADDPS 32(DI), Y5, Y5
+	ADDQ   AX, DI
+	VADDPS (DI), Y6, Y6
+	VADDPS 32(DI), Y7, Y7
+	ADDQ   AX, DI
+	VADDPS (DI), Y8, Y8
+	VADDPS 32(DI), Y9, Y9
+	ADDQ   AX, DI
+	VADDPS (DI), Y10, Y10
+	VADDPS 32(DI), Y11, Y11
+	ADDQ   AX, DI
+
+overwrite9:
 	MOVQ    DX, DI
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
@@ -9894,9 +10162,9 @@ overwrite6:
 	JMP     tile3
 
 done4:
-tile7:
+tile10:
 	CMPQ   SI, $0x00000008
-	JL     done8
+	JL     done11
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -9909,11 +10177,79 @@ tile7:
 	ADDQ   R9, R8
 	MOVQ   offsets+24(FP), R9
 	MOVQ   depth+48(FP), R10
-	LEAQ   (R9)(R10*8), R9
-	NEGQ   R10
+	SUBQ   $0x04, R10
+	JL     done13
 
-offset9:
-	MOVQ         (R9)(R10*8), R11
+steps12:
+	MOVQ         (R9), R11
+	VMOVUPS      (BX)(R11*4), Y6
+	VBROADCASTSS (DI), Y7
+	VFMADD231PS  Y6, Y7, Y0
+	VBROADCASTSS (DI)(CX*1), Y7
+	VFMADD231PS  Y6, Y7, Y1
+	VBROADCASTSS (DI)(CX*2), Y7
+	VFMADD231PS  Y6, Y7, Y2
+	VBROADCASTSS (R8), Y7
+	VFMADD231PS  Y6, Y7, Y3
+	VBROADCASTSS (R8)(CX*1), Y7
+	VFMADD231PS  Y6, Y7, Y4
+	VBROADCASTSS (R8)(CX*2), Y7
+	VFMADD231PS  Y6, Y7, Y5
+	MOVQ         8(R9), R11
+	VMOVUPS      (BX)(R11*4), Y6
+	VBROADCASTSS 4(DI), Y7
+	VFMADD231PS  Y6, Y7, Y0
+	VBROADCASTSS 4(DI)(CX*1), Y7
+	VFMADD231PS  Y6, Y7, Y1
+	VBROADCASTSS 4(DI)(CX*2), Y7
+	VFMADD231PS  Y6, Y7, Y2
+	VBROADCASTSS 4(R8), Y7
+	VFMADD231PS  Y6, Y7, Y3
+	VBROADCASTSS 4(R8)(CX*1), Y7
+	VFMADD231PS  Y6, Y7, Y4
+	VBROADCASTSS 4(R8)(CX*2), Y7
+	VFMADD231PS  Y6, Y7, Y5
+	MOVQ         16(R9), R11
+	VMOVUPS      (BX)(R11*4), Y6
+	VBROADCASTSS 8(DI), Y7
+	VFMADD231PS  Y6, Y7, Y0
+	VBROADCASTSS 8(DI)(CX*1), Y7
+	VFMADD231PS  Y6, Y7, Y1
+	VBROADCASTSS 8(DI)(CX*2), Y7
+	VFMADD231PS  Y6, Y7, Y2
+	VBROADCASTSS 8(R8), Y7
+	VFMADD231PS  Y6, Y7, Y3
+	VBROADCASTSS 8(R8)(CX*1), Y7
+	VFMADD231PS  Y6, Y7, Y4
+	VBROADCASTSS 8(R8)(CX*2), Y7
+	VFMADD231PS  Y6, Y7, Y5
+	MOVQ         24(R9), R11
+	VMOVUPS      (BX)(R11*4), Y6
+	VBROADCASTSS 12(DI), Y7
+	VFMADD231PS  Y6, Y7, Y0
+	VBROADCASTSS 12(DI)(CX*1), Y7
+	VFMADD231PS  Y6, Y7, Y1
+	VBROADCASTSS 12(DI)(CX*2), Y7
+	VFMADD231PS  Y6, Y7, Y2
+	VBROADCASTSS 12(R8), Y7
+	VFMADD231PS  Y6, Y7, Y3
+	VBROADCASTSS 12(R8)(CX*1), Y7
+	VFMADD231PS  Y6, Y7, Y4
+	VBROADCASTSS 12(R8)(CX*2), Y7
+	VFMADD231PS  Y6, Y7, Y5
+	ADDQ         $0x10, DI
+	ADDQ         $0x10, R8
+	ADDQ         $0x20, R9
+	SUBQ         $0x04, R10
+	JGE          steps12
+
+done13:
+	ADDQ $0x04, R10
+	SUBQ $0x01, R10
+	JL   done15
+
+steps14:
+	MOVQ         (R9), R11
 	VMOVUPS      (BX)(R11*4), Y6
 	VBROADCASTSS (DI), Y7
 	VFMADD231PS  Y6, Y7, Y0
@@ -9929,25 +10265,28 @@ offset9:
 	VFMADD231PS  Y6, Y7, Y5
 	ADDQ         $0x04, DI
 	ADDQ         $0x04, R8
-	INCQ         R10
-	JNZ          offset9
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite10
-	MOVQ         DX, DI
-	VADDPS       (DI), Y0, Y0
-	ADDQ         AX, DI
-	VADDPS       (DI), Y1, Y1
-	ADDQ         AX, DI
-	VADDPS       (DI), Y2, Y2
-	ADDQ         AX, DI
-	VADDPS       (DI), Y3, Y3
-	ADDQ         AX, DI
-	VADDPS       (DI), Y4, Y4
-	ADDQ         AX, DI
-	VADDPS       (DI), Y5, Y5
-	ADDQ         AX, DI
+	ADDQ         $0x08, R9
+	SUBQ         $0x01, R10
+	JGE          steps14
 
-overwrite10:
+done15:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite16
+	MOVQ   DX, DI
+	VADDPS (DI), Y0, Y0
+	ADDQ   AX, DI
+	VADDPS (DI), Y1, Y1
+	ADDQ   AX, DI
+	VADDPS (DI), Y2, Y2
+	ADDQ   AX, DI
+	VADDPS (DI), Y3, Y3
+	ADDQ   AX, DI
+	VADDPS (DI), Y4, Y4
+	ADDQ   AX, DI
+	VADDPS (DI), Y5, Y5
+	ADDQ   AX, DI
+
+overwrite16:
 	MOVQ    DX, DI
 	VMOVUPS Y0, (DI)
 	ADDQ    AX, DI
@@ -9964,9 +10303,9 @@ overwrite10:
 	ADDQ    $0x00000020, DX
 	ADDQ    $0x00000020, BX
 	SUBQ    $0x00000008, SI
-	JMP     tile7
+	JMP     tile10
 
-done8:
+done11:
 	IMUL3Q $0x06, CX, DX
 	ADDQ   DX, a+8(FP)
 	IMUL3Q $0x06, AX, DX
@@ -9975,17 +10314,17 @@ done8:
 	JMP    while1
 
 done2:
-while11:
+while17:
 	CMPQ rows+32(FP), $0x05
-	JL   done12
+	JL   done18
 	MOVQ c+0(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ cols+40(FP), SI
 	ADDQ $0x07, SI
 
-tile13:
+tile19:
 	CMPQ   SI, $0x00000010
-	JL     done14
+	JL     done20
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -10002,11 +10341,11 @@ tile13:
 	ADDQ   R9, R8
 	MOVQ   offsets+24(FP), R9
 	MOVQ   depth+48(FP), R10
-	LEAQ   (R9)(R10*8), R9
-	NEGQ   R10
+	SUBQ   $0x01, R10
+	JL     done22
 
-offset15:
-	MOVQ         (R9)(R10*8), R11
+steps21:
+	MOVQ         (R9), R11
 	VMOVUPS      (BX)(R11*4), Y10
 	VMOVUPS      32(BX)(R11*4), Y11
 	VBROADCASTSS (DI), Y12
@@ -10026,28 +10365,31 @@ offset15:
 	VFMADD231PS  Y11, Y12, Y9
 	ADDQ         $0x04, DI
 	ADDQ         $0x04, R8
-	INCQ         R10
-	JNZ          offset15
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite16
-	MOVQ         DX, DI
-	VADDPS       (DI), Y0, Y0
-	VADDPS       32(DI), Y1, Y1
-	ADDQ         AX, DI
-	VADDPS       (DI), Y2, Y2
-	VADDPS       32(DI), Y3, Y3
-	ADDQ         AX, DI
-	VADDPS       (DI), Y4, Y4
-	VADDPS       32(DI), Y5, Y5
-	ADDQ         AX, DI
-	VADDPS       (DI), Y6, Y6
-	VADDPS       32(DI), Y7, Y7
-	ADDQ         AX, DI
-	VADDPS       (DI), Y8, Y8
-	VADDPS       32(DI), Y9, Y9
-	ADDQ         AX, DI
+	ADDQ         $0x08, R9
+	SUBQ         $0x01, R10
+	JGE          steps21
 
-overwrite16:
+done22:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite23
+	MOVQ   DX, DI
+	VADDPS (DI), Y0, Y0
+	VADDPS 32(DI), Y1, Y1
+	ADDQ   AX, DI
+	VADDPS (DI), Y2, Y2
+	VADDPS 32(DI), Y3, Y3
+	ADDQ   AX, DI
+	VADDPS (DI), Y4, Y4
+	VADDPS 32(DI), Y5, Y5
+	ADDQ   AX, DI
+	VADDPS (DI), Y6, Y6
+	VADDPS 32(DI), Y7, Y7
+	ADDQ   AX, DI
+	VADDPS (DI), Y8, Y8
+	VADDPS 32(DI), Y9, Y9
+	ADDQ   AX, DI
+
+overwrite23:
 	MOVQ    DX, DI
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
@@ -10067,12 +10409,12 @@ overwrite16:
 	ADDQ    $0x00000040, DX
 	ADDQ    $0x00000040, BX
 	SUBQ    $0x00000010, SI
-	JMP     tile13
+	JMP     tile19
 
-done14:
-tile17:
+done20:
+tile24:
 	CMPQ   SI, $0x00000008
-	JL     done18
+	JL     done25
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -10084,11 +10426,11 @@ tile17:
 	ADDQ   R9, R8
 	MOVQ   offsets+24(FP), R9
 	MOVQ   depth+48(FP), R10
-	LEAQ   (R9)(R10*8), R9
-	NEGQ   R10
+	SUBQ   $0x01, R10
+	JL     done27
 
-offset19:
-	MOVQ         (R9)(R10*8), R11
+steps26:
+	MOVQ         (R9), R11
 	VMOVUPS      (BX)(R11*4), Y5
 	VBROADCASTSS (DI), Y6
 	VFMADD231PS  Y5, Y6, Y0
@@ -10102,23 +10444,26 @@ offset19:
 	VFMADD231PS  Y5, Y6, Y4
 	ADDQ         $0x04, DI
 	ADDQ         $0x04, R8
-	INCQ         R10
-	JNZ          offset19
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite20
-	MOVQ         DX, DI
-	VADDPS       (DI), Y0, Y0
-	ADDQ         AX, DI
-	VADDPS       (DI), Y1, Y1
-	ADDQ         AX, DI
-	VADDPS       (DI), Y2, Y2
-	ADDQ         AX, DI
-	VADDPS       (DI), Y3, Y3
-	ADDQ         AX, DI
-	VADDPS       (DI), Y4, Y4
-	ADDQ         AX, DI
+	ADDQ         $0x08, R9
+	SUBQ         $0x01, R10
+	JGE          steps26
 
-overwrite20:
+done27:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite28
+	MOVQ   DX, DI
+	VADDPS (DI), Y0, Y0
+	ADDQ   AX, DI
+	VADDPS (DI), Y1, Y1
+	ADDQ   AX, DI
+	VADDPS (DI), Y2, Y2
+	ADDQ   AX, DI
+	VADDPS (DI), Y3, Y3
+	ADDQ   AX, DI
+	VADDPS (DI), Y4, Y4
+	ADDQ   AX, DI
+
+overwrite28:
 	MOVQ    DX, DI
 	VMOVUPS Y0, (DI)
 	ADDQ    AX, DI
@@ -10133,28 +10478,28 @@ overwrite20:
 	ADDQ    $0x00000020, DX
 	ADDQ    $0x00000020, BX
 	SUBQ    $0x00000008, SI
-	JMP     tile17
+	JMP     tile24
 
-done18:
+done25:
 	IMUL3Q $0x05, CX, DX
 	ADDQ   DX, a+8(FP)
 	IMUL3Q $0x05, AX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x05, rows+32(FP)
-	JMP    while11
+	JMP    while17
 
-done12:
-while21:
+done18:
+while29:
 	CMPQ rows+32(FP), $0x04
-	JL   done22
+	JL   done30
 	MOVQ c+0(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ cols+40(FP), SI
 	ADDQ $0x07, SI
 
-tile23:
+tile31:
 	CMPQ   SI, $0x00000018
-	JL     done24
+	JL     done32
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -10173,11 +10518,11 @@ tile23:
 	ADDQ   R9, R8
 	MOVQ   offsets+24(FP), R9
 	MOVQ   depth+48(FP), R10
-	LEAQ   (R9)(R10*8), R9
-	NEGQ   R10
+	SUBQ   $0x01, R10
+	JL     done34
 
-offset25:
-	MOVQ         (R9)(R10*8), R11
+steps33:
+	MOVQ         (R9), R11
 	VMOVUPS      (BX)(R11*4), Y12
 	VMOVUPS      32(BX)(R11*4), Y13
 	VMOVUPS      64(BX)(R11*4), Y14
@@ -10199,29 +10544,32 @@ offset25:
 	VFMADD231PS  Y14, Y15, Y11
 	ADDQ         $0x04, DI
 	ADDQ         $0x04, R8
-	INCQ         R10
-	JNZ          offset25
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite26
-	MOVQ         DX, DI
-	VADDPS       (DI), Y0, Y0
-	VADDPS       32(DI), Y1, Y1
-	VADDPS       64(DI), Y2, Y2
-	ADDQ         AX, DI
-	VADDPS       (DI), Y3, Y3
-	VADDPS       32(DI), Y4, Y4
-	VADDPS       64(DI), Y5, Y5
-	ADDQ         AX, DI
-	VADDPS       (DI), Y6, Y6
-	VADDPS       32(DI), Y7, Y7
-	VADDPS       64(DI), Y8, Y8
-	ADDQ         AX, DI
-	VADDPS       (DI), Y9, Y9
-	VADDPS       32(DI), Y10, Y10
-	VADDPS       64(DI), Y11, Y11
-	ADDQ         AX, DI
+	ADDQ         $0x08, R9
+	SUBQ         $0x01, R10
+	JGE          steps33
 
-overwrite26:
+done34:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite35
+	MOVQ   DX, DI
+	VADDPS (DI), Y0, Y0
+	VADDPS 32(DI), Y1, Y1
+	VADDPS 64(DI), Y2, Y2
+	ADDQ   AX, DI
+	VADDPS (DI), Y3, Y3
+	VADDPS 32(DI), Y4, Y4
+	VADDPS 64(DI), Y5, Y5
+	ADDQ   AX, DI
+	VADDPS (DI), Y6, Y6
+	VADDPS 32(DI), Y7, Y7
+	VADDPS 64(DI), Y8, Y8
+	ADDQ   AX, DI
+	VADDPS (DI), Y9, Y9
+	VADDPS 32(DI), Y10, Y10
+	VADDPS 64(DI), Y11, Y11
+	ADDQ   AX, DI
+
+overwrite35:
 	MOVQ    DX, DI
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
@@ -10242,12 +10590,12 @@ overwrite26:
 	ADDQ    $0x00000060, DX
 	ADDQ    $0x00000060, BX
 	SUBQ    $0x00000018, SI
-	JMP     tile23
+	JMP     tile31
 
-done24:
-tile27:
+done32:
+tile36:
 	CMPQ   SI, $0x00000010
-	JL     done28
+	JL     done37
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -10262,11 +10610,11 @@ tile27:
 	ADDQ   R9, R8
 	MOVQ   offsets+24(FP), R9
 	MOVQ   depth+48(FP), R10
-	LEAQ   (R9)(R10*8), R9
-	NEGQ   R10
+	SUBQ   $0x01, R10
+	JL     done39
 
-offset29:
-	MOVQ         (R9)(R10*8), R11
+steps38:
+	MOVQ         (R9), R11
 	VMOVUPS      (BX)(R11*4), Y8
 	VMOVUPS      32(BX)(R11*4), Y9
 	VBROADCASTSS (DI), Y10
@@ -10283,25 +10631,28 @@ offset29:
 	VFMADD231PS  Y9, Y10, Y7
 	ADDQ         $0x04, DI
 	ADDQ         $0x04, R8
-	INCQ         R10
-	JNZ          offset29
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite30
-	MOVQ         DX, DI
-	VADDPS       (DI), Y0, Y0
-	VADDPS       32(DI), Y1, Y1
-	ADDQ         AX, DI
-	VADDPS       (DI), Y2, Y2
-	VADDPS       32(DI), Y3, Y3
-	ADDQ         AX, DI
-	VADDPS       (DI), Y4, Y4
-	VADDPS       32(DI), Y5, Y5
-	ADDQ         AX, DI
-	VADDPS       (DI), Y6, Y6
-	VADDPS       32(DI), Y7, Y7
-	ADDQ         AX, DI
+	ADDQ         $0x08, R9
+	SUBQ         $0x01, R10
+	JGE          steps38
 
-overwrite30:
+done39:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite40
+	MOVQ   DX, DI
+	VADDPS (DI), Y0, Y0
+	VADDPS 32(DI), Y1, Y1
+	ADDQ   AX, DI
+	VADDPS (DI), Y2, Y2
+	VADDPS 32(DI), Y3, Y3
+	ADDQ   AX, DI
+	VADDPS (DI), Y4, Y4
+	VADDPS 32(DI), Y5, Y5
+	ADDQ   AX, DI
+	VADDPS (DI), Y6, Y6
+	VADDPS 32(DI), Y7, Y7
+	ADDQ   AX, DI
+
+overwrite40:
 	MOVQ    DX, DI
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
@@ -10318,12 +10669,12 @@ overwrite30:
 	ADDQ    $0x00000040, DX
 	ADDQ    $0x00000040, BX
 	SUBQ    $0x00000010, SI
-	JMP     tile27
+	JMP     tile36
 
-done28:
-tile31:
+done37:
+tile41:
 	CMPQ   SI, $0x00000008
-	JL     done32
+	JL     done42
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -10334,11 +10685,11 @@ tile31:
 	ADDQ   R9, R8
 	MOVQ   offsets+24(FP), R9
 	MOVQ   depth+48(FP), R10
-	LEAQ   (R9)(R10*8), R9
-	NEGQ   R10
+	SUBQ   $0x01, R10
+	JL     done44
 
-offset33:
-	MOVQ         (R9)(R10*8), R11
+steps43:
+	MOVQ         (R9), R11
 	VMOVUPS      (BX)(R11*4), Y4
 	VBROADCASTSS (DI), Y5
 	VFMADD231PS  Y4, Y5, Y0
@@ -10350,21 +10701,24 @@ offset33:
 	VFMADD231PS  Y4, Y5, Y3
 	ADDQ         $0x04, DI
 	ADDQ         $0x04, R8
-	INCQ         R10
-	JNZ          offset33
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite34
-	MOVQ         DX, DI
-	VADDPS       (DI), Y0, Y0
-	ADDQ         AX, DI
-	VADDPS       (DI), Y1, Y1
-	ADDQ         AX, DI
-	VADDPS       (DI), Y2, Y2
-	ADDQ         AX, DI
-	VADDPS       (DI), Y3, Y3
-	ADDQ         AX, DI
+	ADDQ         $0x08, R9
+	SUBQ         $0x01, R10
+	JGE          steps43
 
-overwrite34:
+done44:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite45
+	MOVQ   DX, DI
+	VADDPS (DI), Y0, Y0
+	ADDQ   AX, DI
+	VADDPS (DI), Y1, Y1
+	ADDQ   AX, DI
+	VADDPS (DI), Y2, Y2
+	ADDQ   AX, DI
+	VADDPS (DI), Y3, Y3
+	ADDQ   AX, DI
+
+overwrite45:
 	MOVQ    DX, DI
 	VMOVUPS Y0, (DI)
 	ADDQ    AX, DI
@@ -10377,28 +10731,28 @@ overwrite34:
 	ADDQ    $0x00000020, DX
 	ADDQ    $0x00000020, BX
 	SUBQ    $0x00000008, SI
-	JMP     tile31
+	JMP     tile41
 
-done32:
+done42:
 	IMUL3Q $0x04, CX, DX
 	ADDQ   DX, a+8(FP)
 	IMUL3Q $0x04, AX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x04, rows+32(FP)
-	JMP    while21
+	JMP    while29
 
-done22:
-while35:
+done30:
+while46:
 	CMPQ rows+32(FP), $0x03
-	JL   done36
+	JL   done47
 	MOVQ c+0(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ cols+40(FP), SI
 	ADDQ $0x07, SI
 
-tile37:
+tile48:
 	CMPQ   SI, $0x00000018
-	JL     done38
+	JL     done49
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -10411,11 +10765,11 @@ tile37:
 	MOVQ   a+8(FP), DI
 	MOVQ   offsets+24(FP), R8
 	MOVQ   depth+48(FP), R9
-	LEAQ   (R8)(R9*8), R8
-	NEGQ   R9
+	SUBQ   $0x01, R9
+	JL     done51
 
-offset39:
-	MOVQ         (R8)(R9*8), R10
+steps50:
+	MOVQ         (R8), R10
 	VMOVUPS      (BX)(R10*4), Y9
 	VMOVUPS      32(BX)(R10*4), Y10
 	VMOVUPS      64(BX)(R10*4), Y11
@@ -10432,25 +10786,28 @@ offset39:
 	VFMADD231PS  Y10, Y12, Y7
 	VFMADD231PS  Y11, Y12, Y8
 	ADDQ         $0x04, DI
-	INCQ         R9
-	JNZ          offset39
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite40
-	MOVQ         DX, DI
-	VADDPS       (DI), Y0, Y0
-	VADDPS       32(DI), Y1, Y1
-	VADDPS       64(DI), Y2, Y2
-	ADDQ         AX, DI
-	VADDPS       (DI), Y3, Y3
-	VADDPS       32(DI), Y4, Y4
-	VADDPS       64(DI), Y5, Y5
-	ADDQ         AX, DI
-	VADDPS       (DI), Y6, Y6
-	VADDPS       32(DI), Y7, Y7
-	VADDPS       64(DI), Y8, Y8
-	ADDQ         AX, DI
+	ADDQ         $0x08, R8
+	SUBQ         $0x01, R9
+	JGE          steps50
 
-overwrite40:
+done51:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite52
+	MOVQ   DX, DI
+	VADDPS (DI), Y0, Y0
+	VADDPS 32(DI), Y1, Y1
+	VADDPS 64(DI), Y2, Y2
+	ADDQ   AX, DI
+	VADDPS (DI), Y3, Y3
+	VADDPS 32(DI), Y4, Y4
+	VADDPS 64(DI), Y5, Y5
+	ADDQ   AX, DI
+	VADDPS (DI), Y6, Y6
+	VADDPS 32(DI), Y7, Y7
+	VADDPS 64(DI), Y8, Y8
+	ADDQ   AX, DI
+
+overwrite52:
 	MOVQ    DX, DI
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
@@ -10467,12 +10824,12 @@ overwrite40:
 	ADDQ    $0x00000060, DX
 	ADDQ    $0x00000060, BX
 	SUBQ    $0x00000018, SI
-	JMP     tile37
+	JMP     tile48
 
-done38:
-tile41:
+done49:
+tile53:
 	CMPQ   SI, $0x00000010
-	JL     done42
+	JL     done54
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -10482,11 +10839,11 @@ tile41:
 	MOVQ   a+8(FP), DI
 	MOVQ   offsets+24(FP), R8
 	MOVQ   depth+48(FP), R9
-	LEAQ   (R8)(R9*8), R8
-	NEGQ   R9
+	SUBQ   $0x01, R9
+	JL     done56
 
-offset43:
-	MOVQ         (R8)(R9*8), R10
+steps55:
+	MOVQ         (R8), R10
 	VMOVUPS      (BX)(R10*4), Y6
 	VMOVUPS      32(BX)(R10*4), Y7
 	VBROADCASTSS (DI), Y8
@@ -10499,22 +10856,25 @@ offset43:
 	VFMADD231PS  Y6, Y8, Y4
 	VFMADD231PS  Y7, Y8, Y5
 	ADDQ         $0x04, DI
-	INCQ         R9
-	JNZ          offset43
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite44
-	MOVQ         DX, DI
-	VADDPS       (DI), Y0, Y0
-	VADDPS       32(DI), Y1, Y1
-	ADDQ         AX, DI
-	VADDPS       (DI), Y2, Y2
-	VADDPS       32(DI), Y3, Y3
-	ADDQ         AX, DI
-	VADDPS       (DI), Y4, Y4
-	VADDPS       32(DI), Y5, Y5
-	ADDQ         AX, DI
+	ADDQ         $0x08, R8
+	SUBQ         $0x01, R9
+	JGE          steps55
 
-overwrite44:
+done56:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite57
+	MOVQ   DX, DI
+	VADDPS (DI), Y0, Y0
+	VADDPS 32(DI), Y1, Y1
+	ADDQ   AX, DI
+	VADDPS (DI), Y2, Y2
+	VADDPS 32(DI), Y3, Y3
+	ADDQ   AX, DI
+	VADDPS (DI), Y4, Y4
+	VADDPS 32(DI), Y5, Y5
+	ADDQ   AX, DI
+
+overwrite57:
 	MOVQ    DX, DI
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
@@ -10528,23 +10888,23 @@ overwrite44:
 	ADDQ    $0x00000040, DX
 	ADDQ    $0x00000040, BX
 	SUBQ    $0x00000010, SI
-	JMP     tile41
+	JMP     tile53
 
-done42:
-tile45:
+done54:
+tile58:
 	CMPQ   SI, $0x00000008
-	JL     done46
+	JL     done59
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	MOVQ   a+8(FP), DI
 	MOVQ   offsets+24(FP), R8
 	MOVQ   depth+48(FP), R9
-	LEAQ   (R8)(R9*8), R8
-	NEGQ   R9
+	SUBQ   $0x01, R9
+	JL     done61
 
-offset47:
-	MOVQ         (R8)(R9*8), R10
+steps60:
+	MOVQ         (R8), R10
 	VMOVUPS      (BX)(R10*4), Y3
 	VBROADCASTSS (DI), Y4
 	VFMADD231PS  Y3, Y4, Y0
@@ -10553,19 +10913,22 @@ offset47:
 	VBROADCASTSS (DI)(CX*2), Y4
 	VFMADD231PS  Y3, Y4, Y2
 	ADDQ         $0x04, DI
-	INCQ         R9
-	JNZ          offset47
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite48
-	MOVQ         DX, DI
-	VADDPS       (DI), Y0, Y0
-	ADDQ         AX, DI
-	VADDPS       (DI), Y1, Y1
-	ADDQ         AX, DI
-	VADDPS       (DI), Y2, Y2
-	ADDQ         AX, DI
+	ADDQ         $0x08, R8
+	SUBQ         $0x01, R9
+	JGE          steps60
 
-overwrite48:
+done61:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite62
+	MOVQ   DX, DI
+	VADDPS (DI), Y0, Y0
+	ADDQ   AX, DI
+	VADDPS (DI), Y1, Y1
+	ADDQ   AX, DI
+	VADDPS (DI), Y2, Y2
+	ADDQ   AX, DI
+
+overwrite62:
 	MOVQ    DX, DI
 	VMOVUPS Y0, (DI)
 	ADDQ    AX, DI
@@ -10576,28 +10939,28 @@ overwrite48:
 	ADDQ    $0x00000020, DX
 	ADDQ    $0x00000020, BX
 	SUBQ    $0x00000008, SI
-	JMP     tile45
+	JMP     tile58
 
-done46:
+done59:
 	IMUL3Q $0x03, CX, DX
 	ADDQ   DX, a+8(FP)
 	IMUL3Q $0x03, AX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x03, rows+32(FP)
-	JMP    while35
+	JMP    while46
 
-done36:
-while49:
+done47:
+while63:
 	CMPQ rows+32(FP), $0x02
-	JL   done50
+	JL   done64
 	MOVQ c+0(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ cols+40(FP), SI
 	ADDQ $0x07, SI
 
-tile51:
+tile65:
 	CMPQ   SI, $0x00000020
-	JL     done52
+	JL     done66
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -10609,11 +10972,11 @@ tile51:
 	MOVQ   a+8(FP), DI
 	MOVQ   offsets+24(FP), R8
 	MOVQ   depth+48(FP), R9
-	LEAQ   (R8)(R9*8), R8
-	NEGQ   R9
+	SUBQ   $0x01, R9
+	JL     done68
 
-offset53:
-	MOVQ         (R8)(R9*8), R10
+steps67:
+	MOVQ         (R8), R10
 	VMOVUPS      (BX)(R10*4), Y8
 	VMOVUPS      32(BX)(R10*4), Y9
 	VMOVUPS      64(BX)(R10*4), Y10
@@ -10629,23 +10992,26 @@ offset53:
 	VFMADD231PS  Y10, Y12, Y6
 	VFMADD231PS  Y11, Y12, Y7
 	ADDQ         $0x04, DI
-	INCQ         R9
-	JNZ          offset53
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite54
-	MOVQ         DX, DI
-	VADDPS       (DI), Y0, Y0
-	VADDPS       32(DI), Y1, Y1
-	VADDPS       64(DI), Y2, Y2
-	VADDPS       96(DI), Y3, Y3
-	ADDQ         AX, DI
-	VADDPS       (DI), Y4, Y4
-	VADDPS       32(DI), Y5, Y5
-	VADDPS       64(DI), Y6, Y6
-	VADDPS       96(DI), Y7, Y7
-	ADDQ         AX, DI
+	ADDQ         $0x08, R8
+	SUBQ         $0x01, R9
+	JGE          steps67
 
-overwrite54:
+done68:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite69
+	MOVQ   DX, DI
+	VADDPS (DI), Y0, Y0
+	VADDPS 32(DI), Y1, Y1
+	VADDPS 64(DI), Y2, Y2
+	VADDPS 96(DI), Y3, Y3
+	ADDQ   AX, DI
+	VADDPS (DI), Y4, Y4
+	VADDPS 32(DI), Y5, Y5
+	VADDPS 64(DI), Y6, Y6
+	VADDPS 96(DI), Y7, Y7
+	ADDQ   AX, DI
+
+overwrite69:
 	MOVQ    DX, DI
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
@@ -10660,12 +11026,12 @@ overwrite54:
 	ADDQ    $0x00000080, DX
 	ADDQ    $0x00000080, BX
 	SUBQ    $0x00000020, SI
-	JMP     tile51
+	JMP     tile65
 
-done52:
-tile55:
+done66:
+tile70:
 	CMPQ   SI, $0x00000018
-	JL     done56
+	JL     done71
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -10675,11 +11041,11 @@ tile55:
 	MOVQ   a+8(FP), DI
 	MOVQ   offsets+24(FP), R8
 	MOVQ   depth+48(FP), R9
-	LEAQ   (R8)(R9*8), R8
-	NEGQ   R9
+	SUBQ   $0x01, R9
+	JL     done73
 
-offset57:
-	MOVQ         (R8)(R9*8), R10
+steps72:
+	MOVQ         (R8), R10
 	VMOVUPS      (BX)(R10*4), Y6
 	VMOVUPS      32(BX)(R10*4), Y7
 	VMOVUPS      64(BX)(R10*4), Y8
@@ -10692,21 +11058,24 @@ offset57:
 	VFMADD231PS  Y7, Y9, Y4
 	VFMADD231PS  Y8, Y9, Y5
 	ADDQ         $0x04, DI
-	INCQ         R9
-	JNZ          offset57
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite58
-	MOVQ         DX, DI
-	VADDPS       (DI), Y0, Y0
-	VADDPS       32(DI), Y1, Y1
-	VADDPS       64(DI), Y2, Y2
-	ADDQ         AX, DI
-	VADDPS       (DI), Y3, Y3
-	VADDPS       32(DI), Y4, Y4
-	VADDPS       64(DI), Y5, Y5
-	ADDQ         AX, DI
+	ADDQ         $0x08, R8
+	SUBQ         $0x01, R9
+	JGE          steps72
 
-overwrite58:
+done73:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite74
+	MOVQ   DX, DI
+	VADDPS (DI), Y0, Y0
+	VADDPS 32(DI), Y1, Y1
+	VADDPS 64(DI), Y2, Y2
+	ADDQ   AX, DI
+	VADDPS (DI), Y3, Y3
+	VADDPS 32(DI), Y4, Y4
+	VADDPS 64(DI), Y5, Y5
+	ADDQ   AX, DI
+
+overwrite74:
 	MOVQ    DX, DI
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
@@ -10719,12 +11088,12 @@ overwrite58:
 	ADDQ    $0x00000060, DX
 	ADDQ    $0x00000060, BX
 	SUBQ    $0x00000018, SI
-	JMP     tile55
+	JMP     tile70
 
-done56:
-tile59:
+done71:
+tile75:
 	CMPQ   SI, $0x00000010
-	JL     done60
+	JL     done76
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -10732,11 +11101,11 @@ tile59:
 	MOVQ   a+8(FP), DI
 	MOVQ   offsets+24(FP), R8
 	MOVQ   depth+48(FP), R9
-	LEAQ   (R8)(R9*8), R8
-	NEGQ   R9
+	SUBQ   $0x01, R9
+	JL     done78
 
-offset61:
-	MOVQ         (R8)(R9*8), R10
+steps77:
+	MOVQ         (R8), R10
 	VMOVUPS      (BX)(R10*4), Y4
 	VMOVUPS      32(BX)(R10*4), Y5
 	VBROADCASTSS (DI), Y6
@@ -10746,19 +11115,22 @@ offset61:
 	VFMADD231PS  Y4, Y6, Y2
 	VFMADD231PS  Y5, Y6, Y3
 	ADDQ         $0x04, DI
-	INCQ         R9
-	JNZ          offset61
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite62
-	MOVQ         DX, DI
-	VADDPS       (DI), Y0, Y0
-	VADDPS       32(DI), Y1, Y1
-	ADDQ         AX, DI
-	VADDPS       (DI), Y2, Y2
-	VADDPS       32(DI), Y3, Y3
-	ADDQ         AX, DI
+	ADDQ         $0x08, R8
+	SUBQ         $0x01, R9
+	JGE          steps77
 
-overwrite62:
+done78:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite79
+	MOVQ   DX, DI
+	VADDPS (DI), Y0, Y0
+	VADDPS 32(DI), Y1, Y1
+	ADDQ   AX, DI
+	VADDPS (DI), Y2, Y2
+	VADDPS 32(DI), Y3, Y3
+	ADDQ   AX, DI
+
+overwrite79:
 	MOVQ    DX, DI
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
@@ -10769,39 +11141,42 @@ overwrite62:
 	ADDQ    $0x00000040, DX
 	ADDQ    $0x00000040, BX
 	SUBQ    $0x00000010, SI
-	JMP     tile59
+	JMP     tile75
 
-done60:
-tile63:
+done76:
+tile80:
 	CMPQ   SI, $0x00000008
-	JL     done64
+	JL     done81
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	MOVQ   a+8(FP), DI
 	MOVQ   offsets+24(FP), R8
 	MOVQ   depth+48(FP), R9
-	LEAQ   (R8)(R9*8), R8
-	NEGQ   R9
+	SUBQ   $0x01, R9
+	JL     done83
 
-offset65:
-	MOVQ         (R8)(R9*8), R10
+steps82:
+	MOVQ         (R8), R10
 	VMOVUPS      (BX)(R10*4), Y2
 	VBROADCASTSS (DI), Y3
 	VFMADD231PS  Y2, Y3, Y0
 	VBROADCASTSS (DI)(CX*1), Y3
 	VFMADD231PS  Y2, Y3, Y1
 	ADDQ         $0x04, DI
-	INCQ         R9
-	JNZ          offset65
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite66
-	MOVQ         DX, DI
-	VADDPS       (DI), Y0, Y0
-	ADDQ         AX, DI
-	VADDPS       (DI), Y1, Y1
-	ADDQ         AX, DI
+	ADDQ         $0x08, R8
+	SUBQ         $0x01, R9
+	JGE          steps82
 
-overwrite66:
+done83:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite84
+	MOVQ   DX, DI
+	VADDPS (DI), Y0, Y0
+	ADDQ   AX, DI
+	VADDPS (DI), Y1, Y1
+	ADDQ   AX, DI
+
+overwrite84:
 	MOVQ    DX, DI
 	VMOVUPS Y0, (DI)
 	ADDQ    AX, DI
@@ -10810,28 +11185,28 @@ overwrite66:
 	ADDQ    $0x00000020, DX
 	ADDQ    $0x00000020, BX
 	SUBQ    $0x00000008, SI
-	JMP     tile63
+	JMP     tile80
 
-done64:
+done81:
 	IMUL3Q $0x02, CX, DX
 	ADDQ   DX, a+8(FP)
 	IMUL3Q $0x02, AX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x02, rows+32(FP)
-	JMP    while49
+	JMP    while63
 
-done50:
-while67:
+done64:
+while85:
 	CMPQ rows+32(FP), $0x01
-	JL   done68
+	JL   done86
 	MOVQ c+0(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ cols+40(FP), SI
 	ADDQ $0x07, SI
 
-tile69:
+tile87:
 	CMPQ   SI, $0x00000040
-	JL     done70
+	JL     done88
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -10843,11 +11218,52 @@ tile69:
 	MOVQ   a+8(FP), DI
 	MOVQ   offsets+24(FP), R8
 	MOVQ   depth+48(FP), R9
-	LEAQ   (R8)(R9*8), R8
-	NEGQ   R9
+	SUBQ   $0x03, R9
+	JL     done90
 
-offset71:
-	MOVQ         (R8)(R9*8), R10
+steps89:
+	MOVQ         (R8), R10
+	VBROADCASTSS (DI), Y8
+	VFMADD231PS  (BX)(R10*4), Y8, Y0
+	VFMADD231PS  32(BX)(R10*4), Y8, Y1
+	VFMADD231PS  64(BX)(R10*4), Y8, Y2
+	VFMADD231PS  96(BX)(R10*4), Y8, Y3
+	VFMADD231PS  128(BX)(R10*4), Y8, Y4
+	VFMADD231PS  160(BX)(R10*4), Y8, Y5
+	VFMADD231PS  192(BX)(R10*4), Y8, Y6
+	VFMADD231PS  224(BX)(R10*4), Y8, Y7
+	MOVQ         8(R8), R10
+	VBROADCASTSS 4(DI), Y8
+	VFMADD231PS  (BX)(R10*4), Y8, Y0
+	VFMADD231PS  32(BX)(R10*4), Y8, Y1
+	VFMADD231PS  64(BX)(R10*4), Y8, Y2
+	VFMADD231PS  96(BX)(R10*4), Y8, Y3
+	VFMADD231PS  128(BX)(R10*4), Y8, Y4
+	VFMADD231PS  160(BX)(R10*4), Y8, Y5
+	VFMADD231PS  192(BX)(R10*4), Y8, Y6
+	VFMADD231PS  224(BX)(R10*4), Y8, Y7
+	MOVQ         16(R8), R10
+	VBROADCASTSS 8(DI), Y8
+	VFMADD231PS  (BX)(R10*4), Y8, Y0
+	VFMADD231PS  32(BX)(R10*4), Y8, Y1
+	VFMADD231PS  64(BX)(R10*4), Y8, Y2
+	VFMADD231PS  96(BX)(R10*4), Y8, Y3
+	VFMADD231PS  128(BX)(R10*4), Y8, Y4
+	VFMADD231PS  160(BX)(R10*4), Y8, Y5
+	VFMADD231PS  192(BX)(R10*4), Y8, Y6
+	VFMADD231PS  224(BX)(R10*4), Y8, Y7
+	ADDQ         $0x0c, DI
+	ADDQ         $0x18, R8
+	SUBQ         $0x03, R9
+	JGE          steps89
+
+done90:
+	ADDQ $0x03, R9
+	SUBQ $0x01, R9
+	JL   done92
+
+steps91:
+	MOVQ         (R8), R10
 	VBROADCASTSS (DI), Y8
 	VFMADD231PS  (BX)(R10*4), Y8, Y0
 	VFMADD231PS  32(BX)(R10*4), Y8, Y1
@@ -10858,22 +11274,25 @@ offset71:
 	VFMADD231PS  192(BX)(R10*4), Y8, Y6
 	VFMADD231PS  224(BX)(R10*4), Y8, Y7
 	ADDQ         $0x04, DI
-	INCQ         R9
-	JNZ          offset71
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite72
-	MOVQ         DX, DI
-	VADDPS       (DI), Y0, Y0
-	VADDPS       32(DI), Y1, Y1
-	VADDPS       64(DI), Y2, Y2
-	VADDPS       96(DI), Y3, Y3
-	VADDPS       128(DI), Y4, Y4
-	VADDPS       160(DI), Y5, Y5
-	VADDPS       192(DI), Y6, Y6
-	VADDPS       224(DI), Y7, Y7
-	ADDQ         AX, DI
+	ADDQ         $0x08, R8
+	SUBQ         $0x01, R9
+	JGE          steps91
 
-overwrite72:
+done92:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite93
+	MOVQ   DX, DI
+	VADDPS (DI), Y0, Y0
+	VADDPS 32(DI), Y1, Y1
+	VADDPS 64(DI), Y2, Y2
+	VADDPS 96(DI), Y3, Y3
+	VADDPS 128(DI), Y4, Y4
+	VADDPS 160(DI), Y5, Y5
+	VADDPS 192(DI), Y6, Y6
+	VADDPS 224(DI), Y7, Y7
+	ADDQ   AX, DI
+
+overwrite93:
 	MOVQ    DX, DI
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
@@ -10887,12 +11306,12 @@ overwrite72:
 	ADDQ    $0x00000100, DX
 	ADDQ    $0x00000100, BX
 	SUBQ    $0x00000040, SI
-	JMP     tile69
+	JMP     tile87
 
-done70:
-tile73:
+done88:
+tile94:
 	CMPQ   SI, $0x00000020
-	JL     done74
+	JL     done95
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -10900,29 +11319,61 @@ tile73:
 	MOVQ   a+8(FP), DI
 	MOVQ   offsets+24(FP), R8
 	MOVQ   depth+48(FP), R9
-	LEAQ   (R8)(R9*8), R8
-	NEGQ   R9
+	SUBQ   $0x03, R9
+	JL     done97
 
-offset75:
-	MOVQ         (R8)(R9*8), R10
+steps96:
+	MOVQ         (R8), R10
+	VBROADCASTSS (DI), Y4
+	VFMADD231PS  (BX)(R10*4), Y4, Y0
+	VFMADD231PS  32(BX)(R10*4), Y4, Y1
+	VFMADD231PS  64(BX)(R10*4), Y4, Y2
+	VFMADD231PS  96(BX)(R10*4), Y4, Y3
+	MOVQ         8(R8), R10
+	VBROADCASTSS 4(DI), Y4
+	VFMADD231PS  (BX)(R10*4), Y4, Y0
+	VFMADD231PS  32(BX)(R10*4), Y4, Y1
+	VFMADD231PS  64(BX)(R10*4), Y4, Y2
+	VFMADD231PS  96(BX)(R10*4), Y4, Y3
+	MOVQ         16(R8), R10
+	VBROADCASTSS 8(DI), Y4
+	VFMADD231PS  (BX)(R10*4), Y4, Y0
+	VFMADD231PS  32(BX)(R10*4), Y4, Y1
+	VFMADD231PS  64(BX)(R10*4), Y4, Y2
+	VFMADD231PS  96(BX)(R10*4), Y4, Y3
+	ADDQ         $0x0c, DI
+	ADDQ         $0x18, R8
+	SUBQ         $0x03, R9
+	JGE          steps96
+
+done97:
+	ADDQ $0x03, R9
+	SUBQ $0x01, R9
+	JL   done99
+
+steps98:
+	MOVQ         (R8), R10
 	VBROADCASTSS (DI), Y4
 	VFMADD231PS  (BX)(R10*4), Y4, Y0
 	VFMADD231PS  32(BX)(R10*4), Y4, Y1
 	VFMADD231PS  64(BX)(R10*4), Y4, Y2
 	VFMADD231PS  96(BX)(R10*4), Y4, Y3
 	ADDQ         $0x04, DI
-	INCQ         R9
-	JNZ          offset75
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite76
-	MOVQ         DX, DI
-	VADDPS       (DI), Y0, Y0
-	VADDPS       32(DI), Y1, Y1
-	VADDPS       64(DI), Y2, Y2
-	VADDPS       96(DI), Y3, Y3
-	ADDQ         AX, DI
+	ADDQ         $0x08, R8
+	SUBQ         $0x01, R9
+	JGE          steps98
 
-overwrite76:
+done99:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite100
+	MOVQ   DX, DI
+	VADDPS (DI), Y0, Y0
+	VADDPS 32(DI), Y1, Y1
+	VADDPS 64(DI), Y2, Y2
+	VADDPS 96(DI), Y3, Y3
+	ADDQ   AX, DI
+
+overwrite100:
 	MOVQ    DX, DI
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
@@ -10932,39 +11383,68 @@ overwrite76:
 	ADDQ    $0x00000080, DX
 	ADDQ    $0x00000080, BX
 	SUBQ    $0x00000020, SI
-	JMP     tile73
+	JMP     tile94
 
-done74:
-tile77:
+done95:
+tile101:
 	CMPQ   SI, $0x00000018
-	JL     done78
+	JL     done102
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	MOVQ   a+8(FP), DI
 	MOVQ   offsets+24(FP), R8
 	MOVQ   depth+48(FP), R9
-	LEAQ   (R8)(R9*8), R8
-	NEGQ   R9
+	SUBQ   $0x03, R9
+	JL     done104
 
-offset79:
-	MOVQ         (R8)(R9*8), R10
+steps103:
+	MOVQ         (R8), R10
+	VBROADCASTSS (DI), Y3
+	VFMADD231PS  (BX)(R10*4), Y3, Y0
+	VFMADD231PS  32(BX)(R10*4), Y3, Y1
+	VFMADD231PS  64(BX)(R10*4), Y3, Y2
+	MOVQ         8(R8), R10
+	VBROADCASTSS 4(DI), Y3
+	VFMADD231PS  (BX)(R10*4), Y3, Y0
+	VFMADD231PS  32(BX)(R10*4), Y3, Y1
+	VFMADD231PS  64(BX)(R10*4), Y3, Y2
+	MOVQ         16(R8), R10
+	VBROADCASTSS 8(DI), Y3
+	VFMADD231PS  (BX)(R10*4), Y3, Y0
+	VFMADD231PS  32(BX)(R10*4), Y3, Y1
+	VFMADD231PS  64(BX)(R10*4), Y3, Y2
+	ADDQ         $0x0c, DI
+	ADDQ         $0x18, R8
+	SUBQ         $0x03, R9
+	JGE          steps103
+
+done104:
+	ADDQ $0x03, R9
+	SUBQ $0x01, R9
+	JL   done106
+
+steps105:
+	MOVQ         (R8), R10
 	VBROADCASTSS (DI), Y3
 	VFMADD231PS  (BX)(R10*4), Y3, Y0
 	VFMADD231PS  32(BX)(R10*4), Y3, Y1
 	VFMADD231PS  64(BX)(R10*4), Y3, Y2
 	ADDQ         $0x04, DI
-	INCQ         R9
-	JNZ          offset79
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite80
-	MOVQ         DX, DI
-	VADDPS       (DI), Y0, Y0
-	VADDPS       32(DI), Y1, Y1
-	VADDPS       64(DI), Y2, Y2
-	ADDQ         AX, DI
+	ADDQ         $0x08, R8
+	SUBQ         $0x01, R9
+	JGE          steps105
 
-overwrite80:
+done106:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite107
+	MOVQ   DX, DI
+	VADDPS (DI), Y0, Y0
+	VADDPS 32(DI), Y1, Y1
+	VADDPS 64(DI), Y2, Y2
+	ADDQ   AX, DI
+
+overwrite107:
 	MOVQ    DX, DI
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
@@ -10973,36 +11453,62 @@ overwrite80:
 	ADDQ    $0x00000060, DX
 	ADDQ    $0x00000060, BX
 	SUBQ    $0x00000018, SI
-	JMP     tile77
+	JMP     tile101
 
-done78:
-tile81:
+done102:
+tile108:
 	CMPQ   SI, $0x00000010
-	JL     done82
+	JL     done109
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	MOVQ   a+8(FP), DI
 	MOVQ   offsets+24(FP), R8
 	MOVQ   depth+48(FP), R9
-	LEAQ   (R8)(R9*8), R8
-	NEGQ   R9
+	SUBQ   $0x03, R9
+	JL     done111
 
-offset83:
-	MOVQ         (R8)(R9*8), R10
+steps110:
+	MOVQ         (R8), R10
+	VBROADCASTSS (DI), Y2
+	VFMADD231PS  (BX)(R10*4), Y2, Y0
+	VFMADD231PS  32(BX)(R10*4), Y2, Y1
+	MOVQ         8(R8), R10
+	VBROADCASTSS 4(DI), Y2
+	VFMADD231PS  (BX)(R10*4), Y2, Y0
+	VFMADD231PS  32(BX)(R10*4), Y2, Y1
+	MOVQ         16(R8), R10
+	VBROADCASTSS 8(DI), Y2
+	VFMADD231PS  (BX)(R10*4), Y2, Y0
+	VFMADD231PS  32(BX)(R10*4), Y2, Y1
+	ADDQ         $0x0c, DI
+	ADDQ         $0x18, R8
+	SUBQ         $0x03, R9
+	JGE          steps110
+
+done111:
+	ADDQ $0x03, R9
+	SUBQ $0x01, R9
+	JL   done113
+
+steps112:
+	MOVQ         (R8), R10
 	VBROADCASTSS (DI), Y2
 	VFMADD231PS  (BX)(R10*4), Y2, Y0
 	VFMADD231PS  32(BX)(R10*4), Y2, Y1
 	ADDQ         $0x04, DI
-	INCQ         R9
-	JNZ          offset83
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite84
-	MOVQ         DX, DI
-	VADDPS       (DI), Y0, Y0
-	VADDPS       32(DI), Y1, Y1
-	ADDQ         AX, DI
+	ADDQ         $0x08, R8
+	SUBQ         $0x01, R9
+	JGE          steps112
 
-overwrite84:
+done113:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite114
+	MOVQ   DX, DI
+	VADDPS (DI), Y0, Y0
+	VADDPS 32(DI), Y1, Y1
+	ADDQ   AX, DI
+
+overwrite114:
 	MOVQ    DX, DI
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
@@ -11010,50 +11516,73 @@ overwrite84:
 	ADDQ    $0x00000040, DX
 	ADDQ    $0x00000040, BX
 	SUBQ    $0x00000010, SI
-	JMP     tile81
+	JMP     tile108
 
-done82:
-tile85:
+done109:
+tile115:
 	CMPQ   SI, $0x00000008
-	JL     done86
+	JL     done116
 	VXORPS Y0, Y0, Y0
 	MOVQ   a+8(FP), DI
 	MOVQ   offsets+24(FP), R8
 	MOVQ   depth+48(FP), R9
-	LEAQ   (R8)(R9*8), R8
-	NEGQ   R9
+	SUBQ   $0x03, R9
+	JL     done118
 
-offset87:
-	MOVQ         (R8)(R9*8), R10
+steps117:
+	MOVQ         (R8), R10
+	VBROADCASTSS (DI), Y1
+	VFMADD231PS  (BX)(R10*4), Y1, Y0
+	MOVQ         8(R8), R10
+	VBROADCASTSS 4(DI), Y1
+	VFMADD231PS  (BX)(R10*4), Y1, Y0
+	MOVQ         16(R8), R10
+	VBROADCASTSS 8(DI), Y1
+	VFMADD231PS  (BX)(R10*4), Y1, Y0
+	ADDQ         $0x0c, DI
+	ADDQ         $0x18, R8
+	SUBQ         $0x03, R9
+	JGE          steps117
+
+done118:
+	ADDQ $0x03, R9
+	SUBQ $0x01, R9
+	JL   done120
+
+steps119:
+	MOVQ         (R8), R10
 	VBROADCASTSS (DI), Y1
 	VFMADD231PS  (BX)(R10*4), Y1, Y0
 	ADDQ         $0x04, DI
-	INCQ         R9
-	JNZ          offset87
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite88
-	MOVQ         DX, DI
-	VADDPS       (DI), Y0, Y0
-	ADDQ         AX, DI
+	ADDQ         $0x08, R8
+	SUBQ         $0x01, R9
+	JGE          steps119
 
-overwrite88:
+done120:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite121
+	MOVQ   DX, DI
+	VADDPS (DI), Y0, Y0
+	ADDQ   AX, DI
+
+overwrite121:
 	MOVQ    DX, DI
 	VMOVUPS Y0, (DI)
 	ADDQ    AX, DI
 	ADDQ    $0x00000020, DX
 	ADDQ    $0x00000020, BX
 	SUBQ    $0x00000008, SI
-	JMP     tile85
+	JMP     tile115
 
-done86:
+done116:
 	IMUL3Q $0x01, CX, DX
 	ADDQ   DX, a+8(FP)
 	IMUL3Q $0x01, AX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x01, rows+32(FP)
-	JMP    while67
+	JMP    while85
 
-done68:
+done86:
 	VZEROUPPER
 	RET
 
@@ -20264,8 +20793,107 @@ tile2:
 	IMUL3Q $0x03, BX, R11
 	ADDQ   R11, R10
 	MOVQ   depth+40(FP), R11
+	CMPQ   SI, $0x08
+	JNE    strided6
+	SUBQ   $0x04, R11
+	JL     done8
 
-repeat6:
+steps7:
+	VMOVUPD      (R9), Y12
+	VMOVUPD      32(R9), Y13
+	VBROADCASTSD (R8), Y14
+	VFMADD231PD  Y12, Y14, Y0
+	VFMADD231PD  Y13, Y14, Y1
+	VBROADCASTSD (R8)(BX*1), Y14
+	VFMADD231PD  Y12, Y14, Y2
+	VFMADD231PD  Y13, Y14, Y3
+	VBROADCASTSD (R8)(BX*2), Y14
+	VFMADD231PD  Y12, Y14, Y4
+	VFMADD231PD  Y13, Y14, Y5
+	VBROADCASTSD (R10), Y14
+	VFMADD231PD  Y12, Y14, Y6
+	VFMADD231PD  Y13, Y14, Y7
+	VBROADCASTSD (R10)(BX*1), Y14
+	VFMADD231PD  Y12, Y14, Y8
+	VFMADD231PD  Y13, Y14, Y9
+	VBROADCASTSD (R10)(BX*2), Y14
+	VFMADD231PD  Y12, Y14, Y10
+	VFMADD231PD  Y13, Y14, Y11
+	VMOVUPD      (R9)(DX*1), Y12
+	VMOVUPD      32(R9)(DX*1), Y13
+	VBROADCASTSD 8(R8), Y14
+	VFMADD231PD  Y12, Y14, Y0
+	VFMADD231PD  Y13, Y14, Y1
+	VBROADCASTSD 8(R8)(BX*1), Y14
+	VFMADD231PD  Y12, Y14, Y2
+	VFMADD231PD  Y13, Y14, Y3
+	VBROADCASTSD 8(R8)(BX*2), Y14
+	VFMADD231PD  Y12, Y14, Y4
+	VFMADD231PD  Y13, Y14, Y5
+	VBROADCASTSD 8(R10), Y14
+	VFMADD231PD  Y12, Y14, Y6
+	VFMADD231PD  Y13, Y14, Y7
+	VBROADCASTSD 8(R10)(BX*1), Y14
+	VFMADD231PD  Y12, Y14, Y8
+	VFMADD231PD  Y13, Y14, Y9
+	VBROADCASTSD 8(R10)(BX*2), Y14
+	VFMADD231PD  Y12, Y14, Y10
+	VFMADD231PD  Y13, Y14, Y11
+	LEAQ         (R9)(DX*2), R9
+	VMOVUPD      (R9), Y12
+	VMOVUPD      32(R9), Y13
+	VBROADCASTSD 16(R8), Y14
+	VFMADD231PD  Y12, Y14, Y0
+	VFMADD231PD  Y13, Y14, Y1
+	VBROADCASTSD 16(R8)(BX*1), Y14
+	VFMADD231PD  Y12, Y14, Y2
+	VFMADD231PD  Y13, Y14, Y3
+	VBROADCASTSD 16(R8)(BX*2), Y14
+	VFMADD231PD  Y12, Y14, Y4
+	VFMADD231PD  Y13, Y14, Y5
+	VBROADCASTSD 16(R10), Y14
+	VFMADD231PD  Y12, Y14, Y6
+	VFMADD231PD  Y13, Y14, Y7
+	VBROADCASTSD 16(R10)(BX*1), Y14
+	VFMADD231PD  Y12, Y14, Y8
+	VFMADD231PD  Y13, Y14, Y9
+	VBROADCASTSD 16(R10)(BX*2), Y14
+	VFMADD231PD  Y12, Y14, Y10
+	VFMADD231PD  Y13, Y14, Y11
+	VMOVUPD      (R9)(DX*1), Y12
+	VMOVUPD      32(R9)(DX*1), Y13
+	VBROADCASTSD 24(R8), Y14
+	VFMADD231PD  Y12, Y14, Y0
+	VFMADD231PD  Y13, Y14, Y1
+	VBROADCASTSD 24(R8)(BX*1), Y14
+	VFMADD231PD  Y12, Y14, Y2
+	VFMADD231PD  Y13, Y14, Y3
+	VBROADCASTSD 24(R8)(BX*2), Y14
+	VFMADD231PD  Y12, Y14, Y4
+	VFMADD231PD  Y13, Y14, Y5
+	VBROADCASTSD 24(R10), Y14
+	VFMADD231PD  Y12, Y14, Y6
+	VFMADD231PD  Y13, Y14, Y7
+	VBROADCASTSD 24(R10)(BX*1), Y14
+	VFMADD231PD  Y12, Y14, Y8
+	VFMADD231PD  Y13, Y14, Y9
+	VBROADCASTSD 24(R10)(BX*2), Y14
+	VFMADD231PD  Y12, Y14, Y10
+	VFMADD231PD  Y13, Y14, Y11
+	LEAQ         (R9)(DX*2), R9
+	ADDQ         $0x20, R8
+	ADDQ         $0x20, R10
+	SUBQ         $0x04, R11
+	JGE          steps7
+
+done8:
+	ADDQ $0x04, R11
+
+strided6:
+	SUBQ $0x01, R11
+	JL   done10
+
+steps9:
 	VMOVUPD      (R9), Y12
 	VMOVUPD      32(R9), Y13
 	VBROADCASTSD (R8), Y14
@@ -20289,8 +20917,10 @@ repeat6:
 	ADDQ         SI, R8
 	ADDQ         SI, R10
 	ADDQ         DX, R9
-	DECQ         R11
-	JG           repeat6
+	SUBQ         $0x01, R11
+	JGE          steps9
+
+done10:
 	VMOVQ        alpha+88(FP), X14
 	VPBROADCASTQ X14, Y14
 	VMULPD       Y14, Y0, Y0
@@ -20306,7 +20936,7 @@ repeat6:
 	VMULPD       Y14, Y10, Y10
 	VMULPD       Y14, Y11, Y11
 	CMPQ         beta+96(FP), $0x00
-	JE           overwrite7
+	JE           overwrite11
 	VMOVQ        beta+96(FP), X14
 	VPBROADCASTQ X14, Y14
 	MOVQ         AX, R8
@@ -20341,7 +20971,7 @@ repeat6:
 	VFMADD231PD  Y12, Y14, Y11
 	ADDQ         CX, R8
 
-overwrite7:
+overwrite11:
 	MOVQ    AX, R8
 	VMOVUPD Y0, (R8)
 	VMOVUPD Y1, 32(R8)
@@ -20365,7 +20995,7 @@ overwrite7:
 
 narrower5:
 	CMPQ    DI, $0x05
-	JL      narrower8
+	JL      narrower12
 	MOVQ    DI, R8
 	SUBQ    $0x04, R8
 	MOVQ    R8, R9
@@ -20390,8 +21020,10 @@ narrower5:
 	IMUL3Q  $0x03, BX, R11
 	ADDQ    R11, R10
 	MOVQ    depth+40(FP), R11
+	SUBQ    $0x01, R11
+	JL      done14
 
-repeat9:
+steps13:
 	VMOVUPD      (R9), Y12
 	VMASKMOVPD   32(R9), Y15, Y13
 	VBROADCASTSD (R8), Y14
@@ -20415,8 +21047,10 @@ repeat9:
 	ADDQ         SI, R8
 	ADDQ         SI, R10
 	ADDQ         DX, R9
-	DECQ         R11
-	JG           repeat9
+	SUBQ         $0x01, R11
+	JGE          steps13
+
+done14:
 	VMOVQ        alpha+88(FP), X14
 	VPBROADCASTQ X14, Y14
 	VMULPD       Y14, Y0, Y0
@@ -20432,7 +21066,7 @@ repeat9:
 	VMULPD       Y14, Y10, Y10
 	VMULPD       Y14, Y11, Y11
 	CMPQ         beta+96(FP), $0x00
-	JE           overwrite10
+	JE           overwrite15
 	VMOVQ        beta+96(FP), X14
 	VPBROADCASTQ X14, Y14
 	MOVQ         AX, R8
@@ -20467,7 +21101,7 @@ repeat9:
 	VFMADD231PD  Y12, Y14, Y11
 	ADDQ         CX, R8
 
-overwrite10:
+overwrite15:
 	MOVQ       AX, R8
 	VMOVUPD    Y0, (R8)
 	VMASKMOVPD Y1, Y15, 32(R8)
@@ -20489,9 +21123,9 @@ overwrite10:
 	ADDQ       CX, R8
 	JMP        next3
 
-narrower8:
+narrower12:
 	CMPQ    DI, $0x01
-	JL      narrower11
+	JL      narrower16
 	MOVQ    DI, R8
 	SUBQ    $0x00, R8
 	MOVQ    R8, R9
@@ -20510,8 +21144,10 @@ narrower8:
 	IMUL3Q  $0x03, BX, R11
 	ADDQ    R11, R10
 	MOVQ    depth+40(FP), R11
+	SUBQ    $0x01, R11
+	JL      done18
 
-repeat12:
+steps17:
 	VMASKMOVPD   (R9), Y6, Y12
 	VBROADCASTSD (R8), Y14
 	VFMADD231PD  Y12, Y14, Y0
@@ -20528,8 +21164,10 @@ repeat12:
 	ADDQ         SI, R8
 	ADDQ         SI, R10
 	ADDQ         DX, R9
-	DECQ         R11
-	JG           repeat12
+	SUBQ         $0x01, R11
+	JGE          steps17
+
+done18:
 	VMOVQ        alpha+88(FP), X14
 	VPBROADCASTQ X14, Y14
 	VMULPD       Y14, Y0, Y0
@@ -20539,7 +21177,7 @@ repeat12:
 	VMULPD       Y14, Y4, Y4
 	VMULPD       Y14, Y5, Y5
 	CMPQ         beta+96(FP), $0x00
-	JE           overwrite13
+	JE           overwrite19
 	VMOVQ        beta+96(FP), X14
 	VPBROADCASTQ X14, Y14
 	MOVQ         AX, R8
@@ -20562,7 +21200,7 @@ repeat12:
 	VFMADD231PD  Y12, Y14, Y5
 	ADDQ         CX, R8
 
-overwrite13:
+overwrite19:
 	MOVQ       AX, R8
 	VMASKMOVPD Y0, Y6, (R8)
 	ADDQ       CX, R8
@@ -20578,12 +21216,12 @@ overwrite13:
 	ADDQ       CX, R8
 	JMP        next3
 
-narrower11:
+narrower16:
 lower4:
 	CMPQ   rows+24(FP), $0x05
-	JL     lower14
+	JL     lower20
 	CMPQ   DI, $0x08
-	JL     narrower15
+	JL     narrower21
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -20600,8 +21238,10 @@ lower4:
 	IMUL3Q $0x03, BX, R11
 	ADDQ   R11, R10
 	MOVQ   depth+40(FP), R11
+	SUBQ   $0x01, R11
+	JL     done23
 
-repeat16:
+steps22:
 	VMOVUPD      (R9), Y12
 	VMOVUPD      32(R9), Y13
 	VBROADCASTSD (R8), Y14
@@ -20622,8 +21262,10 @@ repeat16:
 	ADDQ         SI, R8
 	ADDQ         SI, R10
 	ADDQ         DX, R9
-	DECQ         R11
-	JG           repeat16
+	SUBQ         $0x01, R11
+	JGE          steps22
+
+done23:
 	VMOVQ        alpha+88(FP), X14
 	VPBROADCASTQ X14, Y14
 	VMULPD       Y14, Y0, Y0
@@ -20637,7 +21279,7 @@ repeat16:
 	VMULPD       Y14, Y8, Y8
 	VMULPD       Y14, Y9, Y9
 	CMPQ         beta+96(FP), $0x00
-	JE           overwrite17
+	JE           overwrite24
 	VMOVQ        beta+96(FP), X14
 	VPBROADCASTQ X14, Y14
 	MOVQ         AX, R8
@@ -20667,7 +21309,7 @@ repeat16:
 	VFMADD231PD  Y12, Y14, Y9
 	ADDQ         CX, R8
 
-overwrite17:
+overwrite24:
 	MOVQ    AX, R8
 	VMOVUPD Y0, (R8)
 	VMOVUPD Y1, 32(R8)
@@ -20686,9 +21328,9 @@ overwrite17:
 	ADDQ    CX, R8
 	JMP     next3
 
-narrower15:
+narrower21:
 	CMPQ    DI, $0x05
-	JL      narrower18
+	JL      narrower25
 	MOVQ    DI, R8
 	SUBQ    $0x04, R8
 	MOVQ    R8, R9
@@ -20711,8 +21353,10 @@ narrower15:
 	IMUL3Q  $0x03, BX, R11
 	ADDQ    R11, R10
 	MOVQ    depth+40(FP), R11
+	SUBQ    $0x01, R11
+	JL      done27
 
-repeat19:
+steps26:
 	VMOVUPD      (R9), Y12
 	VMASKMOVPD   32(R9), Y10, Y13
 	VBROADCASTSD (R8), Y14
@@ -20733,8 +21377,10 @@ repeat19:
 	ADDQ         SI, R8
 	ADDQ         SI, R10
 	ADDQ         DX, R9
-	DECQ         R11
-	JG           repeat19
+	SUBQ         $0x01, R11
+	JGE          steps26
+
+done27:
 	VMOVQ        alpha+88(FP), X14
 	VPBROADCASTQ X14, Y14
 	VMULPD       Y14, Y0, Y0
@@ -20748,7 +21394,7 @@ repeat19:
 	VMULPD       Y14, Y8, Y8
 	VMULPD       Y14, Y9, Y9
 	CMPQ         beta+96(FP), $0x00
-	JE           overwrite20
+	JE           overwrite28
 	VMOVQ        beta+96(FP), X14
 	VPBROADCASTQ X14, Y14
 	MOVQ         AX, R8
@@ -20778,7 +21424,7 @@ repeat19:
 	VFMADD231PD  Y12, Y14, Y9
 	ADDQ         CX, R8
 
-overwrite20:
+overwrite28:
 	MOVQ       AX, R8
 	VMOVUPD    Y0, (R8)
 	VMASKMOVPD Y1, Y10, 32(R8)
@@ -20797,9 +21443,9 @@ overwrite20:
 	ADDQ       CX, R8
 	JMP        next3
 
-narrower18:
+narrower25:
 	CMPQ    DI, $0x01
-	JL      narrower21
+	JL      narrower29
 	MOVQ    DI, R8
 	SUBQ    $0x00, R8
 	MOVQ    R8, R9
@@ -20817,8 +21463,10 @@ narrower18:
 	IMUL3Q  $0x03, BX, R11
 	ADDQ    R11, R10
 	MOVQ    depth+40(FP), R11
+	SUBQ    $0x01, R11
+	JL      done31
 
-repeat22:
+steps30:
 	VMASKMOVPD   (R9), Y5, Y12
 	VBROADCASTSD (R8), Y14
 	VFMADD231PD  Y12, Y14, Y0
@@ -20833,8 +21481,10 @@ repeat22:
 	ADDQ         SI, R8
 	ADDQ         SI, R10
 	ADDQ         DX, R9
-	DECQ         R11
-	JG           repeat22
+	SUBQ         $0x01, R11
+	JGE          steps30
+
+done31:
 	VMOVQ        alpha+88(FP), X14
 	VPBROADCASTQ X14, Y14
 	VMULPD       Y14, Y0, Y0
@@ -20843,7 +21493,7 @@ repeat22:
 	VMULPD       Y14, Y3, Y3
 	VMULPD       Y14, Y4, Y4
 	CMPQ         beta+96(FP), $0x00
-	JE           overwrite23
+	JE           overwrite32
 	VMOVQ        beta+96(FP), X14
 	VPBROADCASTQ X14, Y14
 	MOVQ         AX, R8
@@ -20863,7 +21513,7 @@ repeat22:
 	VFMADD231PD  Y12, Y14, Y4
 	ADDQ         CX, R8
 
-overwrite23:
+overwrite32:
 	MOVQ       AX, R8
 	VMASKMOVPD Y0, Y5, (R8)
 	ADDQ       CX, R8
@@ -20877,12 +21527,12 @@ overwrite23:
 	ADDQ       CX, R8
 	JMP        next3
 
-narrower21:
-lower14:
+narrower29:
+lower20:
 	CMPQ   rows+24(FP), $0x04
-	JL     lower24
+	JL     lower33
 	CMPQ   DI, $0x08
-	JL     narrower25
+	JL     narrower34
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -20897,8 +21547,10 @@ lower14:
 	IMUL3Q $0x03, BX, R11
 	ADDQ   R11, R10
 	MOVQ   depth+40(FP), R11
+	SUBQ   $0x01, R11
+	JL     done36
 
-repeat26:
+steps35:
 	VMOVUPD      (R9), Y12
 	VMOVUPD      32(R9), Y13
 	VBROADCASTSD (R8), Y14
@@ -20916,8 +21568,10 @@ repeat26:
 	ADDQ         SI, R8
 	ADDQ         SI, R10
 	ADDQ         DX, R9
-	DECQ         R11
-	JG           repeat26
+	SUBQ         $0x01, R11
+	JGE          steps35
+
+done36:
 	VMOVQ        alpha+88(FP), X14
 	VPBROADCASTQ X14, Y14
 	VMULPD       Y14, Y0, Y0
@@ -20928,255 +21582,6 @@ repeat26:
 	VMULPD       Y14, Y5, Y5
 	VMULPD       Y14, Y6, Y6
 	VMULPD       Y14, Y7, Y7
-	CMPQ         beta+96(FP), $0x00
-	JE           overwrite27
-	VMOVQ        beta+96(FP), X14
-	VPBROADCASTQ X14, Y14
-	MOVQ         AX, R8
-	VMOVUPD      (R8), Y12
-	VFMADD231PD  Y12, Y14, Y0
-	VMOVUPD      32(R8), Y12
-	VFMADD231PD  Y12, Y14, Y1
-	ADDQ         CX, R8
-	VMOVUPD      (R8), Y12
-	VFMADD231PD  Y12, Y14, Y2
-	VMOVUPD      32(R8), Y12
-	VFMADD231PD  Y12, Y14, Y3
-	ADDQ         CX, R8
-	VMOVUPD      (R8), Y12
-	VFMADD231PD  Y12, Y14, Y4
-	VMOVUPD      32(R8), Y12
-	VFMADD231PD  Y12, Y14, Y5
-	ADDQ         CX, R8
-	VMOVUPD      (R8), Y12
-	VFMADD231PD  Y12, Y14, Y6
-	VMOVUPD      32(R8), Y12
-	VFMADD231PD  Y12, Y14, Y7
-	ADDQ         CX, R8
-
-overwrite27:
-	MOVQ    AX, R8
-	VMOVUPD Y0, (R8)
-	VMOVUPD Y1, 32(R8)
-	ADDQ    CX, R8
-	VMOVUPD Y2, (R8)
-	VMOVUPD Y3, 32(R8)
-	ADDQ    CX, R8
-	VMOVUPD Y4, (R8)
-	VMOVUPD Y5, 32(R8)
-	ADDQ    CX, R8
-	VMOVUPD Y6, (R8)
-	VMOVUPD Y7, 32(R8)
-	ADDQ    CX, R8
-	JMP     next3
-
-narrower25:
-	CMPQ    DI, $0x05
-	JL      narrower28
-	MOVQ    DI, R8
-	SUBQ    $0x04, R8
-	MOVQ    R8, R9
-	LEAQ    onesThenZeros<>+0(SB), R8
-	NEGQ    R9
-	VMOVUPS 32(R8)(R9*8), Y8
-	VXORPD  Y0, Y0, Y0
-	VXORPD  Y1, Y1, Y1
-	VXORPD  Y2, Y2, Y2
-	VXORPD  Y3, Y3, Y3
-	VXORPD  Y4, Y4, Y4
-	VXORPD  Y5, Y5, Y5
-	VXORPD  Y6, Y6, Y6
-	VXORPD  Y7, Y7, Y7
-	MOVQ    a+8(FP), R8
-	MOVQ    (SP), R9
-	MOVQ    a+8(FP), R10
-	IMUL3Q  $0x03, BX, R11
-	ADDQ    R11, R10
-	MOVQ    depth+40(FP), R11
-
-repeat29:
-	VMOVUPD      (R9), Y12
-	VMASKMOVPD   32(R9), Y8, Y13
-	VBROADCASTSD (R8), Y14
-	VFMADD231PD  Y12, Y14, Y0
-	VFMADD231PD  Y13, Y14, Y1
-	VBROADCASTSD (R8)(BX*1), Y14
-	VFMADD231PD  Y12, Y14, Y2
-	VFMADD231PD  Y13, Y14, Y3
-	VBROADCASTSD (R8)(BX*2), Y14
-	VFMADD231PD  Y12, Y14, Y4
-	VFMADD231PD  Y13, Y14, Y5
-	VBROADCASTSD (R10), Y14
-	VFMADD231PD  Y12, Y14, Y6
-	VFMADD231PD  Y13, Y14, Y7
-	ADDQ         SI, R8
-	ADDQ         SI, R10
-	ADDQ         DX, R9
-	DECQ         R11
-	JG           repeat29
-	VMOVQ        alpha+88(FP), X14
-	VPBROADCASTQ X14, Y14
-	VMULPD       Y14, Y0, Y0
-	VMULPD       Y14, Y1, Y1
-	VMULPD       Y14, Y2, Y2
-	VMULPD       Y14, Y3, Y3
-	VMULPD       Y14, Y4, Y4
-	VMULPD       Y14, Y5, Y5
-	VMULPD       Y14, Y6, Y6
-	VMULPD       Y14, Y7, Y7
-	CMPQ         beta+96(FP), $0x00
-	JE           overwrite30
-	VMOVQ        beta+96(FP), X14
-	VPBROADCASTQ X14, Y14
-	MOVQ         AX, R8
-	VMOVUPD      (R8), Y12
-	VFMADD231PD  Y12, Y14, Y0
-	VMASKMOVPD   32(R8), Y8, Y12
-	VFMADD231PD  Y12, Y14, Y1
-	ADDQ         CX, R8
-	VMOVUPD      (R8), Y12
-	VFMADD231PD  Y12, Y14, Y2
-	VMASKMOVPD   32(R8), Y8, Y12
-	VFMADD231PD  Y12, Y14, Y3
-	ADDQ         CX, R8
-	VMOVUPD      (R8), Y12
-	VFMADD231PD  Y12, Y14, Y4
-	VMASKMOVPD   32(R8), Y8, Y12
-	VFMADD231PD  Y12, Y14, Y5
-	ADDQ         CX, R8
-	VMOVUPD      (R8), Y12
-	VFMADD231PD  Y12, Y14, Y6
-	VMASKMOVPD   32(R8), Y8, Y12
-	VFMADD231PD  Y12, Y14, Y7
-	ADDQ         CX, R8
-
-overwrite30:
-	MOVQ       AX, R8
-	VMOVUPD    Y0, (R8)
-	VMASKMOVPD Y1, Y8, 32(R8)
-	ADDQ       CX, R8
-	VMOVUPD    Y2, (R8)
-	VMASKMOVPD Y3, Y8, 32(R8)
-	ADDQ       CX, R8
-	VMOVUPD    Y4, (R8)
-	VMASKMOVPD Y5, Y8, 32(R8)
-	ADDQ       CX, R8
-	VMOVUPD    Y6, (R8)
-	VMASKMOVPD Y7, Y8, 32(R8)
-	ADDQ       CX, R8
-	JMP        next3
-
-narrower28:
-	CMPQ    DI, $0x01
-	JL      narrower31
-	MOVQ    DI, R8
-	SUBQ    $0x00, R8
-	MOVQ    R8, R9
-	LEAQ    onesThenZeros<>+0(SB), R8
-	NEGQ    R9
-	VMOVUPS 32(R8)(R9*8), Y4
-	VXORPD  Y0, Y0, Y0
-	VXORPD  Y1, Y1, Y1
-	VXORPD  Y2, Y2, Y2
-	VXORPD  Y3, Y3, Y3
-	MOVQ    a+8(FP), R8
-	MOVQ    (SP), R9
-	MOVQ    a+8(FP), R10
-	IMUL3Q  $0x03, BX, R11
-	ADDQ    R11, R10
-	MOVQ    depth+40(FP), R11
-
-repeat32:
-	VMASKMOVPD   (R9), Y4, Y12
-	VBROADCASTSD (R8), Y14
-	VFMADD231PD  Y12, Y14, Y0
-	VBROADCASTSD (R8)(BX*1), Y14
-	VFMADD231PD  Y12, Y14, Y1
-	VBROADCASTSD (R8)(BX*2), Y14
-	VFMADD231PD  Y12, Y14, Y2
-	VBROADCASTSD (R10), Y14
-	VFMADD231PD  Y12, Y14, Y3
-	ADDQ         SI, R8
-	ADDQ         SI, R10
-	ADDQ         DX, R9
-	DECQ         R11
-	JG           repeat32
-	VMOVQ        alpha+88(FP), X14
-	VPBROADCASTQ X14, Y14
-	VMULPD       Y14, Y0, Y0
-	VMULPD       Y14, Y1, Y1
-	VMULPD       Y14, Y2, Y2
-	VMULPD       Y14, Y3, Y3
-	CMPQ         beta+96(FP), $0x00
-	JE           overwrite33
-	VMOVQ        beta+96(FP), X14
-	VPBROADCASTQ X14, Y14
-	MOVQ         AX, R8
-	VMASKMOVPD   (R8), Y4, Y12
-	VFMADD231PD  Y12, Y14, Y0
-	ADDQ         CX, R8
-	VMASKMOVPD   (R8), Y4, Y12
-	VFMADD231PD  Y12, Y14, Y1
-	ADDQ         CX, R8
-	VMASKMOVPD   (R8), Y4, Y12
-	VFMADD231PD  Y12, Y14, Y2
-	ADDQ         CX, R8
-	VMASKMOVPD   (R8), Y4, Y12
-	VFMADD231PD  Y12, Y14, Y3
-	ADDQ         CX, R8
-
-overwrite33:
-	MOVQ       AX, R8
-	VMASKMOVPD Y0, Y4, (R8)
-	ADDQ       CX, R8
-	VMASKMOVPD Y1, Y4, (R8)
-	ADDQ       CX, R8
-	VMASKMOVPD Y2, Y4, (R8)
-	ADDQ       CX, R8
-	VMASKMOVPD Y3, Y4, (R8)
-	ADDQ       CX, R8
-	JMP        next3
-
-narrower31:
-lower24:
-	CMPQ   rows+24(FP), $0x03
-	JL     lower34
-	CMPQ   DI, $0x08
-	JL     narrower35
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	VXORPD Y2, Y2, Y2
-	VXORPD Y3, Y3, Y3
-	VXORPD Y4, Y4, Y4
-	VXORPD Y5, Y5, Y5
-	MOVQ   a+8(FP), R8
-	MOVQ   (SP), R9
-	MOVQ   depth+40(FP), R10
-
-repeat36:
-	VMOVUPD      (R9), Y12
-	VMOVUPD      32(R9), Y13
-	VBROADCASTSD (R8), Y14
-	VFMADD231PD  Y12, Y14, Y0
-	VFMADD231PD  Y13, Y14, Y1
-	VBROADCASTSD (R8)(BX*1), Y14
-	VFMADD231PD  Y12, Y14, Y2
-	VFMADD231PD  Y13, Y14, Y3
-	VBROADCASTSD (R8)(BX*2), Y14
-	VFMADD231PD  Y12, Y14, Y4
-	VFMADD231PD  Y13, Y14, Y5
-	ADDQ         SI, R8
-	ADDQ         DX, R9
-	DECQ         R10
-	JG           repeat36
-	VMOVQ        alpha+88(FP), X14
-	VPBROADCASTQ X14, Y14
-	VMULPD       Y14, Y0, Y0
-	VMULPD       Y14, Y1, Y1
-	VMULPD       Y14, Y2, Y2
-	VMULPD       Y14, Y3, Y3
-	VMULPD       Y14, Y4, Y4
-	VMULPD       Y14, Y5, Y5
 	CMPQ         beta+96(FP), $0x00
 	JE           overwrite37
 	VMOVQ        beta+96(FP), X14
@@ -21197,6 +21602,11 @@ repeat36:
 	VMOVUPD      32(R8), Y12
 	VFMADD231PD  Y12, Y14, Y5
 	ADDQ         CX, R8
+	VMOVUPD      (R8), Y12
+	VFMADD231PD  Y12, Y14, Y6
+	VMOVUPD      32(R8), Y12
+	VFMADD231PD  Y12, Y14, Y7
+	ADDQ         CX, R8
 
 overwrite37:
 	MOVQ    AX, R8
@@ -21209,11 +21619,267 @@ overwrite37:
 	VMOVUPD Y4, (R8)
 	VMOVUPD Y5, 32(R8)
 	ADDQ    CX, R8
+	VMOVUPD Y6, (R8)
+	VMOVUPD Y7, 32(R8)
+	ADDQ    CX, R8
 	JMP     next3
 
-narrower35:
+narrower34:
 	CMPQ    DI, $0x05
 	JL      narrower38
+	MOVQ    DI, R8
+	SUBQ    $0x04, R8
+	MOVQ    R8, R9
+	LEAQ    onesThenZeros<>+0(SB), R8
+	NEGQ    R9
+	VMOVUPS 32(R8)(R9*8), Y8
+	VXORPD  Y0, Y0, Y0
+	VXORPD  Y1, Y1, Y1
+	VXORPD  Y2, Y2, Y2
+	VXORPD  Y3, Y3, Y3
+	VXORPD  Y4, Y4, Y4
+	VXORPD  Y5, Y5, Y5
+	VXORPD  Y6, Y6, Y6
+	VXORPD  Y7, Y7, Y7
+	MOVQ    a+8(FP), R8
+	MOVQ    (SP), R9
+	MOVQ    a+8(FP), R10
+	IMUL3Q  $0x03, BX, R11
+	ADDQ    R11, R10
+	MOVQ    depth+40(FP), R11
+	SUBQ    $0x01, R11
+	JL      done40
+
+steps39:
+	VMOVUPD      (R9), Y12
+	VMASKMOVPD   32(R9), Y8, Y13
+	VBROADCASTSD (R8), Y14
+	VFMADD231PD  Y12, Y14, Y0
+	VFMADD231PD  Y13, Y14, Y1
+	VBROADCASTSD (R8)(BX*1), Y14
+	VFMADD231PD  Y12, Y14, Y2
+	VFMADD231PD  Y13, Y14, Y3
+	VBROADCASTSD (R8)(BX*2), Y14
+	VFMADD231PD  Y12, Y14, Y4
+	VFMADD231PD  Y13, Y14, Y5
+	VBROADCASTSD (R10), Y14
+	VFMADD231PD  Y12, Y14, Y6
+	VFMADD231PD  Y13, Y14, Y7
+	ADDQ         SI, R8
+	ADDQ         SI, R10
+	ADDQ         DX, R9
+	SUBQ         $0x01, R11
+	JGE          steps39
+
+done40:
+	VMOVQ        alpha+88(FP), X14
+	VPBROADCASTQ X14, Y14
+	VMULPD       Y14, Y0, Y0
+	VMULPD       Y14, Y1, Y1
+	VMULPD       Y14, Y2, Y2
+	VMULPD       Y14, Y3, Y3
+	VMULPD       Y14, Y4, Y4
+	VMULPD       Y14, Y5, Y5
+	VMULPD       Y14, Y6, Y6
+	VMULPD       Y14, Y7, Y7
+	CMPQ         beta+96(FP), $0x00
+	JE           overwrite41
+	VMOVQ        beta+96(FP), X14
+	VPBROADCASTQ X14, Y14
+	MOVQ         AX, R8
+	VMOVUPD      (R8), Y12
+	VFMADD231PD  Y12, Y14, Y0
+	VMASKMOVPD   32(R8), Y8, Y12
+	VFMADD231PD  Y12, Y14, Y1
+	ADDQ         CX, R8
+	VMOVUPD      (R8), Y12
+	VFMADD231PD  Y12, Y14, Y2
+	VMASKMOVPD   32(R8), Y8, Y12
+	VFMADD231PD  Y12, Y14, Y3
+	ADDQ         CX, R8
+	VMOVUPD      (R8), Y12
+	VFMADD231PD  Y12, Y14, Y4
+	VMASKMOVPD   32(R8), Y8, Y12
+	VFMADD231PD  Y12, Y14, Y5
+	ADDQ         CX, R8
+	VMOVUPD      (R8), Y12
+	VFMADD231PD  Y12, Y14, Y6
+	VMASKMOVPD   32(R8), Y8, Y12
+	VFMADD231PD  Y12, Y14, Y7
+	ADDQ         CX, R8
+
+overwrite41:
+	MOVQ       AX, R8
+	VMOVUPD    Y0, (R8)
+	VMASKMOVPD Y1, Y8, 32(R8)
+	ADDQ       CX, R8
+	VMOVUPD    Y2, (R8)
+	VMASKMOVPD Y3, Y8, 32(R8)
+	ADDQ       CX, R8
+	VMOVUPD    Y4, (R8)
+	VMASKMOVPD Y5, Y8, 32(R8)
+	ADDQ       CX, R8
+	VMOVUPD    Y6, (R8)
+	VMASKMOVPD Y7, Y8, 32(R8)
+	ADDQ       CX, R8
+	JMP        next3
+
+narrower38:
+	CMPQ    DI, $0x01
+	JL      narrower42
+	MOVQ    DI, R8
+	SUBQ    $0x00, R8
+	MOVQ    R8, R9
+	LEAQ    onesThenZeros<>+0(SB), R8
+	NEGQ    R9
+	VMOVUPS 32(R8)(R9*8), Y4
+	VXORPD  Y0, Y0, Y0
+	VXORPD  Y1, Y1, Y1
+	VXORPD  Y2, Y2, Y2
+	VXORPD  Y3, Y3, Y3
+	MOVQ    a+8(FP), R8
+	MOVQ    (SP), R9
+	MOVQ    a+8(FP), R10
+	IMUL3Q  $0x03, BX, R11
+	ADDQ    R11, R10
+	MOVQ    depth+40(FP), R11
+	SUBQ    $0x01, R11
+	JL      done44
+
+steps43:
+	VMASKMOVPD   (R9), Y4, Y12
+	VBROADCASTSD (R8), Y14
+	VFMADD231PD  Y12, Y14, Y0
+	VBROADCASTSD (R8)(BX*1), Y14
+	VFMADD231PD  Y12, Y14, Y1
+	VBROADCASTSD (R8)(BX*2), Y14
+	VFMADD231PD  Y12, Y14, Y2
+	VBROADCASTSD (R10), Y14
+	VFMADD231PD  Y12, Y14, Y3
+	ADDQ         SI, R8
+	ADDQ         SI, R10
+	ADDQ         DX, R9
+	SUBQ         $0x01, R11
+	JGE          steps43
+
+done44:
+	VMOVQ        alpha+88(FP), X14
+	VPBROADCASTQ X14, Y14
+	VMULPD       Y14, Y0, Y0
+	VMULPD       Y14, Y1, Y1
+	VMULPD       Y14, Y2, Y2
+	VMULPD       Y14, Y3, Y3
+	CMPQ         beta+96(FP), $0x00
+	JE           overwrite45
+	VMOVQ        beta+96(FP), X14
+	VPBROADCASTQ X14, Y14
+	MOVQ         AX, R8
+	VMASKMOVPD   (R8), Y4, Y12
+	VFMADD231PD  Y12, Y14, Y0
+	ADDQ         CX, R8
+	VMASKMOVPD   (R8), Y4, Y12
+	VFMADD231PD  Y12, Y14, Y1
+	ADDQ         CX, R8
+	VMASKMOVPD   (R8), Y4, Y12
+	VFMADD231PD  Y12, Y14, Y2
+	ADDQ         CX, R8
+	VMASKMOVPD   (R8), Y4, Y12
+	VFMADD231PD  Y12, Y14, Y3
+	ADDQ         CX, R8
+
+overwrite45:
+	MOVQ       AX, R8
+	VMASKMOVPD Y0, Y4, (R8)
+	ADDQ       CX, R8
+	VMASKMOVPD Y1, Y4, (R8)
+	ADDQ       CX, R8
+	VMASKMOVPD Y2, Y4, (R8)
+	ADDQ       CX, R8
+	VMASKMOVPD Y3, Y4, (R8)
+	ADDQ       CX, R8
+	JMP        next3
+
+narrower42:
+lower33:
+	CMPQ   rows+24(FP), $0x03
+	JL     lower46
+	CMPQ   DI, $0x08
+	JL     narrower47
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	MOVQ   a+8(FP), R8
+	MOVQ   (SP), R9
+	MOVQ   depth+40(FP), R10
+	SUBQ   $0x01, R10
+	JL     done49
+
+steps48:
+	VMOVUPD      (R9), Y12
+	VMOVUPD      32(R9), Y13
+	VBROADCASTSD (R8), Y14
+	VFMADD231PD  Y12, Y14, Y0
+	VFMADD231PD  Y13, Y14, Y1
+	VBROADCASTSD (R8)(BX*1), Y14
+	VFMADD231PD  Y12, Y14, Y2
+	VFMADD231PD  Y13, Y14, Y3
+	VBROADCASTSD (R8)(BX*2), Y14
+	VFMADD231PD  Y12, Y14, Y4
+	VFMADD231PD  Y13, Y14, Y5
+	ADDQ         SI, R8
+	ADDQ         DX, R9
+	SUBQ         $0x01, R10
+	JGE          steps48
+
+done49:
+	VMOVQ        alpha+88(FP), X14
+	VPBROADCASTQ X14, Y14
+	VMULPD       Y14, Y0, Y0
+	VMULPD       Y14, Y1, Y1
+	VMULPD       Y14, Y2, Y2
+	VMULPD       Y14, Y3, Y3
+	VMULPD       Y14, Y4, Y4
+	VMULPD       Y14, Y5, Y5
+	CMPQ         beta+96(FP), $0x00
+	JE           overwrite50
+	VMOVQ        beta+96(FP), X14
+	VPBROADCASTQ X14, Y14
+	MOVQ         AX, R8
+	VMOVUPD      (R8), Y12
+	VFMADD231PD  Y12, Y14, Y0
+	VMOVUPD      32(R8), Y12
+	VFMADD231PD  Y12, Y14, Y1
+	ADDQ         CX, R8
+	VMOVUPD      (R8), Y12
+	VFMADD231PD  Y12, Y14, Y2
+	VMOVUPD      32(R8), Y12
+	VFMADD231PD  Y12, Y14, Y3
+	ADDQ         CX, R8
+	VMOVUPD      (R8), Y12
+	VFMADD231PD  Y12, Y14, Y4
+	VMOVUPD      32(R8), Y12
+	VFMADD231PD  Y12, Y14, Y5
+	ADDQ         CX, R8
+
+overwrite50:
+	MOVQ    AX, R8
+	VMOVUPD Y0, (R8)
+	VMOVUPD Y1, 32(R8)
+	ADDQ    CX, R8
+	VMOVUPD Y2, (R8)
+	VMOVUPD Y3, 32(R8)
+	ADDQ    CX, R8
+	VMOVUPD Y4, (R8)
+	VMOVUPD Y5, 32(R8)
+	ADDQ    CX, R8
+	JMP     next3
+
+narrower47:
+	CMPQ    DI, $0x05
+	JL      narrower51
 	MOVQ    DI, R8
 	SUBQ    $0x04, R8
 	MOVQ    R8, R9
@@ -21229,8 +21895,10 @@ narrower35:
 	MOVQ    a+8(FP), R8
 	MOVQ    (SP), R9
 	MOVQ    depth+40(FP), R10
+	SUBQ    $0x01, R10
+	JL      done53
 
-repeat39:
+steps52:
 	VMOVUPD      (R9), Y12
 	VMASKMOVPD   32(R9), Y6, Y13
 	VBROADCASTSD (R8), Y14
@@ -21244,8 +21912,10 @@ repeat39:
 	VFMADD231PD  Y13, Y14, Y5
 	ADDQ         SI, R8
 	ADDQ         DX, R9
-	DECQ         R10
-	JG           repeat39
+	SUBQ         $0x01, R10
+	JGE          steps52
+
+done53:
 	VMOVQ        alpha+88(FP), X14
 	VPBROADCASTQ X14, Y14
 	VMULPD       Y14, Y0, Y0
@@ -21255,7 +21925,7 @@ repeat39:
 	VMULPD       Y14, Y4, Y4
 	VMULPD       Y14, Y5, Y5
 	CMPQ         beta+96(FP), $0x00
-	JE           overwrite40
+	JE           overwrite54
 	VMOVQ        beta+96(FP), X14
 	VPBROADCASTQ X14, Y14
 	MOVQ         AX, R8
@@ -21275,7 +21945,7 @@ repeat39:
 	VFMADD231PD  Y12, Y14, Y5
 	ADDQ         CX, R8
 
-overwrite40:
+overwrite54:
 	MOVQ       AX, R8
 	VMOVUPD    Y0, (R8)
 	VMASKMOVPD Y1, Y6, 32(R8)
@@ -21288,9 +21958,9 @@ overwrite40:
 	ADDQ       CX, R8
 	JMP        next3
 
-narrower38:
+narrower51:
 	CMPQ    DI, $0x01
-	JL      narrower41
+	JL      narrower55
 	MOVQ    DI, R8
 	SUBQ    $0x00, R8
 	MOVQ    R8, R9
@@ -21303,8 +21973,10 @@ narrower38:
 	MOVQ    a+8(FP), R8
 	MOVQ    (SP), R9
 	MOVQ    depth+40(FP), R10
+	SUBQ    $0x01, R10
+	JL      done57
 
-repeat42:
+steps56:
 	VMASKMOVPD   (R9), Y3, Y12
 	VBROADCASTSD (R8), Y14
 	VFMADD231PD  Y12, Y14, Y0
@@ -21314,15 +21986,17 @@ repeat42:
 	VFMADD231PD  Y12, Y14, Y2
 	ADDQ         SI, R8
 	ADDQ         DX, R9
-	DECQ         R10
-	JG           repeat42
+	SUBQ         $0x01, R10
+	JGE          steps56
+
+done57:
 	VMOVQ        alpha+88(FP), X14
 	VPBROADCASTQ X14, Y14
 	VMULPD       Y14, Y0, Y0
 	VMULPD       Y14, Y1, Y1
 	VMULPD       Y14, Y2, Y2
 	CMPQ         beta+96(FP), $0x00
-	JE           overwrite43
+	JE           overwrite58
 	VMOVQ        beta+96(FP), X14
 	VPBROADCASTQ X14, Y14
 	MOVQ         AX, R8
@@ -21336,7 +22010,7 @@ repeat42:
 	VFMADD231PD  Y12, Y14, Y2
 	ADDQ         CX, R8
 
-overwrite43:
+overwrite58:
 	MOVQ       AX, R8
 	VMASKMOVPD Y0, Y3, (R8)
 	ADDQ       CX, R8
@@ -21346,12 +22020,12 @@ overwrite43:
 	ADDQ       CX, R8
 	JMP        next3
 
-narrower41:
-lower34:
+narrower55:
+lower46:
 	CMPQ   rows+24(FP), $0x02
-	JL     lower44
+	JL     lower59
 	CMPQ   DI, $0x08
-	JL     narrower45
+	JL     narrower60
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -21359,8 +22033,10 @@ lower34:
 	MOVQ   a+8(FP), R8
 	MOVQ   (SP), R9
 	MOVQ   depth+40(FP), R10
+	SUBQ   $0x01, R10
+	JL     done62
 
-repeat46:
+steps61:
 	VMOVUPD      (R9), Y12
 	VMOVUPD      32(R9), Y13
 	VBROADCASTSD (R8), Y14
@@ -21371,8 +22047,10 @@ repeat46:
 	VFMADD231PD  Y13, Y14, Y3
 	ADDQ         SI, R8
 	ADDQ         DX, R9
-	DECQ         R10
-	JG           repeat46
+	SUBQ         $0x01, R10
+	JGE          steps61
+
+done62:
 	VMOVQ        alpha+88(FP), X14
 	VPBROADCASTQ X14, Y14
 	VMULPD       Y14, Y0, Y0
@@ -21380,7 +22058,7 @@ repeat46:
 	VMULPD       Y14, Y2, Y2
 	VMULPD       Y14, Y3, Y3
 	CMPQ         beta+96(FP), $0x00
-	JE           overwrite47
+	JE           overwrite63
 	VMOVQ        beta+96(FP), X14
 	VPBROADCASTQ X14, Y14
 	MOVQ         AX, R8
@@ -21395,7 +22073,7 @@ repeat46:
 	VFMADD231PD  Y12, Y14, Y3
 	ADDQ         CX, R8
 
-overwrite47:
+overwrite63:
 	MOVQ    AX, R8
 	VMOVUPD Y0, (R8)
 	VMOVUPD Y1, 32(R8)
@@ -21405,9 +22083,9 @@ overwrite47:
 	ADDQ    CX, R8
 	JMP     next3
 
-narrower45:
+narrower60:
 	CMPQ    DI, $0x05
-	JL      narrower48
+	JL      narrower64
 	MOVQ    DI, R8
 	SUBQ    $0x04, R8
 	MOVQ    R8, R9
@@ -21421,8 +22099,10 @@ narrower45:
 	MOVQ    a+8(FP), R8
 	MOVQ    (SP), R9
 	MOVQ    depth+40(FP), R10
+	SUBQ    $0x01, R10
+	JL      done66
 
-repeat49:
+steps65:
 	VMOVUPD      (R9), Y12
 	VMASKMOVPD   32(R9), Y4, Y13
 	VBROADCASTSD (R8), Y14
@@ -21433,8 +22113,10 @@ repeat49:
 	VFMADD231PD  Y13, Y14, Y3
 	ADDQ         SI, R8
 	ADDQ         DX, R9
-	DECQ         R10
-	JG           repeat49
+	SUBQ         $0x01, R10
+	JGE          steps65
+
+done66:
 	VMOVQ        alpha+88(FP), X14
 	VPBROADCASTQ X14, Y14
 	VMULPD       Y14, Y0, Y0
@@ -21442,7 +22124,7 @@ repeat49:
 	VMULPD       Y14, Y2, Y2
 	VMULPD       Y14, Y3, Y3
 	CMPQ         beta+96(FP), $0x00
-	JE           overwrite50
+	JE           overwrite67
 	VMOVQ        beta+96(FP), X14
 	VPBROADCASTQ X14, Y14
 	MOVQ         AX, R8
@@ -21457,7 +22139,7 @@ repeat49:
 	VFMADD231PD  Y12, Y14, Y3
 	ADDQ         CX, R8
 
-overwrite50:
+overwrite67:
 	MOVQ       AX, R8
 	VMOVUPD    Y0, (R8)
 	VMASKMOVPD Y1, Y4, 32(R8)
@@ -21467,9 +22149,9 @@ overwrite50:
 	ADDQ       CX, R8
 	JMP        next3
 
-narrower48:
+narrower64:
 	CMPQ    DI, $0x01
-	JL      narrower51
+	JL      narrower68
 	MOVQ    DI, R8
 	SUBQ    $0x00, R8
 	MOVQ    R8, R9
@@ -21481,8 +22163,10 @@ narrower48:
 	MOVQ    a+8(FP), R8
 	MOVQ    (SP), R9
 	MOVQ    depth+40(FP), R10
+	SUBQ    $0x01, R10
+	JL      done70
 
-repeat52:
+steps69:
 	VMASKMOVPD   (R9), Y2, Y12
 	VBROADCASTSD (R8), Y14
 	VFMADD231PD  Y12, Y14, Y0
@@ -21490,14 +22174,16 @@ repeat52:
 	VFMADD231PD  Y12, Y14, Y1
 	ADDQ         SI, R8
 	ADDQ         DX, R9
-	DECQ         R10
-	JG           repeat52
+	SUBQ         $0x01, R10
+	JGE          steps69
+
+done70:
 	VMOVQ        alpha+88(FP), X14
 	VPBROADCASTQ X14, Y14
 	VMULPD       Y14, Y0, Y0
 	VMULPD       Y14, Y1, Y1
 	CMPQ         beta+96(FP), $0x00
-	JE           overwrite53
+	JE           overwrite71
 	VMOVQ        beta+96(FP), X14
 	VPBROADCASTQ X14, Y14
 	MOVQ         AX, R8
@@ -21508,7 +22194,7 @@ repeat52:
 	VFMADD231PD  Y12, Y14, Y1
 	ADDQ         CX, R8
 
-overwrite53:
+overwrite71:
 	MOVQ       AX, R8
 	VMASKMOVPD Y0, Y2, (R8)
 	ADDQ       CX, R8
@@ -21516,19 +22202,21 @@ overwrite53:
 	ADDQ       CX, R8
 	JMP        next3
 
-narrower51:
-lower44:
+narrower68:
+lower59:
 	CMPQ   rows+24(FP), $0x01
-	JL     lower54
+	JL     lower72
 	CMPQ   DI, $0x08
-	JL     narrower55
+	JL     narrower73
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVQ   a+8(FP), R8
 	MOVQ   (SP), R9
 	MOVQ   depth+40(FP), R10
+	SUBQ   $0x01, R10
+	JL     done75
 
-repeat56:
+steps74:
 	VMOVUPD      (R9), Y12
 	VMOVUPD      32(R9), Y13
 	VBROADCASTSD (R8), Y14
@@ -21536,14 +22224,16 @@ repeat56:
 	VFMADD231PD  Y13, Y14, Y1
 	ADDQ         SI, R8
 	ADDQ         DX, R9
-	DECQ         R10
-	JG           repeat56
+	SUBQ         $0x01, R10
+	JGE          steps74
+
+done75:
 	VMOVQ        alpha+88(FP), X14
 	VPBROADCASTQ X14, Y14
 	VMULPD       Y14, Y0, Y0
 	VMULPD       Y14, Y1, Y1
 	CMPQ         beta+96(FP), $0x00
-	JE           overwrite57
+	JE           overwrite76
 	VMOVQ        beta+96(FP), X14
 	VPBROADCASTQ X14, Y14
 	MOVQ         AX, R8
@@ -21553,16 +22243,16 @@ repeat56:
 	VFMADD231PD  Y12, Y14, Y1
 	ADDQ         CX, R8
 
-overwrite57:
+overwrite76:
 	MOVQ    AX, R8
 	VMOVUPD Y0, (R8)
 	VMOVUPD Y1, 32(R8)
 	ADDQ    CX, R8
 	JMP     next3
 
-narrower55:
+narrower73:
 	CMPQ    DI, $0x05
-	JL      narrower58
+	JL      narrower77
 	MOVQ    DI, R8
 	SUBQ    $0x04, R8
 	MOVQ    R8, R9
@@ -21574,8 +22264,10 @@ narrower55:
 	MOVQ    a+8(FP), R8
 	MOVQ    (SP), R9
 	MOVQ    depth+40(FP), R10
+	SUBQ    $0x01, R10
+	JL      done79
 
-repeat59:
+steps78:
 	VMOVUPD      (R9), Y12
 	VMASKMOVPD   32(R9), Y2, Y13
 	VBROADCASTSD (R8), Y14
@@ -21583,14 +22275,16 @@ repeat59:
 	VFMADD231PD  Y13, Y14, Y1
 	ADDQ         SI, R8
 	ADDQ         DX, R9
-	DECQ         R10
-	JG           repeat59
+	SUBQ         $0x01, R10
+	JGE          steps78
+
+done79:
 	VMOVQ        alpha+88(FP), X14
 	VPBROADCASTQ X14, Y14
 	VMULPD       Y14, Y0, Y0
 	VMULPD       Y14, Y1, Y1
 	CMPQ         beta+96(FP), $0x00
-	JE           overwrite60
+	JE           overwrite80
 	VMOVQ        beta+96(FP), X14
 	VPBROADCASTQ X14, Y14
 	MOVQ         AX, R8
@@ -21600,16 +22294,16 @@ repeat59:
 	VFMADD231PD  Y12, Y14, Y1
 	ADDQ         CX, R8
 
-overwrite60:
+overwrite80:
 	MOVQ       AX, R8
 	VMOVUPD    Y0, (R8)
 	VMASKMOVPD Y1, Y2, 32(R8)
 	ADDQ       CX, R8
 	JMP        next3
 
-narrower58:
+narrower77:
 	CMPQ    DI, $0x01
-	JL      narrower61
+	JL      narrower81
 	MOVQ    DI, R8
 	SUBQ    $0x00, R8
 	MOVQ    R8, R9
@@ -21620,20 +22314,24 @@ narrower58:
 	MOVQ    a+8(FP), R8
 	MOVQ    (SP), R9
 	MOVQ    depth+40(FP), R10
+	SUBQ    $0x01, R10
+	JL      done83
 
-repeat62:
+steps82:
 	VMASKMOVPD   (R9), Y1, Y12
 	VBROADCASTSD (R8), Y14
 	VFMADD231PD  Y12, Y14, Y0
 	ADDQ         SI, R8
 	ADDQ         DX, R9
-	DECQ         R10
-	JG           repeat62
+	SUBQ         $0x01, R10
+	JGE          steps82
+
+done83:
 	VMOVQ        alpha+88(FP), X14
 	VPBROADCASTQ X14, Y14
 	VMULPD       Y14, Y0, Y0
 	CMPQ         beta+96(FP), $0x00
-	JE           overwrite63
+	JE           overwrite84
 	VMOVQ        beta+96(FP), X14
 	VPBROADCASTQ X14, Y14
 	MOVQ         AX, R8
@@ -21641,14 +22339,14 @@ repeat62:
 	VFMADD231PD  Y12, Y14, Y0
 	ADDQ         CX, R8
 
-overwrite63:
+overwrite84:
 	MOVQ       AX, R8
 	VMASKMOVPD Y0, Y1, (R8)
 	ADDQ       CX, R8
 	JMP        next3
 
-narrower61:
-lower54:
+narrower81:
+lower72:
 next3:
 	MOVQ   panelStride+80(FP), R8
 	SHLQ   $0x03, R8
@@ -22336,11 +23034,107 @@ tile3:
 	ADDQ   R9, R8
 	MOVQ   offsets+24(FP), R9
 	MOVQ   depth+48(FP), R10
-	LEAQ   (R9)(R10*8), R9
-	NEGQ   R10
+	SUBQ   $0x04, R10
+	JL     done6
 
-offset5:
-	MOVQ         (R9)(R10*8), R11
+steps5:
+	MOVQ         (R9), R11
+	VMOVUPD      (BX)(R11*8), Y12
+	VMOVUPD      32(BX)(R11*8), Y13
+	VBROADCASTSD (DI), Y14
+	VFMADD231PD  Y12, Y14, Y0
+	VFMADD231PD  Y13, Y14, Y1
+	VBROADCASTSD (DI)(CX*1), Y14
+	VFMADD231PD  Y12, Y14, Y2
+	VFMADD231PD  Y13, Y14, Y3
+	VBROADCASTSD (DI)(CX*2), Y14
+	VFMADD231PD  Y12, Y14, Y4
+	VFMADD231PD  Y13, Y14, Y5
+	VBROADCASTSD (R8), Y14
+	VFMADD231PD  Y12, Y14, Y6
+	VFMADD231PD  Y13, Y14, Y7
+	VBROADCASTSD (R8)(CX*1), Y14
+	VFMADD231PD  Y12, Y14, Y8
+	VFMADD231PD  Y13, Y14, Y9
+	VBROADCASTSD (R8)(CX*2), Y14
+	VFMADD231PD  Y12, Y14, Y10
+	VFMADD231PD  Y13, Y14, Y11
+	MOVQ         8(R9), R11
+	VMOVUPD      (BX)(R11*8), Y12
+	VMOVUPD      32(BX)(R11*8), Y13
+	VBROADCASTSD 8(DI), Y14
+	VFMADD231PD  Y12, Y14, Y0
+	VFMADD231PD  Y13, Y14, Y1
+	VBROADCASTSD 8(DI)(CX*1), Y14
+	VFMADD231PD  Y12, Y14, Y2
+	VFMADD231PD  Y13, Y14, Y3
+	VBROADCASTSD 8(DI)(CX*2), Y14
+	VFMADD231PD  Y12, Y14, Y4
+	VFMADD231PD  Y13, Y14, Y5
+	VBROADCASTSD 8(R8), Y14
+	VFMADD231PD  Y12, Y14, Y6
+	VFMADD231PD  Y13, Y14, Y7
+	VBROADCASTSD 8(R8)(CX*1), Y14
+	VFMADD231PD  Y12, Y14, Y8
+	VFMADD231PD  Y13, Y14, Y9
+	VBROADCASTSD 8(R8)(CX*2), Y14
+	VFMADD231PD  Y12, Y14, Y10
+	VFMADD231PD  Y13, Y14, Y11
+	MOVQ         16(R9), R11
+	VMOVUPD      (BX)(R11*8), Y12
+	VMOVUPD      32(BX)(R11*8), Y13
+	VBROADCASTSD 16(DI), Y14
+	VFMADD231PD  Y12, Y14, Y0
+	VFMADD231PD  Y13, Y14, Y1
+	VBROADCASTSD 16(DI)(CX*1), Y14
+	VFMADD231PD  Y12, Y14, Y2
+	VFMADD231PD  Y13, Y14, Y3
+	VBROADCASTSD 16(DI)(CX*2), Y14
+	VFMADD231PD  Y12, Y14, Y4
+	VFMADD231PD  Y13, Y14, Y5
+	VBROADCASTSD 16(R8), Y14
+	VFMADD231PD  Y12, Y14, Y6
+	VFMADD231PD  Y13, Y14, Y7
+	VBROADCASTSD 16(R8)(CX*1), Y14
+	VFMADD231PD  Y12, Y14, Y8
+	VFMADD231PD  Y13, Y14, Y9
+	VBROADCASTSD 16(R8)(CX*2), Y14
+	VFMADD231PD  Y12, Y14, Y10
+	VFMADD231PD  Y13, Y14, Y11
+	MOVQ         24(R9), R11
+	VMOVUPD      (BX)(R11*8), Y12
+	VMOVUPD      32(BX)(R11*8), Y13
+	VBROADCASTSD 24(DI), Y14
+	VFMADD231PD  Y12, Y14, Y0
+	VFMADD231PD  Y13, Y14, Y1
+	VBROADCASTSD 24(DI)(CX*1), Y14
+	VFMADD231PD  Y12, Y14, Y2
+	VFMADD231PD  Y13, Y14, Y3
+	VBROADCASTSD 24(DI)(CX*2), Y14
+	VFMADD231PD  Y12, Y14, Y4
+	VFMADD231PD  Y13, Y14, Y5
+	VBROADCASTSD 24(R8), Y14
+	VFMADD231PD  Y12, Y14, Y6
+	VFMADD231PD  Y13, Y14, Y7
+	VBROADCASTSD 24(R8)(CX*1), Y14
+	VFMADD231PD  Y12, Y14, Y8
+	VFMADD231PD  Y13, Y14, Y9
+	VBROADCASTSD 24(R8)(CX*2), Y14
+	VFMADD231PD  Y12, Y14, Y10
+	VFMADD231PD  Y13, Y14, Y11
+	ADDQ         $0x20, DI
+	ADDQ         $0x20, R8
+	ADDQ         $0x20, R9
+	SUBQ         $0x04, R10
+	JGE          steps5
+
+done6:
+	ADDQ $0x04, R10
+	SUBQ $0x01, R10
+	JL   done8
+
+steps7:
+	MOVQ         (R9), R11
 	VMOVUPD      (BX)(R11*8), Y12
 	VMOVUPD      32(BX)(R11*8), Y13
 	VBROADCASTSD (DI), Y14
@@ -22363,31 +23157,34 @@ offset5:
 	VFMADD231PD  Y13, Y14, Y11
 	ADDQ         $0x08, DI
 	ADDQ         $0x08, R8
-	INCQ         R10
-	JNZ          offset5
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite6
-	MOVQ         DX, DI
-	VADDPD       (DI), Y0, Y0
-	VADDPD       32(DI), Y1, Y1
-	ADDQ         AX, DI
-	VADDPD       (DI), Y2, Y2
-	VADDPD       32(DI), Y3, Y3
-	ADDQ         AX, DI
-	VADDPD       (DI), Y4, Y4
-	VADDPD       32(DI), Y5, Y5
-	ADDQ         AX, DI
-	VADDPD       (DI), Y6, Y6
-	VADDPD       32(DI), Y7, Y7
-	ADDQ         AX, DI
-	VADDPD       (DI), Y8, Y8
-	VADDPD       32(DI), Y9, Y9
-	ADDQ         AX, DI
-	VADDPD       (DI), Y10, Y10
-	VADDPD       32(DI), Y11, Y11
-	ADDQ         AX, DI
+	ADDQ         $0x08, R9
+	SUBQ         $0x01, R10
+	JGE          steps7
 
-overwrite6:
+done8:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite9
+	MOVQ   DX, DI
+	VADDPD (DI), Y0, Y0
+	VADDPD 32(DI), Y1, Y1
+	ADDQ   AX, DI
+	VADDPD (DI), Y2, Y2
+	VADDPD 32(DI), Y3, Y3
+	ADDQ   AX, DI
+	VADDPD (DI), Y4, Y4
+	VADDPD 32(DI), Y5, Y5
+	ADDQ   AX, DI
+	VADDPD (DI), Y6, Y6
+	VADDPD 32(DI), Y7, Y7
+	ADDQ   AX, DI
+	VADDPD (DI), Y8, Y8
+	VADDPD 32(DI), Y9, Y9
+	ADDQ   AX, DI
+	VADDPD (DI), Y10, Y10
+	VADDPD 32(DI), Y11, Y11
+	ADDQ   AX, DI
+
+overwrite9:
 	MOVQ    DX, DI
 	VMOVUPD Y0, (DI)
 	VMOVUPD Y1, 32(DI)
@@ -22413,9 +23210,9 @@ overwrite6:
 	JMP     tile3
 
 done4:
-tile7:
+tile10:
 	CMPQ   SI, $0x00000004
-	JL     done8
+	JL     done11
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -22428,11 +23225,79 @@ tile7:
 	ADDQ   R9, R8
 	MOVQ   offsets+24(FP), R9
 	MOVQ   depth+48(FP), R10
-	LEAQ   (R9)(R10*8), R9
-	NEGQ   R10
+	SUBQ   $0x04, R10
+	JL     done13
 
-offset9:
-	MOVQ         (R9)(R10*8), R11
+steps12:
+	MOVQ         (R9), R11
+	VMOVUPD      (BX)(R11*8), Y6
+	VBROADCASTSD (DI), Y7
+	VFMADD231PD  Y6, Y7, Y0
+	VBROADCASTSD (DI)(CX*1), Y7
+	VFMADD231PD  Y6, Y7, Y1
+	VBROADCASTSD (DI)(CX*2), Y7
+	VFMADD231PD  Y6, Y7, Y2
+	VBROADCASTSD (R8), Y7
+	VFMADD231PD  Y6, Y7, Y3
+	VBROADCASTSD (R8)(CX*1), Y7
+	VFMADD231PD  Y6, Y7, Y4
+	VBROADCASTSD (R8)(CX*2), Y7
+	VFMADD231PD  Y6, Y7, Y5
+	MOVQ         8(R9), R11
+	VMOVUPD      (BX)(R11*8), Y6
+	VBROADCASTSD 8(DI), Y7
+	VFMADD231PD  Y6, Y7, Y0
+	VBROADCASTSD 8(DI)(CX*1), Y7
+	VFMADD231PD  Y6, Y7, Y1
+	VBROADCASTSD 8(DI)(CX*2), Y7
+	VFMADD231PD  Y6, Y7, Y2
+	VBROADCASTSD 8(R8), Y7
+	VFMADD231PD  Y6, Y7, Y3
+	VBROADCASTSD 8(R8)(CX*1), Y7
+	VFMADD231PD  Y6, Y7, Y4
+	VBROADCASTSD 8(R8)(CX*2), Y7
+	VFMADD231PD  Y6, Y7, Y5
+	MOVQ         16(R9), R11
+	VMOVUPD      (BX)(R11*8), Y6
+	VBROADCASTSD 16(DI), Y7
+	VFMADD231PD  Y6, Y7, Y0
+	VBROADCASTSD 16(DI)(CX*1), Y7
+	VFMADD231PD  Y6, Y7, Y1
+	VBROADCASTSD 16(DI)(CX*2), Y7
+	VFMADD231PD  Y6, Y7, Y2
+	VBROADCASTSD 16(R8), Y7
+	VFMADD231PD  Y6, Y7, Y3
+	VBROADCASTSD 16(R8)(CX*1), Y7
+	VFMADD231PD  Y6, Y7, Y4
+	VBROADCASTSD 16(R8)(CX*2), Y7
+	VFMADD231PD  Y6, Y7, Y5
+	MOVQ         24(R9), R11
+	VMOVUPD      (BX)(R11*8), Y6
+	VBROADCASTSD 24(DI), Y7
+	VFMADD231PD  Y6, Y7, Y0
+	VBROADCASTSD 24(DI)(CX*1), Y7
+	VFMADD231PD  Y6, Y7, Y1
+	VBROADCASTSD 24(DI)(CX*2), Y7
+	VFMADD231PD  Y6, Y7, Y2
+	VBROADCASTSD 24(R8), Y7
+	VFMADD231PD  Y6, Y7, Y3
+	VBROADCASTSD 24(R8)(CX*1), Y7
+	VFMADD231PD  Y6, Y7, Y4
+	VBROADCASTSD 24(R8)(CX*2), Y7
+	VFMADD231PD  Y6, Y7, Y5
+	ADDQ         $0x20, DI
+	ADDQ         $0x20, R8
+	ADDQ         $0x20, R9
+	SUBQ         $0x04, R10
+	JGE          steps12
+
+done13:
+	ADDQ $0x04, R10
+	SUBQ $0x01, R10
+	JL   done15
+
+steps14:
+	MOVQ         (R9), R11
 	VMOVUPD      (BX)(R11*8), Y6
 	VBROADCASTSD (DI), Y7
 	VFMADD231PD  Y6, Y7, Y0
@@ -22448,25 +23313,28 @@ offset9:
 	VFMADD231PD  Y6, Y7, Y5
 	ADDQ         $0x08, DI
 	ADDQ         $0x08, R8
-	INCQ         R10
-	JNZ          offset9
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite10
-	MOVQ         DX, DI
-	VADDPD       (DI), Y0, Y0
-	ADDQ         AX, DI
-	VADDPD       (DI), Y1, Y1
-	ADDQ         AX, DI
-	VADDPD       (DI), Y2, Y2
-	ADDQ         AX, DI
-	VADDPD       (DI), Y3, Y3
-	ADDQ         AX, DI
-	VADDPD       (DI), Y4, Y4
-	ADDQ         AX, DI
-	VADDPD       (DI), Y5, Y5
-	ADDQ         AX, DI
+	ADDQ         $0x08, R9
+	SUBQ         $0x01, R10
+	JGE          steps14
 
-overwrite10:
+done15:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite16
+	MOVQ   DX, DI
+	VADDPD (DI), Y0, Y0
+	ADDQ   AX, DI
+	VADDPD (DI), Y1, Y1
+	ADDQ   AX, DI
+	VADDPD (DI), Y2, Y2
+	ADDQ   AX, DI
+	VADDPD (DI), Y3, Y3
+	ADDQ   AX, DI
+	VADDPD (DI), Y4, Y4
+	ADDQ   AX, DI
+	VADDPD (DI), Y5, Y5
+	ADDQ   AX, DI
+
+overwrite16:
 	MOVQ    DX, DI
 	VMOVUPD Y0, (DI)
 	ADDQ    AX, DI
@@ -22483,9 +23351,9 @@ overwrite10:
 	ADDQ    $0x00000020, DX
 	ADDQ    $0x00000020, BX
 	SUBQ    $0x00000004, SI
-	JMP     tile7
+	JMP     tile10
 
-done8:
+done11:
 	IMUL3Q $0x06, CX, DX
 	ADDQ   DX, a+8(FP)
 	IMUL3Q $0x06, AX, DX
@@ -22494,17 +23362,17 @@ done8:
 	JMP    while1
 
 done2:
-while11:
+while17:
 	CMPQ rows+32(FP), $0x05
-	JL   done12
+	JL   done18
 	MOVQ c+0(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ cols+40(FP), SI
 	ADDQ $0x03, SI
 
-tile13:
+tile19:
 	CMPQ   SI, $0x00000008
-	JL     done14
+	JL     done20
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -22521,11 +23389,11 @@ tile13:
 	ADDQ   R9, R8
 	MOVQ   offsets+24(FP), R9
 	MOVQ   depth+48(FP), R10
-	LEAQ   (R9)(R10*8), R9
-	NEGQ   R10
+	SUBQ   $0x01, R10
+	JL     done22
 
-offset15:
-	MOVQ         (R9)(R10*8), R11
+steps21:
+	MOVQ         (R9), R11
 	VMOVUPD      (BX)(R11*8), Y10
 	VMOVUPD      32(BX)(R11*8), Y11
 	VBROADCASTSD (DI), Y12
@@ -22545,28 +23413,31 @@ offset15:
 	VFMADD231PD  Y11, Y12, Y9
 	ADDQ         $0x08, DI
 	ADDQ         $0x08, R8
-	INCQ         R10
-	JNZ          offset15
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite16
-	MOVQ         DX, DI
-	VADDPD       (DI), Y0, Y0
-	VADDPD       32(DI), Y1, Y1
-	ADDQ         AX, DI
-	VADDPD       (DI), Y2, Y2
-	VADDPD       32(DI), Y3, Y3
-	ADDQ         AX, DI
-	VADDPD       (DI), Y4, Y4
-	VADDPD       32(DI), Y5, Y5
-	ADDQ         AX, DI
-	VADDPD       (DI), Y6, Y6
-	VADDPD       32(DI), Y7, Y7
-	ADDQ         AX, DI
-	VADDPD       (DI), Y8, Y8
-	VADDPD       32(DI), Y9, Y9
-	ADDQ         AX, DI
+	ADDQ         $0x08, R9
+	SUBQ         $0x01, R10
+	JGE          steps21
 
-overwrite16:
+done22:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite23
+	MOVQ   DX, DI
+	VADDPD (DI), Y0, Y0
+	VADDPD 32(DI), Y1, Y1
+	ADDQ   AX, DI
+	VADDPD (DI), Y2, Y2
+	VADDPD 32(DI), Y3, Y3
+	ADDQ   AX, DI
+	VADDPD (DI), Y4, Y4
+	VADDPD 32(DI), Y5, Y5
+	ADDQ   AX, DI
+	VADDPD (DI), Y6, Y6
+	VADDPD 32(DI), Y7, Y7
+	ADDQ   AX, DI
+	VADDPD (DI), Y8, Y8
+	VADDPD 32(DI), Y9, Y9
+	ADDQ   AX, DI
+
+overwrite23:
 	MOVQ    DX, DI
 	VMOVUPD Y0, (DI)
 	VMOVUPD Y1, 32(DI)
@@ -22586,12 +23457,12 @@ overwrite16:
 	ADDQ    $0x00000040, DX
 	ADDQ    $0x00000040, BX
 	SUBQ    $0x00000008, SI
-	JMP     tile13
+	JMP     tile19
 
-done14:
-tile17:
+done20:
+tile24:
 	CMPQ   SI, $0x00000004
-	JL     done18
+	JL     done25
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -22603,11 +23474,11 @@ tile17:
 	ADDQ   R9, R8
 	MOVQ   offsets+24(FP), R9
 	MOVQ   depth+48(FP), R10
-	LEAQ   (R9)(R10*8), R9
-	NEGQ   R10
+	SUBQ   $0x01, R10
+	JL     done27
 
-offset19:
-	MOVQ         (R9)(R10*8), R11
+steps26:
+	MOVQ         (R9), R11
 	VMOVUPD      (BX)(R11*8), Y5
 	VBROADCASTSD (DI), Y6
 	VFMADD231PD  Y5, Y6, Y0
@@ -22621,23 +23492,26 @@ offset19:
 	VFMADD231PD  Y5, Y6, Y4
 	ADDQ         $0x08, DI
 	ADDQ         $0x08, R8
-	INCQ         R10
-	JNZ          offset19
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite20
-	MOVQ         DX, DI
-	VADDPD       (DI), Y0, Y0
-	ADDQ         AX, DI
-	VADDPD       (DI), Y1, Y1
-	ADDQ         AX, DI
-	VADDPD       (DI), Y2, Y2
-	ADDQ         AX, DI
-	VADDPD       (DI), Y3, Y3
-	ADDQ         AX, DI
-	VADDPD       (DI), Y4, Y4
-	ADDQ         AX, DI
+	ADDQ         $0x08, R9
+	SUBQ         $0x01, R10
+	JGE          steps26
 
-overwrite20:
+done27:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite28
+	MOVQ   DX, DI
+	VADDPD (DI), Y0, Y0
+	ADDQ   AX, DI
+	VADDPD (DI), Y1, Y1
+	ADDQ   AX, DI
+	VADDPD (DI), Y2, Y2
+	ADDQ   AX, DI
+	VADDPD (DI), Y3, Y3
+	ADDQ   AX, DI
+	VADDPD (DI), Y4, Y4
+	ADDQ   AX, DI
+
+overwrite28:
 	MOVQ    DX, DI
 	VMOVUPD Y0, (DI)
 	ADDQ    AX, DI
@@ -22652,28 +23526,28 @@ overwrite20:
 	ADDQ    $0x00000020, DX
 	ADDQ    $0x00000020, BX
 	SUBQ    $0x00000004, SI
-	JMP     tile17
+	JMP     tile24
 
-done18:
+done25:
 	IMUL3Q $0x05, CX, DX
 	ADDQ   DX, a+8(FP)
 	IMUL3Q $0x05, AX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x05, rows+32(FP)
-	JMP    while11
+	JMP    while17
 
-done12:
-while21:
+done18:
+while29:
 	CMPQ rows+32(FP), $0x04
-	JL   done22
+	JL   done30
 	MOVQ c+0(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ cols+40(FP), SI
 	ADDQ $0x03, SI
 
-tile23:
+tile31:
 	CMPQ   SI, $0x0000000c
-	JL     done24
+	JL     done32
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -22692,11 +23566,11 @@ tile23:
 	ADDQ   R9, R8
 	MOVQ   offsets+24(FP), R9
 	MOVQ   depth+48(FP), R10
-	LEAQ   (R9)(R10*8), R9
-	NEGQ   R10
+	SUBQ   $0x01, R10
+	JL     done34
 
-offset25:
-	MOVQ         (R9)(R10*8), R11
+steps33:
+	MOVQ         (R9), R11
 	VMOVUPD      (BX)(R11*8), Y12
 	VMOVUPD      32(BX)(R11*8), Y13
 	VMOVUPD      64(BX)(R11*8), Y14
@@ -22718,29 +23592,32 @@ offset25:
 	VFMADD231PD  Y14, Y15, Y11
 	ADDQ         $0x08, DI
 	ADDQ         $0x08, R8
-	INCQ         R10
-	JNZ          offset25
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite26
-	MOVQ         DX, DI
-	VADDPD       (DI), Y0, Y0
-	VADDPD       32(DI), Y1, Y1
-	VADDPD       64(DI), Y2, Y2
-	ADDQ         AX, DI
-	VADDPD       (DI), Y3, Y3
-	VADDPD       32(DI), Y4, Y4
-	VADDPD       64(DI), Y5, Y5
-	ADDQ         AX, DI
-	VADDPD       (DI), Y6, Y6
-	VADDPD       32(DI), Y7, Y7
-	VADDPD       64(DI), Y8, Y8
-	ADDQ         AX, DI
-	VADDPD       (DI), Y9, Y9
-	VADDPD       32(DI), Y10, Y10
-	VADDPD       64(DI), Y11, Y11
-	ADDQ         AX, DI
+	ADDQ         $0x08, R9
+	SUBQ         $0x01, R10
+	JGE          steps33
 
-overwrite26:
+done34:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite35
+	MOVQ   DX, DI
+	VADDPD (DI), Y0, Y0
+	VADDPD 32(DI), Y1, Y1
+	VADDPD 64(DI), Y2, Y2
+	ADDQ   AX, DI
+	VADDPD (DI), Y3, Y3
+	VADDPD 32(DI), Y4, Y4
+	VADDPD 64(DI), Y5, Y5
+	ADDQ   AX, DI
+	VADDPD (DI), Y6, Y6
+	VADDPD 32(DI), Y7, Y7
+	VADDPD 64(DI), Y8, Y8
+	ADDQ   AX, DI
+	VADDPD (DI), Y9, Y9
+	VADDPD 32(DI), Y10, Y10
+	VADDPD 64(DI), Y11, Y11
+	ADDQ   AX, DI
+
+overwrite35:
 	MOVQ    DX, DI
 	VMOVUPD Y0, (DI)
 	VMOVUPD Y1, 32(DI)
@@ -22761,12 +23638,12 @@ overwrite26:
 	ADDQ    $0x00000060, DX
 	ADDQ    $0x00000060, BX
 	SUBQ    $0x0000000c, SI
-	JMP     tile23
+	JMP     tile31
 
-done24:
-tile27:
+done32:
+tile36:
 	CMPQ   SI, $0x00000008
-	JL     done28
+	JL     done37
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -22781,11 +23658,11 @@ tile27:
 	ADDQ   R9, R8
 	MOVQ   offsets+24(FP), R9
 	MOVQ   depth+48(FP), R10
-	LEAQ   (R9)(R10*8), R9
-	NEGQ   R10
+	SUBQ   $0x01, R10
+	JL     done39
 
-offset29:
-	MOVQ         (R9)(R10*8), R11
+steps38:
+	MOVQ         (R9), R11
 	VMOVUPD      (BX)(R11*8), Y8
 	VMOVUPD      32(BX)(R11*8), Y9
 	VBROADCASTSD (DI), Y10
@@ -22802,25 +23679,28 @@ offset29:
 	VFMADD231PD  Y9, Y10, Y7
 	ADDQ         $0x08, DI
 	ADDQ         $0x08, R8
-	INCQ         R10
-	JNZ          offset29
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite30
-	MOVQ         DX, DI
-	VADDPD       (DI), Y0, Y0
-	VADDPD       32(DI), Y1, Y1
-	ADDQ         AX, DI
-	VADDPD       (DI), Y2, Y2
-	VADDPD       32(DI), Y3, Y3
-	ADDQ         AX, DI
-	VADDPD       (DI), Y4, Y4
-	VADDPD       32(DI), Y5, Y5
-	ADDQ         AX, DI
-	VADDPD       (DI), Y6, Y6
-	VADDPD       32(DI), Y7, Y7
-	ADDQ         AX, DI
+	ADDQ         $0x08, R9
+	SUBQ         $0x01, R10
+	JGE          steps38
 
-overwrite30:
+done39:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite40
+	MOVQ   DX, DI
+	VADDPD (DI), Y0, Y0
+	VADDPD 32(DI), Y1, Y1
+	ADDQ   AX, DI
+	VADDPD (DI), Y2, Y2
+	VADDPD 32(DI), Y3, Y3
+	ADDQ   AX, DI
+	VADDPD (DI), Y4, Y4
+	VADDPD 32(DI), Y5, Y5
+	ADDQ   AX, DI
+	VADDPD (DI), Y6, Y6
+	VADDPD 32(DI), Y7, Y7
+	ADDQ   AX, DI
+
+overwrite40:
 	MOVQ    DX, DI
 	VMOVUPD Y0, (DI)
 	VMOVUPD Y1, 32(DI)
@@ -22837,12 +23717,12 @@ overwrite30:
 	ADDQ    $0x00000040, DX
 	ADDQ    $0x00000040, BX
 	SUBQ    $0x00000008, SI
-	JMP     tile27
+	JMP     tile36
 
-done28:
-tile31:
+done37:
+tile41:
 	CMPQ   SI, $0x00000004
-	JL     done32
+	JL     done42
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -22853,11 +23733,11 @@ tile31:
 	ADDQ   R9, R8
 	MOVQ   offsets+24(FP), R9
 	MOVQ   depth+48(FP), R10
-	LEAQ   (R9)(R10*8), R9
-	NEGQ   R10
+	SUBQ   $0x01, R10
+	JL     done44
 
-offset33:
-	MOVQ         (R9)(R10*8), R11
+steps43:
+	MOVQ         (R9), R11
 	VMOVUPD      (BX)(R11*8), Y4
 	VBROADCASTSD (DI), Y5
 	VFMADD231PD  Y4, Y5, Y0
@@ -22869,21 +23749,24 @@ offset33:
 	VFMADD231PD  Y4, Y5, Y3
 	ADDQ         $0x08, DI
 	ADDQ         $0x08, R8
-	INCQ         R10
-	JNZ          offset33
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite34
-	MOVQ         DX, DI
-	VADDPD       (DI), Y0, Y0
-	ADDQ         AX, DI
-	VADDPD       (DI), Y1, Y1
-	ADDQ         AX, DI
-	VADDPD       (DI), Y2, Y2
-	ADDQ         AX, DI
-	VADDPD       (DI), Y3, Y3
-	ADDQ         AX, DI
+	ADDQ         $0x08, R9
+	SUBQ         $0x01, R10
+	JGE          steps43
 
-overwrite34:
+done44:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite45
+	MOVQ   DX, DI
+	VADDPD (DI), Y0, Y0
+	ADDQ   AX, DI
+	VADDPD (DI), Y1, Y1
+	ADDQ   AX, DI
+	VADDPD (DI), Y2, Y2
+	ADDQ   AX, DI
+	VADDPD (DI), Y3, Y3
+	ADDQ   AX, DI
+
+overwrite45:
 	MOVQ    DX, DI
 	VMOVUPD Y0, (DI)
 	ADDQ    AX, DI
@@ -22896,28 +23779,28 @@ overwrite34:
 	ADDQ    $0x00000020, DX
 	ADDQ    $0x00000020, BX
 	SUBQ    $0x00000004, SI
-	JMP     tile31
+	JMP     tile41
 
-done32:
+done42:
 	IMUL3Q $0x04, CX, DX
 	ADDQ   DX, a+8(FP)
 	IMUL3Q $0x04, AX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x04, rows+32(FP)
-	JMP    while21
+	JMP    while29
 
-done22:
-while35:
+done30:
+while46:
 	CMPQ rows+32(FP), $0x03
-	JL   done36
+	JL   done47
 	MOVQ c+0(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ cols+40(FP), SI
 	ADDQ $0x03, SI
 
-tile37:
+tile48:
 	CMPQ   SI, $0x0000000c
-	JL     done38
+	JL     done49
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -22930,11 +23813,11 @@ tile37:
 	MOVQ   a+8(FP), DI
 	MOVQ   offsets+24(FP), R8
 	MOVQ   depth+48(FP), R9
-	LEAQ   (R8)(R9*8), R8
-	NEGQ   R9
+	SUBQ   $0x01, R9
+	JL     done51
 
-offset39:
-	MOVQ         (R8)(R9*8), R10
+steps50:
+	MOVQ         (R8), R10
 	VMOVUPD      (BX)(R10*8), Y9
 	VMOVUPD      32(BX)(R10*8), Y10
 	VMOVUPD      64(BX)(R10*8), Y11
@@ -22951,25 +23834,28 @@ offset39:
 	VFMADD231PD  Y10, Y12, Y7
 	VFMADD231PD  Y11, Y12, Y8
 	ADDQ         $0x08, DI
-	INCQ         R9
-	JNZ          offset39
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite40
-	MOVQ         DX, DI
-	VADDPD       (DI), Y0, Y0
-	VADDPD       32(DI), Y1, Y1
-	VADDPD       64(DI), Y2, Y2
-	ADDQ         AX, DI
-	VADDPD       (DI), Y3, Y3
-	VADDPD       32(DI), Y4, Y4
-	VADDPD       64(DI), Y5, Y5
-	ADDQ         AX, DI
-	VADDPD       (DI), Y6, Y6
-	VADDPD       32(DI), Y7, Y7
-	VADDPD       64(DI), Y8, Y8
-	ADDQ         AX, DI
+	ADDQ         $0x08, R8
+	SUBQ         $0x01, R9
+	JGE          steps50
 
-overwrite40:
+done51:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite52
+	MOVQ   DX, DI
+	VADDPD (DI), Y0, Y0
+	VADDPD 32(DI), Y1, Y1
+	VADDPD 64(DI), Y2, Y2
+	ADDQ   AX, DI
+	VADDPD (DI), Y3, Y3
+	VADDPD 32(DI), Y4, Y4
+	VADDPD 64(DI), Y5, Y5
+	ADDQ   AX, DI
+	VADDPD (DI), Y6, Y6
+	VADDPD 32(DI), Y7, Y7
+	VADDPD 64(DI), Y8, Y8
+	ADDQ   AX, DI
+
+overwrite52:
 	MOVQ    DX, DI
 	VMOVUPD Y0, (DI)
 	VMOVUPD Y1, 32(DI)
@@ -22986,12 +23872,12 @@ overwrite40:
 	ADDQ    $0x00000060, DX
 	ADDQ    $0x00000060, BX
 	SUBQ    $0x0000000c, SI
-	JMP     tile37
+	JMP     tile48
 
-done38:
-tile41:
+done49:
+tile53:
 	CMPQ   SI, $0x00000008
-	JL     done42
+	JL     done54
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -23001,11 +23887,11 @@ tile41:
 	MOVQ   a+8(FP), DI
 	MOVQ   offsets+24(FP), R8
 	MOVQ   depth+48(FP), R9
-	LEAQ   (R8)(R9*8), R8
-	NEGQ   R9
+	SUBQ   $0x01, R9
+	JL     done56
 
-offset43:
-	MOVQ         (R8)(R9*8), R10
+steps55:
+	MOVQ         (R8), R10
 	VMOVUPD      (BX)(R10*8), Y6
 	VMOVUPD      32(BX)(R10*8), Y7
 	VBROADCASTSD (DI), Y8
@@ -23018,22 +23904,25 @@ offset43:
 	VFMADD231PD  Y6, Y8, Y4
 	VFMADD231PD  Y7, Y8, Y5
 	ADDQ         $0x08, DI
-	INCQ         R9
-	JNZ          offset43
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite44
-	MOVQ         DX, DI
-	VADDPD       (DI), Y0, Y0
-	VADDPD       32(DI), Y1, Y1
-	ADDQ         AX, DI
-	VADDPD       (DI), Y2, Y2
-	VADDPD       32(DI), Y3, Y3
-	ADDQ         AX, DI
-	VADDPD       (DI), Y4, Y4
-	VADDPD       32(DI), Y5, Y5
-	ADDQ         AX, DI
+	ADDQ         $0x08, R8
+	SUBQ         $0x01, R9
+	JGE          steps55
 
-overwrite44:
+done56:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite57
+	MOVQ   DX, DI
+	VADDPD (DI), Y0, Y0
+	VADDPD 32(DI), Y1, Y1
+	ADDQ   AX, DI
+	VADDPD (DI), Y2, Y2
+	VADDPD 32(DI), Y3, Y3
+	ADDQ   AX, DI
+	VADDPD (DI), Y4, Y4
+	VADDPD 32(DI), Y5, Y5
+	ADDQ   AX, DI
+
+overwrite57:
 	MOVQ    DX, DI
 	VMOVUPD Y0, (DI)
 	VMOVUPD Y1, 32(DI)
@@ -23047,23 +23936,23 @@ overwrite44:
 	ADDQ    $0x00000040, DX
 	ADDQ    $0x00000040, BX
 	SUBQ    $0x00000008, SI
-	JMP     tile41
+	JMP     tile53
 
-done42:
-tile45:
+done54:
+tile58:
 	CMPQ   SI, $0x00000004
-	JL     done46
+	JL     done59
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	MOVQ   a+8(FP), DI
 	MOVQ   offsets+24(FP), R8
 	MOVQ   depth+48(FP), R9
-	LEAQ   (R8)(R9*8), R8
-	NEGQ   R9
+	SUBQ   $0x01, R9
+	JL     done61
 
-offset47:
-	MOVQ         (R8)(R9*8), R10
+steps60:
+	MOVQ         (R8), R10
 	VMOVUPD      (BX)(R10*8), Y3
 	VBROADCASTSD (DI), Y4
 	VFMADD231PD  Y3, Y4, Y0
@@ -23072,19 +23961,22 @@ offset47:
 	VBROADCASTSD (DI)(CX*2), Y4
 	VFMADD231PD  Y3, Y4, Y2
 	ADDQ         $0x08, DI
-	INCQ         R9
-	JNZ          offset47
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite48
-	MOVQ         DX, DI
-	VADDPD       (DI), Y0, Y0
-	ADDQ         AX, DI
-	VADDPD       (DI), Y1, Y1
-	ADDQ         AX, DI
-	VADDPD       (DI), Y2, Y2
-	ADDQ         AX, DI
+	ADDQ         $0x08, R8
+	SUBQ         $0x01, R9
+	JGE          steps60
 
-overwrite48:
+done61:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite62
+	MOVQ   DX, DI
+	VADDPD (DI), Y0, Y0
+	ADDQ   AX, DI
+	VADDPD (DI), Y1, Y1
+	ADDQ   AX, DI
+	VADDPD (DI), Y2, Y2
+	ADDQ   AX, DI
+
+overwrite62:
 	MOVQ    DX, DI
 	VMOVUPD Y0, (DI)
 	ADDQ    AX, DI
@@ -23095,28 +23987,28 @@ overwrite48:
 	ADDQ    $0x00000020, DX
 	ADDQ    $0x00000020, BX
 	SUBQ    $0x00000004, SI
-	JMP     tile45
+	JMP     tile58
 
-done46:
+done59:
 	IMUL3Q $0x03, CX, DX
 	ADDQ   DX, a+8(FP)
 	IMUL3Q $0x03, AX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x03, rows+32(FP)
-	JMP    while35
+	JMP    while46
 
-done36:
-while49:
+done47:
+while63:
 	CMPQ rows+32(FP), $0x02
-	JL   done50
+	JL   done64
 	MOVQ c+0(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ cols+40(FP), SI
 	ADDQ $0x03, SI
 
-tile51:
+tile65:
 	CMPQ   SI, $0x00000010
-	JL     done52
+	JL     done66
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -23128,11 +24020,11 @@ tile51:
 	MOVQ   a+8(FP), DI
 	MOVQ   offsets+24(FP), R8
 	MOVQ   depth+48(FP), R9
-	LEAQ   (R8)(R9*8), R8
-	NEGQ   R9
+	SUBQ   $0x01, R9
+	JL     done68
 
-offset53:
-	MOVQ         (R8)(R9*8), R10
+steps67:
+	MOVQ         (R8), R10
 	VMOVUPD      (BX)(R10*8), Y8
 	VMOVUPD      32(BX)(R10*8), Y9
 	VMOVUPD      64(BX)(R10*8), Y10
@@ -23148,23 +24040,26 @@ offset53:
 	VFMADD231PD  Y10, Y12, Y6
 	VFMADD231PD  Y11, Y12, Y7
 	ADDQ         $0x08, DI
-	INCQ         R9
-	JNZ          offset53
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite54
-	MOVQ         DX, DI
-	VADDPD       (DI), Y0, Y0
-	VADDPD       32(DI), Y1, Y1
-	VADDPD       64(DI), Y2, Y2
-	VADDPD       96(DI), Y3, Y3
-	ADDQ         AX, DI
-	VADDPD       (DI), Y4, Y4
-	VADDPD       32(DI), Y5, Y5
-	VADDPD       64(DI), Y6, Y6
-	VADDPD       96(DI), Y7, Y7
-	ADDQ         AX, DI
+	ADDQ         $0x08, R8
+	SUBQ         $0x01, R9
+	JGE          steps67
 
-overwrite54:
+done68:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite69
+	MOVQ   DX, DI
+	VADDPD (DI), Y0, Y0
+	VADDPD 32(DI), Y1, Y1
+	VADDPD 64(DI), Y2, Y2
+	VADDPD 96(DI), Y3, Y3
+	ADDQ   AX, DI
+	VADDPD (DI), Y4, Y4
+	VADDPD 32(DI), Y5, Y5
+	VADDPD 64(DI), Y6, Y6
+	VADDPD 96(DI), Y7, Y7
+	ADDQ   AX, DI
+
+overwrite69:
 	MOVQ    DX, DI
 	VMOVUPD Y0, (DI)
 	VMOVUPD Y1, 32(DI)
@@ -23179,12 +24074,12 @@ overwrite54:
 	ADDQ    $0x00000080, DX
 	ADDQ    $0x00000080, BX
 	SUBQ    $0x00000010, SI
-	JMP     tile51
+	JMP     tile65
 
-done52:
-tile55:
+done66:
+tile70:
 	CMPQ   SI, $0x0000000c
-	JL     done56
+	JL     done71
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -23194,11 +24089,11 @@ tile55:
 	MOVQ   a+8(FP), DI
 	MOVQ   offsets+24(FP), R8
 	MOVQ   depth+48(FP), R9
-	LEAQ   (R8)(R9*8), R8
-	NEGQ   R9
+	SUBQ   $0x01, R9
+	JL     done73
 
-offset57:
-	MOVQ         (R8)(R9*8), R10
+steps72:
+	MOVQ         (R8), R10
 	VMOVUPD      (BX)(R10*8), Y6
 	VMOVUPD      32(BX)(R10*8), Y7
 	VMOVUPD      64(BX)(R10*8), Y8
@@ -23211,21 +24106,24 @@ offset57:
 	VFMADD231PD  Y7, Y9, Y4
 	VFMADD231PD  Y8, Y9, Y5
 	ADDQ         $0x08, DI
-	INCQ         R9
-	JNZ          offset57
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite58
-	MOVQ         DX, DI
-	VADDPD       (DI), Y0, Y0
-	VADDPD       32(DI), Y1, Y1
-	VADDPD       64(DI), Y2, Y2
-	ADDQ         AX, DI
-	VADDPD       (DI), Y3, Y3
-	VADDPD       32(DI), Y4, Y4
-	VADDPD       64(DI), Y5, Y5
-	ADDQ         AX, DI
+	ADDQ         $0x08, R8
+	SUBQ         $0x01, R9
+	JGE          steps72
 
-overwrite58:
+done73:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite74
+	MOVQ   DX, DI
+	VADDPD (DI), Y0, Y0
+	VADDPD 32(DI), Y1, Y1
+	VADDPD 64(DI), Y2, Y2
+	ADDQ   AX, DI
+	VADDPD (DI), Y3, Y3
+	VADDPD 32(DI), Y4, Y4
+	VADDPD 64(DI), Y5, Y5
+	ADDQ   AX, DI
+
+overwrite74:
 	MOVQ    DX, DI
 	VMOVUPD Y0, (DI)
 	VMOVUPD Y1, 32(DI)
@@ -23238,12 +24136,12 @@ overwrite58:
 	ADDQ    $0x00000060, DX
 	ADDQ    $0x00000060, BX
 	SUBQ    $0x0000000c, SI
-	JMP     tile55
+	JMP     tile70
 
-done56:
-tile59:
+done71:
+tile75:
 	CMPQ   SI, $0x00000008
-	JL     done60
+	JL     done76
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -23251,11 +24149,11 @@ tile59:
 	MOVQ   a+8(FP), DI
 	MOVQ   offsets+24(FP), R8
 	MOVQ   depth+48(FP), R9
-	LEAQ   (R8)(R9*8), R8
-	NEGQ   R9
+	SUBQ   $0x01, R9
+	JL     done78
 
-offset61:
-	MOVQ         (R8)(R9*8), R10
+steps77:
+	MOVQ         (R8), R10
 	VMOVUPD      (BX)(R10*8), Y4
 	VMOVUPD      32(BX)(R10*8), Y5
 	VBROADCASTSD (DI), Y6
@@ -23265,19 +24163,22 @@ offset61:
 	VFMADD231PD  Y4, Y6, Y2
 	VFMADD231PD  Y5, Y6, Y3
 	ADDQ         $0x08, DI
-	INCQ         R9
-	JNZ          offset61
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite62
-	MOVQ         DX, DI
-	VADDPD       (DI), Y0, Y0
-	VADDPD       32(DI), Y1, Y1
-	ADDQ         AX, DI
-	VADDPD       (DI), Y2, Y2
-	VADDPD       32(DI), Y3, Y3
-	ADDQ         AX, DI
+	ADDQ         $0x08, R8
+	SUBQ         $0x01, R9
+	JGE          steps77
 
-overwrite62:
+done78:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite79
+	MOVQ   DX, DI
+	VADDPD (DI), Y0, Y0
+	VADDPD 32(DI), Y1, Y1
+	ADDQ   AX, DI
+	VADDPD (DI), Y2, Y2
+	VADDPD 32(DI), Y3, Y3
+	ADDQ   AX, DI
+
+overwrite79:
 	MOVQ    DX, DI
 	VMOVUPD Y0, (DI)
 	VMOVUPD Y1, 32(DI)
@@ -23288,39 +24189,42 @@ overwrite62:
 	ADDQ    $0x00000040, DX
 	ADDQ    $0x00000040, BX
 	SUBQ    $0x00000008, SI
-	JMP     tile59
+	JMP     tile75
 
-done60:
-tile63:
+done76:
+tile80:
 	CMPQ   SI, $0x00000004
-	JL     done64
+	JL     done81
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVQ   a+8(FP), DI
 	MOVQ   offsets+24(FP), R8
 	MOVQ   depth+48(FP), R9
-	LEAQ   (R8)(R9*8), R8
-	NEGQ   R9
+	SUBQ   $0x01, R9
+	JL     done83
 
-offset65:
-	MOVQ         (R8)(R9*8), R10
+steps82:
+	MOVQ         (R8), R10
 	VMOVUPD      (BX)(R10*8), Y2
 	VBROADCASTSD (DI), Y3
 	VFMADD231PD  Y2, Y3, Y0
 	VBROADCASTSD (DI)(CX*1), Y3
 	VFMADD231PD  Y2, Y3, Y1
 	ADDQ         $0x08, DI
-	INCQ         R9
-	JNZ          offset65
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite66
-	MOVQ         DX, DI
-	VADDPD       (DI), Y0, Y0
-	ADDQ         AX, DI
-	VADDPD       (DI), Y1, Y1
-	ADDQ         AX, DI
+	ADDQ         $0x08, R8
+	SUBQ         $0x01, R9
+	JGE          steps82
 
-overwrite66:
+done83:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite84
+	MOVQ   DX, DI
+	VADDPD (DI), Y0, Y0
+	ADDQ   AX, DI
+	VADDPD (DI), Y1, Y1
+	ADDQ   AX, DI
+
+overwrite84:
 	MOVQ    DX, DI
 	VMOVUPD Y0, (DI)
 	ADDQ    AX, DI
@@ -23329,28 +24233,28 @@ overwrite66:
 	ADDQ    $0x00000020, DX
 	ADDQ    $0x00000020, BX
 	SUBQ    $0x00000004, SI
-	JMP     tile63
+	JMP     tile80
 
-done64:
+done81:
 	IMUL3Q $0x02, CX, DX
 	ADDQ   DX, a+8(FP)
 	IMUL3Q $0x02, AX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x02, rows+32(FP)
-	JMP    while49
+	JMP    while63
 
-done50:
-while67:
+done64:
+while85:
 	CMPQ rows+32(FP), $0x01
-	JL   done68
+	JL   done86
 	MOVQ c+0(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ cols+40(FP), SI
 	ADDQ $0x03, SI
 
-tile69:
+tile87:
 	CMPQ   SI, $0x00000020
-	JL     done70
+	JL     done88
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -23362,11 +24266,52 @@ tile69:
 	MOVQ   a+8(FP), DI
 	MOVQ   offsets+24(FP), R8
 	MOVQ   depth+48(FP), R9
-	LEAQ   (R8)(R9*8), R8
-	NEGQ   R9
+	SUBQ   $0x03, R9
+	JL     done90
 
-offset71:
-	MOVQ         (R8)(R9*8), R10
+steps89:
+	MOVQ         (R8), R10
+	VBROADCASTSD (DI), Y8
+	VFMADD231PD  (BX)(R10*8), Y8, Y0
+	VFMADD231PD  32(BX)(R10*8), Y8, Y1
+	VFMADD231PD  64(BX)(R10*8), Y8, Y2
+	VFMADD231PD  96(BX)(R10*8), Y8, Y3
+	VFMADD231PD  128(BX)(R10*8), Y8, Y4
+	VFMADD231PD  160(BX)(R10*8), Y8, Y5
+	VFMADD231PD  192(BX)(R10*8), Y8, Y6
+	VFMADD231PD  224(BX)(R10*8), Y8, Y7
+	MOVQ         8(R8), R10
+	VBROADCASTSD 8(DI), Y8
+	VFMADD231PD  (BX)(R10*8), Y8, Y0
+	VFMADD231PD  32(BX)(R10*8), Y8, Y1
+	VFMADD231PD  64(BX)(R10*8), Y8, Y2
+	VFMADD231PD  96(BX)(R10*8), Y8, Y3
+	VFMADD231PD  128(BX)(R10*8), Y8, Y4
+	VFMADD231PD  160(BX)(R10*8), Y8, Y5
+	VFMADD231PD  192(BX)(R10*8), Y8, Y6
+	VFMADD231PD  224(BX)(R10*8), Y8, Y7
+	MOVQ         16(R8), R10
+	VBROADCASTSD 16(DI), Y8
+	VFMADD231PD  (BX)(R10*8), Y8, Y0
+	VFMADD231PD  32(BX)(R10*8), Y8, Y1
+	VFMADD231PD  64(BX)(R10*8), Y8, Y2
+	VFMADD231PD  96(BX)(R10*8), Y8, Y3
+	VFMADD231PD  128(BX)(R10*8), Y8, Y4
+	VFMADD231PD  160(BX)(R10*8), Y8, Y5
+	VFMADD231PD  192(BX)(R10*8), Y8, Y6
+	VFMADD231PD  224(BX)(R10*8), Y8, Y7
+	ADDQ         $0x18, DI
+	ADDQ         $0x18, R8
+	SUBQ         $0x03, R9
+	JGE          steps89
+
+done90:
+	ADDQ $0x03, R9
+	SUBQ $0x01, R9
+	JL   done92
+
+steps91:
+	MOVQ         (R8), R10
 	VBROADCASTSD (DI), Y8
 	VFMADD231PD  (BX)(R10*8), Y8, Y0
 	VFMADD231PD  32(BX)(R10*8), Y8, Y1
@@ -23377,22 +24322,25 @@ offset71:
 	VFMADD231PD  192(BX)(R10*8), Y8, Y6
 	VFMADD231PD  224(BX)(R10*8), Y8, Y7
 	ADDQ         $0x08, DI
-	INCQ         R9
-	JNZ          offset71
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite72
-	MOVQ         DX, DI
-	VADDPD       (DI), Y0, Y0
-	VADDPD       32(DI), Y1, Y1
-	VADDPD       64(DI), Y2, Y2
-	VADDPD       96(DI), Y3, Y3
-	VADDPD       128(DI), Y4, Y4
-	VADDPD       160(DI), Y5, Y5
-	VADDPD       192(DI), Y6, Y6
-	VADDPD       224(DI), Y7, Y7
-	ADDQ         AX, DI
+	ADDQ         $0x08, R8
+	SUBQ         $0x01, R9
+	JGE          steps91
 
-overwrite72:
+done92:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite93
+	MOVQ   DX, DI
+	VADDPD (DI), Y0, Y0
+	VADDPD 32(DI), Y1, Y1
+	VADDPD 64(DI), Y2, Y2
+	VADDPD 96(DI), Y3, Y3
+	VADDPD 128(DI), Y4, Y4
+	VADDPD 160(DI), Y5, Y5
+	VADDPD 192(DI), Y6, Y6
+	VADDPD 224(DI), Y7, Y7
+	ADDQ   AX, DI
+
+overwrite93:
 	MOVQ    DX, DI
 	VMOVUPD Y0, (DI)
 	VMOVUPD Y1, 32(DI)
@@ -23406,12 +24354,12 @@ overwrite72:
 	ADDQ    $0x00000100, DX
 	ADDQ    $0x00000100, BX
 	SUBQ    $0x00000020, SI
-	JMP     tile69
+	JMP     tile87
 
-done70:
-tile73:
+done88:
+tile94:
 	CMPQ   SI, $0x00000010
-	JL     done74
+	JL     done95
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -23419,29 +24367,61 @@ tile73:
 	MOVQ   a+8(FP), DI
 	MOVQ   offsets+24(FP), R8
 	MOVQ   depth+48(FP), R9
-	LEAQ   (R8)(R9*8), R8
-	NEGQ   R9
+	SUBQ   $0x03, R9
+	JL     done97
 
-offset75:
-	MOVQ         (R8)(R9*8), R10
+steps96:
+	MOVQ         (R8), R10
+	VBROADCASTSD (DI), Y4
+	VFMADD231PD  (BX)(R10*8), Y4, Y0
+	VFMADD231PD  32(BX)(R10*8), Y4, Y1
+	VFMADD231PD  64(BX)(R10*8), Y4, Y2
+	VFMADD231PD  96(BX)(R10*8), Y4, Y3
+	MOVQ         8(R8), R10
+	VBROADCASTSD 8(DI), Y4
+	VFMADD231PD  (BX)(R10*8), Y4, Y0
+	VFMADD231PD  32(BX)(R10*8), Y4, Y1
+	VFMADD231PD  64(BX)(R10*8), Y4, Y2
+	VFMADD231PD  96(BX)(R10*8), Y4, Y3
+	MOVQ         16(R8), R10
+	VBROADCASTSD 16(DI), Y4
+	VFMADD231PD  (BX)(R10*8), Y4, Y0
+	VFMADD231PD  32(BX)(R10*8), Y4, Y1
+	VFMADD231PD  64(BX)(R10*8), Y4, Y2
+	VFMADD231PD  96(BX)(R10*8), Y4, Y3
+	ADDQ         $0x18, DI
+	ADDQ         $0x18, R8
+	SUBQ         $0x03, R9
+	JGE          steps96
+
+done97:
+	ADDQ $0x03, R9
+	SUBQ $0x01, R9
+	JL   done99
+
+steps98:
+	MOVQ         (R8), R10
 	VBROADCASTSD (DI), Y4
 	VFMADD231PD  (BX)(R10*8), Y4, Y0
 	VFMADD231PD  32(BX)(R10*8), Y4, Y1
 	VFMADD231PD  64(BX)(R10*8), Y4, Y2
 	VFMADD231PD  96(BX)(R10*8), Y4, Y3
 	ADDQ         $0x08, DI
-	INCQ         R9
-	JNZ          offset75
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite76
-	MOVQ         DX, DI
-	VADDPD       (DI), Y0, Y0
-	VADDPD       32(DI), Y1, Y1
-	VADDPD       64(DI), Y2, Y2
-	VADDPD       96(DI), Y3, Y3
-	ADDQ         AX, DI
+	ADDQ         $0x08, R8
+	SUBQ         $0x01, R9
+	JGE          steps98
 
-overwrite76:
+done99:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite100
+	MOVQ   DX, DI
+	VADDPD (DI), Y0, Y0
+	VADDPD 32(DI), Y1, Y1
+	VADDPD 64(DI), Y2, Y2
+	VADDPD 96(DI), Y3, Y3
+	ADDQ   AX, DI
+
+overwrite100:
 	MOVQ    DX, DI
 	VMOVUPD Y0, (DI)
 	VMOVUPD Y1, 32(DI)
@@ -23451,39 +24431,68 @@ overwrite76:
 	ADDQ    $0x00000080, DX
 	ADDQ    $0x00000080, BX
 	SUBQ    $0x00000010, SI
-	JMP     tile73
+	JMP     tile94
 
-done74:
-tile77:
+done95:
+tile101:
 	CMPQ   SI, $0x0000000c
-	JL     done78
+	JL     done102
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	MOVQ   a+8(FP), DI
 	MOVQ   offsets+24(FP), R8
 	MOVQ   depth+48(FP), R9
-	LEAQ   (R8)(R9*8), R8
-	NEGQ   R9
+	SUBQ   $0x03, R9
+	JL     done104
 
-offset79:
-	MOVQ         (R8)(R9*8), R10
+steps103:
+	MOVQ         (R8), R10
+	VBROADCASTSD (DI), Y3
+	VFMADD231PD  (BX)(R10*8), Y3, Y0
+	VFMADD231PD  32(BX)(R10*8), Y3, Y1
+	VFMADD231PD  64(BX)(R10*8), Y3, Y2
+	MOVQ         8(R8), R10
+	VBROADCASTSD 8(DI), Y3
+	VFMADD231PD  (BX)(R10*8), Y3, Y0
+	VFMADD231PD  32(BX)(R10*8), Y3, Y1
+	VFMADD231PD  64(BX)(R10*8), Y3, Y2
+	MOVQ         16(R8), R10
+	VBROADCASTSD 16(DI), Y3
+	VFMADD231PD  (BX)(R10*8), Y3, Y0
+	VFMADD231PD  32(BX)(R10*8), Y3, Y1
+	VFMADD231PD  64(BX)(R10*8), Y3, Y2
+	ADDQ         $0x18, DI
+	ADDQ         $0x18, R8
+	SUBQ         $0x03, R9
+	JGE          steps103
+
+done104:
+	ADDQ $0x03, R9
+	SUBQ $0x01, R9
+	JL   done106
+
+steps105:
+	MOVQ         (R8), R10
 	VBROADCASTSD (DI), Y3
 	VFMADD231PD  (BX)(R10*8), Y3, Y0
 	VFMADD231PD  32(BX)(R10*8), Y3, Y1
 	VFMADD231PD  64(BX)(R10*8), Y3, Y2
 	ADDQ         $0x08, DI
-	INCQ         R9
-	JNZ          offset79
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite80
-	MOVQ         DX, DI
-	VADDPD       (DI), Y0, Y0
-	VADDPD       32(DI), Y1, Y1
-	VADDPD       64(DI), Y2, Y2
-	ADDQ         AX, DI
+	ADDQ         $0x08, R8
+	SUBQ         $0x01, R9
+	JGE          steps105
 
-overwrite80:
+done106:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite107
+	MOVQ   DX, DI
+	VADDPD (DI), Y0, Y0
+	VADDPD 32(DI), Y1, Y1
+	VADDPD 64(DI), Y2, Y2
+	ADDQ   AX, DI
+
+overwrite107:
 	MOVQ    DX, DI
 	VMOVUPD Y0, (DI)
 	VMOVUPD Y1, 32(DI)
@@ -23492,36 +24501,62 @@ overwrite80:
 	ADDQ    $0x00000060, DX
 	ADDQ    $0x00000060, BX
 	SUBQ    $0x0000000c, SI
-	JMP     tile77
+	JMP     tile101
 
-done78:
-tile81:
+done102:
+tile108:
 	CMPQ   SI, $0x00000008
-	JL     done82
+	JL     done109
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVQ   a+8(FP), DI
 	MOVQ   offsets+24(FP), R8
 	MOVQ   depth+48(FP), R9
-	LEAQ   (R8)(R9*8), R8
-	NEGQ   R9
+	SUBQ   $0x03, R9
+	JL     done111
 
-offset83:
-	MOVQ         (R8)(R9*8), R10
+steps110:
+	MOVQ         (R8), R10
+	VBROADCASTSD (DI), Y2
+	VFMADD231PD  (BX)(R10*8), Y2, Y0
+	VFMADD231PD  32(BX)(R10*8), Y2, Y1
+	MOVQ         8(R8), R10
+	VBROADCASTSD 8(DI), Y2
+	VFMADD231PD  (BX)(R10*8), Y2, Y0
+	VFMADD231PD  32(BX)(R10*8), Y2, Y1
+	MOVQ         16(R8), R10
+	VBROADCASTSD 16(DI), Y2
+	VFMADD231PD  (BX)(R10*8), Y2, Y0
+	VFMADD231PD  32(BX)(R10*8), Y2, Y1
+	ADDQ         $0x18, DI
+	ADDQ         $0x18, R8
+	SUBQ         $0x03, R9
+	JGE          steps110
+
+done111:
+	ADDQ $0x03, R9
+	SUBQ $0x01, R9
+	JL   done113
+
+steps112:
+	MOVQ         (R8), R10
 	VBROADCASTSD (DI), Y2
 	VFMADD231PD  (BX)(R10*8), Y2, Y0
 	VFMADD231PD  32(BX)(R10*8), Y2, Y1
 	ADDQ         $0x08, DI
-	INCQ         R9
-	JNZ          offset83
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite84
-	MOVQ         DX, DI
-	VADDPD       (DI), Y0, Y0
-	VADDPD       32(DI), Y1, Y1
-	ADDQ         AX, DI
+	ADDQ         $0x08, R8
+	SUBQ         $0x01, R9
+	JGE          steps112
 
-overwrite84:
+done113:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite114
+	MOVQ   DX, DI
+	VADDPD (DI), Y0, Y0
+	VADDPD 32(DI), Y1, Y1
+	ADDQ   AX, DI
+
+overwrite114:
 	MOVQ    DX, DI
 	VMOVUPD Y0, (DI)
 	VMOVUPD Y1, 32(DI)
@@ -23529,50 +24564,73 @@ overwrite84:
 	ADDQ    $0x00000040, DX
 	ADDQ    $0x00000040, BX
 	SUBQ    $0x00000008, SI
-	JMP     tile81
+	JMP     tile108
 
-done82:
-tile85:
+done109:
+tile115:
 	CMPQ   SI, $0x00000004
-	JL     done86
+	JL     done116
 	VXORPD Y0, Y0, Y0
 	MOVQ   a+8(FP), DI
 	MOVQ   offsets+24(FP), R8
 	MOVQ   depth+48(FP), R9
-	LEAQ   (R8)(R9*8), R8
-	NEGQ   R9
+	SUBQ   $0x03, R9
+	JL     done118
 
-offset87:
-	MOVQ         (R8)(R9*8), R10
+steps117:
+	MOVQ         (R8), R10
+	VBROADCASTSD (DI), Y1
+	VFMADD231PD  (BX)(R10*8), Y1, Y0
+	MOVQ         8(R8), R10
+	VBROADCASTSD 8(DI), Y1
+	VFMADD231PD  (BX)(R10*8), Y1, Y0
+	MOVQ         16(R8), R10
+	VBROADCASTSD 16(DI), Y1
+	VFMADD231PD  (BX)(R10*8), Y1, Y0
+	ADDQ         $0x18, DI
+	ADDQ         $0x18, R8
+	SUBQ         $0x03, R9
+	JGE          steps117
+
+done118:
+	ADDQ $0x03, R9
+	SUBQ $0x01, R9
+	JL   done120
+
+steps119:
+	MOVQ         (R8), R10
 	VBROADCASTSD (DI), Y1
 	VFMADD231PD  (BX)(R10*8), Y1, Y0
 	ADDQ         $0x08, DI
-	INCQ         R9
-	JNZ          offset87
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite88
-	MOVQ         DX, DI
-	VADDPD       (DI), Y0, Y0
-	ADDQ         AX, DI
+	ADDQ         $0x08, R8
+	SUBQ         $0x01, R9
+	JGE          steps119
 
-overwrite88:
+done120:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite121
+	MOVQ   DX, DI
+	VADDPD (DI), Y0, Y0
+	ADDQ   AX, DI
+
+overwrite121:
 	MOVQ    DX, DI
 	VMOVUPD Y0, (DI)
 	ADDQ    AX, DI
 	ADDQ    $0x00000020, DX
 	ADDQ    $0x00000020, BX
 	SUBQ    $0x00000004, SI
-	JMP     tile85
+	JMP     tile115
 
-done86:
+done116:
 	IMUL3Q $0x01, CX, DX
 	ADDQ   DX, a+8(FP)
 	IMUL3Q $0x01, AX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x01, rows+32(FP)
-	JMP    while67
+	JMP    while85
 
-done68:
+done86:
 	VZEROUPPER
 	RET
 

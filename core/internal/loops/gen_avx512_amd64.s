@@ -7145,8 +7145,163 @@ tile2:
 	IMUL3Q $0x03, BX, R11
 	ADDQ   R11, R10
 	MOVQ   depth+40(FP), R11
+	CMPQ   SI, $0x04
+	JNE    strided6
+	SUBQ   $0x04, R11
+	JL     done8
 
-repeat6:
+steps7:
+	VMOVUPS      (R9), Z24
+	VMOVUPS      64(R9), Z25
+	VMOVUPS      128(R9), Z26
+	VMOVUPS      192(R9), Z27
+	VBROADCASTSS (R8), Z28
+	VFMADD231PS  Z24, Z28, Z0
+	VFMADD231PS  Z25, Z28, Z1
+	VFMADD231PS  Z26, Z28, Z2
+	VFMADD231PS  Z27, Z28, Z3
+	VBROADCASTSS (R8)(BX*1), Z28
+	VFMADD231PS  Z24, Z28, Z4
+	VFMADD231PS  Z25, Z28, Z5
+	VFMADD231PS  Z26, Z28, Z6
+	VFMADD231PS  Z27, Z28, Z7
+	VBROADCASTSS (R8)(BX*2), Z28
+	VFMADD231PS  Z24, Z28, Z8
+	VFMADD231PS  Z25, Z28, Z9
+	VFMADD231PS  Z26, Z28, Z10
+	VFMADD231PS  Z27, Z28, Z11
+	VBROADCASTSS (R10), Z28
+	VFMADD231PS  Z24, Z28, Z12
+	VFMADD231PS  Z25, Z28, Z13
+	VFMADD231PS  Z26, Z28, Z14
+	VFMADD231PS  Z27, Z28, Z15
+	VBROADCASTSS (R10)(BX*1), Z28
+	VFMADD231PS  Z24, Z28, Z16
+	VFMADD231PS  Z25, Z28, Z17
+	VFMADD231PS  Z26, Z28, Z18
+	VFMADD231PS  Z27, Z28, Z19
+	VBROADCASTSS (R10)(BX*2), Z28
+	VFMADD231PS  Z24, Z28, Z20
+	VFMADD231PS  Z25, Z28, Z21
+	VFMADD231PS  Z26, Z28, Z22
+	VFMADD231PS  Z27, Z28, Z23
+	VMOVUPS      (R9)(DX*1), Z24
+	VMOVUPS      64(R9)(DX*1), Z25
+	VMOVUPS      128(R9)(DX*1), Z26
+	VMOVUPS      192(R9)(DX*1), Z27
+	VBROADCASTSS 4(R8), Z28
+	VFMADD231PS  Z24, Z28, Z0
+	VFMADD231PS  Z25, Z28, Z1
+	VFMADD231PS  Z26, Z28, Z2
+	VFMADD231PS  Z27, Z28, Z3
+	VBROADCASTSS 4(R8)(BX*1), Z28
+	VFMADD231PS  Z24, Z28, Z4
+	VFMADD231PS  Z25, Z28, Z5
+	VFMADD231PS  Z26, Z28, Z6
+	VFMADD231PS  Z27, Z28, Z7
+	VBROADCASTSS 4(R8)(BX*2), Z28
+	VFMADD231PS  Z24, Z28, Z8
+	VFMADD231PS  Z25, Z28, Z9
+	VFMADD231PS  Z26, Z28, Z10
+	VFMADD231PS  Z27, Z28, Z11
+	VBROADCASTSS 4(R10), Z28
+	VFMADD231PS  Z24, Z28, Z12
+	VFMADD231PS  Z25, Z28, Z13
+	VFMADD231PS  Z26, Z28, Z14
+	VFMADD231PS  Z27, Z28, Z15
+	VBROADCASTSS 4(R10)(BX*1), Z28
+	VFMADD231PS  Z24, Z28, Z16
+	VFMADD231PS  Z25, Z28, Z17
+	VFMADD231PS  Z26, Z28, Z18
+	VFMADD231PS  Z27, Z28, Z19
+	VBROADCASTSS 4(R10)(BX*2), Z28
+	VFMADD231PS  Z24, Z28, Z20
+	VFMADD231PS  Z25, Z28, Z21
+	VFMADD231PS  Z26, Z28, Z22
+	VFMADD231PS  Z27, Z28, Z23
+	LEAQ         (R9)(DX*2), R9
+	VMOVUPS      (R9), Z24
+	VMOVUPS      64(R9), Z25
+	VMOVUPS      128(R9), Z26
+	VMOVUPS      192(R9), Z27
+	VBROADCASTSS 8(R8), Z28
+	VFMADD231PS  Z24, Z28, Z0
+	VFMADD231PS  Z25, Z28, Z1
+	VFMADD231PS  Z26, Z28, Z2
+	VFMADD231PS  Z27, Z28, Z3
+	VBROADCASTSS 8(R8)(BX*1), Z28
+	VFMADD231PS  Z24, Z28, Z4
+	VFMADD231PS  Z25, Z28, Z5
+	VFMADD231PS  Z26, Z28, Z6
+	VFMADD231PS  Z27, Z28, Z7
+	VBROADCASTSS 8(R8)(BX*2), Z28
+	VFMADD231PS  Z24, Z28, Z8
+	VFMADD231PS  Z25, Z28, Z9
+	VFMADD231PS  Z26, Z28, Z10
+	VFMADD231PS  Z27, Z28, Z11
+	VBROADCASTSS 8(R10), Z28
+	VFMADD231PS  Z24, Z28, Z12
+	VFMADD231PS  Z25, Z28, Z13
+	VFMADD231PS  Z26, Z28, Z14
+	VFMADD231PS  Z27, Z28, Z15
+	VBROADCASTSS 8(R10)(BX*1), Z28
+	VFMADD231PS  Z24, Z28, Z16
+	VFMADD231PS  Z25, Z28, Z17
+	VFMADD231PS  Z26, Z28, Z18
+	VFMADD231PS  Z27, Z28, Z19
+	VBROADCASTSS 8(R10)(BX*2), Z28
+	VFMADD231PS  Z24, Z28, Z20
+	VFMADD231PS  Z25, Z28, Z21
+	VFMADD231PS  Z26, Z28, Z22
+	VFMADD231PS  Z27, Z28, Z23
+	VMOVUPS      (R9)(DX*1), Z24
+	VMOVUPS      64(R9)(DX*1), Z25
+	VMOVUPS      128(R9)(DX*1), Z26
+	VMOVUPS      192(R9)(DX*1), Z27
+	VBROADCASTSS 12(R8), Z28
+	VFMADD231PS  Z24, Z28, Z0
+	VFMADD231PS  Z25, Z28, Z1
+	VFMADD231PS  Z26, Z28, Z2
+	VFMADD231PS  Z27, Z28, Z3
+	VBROADCASTSS 12(R8)(BX*1), Z28
+	VFMADD231PS  Z24, Z28, Z4
+	VFMADD231PS  Z25, Z28, Z5
+	VFMADD231PS  Z26, Z28, Z6
+	VFMADD231PS  Z27, Z28, Z7
+	VBROADCASTSS 12(R8)(BX*2), Z28
+	VFMADD231PS  Z24, Z28, Z8
+	VFMADD231PS  Z25, Z28, Z9
+	VFMADD231PS  Z26, Z28, Z10
+	VFMADD231PS  Z27, Z28, Z11
+	VBROADCASTSS 12(R10), Z28
+	VFMADD231PS  Z24, Z28, Z12
+	VFMADD231PS  Z25, Z28, Z13
+	VFMADD231PS  Z26, Z28, Z14
+	VFMADD231PS  Z27, Z28, Z15
+	VBROADCASTSS 12(R10)(BX*1), Z28
+	VFMADD231PS  Z24, Z28, Z16
+	VFMADD231PS  Z25, Z28, Z17
+	VFMADD231PS  Z26, Z28, Z18
+	VFMADD231PS  Z27, Z28, Z19
+	VBROADCASTSS 12(R10)(BX*2), Z28
+	VFMADD231PS  Z24, Z28, Z20
+	VFMADD231PS  Z25, Z28, Z21
+	VFMADD231PS  Z26, Z28, Z22
+	VFMADD231PS  Z27, Z28, Z23
+	LEAQ         (R9)(DX*2), R9
+	ADDQ         $0x10, R8
+	ADDQ         $0x10, R10
+	SUBQ         $0x04, R11
+	JGE          steps7
+
+done8:
+	ADDQ $0x04, R11
+
+strided6:
+	SUBQ $0x01, R11
+	JL   done10
+
+steps9:
 	VMOVUPS      (R9), Z24
 	VMOVUPS      64(R9), Z25
 	VMOVUPS      128(R9), Z26
@@ -7184,8 +7339,10 @@ repeat6:
 	ADDQ         SI, R8
 	ADDQ         SI, R10
 	ADDQ         DX, R9
-	DECQ         R11
-	JG           repeat6
+	SUBQ         $0x01, R11
+	JGE          steps9
+
+done10:
 	VMOVQ        alpha+88(FP), X28
 	VPBROADCASTD X28, Z28
 	VMULPS       Z28, Z0, Z0
@@ -7213,7 +7370,7 @@ repeat6:
 	VMULPS       Z28, Z22, Z22
 	VMULPS       Z28, Z23, Z23
 	CMPQ         beta+96(FP), $0x00
-	JE           overwrite7
+	JE           overwrite11
 	VMOVQ        beta+96(FP), X28
 	VPBROADCASTD X28, Z28
 	MOVQ         AX, R8
@@ -7272,7 +7429,7 @@ repeat6:
 	VFMADD231PS  Z24, Z28, Z23
 	ADDQ         CX, R8
 
-overwrite7:
+overwrite11:
 	MOVQ    AX, R8
 	VMOVUPS Z0, (R8)
 	VMOVUPS Z1, 64(R8)
@@ -7308,7 +7465,7 @@ overwrite7:
 
 narrower5:
 	CMPQ   DI, $0x31
-	JL     narrower8
+	JL     narrower12
 	MOVQ   DI, R8
 	SUBQ   $0x30, R8
 	MOVL   $0xffffffff, R9
@@ -7344,8 +7501,10 @@ narrower5:
 	IMUL3Q $0x03, BX, R11
 	ADDQ   R11, R10
 	MOVQ   depth+40(FP), R11
+	SUBQ   $0x01, R11
+	JL     done14
 
-repeat9:
+steps13:
 	VMOVUPS      (R9), Z24
 	VMOVUPS      64(R9), Z25
 	VMOVUPS      128(R9), Z26
@@ -7383,8 +7542,10 @@ repeat9:
 	ADDQ         SI, R8
 	ADDQ         SI, R10
 	ADDQ         DX, R9
-	DECQ         R11
-	JG           repeat9
+	SUBQ         $0x01, R11
+	JGE          steps13
+
+done14:
 	VMOVQ        alpha+88(FP), X28
 	VPBROADCASTD X28, Z28
 	VMULPS       Z28, Z0, Z0
@@ -7412,7 +7573,7 @@ repeat9:
 	VMULPS       Z28, Z22, Z22
 	VMULPS       Z28, Z23, Z23
 	CMPQ         beta+96(FP), $0x00
-	JE           overwrite10
+	JE           overwrite15
 	VMOVQ        beta+96(FP), X28
 	VPBROADCASTD X28, Z28
 	MOVQ         AX, R8
@@ -7471,7 +7632,7 @@ repeat9:
 	VFMADD231PS  Z24, Z28, Z23
 	ADDQ         CX, R8
 
-overwrite10:
+overwrite15:
 	MOVQ    AX, R8
 	VMOVUPS Z0, (R8)
 	VMOVUPS Z1, 64(R8)
@@ -7505,9 +7666,9 @@ overwrite10:
 	ADDQ    CX, R8
 	JMP     next3
 
-narrower8:
+narrower12:
 	CMPQ   DI, $0x21
-	JL     narrower11
+	JL     narrower16
 	MOVQ   DI, R8
 	SUBQ   $0x20, R8
 	MOVL   $0xffffffff, R9
@@ -7537,8 +7698,10 @@ narrower8:
 	IMUL3Q $0x03, BX, R11
 	ADDQ   R11, R10
 	MOVQ   depth+40(FP), R11
+	SUBQ   $0x01, R11
+	JL     done18
 
-repeat12:
+steps17:
 	VMOVUPS      (R9), Z24
 	VMOVUPS      64(R9), Z25
 	VMOVUPS.Z    128(R9), K1, Z26
@@ -7569,8 +7732,10 @@ repeat12:
 	ADDQ         SI, R8
 	ADDQ         SI, R10
 	ADDQ         DX, R9
-	DECQ         R11
-	JG           repeat12
+	SUBQ         $0x01, R11
+	JGE          steps17
+
+done18:
 	VMOVQ        alpha+88(FP), X28
 	VPBROADCASTD X28, Z28
 	VMULPS       Z28, Z0, Z0
@@ -7592,7 +7757,7 @@ repeat12:
 	VMULPS       Z28, Z16, Z16
 	VMULPS       Z28, Z17, Z17
 	CMPQ         beta+96(FP), $0x00
-	JE           overwrite13
+	JE           overwrite19
 	VMOVQ        beta+96(FP), X28
 	VPBROADCASTD X28, Z28
 	MOVQ         AX, R8
@@ -7639,7 +7804,7 @@ repeat12:
 	VFMADD231PS  Z24, Z28, Z17
 	ADDQ         CX, R8
 
-overwrite13:
+overwrite19:
 	MOVQ    AX, R8
 	VMOVUPS Z0, (R8)
 	VMOVUPS Z1, 64(R8)
@@ -7667,9 +7832,9 @@ overwrite13:
 	ADDQ    CX, R8
 	JMP     next3
 
-narrower11:
+narrower16:
 	CMPQ   DI, $0x11
-	JL     narrower14
+	JL     narrower20
 	MOVQ   DI, R8
 	SUBQ   $0x10, R8
 	MOVL   $0xffffffff, R9
@@ -7693,8 +7858,10 @@ narrower11:
 	IMUL3Q $0x03, BX, R11
 	ADDQ   R11, R10
 	MOVQ   depth+40(FP), R11
+	SUBQ   $0x01, R11
+	JL     done22
 
-repeat15:
+steps21:
 	VMOVUPS      (R9), Z24
 	VMOVUPS.Z    64(R9), K1, Z25
 	VBROADCASTSS (R8), Z28
@@ -7718,8 +7885,10 @@ repeat15:
 	ADDQ         SI, R8
 	ADDQ         SI, R10
 	ADDQ         DX, R9
-	DECQ         R11
-	JG           repeat15
+	SUBQ         $0x01, R11
+	JGE          steps21
+
+done22:
 	VMOVQ        alpha+88(FP), X28
 	VPBROADCASTD X28, Z28
 	VMULPS       Z28, Z0, Z0
@@ -7735,7 +7904,7 @@ repeat15:
 	VMULPS       Z28, Z10, Z10
 	VMULPS       Z28, Z11, Z11
 	CMPQ         beta+96(FP), $0x00
-	JE           overwrite16
+	JE           overwrite23
 	VMOVQ        beta+96(FP), X28
 	VPBROADCASTD X28, Z28
 	MOVQ         AX, R8
@@ -7770,7 +7939,7 @@ repeat15:
 	VFMADD231PS  Z24, Z28, Z11
 	ADDQ         CX, R8
 
-overwrite16:
+overwrite23:
 	MOVQ    AX, R8
 	VMOVUPS Z0, (R8)
 	VMOVUPS Z1, K1, 64(R8)
@@ -7792,9 +7961,9 @@ overwrite16:
 	ADDQ    CX, R8
 	JMP     next3
 
-narrower14:
+narrower20:
 	CMPQ   DI, $0x01
-	JL     narrower17
+	JL     narrower24
 	MOVQ   DI, R8
 	SUBQ   $0x00, R8
 	MOVL   $0xffffffff, R9
@@ -7812,8 +7981,10 @@ narrower14:
 	IMUL3Q $0x03, BX, R11
 	ADDQ   R11, R10
 	MOVQ   depth+40(FP), R11
+	SUBQ   $0x01, R11
+	JL     done26
 
-repeat18:
+steps25:
 	VMOVUPS.Z    (R9), K1, Z24
 	VBROADCASTSS (R8), Z28
 	VFMADD231PS  Z24, Z28, Z0
@@ -7830,8 +8001,10 @@ repeat18:
 	ADDQ         SI, R8
 	ADDQ         SI, R10
 	ADDQ         DX, R9
-	DECQ         R11
-	JG           repeat18
+	SUBQ         $0x01, R11
+	JGE          steps25
+
+done26:
 	VMOVQ        alpha+88(FP), X28
 	VPBROADCASTD X28, Z28
 	VMULPS       Z28, Z0, Z0
@@ -7841,7 +8014,7 @@ repeat18:
 	VMULPS       Z28, Z4, Z4
 	VMULPS       Z28, Z5, Z5
 	CMPQ         beta+96(FP), $0x00
-	JE           overwrite19
+	JE           overwrite27
 	VMOVQ        beta+96(FP), X28
 	VPBROADCASTD X28, Z28
 	MOVQ         AX, R8
@@ -7864,7 +8037,7 @@ repeat18:
 	VFMADD231PS  Z24, Z28, Z5
 	ADDQ         CX, R8
 
-overwrite19:
+overwrite27:
 	MOVQ    AX, R8
 	VMOVUPS Z0, K1, (R8)
 	ADDQ    CX, R8
@@ -7880,12 +8053,12 @@ overwrite19:
 	ADDQ    CX, R8
 	JMP     next3
 
-narrower17:
+narrower24:
 lower4:
 	CMPQ   rows+24(FP), $0x05
-	JL     lower20
+	JL     lower28
 	CMPQ   DI, $0x40
-	JL     narrower21
+	JL     narrower29
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -7912,8 +8085,10 @@ lower4:
 	IMUL3Q $0x03, BX, R11
 	ADDQ   R11, R10
 	MOVQ   depth+40(FP), R11
+	SUBQ   $0x01, R11
+	JL     done31
 
-repeat22:
+steps30:
 	VMOVUPS      (R9), Z24
 	VMOVUPS      64(R9), Z25
 	VMOVUPS      128(R9), Z26
@@ -7946,8 +8121,10 @@ repeat22:
 	ADDQ         SI, R8
 	ADDQ         SI, R10
 	ADDQ         DX, R9
-	DECQ         R11
-	JG           repeat22
+	SUBQ         $0x01, R11
+	JGE          steps30
+
+done31:
 	VMOVQ        alpha+88(FP), X28
 	VPBROADCASTD X28, Z28
 	VMULPS       Z28, Z0, Z0
@@ -7971,7 +8148,7 @@ repeat22:
 	VMULPS       Z28, Z18, Z18
 	VMULPS       Z28, Z19, Z19
 	CMPQ         beta+96(FP), $0x00
-	JE           overwrite23
+	JE           overwrite32
 	VMOVQ        beta+96(FP), X28
 	VPBROADCASTD X28, Z28
 	MOVQ         AX, R8
@@ -8021,7 +8198,7 @@ repeat22:
 	VFMADD231PS  Z24, Z28, Z19
 	ADDQ         CX, R8
 
-overwrite23:
+overwrite32:
 	MOVQ    AX, R8
 	VMOVUPS Z0, (R8)
 	VMOVUPS Z1, 64(R8)
@@ -8050,9 +8227,9 @@ overwrite23:
 	ADDQ    CX, R8
 	JMP     next3
 
-narrower21:
+narrower29:
 	CMPQ   DI, $0x31
-	JL     narrower24
+	JL     narrower33
 	MOVQ   DI, R8
 	SUBQ   $0x30, R8
 	MOVL   $0xffffffff, R9
@@ -8084,8 +8261,10 @@ narrower21:
 	IMUL3Q $0x03, BX, R11
 	ADDQ   R11, R10
 	MOVQ   depth+40(FP), R11
+	SUBQ   $0x01, R11
+	JL     done35
 
-repeat25:
+steps34:
 	VMOVUPS      (R9), Z24
 	VMOVUPS      64(R9), Z25
 	VMOVUPS      128(R9), Z26
@@ -8118,8 +8297,10 @@ repeat25:
 	ADDQ         SI, R8
 	ADDQ         SI, R10
 	ADDQ         DX, R9
-	DECQ         R11
-	JG           repeat25
+	SUBQ         $0x01, R11
+	JGE          steps34
+
+done35:
 	VMOVQ        alpha+88(FP), X28
 	VPBROADCASTD X28, Z28
 	VMULPS       Z28, Z0, Z0
@@ -8143,7 +8324,7 @@ repeat25:
 	VMULPS       Z28, Z18, Z18
 	VMULPS       Z28, Z19, Z19
 	CMPQ         beta+96(FP), $0x00
-	JE           overwrite26
+	JE           overwrite36
 	VMOVQ        beta+96(FP), X28
 	VPBROADCASTD X28, Z28
 	MOVQ         AX, R8
@@ -8193,7 +8374,7 @@ repeat25:
 	VFMADD231PS  Z24, Z28, Z19
 	ADDQ         CX, R8
 
-overwrite26:
+overwrite36:
 	MOVQ    AX, R8
 	VMOVUPS Z0, (R8)
 	VMOVUPS Z1, 64(R8)
@@ -8222,9 +8403,9 @@ overwrite26:
 	ADDQ    CX, R8
 	JMP     next3
 
-narrower24:
+narrower33:
 	CMPQ   DI, $0x21
-	JL     narrower27
+	JL     narrower37
 	MOVQ   DI, R8
 	SUBQ   $0x20, R8
 	MOVL   $0xffffffff, R9
@@ -8251,8 +8432,10 @@ narrower24:
 	IMUL3Q $0x03, BX, R11
 	ADDQ   R11, R10
 	MOVQ   depth+40(FP), R11
+	SUBQ   $0x01, R11
+	JL     done39
 
-repeat28:
+steps38:
 	VMOVUPS      (R9), Z24
 	VMOVUPS      64(R9), Z25
 	VMOVUPS.Z    128(R9), K1, Z26
@@ -8279,8 +8462,10 @@ repeat28:
 	ADDQ         SI, R8
 	ADDQ         SI, R10
 	ADDQ         DX, R9
-	DECQ         R11
-	JG           repeat28
+	SUBQ         $0x01, R11
+	JGE          steps38
+
+done39:
 	VMOVQ        alpha+88(FP), X28
 	VPBROADCASTD X28, Z28
 	VMULPS       Z28, Z0, Z0
@@ -8299,7 +8484,7 @@ repeat28:
 	VMULPS       Z28, Z13, Z13
 	VMULPS       Z28, Z14, Z14
 	CMPQ         beta+96(FP), $0x00
-	JE           overwrite29
+	JE           overwrite40
 	VMOVQ        beta+96(FP), X28
 	VPBROADCASTD X28, Z28
 	MOVQ         AX, R8
@@ -8339,7 +8524,7 @@ repeat28:
 	VFMADD231PS  Z24, Z28, Z14
 	ADDQ         CX, R8
 
-overwrite29:
+overwrite40:
 	MOVQ    AX, R8
 	VMOVUPS Z0, (R8)
 	VMOVUPS Z1, 64(R8)
@@ -8363,9 +8548,9 @@ overwrite29:
 	ADDQ    CX, R8
 	JMP     next3
 
-narrower27:
+narrower37:
 	CMPQ   DI, $0x11
-	JL     narrower30
+	JL     narrower41
 	MOVQ   DI, R8
 	SUBQ   $0x10, R8
 	MOVL   $0xffffffff, R9
@@ -8387,8 +8572,10 @@ narrower27:
 	IMUL3Q $0x03, BX, R11
 	ADDQ   R11, R10
 	MOVQ   depth+40(FP), R11
+	SUBQ   $0x01, R11
+	JL     done43
 
-repeat31:
+steps42:
 	VMOVUPS      (R9), Z24
 	VMOVUPS.Z    64(R9), K1, Z25
 	VBROADCASTSS (R8), Z28
@@ -8409,8 +8596,10 @@ repeat31:
 	ADDQ         SI, R8
 	ADDQ         SI, R10
 	ADDQ         DX, R9
-	DECQ         R11
-	JG           repeat31
+	SUBQ         $0x01, R11
+	JGE          steps42
+
+done43:
 	VMOVQ        alpha+88(FP), X28
 	VPBROADCASTD X28, Z28
 	VMULPS       Z28, Z0, Z0
@@ -8424,7 +8613,7 @@ repeat31:
 	VMULPS       Z28, Z8, Z8
 	VMULPS       Z28, Z9, Z9
 	CMPQ         beta+96(FP), $0x00
-	JE           overwrite32
+	JE           overwrite44
 	VMOVQ        beta+96(FP), X28
 	VPBROADCASTD X28, Z28
 	MOVQ         AX, R8
@@ -8454,7 +8643,7 @@ repeat31:
 	VFMADD231PS  Z24, Z28, Z9
 	ADDQ         CX, R8
 
-overwrite32:
+overwrite44:
 	MOVQ    AX, R8
 	VMOVUPS Z0, (R8)
 	VMOVUPS Z1, K1, 64(R8)
@@ -8473,9 +8662,9 @@ overwrite32:
 	ADDQ    CX, R8
 	JMP     next3
 
-narrower30:
+narrower41:
 	CMPQ   DI, $0x01
-	JL     narrower33
+	JL     narrower45
 	MOVQ   DI, R8
 	SUBQ   $0x00, R8
 	MOVL   $0xffffffff, R9
@@ -8492,8 +8681,10 @@ narrower30:
 	IMUL3Q $0x03, BX, R11
 	ADDQ   R11, R10
 	MOVQ   depth+40(FP), R11
+	SUBQ   $0x01, R11
+	JL     done47
 
-repeat34:
+steps46:
 	VMOVUPS.Z    (R9), K1, Z24
 	VBROADCASTSS (R8), Z28
 	VFMADD231PS  Z24, Z28, Z0
@@ -8508,8 +8699,10 @@ repeat34:
 	ADDQ         SI, R8
 	ADDQ         SI, R10
 	ADDQ         DX, R9
-	DECQ         R11
-	JG           repeat34
+	SUBQ         $0x01, R11
+	JGE          steps46
+
+done47:
 	VMOVQ        alpha+88(FP), X28
 	VPBROADCASTD X28, Z28
 	VMULPS       Z28, Z0, Z0
@@ -8518,7 +8711,7 @@ repeat34:
 	VMULPS       Z28, Z3, Z3
 	VMULPS       Z28, Z4, Z4
 	CMPQ         beta+96(FP), $0x00
-	JE           overwrite35
+	JE           overwrite48
 	VMOVQ        beta+96(FP), X28
 	VPBROADCASTD X28, Z28
 	MOVQ         AX, R8
@@ -8538,7 +8731,7 @@ repeat34:
 	VFMADD231PS  Z24, Z28, Z4
 	ADDQ         CX, R8
 
-overwrite35:
+overwrite48:
 	MOVQ    AX, R8
 	VMOVUPS Z0, K1, (R8)
 	ADDQ    CX, R8
@@ -8552,12 +8745,12 @@ overwrite35:
 	ADDQ    CX, R8
 	JMP     next3
 
-narrower33:
-lower20:
+narrower45:
+lower28:
 	CMPQ   rows+24(FP), $0x04
-	JL     lower36
+	JL     lower49
 	CMPQ   DI, $0x40
-	JL     narrower37
+	JL     narrower50
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -8580,8 +8773,10 @@ lower20:
 	IMUL3Q $0x03, BX, R11
 	ADDQ   R11, R10
 	MOVQ   depth+40(FP), R11
+	SUBQ   $0x01, R11
+	JL     done52
 
-repeat38:
+steps51:
 	VMOVUPS      (R9), Z24
 	VMOVUPS      64(R9), Z25
 	VMOVUPS      128(R9), Z26
@@ -8609,8 +8804,10 @@ repeat38:
 	ADDQ         SI, R8
 	ADDQ         SI, R10
 	ADDQ         DX, R9
-	DECQ         R11
-	JG           repeat38
+	SUBQ         $0x01, R11
+	JGE          steps51
+
+done52:
 	VMOVQ        alpha+88(FP), X28
 	VPBROADCASTD X28, Z28
 	VMULPS       Z28, Z0, Z0
@@ -8630,7 +8827,7 @@ repeat38:
 	VMULPS       Z28, Z14, Z14
 	VMULPS       Z28, Z15, Z15
 	CMPQ         beta+96(FP), $0x00
-	JE           overwrite39
+	JE           overwrite53
 	VMOVQ        beta+96(FP), X28
 	VPBROADCASTD X28, Z28
 	MOVQ         AX, R8
@@ -8671,7 +8868,7 @@ repeat38:
 	VFMADD231PS  Z24, Z28, Z15
 	ADDQ         CX, R8
 
-overwrite39:
+overwrite53:
 	MOVQ    AX, R8
 	VMOVUPS Z0, (R8)
 	VMOVUPS Z1, 64(R8)
@@ -8695,9 +8892,9 @@ overwrite39:
 	ADDQ    CX, R8
 	JMP     next3
 
-narrower37:
+narrower50:
 	CMPQ   DI, $0x31
-	JL     narrower40
+	JL     narrower54
 	MOVQ   DI, R8
 	SUBQ   $0x30, R8
 	MOVL   $0xffffffff, R9
@@ -8725,8 +8922,10 @@ narrower37:
 	IMUL3Q $0x03, BX, R11
 	ADDQ   R11, R10
 	MOVQ   depth+40(FP), R11
+	SUBQ   $0x01, R11
+	JL     done56
 
-repeat41:
+steps55:
 	VMOVUPS      (R9), Z24
 	VMOVUPS      64(R9), Z25
 	VMOVUPS      128(R9), Z26
@@ -8754,8 +8953,10 @@ repeat41:
 	ADDQ         SI, R8
 	ADDQ         SI, R10
 	ADDQ         DX, R9
-	DECQ         R11
-	JG           repeat41
+	SUBQ         $0x01, R11
+	JGE          steps55
+
+done56:
 	VMOVQ        alpha+88(FP), X28
 	VPBROADCASTD X28, Z28
 	VMULPS       Z28, Z0, Z0
@@ -8775,7 +8976,7 @@ repeat41:
 	VMULPS       Z28, Z14, Z14
 	VMULPS       Z28, Z15, Z15
 	CMPQ         beta+96(FP), $0x00
-	JE           overwrite42
+	JE           overwrite57
 	VMOVQ        beta+96(FP), X28
 	VPBROADCASTD X28, Z28
 	MOVQ         AX, R8
@@ -8816,7 +9017,7 @@ repeat41:
 	VFMADD231PS  Z24, Z28, Z15
 	ADDQ         CX, R8
 
-overwrite42:
+overwrite57:
 	MOVQ    AX, R8
 	VMOVUPS Z0, (R8)
 	VMOVUPS Z1, 64(R8)
@@ -8840,9 +9041,9 @@ overwrite42:
 	ADDQ    CX, R8
 	JMP     next3
 
-narrower40:
+narrower54:
 	CMPQ   DI, $0x21
-	JL     narrower43
+	JL     narrower58
 	MOVQ   DI, R8
 	SUBQ   $0x20, R8
 	MOVL   $0xffffffff, R9
@@ -8866,8 +9067,10 @@ narrower40:
 	IMUL3Q $0x03, BX, R11
 	ADDQ   R11, R10
 	MOVQ   depth+40(FP), R11
+	SUBQ   $0x01, R11
+	JL     done60
 
-repeat44:
+steps59:
 	VMOVUPS      (R9), Z24
 	VMOVUPS      64(R9), Z25
 	VMOVUPS.Z    128(R9), K1, Z26
@@ -8890,8 +9093,10 @@ repeat44:
 	ADDQ         SI, R8
 	ADDQ         SI, R10
 	ADDQ         DX, R9
-	DECQ         R11
-	JG           repeat44
+	SUBQ         $0x01, R11
+	JGE          steps59
+
+done60:
 	VMOVQ        alpha+88(FP), X28
 	VPBROADCASTD X28, Z28
 	VMULPS       Z28, Z0, Z0
@@ -8906,503 +9111,6 @@ repeat44:
 	VMULPS       Z28, Z9, Z9
 	VMULPS       Z28, Z10, Z10
 	VMULPS       Z28, Z11, Z11
-	CMPQ         beta+96(FP), $0x00
-	JE           overwrite45
-	VMOVQ        beta+96(FP), X28
-	VPBROADCASTD X28, Z28
-	MOVQ         AX, R8
-	VMOVUPS      (R8), Z24
-	VFMADD231PS  Z24, Z28, Z0
-	VMOVUPS      64(R8), Z24
-	VFMADD231PS  Z24, Z28, Z1
-	VMOVUPS.Z    128(R8), K1, Z24
-	VFMADD231PS  Z24, Z28, Z2
-	ADDQ         CX, R8
-	VMOVUPS      (R8), Z24
-	VFMADD231PS  Z24, Z28, Z3
-	VMOVUPS      64(R8), Z24
-	VFMADD231PS  Z24, Z28, Z4
-	VMOVUPS.Z    128(R8), K1, Z24
-	VFMADD231PS  Z24, Z28, Z5
-	ADDQ         CX, R8
-	VMOVUPS      (R8), Z24
-	VFMADD231PS  Z24, Z28, Z6
-	VMOVUPS      64(R8), Z24
-	VFMADD231PS  Z24, Z28, Z7
-	VMOVUPS.Z    128(R8), K1, Z24
-	VFMADD231PS  Z24, Z28, Z8
-	ADDQ         CX, R8
-	VMOVUPS      (R8), Z24
-	VFMADD231PS  Z24, Z28, Z9
-	VMOVUPS      64(R8), Z24
-	VFMADD231PS  Z24, Z28, Z10
-	VMOVUPS.Z    128(R8), K1, Z24
-	VFMADD231PS  Z24, Z28, Z11
-	ADDQ         CX, R8
-
-overwrite45:
-	MOVQ    AX, R8
-	VMOVUPS Z0, (R8)
-	VMOVUPS Z1, 64(R8)
-	VMOVUPS Z2, K1, 128(R8)
-	ADDQ    CX, R8
-	VMOVUPS Z3, (R8)
-	VMOVUPS Z4, 64(R8)
-	VMOVUPS Z5, K1, 128(R8)
-	ADDQ    CX, R8
-	VMOVUPS Z6, (R8)
-	VMOVUPS Z7, 64(R8)
-	VMOVUPS Z8, K1, 128(R8)
-	ADDQ    CX, R8
-	VMOVUPS Z9, (R8)
-	VMOVUPS Z10, 64(R8)
-	VMOVUPS Z11, K1, 128(R8)
-	ADDQ    CX, R8
-	JMP     next3
-
-narrower43:
-	CMPQ   DI, $0x11
-	JL     narrower46
-	MOVQ   DI, R8
-	SUBQ   $0x10, R8
-	MOVL   $0xffffffff, R9
-	BZHIL  R8, R9, R9
-	KMOVW  R9, K1
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	VXORPS Z4, Z4, Z4
-	VXORPS Z5, Z5, Z5
-	VXORPS Z6, Z6, Z6
-	VXORPS Z7, Z7, Z7
-	MOVQ   a+8(FP), R8
-	MOVQ   (SP), R9
-	MOVQ   a+8(FP), R10
-	IMUL3Q $0x03, BX, R11
-	ADDQ   R11, R10
-	MOVQ   depth+40(FP), R11
-
-repeat47:
-	VMOVUPS      (R9), Z24
-	VMOVUPS.Z    64(R9), K1, Z25
-	VBROADCASTSS (R8), Z28
-	VFMADD231PS  Z24, Z28, Z0
-	VFMADD231PS  Z25, Z28, Z1
-	VBROADCASTSS (R8)(BX*1), Z28
-	VFMADD231PS  Z24, Z28, Z2
-	VFMADD231PS  Z25, Z28, Z3
-	VBROADCASTSS (R8)(BX*2), Z28
-	VFMADD231PS  Z24, Z28, Z4
-	VFMADD231PS  Z25, Z28, Z5
-	VBROADCASTSS (R10), Z28
-	VFMADD231PS  Z24, Z28, Z6
-	VFMADD231PS  Z25, Z28, Z7
-	ADDQ         SI, R8
-	ADDQ         SI, R10
-	ADDQ         DX, R9
-	DECQ         R11
-	JG           repeat47
-	VMOVQ        alpha+88(FP), X28
-	VPBROADCASTD X28, Z28
-	VMULPS       Z28, Z0, Z0
-	VMULPS       Z28, Z1, Z1
-	VMULPS       Z28, Z2, Z2
-	VMULPS       Z28, Z3, Z3
-	VMULPS       Z28, Z4, Z4
-	VMULPS       Z28, Z5, Z5
-	VMULPS       Z28, Z6, Z6
-	VMULPS       Z28, Z7, Z7
-	CMPQ         beta+96(FP), $0x00
-	JE           overwrite48
-	VMOVQ        beta+96(FP), X28
-	VPBROADCASTD X28, Z28
-	MOVQ         AX, R8
-	VMOVUPS      (R8), Z24
-	VFMADD231PS  Z24, Z28, Z0
-	VMOVUPS.Z    64(R8), K1, Z24
-	VFMADD231PS  Z24, Z28, Z1
-	ADDQ         CX, R8
-	VMOVUPS      (R8), Z24
-	VFMADD231PS  Z24, Z28, Z2
-	VMOVUPS.Z    64(R8), K1, Z24
-	VFMADD231PS  Z24, Z28, Z3
-	ADDQ         CX, R8
-	VMOVUPS      (R8), Z24
-	VFMADD231PS  Z24, Z28, Z4
-	VMOVUPS.Z    64(R8), K1, Z24
-	VFMADD231PS  Z24, Z28, Z5
-	ADDQ         CX, R8
-	VMOVUPS      (R8), Z24
-	VFMADD231PS  Z24, Z28, Z6
-	VMOVUPS.Z    64(R8), K1, Z24
-	VFMADD231PS  Z24, Z28, Z7
-	ADDQ         CX, R8
-
-overwrite48:
-	MOVQ    AX, R8
-	VMOVUPS Z0, (R8)
-	VMOVUPS Z1, K1, 64(R8)
-	ADDQ    CX, R8
-	VMOVUPS Z2, (R8)
-	VMOVUPS Z3, K1, 64(R8)
-	ADDQ    CX, R8
-	VMOVUPS Z4, (R8)
-	VMOVUPS Z5, K1, 64(R8)
-	ADDQ    CX, R8
-	VMOVUPS Z6, (R8)
-	VMOVUPS Z7, K1, 64(R8)
-	ADDQ    CX, R8
-	JMP     next3
-
-narrower46:
-	CMPQ   DI, $0x01
-	JL     narrower49
-	MOVQ   DI, R8
-	SUBQ   $0x00, R8
-	MOVL   $0xffffffff, R9
-	BZHIL  R8, R9, R9
-	KMOVW  R9, K1
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	MOVQ   a+8(FP), R8
-	MOVQ   (SP), R9
-	MOVQ   a+8(FP), R10
-	IMUL3Q $0x03, BX, R11
-	ADDQ   R11, R10
-	MOVQ   depth+40(FP), R11
-
-repeat50:
-	VMOVUPS.Z    (R9), K1, Z24
-	VBROADCASTSS (R8), Z28
-	VFMADD231PS  Z24, Z28, Z0
-	VBROADCASTSS (R8)(BX*1), Z28
-	VFMADD231PS  Z24, Z28, Z1
-	VBROADCASTSS (R8)(BX*2), Z28
-	VFMADD231PS  Z24, Z28, Z2
-	VBROADCASTSS (R10), Z28
-	VFMADD231PS  Z24, Z28, Z3
-	ADDQ         SI, R8
-	ADDQ         SI, R10
-	ADDQ         DX, R9
-	DECQ         R11
-	JG           repeat50
-	VMOVQ        alpha+88(FP), X28
-	VPBROADCASTD X28, Z28
-	VMULPS       Z28, Z0, Z0
-	VMULPS       Z28, Z1, Z1
-	VMULPS       Z28, Z2, Z2
-	VMULPS       Z28, Z3, Z3
-	CMPQ         beta+96(FP), $0x00
-	JE           overwrite51
-	VMOVQ        beta+96(FP), X28
-	VPBROADCASTD X28, Z28
-	MOVQ         AX, R8
-	VMOVUPS.Z    (R8), K1, Z24
-	VFMADD231PS  Z24, Z28, Z0
-	ADDQ         CX, R8
-	VMOVUPS.Z    (R8), K1, Z24
-	VFMADD231PS  Z24, Z28, Z1
-	ADDQ         CX, R8
-	VMOVUPS.Z    (R8), K1, Z24
-	VFMADD231PS  Z24, Z28, Z2
-	ADDQ         CX, R8
-	VMOVUPS.Z    (R8), K1, Z24
-	VFMADD231PS  Z24, Z28, Z3
-	ADDQ         CX, R8
-
-overwrite51:
-	MOVQ    AX, R8
-	VMOVUPS Z0, K1, (R8)
-	ADDQ    CX, R8
-	VMOVUPS Z1, K1, (R8)
-	ADDQ    CX, R8
-	VMOVUPS Z2, K1, (R8)
-	ADDQ    CX, R8
-	VMOVUPS Z3, K1, (R8)
-	ADDQ    CX, R8
-	JMP     next3
-
-narrower49:
-lower36:
-	CMPQ   rows+24(FP), $0x03
-	JL     lower52
-	CMPQ   DI, $0x40
-	JL     narrower53
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	VXORPS Z4, Z4, Z4
-	VXORPS Z5, Z5, Z5
-	VXORPS Z6, Z6, Z6
-	VXORPS Z7, Z7, Z7
-	VXORPS Z8, Z8, Z8
-	VXORPS Z9, Z9, Z9
-	VXORPS Z10, Z10, Z10
-	VXORPS Z11, Z11, Z11
-	MOVQ   a+8(FP), R8
-	MOVQ   (SP), R9
-	MOVQ   depth+40(FP), R10
-
-repeat54:
-	VMOVUPS      (R9), Z24
-	VMOVUPS      64(R9), Z25
-	VMOVUPS      128(R9), Z26
-	VMOVUPS      192(R9), Z27
-	VBROADCASTSS (R8), Z28
-	VFMADD231PS  Z24, Z28, Z0
-	VFMADD231PS  Z25, Z28, Z1
-	VFMADD231PS  Z26, Z28, Z2
-	VFMADD231PS  Z27, Z28, Z3
-	VBROADCASTSS (R8)(BX*1), Z28
-	VFMADD231PS  Z24, Z28, Z4
-	VFMADD231PS  Z25, Z28, Z5
-	VFMADD231PS  Z26, Z28, Z6
-	VFMADD231PS  Z27, Z28, Z7
-	VBROADCASTSS (R8)(BX*2), Z28
-	VFMADD231PS  Z24, Z28, Z8
-	VFMADD231PS  Z25, Z28, Z9
-	VFMADD231PS  Z26, Z28, Z10
-	VFMADD231PS  Z27, Z28, Z11
-	ADDQ         SI, R8
-	ADDQ         DX, R9
-	DECQ         R10
-	JG           repeat54
-	VMOVQ        alpha+88(FP), X28
-	VPBROADCASTD X28, Z28
-	VMULPS       Z28, Z0, Z0
-	VMULPS       Z28, Z1, Z1
-	VMULPS       Z28, Z2, Z2
-	VMULPS       Z28, Z3, Z3
-	VMULPS       Z28, Z4, Z4
-	VMULPS       Z28, Z5, Z5
-	VMULPS       Z28, Z6, Z6
-	VMULPS       Z28, Z7, Z7
-	VMULPS       Z28, Z8, Z8
-	VMULPS       Z28, Z9, Z9
-	VMULPS       Z28, Z10, Z10
-	VMULPS       Z28, Z11, Z11
-	CMPQ         beta+96(FP), $0x00
-	JE           overwrite55
-	VMOVQ        beta+96(FP), X28
-	VPBROADCASTD X28, Z28
-	MOVQ         AX, R8
-	VMOVUPS      (R8), Z24
-	VFMADD231PS  Z24, Z28, Z0
-	VMOVUPS      64(R8), Z24
-	VFMADD231PS  Z24, Z28, Z1
-	VMOVUPS      128(R8), Z24
-	VFMADD231PS  Z24, Z28, Z2
-	VMOVUPS      192(R8), Z24
-	VFMADD231PS  Z24, Z28, Z3
-	ADDQ         CX, R8
-	VMOVUPS      (R8), Z24
-	VFMADD231PS  Z24, Z28, Z4
-	VMOVUPS      64(R8), Z24
-	VFMADD231PS  Z24, Z28, Z5
-	VMOVUPS      128(R8), Z24
-	VFMADD231PS  Z24, Z28, Z6
-	VMOVUPS      192(R8), Z24
-	VFMADD231PS  Z24, Z28, Z7
-	ADDQ         CX, R8
-	VMOVUPS      (R8), Z24
-	VFMADD231PS  Z24, Z28, Z8
-	VMOVUPS      64(R8), Z24
-	VFMADD231PS  Z24, Z28, Z9
-	VMOVUPS      128(R8), Z24
-	VFMADD231PS  Z24, Z28, Z10
-	VMOVUPS      192(R8), Z24
-	VFMADD231PS  Z24, Z28, Z11
-	ADDQ         CX, R8
-
-overwrite55:
-	MOVQ    AX, R8
-	VMOVUPS Z0, (R8)
-	VMOVUPS Z1, 64(R8)
-	VMOVUPS Z2, 128(R8)
-	VMOVUPS Z3, 192(R8)
-	ADDQ    CX, R8
-	VMOVUPS Z4, (R8)
-	VMOVUPS Z5, 64(R8)
-	VMOVUPS Z6, 128(R8)
-	VMOVUPS Z7, 192(R8)
-	ADDQ    CX, R8
-	VMOVUPS Z8, (R8)
-	VMOVUPS Z9, 64(R8)
-	VMOVUPS Z10, 128(R8)
-	VMOVUPS Z11, 192(R8)
-	ADDQ    CX, R8
-	JMP     next3
-
-narrower53:
-	CMPQ   DI, $0x31
-	JL     narrower56
-	MOVQ   DI, R8
-	SUBQ   $0x30, R8
-	MOVL   $0xffffffff, R9
-	BZHIL  R8, R9, R9
-	KMOVW  R9, K1
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	VXORPS Z4, Z4, Z4
-	VXORPS Z5, Z5, Z5
-	VXORPS Z6, Z6, Z6
-	VXORPS Z7, Z7, Z7
-	VXORPS Z8, Z8, Z8
-	VXORPS Z9, Z9, Z9
-	VXORPS Z10, Z10, Z10
-	VXORPS Z11, Z11, Z11
-	MOVQ   a+8(FP), R8
-	MOVQ   (SP), R9
-	MOVQ   depth+40(FP), R10
-
-repeat57:
-	VMOVUPS      (R9), Z24
-	VMOVUPS      64(R9), Z25
-	VMOVUPS      128(R9), Z26
-	VMOVUPS.Z    192(R9), K1, Z27
-	VBROADCASTSS (R8), Z28
-	VFMADD231PS  Z24, Z28, Z0
-	VFMADD231PS  Z25, Z28, Z1
-	VFMADD231PS  Z26, Z28, Z2
-	VFMADD231PS  Z27, Z28, Z3
-	VBROADCASTSS (R8)(BX*1), Z28
-	VFMADD231PS  Z24, Z28, Z4
-	VFMADD231PS  Z25, Z28, Z5
-	VFMADD231PS  Z26, Z28, Z6
-	VFMADD231PS  Z27, Z28, Z7
-	VBROADCASTSS (R8)(BX*2), Z28
-	VFMADD231PS  Z24, Z28, Z8
-	VFMADD231PS  Z25, Z28, Z9
-	VFMADD231PS  Z26, Z28, Z10
-	VFMADD231PS  Z27, Z28, Z11
-	ADDQ         SI, R8
-	ADDQ         DX, R9
-	DECQ         R10
-	JG           repeat57
-	VMOVQ        alpha+88(FP), X28
-	VPBROADCASTD X28, Z28
-	VMULPS       Z28, Z0, Z0
-	VMULPS       Z28, Z1, Z1
-	VMULPS       Z28, Z2, Z2
-	VMULPS       Z28, Z3, Z3
-	VMULPS       Z28, Z4, Z4
-	VMULPS       Z28, Z5, Z5
-	VMULPS       Z28, Z6, Z6
-	VMULPS       Z28, Z7, Z7
-	VMULPS       Z28, Z8, Z8
-	VMULPS       Z28, Z9, Z9
-	VMULPS       Z28, Z10, Z10
-	VMULPS       Z28, Z11, Z11
-	CMPQ         beta+96(FP), $0x00
-	JE           overwrite58
-	VMOVQ        beta+96(FP), X28
-	VPBROADCASTD X28, Z28
-	MOVQ         AX, R8
-	VMOVUPS      (R8), Z24
-	VFMADD231PS  Z24, Z28, Z0
-	VMOVUPS      64(R8), Z24
-	VFMADD231PS  Z24, Z28, Z1
-	VMOVUPS      128(R8), Z24
-	VFMADD231PS  Z24, Z28, Z2
-	VMOVUPS.Z    192(R8), K1, Z24
-	VFMADD231PS  Z24, Z28, Z3
-	ADDQ         CX, R8
-	VMOVUPS      (R8), Z24
-	VFMADD231PS  Z24, Z28, Z4
-	VMOVUPS      64(R8), Z24
-	VFMADD231PS  Z24, Z28, Z5
-	VMOVUPS      128(R8), Z24
-	VFMADD231PS  Z24, Z28, Z6
-	VMOVUPS.Z    192(R8), K1, Z24
-	VFMADD231PS  Z24, Z28, Z7
-	ADDQ         CX, R8
-	VMOVUPS      (R8), Z24
-	VFMADD231PS  Z24, Z28, Z8
-	VMOVUPS      64(R8), Z24
-	VFMADD231PS  Z24, Z28, Z9
-	VMOVUPS      128(R8), Z24
-	VFMADD231PS  Z24, Z28, Z10
-	VMOVUPS.Z    192(R8), K1, Z24
-	VFMADD231PS  Z24, Z28, Z11
-	ADDQ         CX, R8
-
-overwrite58:
-	MOVQ    AX, R8
-	VMOVUPS Z0, (R8)
-	VMOVUPS Z1, 64(R8)
-	VMOVUPS Z2, 128(R8)
-	VMOVUPS Z3, K1, 192(R8)
-	ADDQ    CX, R8
-	VMOVUPS Z4, (R8)
-	VMOVUPS Z5, 64(R8)
-	VMOVUPS Z6, 128(R8)
-	VMOVUPS Z7, K1, 192(R8)
-	ADDQ    CX, R8
-	VMOVUPS Z8, (R8)
-	VMOVUPS Z9, 64(R8)
-	VMOVUPS Z10, 128(R8)
-	VMOVUPS Z11, K1, 192(R8)
-	ADDQ    CX, R8
-	JMP     next3
-
-narrower56:
-	CMPQ   DI, $0x21
-	JL     narrower59
-	MOVQ   DI, R8
-	SUBQ   $0x20, R8
-	MOVL   $0xffffffff, R9
-	BZHIL  R8, R9, R9
-	KMOVW  R9, K1
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	VXORPS Z4, Z4, Z4
-	VXORPS Z5, Z5, Z5
-	VXORPS Z6, Z6, Z6
-	VXORPS Z7, Z7, Z7
-	VXORPS Z8, Z8, Z8
-	MOVQ   a+8(FP), R8
-	MOVQ   (SP), R9
-	MOVQ   depth+40(FP), R10
-
-repeat60:
-	VMOVUPS      (R9), Z24
-	VMOVUPS      64(R9), Z25
-	VMOVUPS.Z    128(R9), K1, Z26
-	VBROADCASTSS (R8), Z28
-	VFMADD231PS  Z24, Z28, Z0
-	VFMADD231PS  Z25, Z28, Z1
-	VFMADD231PS  Z26, Z28, Z2
-	VBROADCASTSS (R8)(BX*1), Z28
-	VFMADD231PS  Z24, Z28, Z3
-	VFMADD231PS  Z25, Z28, Z4
-	VFMADD231PS  Z26, Z28, Z5
-	VBROADCASTSS (R8)(BX*2), Z28
-	VFMADD231PS  Z24, Z28, Z6
-	VFMADD231PS  Z25, Z28, Z7
-	VFMADD231PS  Z26, Z28, Z8
-	ADDQ         SI, R8
-	ADDQ         DX, R9
-	DECQ         R10
-	JG           repeat60
-	VMOVQ        alpha+88(FP), X28
-	VPBROADCASTD X28, Z28
-	VMULPS       Z28, Z0, Z0
-	VMULPS       Z28, Z1, Z1
-	VMULPS       Z28, Z2, Z2
-	VMULPS       Z28, Z3, Z3
-	VMULPS       Z28, Z4, Z4
-	VMULPS       Z28, Z5, Z5
-	VMULPS       Z28, Z6, Z6
-	VMULPS       Z28, Z7, Z7
-	VMULPS       Z28, Z8, Z8
 	CMPQ         beta+96(FP), $0x00
 	JE           overwrite61
 	VMOVQ        beta+96(FP), X28
@@ -9429,6 +9137,13 @@ repeat60:
 	VMOVUPS.Z    128(R8), K1, Z24
 	VFMADD231PS  Z24, Z28, Z8
 	ADDQ         CX, R8
+	VMOVUPS      (R8), Z24
+	VFMADD231PS  Z24, Z28, Z9
+	VMOVUPS      64(R8), Z24
+	VFMADD231PS  Z24, Z28, Z10
+	VMOVUPS.Z    128(R8), K1, Z24
+	VFMADD231PS  Z24, Z28, Z11
+	ADDQ         CX, R8
 
 overwrite61:
 	MOVQ    AX, R8
@@ -9444,9 +9159,13 @@ overwrite61:
 	VMOVUPS Z7, 64(R8)
 	VMOVUPS Z8, K1, 128(R8)
 	ADDQ    CX, R8
+	VMOVUPS Z9, (R8)
+	VMOVUPS Z10, 64(R8)
+	VMOVUPS Z11, K1, 128(R8)
+	ADDQ    CX, R8
 	JMP     next3
 
-narrower59:
+narrower58:
 	CMPQ   DI, $0x11
 	JL     narrower62
 	MOVQ   DI, R8
@@ -9460,11 +9179,519 @@ narrower59:
 	VXORPS Z3, Z3, Z3
 	VXORPS Z4, Z4, Z4
 	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	MOVQ   a+8(FP), R8
+	MOVQ   (SP), R9
+	MOVQ   a+8(FP), R10
+	IMUL3Q $0x03, BX, R11
+	ADDQ   R11, R10
+	MOVQ   depth+40(FP), R11
+	SUBQ   $0x01, R11
+	JL     done64
+
+steps63:
+	VMOVUPS      (R9), Z24
+	VMOVUPS.Z    64(R9), K1, Z25
+	VBROADCASTSS (R8), Z28
+	VFMADD231PS  Z24, Z28, Z0
+	VFMADD231PS  Z25, Z28, Z1
+	VBROADCASTSS (R8)(BX*1), Z28
+	VFMADD231PS  Z24, Z28, Z2
+	VFMADD231PS  Z25, Z28, Z3
+	VBROADCASTSS (R8)(BX*2), Z28
+	VFMADD231PS  Z24, Z28, Z4
+	VFMADD231PS  Z25, Z28, Z5
+	VBROADCASTSS (R10), Z28
+	VFMADD231PS  Z24, Z28, Z6
+	VFMADD231PS  Z25, Z28, Z7
+	ADDQ         SI, R8
+	ADDQ         SI, R10
+	ADDQ         DX, R9
+	SUBQ         $0x01, R11
+	JGE          steps63
+
+done64:
+	VMOVQ        alpha+88(FP), X28
+	VPBROADCASTD X28, Z28
+	VMULPS       Z28, Z0, Z0
+	VMULPS       Z28, Z1, Z1
+	VMULPS       Z28, Z2, Z2
+	VMULPS       Z28, Z3, Z3
+	VMULPS       Z28, Z4, Z4
+	VMULPS       Z28, Z5, Z5
+	VMULPS       Z28, Z6, Z6
+	VMULPS       Z28, Z7, Z7
+	CMPQ         beta+96(FP), $0x00
+	JE           overwrite65
+	VMOVQ        beta+96(FP), X28
+	VPBROADCASTD X28, Z28
+	MOVQ         AX, R8
+	VMOVUPS      (R8), Z24
+	VFMADD231PS  Z24, Z28, Z0
+	VMOVUPS.Z    64(R8), K1, Z24
+	VFMADD231PS  Z24, Z28, Z1
+	ADDQ         CX, R8
+	VMOVUPS      (R8), Z24
+	VFMADD231PS  Z24, Z28, Z2
+	VMOVUPS.Z    64(R8), K1, Z24
+	VFMADD231PS  Z24, Z28, Z3
+	ADDQ         CX, R8
+	VMOVUPS      (R8), Z24
+	VFMADD231PS  Z24, Z28, Z4
+	VMOVUPS.Z    64(R8), K1, Z24
+	VFMADD231PS  Z24, Z28, Z5
+	ADDQ         CX, R8
+	VMOVUPS      (R8), Z24
+	VFMADD231PS  Z24, Z28, Z6
+	VMOVUPS.Z    64(R8), K1, Z24
+	VFMADD231PS  Z24, Z28, Z7
+	ADDQ         CX, R8
+
+overwrite65:
+	MOVQ    AX, R8
+	VMOVUPS Z0, (R8)
+	VMOVUPS Z1, K1, 64(R8)
+	ADDQ    CX, R8
+	VMOVUPS Z2, (R8)
+	VMOVUPS Z3, K1, 64(R8)
+	ADDQ    CX, R8
+	VMOVUPS Z4, (R8)
+	VMOVUPS Z5, K1, 64(R8)
+	ADDQ    CX, R8
+	VMOVUPS Z6, (R8)
+	VMOVUPS Z7, K1, 64(R8)
+	ADDQ    CX, R8
+	JMP     next3
+
+narrower62:
+	CMPQ   DI, $0x01
+	JL     narrower66
+	MOVQ   DI, R8
+	SUBQ   $0x00, R8
+	MOVL   $0xffffffff, R9
+	BZHIL  R8, R9, R9
+	KMOVW  R9, K1
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	MOVQ   a+8(FP), R8
+	MOVQ   (SP), R9
+	MOVQ   a+8(FP), R10
+	IMUL3Q $0x03, BX, R11
+	ADDQ   R11, R10
+	MOVQ   depth+40(FP), R11
+	SUBQ   $0x01, R11
+	JL     done68
+
+steps67:
+	VMOVUPS.Z    (R9), K1, Z24
+	VBROADCASTSS (R8), Z28
+	VFMADD231PS  Z24, Z28, Z0
+	VBROADCASTSS (R8)(BX*1), Z28
+	VFMADD231PS  Z24, Z28, Z1
+	VBROADCASTSS (R8)(BX*2), Z28
+	VFMADD231PS  Z24, Z28, Z2
+	VBROADCASTSS (R10), Z28
+	VFMADD231PS  Z24, Z28, Z3
+	ADDQ         SI, R8
+	ADDQ         SI, R10
+	ADDQ         DX, R9
+	SUBQ         $0x01, R11
+	JGE          steps67
+
+done68:
+	VMOVQ        alpha+88(FP), X28
+	VPBROADCASTD X28, Z28
+	VMULPS       Z28, Z0, Z0
+	VMULPS       Z28, Z1, Z1
+	VMULPS       Z28, Z2, Z2
+	VMULPS       Z28, Z3, Z3
+	CMPQ         beta+96(FP), $0x00
+	JE           overwrite69
+	VMOVQ        beta+96(FP), X28
+	VPBROADCASTD X28, Z28
+	MOVQ         AX, R8
+	VMOVUPS.Z    (R8), K1, Z24
+	VFMADD231PS  Z24, Z28, Z0
+	ADDQ         CX, R8
+	VMOVUPS.Z    (R8), K1, Z24
+	VFMADD231PS  Z24, Z28, Z1
+	ADDQ         CX, R8
+	VMOVUPS.Z    (R8), K1, Z24
+	VFMADD231PS  Z24, Z28, Z2
+	ADDQ         CX, R8
+	VMOVUPS.Z    (R8), K1, Z24
+	VFMADD231PS  Z24, Z28, Z3
+	ADDQ         CX, R8
+
+overwrite69:
+	MOVQ    AX, R8
+	VMOVUPS Z0, K1, (R8)
+	ADDQ    CX, R8
+	VMOVUPS Z1, K1, (R8)
+	ADDQ    CX, R8
+	VMOVUPS Z2, K1, (R8)
+	ADDQ    CX, R8
+	VMOVUPS Z3, K1, (R8)
+	ADDQ    CX, R8
+	JMP     next3
+
+narrower66:
+lower49:
+	CMPQ   rows+24(FP), $0x03
+	JL     lower70
+	CMPQ   DI, $0x40
+	JL     narrower71
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
 	MOVQ   a+8(FP), R8
 	MOVQ   (SP), R9
 	MOVQ   depth+40(FP), R10
+	SUBQ   $0x01, R10
+	JL     done73
 
-repeat63:
+steps72:
+	VMOVUPS      (R9), Z24
+	VMOVUPS      64(R9), Z25
+	VMOVUPS      128(R9), Z26
+	VMOVUPS      192(R9), Z27
+	VBROADCASTSS (R8), Z28
+	VFMADD231PS  Z24, Z28, Z0
+	VFMADD231PS  Z25, Z28, Z1
+	VFMADD231PS  Z26, Z28, Z2
+	VFMADD231PS  Z27, Z28, Z3
+	VBROADCASTSS (R8)(BX*1), Z28
+	VFMADD231PS  Z24, Z28, Z4
+	VFMADD231PS  Z25, Z28, Z5
+	VFMADD231PS  Z26, Z28, Z6
+	VFMADD231PS  Z27, Z28, Z7
+	VBROADCASTSS (R8)(BX*2), Z28
+	VFMADD231PS  Z24, Z28, Z8
+	VFMADD231PS  Z25, Z28, Z9
+	VFMADD231PS  Z26, Z28, Z10
+	VFMADD231PS  Z27, Z28, Z11
+	ADDQ         SI, R8
+	ADDQ         DX, R9
+	SUBQ         $0x01, R10
+	JGE          steps72
+
+done73:
+	VMOVQ        alpha+88(FP), X28
+	VPBROADCASTD X28, Z28
+	VMULPS       Z28, Z0, Z0
+	VMULPS       Z28, Z1, Z1
+	VMULPS       Z28, Z2, Z2
+	VMULPS       Z28, Z3, Z3
+	VMULPS       Z28, Z4, Z4
+	VMULPS       Z28, Z5, Z5
+	VMULPS       Z28, Z6, Z6
+	VMULPS       Z28, Z7, Z7
+	VMULPS       Z28, Z8, Z8
+	VMULPS       Z28, Z9, Z9
+	VMULPS       Z28, Z10, Z10
+	VMULPS       Z28, Z11, Z11
+	CMPQ         beta+96(FP), $0x00
+	JE           overwrite74
+	VMOVQ        beta+96(FP), X28
+	VPBROADCASTD X28, Z28
+	MOVQ         AX, R8
+	VMOVUPS      (R8), Z24
+	VFMADD231PS  Z24, Z28, Z0
+	VMOVUPS      64(R8), Z24
+	VFMADD231PS  Z24, Z28, Z1
+	VMOVUPS      128(R8), Z24
+	VFMADD231PS  Z24, Z28, Z2
+	VMOVUPS      192(R8), Z24
+	VFMADD231PS  Z24, Z28, Z3
+	ADDQ         CX, R8
+	VMOVUPS      (R8), Z24
+	VFMADD231PS  Z24, Z28, Z4
+	VMOVUPS      64(R8), Z24
+	VFMADD231PS  Z24, Z28, Z5
+	VMOVUPS      128(R8), Z24
+	VFMADD231PS  Z24, Z28, Z6
+	VMOVUPS      192(R8), Z24
+	VFMADD231PS  Z24, Z28, Z7
+	ADDQ         CX, R8
+	VMOVUPS      (R8), Z24
+	VFMADD231PS  Z24, Z28, Z8
+	VMOVUPS      64(R8), Z24
+	VFMADD231PS  Z24, Z28, Z9
+	VMOVUPS      128(R8), Z24
+	VFMADD231PS  Z24, Z28, Z10
+	VMOVUPS      192(R8), Z24
+	VFMADD231PS  Z24, Z28, Z11
+	ADDQ         CX, R8
+
+overwrite74:
+	MOVQ    AX, R8
+	VMOVUPS Z0, (R8)
+	VMOVUPS Z1, 64(R8)
+	VMOVUPS Z2, 128(R8)
+	VMOVUPS Z3, 192(R8)
+	ADDQ    CX, R8
+	VMOVUPS Z4, (R8)
+	VMOVUPS Z5, 64(R8)
+	VMOVUPS Z6, 128(R8)
+	VMOVUPS Z7, 192(R8)
+	ADDQ    CX, R8
+	VMOVUPS Z8, (R8)
+	VMOVUPS Z9, 64(R8)
+	VMOVUPS Z10, 128(R8)
+	VMOVUPS Z11, 192(R8)
+	ADDQ    CX, R8
+	JMP     next3
+
+narrower71:
+	CMPQ   DI, $0x31
+	JL     narrower75
+	MOVQ   DI, R8
+	SUBQ   $0x30, R8
+	MOVL   $0xffffffff, R9
+	BZHIL  R8, R9, R9
+	KMOVW  R9, K1
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	MOVQ   a+8(FP), R8
+	MOVQ   (SP), R9
+	MOVQ   depth+40(FP), R10
+	SUBQ   $0x01, R10
+	JL     done77
+
+steps76:
+	VMOVUPS      (R9), Z24
+	VMOVUPS      64(R9), Z25
+	VMOVUPS      128(R9), Z26
+	VMOVUPS.Z    192(R9), K1, Z27
+	VBROADCASTSS (R8), Z28
+	VFMADD231PS  Z24, Z28, Z0
+	VFMADD231PS  Z25, Z28, Z1
+	VFMADD231PS  Z26, Z28, Z2
+	VFMADD231PS  Z27, Z28, Z3
+	VBROADCASTSS (R8)(BX*1), Z28
+	VFMADD231PS  Z24, Z28, Z4
+	VFMADD231PS  Z25, Z28, Z5
+	VFMADD231PS  Z26, Z28, Z6
+	VFMADD231PS  Z27, Z28, Z7
+	VBROADCASTSS (R8)(BX*2), Z28
+	VFMADD231PS  Z24, Z28, Z8
+	VFMADD231PS  Z25, Z28, Z9
+	VFMADD231PS  Z26, Z28, Z10
+	VFMADD231PS  Z27, Z28, Z11
+	ADDQ         SI, R8
+	ADDQ         DX, R9
+	SUBQ         $0x01, R10
+	JGE          steps76
+
+done77:
+	VMOVQ        alpha+88(FP), X28
+	VPBROADCASTD X28, Z28
+	VMULPS       Z28, Z0, Z0
+	VMULPS       Z28, Z1, Z1
+	VMULPS       Z28, Z2, Z2
+	VMULPS       Z28, Z3, Z3
+	VMULPS       Z28, Z4, Z4
+	VMULPS       Z28, Z5, Z5
+	VMULPS       Z28, Z6, Z6
+	VMULPS       Z28, Z7, Z7
+	VMULPS       Z28, Z8, Z8
+	VMULPS       Z28, Z9, Z9
+	VMULPS       Z28, Z10, Z10
+	VMULPS       Z28, Z11, Z11
+	CMPQ         beta+96(FP), $0x00
+	JE           overwrite78
+	VMOVQ        beta+96(FP), X28
+	VPBROADCASTD X28, Z28
+	MOVQ         AX, R8
+	VMOVUPS      (R8), Z24
+	VFMADD231PS  Z24, Z28, Z0
+	VMOVUPS      64(R8), Z24
+	VFMADD231PS  Z24, Z28, Z1
+	VMOVUPS      128(R8), Z24
+	VFMADD231PS  Z24, Z28, Z2
+	VMOVUPS.Z    192(R8), K1, Z24
+	VFMADD231PS  Z24, Z28, Z3
+	ADDQ         CX, R8
+	VMOVUPS      (R8), Z24
+	VFMADD231PS  Z24, Z28, Z4
+	VMOVUPS      64(R8), Z24
+	VFMADD231PS  Z24, Z28, Z5
+	VMOVUPS      128(R8), Z24
+	VFMADD231PS  Z24, Z28, Z6
+	VMOVUPS.Z    192(R8), K1, Z24
+	VFMADD231PS  Z24, Z28, Z7
+	ADDQ         CX, R8
+	VMOVUPS      (R8), Z24
+	VFMADD231PS  Z24, Z28, Z8
+	VMOVUPS      64(R8), Z24
+	VFMADD231PS  Z24, Z28, Z9
+	VMOVUPS      128(R8), Z24
+	VFMADD231PS  Z24, Z28, Z10
+	VMOVUPS.Z    192(R8), K1, Z24
+	VFMADD231PS  Z24, Z28, Z11
+	ADDQ         CX, R8
+
+overwrite78:
+	MOVQ    AX, R8
+	VMOVUPS Z0, (R8)
+	VMOVUPS Z1, 64(R8)
+	VMOVUPS Z2, 128(R8)
+	VMOVUPS Z3, K1, 192(R8)
+	ADDQ    CX, R8
+	VMOVUPS Z4, (R8)
+	VMOVUPS Z5, 64(R8)
+	VMOVUPS Z6, 128(R8)
+	VMOVUPS Z7, K1, 192(R8)
+	ADDQ    CX, R8
+	VMOVUPS Z8, (R8)
+	VMOVUPS Z9, 64(R8)
+	VMOVUPS Z10, 128(R8)
+	VMOVUPS Z11, K1, 192(R8)
+	ADDQ    CX, R8
+	JMP     next3
+
+narrower75:
+	CMPQ   DI, $0x21
+	JL     narrower79
+	MOVQ   DI, R8
+	SUBQ   $0x20, R8
+	MOVL   $0xffffffff, R9
+	BZHIL  R8, R9, R9
+	KMOVW  R9, K1
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	MOVQ   a+8(FP), R8
+	MOVQ   (SP), R9
+	MOVQ   depth+40(FP), R10
+	SUBQ   $0x01, R10
+	JL     done81
+
+steps80:
+	VMOVUPS      (R9), Z24
+	VMOVUPS      64(R9), Z25
+	VMOVUPS.Z    128(R9), K1, Z26
+	VBROADCASTSS (R8), Z28
+	VFMADD231PS  Z24, Z28, Z0
+	VFMADD231PS  Z25, Z28, Z1
+	VFMADD231PS  Z26, Z28, Z2
+	VBROADCASTSS (R8)(BX*1), Z28
+	VFMADD231PS  Z24, Z28, Z3
+	VFMADD231PS  Z25, Z28, Z4
+	VFMADD231PS  Z26, Z28, Z5
+	VBROADCASTSS (R8)(BX*2), Z28
+	VFMADD231PS  Z24, Z28, Z6
+	VFMADD231PS  Z25, Z28, Z7
+	VFMADD231PS  Z26, Z28, Z8
+	ADDQ         SI, R8
+	ADDQ         DX, R9
+	SUBQ         $0x01, R10
+	JGE          steps80
+
+done81:
+	VMOVQ        alpha+88(FP), X28
+	VPBROADCASTD X28, Z28
+	VMULPS       Z28, Z0, Z0
+	VMULPS       Z28, Z1, Z1
+	VMULPS       Z28, Z2, Z2
+	VMULPS       Z28, Z3, Z3
+	VMULPS       Z28, Z4, Z4
+	VMULPS       Z28, Z5, Z5
+	VMULPS       Z28, Z6, Z6
+	VMULPS       Z28, Z7, Z7
+	VMULPS       Z28, Z8, Z8
+	CMPQ         beta+96(FP), $0x00
+	JE           overwrite82
+	VMOVQ        beta+96(FP), X28
+	VPBROADCASTD X28, Z28
+	MOVQ         AX, R8
+	VMOVUPS      (R8), Z24
+	VFMADD231PS  Z24, Z28, Z0
+	VMOVUPS      64(R8), Z24
+	VFMADD231PS  Z24, Z28, Z1
+	VMOVUPS.Z    128(R8), K1, Z24
+	VFMADD231PS  Z24, Z28, Z2
+	ADDQ         CX, R8
+	VMOVUPS      (R8), Z24
+	VFMADD231PS  Z24, Z28, Z3
+	VMOVUPS      64(R8), Z24
+	VFMADD231PS  Z24, Z28, Z4
+	VMOVUPS.Z    128(R8), K1, Z24
+	VFMADD231PS  Z24, Z28, Z5
+	ADDQ         CX, R8
+	VMOVUPS      (R8), Z24
+	VFMADD231PS  Z24, Z28, Z6
+	VMOVUPS      64(R8), Z24
+	VFMADD231PS  Z24, Z28, Z7
+	VMOVUPS.Z    128(R8), K1, Z24
+	VFMADD231PS  Z24, Z28, Z8
+	ADDQ         CX, R8
+
+overwrite82:
+	MOVQ    AX, R8
+	VMOVUPS Z0, (R8)
+	VMOVUPS Z1, 64(R8)
+	VMOVUPS Z2, K1, 128(R8)
+	ADDQ    CX, R8
+	VMOVUPS Z3, (R8)
+	VMOVUPS Z4, 64(R8)
+	VMOVUPS Z5, K1, 128(R8)
+	ADDQ    CX, R8
+	VMOVUPS Z6, (R8)
+	VMOVUPS Z7, 64(R8)
+	VMOVUPS Z8, K1, 128(R8)
+	ADDQ    CX, R8
+	JMP     next3
+
+narrower79:
+	CMPQ   DI, $0x11
+	JL     narrower83
+	MOVQ   DI, R8
+	SUBQ   $0x10, R8
+	MOVL   $0xffffffff, R9
+	BZHIL  R8, R9, R9
+	KMOVW  R9, K1
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	MOVQ   a+8(FP), R8
+	MOVQ   (SP), R9
+	MOVQ   depth+40(FP), R10
+	SUBQ   $0x01, R10
+	JL     done85
+
+steps84:
 	VMOVUPS      (R9), Z24
 	VMOVUPS.Z    64(R9), K1, Z25
 	VBROADCASTSS (R8), Z28
@@ -9478,8 +9705,10 @@ repeat63:
 	VFMADD231PS  Z25, Z28, Z5
 	ADDQ         SI, R8
 	ADDQ         DX, R9
-	DECQ         R10
-	JG           repeat63
+	SUBQ         $0x01, R10
+	JGE          steps84
+
+done85:
 	VMOVQ        alpha+88(FP), X28
 	VPBROADCASTD X28, Z28
 	VMULPS       Z28, Z0, Z0
@@ -9489,7 +9718,7 @@ repeat63:
 	VMULPS       Z28, Z4, Z4
 	VMULPS       Z28, Z5, Z5
 	CMPQ         beta+96(FP), $0x00
-	JE           overwrite64
+	JE           overwrite86
 	VMOVQ        beta+96(FP), X28
 	VPBROADCASTD X28, Z28
 	MOVQ         AX, R8
@@ -9509,7 +9738,7 @@ repeat63:
 	VFMADD231PS  Z24, Z28, Z5
 	ADDQ         CX, R8
 
-overwrite64:
+overwrite86:
 	MOVQ    AX, R8
 	VMOVUPS Z0, (R8)
 	VMOVUPS Z1, K1, 64(R8)
@@ -9522,9 +9751,9 @@ overwrite64:
 	ADDQ    CX, R8
 	JMP     next3
 
-narrower62:
+narrower83:
 	CMPQ   DI, $0x01
-	JL     narrower65
+	JL     narrower87
 	MOVQ   DI, R8
 	SUBQ   $0x00, R8
 	MOVL   $0xffffffff, R9
@@ -9536,8 +9765,10 @@ narrower62:
 	MOVQ   a+8(FP), R8
 	MOVQ   (SP), R9
 	MOVQ   depth+40(FP), R10
+	SUBQ   $0x01, R10
+	JL     done89
 
-repeat66:
+steps88:
 	VMOVUPS.Z    (R9), K1, Z24
 	VBROADCASTSS (R8), Z28
 	VFMADD231PS  Z24, Z28, Z0
@@ -9547,15 +9778,17 @@ repeat66:
 	VFMADD231PS  Z24, Z28, Z2
 	ADDQ         SI, R8
 	ADDQ         DX, R9
-	DECQ         R10
-	JG           repeat66
+	SUBQ         $0x01, R10
+	JGE          steps88
+
+done89:
 	VMOVQ        alpha+88(FP), X28
 	VPBROADCASTD X28, Z28
 	VMULPS       Z28, Z0, Z0
 	VMULPS       Z28, Z1, Z1
 	VMULPS       Z28, Z2, Z2
 	CMPQ         beta+96(FP), $0x00
-	JE           overwrite67
+	JE           overwrite90
 	VMOVQ        beta+96(FP), X28
 	VPBROADCASTD X28, Z28
 	MOVQ         AX, R8
@@ -9569,7 +9802,7 @@ repeat66:
 	VFMADD231PS  Z24, Z28, Z2
 	ADDQ         CX, R8
 
-overwrite67:
+overwrite90:
 	MOVQ    AX, R8
 	VMOVUPS Z0, K1, (R8)
 	ADDQ    CX, R8
@@ -9579,12 +9812,12 @@ overwrite67:
 	ADDQ    CX, R8
 	JMP     next3
 
-narrower65:
-lower52:
+narrower87:
+lower70:
 	CMPQ   rows+24(FP), $0x02
-	JL     lower68
+	JL     lower91
 	CMPQ   DI, $0x40
-	JL     narrower69
+	JL     narrower92
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -9596,8 +9829,10 @@ lower52:
 	MOVQ   a+8(FP), R8
 	MOVQ   (SP), R9
 	MOVQ   depth+40(FP), R10
+	SUBQ   $0x01, R10
+	JL     done94
 
-repeat70:
+steps93:
 	VMOVUPS      (R9), Z24
 	VMOVUPS      64(R9), Z25
 	VMOVUPS      128(R9), Z26
@@ -9614,8 +9849,10 @@ repeat70:
 	VFMADD231PS  Z27, Z28, Z7
 	ADDQ         SI, R8
 	ADDQ         DX, R9
-	DECQ         R10
-	JG           repeat70
+	SUBQ         $0x01, R10
+	JGE          steps93
+
+done94:
 	VMOVQ        alpha+88(FP), X28
 	VPBROADCASTD X28, Z28
 	VMULPS       Z28, Z0, Z0
@@ -9627,7 +9864,7 @@ repeat70:
 	VMULPS       Z28, Z6, Z6
 	VMULPS       Z28, Z7, Z7
 	CMPQ         beta+96(FP), $0x00
-	JE           overwrite71
+	JE           overwrite95
 	VMOVQ        beta+96(FP), X28
 	VPBROADCASTD X28, Z28
 	MOVQ         AX, R8
@@ -9650,7 +9887,7 @@ repeat70:
 	VFMADD231PS  Z24, Z28, Z7
 	ADDQ         CX, R8
 
-overwrite71:
+overwrite95:
 	MOVQ    AX, R8
 	VMOVUPS Z0, (R8)
 	VMOVUPS Z1, 64(R8)
@@ -9664,9 +9901,9 @@ overwrite71:
 	ADDQ    CX, R8
 	JMP     next3
 
-narrower69:
+narrower92:
 	CMPQ   DI, $0x31
-	JL     narrower72
+	JL     narrower96
 	MOVQ   DI, R8
 	SUBQ   $0x30, R8
 	MOVL   $0xffffffff, R9
@@ -9683,8 +9920,10 @@ narrower69:
 	MOVQ   a+8(FP), R8
 	MOVQ   (SP), R9
 	MOVQ   depth+40(FP), R10
+	SUBQ   $0x01, R10
+	JL     done98
 
-repeat73:
+steps97:
 	VMOVUPS      (R9), Z24
 	VMOVUPS      64(R9), Z25
 	VMOVUPS      128(R9), Z26
@@ -9701,8 +9940,10 @@ repeat73:
 	VFMADD231PS  Z27, Z28, Z7
 	ADDQ         SI, R8
 	ADDQ         DX, R9
-	DECQ         R10
-	JG           repeat73
+	SUBQ         $0x01, R10
+	JGE          steps97
+
+done98:
 	VMOVQ        alpha+88(FP), X28
 	VPBROADCASTD X28, Z28
 	VMULPS       Z28, Z0, Z0
@@ -9714,7 +9955,7 @@ repeat73:
 	VMULPS       Z28, Z6, Z6
 	VMULPS       Z28, Z7, Z7
 	CMPQ         beta+96(FP), $0x00
-	JE           overwrite74
+	JE           overwrite99
 	VMOVQ        beta+96(FP), X28
 	VPBROADCASTD X28, Z28
 	MOVQ         AX, R8
@@ -9737,7 +9978,7 @@ repeat73:
 	VFMADD231PS  Z24, Z28, Z7
 	ADDQ         CX, R8
 
-overwrite74:
+overwrite99:
 	MOVQ    AX, R8
 	VMOVUPS Z0, (R8)
 	VMOVUPS Z1, 64(R8)
@@ -9751,9 +9992,9 @@ overwrite74:
 	ADDQ    CX, R8
 	JMP     next3
 
-narrower72:
+narrower96:
 	CMPQ   DI, $0x21
-	JL     narrower75
+	JL     narrower100
 	MOVQ   DI, R8
 	SUBQ   $0x20, R8
 	MOVL   $0xffffffff, R9
@@ -9768,8 +10009,10 @@ narrower72:
 	MOVQ   a+8(FP), R8
 	MOVQ   (SP), R9
 	MOVQ   depth+40(FP), R10
+	SUBQ   $0x01, R10
+	JL     done102
 
-repeat76:
+steps101:
 	VMOVUPS      (R9), Z24
 	VMOVUPS      64(R9), Z25
 	VMOVUPS.Z    128(R9), K1, Z26
@@ -9783,8 +10026,10 @@ repeat76:
 	VFMADD231PS  Z26, Z28, Z5
 	ADDQ         SI, R8
 	ADDQ         DX, R9
-	DECQ         R10
-	JG           repeat76
+	SUBQ         $0x01, R10
+	JGE          steps101
+
+done102:
 	VMOVQ        alpha+88(FP), X28
 	VPBROADCASTD X28, Z28
 	VMULPS       Z28, Z0, Z0
@@ -9794,7 +10039,7 @@ repeat76:
 	VMULPS       Z28, Z4, Z4
 	VMULPS       Z28, Z5, Z5
 	CMPQ         beta+96(FP), $0x00
-	JE           overwrite77
+	JE           overwrite103
 	VMOVQ        beta+96(FP), X28
 	VPBROADCASTD X28, Z28
 	MOVQ         AX, R8
@@ -9813,7 +10058,7 @@ repeat76:
 	VFMADD231PS  Z24, Z28, Z5
 	ADDQ         CX, R8
 
-overwrite77:
+overwrite103:
 	MOVQ    AX, R8
 	VMOVUPS Z0, (R8)
 	VMOVUPS Z1, 64(R8)
@@ -9825,9 +10070,9 @@ overwrite77:
 	ADDQ    CX, R8
 	JMP     next3
 
-narrower75:
+narrower100:
 	CMPQ   DI, $0x11
-	JL     narrower78
+	JL     narrower104
 	MOVQ   DI, R8
 	SUBQ   $0x10, R8
 	MOVL   $0xffffffff, R9
@@ -9840,8 +10085,10 @@ narrower75:
 	MOVQ   a+8(FP), R8
 	MOVQ   (SP), R9
 	MOVQ   depth+40(FP), R10
+	SUBQ   $0x01, R10
+	JL     done106
 
-repeat79:
+steps105:
 	VMOVUPS      (R9), Z24
 	VMOVUPS.Z    64(R9), K1, Z25
 	VBROADCASTSS (R8), Z28
@@ -9852,8 +10099,10 @@ repeat79:
 	VFMADD231PS  Z25, Z28, Z3
 	ADDQ         SI, R8
 	ADDQ         DX, R9
-	DECQ         R10
-	JG           repeat79
+	SUBQ         $0x01, R10
+	JGE          steps105
+
+done106:
 	VMOVQ        alpha+88(FP), X28
 	VPBROADCASTD X28, Z28
 	VMULPS       Z28, Z0, Z0
@@ -9861,7 +10110,7 @@ repeat79:
 	VMULPS       Z28, Z2, Z2
 	VMULPS       Z28, Z3, Z3
 	CMPQ         beta+96(FP), $0x00
-	JE           overwrite80
+	JE           overwrite107
 	VMOVQ        beta+96(FP), X28
 	VPBROADCASTD X28, Z28
 	MOVQ         AX, R8
@@ -9876,7 +10125,7 @@ repeat79:
 	VFMADD231PS  Z24, Z28, Z3
 	ADDQ         CX, R8
 
-overwrite80:
+overwrite107:
 	MOVQ    AX, R8
 	VMOVUPS Z0, (R8)
 	VMOVUPS Z1, K1, 64(R8)
@@ -9886,9 +10135,9 @@ overwrite80:
 	ADDQ    CX, R8
 	JMP     next3
 
-narrower78:
+narrower104:
 	CMPQ   DI, $0x01
-	JL     narrower81
+	JL     narrower108
 	MOVQ   DI, R8
 	SUBQ   $0x00, R8
 	MOVL   $0xffffffff, R9
@@ -9899,8 +10148,10 @@ narrower78:
 	MOVQ   a+8(FP), R8
 	MOVQ   (SP), R9
 	MOVQ   depth+40(FP), R10
+	SUBQ   $0x01, R10
+	JL     done110
 
-repeat82:
+steps109:
 	VMOVUPS.Z    (R9), K1, Z24
 	VBROADCASTSS (R8), Z28
 	VFMADD231PS  Z24, Z28, Z0
@@ -9908,14 +10159,16 @@ repeat82:
 	VFMADD231PS  Z24, Z28, Z1
 	ADDQ         SI, R8
 	ADDQ         DX, R9
-	DECQ         R10
-	JG           repeat82
+	SUBQ         $0x01, R10
+	JGE          steps109
+
+done110:
 	VMOVQ        alpha+88(FP), X28
 	VPBROADCASTD X28, Z28
 	VMULPS       Z28, Z0, Z0
 	VMULPS       Z28, Z1, Z1
 	CMPQ         beta+96(FP), $0x00
-	JE           overwrite83
+	JE           overwrite111
 	VMOVQ        beta+96(FP), X28
 	VPBROADCASTD X28, Z28
 	MOVQ         AX, R8
@@ -9926,7 +10179,7 @@ repeat82:
 	VFMADD231PS  Z24, Z28, Z1
 	ADDQ         CX, R8
 
-overwrite83:
+overwrite111:
 	MOVQ    AX, R8
 	VMOVUPS Z0, K1, (R8)
 	ADDQ    CX, R8
@@ -9934,12 +10187,12 @@ overwrite83:
 	ADDQ    CX, R8
 	JMP     next3
 
-narrower81:
-lower68:
+narrower108:
+lower91:
 	CMPQ   rows+24(FP), $0x01
-	JL     lower84
+	JL     lower112
 	CMPQ   DI, $0x40
-	JL     narrower85
+	JL     narrower113
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -9947,8 +10200,10 @@ lower68:
 	MOVQ   a+8(FP), R8
 	MOVQ   (SP), R9
 	MOVQ   depth+40(FP), R10
+	SUBQ   $0x01, R10
+	JL     done115
 
-repeat86:
+steps114:
 	VMOVUPS      (R9), Z24
 	VMOVUPS      64(R9), Z25
 	VMOVUPS      128(R9), Z26
@@ -9960,8 +10215,10 @@ repeat86:
 	VFMADD231PS  Z27, Z28, Z3
 	ADDQ         SI, R8
 	ADDQ         DX, R9
-	DECQ         R10
-	JG           repeat86
+	SUBQ         $0x01, R10
+	JGE          steps114
+
+done115:
 	VMOVQ        alpha+88(FP), X28
 	VPBROADCASTD X28, Z28
 	VMULPS       Z28, Z0, Z0
@@ -9969,7 +10226,7 @@ repeat86:
 	VMULPS       Z28, Z2, Z2
 	VMULPS       Z28, Z3, Z3
 	CMPQ         beta+96(FP), $0x00
-	JE           overwrite87
+	JE           overwrite116
 	VMOVQ        beta+96(FP), X28
 	VPBROADCASTD X28, Z28
 	MOVQ         AX, R8
@@ -9983,7 +10240,7 @@ repeat86:
 	VFMADD231PS  Z24, Z28, Z3
 	ADDQ         CX, R8
 
-overwrite87:
+overwrite116:
 	MOVQ    AX, R8
 	VMOVUPS Z0, (R8)
 	VMOVUPS Z1, 64(R8)
@@ -9992,9 +10249,9 @@ overwrite87:
 	ADDQ    CX, R8
 	JMP     next3
 
-narrower85:
+narrower113:
 	CMPQ   DI, $0x31
-	JL     narrower88
+	JL     narrower117
 	MOVQ   DI, R8
 	SUBQ   $0x30, R8
 	MOVL   $0xffffffff, R9
@@ -10007,8 +10264,10 @@ narrower85:
 	MOVQ   a+8(FP), R8
 	MOVQ   (SP), R9
 	MOVQ   depth+40(FP), R10
+	SUBQ   $0x01, R10
+	JL     done119
 
-repeat89:
+steps118:
 	VMOVUPS      (R9), Z24
 	VMOVUPS      64(R9), Z25
 	VMOVUPS      128(R9), Z26
@@ -10020,8 +10279,10 @@ repeat89:
 	VFMADD231PS  Z27, Z28, Z3
 	ADDQ         SI, R8
 	ADDQ         DX, R9
-	DECQ         R10
-	JG           repeat89
+	SUBQ         $0x01, R10
+	JGE          steps118
+
+done119:
 	VMOVQ        alpha+88(FP), X28
 	VPBROADCASTD X28, Z28
 	VMULPS       Z28, Z0, Z0
@@ -10029,7 +10290,7 @@ repeat89:
 	VMULPS       Z28, Z2, Z2
 	VMULPS       Z28, Z3, Z3
 	CMPQ         beta+96(FP), $0x00
-	JE           overwrite90
+	JE           overwrite120
 	VMOVQ        beta+96(FP), X28
 	VPBROADCASTD X28, Z28
 	MOVQ         AX, R8
@@ -10043,7 +10304,7 @@ repeat89:
 	VFMADD231PS  Z24, Z28, Z3
 	ADDQ         CX, R8
 
-overwrite90:
+overwrite120:
 	MOVQ    AX, R8
 	VMOVUPS Z0, (R8)
 	VMOVUPS Z1, 64(R8)
@@ -10052,9 +10313,9 @@ overwrite90:
 	ADDQ    CX, R8
 	JMP     next3
 
-narrower88:
+narrower117:
 	CMPQ   DI, $0x21
-	JL     narrower91
+	JL     narrower121
 	MOVQ   DI, R8
 	SUBQ   $0x20, R8
 	MOVL   $0xffffffff, R9
@@ -10066,8 +10327,10 @@ narrower88:
 	MOVQ   a+8(FP), R8
 	MOVQ   (SP), R9
 	MOVQ   depth+40(FP), R10
+	SUBQ   $0x01, R10
+	JL     done123
 
-repeat92:
+steps122:
 	VMOVUPS      (R9), Z24
 	VMOVUPS      64(R9), Z25
 	VMOVUPS.Z    128(R9), K1, Z26
@@ -10077,15 +10340,17 @@ repeat92:
 	VFMADD231PS  Z26, Z28, Z2
 	ADDQ         SI, R8
 	ADDQ         DX, R9
-	DECQ         R10
-	JG           repeat92
+	SUBQ         $0x01, R10
+	JGE          steps122
+
+done123:
 	VMOVQ        alpha+88(FP), X28
 	VPBROADCASTD X28, Z28
 	VMULPS       Z28, Z0, Z0
 	VMULPS       Z28, Z1, Z1
 	VMULPS       Z28, Z2, Z2
 	CMPQ         beta+96(FP), $0x00
-	JE           overwrite93
+	JE           overwrite124
 	VMOVQ        beta+96(FP), X28
 	VPBROADCASTD X28, Z28
 	MOVQ         AX, R8
@@ -10097,7 +10362,7 @@ repeat92:
 	VFMADD231PS  Z24, Z28, Z2
 	ADDQ         CX, R8
 
-overwrite93:
+overwrite124:
 	MOVQ    AX, R8
 	VMOVUPS Z0, (R8)
 	VMOVUPS Z1, 64(R8)
@@ -10105,9 +10370,9 @@ overwrite93:
 	ADDQ    CX, R8
 	JMP     next3
 
-narrower91:
+narrower121:
 	CMPQ   DI, $0x11
-	JL     narrower94
+	JL     narrower125
 	MOVQ   DI, R8
 	SUBQ   $0x10, R8
 	MOVL   $0xffffffff, R9
@@ -10118,8 +10383,10 @@ narrower91:
 	MOVQ   a+8(FP), R8
 	MOVQ   (SP), R9
 	MOVQ   depth+40(FP), R10
+	SUBQ   $0x01, R10
+	JL     done127
 
-repeat95:
+steps126:
 	VMOVUPS      (R9), Z24
 	VMOVUPS.Z    64(R9), K1, Z25
 	VBROADCASTSS (R8), Z28
@@ -10127,14 +10394,16 @@ repeat95:
 	VFMADD231PS  Z25, Z28, Z1
 	ADDQ         SI, R8
 	ADDQ         DX, R9
-	DECQ         R10
-	JG           repeat95
+	SUBQ         $0x01, R10
+	JGE          steps126
+
+done127:
 	VMOVQ        alpha+88(FP), X28
 	VPBROADCASTD X28, Z28
 	VMULPS       Z28, Z0, Z0
 	VMULPS       Z28, Z1, Z1
 	CMPQ         beta+96(FP), $0x00
-	JE           overwrite96
+	JE           overwrite128
 	VMOVQ        beta+96(FP), X28
 	VPBROADCASTD X28, Z28
 	MOVQ         AX, R8
@@ -10144,16 +10413,16 @@ repeat95:
 	VFMADD231PS  Z24, Z28, Z1
 	ADDQ         CX, R8
 
-overwrite96:
+overwrite128:
 	MOVQ    AX, R8
 	VMOVUPS Z0, (R8)
 	VMOVUPS Z1, K1, 64(R8)
 	ADDQ    CX, R8
 	JMP     next3
 
-narrower94:
+narrower125:
 	CMPQ   DI, $0x01
-	JL     narrower97
+	JL     narrower129
 	MOVQ   DI, R8
 	SUBQ   $0x00, R8
 	MOVL   $0xffffffff, R9
@@ -10163,20 +10432,24 @@ narrower94:
 	MOVQ   a+8(FP), R8
 	MOVQ   (SP), R9
 	MOVQ   depth+40(FP), R10
+	SUBQ   $0x01, R10
+	JL     done131
 
-repeat98:
+steps130:
 	VMOVUPS.Z    (R9), K1, Z24
 	VBROADCASTSS (R8), Z28
 	VFMADD231PS  Z24, Z28, Z0
 	ADDQ         SI, R8
 	ADDQ         DX, R9
-	DECQ         R10
-	JG           repeat98
+	SUBQ         $0x01, R10
+	JGE          steps130
+
+done131:
 	VMOVQ        alpha+88(FP), X28
 	VPBROADCASTD X28, Z28
 	VMULPS       Z28, Z0, Z0
 	CMPQ         beta+96(FP), $0x00
-	JE           overwrite99
+	JE           overwrite132
 	VMOVQ        beta+96(FP), X28
 	VPBROADCASTD X28, Z28
 	MOVQ         AX, R8
@@ -10184,14 +10457,14 @@ repeat98:
 	VFMADD231PS  Z24, Z28, Z0
 	ADDQ         CX, R8
 
-overwrite99:
+overwrite132:
 	MOVQ    AX, R8
 	VMOVUPS Z0, K1, (R8)
 	ADDQ    CX, R8
 	JMP     next3
 
-narrower97:
-lower84:
+narrower129:
+lower112:
 next3:
 	MOVQ   panelStride+80(FP), R8
 	SHLQ   $0x02, R8
@@ -10910,11 +11183,163 @@ tile3:
 	ADDQ   R9, R8
 	MOVQ   offsets+24(FP), R9
 	MOVQ   depth+48(FP), R10
-	LEAQ   (R9)(R10*8), R9
-	NEGQ   R10
+	SUBQ   $0x04, R10
+	JL     done6
 
-offset5:
-	MOVQ         (R9)(R10*8), R11
+steps5:
+	MOVQ         (R9), R11
+	VMOVUPS      (BX)(R11*4), Z24
+	VMOVUPS      64(BX)(R11*4), Z25
+	VMOVUPS      128(BX)(R11*4), Z26
+	VMOVUPS      192(BX)(R11*4), Z27
+	VBROADCASTSS (DI), Z28
+	VFMADD231PS  Z24, Z28, Z0
+	VFMADD231PS  Z25, Z28, Z1
+	VFMADD231PS  Z26, Z28, Z2
+	VFMADD231PS  Z27, Z28, Z3
+	VBROADCASTSS (DI)(CX*1), Z28
+	VFMADD231PS  Z24, Z28, Z4
+	VFMADD231PS  Z25, Z28, Z5
+	VFMADD231PS  Z26, Z28, Z6
+	VFMADD231PS  Z27, Z28, Z7
+	VBROADCASTSS (DI)(CX*2), Z28
+	VFMADD231PS  Z24, Z28, Z8
+	VFMADD231PS  Z25, Z28, Z9
+	VFMADD231PS  Z26, Z28, Z10
+	VFMADD231PS  Z27, Z28, Z11
+	VBROADCASTSS (R8), Z28
+	VFMADD231PS  Z24, Z28, Z12
+	VFMADD231PS  Z25, Z28, Z13
+	VFMADD231PS  Z26, Z28, Z14
+	VFMADD231PS  Z27, Z28, Z15
+	VBROADCASTSS (R8)(CX*1), Z28
+	VFMADD231PS  Z24, Z28, Z16
+	VFMADD231PS  Z25, Z28, Z17
+	VFMADD231PS  Z26, Z28, Z18
+	VFMADD231PS  Z27, Z28, Z19
+	VBROADCASTSS (R8)(CX*2), Z28
+	VFMADD231PS  Z24, Z28, Z20
+	VFMADD231PS  Z25, Z28, Z21
+	VFMADD231PS  Z26, Z28, Z22
+	VFMADD231PS  Z27, Z28, Z23
+	MOVQ         8(R9), R11
+	VMOVUPS      (BX)(R11*4), Z24
+	VMOVUPS      64(BX)(R11*4), Z25
+	VMOVUPS      128(BX)(R11*4), Z26
+	VMOVUPS      192(BX)(R11*4), Z27
+	VBROADCASTSS 4(DI), Z28
+	VFMADD231PS  Z24, Z28, Z0
+	VFMADD231PS  Z25, Z28, Z1
+	VFMADD231PS  Z26, Z28, Z2
+	VFMADD231PS  Z27, Z28, Z3
+	VBROADCASTSS 4(DI)(CX*1), Z28
+	VFMADD231PS  Z24, Z28, Z4
+	VFMADD231PS  Z25, Z28, Z5
+	VFMADD231PS  Z26, Z28, Z6
+	VFMADD231PS  Z27, Z28, Z7
+	VBROADCASTSS 4(DI)(CX*2), Z28
+	VFMADD231PS  Z24, Z28, Z8
+	VFMADD231PS  Z25, Z28, Z9
+	VFMADD231PS  Z26, Z28, Z10
+	VFMADD231PS  Z27, Z28, Z11
+	VBROADCASTSS 4(R8), Z28
+	VFMADD231PS  Z24, Z28, Z12
+	VFMADD231PS  Z25, Z28, Z13
+	VFMADD231PS  Z26, Z28, Z14
+	VFMADD231PS  Z27, Z28, Z15
+	VBROADCASTSS 4(R8)(CX*1), Z28
+	VFMADD231PS  Z24, Z28, Z16
+	VFMADD231PS  Z25, Z28, Z17
+	VFMADD231PS  Z26, Z28, Z18
+	VFMADD231PS  Z27, Z28, Z19
+	VBROADCASTSS 4(R8)(CX*2), Z28
+	VFMADD231PS  Z24, Z28, Z20
+	VFMADD231PS  Z25, Z28, Z21
+	VFMADD231PS  Z26, Z28, Z22
+	VFMADD231PS  Z27, Z28, Z23
+	MOVQ         16(R9), R11
+	VMOVUPS      (BX)(R11*4), Z24
+	VMOVUPS      64(BX)(R11*4), Z25
+	VMOVUPS      128(BX)(R11*4), Z26
+	VMOVUPS      192(BX)(R11*4), Z27
+	VBROADCASTSS 8(DI), Z28
+	VFMADD231PS  Z24, Z28, Z0
+	VFMADD231PS  Z25, Z28, Z1
+	VFMADD231PS  Z26, Z28, Z2
+	VFMADD231PS  Z27, Z28, Z3
+	VBROADCASTSS 8(DI)(CX*1), Z28
+	VFMADD231PS  Z24, Z28, Z4
+	VFMADD231PS  Z25, Z28, Z5
+	VFMADD231PS  Z26, Z28, Z6
+	VFMADD231PS  Z27, Z28, Z7
+	VBROADCASTSS 8(DI)(CX*2), Z28
+	VFMADD231PS  Z24, Z28, Z8
+	VFMADD231PS  Z25, Z28, Z9
+	VFMADD231PS  Z26, Z28, Z10
+	VFMADD231PS  Z27, Z28, Z11
+	VBROADCASTSS 8(R8), Z28
+	VFMADD231PS  Z24, Z28, Z12
+	VFMADD231PS  Z25, Z28, Z13
+	VFMADD231PS  Z26, Z28, Z14
+	VFMADD231PS  Z27, Z28, Z15
+	VBROADCASTSS 8(R8)(CX*1), Z28
+	VFMADD231PS  Z24, Z28, Z16
+	VFMADD231PS  Z25, Z28, Z17
+	VFMADD231PS  Z26, Z28, Z18
+	VFMADD231PS  Z27, Z28, Z19
+	VBROADCASTSS 8(R8)(CX*2), Z28
+	VFMADD231PS  Z24, Z28, Z20
+	VFMADD231PS  Z25, Z28, Z21
+	VFMADD231PS  Z26, Z28, Z22
+	VFMADD231PS  Z27, Z28, Z23
+	MOVQ         24(R9), R11
+	VMOVUPS      (BX)(R11*4), Z24
+	VMOVUPS      64(BX)(R11*4), Z25
+	VMOVUPS      128(BX)(R11*4), Z26
+	VMOVUPS      192(BX)(R11*4), Z27
+	VBROADCASTSS 12(DI), Z28
+	VFMADD231PS  Z24, Z28, Z0
+	VFMADD231PS  Z25, Z28, Z1
+	VFMADD231PS  Z26, Z28, Z2
+	VFMADD231PS  Z27, Z28, Z3
+	VBROADCASTSS 12(DI)(CX*1), Z28
+	VFMADD231PS  Z24, Z28, Z4
+	VFMADD231PS  Z25, Z28, Z5
+	VFMADD231PS  Z26, Z28, Z6
+	VFMADD231PS  Z27, Z28, Z7
+	VBROADCASTSS 12(DI)(CX*2), Z28
+	VFMADD231PS  Z24, Z28, Z8
+	VFMADD231PS  Z25, Z28, Z9
+	VFMADD231PS  Z26, Z28, Z10
+	VFMADD231PS  Z27, Z28, Z11
+	VBROADCASTSS 12(R8), Z28
+	VFMADD231PS  Z24, Z28, Z12
+	VFMADD231PS  Z25, Z28, Z13
+	VFMADD231PS  Z26, Z28, Z14
+	VFMADD231PS  Z27, Z28, Z15
+	VBROADCASTSS 12(R8)(CX*1), Z28
+	VFMADD231PS  Z24, Z28, Z16
+	VFMADD231PS  Z25, Z28, Z17
+	VFMADD231PS  Z26, Z28, Z18
+	VFMADD231PS  Z27, Z28, Z19
+	VBROADCASTSS 12(R8)(CX*2), Z28
+	VFMADD231PS  Z24, Z28, Z20
+	VFMADD231PS  Z25, Z28, Z21
+	VFMADD231PS  Z26, Z28, Z22
+	VFMADD231PS  Z27, Z28, Z23
+	ADDQ         $0x10, DI
+	ADDQ         $0x10, R8
+	ADDQ         $0x20, R9
+	SUBQ         $0x04, R10
+	JGE          steps5
+
+done6:
+	ADDQ $0x04, R10
+	SUBQ $0x01, R10
+	JL   done8
+
+steps7:
+	MOVQ         (R9), R11
 	VMOVUPS      (BX)(R11*4), Z24
 	VMOVUPS      64(BX)(R11*4), Z25
 	VMOVUPS      128(BX)(R11*4), Z26
@@ -10951,43 +11376,46 @@ offset5:
 	VFMADD231PS  Z27, Z28, Z23
 	ADDQ         $0x04, DI
 	ADDQ         $0x04, R8
-	INCQ         R10
-	JNZ          offset5
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite6
-	MOVQ         DX, DI
-	VADDPS       (DI), Z0, Z0
-	VADDPS       64(DI), Z1, Z1
-	VADDPS       128(DI), Z2, Z2
-	VADDPS       192(DI), Z3, Z3
-	ADDQ         AX, DI
-	VADDPS       (DI), Z4, Z4
-	VADDPS       64(DI), Z5, Z5
-	VADDPS       128(DI), Z6, Z6
-	VADDPS       192(DI), Z7, Z7
-	ADDQ         AX, DI
-	VADDPS       (DI), Z8, Z8
-	VADDPS       64(DI), Z9, Z9
-	VADDPS       128(DI), Z10, Z10
-	VADDPS       192(DI), Z11, Z11
-	ADDQ         AX, DI
-	VADDPS       (DI), Z12, Z12
-	VADDPS       64(DI), Z13, Z13
-	VADDPS       128(DI), Z14, Z14
-	VADDPS       192(DI), Z15, Z15
-	ADDQ         AX, DI
-	VADDPS       (DI), Z16, Z16
-	VADDPS       64(DI), Z17, Z17
-	VADDPS       128(DI), Z18, Z18
-	VADDPS       192(DI), Z19, Z19
-	ADDQ         AX, DI
-	VADDPS       (DI), Z20, Z20
-	VADDPS       64(DI), Z21, Z21
-	VADDPS       128(DI), Z22, Z22
-	VADDPS       192(DI), Z23, Z23
-	ADDQ         AX, DI
+	ADDQ         $0x08, R9
+	SUBQ         $0x01, R10
+	JGE          steps7
 
-overwrite6:
+done8:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite9
+	MOVQ   DX, DI
+	VADDPS (DI), Z0, Z0
+	VADDPS 64(DI), Z1, Z1
+	VADDPS 128(DI), Z2, Z2
+	VADDPS 192(DI), Z3, Z3
+	ADDQ   AX, DI
+	VADDPS (DI), Z4, Z4
+	VADDPS 64(DI), Z5, Z5
+	VADDPS 128(DI), Z6, Z6
+	VADDPS 192(DI), Z7, Z7
+	ADDQ   AX, DI
+	VADDPS (DI), Z8, Z8
+	VADDPS 64(DI), Z9, Z9
+	VADDPS 128(DI), Z10, Z10
+	VADDPS 192(DI), Z11, Z11
+	ADDQ   AX, DI
+	VADDPS (DI), Z12, Z12
+	VADDPS 64(DI), Z13, Z13
+	VADDPS 128(DI), Z14, Z14
+	VADDPS 192(DI), Z15, Z15
+	ADDQ   AX, DI
+	VADDPS (DI), Z16, Z16
+	VADDPS 64(DI), Z17, Z17
+	VADDPS 128(DI), Z18, Z18
+	VADDPS 192(DI), Z19, Z19
+	ADDQ   AX, DI
+	VADDPS (DI), Z20, Z20
+	VADDPS 64(DI), Z21, Z21
+	VADDPS 128(DI), Z22, Z22
+	VADDPS 192(DI), Z23, Z23
+	ADDQ   AX, DI
+
+overwrite9:
 	MOVQ    DX, DI
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
@@ -11025,9 +11453,9 @@ overwrite6:
 	JMP     tile3
 
 done4:
-tile7:
+tile10:
 	CMPQ   SI, $0x00000030
-	JL     done8
+	JL     done11
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -11052,11 +11480,135 @@ tile7:
 	ADDQ   R9, R8
 	MOVQ   offsets+24(FP), R9
 	MOVQ   depth+48(FP), R10
-	LEAQ   (R9)(R10*8), R9
-	NEGQ   R10
+	SUBQ   $0x04, R10
+	JL     done13
 
-offset9:
-	MOVQ         (R9)(R10*8), R11
+steps12:
+	MOVQ         (R9), R11
+	VMOVUPS      (BX)(R11*4), Z18
+	VMOVUPS      64(BX)(R11*4), Z19
+	VMOVUPS      128(BX)(R11*4), Z20
+	VBROADCASTSS (DI), Z21
+	VFMADD231PS  Z18, Z21, Z0
+	VFMADD231PS  Z19, Z21, Z1
+	VFMADD231PS  Z20, Z21, Z2
+	VBROADCASTSS (DI)(CX*1), Z21
+	VFMADD231PS  Z18, Z21, Z3
+	VFMADD231PS  Z19, Z21, Z4
+	VFMADD231PS  Z20, Z21, Z5
+	VBROADCASTSS (DI)(CX*2), Z21
+	VFMADD231PS  Z18, Z21, Z6
+	VFMADD231PS  Z19, Z21, Z7
+	VFMADD231PS  Z20, Z21, Z8
+	VBROADCASTSS (R8), Z21
+	VFMADD231PS  Z18, Z21, Z9
+	VFMADD231PS  Z19, Z21, Z10
+	VFMADD231PS  Z20, Z21, Z11
+	VBROADCASTSS (R8)(CX*1), Z21
+	VFMADD231PS  Z18, Z21, Z12
+	VFMADD231PS  Z19, Z21, Z13
+	VFMADD231PS  Z20, Z21, Z14
+	VBROADCASTSS (R8)(CX*2), Z21
+	VFMADD231PS  Z18, Z21, Z15
+	VFMADD231PS  Z19, Z21, Z16
+	VFMADD231PS  Z20, Z21, Z17
+	MOVQ         8(R9), R11
+	VMOVUPS      (BX)(R11*4), Z18
+	VMOVUPS      64(BX)(R11*4), Z19
+	VMOVUPS      128(BX)(R11*4), Z20
+	VBROADCASTSS 4(DI), Z21
+	VFMADD231PS  Z18, Z21, Z0
+	VFMADD231PS  Z19, Z21, Z1
+	VFMADD231PS  Z20, Z21, Z2
+	VBROADCASTSS 4(DI)(CX*1), Z21
+	VFMADD231PS  Z18, Z21, Z3
+	VFMADD231PS  Z19, Z21, Z4
+	VFMADD231PS  Z20, Z21, Z5
+	VBROADCASTSS 4(DI)(CX*2), Z21
+	VFMADD231PS  Z18, Z21, Z6
+	VFMADD231PS  Z19, Z21, Z7
+	VFMADD231PS  Z20, Z21, Z8
+	VBROADCASTSS 4(R8), Z21
+	VFMADD231PS  Z18, Z21, Z9
+	VFMADD231PS  Z19, Z21, Z10
+	VFMADD231PS  Z20, Z21, Z11
+	VBROADCASTSS 4(R8)(CX*1), Z21
+	VFMADD231PS  Z18, Z21, Z12
+	VFMADD231PS  Z19, Z21, Z13
+	VFMADD231PS  Z20, Z21, Z14
+	VBROADCASTSS 4(R8)(CX*2), Z21
+	VFMADD231PS  Z18, Z21, Z15
+	VFMADD231PS  Z19, Z21, Z16
+	VFMADD231PS  Z20, Z21, Z17
+	MOVQ         16(R9), R11
+	VMOVUPS      (BX)(R11*4), Z18
+	VMOVUPS      64(BX)(R11*4), Z19
+	VMOVUPS      128(BX)(R11*4), Z20
+	VBROADCASTSS 8(DI), Z21
+	VFMADD231PS  Z18, Z21, Z0
+	VFMADD231PS  Z19, Z21, Z1
+	VFMADD231PS  Z20, Z21, Z2
+	VBROADCASTSS 8(DI)(CX*1), Z21
+	VFMADD231PS  Z18, Z21, Z3
+	VFMADD231PS  Z19, Z21, Z4
+	VFMADD231PS  Z20, Z21, Z5
+	VBROADCASTSS 8(DI)(CX*2), Z21
+	VFMADD231PS  Z18, Z21, Z6
+	VFMADD231PS  Z19, Z21, Z7
+	VFMADD231PS  Z20, Z21, Z8
+	VBROADCASTSS 8(R8), Z21
+	VFMADD231PS  Z18, Z21, Z9
+	VFMADD231PS  Z19, Z21, Z10
+	VFMADD231PS  Z20, Z21, Z11
+	VBROADCASTSS 8(R8)(CX*1), Z21
+	VFMADD231PS  Z18, Z21, Z12
+	VFMADD231PS  Z19, Z21, Z13
+	VFMADD231PS  Z20, Z21, Z14
+	VBROADCASTSS 8(R8)(CX*2), Z21
+	VFMADD231PS  Z18, Z21, Z15
+	VFMADD231PS  Z19, Z21, Z16
+	VFMADD231PS  Z20, Z21, Z17
+	MOVQ         24(R9), R11
+	VMOVUPS      (BX)(R11*4), Z18
+	VMOVUPS      64(BX)(R11*4), Z19
+	VMOVUPS      128(BX)(R11*4), Z20
+	VBROADCASTSS 12(DI), Z21
+	VFMADD231PS  Z18, Z21, Z0
+	VFMADD231PS  Z19, Z21, Z1
+	VFMADD231PS  Z20, Z21, Z2
+	VBROADCASTSS 12(DI)(CX*1), Z21
+	VFMADD231PS  Z18, Z21, Z3
+	VFMADD231PS  Z19, Z21, Z4
+	VFMADD231PS  Z20, Z21, Z5
+	VBROADCASTSS 12(DI)(CX*2), Z21
+	VFMADD231PS  Z18, Z21, Z6
+	VFMADD231PS  Z19, Z21, Z7
+	VFMADD231PS  Z20, Z21, Z8
+	VBROADCASTSS 12(R8), Z21
+	VFMADD231PS  Z18, Z21, Z9
+	VFMADD231PS  Z19, Z21, Z10
+	VFMADD231PS  Z20, Z21, Z11
+	VBROADCASTSS 12(R8)(CX*1), Z21
+	VFMADD231PS  Z18, Z21, Z12
+	VFMADD231PS  Z19, Z21, Z13
+	VFMADD231PS  Z20, Z21, Z14
+	VBROADCASTSS 12(R8)(CX*2), Z21
+	VFMADD231PS  Z18, Z21, Z15
+	VFMADD231PS  Z19, Z21, Z16
+	VFMADD231PS  Z20, Z21, Z17
+	ADDQ         $0x10, DI
+	ADDQ         $0x10, R8
+	ADDQ         $0x20, R9
+	SUBQ         $0x04, R10
+	JGE          steps12
+
+done13:
+	ADDQ $0x04, R10
+	SUBQ $0x01, R10
+	JL   done15
+
+steps14:
+	MOVQ         (R9), R11
 	VMOVUPS      (BX)(R11*4), Z18
 	VMOVUPS      64(BX)(R11*4), Z19
 	VMOVUPS      128(BX)(R11*4), Z20
@@ -11086,37 +11638,40 @@ offset9:
 	VFMADD231PS  Z20, Z21, Z17
 	ADDQ         $0x04, DI
 	ADDQ         $0x04, R8
-	INCQ         R10
-	JNZ          offset9
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite10
-	MOVQ         DX, DI
-	VADDPS       (DI), Z0, Z0
-	VADDPS       64(DI), Z1, Z1
-	VADDPS       128(DI), Z2, Z2
-	ADDQ         AX, DI
-	VADDPS       (DI), Z3, Z3
-	VADDPS       64(DI), Z4, Z4
-	VADDPS       128(DI), Z5, Z5
-	ADDQ         AX, DI
-	VADDPS       (DI), Z6, Z6
-	VADDPS       64(DI), Z7, Z7
-	VADDPS       128(DI), Z8, Z8
-	ADDQ         AX, DI
-	VADDPS       (DI), Z9, Z9
-	VADDPS       64(DI), Z10, Z10
-	VADDPS       128(DI), Z11, Z11
-	ADDQ         AX, DI
-	VADDPS       (DI), Z12, Z12
-	VADDPS       64(DI), Z13, Z13
-	VADDPS       128(DI), Z14, Z14
-	ADDQ         AX, DI
-	VADDPS       (DI), Z15, Z15
-	VADDPS       64(DI), Z16, Z16
-	VADDPS       128(DI), Z17, Z17
-	ADDQ         AX, DI
+	ADDQ         $0x08, R9
+	SUBQ         $0x01, R10
+	JGE          steps14
 
-overwrite10:
+done15:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite16
+	MOVQ   DX, DI
+	VADDPS (DI), Z0, Z0
+	VADDPS 64(DI), Z1, Z1
+	VADDPS 128(DI), Z2, Z2
+	ADDQ   AX, DI
+	VADDPS (DI), Z3, Z3
+	VADDPS 64(DI), Z4, Z4
+	VADDPS 128(DI), Z5, Z5
+	ADDQ   AX, DI
+	VADDPS (DI), Z6, Z6
+	VADDPS 64(DI), Z7, Z7
+	VADDPS 128(DI), Z8, Z8
+	ADDQ   AX, DI
+	VADDPS (DI), Z9, Z9
+	VADDPS 64(DI), Z10, Z10
+	VADDPS 128(DI), Z11, Z11
+	ADDQ   AX, DI
+	VADDPS (DI), Z12, Z12
+	VADDPS 64(DI), Z13, Z13
+	VADDPS 128(DI), Z14, Z14
+	ADDQ   AX, DI
+	VADDPS (DI), Z15, Z15
+	VADDPS 64(DI), Z16, Z16
+	VADDPS 128(DI), Z17, Z17
+	ADDQ   AX, DI
+
+overwrite16:
 	MOVQ    DX, DI
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
@@ -11145,12 +11700,12 @@ overwrite10:
 	ADDQ    $0x000000c0, DX
 	ADDQ    $0x000000c0, BX
 	SUBQ    $0x00000030, SI
-	JMP     tile7
+	JMP     tile10
 
-done8:
-tile11:
+done11:
+tile17:
 	CMPQ   SI, $0x00000020
-	JL     done12
+	JL     done18
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -11169,11 +11724,107 @@ tile11:
 	ADDQ   R9, R8
 	MOVQ   offsets+24(FP), R9
 	MOVQ   depth+48(FP), R10
-	LEAQ   (R9)(R10*8), R9
-	NEGQ   R10
+	SUBQ   $0x04, R10
+	JL     done20
 
-offset13:
-	MOVQ         (R9)(R10*8), R11
+steps19:
+	MOVQ         (R9), R11
+	VMOVUPS      (BX)(R11*4), Z12
+	VMOVUPS      64(BX)(R11*4), Z13
+	VBROADCASTSS (DI), Z14
+	VFMADD231PS  Z12, Z14, Z0
+	VFMADD231PS  Z13, Z14, Z1
+	VBROADCASTSS (DI)(CX*1), Z14
+	VFMADD231PS  Z12, Z14, Z2
+	VFMADD231PS  Z13, Z14, Z3
+	VBROADCASTSS (DI)(CX*2), Z14
+	VFMADD231PS  Z12, Z14, Z4
+	VFMADD231PS  Z13, Z14, Z5
+	VBROADCASTSS (R8), Z14
+	VFMADD231PS  Z12, Z14, Z6
+	VFMADD231PS  Z13, Z14, Z7
+	VBROADCASTSS (R8)(CX*1), Z14
+	VFMADD231PS  Z12, Z14, Z8
+	VFMADD231PS  Z13, Z14, Z9
+	VBROADCASTSS (R8)(CX*2), Z14
+	VFMADD231PS  Z12, Z14, Z10
+	VFMADD231PS  Z13, Z14, Z11
+	MOVQ         8(R9), R11
+	VMOVUPS      (BX)(R11*4), Z12
+	VMOVUPS      64(BX)(R11*4), Z13
+	VBROADCASTSS 4(DI), Z14
+	VFMADD231PS  Z12, Z14, Z0
+	VFMADD231PS  Z13, Z14, Z1
+	VBROADCASTSS 4(DI)(CX*1), Z14
+	VFMADD231PS  Z12, Z14, Z2
+	VFMADD231PS  Z13, Z14, Z3
+	VBROADCASTSS 4(DI)(CX*2), Z14
+	VFMADD231PS  Z12, Z14, Z4
+	VFMADD231PS  Z13, Z14, Z5
+	VBROADCASTSS 4(R8), Z14
+	VFMADD231PS  Z12, Z14, Z6
+	VFMADD231PS  Z13, Z14, Z7
+	VBROADCASTSS 4(R8)(CX*1), Z14
+	VFMADD231PS  Z12, Z14, Z8
+	VFMADD231PS  Z13, Z14, Z9
+	VBROADCASTSS 4(R8)(CX*2), Z14
+	VFMADD231PS  Z12, Z14, Z10
+	VFMADD231PS  Z13, Z14, Z11
+	MOVQ         16(R9), R11
+	VMOVUPS      (BX)(R11*4), Z12
+	VMOVUPS      64(BX)(R11*4), Z13
+	VBROADCASTSS 8(DI), Z14
+	VFMADD231PS  Z12, Z14, Z0
+	VFMADD231PS  Z13, Z14, Z1
+	VBROADCASTSS 8(DI)(CX*1), Z14
+	VFMADD231PS  Z12, Z14, Z2
+	VFMADD231PS  Z13, Z14, Z3
+	VBROADCASTSS 8(DI)(CX*2), Z14
+	VFMADD231PS  Z12, Z14, Z4
+	VFMADD231PS  Z13, Z14, Z5
+	VBROADCASTSS 8(R8), Z14
+	VFMADD231PS  Z12, Z14, Z6
+	VFMADD231PS  Z13, Z14, Z7
+	VBROADCASTSS 8(R8)(CX*1), Z14
+	VFMADD231PS  Z12, Z14, Z8
+	VFMADD231PS  Z13, Z14, Z9
+	VBROADCASTSS 8(R8)(CX*2), Z14
+	VFMADD231PS  Z12, Z14, Z10
+	VFMADD231PS  Z13, Z14, Z11
+	MOVQ         24(R9), R11
+	VMOVUPS      (BX)(R11*4), Z12
+	VMOVUPS      64(BX)(R11*4), Z13
+	VBROADCASTSS 12(DI), Z14
+	VFMADD231PS  Z12, Z14, Z0
+	VFMADD231PS  Z13, Z14, Z1
+	VBROADCASTSS 12(DI)(CX*1), Z14
+	VFMADD231PS  Z12, Z14, Z2
+	VFMADD231PS  Z13, Z14, Z3
+	VBROADCASTSS 12(DI)(CX*2), Z14
+	VFMADD231PS  Z12, Z14, Z4
+	VFMADD231PS  Z13, Z14, Z5
+	VBROADCASTSS 12(R8), Z14
+	VFMADD231PS  Z12, Z14, Z6
+	VFMADD231PS  Z13, Z14, Z7
+	VBROADCASTSS 12(R8)(CX*1), Z14
+	VFMADD231PS  Z12, Z14, Z8
+	VFMADD231PS  Z13, Z14, Z9
+	VBROADCASTSS 12(R8)(CX*2), Z14
+	VFMADD231PS  Z12, Z14, Z10
+	VFMADD231PS  Z13, Z14, Z11
+	ADDQ         $0x10, DI
+	ADDQ         $0x10, R8
+	ADDQ         $0x20, R9
+	SUBQ         $0x04, R10
+	JGE          steps19
+
+done20:
+	ADDQ $0x04, R10
+	SUBQ $0x01, R10
+	JL   done22
+
+steps21:
+	MOVQ         (R9), R11
 	VMOVUPS      (BX)(R11*4), Z12
 	VMOVUPS      64(BX)(R11*4), Z13
 	VBROADCASTSS (DI), Z14
@@ -11196,31 +11847,34 @@ offset13:
 	VFMADD231PS  Z13, Z14, Z11
 	ADDQ         $0x04, DI
 	ADDQ         $0x04, R8
-	INCQ         R10
-	JNZ          offset13
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite14
-	MOVQ         DX, DI
-	VADDPS       (DI), Z0, Z0
-	VADDPS       64(DI), Z1, Z1
-	ADDQ         AX, DI
-	VADDPS       (DI), Z2, Z2
-	VADDPS       64(DI), Z3, Z3
-	ADDQ         AX, DI
-	VADDPS       (DI), Z4, Z4
-	VADDPS       64(DI), Z5, Z5
-	ADDQ         AX, DI
-	VADDPS       (DI), Z6, Z6
-	VADDPS       64(DI), Z7, Z7
-	ADDQ         AX, DI
-	VADDPS       (DI), Z8, Z8
-	VADDPS       64(DI), Z9, Z9
-	ADDQ         AX, DI
-	VADDPS       (DI), Z10, Z10
-	VADDPS       64(DI), Z11, Z11
-	ADDQ         AX, DI
+	ADDQ         $0x08, R9
+	SUBQ         $0x01, R10
+	JGE          steps21
 
-overwrite14:
+done22:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite23
+	MOVQ   DX, DI
+	VADDPS (DI), Z0, Z0
+	VADDPS 64(DI), Z1, Z1
+	ADDQ   AX, DI
+	VADDPS (DI), Z2, Z2
+	VADDPS 64(DI), Z3, Z3
+	ADDQ   AX, DI
+	VADDPS (DI), Z4, Z4
+	VADDPS 64(DI), Z5, Z5
+	ADDQ   AX, DI
+	VADDPS (DI), Z6, Z6
+	VADDPS 64(DI), Z7, Z7
+	ADDQ   AX, DI
+	VADDPS (DI), Z8, Z8
+	VADDPS 64(DI), Z9, Z9
+	ADDQ   AX, DI
+	VADDPS (DI), Z10, Z10
+	VADDPS 64(DI), Z11, Z11
+	ADDQ   AX, DI
+
+overwrite23:
 	MOVQ    DX, DI
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
@@ -11243,12 +11897,12 @@ overwrite14:
 	ADDQ    $0x00000080, DX
 	ADDQ    $0x00000080, BX
 	SUBQ    $0x00000020, SI
-	JMP     tile11
+	JMP     tile17
 
-done12:
-tile15:
+done18:
+tile24:
 	CMPQ   SI, $0x00000010
-	JL     done16
+	JL     done25
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -11261,11 +11915,79 @@ tile15:
 	ADDQ   R9, R8
 	MOVQ   offsets+24(FP), R9
 	MOVQ   depth+48(FP), R10
-	LEAQ   (R9)(R10*8), R9
-	NEGQ   R10
+	SUBQ   $0x04, R10
+	JL     done27
 
-offset17:
-	MOVQ         (R9)(R10*8), R11
+steps26:
+	MOVQ         (R9), R11
+	VMOVUPS      (BX)(R11*4), Z6
+	VBROADCASTSS (DI), Z7
+	VFMADD231PS  Z6, Z7, Z0
+	VBROADCASTSS (DI)(CX*1), Z7
+	VFMADD231PS  Z6, Z7, Z1
+	VBROADCASTSS (DI)(CX*2), Z7
+	VFMADD231PS  Z6, Z7, Z2
+	VBROADCASTSS (R8), Z7
+	VFMADD231PS  Z6, Z7, Z3
+	VBROADCASTSS (R8)(CX*1), Z7
+	VFMADD231PS  Z6, Z7, Z4
+	VBROADCASTSS (R8)(CX*2), Z7
+	VFMADD231PS  Z6, Z7, Z5
+	MOVQ         8(R9), R11
+	VMOVUPS      (BX)(R11*4), Z6
+	VBROADCASTSS 4(DI), Z7
+	VFMADD231PS  Z6, Z7, Z0
+	VBROADCASTSS 4(DI)(CX*1), Z7
+	VFMADD231PS  Z6, Z7, Z1
+	VBROADCASTSS 4(DI)(CX*2), Z7
+	VFMADD231PS  Z6, Z7, Z2
+	VBROADCASTSS 4(R8), Z7
+	VFMADD231PS  Z6, Z7, Z3
+	VBROADCASTSS 4(R8)(CX*1), Z7
+	VFMADD231PS  Z6, Z7, Z4
+	VBROADCASTSS 4(R8)(CX*2), Z7
+	VFMADD231PS  Z6, Z7, Z5
+	MOVQ         16(R9), R11
+	VMOVUPS      (BX)(R11*4), Z6
+	VBROADCASTSS 8(DI), Z7
+	VFMADD231PS  Z6, Z7, Z0
+	VBROADCASTSS 8(DI)(CX*1), Z7
+	VFMADD231PS  Z6, Z7, Z1
+	VBROADCASTSS 8(DI)(CX*2), Z7
+	VFMADD231PS  Z6, Z7, Z2
+	VBROADCASTSS 8(R8), Z7
+	VFMADD231PS  Z6, Z7, Z3
+	VBROADCASTSS 8(R8)(CX*1), Z7
+	VFMADD231PS  Z6, Z7, Z4
+	VBROADCASTSS 8(R8)(CX*2), Z7
+	VFMADD231PS  Z6, Z7, Z5
+	MOVQ         24(R9), R11
+	VMOVUPS      (BX)(R11*4), Z6
+	VBROADCASTSS 12(DI), Z7
+	VFMADD231PS  Z6, Z7, Z0
+	VBROADCASTSS 12(DI)(CX*1), Z7
+	VFMADD231PS  Z6, Z7, Z1
+	VBROADCASTSS 12(DI)(CX*2), Z7
+	VFMADD231PS  Z6, Z7, Z2
+	VBROADCASTSS 12(R8), Z7
+	VFMADD231PS  Z6, Z7, Z3
+	VBROADCASTSS 12(R8)(CX*1), Z7
+	VFMADD231PS  Z6, Z7, Z4
+	VBROADCASTSS 12(R8)(CX*2), Z7
+	VFMADD231PS  Z6, Z7, Z5
+	ADDQ         $0x10, DI
+	ADDQ         $0x10, R8
+	ADDQ         $0x20, R9
+	SUBQ         $0x04, R10
+	JGE          steps26
+
+done27:
+	ADDQ $0x04, R10
+	SUBQ $0x01, R10
+	JL   done29
+
+steps28:
+	MOVQ         (R9), R11
 	VMOVUPS      (BX)(R11*4), Z6
 	VBROADCASTSS (DI), Z7
 	VFMADD231PS  Z6, Z7, Z0
@@ -11281,25 +12003,28 @@ offset17:
 	VFMADD231PS  Z6, Z7, Z5
 	ADDQ         $0x04, DI
 	ADDQ         $0x04, R8
-	INCQ         R10
-	JNZ          offset17
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite18
-	MOVQ         DX, DI
-	VADDPS       (DI), Z0, Z0
-	ADDQ         AX, DI
-	VADDPS       (DI), Z1, Z1
-	ADDQ         AX, DI
-	VADDPS       (DI), Z2, Z2
-	ADDQ         AX, DI
-	VADDPS       (DI), Z3, Z3
-	ADDQ         AX, DI
-	VADDPS       (DI), Z4, Z4
-	ADDQ         AX, DI
-	VADDPS       (DI), Z5, Z5
-	ADDQ         AX, DI
+	ADDQ         $0x08, R9
+	SUBQ         $0x01, R10
+	JGE          steps28
 
-overwrite18:
+done29:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite30
+	MOVQ   DX, DI
+	VADDPS (DI), Z0, Z0
+	ADDQ   AX, DI
+	VADDPS (DI), Z1, Z1
+	ADDQ   AX, DI
+	VADDPS (DI), Z2, Z2
+	ADDQ   AX, DI
+	VADDPS (DI), Z3, Z3
+	ADDQ   AX, DI
+	VADDPS (DI), Z4, Z4
+	ADDQ   AX, DI
+	VADDPS (DI), Z5, Z5
+	ADDQ   AX, DI
+
+overwrite30:
 	MOVQ    DX, DI
 	VMOVUPS Z0, (DI)
 	ADDQ    AX, DI
@@ -11316,9 +12041,9 @@ overwrite18:
 	ADDQ    $0x00000040, DX
 	ADDQ    $0x00000040, BX
 	SUBQ    $0x00000010, SI
-	JMP     tile15
+	JMP     tile24
 
-done16:
+done25:
 	IMUL3Q $0x06, CX, DX
 	ADDQ   DX, a+8(FP)
 	IMUL3Q $0x06, AX, DX
@@ -11327,17 +12052,17 @@ done16:
 	JMP    while1
 
 done2:
-while19:
+while31:
 	CMPQ rows+32(FP), $0x05
-	JL   done20
+	JL   done32
 	MOVQ c+0(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ cols+40(FP), SI
 	ADDQ $0x0f, SI
 
-tile21:
+tile33:
 	CMPQ   SI, $0x00000040
-	JL     done22
+	JL     done34
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -11364,11 +12089,11 @@ tile21:
 	ADDQ   R9, R8
 	MOVQ   offsets+24(FP), R9
 	MOVQ   depth+48(FP), R10
-	LEAQ   (R9)(R10*8), R9
-	NEGQ   R10
+	SUBQ   $0x01, R10
+	JL     done36
 
-offset23:
-	MOVQ         (R9)(R10*8), R11
+steps35:
+	MOVQ         (R9), R11
 	VMOVUPS      (BX)(R11*4), Z20
 	VMOVUPS      64(BX)(R11*4), Z21
 	VMOVUPS      128(BX)(R11*4), Z22
@@ -11400,38 +12125,41 @@ offset23:
 	VFMADD231PS  Z23, Z24, Z19
 	ADDQ         $0x04, DI
 	ADDQ         $0x04, R8
-	INCQ         R10
-	JNZ          offset23
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite24
-	MOVQ         DX, DI
-	VADDPS       (DI), Z0, Z0
-	VADDPS       64(DI), Z1, Z1
-	VADDPS       128(DI), Z2, Z2
-	VADDPS       192(DI), Z3, Z3
-	ADDQ         AX, DI
-	VADDPS       (DI), Z4, Z4
-	VADDPS       64(DI), Z5, Z5
-	VADDPS       128(DI), Z6, Z6
-	VADDPS       192(DI), Z7, Z7
-	ADDQ         AX, DI
-	VADDPS       (DI), Z8, Z8
-	VADDPS       64(DI), Z9, Z9
-	VADDPS       128(DI), Z10, Z10
-	VADDPS       192(DI), Z11, Z11
-	ADDQ         AX, DI
-	VADDPS       (DI), Z12, Z12
-	VADDPS       64(DI), Z13, Z13
-	VADDPS       128(DI), Z14, Z14
-	VADDPS       192(DI), Z15, Z15
-	ADDQ         AX, DI
-	VADDPS       (DI), Z16, Z16
-	VADDPS       64(DI), Z17, Z17
-	VADDPS       128(DI), Z18, Z18
-	VADDPS       192(DI), Z19, Z19
-	ADDQ         AX, DI
+	ADDQ         $0x08, R9
+	SUBQ         $0x01, R10
+	JGE          steps35
 
-overwrite24:
+done36:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite37
+	MOVQ   DX, DI
+	VADDPS (DI), Z0, Z0
+	VADDPS 64(DI), Z1, Z1
+	VADDPS 128(DI), Z2, Z2
+	VADDPS 192(DI), Z3, Z3
+	ADDQ   AX, DI
+	VADDPS (DI), Z4, Z4
+	VADDPS 64(DI), Z5, Z5
+	VADDPS 128(DI), Z6, Z6
+	VADDPS 192(DI), Z7, Z7
+	ADDQ   AX, DI
+	VADDPS (DI), Z8, Z8
+	VADDPS 64(DI), Z9, Z9
+	VADDPS 128(DI), Z10, Z10
+	VADDPS 192(DI), Z11, Z11
+	ADDQ   AX, DI
+	VADDPS (DI), Z12, Z12
+	VADDPS 64(DI), Z13, Z13
+	VADDPS 128(DI), Z14, Z14
+	VADDPS 192(DI), Z15, Z15
+	ADDQ   AX, DI
+	VADDPS (DI), Z16, Z16
+	VADDPS 64(DI), Z17, Z17
+	VADDPS 128(DI), Z18, Z18
+	VADDPS 192(DI), Z19, Z19
+	ADDQ   AX, DI
+
+overwrite37:
 	MOVQ    DX, DI
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
@@ -11461,12 +12189,12 @@ overwrite24:
 	ADDQ    $0x00000100, DX
 	ADDQ    $0x00000100, BX
 	SUBQ    $0x00000040, SI
-	JMP     tile21
+	JMP     tile33
 
-done22:
-tile25:
+done34:
+tile38:
 	CMPQ   SI, $0x00000030
-	JL     done26
+	JL     done39
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -11488,11 +12216,11 @@ tile25:
 	ADDQ   R9, R8
 	MOVQ   offsets+24(FP), R9
 	MOVQ   depth+48(FP), R10
-	LEAQ   (R9)(R10*8), R9
-	NEGQ   R10
+	SUBQ   $0x01, R10
+	JL     done41
 
-offset27:
-	MOVQ         (R9)(R10*8), R11
+steps40:
+	MOVQ         (R9), R11
 	VMOVUPS      (BX)(R11*4), Z15
 	VMOVUPS      64(BX)(R11*4), Z16
 	VMOVUPS      128(BX)(R11*4), Z17
@@ -11518,33 +12246,36 @@ offset27:
 	VFMADD231PS  Z17, Z18, Z14
 	ADDQ         $0x04, DI
 	ADDQ         $0x04, R8
-	INCQ         R10
-	JNZ          offset27
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite28
-	MOVQ         DX, DI
-	VADDPS       (DI), Z0, Z0
-	VADDPS       64(DI), Z1, Z1
-	VADDPS       128(DI), Z2, Z2
-	ADDQ         AX, DI
-	VADDPS       (DI), Z3, Z3
-	VADDPS       64(DI), Z4, Z4
-	VADDPS       128(DI), Z5, Z5
-	ADDQ         AX, DI
-	VADDPS       (DI), Z6, Z6
-	VADDPS       64(DI), Z7, Z7
-	VADDPS       128(DI), Z8, Z8
-	ADDQ         AX, DI
-	VADDPS       (DI), Z9, Z9
-	VADDPS       64(DI), Z10, Z10
-	VADDPS       128(DI), Z11, Z11
-	ADDQ         AX, DI
-	VADDPS       (DI), Z12, Z12
-	VADDPS       64(DI), Z13, Z13
-	VADDPS       128(DI), Z14, Z14
-	ADDQ         AX, DI
+	ADDQ         $0x08, R9
+	SUBQ         $0x01, R10
+	JGE          steps40
 
-overwrite28:
+done41:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite42
+	MOVQ   DX, DI
+	VADDPS (DI), Z0, Z0
+	VADDPS 64(DI), Z1, Z1
+	VADDPS 128(DI), Z2, Z2
+	ADDQ   AX, DI
+	VADDPS (DI), Z3, Z3
+	VADDPS 64(DI), Z4, Z4
+	VADDPS 128(DI), Z5, Z5
+	ADDQ   AX, DI
+	VADDPS (DI), Z6, Z6
+	VADDPS 64(DI), Z7, Z7
+	VADDPS 128(DI), Z8, Z8
+	ADDQ   AX, DI
+	VADDPS (DI), Z9, Z9
+	VADDPS 64(DI), Z10, Z10
+	VADDPS 128(DI), Z11, Z11
+	ADDQ   AX, DI
+	VADDPS (DI), Z12, Z12
+	VADDPS 64(DI), Z13, Z13
+	VADDPS 128(DI), Z14, Z14
+	ADDQ   AX, DI
+
+overwrite42:
 	MOVQ    DX, DI
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
@@ -11569,12 +12300,12 @@ overwrite28:
 	ADDQ    $0x000000c0, DX
 	ADDQ    $0x000000c0, BX
 	SUBQ    $0x00000030, SI
-	JMP     tile25
+	JMP     tile38
 
-done26:
-tile29:
+done39:
+tile43:
 	CMPQ   SI, $0x00000020
-	JL     done30
+	JL     done44
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -11591,11 +12322,11 @@ tile29:
 	ADDQ   R9, R8
 	MOVQ   offsets+24(FP), R9
 	MOVQ   depth+48(FP), R10
-	LEAQ   (R9)(R10*8), R9
-	NEGQ   R10
+	SUBQ   $0x01, R10
+	JL     done46
 
-offset31:
-	MOVQ         (R9)(R10*8), R11
+steps45:
+	MOVQ         (R9), R11
 	VMOVUPS      (BX)(R11*4), Z10
 	VMOVUPS      64(BX)(R11*4), Z11
 	VBROADCASTSS (DI), Z12
@@ -11615,28 +12346,31 @@ offset31:
 	VFMADD231PS  Z11, Z12, Z9
 	ADDQ         $0x04, DI
 	ADDQ         $0x04, R8
-	INCQ         R10
-	JNZ          offset31
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite32
-	MOVQ         DX, DI
-	VADDPS       (DI), Z0, Z0
-	VADDPS       64(DI), Z1, Z1
-	ADDQ         AX, DI
-	VADDPS       (DI), Z2, Z2
-	VADDPS       64(DI), Z3, Z3
-	ADDQ         AX, DI
-	VADDPS       (DI), Z4, Z4
-	VADDPS       64(DI), Z5, Z5
-	ADDQ         AX, DI
-	VADDPS       (DI), Z6, Z6
-	VADDPS       64(DI), Z7, Z7
-	ADDQ         AX, DI
-	VADDPS       (DI), Z8, Z8
-	VADDPS       64(DI), Z9, Z9
-	ADDQ         AX, DI
+	ADDQ         $0x08, R9
+	SUBQ         $0x01, R10
+	JGE          steps45
 
-overwrite32:
+done46:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite47
+	MOVQ   DX, DI
+	VADDPS (DI), Z0, Z0
+	VADDPS 64(DI), Z1, Z1
+	ADDQ   AX, DI
+	VADDPS (DI), Z2, Z2
+	VADDPS 64(DI), Z3, Z3
+	ADDQ   AX, DI
+	VADDPS (DI), Z4, Z4
+	VADDPS 64(DI), Z5, Z5
+	ADDQ   AX, DI
+	VADDPS (DI), Z6, Z6
+	VADDPS 64(DI), Z7, Z7
+	ADDQ   AX, DI
+	VADDPS (DI), Z8, Z8
+	VADDPS 64(DI), Z9, Z9
+	ADDQ   AX, DI
+
+overwrite47:
 	MOVQ    DX, DI
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
@@ -11656,12 +12390,12 @@ overwrite32:
 	ADDQ    $0x00000080, DX
 	ADDQ    $0x00000080, BX
 	SUBQ    $0x00000020, SI
-	JMP     tile29
+	JMP     tile43
 
-done30:
-tile33:
+done44:
+tile48:
 	CMPQ   SI, $0x00000010
-	JL     done34
+	JL     done49
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -11673,11 +12407,11 @@ tile33:
 	ADDQ   R9, R8
 	MOVQ   offsets+24(FP), R9
 	MOVQ   depth+48(FP), R10
-	LEAQ   (R9)(R10*8), R9
-	NEGQ   R10
+	SUBQ   $0x01, R10
+	JL     done51
 
-offset35:
-	MOVQ         (R9)(R10*8), R11
+steps50:
+	MOVQ         (R9), R11
 	VMOVUPS      (BX)(R11*4), Z5
 	VBROADCASTSS (DI), Z6
 	VFMADD231PS  Z5, Z6, Z0
@@ -11691,23 +12425,26 @@ offset35:
 	VFMADD231PS  Z5, Z6, Z4
 	ADDQ         $0x04, DI
 	ADDQ         $0x04, R8
-	INCQ         R10
-	JNZ          offset35
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite36
-	MOVQ         DX, DI
-	VADDPS       (DI), Z0, Z0
-	ADDQ         AX, DI
-	VADDPS       (DI), Z1, Z1
-	ADDQ         AX, DI
-	VADDPS       (DI), Z2, Z2
-	ADDQ         AX, DI
-	VADDPS       (DI), Z3, Z3
-	ADDQ         AX, DI
-	VADDPS       (DI), Z4, Z4
-	ADDQ         AX, DI
+	ADDQ         $0x08, R9
+	SUBQ         $0x01, R10
+	JGE          steps50
 
-overwrite36:
+done51:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite52
+	MOVQ   DX, DI
+	VADDPS (DI), Z0, Z0
+	ADDQ   AX, DI
+	VADDPS (DI), Z1, Z1
+	ADDQ   AX, DI
+	VADDPS (DI), Z2, Z2
+	ADDQ   AX, DI
+	VADDPS (DI), Z3, Z3
+	ADDQ   AX, DI
+	VADDPS (DI), Z4, Z4
+	ADDQ   AX, DI
+
+overwrite52:
 	MOVQ    DX, DI
 	VMOVUPS Z0, (DI)
 	ADDQ    AX, DI
@@ -11722,28 +12459,28 @@ overwrite36:
 	ADDQ    $0x00000040, DX
 	ADDQ    $0x00000040, BX
 	SUBQ    $0x00000010, SI
-	JMP     tile33
+	JMP     tile48
 
-done34:
+done49:
 	IMUL3Q $0x05, CX, DX
 	ADDQ   DX, a+8(FP)
 	IMUL3Q $0x05, AX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x05, rows+32(FP)
-	JMP    while19
+	JMP    while31
 
-done20:
-while37:
+done32:
+while53:
 	CMPQ rows+32(FP), $0x04
-	JL   done38
+	JL   done54
 	MOVQ c+0(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ cols+40(FP), SI
 	ADDQ $0x0f, SI
 
-tile39:
+tile55:
 	CMPQ   SI, $0x00000040
-	JL     done40
+	JL     done56
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -11766,11 +12503,11 @@ tile39:
 	ADDQ   R9, R8
 	MOVQ   offsets+24(FP), R9
 	MOVQ   depth+48(FP), R10
-	LEAQ   (R9)(R10*8), R9
-	NEGQ   R10
+	SUBQ   $0x01, R10
+	JL     done58
 
-offset41:
-	MOVQ         (R9)(R10*8), R11
+steps57:
+	MOVQ         (R9), R11
 	VMOVUPS      (BX)(R11*4), Z16
 	VMOVUPS      64(BX)(R11*4), Z17
 	VMOVUPS      128(BX)(R11*4), Z18
@@ -11797,33 +12534,36 @@ offset41:
 	VFMADD231PS  Z19, Z20, Z15
 	ADDQ         $0x04, DI
 	ADDQ         $0x04, R8
-	INCQ         R10
-	JNZ          offset41
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite42
-	MOVQ         DX, DI
-	VADDPS       (DI), Z0, Z0
-	VADDPS       64(DI), Z1, Z1
-	VADDPS       128(DI), Z2, Z2
-	VADDPS       192(DI), Z3, Z3
-	ADDQ         AX, DI
-	VADDPS       (DI), Z4, Z4
-	VADDPS       64(DI), Z5, Z5
-	VADDPS       128(DI), Z6, Z6
-	VADDPS       192(DI), Z7, Z7
-	ADDQ         AX, DI
-	VADDPS       (DI), Z8, Z8
-	VADDPS       64(DI), Z9, Z9
-	VADDPS       128(DI), Z10, Z10
-	VADDPS       192(DI), Z11, Z11
-	ADDQ         AX, DI
-	VADDPS       (DI), Z12, Z12
-	VADDPS       64(DI), Z13, Z13
-	VADDPS       128(DI), Z14, Z14
-	VADDPS       192(DI), Z15, Z15
-	ADDQ         AX, DI
+	ADDQ         $0x08, R9
+	SUBQ         $0x01, R10
+	JGE          steps57
 
-overwrite42:
+done58:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite59
+	MOVQ   DX, DI
+	VADDPS (DI), Z0, Z0
+	VADDPS 64(DI), Z1, Z1
+	VADDPS 128(DI), Z2, Z2
+	VADDPS 192(DI), Z3, Z3
+	ADDQ   AX, DI
+	VADDPS (DI), Z4, Z4
+	VADDPS 64(DI), Z5, Z5
+	VADDPS 128(DI), Z6, Z6
+	VADDPS 192(DI), Z7, Z7
+	ADDQ   AX, DI
+	VADDPS (DI), Z8, Z8
+	VADDPS 64(DI), Z9, Z9
+	VADDPS 128(DI), Z10, Z10
+	VADDPS 192(DI), Z11, Z11
+	ADDQ   AX, DI
+	VADDPS (DI), Z12, Z12
+	VADDPS 64(DI), Z13, Z13
+	VADDPS 128(DI), Z14, Z14
+	VADDPS 192(DI), Z15, Z15
+	ADDQ   AX, DI
+
+overwrite59:
 	MOVQ    DX, DI
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
@@ -11848,12 +12588,12 @@ overwrite42:
 	ADDQ    $0x00000100, DX
 	ADDQ    $0x00000100, BX
 	SUBQ    $0x00000040, SI
-	JMP     tile39
+	JMP     tile55
 
-done40:
-tile43:
+done56:
+tile60:
 	CMPQ   SI, $0x00000030
-	JL     done44
+	JL     done61
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -11872,11 +12612,11 @@ tile43:
 	ADDQ   R9, R8
 	MOVQ   offsets+24(FP), R9
 	MOVQ   depth+48(FP), R10
-	LEAQ   (R9)(R10*8), R9
-	NEGQ   R10
+	SUBQ   $0x01, R10
+	JL     done63
 
-offset45:
-	MOVQ         (R9)(R10*8), R11
+steps62:
+	MOVQ         (R9), R11
 	VMOVUPS      (BX)(R11*4), Z12
 	VMOVUPS      64(BX)(R11*4), Z13
 	VMOVUPS      128(BX)(R11*4), Z14
@@ -11898,29 +12638,32 @@ offset45:
 	VFMADD231PS  Z14, Z15, Z11
 	ADDQ         $0x04, DI
 	ADDQ         $0x04, R8
-	INCQ         R10
-	JNZ          offset45
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite46
-	MOVQ         DX, DI
-	VADDPS       (DI), Z0, Z0
-	VADDPS       64(DI), Z1, Z1
-	VADDPS       128(DI), Z2, Z2
-	ADDQ         AX, DI
-	VADDPS       (DI), Z3, Z3
-	VADDPS       64(DI), Z4, Z4
-	VADDPS       128(DI), Z5, Z5
-	ADDQ         AX, DI
-	VADDPS       (DI), Z6, Z6
-	VADDPS       64(DI), Z7, Z7
-	VADDPS       128(DI), Z8, Z8
-	ADDQ         AX, DI
-	VADDPS       (DI), Z9, Z9
-	VADDPS       64(DI), Z10, Z10
-	VADDPS       128(DI), Z11, Z11
-	ADDQ         AX, DI
+	ADDQ         $0x08, R9
+	SUBQ         $0x01, R10
+	JGE          steps62
 
-overwrite46:
+done63:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite64
+	MOVQ   DX, DI
+	VADDPS (DI), Z0, Z0
+	VADDPS 64(DI), Z1, Z1
+	VADDPS 128(DI), Z2, Z2
+	ADDQ   AX, DI
+	VADDPS (DI), Z3, Z3
+	VADDPS 64(DI), Z4, Z4
+	VADDPS 128(DI), Z5, Z5
+	ADDQ   AX, DI
+	VADDPS (DI), Z6, Z6
+	VADDPS 64(DI), Z7, Z7
+	VADDPS 128(DI), Z8, Z8
+	ADDQ   AX, DI
+	VADDPS (DI), Z9, Z9
+	VADDPS 64(DI), Z10, Z10
+	VADDPS 128(DI), Z11, Z11
+	ADDQ   AX, DI
+
+overwrite64:
 	MOVQ    DX, DI
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
@@ -11941,12 +12684,12 @@ overwrite46:
 	ADDQ    $0x000000c0, DX
 	ADDQ    $0x000000c0, BX
 	SUBQ    $0x00000030, SI
-	JMP     tile43
+	JMP     tile60
 
-done44:
-tile47:
+done61:
+tile65:
 	CMPQ   SI, $0x00000020
-	JL     done48
+	JL     done66
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -11961,11 +12704,11 @@ tile47:
 	ADDQ   R9, R8
 	MOVQ   offsets+24(FP), R9
 	MOVQ   depth+48(FP), R10
-	LEAQ   (R9)(R10*8), R9
-	NEGQ   R10
+	SUBQ   $0x01, R10
+	JL     done68
 
-offset49:
-	MOVQ         (R9)(R10*8), R11
+steps67:
+	MOVQ         (R9), R11
 	VMOVUPS      (BX)(R11*4), Z8
 	VMOVUPS      64(BX)(R11*4), Z9
 	VBROADCASTSS (DI), Z10
@@ -11982,25 +12725,28 @@ offset49:
 	VFMADD231PS  Z9, Z10, Z7
 	ADDQ         $0x04, DI
 	ADDQ         $0x04, R8
-	INCQ         R10
-	JNZ          offset49
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite50
-	MOVQ         DX, DI
-	VADDPS       (DI), Z0, Z0
-	VADDPS       64(DI), Z1, Z1
-	ADDQ         AX, DI
-	VADDPS       (DI), Z2, Z2
-	VADDPS       64(DI), Z3, Z3
-	ADDQ         AX, DI
-	VADDPS       (DI), Z4, Z4
-	VADDPS       64(DI), Z5, Z5
-	ADDQ         AX, DI
-	VADDPS       (DI), Z6, Z6
-	VADDPS       64(DI), Z7, Z7
-	ADDQ         AX, DI
+	ADDQ         $0x08, R9
+	SUBQ         $0x01, R10
+	JGE          steps67
 
-overwrite50:
+done68:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite69
+	MOVQ   DX, DI
+	VADDPS (DI), Z0, Z0
+	VADDPS 64(DI), Z1, Z1
+	ADDQ   AX, DI
+	VADDPS (DI), Z2, Z2
+	VADDPS 64(DI), Z3, Z3
+	ADDQ   AX, DI
+	VADDPS (DI), Z4, Z4
+	VADDPS 64(DI), Z5, Z5
+	ADDQ   AX, DI
+	VADDPS (DI), Z6, Z6
+	VADDPS 64(DI), Z7, Z7
+	ADDQ   AX, DI
+
+overwrite69:
 	MOVQ    DX, DI
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
@@ -12017,12 +12763,12 @@ overwrite50:
 	ADDQ    $0x00000080, DX
 	ADDQ    $0x00000080, BX
 	SUBQ    $0x00000020, SI
-	JMP     tile47
+	JMP     tile65
 
-done48:
-tile51:
+done66:
+tile70:
 	CMPQ   SI, $0x00000010
-	JL     done52
+	JL     done71
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -12033,11 +12779,11 @@ tile51:
 	ADDQ   R9, R8
 	MOVQ   offsets+24(FP), R9
 	MOVQ   depth+48(FP), R10
-	LEAQ   (R9)(R10*8), R9
-	NEGQ   R10
+	SUBQ   $0x01, R10
+	JL     done73
 
-offset53:
-	MOVQ         (R9)(R10*8), R11
+steps72:
+	MOVQ         (R9), R11
 	VMOVUPS      (BX)(R11*4), Z4
 	VBROADCASTSS (DI), Z5
 	VFMADD231PS  Z4, Z5, Z0
@@ -12049,21 +12795,24 @@ offset53:
 	VFMADD231PS  Z4, Z5, Z3
 	ADDQ         $0x04, DI
 	ADDQ         $0x04, R8
-	INCQ         R10
-	JNZ          offset53
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite54
-	MOVQ         DX, DI
-	VADDPS       (DI), Z0, Z0
-	ADDQ         AX, DI
-	VADDPS       (DI), Z1, Z1
-	ADDQ         AX, DI
-	VADDPS       (DI), Z2, Z2
-	ADDQ         AX, DI
-	VADDPS       (DI), Z3, Z3
-	ADDQ         AX, DI
+	ADDQ         $0x08, R9
+	SUBQ         $0x01, R10
+	JGE          steps72
 
-overwrite54:
+done73:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite74
+	MOVQ   DX, DI
+	VADDPS (DI), Z0, Z0
+	ADDQ   AX, DI
+	VADDPS (DI), Z1, Z1
+	ADDQ   AX, DI
+	VADDPS (DI), Z2, Z2
+	ADDQ   AX, DI
+	VADDPS (DI), Z3, Z3
+	ADDQ   AX, DI
+
+overwrite74:
 	MOVQ    DX, DI
 	VMOVUPS Z0, (DI)
 	ADDQ    AX, DI
@@ -12076,28 +12825,28 @@ overwrite54:
 	ADDQ    $0x00000040, DX
 	ADDQ    $0x00000040, BX
 	SUBQ    $0x00000010, SI
-	JMP     tile51
+	JMP     tile70
 
-done52:
+done71:
 	IMUL3Q $0x04, CX, DX
 	ADDQ   DX, a+8(FP)
 	IMUL3Q $0x04, AX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x04, rows+32(FP)
-	JMP    while37
+	JMP    while53
 
-done38:
-while55:
+done54:
+while75:
 	CMPQ rows+32(FP), $0x03
-	JL   done56
+	JL   done76
 	MOVQ c+0(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ cols+40(FP), SI
 	ADDQ $0x0f, SI
 
-tile57:
+tile77:
 	CMPQ   SI, $0x00000040
-	JL     done58
+	JL     done78
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -12113,11 +12862,11 @@ tile57:
 	MOVQ   a+8(FP), DI
 	MOVQ   offsets+24(FP), R8
 	MOVQ   depth+48(FP), R9
-	LEAQ   (R8)(R9*8), R8
-	NEGQ   R9
+	SUBQ   $0x01, R9
+	JL     done80
 
-offset59:
-	MOVQ         (R8)(R9*8), R10
+steps79:
+	MOVQ         (R8), R10
 	VMOVUPS      (BX)(R10*4), Z12
 	VMOVUPS      64(BX)(R10*4), Z13
 	VMOVUPS      128(BX)(R10*4), Z14
@@ -12138,28 +12887,31 @@ offset59:
 	VFMADD231PS  Z14, Z16, Z10
 	VFMADD231PS  Z15, Z16, Z11
 	ADDQ         $0x04, DI
-	INCQ         R9
-	JNZ          offset59
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite60
-	MOVQ         DX, DI
-	VADDPS       (DI), Z0, Z0
-	VADDPS       64(DI), Z1, Z1
-	VADDPS       128(DI), Z2, Z2
-	VADDPS       192(DI), Z3, Z3
-	ADDQ         AX, DI
-	VADDPS       (DI), Z4, Z4
-	VADDPS       64(DI), Z5, Z5
-	VADDPS       128(DI), Z6, Z6
-	VADDPS       192(DI), Z7, Z7
-	ADDQ         AX, DI
-	VADDPS       (DI), Z8, Z8
-	VADDPS       64(DI), Z9, Z9
-	VADDPS       128(DI), Z10, Z10
-	VADDPS       192(DI), Z11, Z11
-	ADDQ         AX, DI
+	ADDQ         $0x08, R8
+	SUBQ         $0x01, R9
+	JGE          steps79
 
-overwrite60:
+done80:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite81
+	MOVQ   DX, DI
+	VADDPS (DI), Z0, Z0
+	VADDPS 64(DI), Z1, Z1
+	VADDPS 128(DI), Z2, Z2
+	VADDPS 192(DI), Z3, Z3
+	ADDQ   AX, DI
+	VADDPS (DI), Z4, Z4
+	VADDPS 64(DI), Z5, Z5
+	VADDPS 128(DI), Z6, Z6
+	VADDPS 192(DI), Z7, Z7
+	ADDQ   AX, DI
+	VADDPS (DI), Z8, Z8
+	VADDPS 64(DI), Z9, Z9
+	VADDPS 128(DI), Z10, Z10
+	VADDPS 192(DI), Z11, Z11
+	ADDQ   AX, DI
+
+overwrite81:
 	MOVQ    DX, DI
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
@@ -12179,12 +12931,12 @@ overwrite60:
 	ADDQ    $0x00000100, DX
 	ADDQ    $0x00000100, BX
 	SUBQ    $0x00000040, SI
-	JMP     tile57
+	JMP     tile77
 
-done58:
-tile61:
+done78:
+tile82:
 	CMPQ   SI, $0x00000030
-	JL     done62
+	JL     done83
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -12197,11 +12949,11 @@ tile61:
 	MOVQ   a+8(FP), DI
 	MOVQ   offsets+24(FP), R8
 	MOVQ   depth+48(FP), R9
-	LEAQ   (R8)(R9*8), R8
-	NEGQ   R9
+	SUBQ   $0x01, R9
+	JL     done85
 
-offset63:
-	MOVQ         (R8)(R9*8), R10
+steps84:
+	MOVQ         (R8), R10
 	VMOVUPS      (BX)(R10*4), Z9
 	VMOVUPS      64(BX)(R10*4), Z10
 	VMOVUPS      128(BX)(R10*4), Z11
@@ -12218,25 +12970,28 @@ offset63:
 	VFMADD231PS  Z10, Z12, Z7
 	VFMADD231PS  Z11, Z12, Z8
 	ADDQ         $0x04, DI
-	INCQ         R9
-	JNZ          offset63
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite64
-	MOVQ         DX, DI
-	VADDPS       (DI), Z0, Z0
-	VADDPS       64(DI), Z1, Z1
-	VADDPS       128(DI), Z2, Z2
-	ADDQ         AX, DI
-	VADDPS       (DI), Z3, Z3
-	VADDPS       64(DI), Z4, Z4
-	VADDPS       128(DI), Z5, Z5
-	ADDQ         AX, DI
-	VADDPS       (DI), Z6, Z6
-	VADDPS       64(DI), Z7, Z7
-	VADDPS       128(DI), Z8, Z8
-	ADDQ         AX, DI
+	ADDQ         $0x08, R8
+	SUBQ         $0x01, R9
+	JGE          steps84
 
-overwrite64:
+done85:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite86
+	MOVQ   DX, DI
+	VADDPS (DI), Z0, Z0
+	VADDPS 64(DI), Z1, Z1
+	VADDPS 128(DI), Z2, Z2
+	ADDQ   AX, DI
+	VADDPS (DI), Z3, Z3
+	VADDPS 64(DI), Z4, Z4
+	VADDPS 128(DI), Z5, Z5
+	ADDQ   AX, DI
+	VADDPS (DI), Z6, Z6
+	VADDPS 64(DI), Z7, Z7
+	VADDPS 128(DI), Z8, Z8
+	ADDQ   AX, DI
+
+overwrite86:
 	MOVQ    DX, DI
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
@@ -12253,12 +13008,12 @@ overwrite64:
 	ADDQ    $0x000000c0, DX
 	ADDQ    $0x000000c0, BX
 	SUBQ    $0x00000030, SI
-	JMP     tile61
+	JMP     tile82
 
-done62:
-tile65:
+done83:
+tile87:
 	CMPQ   SI, $0x00000020
-	JL     done66
+	JL     done88
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -12268,11 +13023,11 @@ tile65:
 	MOVQ   a+8(FP), DI
 	MOVQ   offsets+24(FP), R8
 	MOVQ   depth+48(FP), R9
-	LEAQ   (R8)(R9*8), R8
-	NEGQ   R9
+	SUBQ   $0x01, R9
+	JL     done90
 
-offset67:
-	MOVQ         (R8)(R9*8), R10
+steps89:
+	MOVQ         (R8), R10
 	VMOVUPS      (BX)(R10*4), Z6
 	VMOVUPS      64(BX)(R10*4), Z7
 	VBROADCASTSS (DI), Z8
@@ -12285,22 +13040,25 @@ offset67:
 	VFMADD231PS  Z6, Z8, Z4
 	VFMADD231PS  Z7, Z8, Z5
 	ADDQ         $0x04, DI
-	INCQ         R9
-	JNZ          offset67
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite68
-	MOVQ         DX, DI
-	VADDPS       (DI), Z0, Z0
-	VADDPS       64(DI), Z1, Z1
-	ADDQ         AX, DI
-	VADDPS       (DI), Z2, Z2
-	VADDPS       64(DI), Z3, Z3
-	ADDQ         AX, DI
-	VADDPS       (DI), Z4, Z4
-	VADDPS       64(DI), Z5, Z5
-	ADDQ         AX, DI
+	ADDQ         $0x08, R8
+	SUBQ         $0x01, R9
+	JGE          steps89
 
-overwrite68:
+done90:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite91
+	MOVQ   DX, DI
+	VADDPS (DI), Z0, Z0
+	VADDPS 64(DI), Z1, Z1
+	ADDQ   AX, DI
+	VADDPS (DI), Z2, Z2
+	VADDPS 64(DI), Z3, Z3
+	ADDQ   AX, DI
+	VADDPS (DI), Z4, Z4
+	VADDPS 64(DI), Z5, Z5
+	ADDQ   AX, DI
+
+overwrite91:
 	MOVQ    DX, DI
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
@@ -12314,23 +13072,23 @@ overwrite68:
 	ADDQ    $0x00000080, DX
 	ADDQ    $0x00000080, BX
 	SUBQ    $0x00000020, SI
-	JMP     tile65
+	JMP     tile87
 
-done66:
-tile69:
+done88:
+tile92:
 	CMPQ   SI, $0x00000010
-	JL     done70
+	JL     done93
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	MOVQ   a+8(FP), DI
 	MOVQ   offsets+24(FP), R8
 	MOVQ   depth+48(FP), R9
-	LEAQ   (R8)(R9*8), R8
-	NEGQ   R9
+	SUBQ   $0x01, R9
+	JL     done95
 
-offset71:
-	MOVQ         (R8)(R9*8), R10
+steps94:
+	MOVQ         (R8), R10
 	VMOVUPS      (BX)(R10*4), Z3
 	VBROADCASTSS (DI), Z4
 	VFMADD231PS  Z3, Z4, Z0
@@ -12339,19 +13097,22 @@ offset71:
 	VBROADCASTSS (DI)(CX*2), Z4
 	VFMADD231PS  Z3, Z4, Z2
 	ADDQ         $0x04, DI
-	INCQ         R9
-	JNZ          offset71
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite72
-	MOVQ         DX, DI
-	VADDPS       (DI), Z0, Z0
-	ADDQ         AX, DI
-	VADDPS       (DI), Z1, Z1
-	ADDQ         AX, DI
-	VADDPS       (DI), Z2, Z2
-	ADDQ         AX, DI
+	ADDQ         $0x08, R8
+	SUBQ         $0x01, R9
+	JGE          steps94
 
-overwrite72:
+done95:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite96
+	MOVQ   DX, DI
+	VADDPS (DI), Z0, Z0
+	ADDQ   AX, DI
+	VADDPS (DI), Z1, Z1
+	ADDQ   AX, DI
+	VADDPS (DI), Z2, Z2
+	ADDQ   AX, DI
+
+overwrite96:
 	MOVQ    DX, DI
 	VMOVUPS Z0, (DI)
 	ADDQ    AX, DI
@@ -12362,28 +13123,28 @@ overwrite72:
 	ADDQ    $0x00000040, DX
 	ADDQ    $0x00000040, BX
 	SUBQ    $0x00000010, SI
-	JMP     tile69
+	JMP     tile92
 
-done70:
+done93:
 	IMUL3Q $0x03, CX, DX
 	ADDQ   DX, a+8(FP)
 	IMUL3Q $0x03, AX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x03, rows+32(FP)
-	JMP    while55
+	JMP    while75
 
-done56:
-while73:
+done76:
+while97:
 	CMPQ rows+32(FP), $0x02
-	JL   done74
+	JL   done98
 	MOVQ c+0(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ cols+40(FP), SI
 	ADDQ $0x0f, SI
 
-tile75:
+tile99:
 	CMPQ   SI, $0x00000040
-	JL     done76
+	JL     done100
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -12395,11 +13156,11 @@ tile75:
 	MOVQ   a+8(FP), DI
 	MOVQ   offsets+24(FP), R8
 	MOVQ   depth+48(FP), R9
-	LEAQ   (R8)(R9*8), R8
-	NEGQ   R9
+	SUBQ   $0x01, R9
+	JL     done102
 
-offset77:
-	MOVQ         (R8)(R9*8), R10
+steps101:
+	MOVQ         (R8), R10
 	VMOVUPS      (BX)(R10*4), Z8
 	VMOVUPS      64(BX)(R10*4), Z9
 	VMOVUPS      128(BX)(R10*4), Z10
@@ -12415,23 +13176,26 @@ offset77:
 	VFMADD231PS  Z10, Z12, Z6
 	VFMADD231PS  Z11, Z12, Z7
 	ADDQ         $0x04, DI
-	INCQ         R9
-	JNZ          offset77
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite78
-	MOVQ         DX, DI
-	VADDPS       (DI), Z0, Z0
-	VADDPS       64(DI), Z1, Z1
-	VADDPS       128(DI), Z2, Z2
-	VADDPS       192(DI), Z3, Z3
-	ADDQ         AX, DI
-	VADDPS       (DI), Z4, Z4
-	VADDPS       64(DI), Z5, Z5
-	VADDPS       128(DI), Z6, Z6
-	VADDPS       192(DI), Z7, Z7
-	ADDQ         AX, DI
+	ADDQ         $0x08, R8
+	SUBQ         $0x01, R9
+	JGE          steps101
 
-overwrite78:
+done102:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite103
+	MOVQ   DX, DI
+	VADDPS (DI), Z0, Z0
+	VADDPS 64(DI), Z1, Z1
+	VADDPS 128(DI), Z2, Z2
+	VADDPS 192(DI), Z3, Z3
+	ADDQ   AX, DI
+	VADDPS (DI), Z4, Z4
+	VADDPS 64(DI), Z5, Z5
+	VADDPS 128(DI), Z6, Z6
+	VADDPS 192(DI), Z7, Z7
+	ADDQ   AX, DI
+
+overwrite103:
 	MOVQ    DX, DI
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
@@ -12446,12 +13210,12 @@ overwrite78:
 	ADDQ    $0x00000100, DX
 	ADDQ    $0x00000100, BX
 	SUBQ    $0x00000040, SI
-	JMP     tile75
+	JMP     tile99
 
-done76:
-tile79:
+done100:
+tile104:
 	CMPQ   SI, $0x00000030
-	JL     done80
+	JL     done105
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -12461,11 +13225,11 @@ tile79:
 	MOVQ   a+8(FP), DI
 	MOVQ   offsets+24(FP), R8
 	MOVQ   depth+48(FP), R9
-	LEAQ   (R8)(R9*8), R8
-	NEGQ   R9
+	SUBQ   $0x01, R9
+	JL     done107
 
-offset81:
-	MOVQ         (R8)(R9*8), R10
+steps106:
+	MOVQ         (R8), R10
 	VMOVUPS      (BX)(R10*4), Z6
 	VMOVUPS      64(BX)(R10*4), Z7
 	VMOVUPS      128(BX)(R10*4), Z8
@@ -12478,21 +13242,24 @@ offset81:
 	VFMADD231PS  Z7, Z9, Z4
 	VFMADD231PS  Z8, Z9, Z5
 	ADDQ         $0x04, DI
-	INCQ         R9
-	JNZ          offset81
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite82
-	MOVQ         DX, DI
-	VADDPS       (DI), Z0, Z0
-	VADDPS       64(DI), Z1, Z1
-	VADDPS       128(DI), Z2, Z2
-	ADDQ         AX, DI
-	VADDPS       (DI), Z3, Z3
-	VADDPS       64(DI), Z4, Z4
-	VADDPS       128(DI), Z5, Z5
-	ADDQ         AX, DI
+	ADDQ         $0x08, R8
+	SUBQ         $0x01, R9
+	JGE          steps106
 
-overwrite82:
+done107:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite108
+	MOVQ   DX, DI
+	VADDPS (DI), Z0, Z0
+	VADDPS 64(DI), Z1, Z1
+	VADDPS 128(DI), Z2, Z2
+	ADDQ   AX, DI
+	VADDPS (DI), Z3, Z3
+	VADDPS 64(DI), Z4, Z4
+	VADDPS 128(DI), Z5, Z5
+	ADDQ   AX, DI
+
+overwrite108:
 	MOVQ    DX, DI
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
@@ -12505,12 +13272,12 @@ overwrite82:
 	ADDQ    $0x000000c0, DX
 	ADDQ    $0x000000c0, BX
 	SUBQ    $0x00000030, SI
-	JMP     tile79
+	JMP     tile104
 
-done80:
-tile83:
+done105:
+tile109:
 	CMPQ   SI, $0x00000020
-	JL     done84
+	JL     done110
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -12518,11 +13285,11 @@ tile83:
 	MOVQ   a+8(FP), DI
 	MOVQ   offsets+24(FP), R8
 	MOVQ   depth+48(FP), R9
-	LEAQ   (R8)(R9*8), R8
-	NEGQ   R9
+	SUBQ   $0x01, R9
+	JL     done112
 
-offset85:
-	MOVQ         (R8)(R9*8), R10
+steps111:
+	MOVQ         (R8), R10
 	VMOVUPS      (BX)(R10*4), Z4
 	VMOVUPS      64(BX)(R10*4), Z5
 	VBROADCASTSS (DI), Z6
@@ -12532,19 +13299,22 @@ offset85:
 	VFMADD231PS  Z4, Z6, Z2
 	VFMADD231PS  Z5, Z6, Z3
 	ADDQ         $0x04, DI
-	INCQ         R9
-	JNZ          offset85
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite86
-	MOVQ         DX, DI
-	VADDPS       (DI), Z0, Z0
-	VADDPS       64(DI), Z1, Z1
-	ADDQ         AX, DI
-	VADDPS       (DI), Z2, Z2
-	VADDPS       64(DI), Z3, Z3
-	ADDQ         AX, DI
+	ADDQ         $0x08, R8
+	SUBQ         $0x01, R9
+	JGE          steps111
 
-overwrite86:
+done112:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite113
+	MOVQ   DX, DI
+	VADDPS (DI), Z0, Z0
+	VADDPS 64(DI), Z1, Z1
+	ADDQ   AX, DI
+	VADDPS (DI), Z2, Z2
+	VADDPS 64(DI), Z3, Z3
+	ADDQ   AX, DI
+
+overwrite113:
 	MOVQ    DX, DI
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
@@ -12555,39 +13325,42 @@ overwrite86:
 	ADDQ    $0x00000080, DX
 	ADDQ    $0x00000080, BX
 	SUBQ    $0x00000020, SI
-	JMP     tile83
+	JMP     tile109
 
-done84:
-tile87:
+done110:
+tile114:
 	CMPQ   SI, $0x00000010
-	JL     done88
+	JL     done115
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	MOVQ   a+8(FP), DI
 	MOVQ   offsets+24(FP), R8
 	MOVQ   depth+48(FP), R9
-	LEAQ   (R8)(R9*8), R8
-	NEGQ   R9
+	SUBQ   $0x01, R9
+	JL     done117
 
-offset89:
-	MOVQ         (R8)(R9*8), R10
+steps116:
+	MOVQ         (R8), R10
 	VMOVUPS      (BX)(R10*4), Z2
 	VBROADCASTSS (DI), Z3
 	VFMADD231PS  Z2, Z3, Z0
 	VBROADCASTSS (DI)(CX*1), Z3
 	VFMADD231PS  Z2, Z3, Z1
 	ADDQ         $0x04, DI
-	INCQ         R9
-	JNZ          offset89
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite90
-	MOVQ         DX, DI
-	VADDPS       (DI), Z0, Z0
-	ADDQ         AX, DI
-	VADDPS       (DI), Z1, Z1
-	ADDQ         AX, DI
+	ADDQ         $0x08, R8
+	SUBQ         $0x01, R9
+	JGE          steps116
 
-overwrite90:
+done117:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite118
+	MOVQ   DX, DI
+	VADDPS (DI), Z0, Z0
+	ADDQ   AX, DI
+	VADDPS (DI), Z1, Z1
+	ADDQ   AX, DI
+
+overwrite118:
 	MOVQ    DX, DI
 	VMOVUPS Z0, (DI)
 	ADDQ    AX, DI
@@ -12596,28 +13369,28 @@ overwrite90:
 	ADDQ    $0x00000040, DX
 	ADDQ    $0x00000040, BX
 	SUBQ    $0x00000010, SI
-	JMP     tile87
+	JMP     tile114
 
-done88:
+done115:
 	IMUL3Q $0x02, CX, DX
 	ADDQ   DX, a+8(FP)
 	IMUL3Q $0x02, AX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x02, rows+32(FP)
-	JMP    while73
+	JMP    while97
 
-done74:
-while91:
+done98:
+while119:
 	CMPQ rows+32(FP), $0x01
-	JL   done92
+	JL   done120
 	MOVQ c+0(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ cols+40(FP), SI
 	ADDQ $0x0f, SI
 
-tile93:
+tile121:
 	CMPQ   SI, $0x00000080
-	JL     done94
+	JL     done122
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -12629,11 +13402,52 @@ tile93:
 	MOVQ   a+8(FP), DI
 	MOVQ   offsets+24(FP), R8
 	MOVQ   depth+48(FP), R9
-	LEAQ   (R8)(R9*8), R8
-	NEGQ   R9
+	SUBQ   $0x03, R9
+	JL     done124
 
-offset95:
-	MOVQ         (R8)(R9*8), R10
+steps123:
+	MOVQ         (R8), R10
+	VBROADCASTSS (DI), Z8
+	VFMADD231PS  (BX)(R10*4), Z8, Z0
+	VFMADD231PS  64(BX)(R10*4), Z8, Z1
+	VFMADD231PS  128(BX)(R10*4), Z8, Z2
+	VFMADD231PS  192(BX)(R10*4), Z8, Z3
+	VFMADD231PS  256(BX)(R10*4), Z8, Z4
+	VFMADD231PS  320(BX)(R10*4), Z8, Z5
+	VFMADD231PS  384(BX)(R10*4), Z8, Z6
+	VFMADD231PS  448(BX)(R10*4), Z8, Z7
+	MOVQ         8(R8), R10
+	VBROADCASTSS 4(DI), Z8
+	VFMADD231PS  (BX)(R10*4), Z8, Z0
+	VFMADD231PS  64(BX)(R10*4), Z8, Z1
+	VFMADD231PS  128(BX)(R10*4), Z8, Z2
+	VFMADD231PS  192(BX)(R10*4), Z8, Z3
+	VFMADD231PS  256(BX)(R10*4), Z8, Z4
+	VFMADD231PS  320(BX)(R10*4), Z8, Z5
+	VFMADD231PS  384(BX)(R10*4), Z8, Z6
+	VFMADD231PS  448(BX)(R10*4), Z8, Z7
+	MOVQ         16(R8), R10
+	VBROADCASTSS 8(DI), Z8
+	VFMADD231PS  (BX)(R10*4), Z8, Z0
+	VFMADD231PS  64(BX)(R10*4), Z8, Z1
+	VFMADD231PS  128(BX)(R10*4), Z8, Z2
+	VFMADD231PS  192(BX)(R10*4), Z8, Z3
+	VFMADD231PS  256(BX)(R10*4), Z8, Z4
+	VFMADD231PS  320(BX)(R10*4), Z8, Z5
+	VFMADD231PS  384(BX)(R10*4), Z8, Z6
+	VFMADD231PS  448(BX)(R10*4), Z8, Z7
+	ADDQ         $0x0c, DI
+	ADDQ         $0x18, R8
+	SUBQ         $0x03, R9
+	JGE          steps123
+
+done124:
+	ADDQ $0x03, R9
+	SUBQ $0x01, R9
+	JL   done126
+
+steps125:
+	MOVQ         (R8), R10
 	VBROADCASTSS (DI), Z8
 	VFMADD231PS  (BX)(R10*4), Z8, Z0
 	VFMADD231PS  64(BX)(R10*4), Z8, Z1
@@ -12644,22 +13458,25 @@ offset95:
 	VFMADD231PS  384(BX)(R10*4), Z8, Z6
 	VFMADD231PS  448(BX)(R10*4), Z8, Z7
 	ADDQ         $0x04, DI
-	INCQ         R9
-	JNZ          offset95
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite96
-	MOVQ         DX, DI
-	VADDPS       (DI), Z0, Z0
-	VADDPS       64(DI), Z1, Z1
-	VADDPS       128(DI), Z2, Z2
-	VADDPS       192(DI), Z3, Z3
-	VADDPS       256(DI), Z4, Z4
-	VADDPS       320(DI), Z5, Z5
-	VADDPS       384(DI), Z6, Z6
-	VADDPS       448(DI), Z7, Z7
-	ADDQ         AX, DI
+	ADDQ         $0x08, R8
+	SUBQ         $0x01, R9
+	JGE          steps125
 
-overwrite96:
+done126:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite127
+	MOVQ   DX, DI
+	VADDPS (DI), Z0, Z0
+	VADDPS 64(DI), Z1, Z1
+	VADDPS 128(DI), Z2, Z2
+	VADDPS 192(DI), Z3, Z3
+	VADDPS 256(DI), Z4, Z4
+	VADDPS 320(DI), Z5, Z5
+	VADDPS 384(DI), Z6, Z6
+	VADDPS 448(DI), Z7, Z7
+	ADDQ   AX, DI
+
+overwrite127:
 	MOVQ    DX, DI
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
@@ -12673,12 +13490,12 @@ overwrite96:
 	ADDQ    $0x00000200, DX
 	ADDQ    $0x00000200, BX
 	SUBQ    $0x00000080, SI
-	JMP     tile93
+	JMP     tile121
 
-done94:
-tile97:
+done122:
+tile128:
 	CMPQ   SI, $0x00000040
-	JL     done98
+	JL     done129
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -12686,29 +13503,61 @@ tile97:
 	MOVQ   a+8(FP), DI
 	MOVQ   offsets+24(FP), R8
 	MOVQ   depth+48(FP), R9
-	LEAQ   (R8)(R9*8), R8
-	NEGQ   R9
+	SUBQ   $0x03, R9
+	JL     done131
 
-offset99:
-	MOVQ         (R8)(R9*8), R10
+steps130:
+	MOVQ         (R8), R10
+	VBROADCASTSS (DI), Z4
+	VFMADD231PS  (BX)(R10*4), Z4, Z0
+	VFMADD231PS  64(BX)(R10*4), Z4, Z1
+	VFMADD231PS  128(BX)(R10*4), Z4, Z2
+	VFMADD231PS  192(BX)(R10*4), Z4, Z3
+	MOVQ         8(R8), R10
+	VBROADCASTSS 4(DI), Z4
+	VFMADD231PS  (BX)(R10*4), Z4, Z0
+	VFMADD231PS  64(BX)(R10*4), Z4, Z1
+	VFMADD231PS  128(BX)(R10*4), Z4, Z2
+	VFMADD231PS  192(BX)(R10*4), Z4, Z3
+	MOVQ         16(R8), R10
+	VBROADCASTSS 8(DI), Z4
+	VFMADD231PS  (BX)(R10*4), Z4, Z0
+	VFMADD231PS  64(BX)(R10*4), Z4, Z1
+	VFMADD231PS  128(BX)(R10*4), Z4, Z2
+	VFMADD231PS  192(BX)(R10*4), Z4, Z3
+	ADDQ         $0x0c, DI
+	ADDQ         $0x18, R8
+	SUBQ         $0x03, R9
+	JGE          steps130
+
+done131:
+	ADDQ $0x03, R9
+	SUBQ $0x01, R9
+	JL   done133
+
+steps132:
+	MOVQ         (R8), R10
 	VBROADCASTSS (DI), Z4
 	VFMADD231PS  (BX)(R10*4), Z4, Z0
 	VFMADD231PS  64(BX)(R10*4), Z4, Z1
 	VFMADD231PS  128(BX)(R10*4), Z4, Z2
 	VFMADD231PS  192(BX)(R10*4), Z4, Z3
 	ADDQ         $0x04, DI
-	INCQ         R9
-	JNZ          offset99
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite100
-	MOVQ         DX, DI
-	VADDPS       (DI), Z0, Z0
-	VADDPS       64(DI), Z1, Z1
-	VADDPS       128(DI), Z2, Z2
-	VADDPS       192(DI), Z3, Z3
-	ADDQ         AX, DI
+	ADDQ         $0x08, R8
+	SUBQ         $0x01, R9
+	JGE          steps132
 
-overwrite100:
+done133:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite134
+	MOVQ   DX, DI
+	VADDPS (DI), Z0, Z0
+	VADDPS 64(DI), Z1, Z1
+	VADDPS 128(DI), Z2, Z2
+	VADDPS 192(DI), Z3, Z3
+	ADDQ   AX, DI
+
+overwrite134:
 	MOVQ    DX, DI
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
@@ -12718,39 +13567,68 @@ overwrite100:
 	ADDQ    $0x00000100, DX
 	ADDQ    $0x00000100, BX
 	SUBQ    $0x00000040, SI
-	JMP     tile97
+	JMP     tile128
 
-done98:
-tile101:
+done129:
+tile135:
 	CMPQ   SI, $0x00000030
-	JL     done102
+	JL     done136
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	MOVQ   a+8(FP), DI
 	MOVQ   offsets+24(FP), R8
 	MOVQ   depth+48(FP), R9
-	LEAQ   (R8)(R9*8), R8
-	NEGQ   R9
+	SUBQ   $0x03, R9
+	JL     done138
 
-offset103:
-	MOVQ         (R8)(R9*8), R10
+steps137:
+	MOVQ         (R8), R10
+	VBROADCASTSS (DI), Z3
+	VFMADD231PS  (BX)(R10*4), Z3, Z0
+	VFMADD231PS  64(BX)(R10*4), Z3, Z1
+	VFMADD231PS  128(BX)(R10*4), Z3, Z2
+	MOVQ         8(R8), R10
+	VBROADCASTSS 4(DI), Z3
+	VFMADD231PS  (BX)(R10*4), Z3, Z0
+	VFMADD231PS  64(BX)(R10*4), Z3, Z1
+	VFMADD231PS  128(BX)(R10*4), Z3, Z2
+	MOVQ         16(R8), R10
+	VBROADCASTSS 8(DI), Z3
+	VFMADD231PS  (BX)(R10*4), Z3, Z0
+	VFMADD231PS  64(BX)(R10*4), Z3, Z1
+	VFMADD231PS  128(BX)(R10*4), Z3, Z2
+	ADDQ         $0x0c, DI
+	ADDQ         $0x18, R8
+	SUBQ         $0x03, R9
+	JGE          steps137
+
+done138:
+	ADDQ $0x03, R9
+	SUBQ $0x01, R9
+	JL   done140
+
+steps139:
+	MOVQ         (R8), R10
 	VBROADCASTSS (DI), Z3
 	VFMADD231PS  (BX)(R10*4), Z3, Z0
 	VFMADD231PS  64(BX)(R10*4), Z3, Z1
 	VFMADD231PS  128(BX)(R10*4), Z3, Z2
 	ADDQ         $0x04, DI
-	INCQ         R9
-	JNZ          offset103
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite104
-	MOVQ         DX, DI
-	VADDPS       (DI), Z0, Z0
-	VADDPS       64(DI), Z1, Z1
-	VADDPS       128(DI), Z2, Z2
-	ADDQ         AX, DI
+	ADDQ         $0x08, R8
+	SUBQ         $0x01, R9
+	JGE          steps139
 
-overwrite104:
+done140:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite141
+	MOVQ   DX, DI
+	VADDPS (DI), Z0, Z0
+	VADDPS 64(DI), Z1, Z1
+	VADDPS 128(DI), Z2, Z2
+	ADDQ   AX, DI
+
+overwrite141:
 	MOVQ    DX, DI
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
@@ -12759,36 +13637,62 @@ overwrite104:
 	ADDQ    $0x000000c0, DX
 	ADDQ    $0x000000c0, BX
 	SUBQ    $0x00000030, SI
-	JMP     tile101
+	JMP     tile135
 
-done102:
-tile105:
+done136:
+tile142:
 	CMPQ   SI, $0x00000020
-	JL     done106
+	JL     done143
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	MOVQ   a+8(FP), DI
 	MOVQ   offsets+24(FP), R8
 	MOVQ   depth+48(FP), R9
-	LEAQ   (R8)(R9*8), R8
-	NEGQ   R9
+	SUBQ   $0x03, R9
+	JL     done145
 
-offset107:
-	MOVQ         (R8)(R9*8), R10
+steps144:
+	MOVQ         (R8), R10
+	VBROADCASTSS (DI), Z2
+	VFMADD231PS  (BX)(R10*4), Z2, Z0
+	VFMADD231PS  64(BX)(R10*4), Z2, Z1
+	MOVQ         8(R8), R10
+	VBROADCASTSS 4(DI), Z2
+	VFMADD231PS  (BX)(R10*4), Z2, Z0
+	VFMADD231PS  64(BX)(R10*4), Z2, Z1
+	MOVQ         16(R8), R10
+	VBROADCASTSS 8(DI), Z2
+	VFMADD231PS  (BX)(R10*4), Z2, Z0
+	VFMADD231PS  64(BX)(R10*4), Z2, Z1
+	ADDQ         $0x0c, DI
+	ADDQ         $0x18, R8
+	SUBQ         $0x03, R9
+	JGE          steps144
+
+done145:
+	ADDQ $0x03, R9
+	SUBQ $0x01, R9
+	JL   done147
+
+steps146:
+	MOVQ         (R8), R10
 	VBROADCASTSS (DI), Z2
 	VFMADD231PS  (BX)(R10*4), Z2, Z0
 	VFMADD231PS  64(BX)(R10*4), Z2, Z1
 	ADDQ         $0x04, DI
-	INCQ         R9
-	JNZ          offset107
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite108
-	MOVQ         DX, DI
-	VADDPS       (DI), Z0, Z0
-	VADDPS       64(DI), Z1, Z1
-	ADDQ         AX, DI
+	ADDQ         $0x08, R8
+	SUBQ         $0x01, R9
+	JGE          steps146
 
-overwrite108:
+done147:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite148
+	MOVQ   DX, DI
+	VADDPS (DI), Z0, Z0
+	VADDPS 64(DI), Z1, Z1
+	ADDQ   AX, DI
+
+overwrite148:
 	MOVQ    DX, DI
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
@@ -12796,50 +13700,73 @@ overwrite108:
 	ADDQ    $0x00000080, DX
 	ADDQ    $0x00000080, BX
 	SUBQ    $0x00000020, SI
-	JMP     tile105
+	JMP     tile142
 
-done106:
-tile109:
+done143:
+tile149:
 	CMPQ   SI, $0x00000010
-	JL     done110
+	JL     done150
 	VXORPS Z0, Z0, Z0
 	MOVQ   a+8(FP), DI
 	MOVQ   offsets+24(FP), R8
 	MOVQ   depth+48(FP), R9
-	LEAQ   (R8)(R9*8), R8
-	NEGQ   R9
+	SUBQ   $0x03, R9
+	JL     done152
 
-offset111:
-	MOVQ         (R8)(R9*8), R10
+steps151:
+	MOVQ         (R8), R10
+	VBROADCASTSS (DI), Z1
+	VFMADD231PS  (BX)(R10*4), Z1, Z0
+	MOVQ         8(R8), R10
+	VBROADCASTSS 4(DI), Z1
+	VFMADD231PS  (BX)(R10*4), Z1, Z0
+	MOVQ         16(R8), R10
+	VBROADCASTSS 8(DI), Z1
+	VFMADD231PS  (BX)(R10*4), Z1, Z0
+	ADDQ         $0x0c, DI
+	ADDQ         $0x18, R8
+	SUBQ         $0x03, R9
+	JGE          steps151
+
+done152:
+	ADDQ $0x03, R9
+	SUBQ $0x01, R9
+	JL   done154
+
+steps153:
+	MOVQ         (R8), R10
 	VBROADCASTSS (DI), Z1
 	VFMADD231PS  (BX)(R10*4), Z1, Z0
 	ADDQ         $0x04, DI
-	INCQ         R9
-	JNZ          offset111
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite112
-	MOVQ         DX, DI
-	VADDPS       (DI), Z0, Z0
-	ADDQ         AX, DI
+	ADDQ         $0x08, R8
+	SUBQ         $0x01, R9
+	JGE          steps153
 
-overwrite112:
+done154:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite155
+	MOVQ   DX, DI
+	VADDPS (DI), Z0, Z0
+	ADDQ   AX, DI
+
+overwrite155:
 	MOVQ    DX, DI
 	VMOVUPS Z0, (DI)
 	ADDQ    AX, DI
 	ADDQ    $0x00000040, DX
 	ADDQ    $0x00000040, BX
 	SUBQ    $0x00000010, SI
-	JMP     tile109
+	JMP     tile149
 
-done110:
+done150:
 	IMUL3Q $0x01, CX, DX
 	ADDQ   DX, a+8(FP)
 	IMUL3Q $0x01, AX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x01, rows+32(FP)
-	JMP    while91
+	JMP    while119
 
-done92:
+done120:
 	VZEROUPPER
 	RET
 
@@ -22112,8 +23039,163 @@ tile2:
 	IMUL3Q $0x03, BX, R11
 	ADDQ   R11, R10
 	MOVQ   depth+40(FP), R11
+	CMPQ   SI, $0x08
+	JNE    strided6
+	SUBQ   $0x04, R11
+	JL     done8
 
-repeat6:
+steps7:
+	VMOVUPD      (R9), Z24
+	VMOVUPD      64(R9), Z25
+	VMOVUPD      128(R9), Z26
+	VMOVUPD      192(R9), Z27
+	VBROADCASTSD (R8), Z28
+	VFMADD231PD  Z24, Z28, Z0
+	VFMADD231PD  Z25, Z28, Z1
+	VFMADD231PD  Z26, Z28, Z2
+	VFMADD231PD  Z27, Z28, Z3
+	VBROADCASTSD (R8)(BX*1), Z28
+	VFMADD231PD  Z24, Z28, Z4
+	VFMADD231PD  Z25, Z28, Z5
+	VFMADD231PD  Z26, Z28, Z6
+	VFMADD231PD  Z27, Z28, Z7
+	VBROADCASTSD (R8)(BX*2), Z28
+	VFMADD231PD  Z24, Z28, Z8
+	VFMADD231PD  Z25, Z28, Z9
+	VFMADD231PD  Z26, Z28, Z10
+	VFMADD231PD  Z27, Z28, Z11
+	VBROADCASTSD (R10), Z28
+	VFMADD231PD  Z24, Z28, Z12
+	VFMADD231PD  Z25, Z28, Z13
+	VFMADD231PD  Z26, Z28, Z14
+	VFMADD231PD  Z27, Z28, Z15
+	VBROADCASTSD (R10)(BX*1), Z28
+	VFMADD231PD  Z24, Z28, Z16
+	VFMADD231PD  Z25, Z28, Z17
+	VFMADD231PD  Z26, Z28, Z18
+	VFMADD231PD  Z27, Z28, Z19
+	VBROADCASTSD (R10)(BX*2), Z28
+	VFMADD231PD  Z24, Z28, Z20
+	VFMADD231PD  Z25, Z28, Z21
+	VFMADD231PD  Z26, Z28, Z22
+	VFMADD231PD  Z27, Z28, Z23
+	VMOVUPD      (R9)(DX*1), Z24
+	VMOVUPD      64(R9)(DX*1), Z25
+	VMOVUPD      128(R9)(DX*1), Z26
+	VMOVUPD      192(R9)(DX*1), Z27
+	VBROADCASTSD 8(R8), Z28
+	VFMADD231PD  Z24, Z28, Z0
+	VFMADD231PD  Z25, Z28, Z1
+	VFMADD231PD  Z26, Z28, Z2
+	VFMADD231PD  Z27, Z28, Z3
+	VBROADCASTSD 8(R8)(BX*1), Z28
+	VFMADD231PD  Z24, Z28, Z4
+	VFMADD231PD  Z25, Z28, Z5
+	VFMADD231PD  Z26, Z28, Z6
+	VFMADD231PD  Z27, Z28, Z7
+	VBROADCASTSD 8(R8)(BX*2), Z28
+	VFMADD231PD  Z24, Z28, Z8
+	VFMADD231PD  Z25, Z28, Z9
+	VFMADD231PD  Z26, Z28, Z10
+	VFMADD231PD  Z27, Z28, Z11
+	VBROADCASTSD 8(R10), Z28
+	VFMADD231PD  Z24, Z28, Z12
+	VFMADD231PD  Z25, Z28, Z13
+	VFMADD231PD  Z26, Z28, Z14
+	VFMADD231PD  Z27, Z28, Z15
+	VBROADCASTSD 8(R10)(BX*1), Z28
+	VFMADD231PD  Z24, Z28, Z16
+	VFMADD231PD  Z25, Z28, Z17
+	VFMADD231PD  Z26, Z28, Z18
+	VFMADD231PD  Z27, Z28, Z19
+	VBROADCASTSD 8(R10)(BX*2), Z28
+	VFMADD231PD  Z24, Z28, Z20
+	VFMADD231PD  Z25, Z28, Z21
+	VFMADD231PD  Z26, Z28, Z22
+	VFMADD231PD  Z27, Z28, Z23
+	LEAQ         (R9)(DX*2), R9
+	VMOVUPD      (R9), Z24
+	VMOVUPD      64(R9), Z25
+	VMOVUPD      128(R9), Z26
+	VMOVUPD      192(R9), Z27
+	VBROADCASTSD 16(R8), Z28
+	VFMADD231PD  Z24, Z28, Z0
+	VFMADD231PD  Z25, Z28, Z1
+	VFMADD231PD  Z26, Z28, Z2
+	VFMADD231PD  Z27, Z28, Z3
+	VBROADCASTSD 16(R8)(BX*1), Z28
+	VFMADD231PD  Z24, Z28, Z4
+	VFMADD231PD  Z25, Z28, Z5
+	VFMADD231PD  Z26, Z28, Z6
+	VFMADD231PD  Z27, Z28, Z7
+	VBROADCASTSD 16(R8)(BX*2), Z28
+	VFMADD231PD  Z24, Z28, Z8
+	VFMADD231PD  Z25, Z28, Z9
+	VFMADD231PD  Z26, Z28, Z10
+	VFMADD231PD  Z27, Z28, Z11
+	VBROADCASTSD 16(R10), Z28
+	VFMADD231PD  Z24, Z28, Z12
+	VFMADD231PD  Z25, Z28, Z13
+	VFMADD231PD  Z26, Z28, Z14
+	VFMADD231PD  Z27, Z28, Z15
+	VBROADCASTSD 16(R10)(BX*1), Z28
+	VFMADD231PD  Z24, Z28, Z16
+	VFMADD231PD  Z25, Z28, Z17
+	VFMADD231PD  Z26, Z28, Z18
+	VFMADD231PD  Z27, Z28, Z19
+	VBROADCASTSD 16(R10)(BX*2), Z28
+	VFMADD231PD  Z24, Z28, Z20
+	VFMADD231PD  Z25, Z28, Z21
+	VFMADD231PD  Z26, Z28, Z22
+	VFMADD231PD  Z27, Z28, Z23
+	VMOVUPD      (R9)(DX*1), Z24
+	VMOVUPD      64(R9)(DX*1), Z25
+	VMOVUPD      128(R9)(DX*1), Z26
+	VMOVUPD      192(R9)(DX*1), Z27
+	VBROADCASTSD 24(R8), Z28
+	VFMADD231PD  Z24, Z28, Z0
+	VFMADD231PD  Z25, Z28, Z1
+	VFMADD231PD  Z26, Z28, Z2
+	VFMADD231PD  Z27, Z28, Z3
+	VBROADCASTSD 24(R8)(BX*1), Z28
+	VFMADD231PD  Z24, Z28, Z4
+	VFMADD231PD  Z25, Z28, Z5
+	VFMADD231PD  Z26, Z28, Z6
+	VFMADD231PD  Z27, Z28, Z7
+	VBROADCASTSD 24(R8)(BX*2), Z28
+	VFMADD231PD  Z24, Z28, Z8
+	VFMADD231PD  Z25, Z28, Z9
+	VFMADD231PD  Z26, Z28, Z10
+	VFMADD231PD  Z27, Z28, Z11
+	VBROADCASTSD 24(R10), Z28
+	VFMADD231PD  Z24, Z28, Z12
+	VFMADD231PD  Z25, Z28, Z13
+	VFMADD231PD  Z26, Z28, Z14
+	VFMADD231PD  Z27, Z28, Z15
+	VBROADCASTSD 24(R10)(BX*1), Z28
+	VFMADD231PD  Z24, Z28, Z16
+	VFMADD231PD  Z25, Z28, Z17
+	VFMADD231PD  Z26, Z28, Z18
+	VFMADD231PD  Z27, Z28, Z19
+	VBROADCASTSD 24(R10)(BX*2), Z28
+	VFMADD231PD  Z24, Z28, Z20
+	VFMADD231PD  Z25, Z28, Z21
+	VFMADD231PD  Z26, Z28, Z22
+	VFMADD231PD  Z27, Z28, Z23
+	LEAQ         (R9)(DX*2), R9
+	ADDQ         $0x20, R8
+	ADDQ         $0x20, R10
+	SUBQ         $0x04, R11
+	JGE          steps7
+
+done8:
+	ADDQ $0x04, R11
+
+strided6:
+	SUBQ $0x01, R11
+	JL   done10
+
+steps9:
 	VMOVUPD      (R9), Z24
 	VMOVUPD      64(R9), Z25
 	VMOVUPD      128(R9), Z26
@@ -22151,8 +23233,10 @@ repeat6:
 	ADDQ         SI, R8
 	ADDQ         SI, R10
 	ADDQ         DX, R9
-	DECQ         R11
-	JG           repeat6
+	SUBQ         $0x01, R11
+	JGE          steps9
+
+done10:
 	VMOVQ        alpha+88(FP), X28
 	VPBROADCASTQ X28, Z28
 	VMULPD       Z28, Z0, Z0
@@ -22180,7 +23264,7 @@ repeat6:
 	VMULPD       Z28, Z22, Z22
 	VMULPD       Z28, Z23, Z23
 	CMPQ         beta+96(FP), $0x00
-	JE           overwrite7
+	JE           overwrite11
 	VMOVQ        beta+96(FP), X28
 	VPBROADCASTQ X28, Z28
 	MOVQ         AX, R8
@@ -22239,7 +23323,7 @@ repeat6:
 	VFMADD231PD  Z24, Z28, Z23
 	ADDQ         CX, R8
 
-overwrite7:
+overwrite11:
 	MOVQ    AX, R8
 	VMOVUPD Z0, (R8)
 	VMOVUPD Z1, 64(R8)
@@ -22275,7 +23359,7 @@ overwrite7:
 
 narrower5:
 	CMPQ   DI, $0x19
-	JL     narrower8
+	JL     narrower12
 	MOVQ   DI, R8
 	SUBQ   $0x18, R8
 	MOVL   $0xffffffff, R9
@@ -22311,8 +23395,10 @@ narrower5:
 	IMUL3Q $0x03, BX, R11
 	ADDQ   R11, R10
 	MOVQ   depth+40(FP), R11
+	SUBQ   $0x01, R11
+	JL     done14
 
-repeat9:
+steps13:
 	VMOVUPD      (R9), Z24
 	VMOVUPD      64(R9), Z25
 	VMOVUPD      128(R9), Z26
@@ -22350,8 +23436,10 @@ repeat9:
 	ADDQ         SI, R8
 	ADDQ         SI, R10
 	ADDQ         DX, R9
-	DECQ         R11
-	JG           repeat9
+	SUBQ         $0x01, R11
+	JGE          steps13
+
+done14:
 	VMOVQ        alpha+88(FP), X28
 	VPBROADCASTQ X28, Z28
 	VMULPD       Z28, Z0, Z0
@@ -22379,7 +23467,7 @@ repeat9:
 	VMULPD       Z28, Z22, Z22
 	VMULPD       Z28, Z23, Z23
 	CMPQ         beta+96(FP), $0x00
-	JE           overwrite10
+	JE           overwrite15
 	VMOVQ        beta+96(FP), X28
 	VPBROADCASTQ X28, Z28
 	MOVQ         AX, R8
@@ -22438,7 +23526,7 @@ repeat9:
 	VFMADD231PD  Z24, Z28, Z23
 	ADDQ         CX, R8
 
-overwrite10:
+overwrite15:
 	MOVQ    AX, R8
 	VMOVUPD Z0, (R8)
 	VMOVUPD Z1, 64(R8)
@@ -22472,9 +23560,9 @@ overwrite10:
 	ADDQ    CX, R8
 	JMP     next3
 
-narrower8:
+narrower12:
 	CMPQ   DI, $0x11
-	JL     narrower11
+	JL     narrower16
 	MOVQ   DI, R8
 	SUBQ   $0x10, R8
 	MOVL   $0xffffffff, R9
@@ -22504,8 +23592,10 @@ narrower8:
 	IMUL3Q $0x03, BX, R11
 	ADDQ   R11, R10
 	MOVQ   depth+40(FP), R11
+	SUBQ   $0x01, R11
+	JL     done18
 
-repeat12:
+steps17:
 	VMOVUPD      (R9), Z24
 	VMOVUPD      64(R9), Z25
 	VMOVUPD.Z    128(R9), K1, Z26
@@ -22536,8 +23626,10 @@ repeat12:
 	ADDQ         SI, R8
 	ADDQ         SI, R10
 	ADDQ         DX, R9
-	DECQ         R11
-	JG           repeat12
+	SUBQ         $0x01, R11
+	JGE          steps17
+
+done18:
 	VMOVQ        alpha+88(FP), X28
 	VPBROADCASTQ X28, Z28
 	VMULPD       Z28, Z0, Z0
@@ -22559,7 +23651,7 @@ repeat12:
 	VMULPD       Z28, Z16, Z16
 	VMULPD       Z28, Z17, Z17
 	CMPQ         beta+96(FP), $0x00
-	JE           overwrite13
+	JE           overwrite19
 	VMOVQ        beta+96(FP), X28
 	VPBROADCASTQ X28, Z28
 	MOVQ         AX, R8
@@ -22606,7 +23698,7 @@ repeat12:
 	VFMADD231PD  Z24, Z28, Z17
 	ADDQ         CX, R8
 
-overwrite13:
+overwrite19:
 	MOVQ    AX, R8
 	VMOVUPD Z0, (R8)
 	VMOVUPD Z1, 64(R8)
@@ -22634,9 +23726,9 @@ overwrite13:
 	ADDQ    CX, R8
 	JMP     next3
 
-narrower11:
+narrower16:
 	CMPQ   DI, $0x09
-	JL     narrower14
+	JL     narrower20
 	MOVQ   DI, R8
 	SUBQ   $0x08, R8
 	MOVL   $0xffffffff, R9
@@ -22660,8 +23752,10 @@ narrower11:
 	IMUL3Q $0x03, BX, R11
 	ADDQ   R11, R10
 	MOVQ   depth+40(FP), R11
+	SUBQ   $0x01, R11
+	JL     done22
 
-repeat15:
+steps21:
 	VMOVUPD      (R9), Z24
 	VMOVUPD.Z    64(R9), K1, Z25
 	VBROADCASTSD (R8), Z28
@@ -22685,8 +23779,10 @@ repeat15:
 	ADDQ         SI, R8
 	ADDQ         SI, R10
 	ADDQ         DX, R9
-	DECQ         R11
-	JG           repeat15
+	SUBQ         $0x01, R11
+	JGE          steps21
+
+done22:
 	VMOVQ        alpha+88(FP), X28
 	VPBROADCASTQ X28, Z28
 	VMULPD       Z28, Z0, Z0
@@ -22702,7 +23798,7 @@ repeat15:
 	VMULPD       Z28, Z10, Z10
 	VMULPD       Z28, Z11, Z11
 	CMPQ         beta+96(FP), $0x00
-	JE           overwrite16
+	JE           overwrite23
 	VMOVQ        beta+96(FP), X28
 	VPBROADCASTQ X28, Z28
 	MOVQ         AX, R8
@@ -22737,7 +23833,7 @@ repeat15:
 	VFMADD231PD  Z24, Z28, Z11
 	ADDQ         CX, R8
 
-overwrite16:
+overwrite23:
 	MOVQ    AX, R8
 	VMOVUPD Z0, (R8)
 	VMOVUPD Z1, K1, 64(R8)
@@ -22759,9 +23855,9 @@ overwrite16:
 	ADDQ    CX, R8
 	JMP     next3
 
-narrower14:
+narrower20:
 	CMPQ   DI, $0x01
-	JL     narrower17
+	JL     narrower24
 	MOVQ   DI, R8
 	SUBQ   $0x00, R8
 	MOVL   $0xffffffff, R9
@@ -22779,8 +23875,10 @@ narrower14:
 	IMUL3Q $0x03, BX, R11
 	ADDQ   R11, R10
 	MOVQ   depth+40(FP), R11
+	SUBQ   $0x01, R11
+	JL     done26
 
-repeat18:
+steps25:
 	VMOVUPD.Z    (R9), K1, Z24
 	VBROADCASTSD (R8), Z28
 	VFMADD231PD  Z24, Z28, Z0
@@ -22797,8 +23895,10 @@ repeat18:
 	ADDQ         SI, R8
 	ADDQ         SI, R10
 	ADDQ         DX, R9
-	DECQ         R11
-	JG           repeat18
+	SUBQ         $0x01, R11
+	JGE          steps25
+
+done26:
 	VMOVQ        alpha+88(FP), X28
 	VPBROADCASTQ X28, Z28
 	VMULPD       Z28, Z0, Z0
@@ -22808,7 +23908,7 @@ repeat18:
 	VMULPD       Z28, Z4, Z4
 	VMULPD       Z28, Z5, Z5
 	CMPQ         beta+96(FP), $0x00
-	JE           overwrite19
+	JE           overwrite27
 	VMOVQ        beta+96(FP), X28
 	VPBROADCASTQ X28, Z28
 	MOVQ         AX, R8
@@ -22831,7 +23931,7 @@ repeat18:
 	VFMADD231PD  Z24, Z28, Z5
 	ADDQ         CX, R8
 
-overwrite19:
+overwrite27:
 	MOVQ    AX, R8
 	VMOVUPD Z0, K1, (R8)
 	ADDQ    CX, R8
@@ -22847,12 +23947,12 @@ overwrite19:
 	ADDQ    CX, R8
 	JMP     next3
 
-narrower17:
+narrower24:
 lower4:
 	CMPQ   rows+24(FP), $0x05
-	JL     lower20
+	JL     lower28
 	CMPQ   DI, $0x20
-	JL     narrower21
+	JL     narrower29
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -22879,8 +23979,10 @@ lower4:
 	IMUL3Q $0x03, BX, R11
 	ADDQ   R11, R10
 	MOVQ   depth+40(FP), R11
+	SUBQ   $0x01, R11
+	JL     done31
 
-repeat22:
+steps30:
 	VMOVUPD      (R9), Z24
 	VMOVUPD      64(R9), Z25
 	VMOVUPD      128(R9), Z26
@@ -22913,8 +24015,10 @@ repeat22:
 	ADDQ         SI, R8
 	ADDQ         SI, R10
 	ADDQ         DX, R9
-	DECQ         R11
-	JG           repeat22
+	SUBQ         $0x01, R11
+	JGE          steps30
+
+done31:
 	VMOVQ        alpha+88(FP), X28
 	VPBROADCASTQ X28, Z28
 	VMULPD       Z28, Z0, Z0
@@ -22938,7 +24042,7 @@ repeat22:
 	VMULPD       Z28, Z18, Z18
 	VMULPD       Z28, Z19, Z19
 	CMPQ         beta+96(FP), $0x00
-	JE           overwrite23
+	JE           overwrite32
 	VMOVQ        beta+96(FP), X28
 	VPBROADCASTQ X28, Z28
 	MOVQ         AX, R8
@@ -22988,7 +24092,7 @@ repeat22:
 	VFMADD231PD  Z24, Z28, Z19
 	ADDQ         CX, R8
 
-overwrite23:
+overwrite32:
 	MOVQ    AX, R8
 	VMOVUPD Z0, (R8)
 	VMOVUPD Z1, 64(R8)
@@ -23017,9 +24121,9 @@ overwrite23:
 	ADDQ    CX, R8
 	JMP     next3
 
-narrower21:
+narrower29:
 	CMPQ   DI, $0x19
-	JL     narrower24
+	JL     narrower33
 	MOVQ   DI, R8
 	SUBQ   $0x18, R8
 	MOVL   $0xffffffff, R9
@@ -23051,8 +24155,10 @@ narrower21:
 	IMUL3Q $0x03, BX, R11
 	ADDQ   R11, R10
 	MOVQ   depth+40(FP), R11
+	SUBQ   $0x01, R11
+	JL     done35
 
-repeat25:
+steps34:
 	VMOVUPD      (R9), Z24
 	VMOVUPD      64(R9), Z25
 	VMOVUPD      128(R9), Z26
@@ -23085,8 +24191,10 @@ repeat25:
 	ADDQ         SI, R8
 	ADDQ         SI, R10
 	ADDQ         DX, R9
-	DECQ         R11
-	JG           repeat25
+	SUBQ         $0x01, R11
+	JGE          steps34
+
+done35:
 	VMOVQ        alpha+88(FP), X28
 	VPBROADCASTQ X28, Z28
 	VMULPD       Z28, Z0, Z0
@@ -23110,7 +24218,7 @@ repeat25:
 	VMULPD       Z28, Z18, Z18
 	VMULPD       Z28, Z19, Z19
 	CMPQ         beta+96(FP), $0x00
-	JE           overwrite26
+	JE           overwrite36
 	VMOVQ        beta+96(FP), X28
 	VPBROADCASTQ X28, Z28
 	MOVQ         AX, R8
@@ -23160,7 +24268,7 @@ repeat25:
 	VFMADD231PD  Z24, Z28, Z19
 	ADDQ         CX, R8
 
-overwrite26:
+overwrite36:
 	MOVQ    AX, R8
 	VMOVUPD Z0, (R8)
 	VMOVUPD Z1, 64(R8)
@@ -23189,9 +24297,9 @@ overwrite26:
 	ADDQ    CX, R8
 	JMP     next3
 
-narrower24:
+narrower33:
 	CMPQ   DI, $0x11
-	JL     narrower27
+	JL     narrower37
 	MOVQ   DI, R8
 	SUBQ   $0x10, R8
 	MOVL   $0xffffffff, R9
@@ -23218,8 +24326,10 @@ narrower24:
 	IMUL3Q $0x03, BX, R11
 	ADDQ   R11, R10
 	MOVQ   depth+40(FP), R11
+	SUBQ   $0x01, R11
+	JL     done39
 
-repeat28:
+steps38:
 	VMOVUPD      (R9), Z24
 	VMOVUPD      64(R9), Z25
 	VMOVUPD.Z    128(R9), K1, Z26
@@ -23246,8 +24356,10 @@ repeat28:
 	ADDQ         SI, R8
 	ADDQ         SI, R10
 	ADDQ         DX, R9
-	DECQ         R11
-	JG           repeat28
+	SUBQ         $0x01, R11
+	JGE          steps38
+
+done39:
 	VMOVQ        alpha+88(FP), X28
 	VPBROADCASTQ X28, Z28
 	VMULPD       Z28, Z0, Z0
@@ -23266,7 +24378,7 @@ repeat28:
 	VMULPD       Z28, Z13, Z13
 	VMULPD       Z28, Z14, Z14
 	CMPQ         beta+96(FP), $0x00
-	JE           overwrite29
+	JE           overwrite40
 	VMOVQ        beta+96(FP), X28
 	VPBROADCASTQ X28, Z28
 	MOVQ         AX, R8
@@ -23306,7 +24418,7 @@ repeat28:
 	VFMADD231PD  Z24, Z28, Z14
 	ADDQ         CX, R8
 
-overwrite29:
+overwrite40:
 	MOVQ    AX, R8
 	VMOVUPD Z0, (R8)
 	VMOVUPD Z1, 64(R8)
@@ -23330,9 +24442,9 @@ overwrite29:
 	ADDQ    CX, R8
 	JMP     next3
 
-narrower27:
+narrower37:
 	CMPQ   DI, $0x09
-	JL     narrower30
+	JL     narrower41
 	MOVQ   DI, R8
 	SUBQ   $0x08, R8
 	MOVL   $0xffffffff, R9
@@ -23354,8 +24466,10 @@ narrower27:
 	IMUL3Q $0x03, BX, R11
 	ADDQ   R11, R10
 	MOVQ   depth+40(FP), R11
+	SUBQ   $0x01, R11
+	JL     done43
 
-repeat31:
+steps42:
 	VMOVUPD      (R9), Z24
 	VMOVUPD.Z    64(R9), K1, Z25
 	VBROADCASTSD (R8), Z28
@@ -23376,8 +24490,10 @@ repeat31:
 	ADDQ         SI, R8
 	ADDQ         SI, R10
 	ADDQ         DX, R9
-	DECQ         R11
-	JG           repeat31
+	SUBQ         $0x01, R11
+	JGE          steps42
+
+done43:
 	VMOVQ        alpha+88(FP), X28
 	VPBROADCASTQ X28, Z28
 	VMULPD       Z28, Z0, Z0
@@ -23391,7 +24507,7 @@ repeat31:
 	VMULPD       Z28, Z8, Z8
 	VMULPD       Z28, Z9, Z9
 	CMPQ         beta+96(FP), $0x00
-	JE           overwrite32
+	JE           overwrite44
 	VMOVQ        beta+96(FP), X28
 	VPBROADCASTQ X28, Z28
 	MOVQ         AX, R8
@@ -23421,7 +24537,7 @@ repeat31:
 	VFMADD231PD  Z24, Z28, Z9
 	ADDQ         CX, R8
 
-overwrite32:
+overwrite44:
 	MOVQ    AX, R8
 	VMOVUPD Z0, (R8)
 	VMOVUPD Z1, K1, 64(R8)
@@ -23440,9 +24556,9 @@ overwrite32:
 	ADDQ    CX, R8
 	JMP     next3
 
-narrower30:
+narrower41:
 	CMPQ   DI, $0x01
-	JL     narrower33
+	JL     narrower45
 	MOVQ   DI, R8
 	SUBQ   $0x00, R8
 	MOVL   $0xffffffff, R9
@@ -23459,8 +24575,10 @@ narrower30:
 	IMUL3Q $0x03, BX, R11
 	ADDQ   R11, R10
 	MOVQ   depth+40(FP), R11
+	SUBQ   $0x01, R11
+	JL     done47
 
-repeat34:
+steps46:
 	VMOVUPD.Z    (R9), K1, Z24
 	VBROADCASTSD (R8), Z28
 	VFMADD231PD  Z24, Z28, Z0
@@ -23475,8 +24593,10 @@ repeat34:
 	ADDQ         SI, R8
 	ADDQ         SI, R10
 	ADDQ         DX, R9
-	DECQ         R11
-	JG           repeat34
+	SUBQ         $0x01, R11
+	JGE          steps46
+
+done47:
 	VMOVQ        alpha+88(FP), X28
 	VPBROADCASTQ X28, Z28
 	VMULPD       Z28, Z0, Z0
@@ -23485,7 +24605,7 @@ repeat34:
 	VMULPD       Z28, Z3, Z3
 	VMULPD       Z28, Z4, Z4
 	CMPQ         beta+96(FP), $0x00
-	JE           overwrite35
+	JE           overwrite48
 	VMOVQ        beta+96(FP), X28
 	VPBROADCASTQ X28, Z28
 	MOVQ         AX, R8
@@ -23505,7 +24625,7 @@ repeat34:
 	VFMADD231PD  Z24, Z28, Z4
 	ADDQ         CX, R8
 
-overwrite35:
+overwrite48:
 	MOVQ    AX, R8
 	VMOVUPD Z0, K1, (R8)
 	ADDQ    CX, R8
@@ -23519,12 +24639,12 @@ overwrite35:
 	ADDQ    CX, R8
 	JMP     next3
 
-narrower33:
-lower20:
+narrower45:
+lower28:
 	CMPQ   rows+24(FP), $0x04
-	JL     lower36
+	JL     lower49
 	CMPQ   DI, $0x20
-	JL     narrower37
+	JL     narrower50
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -23547,8 +24667,10 @@ lower20:
 	IMUL3Q $0x03, BX, R11
 	ADDQ   R11, R10
 	MOVQ   depth+40(FP), R11
+	SUBQ   $0x01, R11
+	JL     done52
 
-repeat38:
+steps51:
 	VMOVUPD      (R9), Z24
 	VMOVUPD      64(R9), Z25
 	VMOVUPD      128(R9), Z26
@@ -23576,8 +24698,10 @@ repeat38:
 	ADDQ         SI, R8
 	ADDQ         SI, R10
 	ADDQ         DX, R9
-	DECQ         R11
-	JG           repeat38
+	SUBQ         $0x01, R11
+	JGE          steps51
+
+done52:
 	VMOVQ        alpha+88(FP), X28
 	VPBROADCASTQ X28, Z28
 	VMULPD       Z28, Z0, Z0
@@ -23597,7 +24721,7 @@ repeat38:
 	VMULPD       Z28, Z14, Z14
 	VMULPD       Z28, Z15, Z15
 	CMPQ         beta+96(FP), $0x00
-	JE           overwrite39
+	JE           overwrite53
 	VMOVQ        beta+96(FP), X28
 	VPBROADCASTQ X28, Z28
 	MOVQ         AX, R8
@@ -23638,7 +24762,7 @@ repeat38:
 	VFMADD231PD  Z24, Z28, Z15
 	ADDQ         CX, R8
 
-overwrite39:
+overwrite53:
 	MOVQ    AX, R8
 	VMOVUPD Z0, (R8)
 	VMOVUPD Z1, 64(R8)
@@ -23662,9 +24786,9 @@ overwrite39:
 	ADDQ    CX, R8
 	JMP     next3
 
-narrower37:
+narrower50:
 	CMPQ   DI, $0x19
-	JL     narrower40
+	JL     narrower54
 	MOVQ   DI, R8
 	SUBQ   $0x18, R8
 	MOVL   $0xffffffff, R9
@@ -23692,8 +24816,10 @@ narrower37:
 	IMUL3Q $0x03, BX, R11
 	ADDQ   R11, R10
 	MOVQ   depth+40(FP), R11
+	SUBQ   $0x01, R11
+	JL     done56
 
-repeat41:
+steps55:
 	VMOVUPD      (R9), Z24
 	VMOVUPD      64(R9), Z25
 	VMOVUPD      128(R9), Z26
@@ -23721,8 +24847,10 @@ repeat41:
 	ADDQ         SI, R8
 	ADDQ         SI, R10
 	ADDQ         DX, R9
-	DECQ         R11
-	JG           repeat41
+	SUBQ         $0x01, R11
+	JGE          steps55
+
+done56:
 	VMOVQ        alpha+88(FP), X28
 	VPBROADCASTQ X28, Z28
 	VMULPD       Z28, Z0, Z0
@@ -23742,7 +24870,7 @@ repeat41:
 	VMULPD       Z28, Z14, Z14
 	VMULPD       Z28, Z15, Z15
 	CMPQ         beta+96(FP), $0x00
-	JE           overwrite42
+	JE           overwrite57
 	VMOVQ        beta+96(FP), X28
 	VPBROADCASTQ X28, Z28
 	MOVQ         AX, R8
@@ -23783,7 +24911,7 @@ repeat41:
 	VFMADD231PD  Z24, Z28, Z15
 	ADDQ         CX, R8
 
-overwrite42:
+overwrite57:
 	MOVQ    AX, R8
 	VMOVUPD Z0, (R8)
 	VMOVUPD Z1, 64(R8)
@@ -23807,9 +24935,9 @@ overwrite42:
 	ADDQ    CX, R8
 	JMP     next3
 
-narrower40:
+narrower54:
 	CMPQ   DI, $0x11
-	JL     narrower43
+	JL     narrower58
 	MOVQ   DI, R8
 	SUBQ   $0x10, R8
 	MOVL   $0xffffffff, R9
@@ -23833,8 +24961,10 @@ narrower40:
 	IMUL3Q $0x03, BX, R11
 	ADDQ   R11, R10
 	MOVQ   depth+40(FP), R11
+	SUBQ   $0x01, R11
+	JL     done60
 
-repeat44:
+steps59:
 	VMOVUPD      (R9), Z24
 	VMOVUPD      64(R9), Z25
 	VMOVUPD.Z    128(R9), K1, Z26
@@ -23857,8 +24987,10 @@ repeat44:
 	ADDQ         SI, R8
 	ADDQ         SI, R10
 	ADDQ         DX, R9
-	DECQ         R11
-	JG           repeat44
+	SUBQ         $0x01, R11
+	JGE          steps59
+
+done60:
 	VMOVQ        alpha+88(FP), X28
 	VPBROADCASTQ X28, Z28
 	VMULPD       Z28, Z0, Z0
@@ -23873,503 +25005,6 @@ repeat44:
 	VMULPD       Z28, Z9, Z9
 	VMULPD       Z28, Z10, Z10
 	VMULPD       Z28, Z11, Z11
-	CMPQ         beta+96(FP), $0x00
-	JE           overwrite45
-	VMOVQ        beta+96(FP), X28
-	VPBROADCASTQ X28, Z28
-	MOVQ         AX, R8
-	VMOVUPD      (R8), Z24
-	VFMADD231PD  Z24, Z28, Z0
-	VMOVUPD      64(R8), Z24
-	VFMADD231PD  Z24, Z28, Z1
-	VMOVUPD.Z    128(R8), K1, Z24
-	VFMADD231PD  Z24, Z28, Z2
-	ADDQ         CX, R8
-	VMOVUPD      (R8), Z24
-	VFMADD231PD  Z24, Z28, Z3
-	VMOVUPD      64(R8), Z24
-	VFMADD231PD  Z24, Z28, Z4
-	VMOVUPD.Z    128(R8), K1, Z24
-	VFMADD231PD  Z24, Z28, Z5
-	ADDQ         CX, R8
-	VMOVUPD      (R8), Z24
-	VFMADD231PD  Z24, Z28, Z6
-	VMOVUPD      64(R8), Z24
-	VFMADD231PD  Z24, Z28, Z7
-	VMOVUPD.Z    128(R8), K1, Z24
-	VFMADD231PD  Z24, Z28, Z8
-	ADDQ         CX, R8
-	VMOVUPD      (R8), Z24
-	VFMADD231PD  Z24, Z28, Z9
-	VMOVUPD      64(R8), Z24
-	VFMADD231PD  Z24, Z28, Z10
-	VMOVUPD.Z    128(R8), K1, Z24
-	VFMADD231PD  Z24, Z28, Z11
-	ADDQ         CX, R8
-
-overwrite45:
-	MOVQ    AX, R8
-	VMOVUPD Z0, (R8)
-	VMOVUPD Z1, 64(R8)
-	VMOVUPD Z2, K1, 128(R8)
-	ADDQ    CX, R8
-	VMOVUPD Z3, (R8)
-	VMOVUPD Z4, 64(R8)
-	VMOVUPD Z5, K1, 128(R8)
-	ADDQ    CX, R8
-	VMOVUPD Z6, (R8)
-	VMOVUPD Z7, 64(R8)
-	VMOVUPD Z8, K1, 128(R8)
-	ADDQ    CX, R8
-	VMOVUPD Z9, (R8)
-	VMOVUPD Z10, 64(R8)
-	VMOVUPD Z11, K1, 128(R8)
-	ADDQ    CX, R8
-	JMP     next3
-
-narrower43:
-	CMPQ   DI, $0x09
-	JL     narrower46
-	MOVQ   DI, R8
-	SUBQ   $0x08, R8
-	MOVL   $0xffffffff, R9
-	BZHIL  R8, R9, R9
-	KMOVW  R9, K1
-	VXORPD Z0, Z0, Z0
-	VXORPD Z1, Z1, Z1
-	VXORPD Z2, Z2, Z2
-	VXORPD Z3, Z3, Z3
-	VXORPD Z4, Z4, Z4
-	VXORPD Z5, Z5, Z5
-	VXORPD Z6, Z6, Z6
-	VXORPD Z7, Z7, Z7
-	MOVQ   a+8(FP), R8
-	MOVQ   (SP), R9
-	MOVQ   a+8(FP), R10
-	IMUL3Q $0x03, BX, R11
-	ADDQ   R11, R10
-	MOVQ   depth+40(FP), R11
-
-repeat47:
-	VMOVUPD      (R9), Z24
-	VMOVUPD.Z    64(R9), K1, Z25
-	VBROADCASTSD (R8), Z28
-	VFMADD231PD  Z24, Z28, Z0
-	VFMADD231PD  Z25, Z28, Z1
-	VBROADCASTSD (R8)(BX*1), Z28
-	VFMADD231PD  Z24, Z28, Z2
-	VFMADD231PD  Z25, Z28, Z3
-	VBROADCASTSD (R8)(BX*2), Z28
-	VFMADD231PD  Z24, Z28, Z4
-	VFMADD231PD  Z25, Z28, Z5
-	VBROADCASTSD (R10), Z28
-	VFMADD231PD  Z24, Z28, Z6
-	VFMADD231PD  Z25, Z28, Z7
-	ADDQ         SI, R8
-	ADDQ         SI, R10
-	ADDQ         DX, R9
-	DECQ         R11
-	JG           repeat47
-	VMOVQ        alpha+88(FP), X28
-	VPBROADCASTQ X28, Z28
-	VMULPD       Z28, Z0, Z0
-	VMULPD       Z28, Z1, Z1
-	VMULPD       Z28, Z2, Z2
-	VMULPD       Z28, Z3, Z3
-	VMULPD       Z28, Z4, Z4
-	VMULPD       Z28, Z5, Z5
-	VMULPD       Z28, Z6, Z6
-	VMULPD       Z28, Z7, Z7
-	CMPQ         beta+96(FP), $0x00
-	JE           overwrite48
-	VMOVQ        beta+96(FP), X28
-	VPBROADCASTQ X28, Z28
-	MOVQ         AX, R8
-	VMOVUPD      (R8), Z24
-	VFMADD231PD  Z24, Z28, Z0
-	VMOVUPD.Z    64(R8), K1, Z24
-	VFMADD231PD  Z24, Z28, Z1
-	ADDQ         CX, R8
-	VMOVUPD      (R8), Z24
-	VFMADD231PD  Z24, Z28, Z2
-	VMOVUPD.Z    64(R8), K1, Z24
-	VFMADD231PD  Z24, Z28, Z3
-	ADDQ         CX, R8
-	VMOVUPD      (R8), Z24
-	VFMADD231PD  Z24, Z28, Z4
-	VMOVUPD.Z    64(R8), K1, Z24
-	VFMADD231PD  Z24, Z28, Z5
-	ADDQ         CX, R8
-	VMOVUPD      (R8), Z24
-	VFMADD231PD  Z24, Z28, Z6
-	VMOVUPD.Z    64(R8), K1, Z24
-	VFMADD231PD  Z24, Z28, Z7
-	ADDQ         CX, R8
-
-overwrite48:
-	MOVQ    AX, R8
-	VMOVUPD Z0, (R8)
-	VMOVUPD Z1, K1, 64(R8)
-	ADDQ    CX, R8
-	VMOVUPD Z2, (R8)
-	VMOVUPD Z3, K1, 64(R8)
-	ADDQ    CX, R8
-	VMOVUPD Z4, (R8)
-	VMOVUPD Z5, K1, 64(R8)
-	ADDQ    CX, R8
-	VMOVUPD Z6, (R8)
-	VMOVUPD Z7, K1, 64(R8)
-	ADDQ    CX, R8
-	JMP     next3
-
-narrower46:
-	CMPQ   DI, $0x01
-	JL     narrower49
-	MOVQ   DI, R8
-	SUBQ   $0x00, R8
-	MOVL   $0xffffffff, R9
-	BZHIL  R8, R9, R9
-	KMOVW  R9, K1
-	VXORPD Z0, Z0, Z0
-	VXORPD Z1, Z1, Z1
-	VXORPD Z2, Z2, Z2
-	VXORPD Z3, Z3, Z3
-	MOVQ   a+8(FP), R8
-	MOVQ   (SP), R9
-	MOVQ   a+8(FP), R10
-	IMUL3Q $0x03, BX, R11
-	ADDQ   R11, R10
-	MOVQ   depth+40(FP), R11
-
-repeat50:
-	VMOVUPD.Z    (R9), K1, Z24
-	VBROADCASTSD (R8), Z28
-	VFMADD231PD  Z24, Z28, Z0
-	VBROADCASTSD (R8)(BX*1), Z28
-	VFMADD231PD  Z24, Z28, Z1
-	VBROADCASTSD (R8)(BX*2), Z28
-	VFMADD231PD  Z24, Z28, Z2
-	VBROADCASTSD (R10), Z28
-	VFMADD231PD  Z24, Z28, Z3
-	ADDQ         SI, R8
-	ADDQ         SI, R10
-	ADDQ         DX, R9
-	DECQ         R11
-	JG           repeat50
-	VMOVQ        alpha+88(FP), X28
-	VPBROADCASTQ X28, Z28
-	VMULPD       Z28, Z0, Z0
-	VMULPD       Z28, Z1, Z1
-	VMULPD       Z28, Z2, Z2
-	VMULPD       Z28, Z3, Z3
-	CMPQ         beta+96(FP), $0x00
-	JE           overwrite51
-	VMOVQ        beta+96(FP), X28
-	VPBROADCASTQ X28, Z28
-	MOVQ         AX, R8
-	VMOVUPD.Z    (R8), K1, Z24
-	VFMADD231PD  Z24, Z28, Z0
-	ADDQ         CX, R8
-	VMOVUPD.Z    (R8), K1, Z24
-	VFMADD231PD  Z24, Z28, Z1
-	ADDQ         CX, R8
-	VMOVUPD.Z    (R8), K1, Z24
-	VFMADD231PD  Z24, Z28, Z2
-	ADDQ         CX, R8
-	VMOVUPD.Z    (R8), K1, Z24
-	VFMADD231PD  Z24, Z28, Z3
-	ADDQ         CX, R8
-
-overwrite51:
-	MOVQ    AX, R8
-	VMOVUPD Z0, K1, (R8)
-	ADDQ    CX, R8
-	VMOVUPD Z1, K1, (R8)
-	ADDQ    CX, R8
-	VMOVUPD Z2, K1, (R8)
-	ADDQ    CX, R8
-	VMOVUPD Z3, K1, (R8)
-	ADDQ    CX, R8
-	JMP     next3
-
-narrower49:
-lower36:
-	CMPQ   rows+24(FP), $0x03
-	JL     lower52
-	CMPQ   DI, $0x20
-	JL     narrower53
-	VXORPD Z0, Z0, Z0
-	VXORPD Z1, Z1, Z1
-	VXORPD Z2, Z2, Z2
-	VXORPD Z3, Z3, Z3
-	VXORPD Z4, Z4, Z4
-	VXORPD Z5, Z5, Z5
-	VXORPD Z6, Z6, Z6
-	VXORPD Z7, Z7, Z7
-	VXORPD Z8, Z8, Z8
-	VXORPD Z9, Z9, Z9
-	VXORPD Z10, Z10, Z10
-	VXORPD Z11, Z11, Z11
-	MOVQ   a+8(FP), R8
-	MOVQ   (SP), R9
-	MOVQ   depth+40(FP), R10
-
-repeat54:
-	VMOVUPD      (R9), Z24
-	VMOVUPD      64(R9), Z25
-	VMOVUPD      128(R9), Z26
-	VMOVUPD      192(R9), Z27
-	VBROADCASTSD (R8), Z28
-	VFMADD231PD  Z24, Z28, Z0
-	VFMADD231PD  Z25, Z28, Z1
-	VFMADD231PD  Z26, Z28, Z2
-	VFMADD231PD  Z27, Z28, Z3
-	VBROADCASTSD (R8)(BX*1), Z28
-	VFMADD231PD  Z24, Z28, Z4
-	VFMADD231PD  Z25, Z28, Z5
-	VFMADD231PD  Z26, Z28, Z6
-	VFMADD231PD  Z27, Z28, Z7
-	VBROADCASTSD (R8)(BX*2), Z28
-	VFMADD231PD  Z24, Z28, Z8
-	VFMADD231PD  Z25, Z28, Z9
-	VFMADD231PD  Z26, Z28, Z10
-	VFMADD231PD  Z27, Z28, Z11
-	ADDQ         SI, R8
-	ADDQ         DX, R9
-	DECQ         R10
-	JG           repeat54
-	VMOVQ        alpha+88(FP), X28
-	VPBROADCASTQ X28, Z28
-	VMULPD       Z28, Z0, Z0
-	VMULPD       Z28, Z1, Z1
-	VMULPD       Z28, Z2, Z2
-	VMULPD       Z28, Z3, Z3
-	VMULPD       Z28, Z4, Z4
-	VMULPD       Z28, Z5, Z5
-	VMULPD       Z28, Z6, Z6
-	VMULPD       Z28, Z7, Z7
-	VMULPD       Z28, Z8, Z8
-	VMULPD       Z28, Z9, Z9
-	VMULPD       Z28, Z10, Z10
-	VMULPD       Z28, Z11, Z11
-	CMPQ         beta+96(FP), $0x00
-	JE           overwrite55
-	VMOVQ        beta+96(FP), X28
-	VPBROADCASTQ X28, Z28
-	MOVQ         AX, R8
-	VMOVUPD      (R8), Z24
-	VFMADD231PD  Z24, Z28, Z0
-	VMOVUPD      64(R8), Z24
-	VFMADD231PD  Z24, Z28, Z1
-	VMOVUPD      128(R8), Z24
-	VFMADD231PD  Z24, Z28, Z2
-	VMOVUPD      192(R8), Z24
-	VFMADD231PD  Z24, Z28, Z3
-	ADDQ         CX, R8
-	VMOVUPD      (R8), Z24
-	VFMADD231PD  Z24, Z28, Z4
-	VMOVUPD      64(R8), Z24
-	VFMADD231PD  Z24, Z28, Z5
-	VMOVUPD      128(R8), Z24
-	VFMADD231PD  Z24, Z28, Z6
-	VMOVUPD      192(R8), Z24
-	VFMADD231PD  Z24, Z28, Z7
-	ADDQ         CX, R8
-	VMOVUPD      (R8), Z24
-	VFMADD231PD  Z24, Z28, Z8
-	VMOVUPD      64(R8), Z24
-	VFMADD231PD  Z24, Z28, Z9
-	VMOVUPD      128(R8), Z24
-	VFMADD231PD  Z24, Z28, Z10
-	VMOVUPD      192(R8), Z24
-	VFMADD231PD  Z24, Z28, Z11
-	ADDQ         CX, R8
-
-overwrite55:
-	MOVQ    AX, R8
-	VMOVUPD Z0, (R8)
-	VMOVUPD Z1, 64(R8)
-	VMOVUPD Z2, 128(R8)
-	VMOVUPD Z3, 192(R8)
-	ADDQ    CX, R8
-	VMOVUPD Z4, (R8)
-	VMOVUPD Z5, 64(R8)
-	VMOVUPD Z6, 128(R8)
-	VMOVUPD Z7, 192(R8)
-	ADDQ    CX, R8
-	VMOVUPD Z8, (R8)
-	VMOVUPD Z9, 64(R8)
-	VMOVUPD Z10, 128(R8)
-	VMOVUPD Z11, 192(R8)
-	ADDQ    CX, R8
-	JMP     next3
-
-narrower53:
-	CMPQ   DI, $0x19
-	JL     narrower56
-	MOVQ   DI, R8
-	SUBQ   $0x18, R8
-	MOVL   $0xffffffff, R9
-	BZHIL  R8, R9, R9
-	KMOVW  R9, K1
-	VXORPD Z0, Z0, Z0
-	VXORPD Z1, Z1, Z1
-	VXORPD Z2, Z2, Z2
-	VXORPD Z3, Z3, Z3
-	VXORPD Z4, Z4, Z4
-	VXORPD Z5, Z5, Z5
-	VXORPD Z6, Z6, Z6
-	VXORPD Z7, Z7, Z7
-	VXORPD Z8, Z8, Z8
-	VXORPD Z9, Z9, Z9
-	VXORPD Z10, Z10, Z10
-	VXORPD Z11, Z11, Z11
-	MOVQ   a+8(FP), R8
-	MOVQ   (SP), R9
-	MOVQ   depth+40(FP), R10
-
-repeat57:
-	VMOVUPD      (R9), Z24
-	VMOVUPD      64(R9), Z25
-	VMOVUPD      128(R9), Z26
-	VMOVUPD.Z    192(R9), K1, Z27
-	VBROADCASTSD (R8), Z28
-	VFMADD231PD  Z24, Z28, Z0
-	VFMADD231PD  Z25, Z28, Z1
-	VFMADD231PD  Z26, Z28, Z2
-	VFMADD231PD  Z27, Z28, Z3
-	VBROADCASTSD (R8)(BX*1), Z28
-	VFMADD231PD  Z24, Z28, Z4
-	VFMADD231PD  Z25, Z28, Z5
-	VFMADD231PD  Z26, Z28, Z6
-	VFMADD231PD  Z27, Z28, Z7
-	VBROADCASTSD (R8)(BX*2), Z28
-	VFMADD231PD  Z24, Z28, Z8
-	VFMADD231PD  Z25, Z28, Z9
-	VFMADD231PD  Z26, Z28, Z10
-	VFMADD231PD  Z27, Z28, Z11
-	ADDQ         SI, R8
-	ADDQ         DX, R9
-	DECQ         R10
-	JG           repeat57
-	VMOVQ        alpha+88(FP), X28
-	VPBROADCASTQ X28, Z28
-	VMULPD       Z28, Z0, Z0
-	VMULPD       Z28, Z1, Z1
-	VMULPD       Z28, Z2, Z2
-	VMULPD       Z28, Z3, Z3
-	VMULPD       Z28, Z4, Z4
-	VMULPD       Z28, Z5, Z5
-	VMULPD       Z28, Z6, Z6
-	VMULPD       Z28, Z7, Z7
-	VMULPD       Z28, Z8, Z8
-	VMULPD       Z28, Z9, Z9
-	VMULPD       Z28, Z10, Z10
-	VMULPD       Z28, Z11, Z11
-	CMPQ         beta+96(FP), $0x00
-	JE           overwrite58
-	VMOVQ        beta+96(FP), X28
-	VPBROADCASTQ X28, Z28
-	MOVQ         AX, R8
-	VMOVUPD      (R8), Z24
-	VFMADD231PD  Z24, Z28, Z0
-	VMOVUPD      64(R8), Z24
-	VFMADD231PD  Z24, Z28, Z1
-	VMOVUPD      128(R8), Z24
-	VFMADD231PD  Z24, Z28, Z2
-	VMOVUPD.Z    192(R8), K1, Z24
-	VFMADD231PD  Z24, Z28, Z3
-	ADDQ         CX, R8
-	VMOVUPD      (R8), Z24
-	VFMADD231PD  Z24, Z28, Z4
-	VMOVUPD      64(R8), Z24
-	VFMADD231PD  Z24, Z28, Z5
-	VMOVUPD      128(R8), Z24
-	VFMADD231PD  Z24, Z28, Z6
-	VMOVUPD.Z    192(R8), K1, Z24
-	VFMADD231PD  Z24, Z28, Z7
-	ADDQ         CX, R8
-	VMOVUPD      (R8), Z24
-	VFMADD231PD  Z24, Z28, Z8
-	VMOVUPD      64(R8), Z24
-	VFMADD231PD  Z24, Z28, Z9
-	VMOVUPD      128(R8), Z24
-	VFMADD231PD  Z24, Z28, Z10
-	VMOVUPD.Z    192(R8), K1, Z24
-	VFMADD231PD  Z24, Z28, Z11
-	ADDQ         CX, R8
-
-overwrite58:
-	MOVQ    AX, R8
-	VMOVUPD Z0, (R8)
-	VMOVUPD Z1, 64(R8)
-	VMOVUPD Z2, 128(R8)
-	VMOVUPD Z3, K1, 192(R8)
-	ADDQ    CX, R8
-	VMOVUPD Z4, (R8)
-	VMOVUPD Z5, 64(R8)
-	VMOVUPD Z6, 128(R8)
-	VMOVUPD Z7, K1, 192(R8)
-	ADDQ    CX, R8
-	VMOVUPD Z8, (R8)
-	VMOVUPD Z9, 64(R8)
-	VMOVUPD Z10, 128(R8)
-	VMOVUPD Z11, K1, 192(R8)
-	ADDQ    CX, R8
-	JMP     next3
-
-narrower56:
-	CMPQ   DI, $0x11
-	JL     narrower59
-	MOVQ   DI, R8
-	SUBQ   $0x10, R8
-	MOVL   $0xffffffff, R9
-	BZHIL  R8, R9, R9
-	KMOVW  R9, K1
-	VXORPD Z0, Z0, Z0
-	VXORPD Z1, Z1, Z1
-	VXORPD Z2, Z2, Z2
-	VXORPD Z3, Z3, Z3
-	VXORPD Z4, Z4, Z4
-	VXORPD Z5, Z5, Z5
-	VXORPD Z6, Z6, Z6
-	VXORPD Z7, Z7, Z7
-	VXORPD Z8, Z8, Z8
-	MOVQ   a+8(FP), R8
-	MOVQ   (SP), R9
-	MOVQ   depth+40(FP), R10
-
-repeat60:
-	VMOVUPD      (R9), Z24
-	VMOVUPD      64(R9), Z25
-	VMOVUPD.Z    128(R9), K1, Z26
-	VBROADCASTSD (R8), Z28
-	VFMADD231PD  Z24, Z28, Z0
-	VFMADD231PD  Z25, Z28, Z1
-	VFMADD231PD  Z26, Z28, Z2
-	VBROADCASTSD (R8)(BX*1), Z28
-	VFMADD231PD  Z24, Z28, Z3
-	VFMADD231PD  Z25, Z28, Z4
-	VFMADD231PD  Z26, Z28, Z5
-	VBROADCASTSD (R8)(BX*2), Z28
-	VFMADD231PD  Z24, Z28, Z6
-	VFMADD231PD  Z25, Z28, Z7
-	VFMADD231PD  Z26, Z28, Z8
-	ADDQ         SI, R8
-	ADDQ         DX, R9
-	DECQ         R10
-	JG           repeat60
-	VMOVQ        alpha+88(FP), X28
-	VPBROADCASTQ X28, Z28
-	VMULPD       Z28, Z0, Z0
-	VMULPD       Z28, Z1, Z1
-	VMULPD       Z28, Z2, Z2
-	VMULPD       Z28, Z3, Z3
-	VMULPD       Z28, Z4, Z4
-	VMULPD       Z28, Z5, Z5
-	VMULPD       Z28, Z6, Z6
-	VMULPD       Z28, Z7, Z7
-	VMULPD       Z28, Z8, Z8
 	CMPQ         beta+96(FP), $0x00
 	JE           overwrite61
 	VMOVQ        beta+96(FP), X28
@@ -24396,6 +25031,13 @@ repeat60:
 	VMOVUPD.Z    128(R8), K1, Z24
 	VFMADD231PD  Z24, Z28, Z8
 	ADDQ         CX, R8
+	VMOVUPD      (R8), Z24
+	VFMADD231PD  Z24, Z28, Z9
+	VMOVUPD      64(R8), Z24
+	VFMADD231PD  Z24, Z28, Z10
+	VMOVUPD.Z    128(R8), K1, Z24
+	VFMADD231PD  Z24, Z28, Z11
+	ADDQ         CX, R8
 
 overwrite61:
 	MOVQ    AX, R8
@@ -24411,9 +25053,13 @@ overwrite61:
 	VMOVUPD Z7, 64(R8)
 	VMOVUPD Z8, K1, 128(R8)
 	ADDQ    CX, R8
+	VMOVUPD Z9, (R8)
+	VMOVUPD Z10, 64(R8)
+	VMOVUPD Z11, K1, 128(R8)
+	ADDQ    CX, R8
 	JMP     next3
 
-narrower59:
+narrower58:
 	CMPQ   DI, $0x09
 	JL     narrower62
 	MOVQ   DI, R8
@@ -24427,11 +25073,519 @@ narrower59:
 	VXORPD Z3, Z3, Z3
 	VXORPD Z4, Z4, Z4
 	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z7, Z7, Z7
+	MOVQ   a+8(FP), R8
+	MOVQ   (SP), R9
+	MOVQ   a+8(FP), R10
+	IMUL3Q $0x03, BX, R11
+	ADDQ   R11, R10
+	MOVQ   depth+40(FP), R11
+	SUBQ   $0x01, R11
+	JL     done64
+
+steps63:
+	VMOVUPD      (R9), Z24
+	VMOVUPD.Z    64(R9), K1, Z25
+	VBROADCASTSD (R8), Z28
+	VFMADD231PD  Z24, Z28, Z0
+	VFMADD231PD  Z25, Z28, Z1
+	VBROADCASTSD (R8)(BX*1), Z28
+	VFMADD231PD  Z24, Z28, Z2
+	VFMADD231PD  Z25, Z28, Z3
+	VBROADCASTSD (R8)(BX*2), Z28
+	VFMADD231PD  Z24, Z28, Z4
+	VFMADD231PD  Z25, Z28, Z5
+	VBROADCASTSD (R10), Z28
+	VFMADD231PD  Z24, Z28, Z6
+	VFMADD231PD  Z25, Z28, Z7
+	ADDQ         SI, R8
+	ADDQ         SI, R10
+	ADDQ         DX, R9
+	SUBQ         $0x01, R11
+	JGE          steps63
+
+done64:
+	VMOVQ        alpha+88(FP), X28
+	VPBROADCASTQ X28, Z28
+	VMULPD       Z28, Z0, Z0
+	VMULPD       Z28, Z1, Z1
+	VMULPD       Z28, Z2, Z2
+	VMULPD       Z28, Z3, Z3
+	VMULPD       Z28, Z4, Z4
+	VMULPD       Z28, Z5, Z5
+	VMULPD       Z28, Z6, Z6
+	VMULPD       Z28, Z7, Z7
+	CMPQ         beta+96(FP), $0x00
+	JE           overwrite65
+	VMOVQ        beta+96(FP), X28
+	VPBROADCASTQ X28, Z28
+	MOVQ         AX, R8
+	VMOVUPD      (R8), Z24
+	VFMADD231PD  Z24, Z28, Z0
+	VMOVUPD.Z    64(R8), K1, Z24
+	VFMADD231PD  Z24, Z28, Z1
+	ADDQ         CX, R8
+	VMOVUPD      (R8), Z24
+	VFMADD231PD  Z24, Z28, Z2
+	VMOVUPD.Z    64(R8), K1, Z24
+	VFMADD231PD  Z24, Z28, Z3
+	ADDQ         CX, R8
+	VMOVUPD      (R8), Z24
+	VFMADD231PD  Z24, Z28, Z4
+	VMOVUPD.Z    64(R8), K1, Z24
+	VFMADD231PD  Z24, Z28, Z5
+	ADDQ         CX, R8
+	VMOVUPD      (R8), Z24
+	VFMADD231PD  Z24, Z28, Z6
+	VMOVUPD.Z    64(R8), K1, Z24
+	VFMADD231PD  Z24, Z28, Z7
+	ADDQ         CX, R8
+
+overwrite65:
+	MOVQ    AX, R8
+	VMOVUPD Z0, (R8)
+	VMOVUPD Z1, K1, 64(R8)
+	ADDQ    CX, R8
+	VMOVUPD Z2, (R8)
+	VMOVUPD Z3, K1, 64(R8)
+	ADDQ    CX, R8
+	VMOVUPD Z4, (R8)
+	VMOVUPD Z5, K1, 64(R8)
+	ADDQ    CX, R8
+	VMOVUPD Z6, (R8)
+	VMOVUPD Z7, K1, 64(R8)
+	ADDQ    CX, R8
+	JMP     next3
+
+narrower62:
+	CMPQ   DI, $0x01
+	JL     narrower66
+	MOVQ   DI, R8
+	SUBQ   $0x00, R8
+	MOVL   $0xffffffff, R9
+	BZHIL  R8, R9, R9
+	KMOVW  R9, K1
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	MOVQ   a+8(FP), R8
+	MOVQ   (SP), R9
+	MOVQ   a+8(FP), R10
+	IMUL3Q $0x03, BX, R11
+	ADDQ   R11, R10
+	MOVQ   depth+40(FP), R11
+	SUBQ   $0x01, R11
+	JL     done68
+
+steps67:
+	VMOVUPD.Z    (R9), K1, Z24
+	VBROADCASTSD (R8), Z28
+	VFMADD231PD  Z24, Z28, Z0
+	VBROADCASTSD (R8)(BX*1), Z28
+	VFMADD231PD  Z24, Z28, Z1
+	VBROADCASTSD (R8)(BX*2), Z28
+	VFMADD231PD  Z24, Z28, Z2
+	VBROADCASTSD (R10), Z28
+	VFMADD231PD  Z24, Z28, Z3
+	ADDQ         SI, R8
+	ADDQ         SI, R10
+	ADDQ         DX, R9
+	SUBQ         $0x01, R11
+	JGE          steps67
+
+done68:
+	VMOVQ        alpha+88(FP), X28
+	VPBROADCASTQ X28, Z28
+	VMULPD       Z28, Z0, Z0
+	VMULPD       Z28, Z1, Z1
+	VMULPD       Z28, Z2, Z2
+	VMULPD       Z28, Z3, Z3
+	CMPQ         beta+96(FP), $0x00
+	JE           overwrite69
+	VMOVQ        beta+96(FP), X28
+	VPBROADCASTQ X28, Z28
+	MOVQ         AX, R8
+	VMOVUPD.Z    (R8), K1, Z24
+	VFMADD231PD  Z24, Z28, Z0
+	ADDQ         CX, R8
+	VMOVUPD.Z    (R8), K1, Z24
+	VFMADD231PD  Z24, Z28, Z1
+	ADDQ         CX, R8
+	VMOVUPD.Z    (R8), K1, Z24
+	VFMADD231PD  Z24, Z28, Z2
+	ADDQ         CX, R8
+	VMOVUPD.Z    (R8), K1, Z24
+	VFMADD231PD  Z24, Z28, Z3
+	ADDQ         CX, R8
+
+overwrite69:
+	MOVQ    AX, R8
+	VMOVUPD Z0, K1, (R8)
+	ADDQ    CX, R8
+	VMOVUPD Z1, K1, (R8)
+	ADDQ    CX, R8
+	VMOVUPD Z2, K1, (R8)
+	ADDQ    CX, R8
+	VMOVUPD Z3, K1, (R8)
+	ADDQ    CX, R8
+	JMP     next3
+
+narrower66:
+lower49:
+	CMPQ   rows+24(FP), $0x03
+	JL     lower70
+	CMPQ   DI, $0x20
+	JL     narrower71
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z7, Z7, Z7
+	VXORPD Z8, Z8, Z8
+	VXORPD Z9, Z9, Z9
+	VXORPD Z10, Z10, Z10
+	VXORPD Z11, Z11, Z11
 	MOVQ   a+8(FP), R8
 	MOVQ   (SP), R9
 	MOVQ   depth+40(FP), R10
+	SUBQ   $0x01, R10
+	JL     done73
 
-repeat63:
+steps72:
+	VMOVUPD      (R9), Z24
+	VMOVUPD      64(R9), Z25
+	VMOVUPD      128(R9), Z26
+	VMOVUPD      192(R9), Z27
+	VBROADCASTSD (R8), Z28
+	VFMADD231PD  Z24, Z28, Z0
+	VFMADD231PD  Z25, Z28, Z1
+	VFMADD231PD  Z26, Z28, Z2
+	VFMADD231PD  Z27, Z28, Z3
+	VBROADCASTSD (R8)(BX*1), Z28
+	VFMADD231PD  Z24, Z28, Z4
+	VFMADD231PD  Z25, Z28, Z5
+	VFMADD231PD  Z26, Z28, Z6
+	VFMADD231PD  Z27, Z28, Z7
+	VBROADCASTSD (R8)(BX*2), Z28
+	VFMADD231PD  Z24, Z28, Z8
+	VFMADD231PD  Z25, Z28, Z9
+	VFMADD231PD  Z26, Z28, Z10
+	VFMADD231PD  Z27, Z28, Z11
+	ADDQ         SI, R8
+	ADDQ         DX, R9
+	SUBQ         $0x01, R10
+	JGE          steps72
+
+done73:
+	VMOVQ        alpha+88(FP), X28
+	VPBROADCASTQ X28, Z28
+	VMULPD       Z28, Z0, Z0
+	VMULPD       Z28, Z1, Z1
+	VMULPD       Z28, Z2, Z2
+	VMULPD       Z28, Z3, Z3
+	VMULPD       Z28, Z4, Z4
+	VMULPD       Z28, Z5, Z5
+	VMULPD       Z28, Z6, Z6
+	VMULPD       Z28, Z7, Z7
+	VMULPD       Z28, Z8, Z8
+	VMULPD       Z28, Z9, Z9
+	VMULPD       Z28, Z10, Z10
+	VMULPD       Z28, Z11, Z11
+	CMPQ         beta+96(FP), $0x00
+	JE           overwrite74
+	VMOVQ        beta+96(FP), X28
+	VPBROADCASTQ X28, Z28
+	MOVQ         AX, R8
+	VMOVUPD      (R8), Z24
+	VFMADD231PD  Z24, Z28, Z0
+	VMOVUPD      64(R8), Z24
+	VFMADD231PD  Z24, Z28, Z1
+	VMOVUPD      128(R8), Z24
+	VFMADD231PD  Z24, Z28, Z2
+	VMOVUPD      192(R8), Z24
+	VFMADD231PD  Z24, Z28, Z3
+	ADDQ         CX, R8
+	VMOVUPD      (R8), Z24
+	VFMADD231PD  Z24, Z28, Z4
+	VMOVUPD      64(R8), Z24
+	VFMADD231PD  Z24, Z28, Z5
+	VMOVUPD      128(R8), Z24
+	VFMADD231PD  Z24, Z28, Z6
+	VMOVUPD      192(R8), Z24
+	VFMADD231PD  Z24, Z28, Z7
+	ADDQ         CX, R8
+	VMOVUPD      (R8), Z24
+	VFMADD231PD  Z24, Z28, Z8
+	VMOVUPD      64(R8), Z24
+	VFMADD231PD  Z24, Z28, Z9
+	VMOVUPD      128(R8), Z24
+	VFMADD231PD  Z24, Z28, Z10
+	VMOVUPD      192(R8), Z24
+	VFMADD231PD  Z24, Z28, Z11
+	ADDQ         CX, R8
+
+overwrite74:
+	MOVQ    AX, R8
+	VMOVUPD Z0, (R8)
+	VMOVUPD Z1, 64(R8)
+	VMOVUPD Z2, 128(R8)
+	VMOVUPD Z3, 192(R8)
+	ADDQ    CX, R8
+	VMOVUPD Z4, (R8)
+	VMOVUPD Z5, 64(R8)
+	VMOVUPD Z6, 128(R8)
+	VMOVUPD Z7, 192(R8)
+	ADDQ    CX, R8
+	VMOVUPD Z8, (R8)
+	VMOVUPD Z9, 64(R8)
+	VMOVUPD Z10, 128(R8)
+	VMOVUPD Z11, 192(R8)
+	ADDQ    CX, R8
+	JMP     next3
+
+narrower71:
+	CMPQ   DI, $0x19
+	JL     narrower75
+	MOVQ   DI, R8
+	SUBQ   $0x18, R8
+	MOVL   $0xffffffff, R9
+	BZHIL  R8, R9, R9
+	KMOVW  R9, K1
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z7, Z7, Z7
+	VXORPD Z8, Z8, Z8
+	VXORPD Z9, Z9, Z9
+	VXORPD Z10, Z10, Z10
+	VXORPD Z11, Z11, Z11
+	MOVQ   a+8(FP), R8
+	MOVQ   (SP), R9
+	MOVQ   depth+40(FP), R10
+	SUBQ   $0x01, R10
+	JL     done77
+
+steps76:
+	VMOVUPD      (R9), Z24
+	VMOVUPD      64(R9), Z25
+	VMOVUPD      128(R9), Z26
+	VMOVUPD.Z    192(R9), K1, Z27
+	VBROADCASTSD (R8), Z28
+	VFMADD231PD  Z24, Z28, Z0
+	VFMADD231PD  Z25, Z28, Z1
+	VFMADD231PD  Z26, Z28, Z2
+	VFMADD231PD  Z27, Z28, Z3
+	VBROADCASTSD (R8)(BX*1), Z28
+	VFMADD231PD  Z24, Z28, Z4
+	VFMADD231PD  Z25, Z28, Z5
+	VFMADD231PD  Z26, Z28, Z6
+	VFMADD231PD  Z27, Z28, Z7
+	VBROADCASTSD (R8)(BX*2), Z28
+	VFMADD231PD  Z24, Z28, Z8
+	VFMADD231PD  Z25, Z28, Z9
+	VFMADD231PD  Z26, Z28, Z10
+	VFMADD231PD  Z27, Z28, Z11
+	ADDQ         SI, R8
+	ADDQ         DX, R9
+	SUBQ         $0x01, R10
+	JGE          steps76
+
+done77:
+	VMOVQ        alpha+88(FP), X28
+	VPBROADCASTQ X28, Z28
+	VMULPD       Z28, Z0, Z0
+	VMULPD       Z28, Z1, Z1
+	VMULPD       Z28, Z2, Z2
+	VMULPD       Z28, Z3, Z3
+	VMULPD       Z28, Z4, Z4
+	VMULPD       Z28, Z5, Z5
+	VMULPD       Z28, Z6, Z6
+	VMULPD       Z28, Z7, Z7
+	VMULPD       Z28, Z8, Z8
+	VMULPD       Z28, Z9, Z9
+	VMULPD       Z28, Z10, Z10
+	VMULPD       Z28, Z11, Z11
+	CMPQ         beta+96(FP), $0x00
+	JE           overwrite78
+	VMOVQ        beta+96(FP), X28
+	VPBROADCASTQ X28, Z28
+	MOVQ         AX, R8
+	VMOVUPD      (R8), Z24
+	VFMADD231PD  Z24, Z28, Z0
+	VMOVUPD      64(R8), Z24
+	VFMADD231PD  Z24, Z28, Z1
+	VMOVUPD      128(R8), Z24
+	VFMADD231PD  Z24, Z28, Z2
+	VMOVUPD.Z    192(R8), K1, Z24
+	VFMADD231PD  Z24, Z28, Z3
+	ADDQ         CX, R8
+	VMOVUPD      (R8), Z24
+	VFMADD231PD  Z24, Z28, Z4
+	VMOVUPD      64(R8), Z24
+	VFMADD231PD  Z24, Z28, Z5
+	VMOVUPD      128(R8), Z24
+	VFMADD231PD  Z24, Z28, Z6
+	VMOVUPD.Z    192(R8), K1, Z24
+	VFMADD231PD  Z24, Z28, Z7
+	ADDQ         CX, R8
+	VMOVUPD      (R8), Z24
+	VFMADD231PD  Z24, Z28, Z8
+	VMOVUPD      64(R8), Z24
+	VFMADD231PD  Z24, Z28, Z9
+	VMOVUPD      128(R8), Z24
+	VFMADD231PD  Z24, Z28, Z10
+	VMOVUPD.Z    192(R8), K1, Z24
+	VFMADD231PD  Z24, Z28, Z11
+	ADDQ         CX, R8
+
+overwrite78:
+	MOVQ    AX, R8
+	VMOVUPD Z0, (R8)
+	VMOVUPD Z1, 64(R8)
+	VMOVUPD Z2, 128(R8)
+	VMOVUPD Z3, K1, 192(R8)
+	ADDQ    CX, R8
+	VMOVUPD Z4, (R8)
+	VMOVUPD Z5, 64(R8)
+	VMOVUPD Z6, 128(R8)
+	VMOVUPD Z7, K1, 192(R8)
+	ADDQ    CX, R8
+	VMOVUPD Z8, (R8)
+	VMOVUPD Z9, 64(R8)
+	VMOVUPD Z10, 128(R8)
+	VMOVUPD Z11, K1, 192(R8)
+	ADDQ    CX, R8
+	JMP     next3
+
+narrower75:
+	CMPQ   DI, $0x11
+	JL     narrower79
+	MOVQ   DI, R8
+	SUBQ   $0x10, R8
+	MOVL   $0xffffffff, R9
+	BZHIL  R8, R9, R9
+	KMOVW  R9, K1
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z7, Z7, Z7
+	VXORPD Z8, Z8, Z8
+	MOVQ   a+8(FP), R8
+	MOVQ   (SP), R9
+	MOVQ   depth+40(FP), R10
+	SUBQ   $0x01, R10
+	JL     done81
+
+steps80:
+	VMOVUPD      (R9), Z24
+	VMOVUPD      64(R9), Z25
+	VMOVUPD.Z    128(R9), K1, Z26
+	VBROADCASTSD (R8), Z28
+	VFMADD231PD  Z24, Z28, Z0
+	VFMADD231PD  Z25, Z28, Z1
+	VFMADD231PD  Z26, Z28, Z2
+	VBROADCASTSD (R8)(BX*1), Z28
+	VFMADD231PD  Z24, Z28, Z3
+	VFMADD231PD  Z25, Z28, Z4
+	VFMADD231PD  Z26, Z28, Z5
+	VBROADCASTSD (R8)(BX*2), Z28
+	VFMADD231PD  Z24, Z28, Z6
+	VFMADD231PD  Z25, Z28, Z7
+	VFMADD231PD  Z26, Z28, Z8
+	ADDQ         SI, R8
+	ADDQ         DX, R9
+	SUBQ         $0x01, R10
+	JGE          steps80
+
+done81:
+	VMOVQ        alpha+88(FP), X28
+	VPBROADCASTQ X28, Z28
+	VMULPD       Z28, Z0, Z0
+	VMULPD       Z28, Z1, Z1
+	VMULPD       Z28, Z2, Z2
+	VMULPD       Z28, Z3, Z3
+	VMULPD       Z28, Z4, Z4
+	VMULPD       Z28, Z5, Z5
+	VMULPD       Z28, Z6, Z6
+	VMULPD       Z28, Z7, Z7
+	VMULPD       Z28, Z8, Z8
+	CMPQ         beta+96(FP), $0x00
+	JE           overwrite82
+	VMOVQ        beta+96(FP), X28
+	VPBROADCASTQ X28, Z28
+	MOVQ         AX, R8
+	VMOVUPD      (R8), Z24
+	VFMADD231PD  Z24, Z28, Z0
+	VMOVUPD      64(R8), Z24
+	VFMADD231PD  Z24, Z28, Z1
+	VMOVUPD.Z    128(R8), K1, Z24
+	VFMADD231PD  Z24, Z28, Z2
+	ADDQ         CX, R8
+	VMOVUPD      (R8), Z24
+	VFMADD231PD  Z24, Z28, Z3
+	VMOVUPD      64(R8), Z24
+	VFMADD231PD  Z24, Z28, Z4
+	VMOVUPD.Z    128(R8), K1, Z24
+	VFMADD231PD  Z24, Z28, Z5
+	ADDQ         CX, R8
+	VMOVUPD      (R8), Z24
+	VFMADD231PD  Z24, Z28, Z6
+	VMOVUPD      64(R8), Z24
+	VFMADD231PD  Z24, Z28, Z7
+	VMOVUPD.Z    128(R8), K1, Z24
+	VFMADD231PD  Z24, Z28, Z8
+	ADDQ         CX, R8
+
+overwrite82:
+	MOVQ    AX, R8
+	VMOVUPD Z0, (R8)
+	VMOVUPD Z1, 64(R8)
+	VMOVUPD Z2, K1, 128(R8)
+	ADDQ    CX, R8
+	VMOVUPD Z3, (R8)
+	VMOVUPD Z4, 64(R8)
+	VMOVUPD Z5, K1, 128(R8)
+	ADDQ    CX, R8
+	VMOVUPD Z6, (R8)
+	VMOVUPD Z7, 64(R8)
+	VMOVUPD Z8, K1, 128(R8)
+	ADDQ    CX, R8
+	JMP     next3
+
+narrower79:
+	CMPQ   DI, $0x09
+	JL     narrower83
+	MOVQ   DI, R8
+	SUBQ   $0x08, R8
+	MOVL   $0xffffffff, R9
+	BZHIL  R8, R9, R9
+	KMOVW  R9, K1
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	MOVQ   a+8(FP), R8
+	MOVQ   (SP), R9
+	MOVQ   depth+40(FP), R10
+	SUBQ   $0x01, R10
+	JL     done85
+
+steps84:
 	VMOVUPD      (R9), Z24
 	VMOVUPD.Z    64(R9), K1, Z25
 	VBROADCASTSD (R8), Z28
@@ -24445,8 +25599,10 @@ repeat63:
 	VFMADD231PD  Z25, Z28, Z5
 	ADDQ         SI, R8
 	ADDQ         DX, R9
-	DECQ         R10
-	JG           repeat63
+	SUBQ         $0x01, R10
+	JGE          steps84
+
+done85:
 	VMOVQ        alpha+88(FP), X28
 	VPBROADCASTQ X28, Z28
 	VMULPD       Z28, Z0, Z0
@@ -24456,7 +25612,7 @@ repeat63:
 	VMULPD       Z28, Z4, Z4
 	VMULPD       Z28, Z5, Z5
 	CMPQ         beta+96(FP), $0x00
-	JE           overwrite64
+	JE           overwrite86
 	VMOVQ        beta+96(FP), X28
 	VPBROADCASTQ X28, Z28
 	MOVQ         AX, R8
@@ -24476,7 +25632,7 @@ repeat63:
 	VFMADD231PD  Z24, Z28, Z5
 	ADDQ         CX, R8
 
-overwrite64:
+overwrite86:
 	MOVQ    AX, R8
 	VMOVUPD Z0, (R8)
 	VMOVUPD Z1, K1, 64(R8)
@@ -24489,9 +25645,9 @@ overwrite64:
 	ADDQ    CX, R8
 	JMP     next3
 
-narrower62:
+narrower83:
 	CMPQ   DI, $0x01
-	JL     narrower65
+	JL     narrower87
 	MOVQ   DI, R8
 	SUBQ   $0x00, R8
 	MOVL   $0xffffffff, R9
@@ -24503,8 +25659,10 @@ narrower62:
 	MOVQ   a+8(FP), R8
 	MOVQ   (SP), R9
 	MOVQ   depth+40(FP), R10
+	SUBQ   $0x01, R10
+	JL     done89
 
-repeat66:
+steps88:
 	VMOVUPD.Z    (R9), K1, Z24
 	VBROADCASTSD (R8), Z28
 	VFMADD231PD  Z24, Z28, Z0
@@ -24514,15 +25672,17 @@ repeat66:
 	VFMADD231PD  Z24, Z28, Z2
 	ADDQ         SI, R8
 	ADDQ         DX, R9
-	DECQ         R10
-	JG           repeat66
+	SUBQ         $0x01, R10
+	JGE          steps88
+
+done89:
 	VMOVQ        alpha+88(FP), X28
 	VPBROADCASTQ X28, Z28
 	VMULPD       Z28, Z0, Z0
 	VMULPD       Z28, Z1, Z1
 	VMULPD       Z28, Z2, Z2
 	CMPQ         beta+96(FP), $0x00
-	JE           overwrite67
+	JE           overwrite90
 	VMOVQ        beta+96(FP), X28
 	VPBROADCASTQ X28, Z28
 	MOVQ         AX, R8
@@ -24536,7 +25696,7 @@ repeat66:
 	VFMADD231PD  Z24, Z28, Z2
 	ADDQ         CX, R8
 
-overwrite67:
+overwrite90:
 	MOVQ    AX, R8
 	VMOVUPD Z0, K1, (R8)
 	ADDQ    CX, R8
@@ -24546,12 +25706,12 @@ overwrite67:
 	ADDQ    CX, R8
 	JMP     next3
 
-narrower65:
-lower52:
+narrower87:
+lower70:
 	CMPQ   rows+24(FP), $0x02
-	JL     lower68
+	JL     lower91
 	CMPQ   DI, $0x20
-	JL     narrower69
+	JL     narrower92
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -24563,8 +25723,10 @@ lower52:
 	MOVQ   a+8(FP), R8
 	MOVQ   (SP), R9
 	MOVQ   depth+40(FP), R10
+	SUBQ   $0x01, R10
+	JL     done94
 
-repeat70:
+steps93:
 	VMOVUPD      (R9), Z24
 	VMOVUPD      64(R9), Z25
 	VMOVUPD      128(R9), Z26
@@ -24581,8 +25743,10 @@ repeat70:
 	VFMADD231PD  Z27, Z28, Z7
 	ADDQ         SI, R8
 	ADDQ         DX, R9
-	DECQ         R10
-	JG           repeat70
+	SUBQ         $0x01, R10
+	JGE          steps93
+
+done94:
 	VMOVQ        alpha+88(FP), X28
 	VPBROADCASTQ X28, Z28
 	VMULPD       Z28, Z0, Z0
@@ -24594,7 +25758,7 @@ repeat70:
 	VMULPD       Z28, Z6, Z6
 	VMULPD       Z28, Z7, Z7
 	CMPQ         beta+96(FP), $0x00
-	JE           overwrite71
+	JE           overwrite95
 	VMOVQ        beta+96(FP), X28
 	VPBROADCASTQ X28, Z28
 	MOVQ         AX, R8
@@ -24617,7 +25781,7 @@ repeat70:
 	VFMADD231PD  Z24, Z28, Z7
 	ADDQ         CX, R8
 
-overwrite71:
+overwrite95:
 	MOVQ    AX, R8
 	VMOVUPD Z0, (R8)
 	VMOVUPD Z1, 64(R8)
@@ -24631,9 +25795,9 @@ overwrite71:
 	ADDQ    CX, R8
 	JMP     next3
 
-narrower69:
+narrower92:
 	CMPQ   DI, $0x19
-	JL     narrower72
+	JL     narrower96
 	MOVQ   DI, R8
 	SUBQ   $0x18, R8
 	MOVL   $0xffffffff, R9
@@ -24650,8 +25814,10 @@ narrower69:
 	MOVQ   a+8(FP), R8
 	MOVQ   (SP), R9
 	MOVQ   depth+40(FP), R10
+	SUBQ   $0x01, R10
+	JL     done98
 
-repeat73:
+steps97:
 	VMOVUPD      (R9), Z24
 	VMOVUPD      64(R9), Z25
 	VMOVUPD      128(R9), Z26
@@ -24668,8 +25834,10 @@ repeat73:
 	VFMADD231PD  Z27, Z28, Z7
 	ADDQ         SI, R8
 	ADDQ         DX, R9
-	DECQ         R10
-	JG           repeat73
+	SUBQ         $0x01, R10
+	JGE          steps97
+
+done98:
 	VMOVQ        alpha+88(FP), X28
 	VPBROADCASTQ X28, Z28
 	VMULPD       Z28, Z0, Z0
@@ -24681,7 +25849,7 @@ repeat73:
 	VMULPD       Z28, Z6, Z6
 	VMULPD       Z28, Z7, Z7
 	CMPQ         beta+96(FP), $0x00
-	JE           overwrite74
+	JE           overwrite99
 	VMOVQ        beta+96(FP), X28
 	VPBROADCASTQ X28, Z28
 	MOVQ         AX, R8
@@ -24704,7 +25872,7 @@ repeat73:
 	VFMADD231PD  Z24, Z28, Z7
 	ADDQ         CX, R8
 
-overwrite74:
+overwrite99:
 	MOVQ    AX, R8
 	VMOVUPD Z0, (R8)
 	VMOVUPD Z1, 64(R8)
@@ -24718,9 +25886,9 @@ overwrite74:
 	ADDQ    CX, R8
 	JMP     next3
 
-narrower72:
+narrower96:
 	CMPQ   DI, $0x11
-	JL     narrower75
+	JL     narrower100
 	MOVQ   DI, R8
 	SUBQ   $0x10, R8
 	MOVL   $0xffffffff, R9
@@ -24735,8 +25903,10 @@ narrower72:
 	MOVQ   a+8(FP), R8
 	MOVQ   (SP), R9
 	MOVQ   depth+40(FP), R10
+	SUBQ   $0x01, R10
+	JL     done102
 
-repeat76:
+steps101:
 	VMOVUPD      (R9), Z24
 	VMOVUPD      64(R9), Z25
 	VMOVUPD.Z    128(R9), K1, Z26
@@ -24750,8 +25920,10 @@ repeat76:
 	VFMADD231PD  Z26, Z28, Z5
 	ADDQ         SI, R8
 	ADDQ         DX, R9
-	DECQ         R10
-	JG           repeat76
+	SUBQ         $0x01, R10
+	JGE          steps101
+
+done102:
 	VMOVQ        alpha+88(FP), X28
 	VPBROADCASTQ X28, Z28
 	VMULPD       Z28, Z0, Z0
@@ -24761,7 +25933,7 @@ repeat76:
 	VMULPD       Z28, Z4, Z4
 	VMULPD       Z28, Z5, Z5
 	CMPQ         beta+96(FP), $0x00
-	JE           overwrite77
+	JE           overwrite103
 	VMOVQ        beta+96(FP), X28
 	VPBROADCASTQ X28, Z28
 	MOVQ         AX, R8
@@ -24780,7 +25952,7 @@ repeat76:
 	VFMADD231PD  Z24, Z28, Z5
 	ADDQ         CX, R8
 
-overwrite77:
+overwrite103:
 	MOVQ    AX, R8
 	VMOVUPD Z0, (R8)
 	VMOVUPD Z1, 64(R8)
@@ -24792,9 +25964,9 @@ overwrite77:
 	ADDQ    CX, R8
 	JMP     next3
 
-narrower75:
+narrower100:
 	CMPQ   DI, $0x09
-	JL     narrower78
+	JL     narrower104
 	MOVQ   DI, R8
 	SUBQ   $0x08, R8
 	MOVL   $0xffffffff, R9
@@ -24807,8 +25979,10 @@ narrower75:
 	MOVQ   a+8(FP), R8
 	MOVQ   (SP), R9
 	MOVQ   depth+40(FP), R10
+	SUBQ   $0x01, R10
+	JL     done106
 
-repeat79:
+steps105:
 	VMOVUPD      (R9), Z24
 	VMOVUPD.Z    64(R9), K1, Z25
 	VBROADCASTSD (R8), Z28
@@ -24819,8 +25993,10 @@ repeat79:
 	VFMADD231PD  Z25, Z28, Z3
 	ADDQ         SI, R8
 	ADDQ         DX, R9
-	DECQ         R10
-	JG           repeat79
+	SUBQ         $0x01, R10
+	JGE          steps105
+
+done106:
 	VMOVQ        alpha+88(FP), X28
 	VPBROADCASTQ X28, Z28
 	VMULPD       Z28, Z0, Z0
@@ -24828,7 +26004,7 @@ repeat79:
 	VMULPD       Z28, Z2, Z2
 	VMULPD       Z28, Z3, Z3
 	CMPQ         beta+96(FP), $0x00
-	JE           overwrite80
+	JE           overwrite107
 	VMOVQ        beta+96(FP), X28
 	VPBROADCASTQ X28, Z28
 	MOVQ         AX, R8
@@ -24843,7 +26019,7 @@ repeat79:
 	VFMADD231PD  Z24, Z28, Z3
 	ADDQ         CX, R8
 
-overwrite80:
+overwrite107:
 	MOVQ    AX, R8
 	VMOVUPD Z0, (R8)
 	VMOVUPD Z1, K1, 64(R8)
@@ -24853,9 +26029,9 @@ overwrite80:
 	ADDQ    CX, R8
 	JMP     next3
 
-narrower78:
+narrower104:
 	CMPQ   DI, $0x01
-	JL     narrower81
+	JL     narrower108
 	MOVQ   DI, R8
 	SUBQ   $0x00, R8
 	MOVL   $0xffffffff, R9
@@ -24866,8 +26042,10 @@ narrower78:
 	MOVQ   a+8(FP), R8
 	MOVQ   (SP), R9
 	MOVQ   depth+40(FP), R10
+	SUBQ   $0x01, R10
+	JL     done110
 
-repeat82:
+steps109:
 	VMOVUPD.Z    (R9), K1, Z24
 	VBROADCASTSD (R8), Z28
 	VFMADD231PD  Z24, Z28, Z0
@@ -24875,14 +26053,16 @@ repeat82:
 	VFMADD231PD  Z24, Z28, Z1
 	ADDQ         SI, R8
 	ADDQ         DX, R9
-	DECQ         R10
-	JG           repeat82
+	SUBQ         $0x01, R10
+	JGE          steps109
+
+done110:
 	VMOVQ        alpha+88(FP), X28
 	VPBROADCASTQ X28, Z28
 	VMULPD       Z28, Z0, Z0
 	VMULPD       Z28, Z1, Z1
 	CMPQ         beta+96(FP), $0x00
-	JE           overwrite83
+	JE           overwrite111
 	VMOVQ        beta+96(FP), X28
 	VPBROADCASTQ X28, Z28
 	MOVQ         AX, R8
@@ -24893,7 +26073,7 @@ repeat82:
 	VFMADD231PD  Z24, Z28, Z1
 	ADDQ         CX, R8
 
-overwrite83:
+overwrite111:
 	MOVQ    AX, R8
 	VMOVUPD Z0, K1, (R8)
 	ADDQ    CX, R8
@@ -24901,12 +26081,12 @@ overwrite83:
 	ADDQ    CX, R8
 	JMP     next3
 
-narrower81:
-lower68:
+narrower108:
+lower91:
 	CMPQ   rows+24(FP), $0x01
-	JL     lower84
+	JL     lower112
 	CMPQ   DI, $0x20
-	JL     narrower85
+	JL     narrower113
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -24914,8 +26094,10 @@ lower68:
 	MOVQ   a+8(FP), R8
 	MOVQ   (SP), R9
 	MOVQ   depth+40(FP), R10
+	SUBQ   $0x01, R10
+	JL     done115
 
-repeat86:
+steps114:
 	VMOVUPD      (R9), Z24
 	VMOVUPD      64(R9), Z25
 	VMOVUPD      128(R9), Z26
@@ -24927,8 +26109,10 @@ repeat86:
 	VFMADD231PD  Z27, Z28, Z3
 	ADDQ         SI, R8
 	ADDQ         DX, R9
-	DECQ         R10
-	JG           repeat86
+	SUBQ         $0x01, R10
+	JGE          steps114
+
+done115:
 	VMOVQ        alpha+88(FP), X28
 	VPBROADCASTQ X28, Z28
 	VMULPD       Z28, Z0, Z0
@@ -24936,7 +26120,7 @@ repeat86:
 	VMULPD       Z28, Z2, Z2
 	VMULPD       Z28, Z3, Z3
 	CMPQ         beta+96(FP), $0x00
-	JE           overwrite87
+	JE           overwrite116
 	VMOVQ        beta+96(FP), X28
 	VPBROADCASTQ X28, Z28
 	MOVQ         AX, R8
@@ -24950,7 +26134,7 @@ repeat86:
 	VFMADD231PD  Z24, Z28, Z3
 	ADDQ         CX, R8
 
-overwrite87:
+overwrite116:
 	MOVQ    AX, R8
 	VMOVUPD Z0, (R8)
 	VMOVUPD Z1, 64(R8)
@@ -24959,9 +26143,9 @@ overwrite87:
 	ADDQ    CX, R8
 	JMP     next3
 
-narrower85:
+narrower113:
 	CMPQ   DI, $0x19
-	JL     narrower88
+	JL     narrower117
 	MOVQ   DI, R8
 	SUBQ   $0x18, R8
 	MOVL   $0xffffffff, R9
@@ -24974,8 +26158,10 @@ narrower85:
 	MOVQ   a+8(FP), R8
 	MOVQ   (SP), R9
 	MOVQ   depth+40(FP), R10
+	SUBQ   $0x01, R10
+	JL     done119
 
-repeat89:
+steps118:
 	VMOVUPD      (R9), Z24
 	VMOVUPD      64(R9), Z25
 	VMOVUPD      128(R9), Z26
@@ -24987,8 +26173,10 @@ repeat89:
 	VFMADD231PD  Z27, Z28, Z3
 	ADDQ         SI, R8
 	ADDQ         DX, R9
-	DECQ         R10
-	JG           repeat89
+	SUBQ         $0x01, R10
+	JGE          steps118
+
+done119:
 	VMOVQ        alpha+88(FP), X28
 	VPBROADCASTQ X28, Z28
 	VMULPD       Z28, Z0, Z0
@@ -24996,7 +26184,7 @@ repeat89:
 	VMULPD       Z28, Z2, Z2
 	VMULPD       Z28, Z3, Z3
 	CMPQ         beta+96(FP), $0x00
-	JE           overwrite90
+	JE           overwrite120
 	VMOVQ        beta+96(FP), X28
 	VPBROADCASTQ X28, Z28
 	MOVQ         AX, R8
@@ -25010,7 +26198,7 @@ repeat89:
 	VFMADD231PD  Z24, Z28, Z3
 	ADDQ         CX, R8
 
-overwrite90:
+overwrite120:
 	MOVQ    AX, R8
 	VMOVUPD Z0, (R8)
 	VMOVUPD Z1, 64(R8)
@@ -25019,9 +26207,9 @@ overwrite90:
 	ADDQ    CX, R8
 	JMP     next3
 
-narrower88:
+narrower117:
 	CMPQ   DI, $0x11
-	JL     narrower91
+	JL     narrower121
 	MOVQ   DI, R8
 	SUBQ   $0x10, R8
 	MOVL   $0xffffffff, R9
@@ -25033,8 +26221,10 @@ narrower88:
 	MOVQ   a+8(FP), R8
 	MOVQ   (SP), R9
 	MOVQ   depth+40(FP), R10
+	SUBQ   $0x01, R10
+	JL     done123
 
-repeat92:
+steps122:
 	VMOVUPD      (R9), Z24
 	VMOVUPD      64(R9), Z25
 	VMOVUPD.Z    128(R9), K1, Z26
@@ -25044,15 +26234,17 @@ repeat92:
 	VFMADD231PD  Z26, Z28, Z2
 	ADDQ         SI, R8
 	ADDQ         DX, R9
-	DECQ         R10
-	JG           repeat92
+	SUBQ         $0x01, R10
+	JGE          steps122
+
+done123:
 	VMOVQ        alpha+88(FP), X28
 	VPBROADCASTQ X28, Z28
 	VMULPD       Z28, Z0, Z0
 	VMULPD       Z28, Z1, Z1
 	VMULPD       Z28, Z2, Z2
 	CMPQ         beta+96(FP), $0x00
-	JE           overwrite93
+	JE           overwrite124
 	VMOVQ        beta+96(FP), X28
 	VPBROADCASTQ X28, Z28
 	MOVQ         AX, R8
@@ -25064,7 +26256,7 @@ repeat92:
 	VFMADD231PD  Z24, Z28, Z2
 	ADDQ         CX, R8
 
-overwrite93:
+overwrite124:
 	MOVQ    AX, R8
 	VMOVUPD Z0, (R8)
 	VMOVUPD Z1, 64(R8)
@@ -25072,9 +26264,9 @@ overwrite93:
 	ADDQ    CX, R8
 	JMP     next3
 
-narrower91:
+narrower121:
 	CMPQ   DI, $0x09
-	JL     narrower94
+	JL     narrower125
 	MOVQ   DI, R8
 	SUBQ   $0x08, R8
 	MOVL   $0xffffffff, R9
@@ -25085,8 +26277,10 @@ narrower91:
 	MOVQ   a+8(FP), R8
 	MOVQ   (SP), R9
 	MOVQ   depth+40(FP), R10
+	SUBQ   $0x01, R10
+	JL     done127
 
-repeat95:
+steps126:
 	VMOVUPD      (R9), Z24
 	VMOVUPD.Z    64(R9), K1, Z25
 	VBROADCASTSD (R8), Z28
@@ -25094,14 +26288,16 @@ repeat95:
 	VFMADD231PD  Z25, Z28, Z1
 	ADDQ         SI, R8
 	ADDQ         DX, R9
-	DECQ         R10
-	JG           repeat95
+	SUBQ         $0x01, R10
+	JGE          steps126
+
+done127:
 	VMOVQ        alpha+88(FP), X28
 	VPBROADCASTQ X28, Z28
 	VMULPD       Z28, Z0, Z0
 	VMULPD       Z28, Z1, Z1
 	CMPQ         beta+96(FP), $0x00
-	JE           overwrite96
+	JE           overwrite128
 	VMOVQ        beta+96(FP), X28
 	VPBROADCASTQ X28, Z28
 	MOVQ         AX, R8
@@ -25111,16 +26307,16 @@ repeat95:
 	VFMADD231PD  Z24, Z28, Z1
 	ADDQ         CX, R8
 
-overwrite96:
+overwrite128:
 	MOVQ    AX, R8
 	VMOVUPD Z0, (R8)
 	VMOVUPD Z1, K1, 64(R8)
 	ADDQ    CX, R8
 	JMP     next3
 
-narrower94:
+narrower125:
 	CMPQ   DI, $0x01
-	JL     narrower97
+	JL     narrower129
 	MOVQ   DI, R8
 	SUBQ   $0x00, R8
 	MOVL   $0xffffffff, R9
@@ -25130,20 +26326,24 @@ narrower94:
 	MOVQ   a+8(FP), R8
 	MOVQ   (SP), R9
 	MOVQ   depth+40(FP), R10
+	SUBQ   $0x01, R10
+	JL     done131
 
-repeat98:
+steps130:
 	VMOVUPD.Z    (R9), K1, Z24
 	VBROADCASTSD (R8), Z28
 	VFMADD231PD  Z24, Z28, Z0
 	ADDQ         SI, R8
 	ADDQ         DX, R9
-	DECQ         R10
-	JG           repeat98
+	SUBQ         $0x01, R10
+	JGE          steps130
+
+done131:
 	VMOVQ        alpha+88(FP), X28
 	VPBROADCASTQ X28, Z28
 	VMULPD       Z28, Z0, Z0
 	CMPQ         beta+96(FP), $0x00
-	JE           overwrite99
+	JE           overwrite132
 	VMOVQ        beta+96(FP), X28
 	VPBROADCASTQ X28, Z28
 	MOVQ         AX, R8
@@ -25151,14 +26351,14 @@ repeat98:
 	VFMADD231PD  Z24, Z28, Z0
 	ADDQ         CX, R8
 
-overwrite99:
+overwrite132:
 	MOVQ    AX, R8
 	VMOVUPD Z0, K1, (R8)
 	ADDQ    CX, R8
 	JMP     next3
 
-narrower97:
-lower84:
+narrower129:
+lower112:
 next3:
 	MOVQ   panelStride+80(FP), R8
 	SHLQ   $0x03, R8
@@ -25867,11 +27067,163 @@ tile3:
 	ADDQ   R9, R8
 	MOVQ   offsets+24(FP), R9
 	MOVQ   depth+48(FP), R10
-	LEAQ   (R9)(R10*8), R9
-	NEGQ   R10
+	SUBQ   $0x04, R10
+	JL     done6
 
-offset5:
-	MOVQ         (R9)(R10*8), R11
+steps5:
+	MOVQ         (R9), R11
+	VMOVUPD      (BX)(R11*8), Z24
+	VMOVUPD      64(BX)(R11*8), Z25
+	VMOVUPD      128(BX)(R11*8), Z26
+	VMOVUPD      192(BX)(R11*8), Z27
+	VBROADCASTSD (DI), Z28
+	VFMADD231PD  Z24, Z28, Z0
+	VFMADD231PD  Z25, Z28, Z1
+	VFMADD231PD  Z26, Z28, Z2
+	VFMADD231PD  Z27, Z28, Z3
+	VBROADCASTSD (DI)(CX*1), Z28
+	VFMADD231PD  Z24, Z28, Z4
+	VFMADD231PD  Z25, Z28, Z5
+	VFMADD231PD  Z26, Z28, Z6
+	VFMADD231PD  Z27, Z28, Z7
+	VBROADCASTSD (DI)(CX*2), Z28
+	VFMADD231PD  Z24, Z28, Z8
+	VFMADD231PD  Z25, Z28, Z9
+	VFMADD231PD  Z26, Z28, Z10
+	VFMADD231PD  Z27, Z28, Z11
+	VBROADCASTSD (R8), Z28
+	VFMADD231PD  Z24, Z28, Z12
+	VFMADD231PD  Z25, Z28, Z13
+	VFMADD231PD  Z26, Z28, Z14
+	VFMADD231PD  Z27, Z28, Z15
+	VBROADCASTSD (R8)(CX*1), Z28
+	VFMADD231PD  Z24, Z28, Z16
+	VFMADD231PD  Z25, Z28, Z17
+	VFMADD231PD  Z26, Z28, Z18
+	VFMADD231PD  Z27, Z28, Z19
+	VBROADCASTSD (R8)(CX*2), Z28
+	VFMADD231PD  Z24, Z28, Z20
+	VFMADD231PD  Z25, Z28, Z21
+	VFMADD231PD  Z26, Z28, Z22
+	VFMADD231PD  Z27, Z28, Z23
+	MOVQ         8(R9), R11
+	VMOVUPD      (BX)(R11*8), Z24
+	VMOVUPD      64(BX)(R11*8), Z25
+	VMOVUPD      128(BX)(R11*8), Z26
+	VMOVUPD      192(BX)(R11*8), Z27
+	VBROADCASTSD 8(DI), Z28
+	VFMADD231PD  Z24, Z28, Z0
+	VFMADD231PD  Z25, Z28, Z1
+	VFMADD231PD  Z26, Z28, Z2
+	VFMADD231PD  Z27, Z28, Z3
+	VBROADCASTSD 8(DI)(CX*1), Z28
+	VFMADD231PD  Z24, Z28, Z4
+	VFMADD231PD  Z25, Z28, Z5
+	VFMADD231PD  Z26, Z28, Z6
+	VFMADD231PD  Z27, Z28, Z7
+	VBROADCASTSD 8(DI)(CX*2), Z28
+	VFMADD231PD  Z24, Z28, Z8
+	VFMADD231PD  Z25, Z28, Z9
+	VFMADD231PD  Z26, Z28, Z10
+	VFMADD231PD  Z27, Z28, Z11
+	VBROADCASTSD 8(R8), Z28
+	VFMADD231PD  Z24, Z28, Z12
+	VFMADD231PD  Z25, Z28, Z13
+	VFMADD231PD  Z26, Z28, Z14
+	VFMADD231PD  Z27, Z28, Z15
+	VBROADCASTSD 8(R8)(CX*1), Z28
+	VFMADD231PD  Z24, Z28, Z16
+	VFMADD231PD  Z25, Z28, Z17
+	VFMADD231PD  Z26, Z28, Z18
+	VFMADD231PD  Z27, Z28, Z19
+	VBROADCASTSD 8(R8)(CX*2), Z28
+	VFMADD231PD  Z24, Z28, Z20
+	VFMADD231PD  Z25, Z28, Z21
+	VFMADD231PD  Z26, Z28, Z22
+	VFMADD231PD  Z27, Z28, Z23
+	MOVQ         16(R9), R11
+	VMOVUPD      (BX)(R11*8), Z24
+	VMOVUPD      64(BX)(R11*8), Z25
+	VMOVUPD      128(BX)(R11*8), Z26
+	VMOVUPD      192(BX)(R11*8), Z27
+	VBROADCASTSD 16(DI), Z28
+	VFMADD231PD  Z24, Z28, Z0
+	VFMADD231PD  Z25, Z28, Z1
+	VFMADD231PD  Z26, Z28, Z2
+	VFMADD231PD  Z27, Z28, Z3
+	VBROADCASTSD 16(DI)(CX*1), Z28
+	VFMADD231PD  Z24, Z28, Z4
+	VFMADD231PD  Z25, Z28, Z5
+	VFMADD231PD  Z26, Z28, Z6
+	VFMADD231PD  Z27, Z28, Z7
+	VBROADCASTSD 16(DI)(CX*2), Z28
+	VFMADD231PD  Z24, Z28, Z8
+	VFMADD231PD  Z25, Z28, Z9
+	VFMADD231PD  Z26, Z28, Z10
+	VFMADD231PD  Z27, Z28, Z11
+	VBROADCASTSD 16(R8), Z28
+	VFMADD231PD  Z24, Z28, Z12
+	VFMADD231PD  Z25, Z28, Z13
+	VFMADD231PD  Z26, Z28, Z14
+	VFMADD231PD  Z27, Z28, Z15
+	VBROADCASTSD 16(R8)(CX*1), Z28
+	VFMADD231PD  Z24, Z28, Z16
+	VFMADD231PD  Z25, Z28, Z17
+	VFMADD231PD  Z26, Z28, Z18
+	VFMADD231PD  Z27, Z28, Z19
+	VBROADCASTSD 16(R8)(CX*2), Z28
+	VFMADD231PD  Z24, Z28, Z20
+	VFMADD231PD  Z25, Z28, Z21
+	VFMADD231PD  Z26, Z28, Z22
+	VFMADD231PD  Z27, Z28, Z23
+	MOVQ         24(R9), R11
+	VMOVUPD      (BX)(R11*8), Z24
+	VMOVUPD      64(BX)(R11*8), Z25
+	VMOVUPD      128(BX)(R11*8), Z26
+	VMOVUPD      192(BX)(R11*8), Z27
+	VBROADCASTSD 24(DI), Z28
+	VFMADD231PD  Z24, Z28, Z0
+	VFMADD231PD  Z25, Z28, Z1
+	VFMADD231PD  Z26, Z28, Z2
+	VFMADD231PD  Z27, Z28, Z3
+	VBROADCASTSD 24(DI)(CX*1), Z28
+	VFMADD231PD  Z24, Z28, Z4
+	VFMADD231PD  Z25, Z28, Z5
+	VFMADD231PD  Z26, Z28, Z6
+	VFMADD231PD  Z27, Z28, Z7
+	VBROADCASTSD 24(DI)(CX*2), Z28
+	VFMADD231PD  Z24, Z28, Z8
+	VFMADD231PD  Z25, Z28, Z9
+	VFMADD231PD  Z26, Z28, Z10
+	VFMADD231PD  Z27, Z28, Z11
+	VBROADCASTSD 24(R8), Z28
+	VFMADD231PD  Z24, Z28, Z12
+	VFMADD231PD  Z25, Z28, Z13
+	VFMADD231PD  Z26, Z28, Z14
+	VFMADD231PD  Z27, Z28, Z15
+	VBROADCASTSD 24(R8)(CX*1), Z28
+	VFMADD231PD  Z24, Z28, Z16
+	VFMADD231PD  Z25, Z28, Z17
+	VFMADD231PD  Z26, Z28, Z18
+	VFMADD231PD  Z27, Z28, Z19
+	VBROADCASTSD 24(R8)(CX*2), Z28
+	VFMADD231PD  Z24, Z28, Z20
+	VFMADD231PD  Z25, Z28, Z21
+	VFMADD231PD  Z26, Z28, Z22
+	VFMADD231PD  Z27, Z28, Z23
+	ADDQ         $0x20, DI
+	ADDQ         $0x20, R8
+	ADDQ         $0x20, R9
+	SUBQ         $0x04, R10
+	JGE          steps5
+
+done6:
+	ADDQ $0x04, R10
+	SUBQ $0x01, R10
+	JL   done8
+
+steps7:
+	MOVQ         (R9), R11
 	VMOVUPD      (BX)(R11*8), Z24
 	VMOVUPD      64(BX)(R11*8), Z25
 	VMOVUPD      128(BX)(R11*8), Z26
@@ -25908,43 +27260,46 @@ offset5:
 	VFMADD231PD  Z27, Z28, Z23
 	ADDQ         $0x08, DI
 	ADDQ         $0x08, R8
-	INCQ         R10
-	JNZ          offset5
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite6
-	MOVQ         DX, DI
-	VADDPD       (DI), Z0, Z0
-	VADDPD       64(DI), Z1, Z1
-	VADDPD       128(DI), Z2, Z2
-	VADDPD       192(DI), Z3, Z3
-	ADDQ         AX, DI
-	VADDPD       (DI), Z4, Z4
-	VADDPD       64(DI), Z5, Z5
-	VADDPD       128(DI), Z6, Z6
-	VADDPD       192(DI), Z7, Z7
-	ADDQ         AX, DI
-	VADDPD       (DI), Z8, Z8
-	VADDPD       64(DI), Z9, Z9
-	VADDPD       128(DI), Z10, Z10
-	VADDPD       192(DI), Z11, Z11
-	ADDQ         AX, DI
-	VADDPD       (DI), Z12, Z12
-	VADDPD       64(DI), Z13, Z13
-	VADDPD       128(DI), Z14, Z14
-	VADDPD       192(DI), Z15, Z15
-	ADDQ         AX, DI
-	VADDPD       (DI), Z16, Z16
-	VADDPD       64(DI), Z17, Z17
-	VADDPD       128(DI), Z18, Z18
-	VADDPD       192(DI), Z19, Z19
-	ADDQ         AX, DI
-	VADDPD       (DI), Z20, Z20
-	VADDPD       64(DI), Z21, Z21
-	VADDPD       128(DI), Z22, Z22
-	VADDPD       192(DI), Z23, Z23
-	ADDQ         AX, DI
+	ADDQ         $0x08, R9
+	SUBQ         $0x01, R10
+	JGE          steps7
 
-overwrite6:
+done8:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite9
+	MOVQ   DX, DI
+	VADDPD (DI), Z0, Z0
+	VADDPD 64(DI), Z1, Z1
+	VADDPD 128(DI), Z2, Z2
+	VADDPD 192(DI), Z3, Z3
+	ADDQ   AX, DI
+	VADDPD (DI), Z4, Z4
+	VADDPD 64(DI), Z5, Z5
+	VADDPD 128(DI), Z6, Z6
+	VADDPD 192(DI), Z7, Z7
+	ADDQ   AX, DI
+	VADDPD (DI), Z8, Z8
+	VADDPD 64(DI), Z9, Z9
+	VADDPD 128(DI), Z10, Z10
+	VADDPD 192(DI), Z11, Z11
+	ADDQ   AX, DI
+	VADDPD (DI), Z12, Z12
+	VADDPD 64(DI), Z13, Z13
+	VADDPD 128(DI), Z14, Z14
+	VADDPD 192(DI), Z15, Z15
+	ADDQ   AX, DI
+	VADDPD (DI), Z16, Z16
+	VADDPD 64(DI), Z17, Z17
+	VADDPD 128(DI), Z18, Z18
+	VADDPD 192(DI), Z19, Z19
+	ADDQ   AX, DI
+	VADDPD (DI), Z20, Z20
+	VADDPD 64(DI), Z21, Z21
+	VADDPD 128(DI), Z22, Z22
+	VADDPD 192(DI), Z23, Z23
+	ADDQ   AX, DI
+
+overwrite9:
 	MOVQ    DX, DI
 	VMOVUPD Z0, (DI)
 	VMOVUPD Z1, 64(DI)
@@ -25982,9 +27337,9 @@ overwrite6:
 	JMP     tile3
 
 done4:
-tile7:
+tile10:
 	CMPQ   SI, $0x00000018
-	JL     done8
+	JL     done11
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -26009,11 +27364,135 @@ tile7:
 	ADDQ   R9, R8
 	MOVQ   offsets+24(FP), R9
 	MOVQ   depth+48(FP), R10
-	LEAQ   (R9)(R10*8), R9
-	NEGQ   R10
+	SUBQ   $0x04, R10
+	JL     done13
 
-offset9:
-	MOVQ         (R9)(R10*8), R11
+steps12:
+	MOVQ         (R9), R11
+	VMOVUPD      (BX)(R11*8), Z18
+	VMOVUPD      64(BX)(R11*8), Z19
+	VMOVUPD      128(BX)(R11*8), Z20
+	VBROADCASTSD (DI), Z21
+	VFMADD231PD  Z18, Z21, Z0
+	VFMADD231PD  Z19, Z21, Z1
+	VFMADD231PD  Z20, Z21, Z2
+	VBROADCASTSD (DI)(CX*1), Z21
+	VFMADD231PD  Z18, Z21, Z3
+	VFMADD231PD  Z19, Z21, Z4
+	VFMADD231PD  Z20, Z21, Z5
+	VBROADCASTSD (DI)(CX*2), Z21
+	VFMADD231PD  Z18, Z21, Z6
+	VFMADD231PD  Z19, Z21, Z7
+	VFMADD231PD  Z20, Z21, Z8
+	VBROADCASTSD (R8), Z21
+	VFMADD231PD  Z18, Z21, Z9
+	VFMADD231PD  Z19, Z21, Z10
+	VFMADD231PD  Z20, Z21, Z11
+	VBROADCASTSD (R8)(CX*1), Z21
+	VFMADD231PD  Z18, Z21, Z12
+	VFMADD231PD  Z19, Z21, Z13
+	VFMADD231PD  Z20, Z21, Z14
+	VBROADCASTSD (R8)(CX*2), Z21
+	VFMADD231PD  Z18, Z21, Z15
+	VFMADD231PD  Z19, Z21, Z16
+	VFMADD231PD  Z20, Z21, Z17
+	MOVQ         8(R9), R11
+	VMOVUPD      (BX)(R11*8), Z18
+	VMOVUPD      64(BX)(R11*8), Z19
+	VMOVUPD      128(BX)(R11*8), Z20
+	VBROADCASTSD 8(DI), Z21
+	VFMADD231PD  Z18, Z21, Z0
+	VFMADD231PD  Z19, Z21, Z1
+	VFMADD231PD  Z20, Z21, Z2
+	VBROADCASTSD 8(DI)(CX*1), Z21
+	VFMADD231PD  Z18, Z21, Z3
+	VFMADD231PD  Z19, Z21, Z4
+	VFMADD231PD  Z20, Z21, Z5
+	VBROADCASTSD 8(DI)(CX*2), Z21
+	VFMADD231PD  Z18, Z21, Z6
+	VFMADD231PD  Z19, Z21, Z7
+	VFMADD231PD  Z20, Z21, Z8
+	VBROADCASTSD 8(R8), Z21
+	VFMADD231PD  Z18, Z21, Z9
+	VFMADD231PD  Z19, Z21, Z10
+	VFMADD231PD  Z20, Z21, Z11
+	VBROADCASTSD 8(R8)(CX*1), Z21
+	VFMADD231PD  Z18, Z21, Z12
+	VFMADD231PD  Z19, Z21, Z13
+	VFMADD231PD  Z20, Z21, Z14
+	VBROADCASTSD 8(R8)(CX*2), Z21
+	VFMADD231PD  Z18, Z21, Z15
+	VFMADD231PD  Z19, Z21, Z16
+	VFMADD231PD  Z20, Z21, Z17
+	MOVQ         16(R9), R11
+	VMOVUPD      (BX)(R11*8), Z18
+	VMOVUPD      64(BX)(R11*8), Z19
+	VMOVUPD      128(BX)(R11*8), Z20
+	VBROADCASTSD 16(DI), Z21
+	VFMADD231PD  Z18, Z21, Z0
+	VFMADD231PD  Z19, Z21, Z1
+	VFMADD231PD  Z20, Z21, Z2
+	VBROADCASTSD 16(DI)(CX*1), Z21
+	VFMADD231PD  Z18, Z21, Z3
+	VFMADD231PD  Z19, Z21, Z4
+	VFMADD231PD  Z20, Z21, Z5
+	VBROADCASTSD 16(DI)(CX*2), Z21
+	VFMADD231PD  Z18, Z21, Z6
+	VFMADD231PD  Z19, Z21, Z7
+	VFMADD231PD  Z20, Z21, Z8
+	VBROADCASTSD 16(R8), Z21
+	VFMADD231PD  Z18, Z21, Z9
+	VFMADD231PD  Z19, Z21, Z10
+	VFMADD231PD  Z20, Z21, Z11
+	VBROADCASTSD 16(R8)(CX*1), Z21
+	VFMADD231PD  Z18, Z21, Z12
+	VFMADD231PD  Z19, Z21, Z13
+	VFMADD231PD  Z20, Z21, Z14
+	VBROADCASTSD 16(R8)(CX*2), Z21
+	VFMADD231PD  Z18, Z21, Z15
+	VFMADD231PD  Z19, Z21, Z16
+	VFMADD231PD  Z20, Z21, Z17
+	MOVQ         24(R9), R11
+	VMOVUPD      (BX)(R11*8), Z18
+	VMOVUPD      64(BX)(R11*8), Z19
+	VMOVUPD      128(BX)(R11*8), Z20
+	VBROADCASTSD 24(DI), Z21
+	VFMADD231PD  Z18, Z21, Z0
+	VFMADD231PD  Z19, Z21, Z1
+	VFMADD231PD  Z20, Z21, Z2
+	VBROADCASTSD 24(DI)(CX*1), Z21
+	VFMADD231PD  Z18, Z21, Z3
+	VFMADD231PD  Z19, Z21, Z4
+	VFMADD231PD  Z20, Z21, Z5
+	VBROADCASTSD 24(DI)(CX*2), Z21
+	VFMADD231PD  Z18, Z21, Z6
+	VFMADD231PD  Z19, Z21, Z7
+	VFMADD231PD  Z20, Z21, Z8
+	VBROADCASTSD 24(R8), Z21
+	VFMADD231PD  Z18, Z21, Z9
+	VFMADD231PD  Z19, Z21, Z10
+	VFMADD231PD  Z20, Z21, Z11
+	VBROADCASTSD 24(R8)(CX*1), Z21
+	VFMADD231PD  Z18, Z21, Z12
+	VFMADD231PD  Z19, Z21, Z13
+	VFMADD231PD  Z20, Z21, Z14
+	VBROADCASTSD 24(R8)(CX*2), Z21
+	VFMADD231PD  Z18, Z21, Z15
+	VFMADD231PD  Z19, Z21, Z16
+	VFMADD231PD  Z20, Z21, Z17
+	ADDQ         $0x20, DI
+	ADDQ         $0x20, R8
+	ADDQ         $0x20, R9
+	SUBQ         $0x04, R10
+	JGE          steps12
+
+done13:
+	ADDQ $0x04, R10
+	SUBQ $0x01, R10
+	JL   done15
+
+steps14:
+	MOVQ         (R9), R11
 	VMOVUPD      (BX)(R11*8), Z18
 	VMOVUPD      64(BX)(R11*8), Z19
 	VMOVUPD      128(BX)(R11*8), Z20
@@ -26043,37 +27522,40 @@ offset9:
 	VFMADD231PD  Z20, Z21, Z17
 	ADDQ         $0x08, DI
 	ADDQ         $0x08, R8
-	INCQ         R10
-	JNZ          offset9
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite10
-	MOVQ         DX, DI
-	VADDPD       (DI), Z0, Z0
-	VADDPD       64(DI), Z1, Z1
-	VADDPD       128(DI), Z2, Z2
-	ADDQ         AX, DI
-	VADDPD       (DI), Z3, Z3
-	VADDPD       64(DI), Z4, Z4
-	VADDPD       128(DI), Z5, Z5
-	ADDQ         AX, DI
-	VADDPD       (DI), Z6, Z6
-	VADDPD       64(DI), Z7, Z7
-	VADDPD       128(DI), Z8, Z8
-	ADDQ         AX, DI
-	VADDPD       (DI), Z9, Z9
-	VADDPD       64(DI), Z10, Z10
-	VADDPD       128(DI), Z11, Z11
-	ADDQ         AX, DI
-	VADDPD       (DI), Z12, Z12
-	VADDPD       64(DI), Z13, Z13
-	VADDPD       128(DI), Z14, Z14
-	ADDQ         AX, DI
-	VADDPD       (DI), Z15, Z15
-	VADDPD       64(DI), Z16, Z16
-	VADDPD       128(DI), Z17, Z17
-	ADDQ         AX, DI
+	ADDQ         $0x08, R9
+	SUBQ         $0x01, R10
+	JGE          steps14
 
-overwrite10:
+done15:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite16
+	MOVQ   DX, DI
+	VADDPD (DI), Z0, Z0
+	VADDPD 64(DI), Z1, Z1
+	VADDPD 128(DI), Z2, Z2
+	ADDQ   AX, DI
+	VADDPD (DI), Z3, Z3
+	VADDPD 64(DI), Z4, Z4
+	VADDPD 128(DI), Z5, Z5
+	ADDQ   AX, DI
+	VADDPD (DI), Z6, Z6
+	VADDPD 64(DI), Z7, Z7
+	VADDPD 128(DI), Z8, Z8
+	ADDQ   AX, DI
+	VADDPD (DI), Z9, Z9
+	VADDPD 64(DI), Z10, Z10
+	VADDPD 128(DI), Z11, Z11
+	ADDQ   AX, DI
+	VADDPD (DI), Z12, Z12
+	VADDPD 64(DI), Z13, Z13
+	VADDPD 128(DI), Z14, Z14
+	ADDQ   AX, DI
+	VADDPD (DI), Z15, Z15
+	VADDPD 64(DI), Z16, Z16
+	VADDPD 128(DI), Z17, Z17
+	ADDQ   AX, DI
+
+overwrite16:
 	MOVQ    DX, DI
 	VMOVUPD Z0, (DI)
 	VMOVUPD Z1, 64(DI)
@@ -26102,12 +27584,12 @@ overwrite10:
 	ADDQ    $0x000000c0, DX
 	ADDQ    $0x000000c0, BX
 	SUBQ    $0x00000018, SI
-	JMP     tile7
+	JMP     tile10
 
-done8:
-tile11:
+done11:
+tile17:
 	CMPQ   SI, $0x00000010
-	JL     done12
+	JL     done18
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -26126,11 +27608,107 @@ tile11:
 	ADDQ   R9, R8
 	MOVQ   offsets+24(FP), R9
 	MOVQ   depth+48(FP), R10
-	LEAQ   (R9)(R10*8), R9
-	NEGQ   R10
+	SUBQ   $0x04, R10
+	JL     done20
 
-offset13:
-	MOVQ         (R9)(R10*8), R11
+steps19:
+	MOVQ         (R9), R11
+	VMOVUPD      (BX)(R11*8), Z12
+	VMOVUPD      64(BX)(R11*8), Z13
+	VBROADCASTSD (DI), Z14
+	VFMADD231PD  Z12, Z14, Z0
+	VFMADD231PD  Z13, Z14, Z1
+	VBROADCASTSD (DI)(CX*1), Z14
+	VFMADD231PD  Z12, Z14, Z2
+	VFMADD231PD  Z13, Z14, Z3
+	VBROADCASTSD (DI)(CX*2), Z14
+	VFMADD231PD  Z12, Z14, Z4
+	VFMADD231PD  Z13, Z14, Z5
+	VBROADCASTSD (R8), Z14
+	VFMADD231PD  Z12, Z14, Z6
+	VFMADD231PD  Z13, Z14, Z7
+	VBROADCASTSD (R8)(CX*1), Z14
+	VFMADD231PD  Z12, Z14, Z8
+	VFMADD231PD  Z13, Z14, Z9
+	VBROADCASTSD (R8)(CX*2), Z14
+	VFMADD231PD  Z12, Z14, Z10
+	VFMADD231PD  Z13, Z14, Z11
+	MOVQ         8(R9), R11
+	VMOVUPD      (BX)(R11*8), Z12
+	VMOVUPD      64(BX)(R11*8), Z13
+	VBROADCASTSD 8(DI), Z14
+	VFMADD231PD  Z12, Z14, Z0
+	VFMADD231PD  Z13, Z14, Z1
+	VBROADCASTSD 8(DI)(CX*1), Z14
+	VFMADD231PD  Z12, Z14, Z2
+	VFMADD231PD  Z13, Z14, Z3
+	VBROADCASTSD 8(DI)(CX*2), Z14
+	VFMADD231PD  Z12, Z14, Z4
+	VFMADD231PD  Z13, Z14, Z5
+	VBROADCASTSD 8(R8), Z14
+	VFMADD231PD  Z12, Z14, Z6
+	VFMADD231PD  Z13, Z14, Z7
+	VBROADCASTSD 8(R8)(CX*1), Z14
+	VFMADD231PD  Z12, Z14, Z8
+	VFMADD231PD  Z13, Z14, Z9
+	VBROADCASTSD 8(R8)(CX*2), Z14
+	VFMADD231PD  Z12, Z14, Z10
+	VFMADD231PD  Z13, Z14, Z11
+	MOVQ         16(R9), R11
+	VMOVUPD      (BX)(R11*8), Z12
+	VMOVUPD      64(BX)(R11*8), Z13
+	VBROADCASTSD 16(DI), Z14
+	VFMADD231PD  Z12, Z14, Z0
+	VFMADD231PD  Z13, Z14, Z1
+	VBROADCASTSD 16(DI)(CX*1), Z14
+	VFMADD231PD  Z12, Z14, Z2
+	VFMADD231PD  Z13, Z14, Z3
+	VBROADCASTSD 16(DI)(CX*2), Z14
+	VFMADD231PD  Z12, Z14, Z4
+	VFMADD231PD  Z13, Z14, Z5
+	VBROADCASTSD 16(R8), Z14
+	VFMADD231PD  Z12, Z14, Z6
+	VFMADD231PD  Z13, Z14, Z7
+	VBROADCASTSD 16(R8)(CX*1), Z14
+	VFMADD231PD  Z12, Z14, Z8
+	VFMADD231PD  Z13, Z14, Z9
+	VBROADCASTSD 16(R8)(CX*2), Z14
+	VFMADD231PD  Z12, Z14, Z10
+	VFMADD231PD  Z13, Z14, Z11
+	MOVQ         24(R9), R11
+	VMOVUPD      (BX)(R11*8), Z12
+	VMOVUPD      64(BX)(R11*8), Z13
+	VBROADCASTSD 24(DI), Z14
+	VFMADD231PD  Z12, Z14, Z0
+	VFMADD231PD  Z13, Z14, Z1
+	VBROADCASTSD 24(DI)(CX*1), Z14
+	VFMADD231PD  Z12, Z14, Z2
+	VFMADD231PD  Z13, Z14, Z3
+	VBROADCASTSD 24(DI)(CX*2), Z14
+	VFMADD231PD  Z12, Z14, Z4
+	VFMADD231PD  Z13, Z14, Z5
+	VBROADCASTSD 24(R8), Z14
+	VFMADD231PD  Z12, Z14, Z6
+	VFMADD231PD  Z13, Z14, Z7
+	VBROADCASTSD 24(R8)(CX*1), Z14
+	VFMADD231PD  Z12, Z14, Z8
+	VFMADD231PD  Z13, Z14, Z9
+	VBROADCASTSD 24(R8)(CX*2), Z14
+	VFMADD231PD  Z12, Z14, Z10
+	VFMADD231PD  Z13, Z14, Z11
+	ADDQ         $0x20, DI
+	ADDQ         $0x20, R8
+	ADDQ         $0x20, R9
+	SUBQ         $0x04, R10
+	JGE          steps19
+
+done20:
+	ADDQ $0x04, R10
+	SUBQ $0x01, R10
+	JL   done22
+
+steps21:
+	MOVQ         (R9), R11
 	VMOVUPD      (BX)(R11*8), Z12
 	VMOVUPD      64(BX)(R11*8), Z13
 	VBROADCASTSD (DI), Z14
@@ -26153,31 +27731,34 @@ offset13:
 	VFMADD231PD  Z13, Z14, Z11
 	ADDQ         $0x08, DI
 	ADDQ         $0x08, R8
-	INCQ         R10
-	JNZ          offset13
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite14
-	MOVQ         DX, DI
-	VADDPD       (DI), Z0, Z0
-	VADDPD       64(DI), Z1, Z1
-	ADDQ         AX, DI
-	VADDPD       (DI), Z2, Z2
-	VADDPD       64(DI), Z3, Z3
-	ADDQ         AX, DI
-	VADDPD       (DI), Z4, Z4
-	VADDPD       64(DI), Z5, Z5
-	ADDQ         AX, DI
-	VADDPD       (DI), Z6, Z6
-	VADDPD       64(DI), Z7, Z7
-	ADDQ         AX, DI
-	VADDPD       (DI), Z8, Z8
-	VADDPD       64(DI), Z9, Z9
-	ADDQ         AX, DI
-	VADDPD       (DI), Z10, Z10
-	VADDPD       64(DI), Z11, Z11
-	ADDQ         AX, DI
+	ADDQ         $0x08, R9
+	SUBQ         $0x01, R10
+	JGE          steps21
 
-overwrite14:
+done22:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite23
+	MOVQ   DX, DI
+	VADDPD (DI), Z0, Z0
+	VADDPD 64(DI), Z1, Z1
+	ADDQ   AX, DI
+	VADDPD (DI), Z2, Z2
+	VADDPD 64(DI), Z3, Z3
+	ADDQ   AX, DI
+	VADDPD (DI), Z4, Z4
+	VADDPD 64(DI), Z5, Z5
+	ADDQ   AX, DI
+	VADDPD (DI), Z6, Z6
+	VADDPD 64(DI), Z7, Z7
+	ADDQ   AX, DI
+	VADDPD (DI), Z8, Z8
+	VADDPD 64(DI), Z9, Z9
+	ADDQ   AX, DI
+	VADDPD (DI), Z10, Z10
+	VADDPD 64(DI), Z11, Z11
+	ADDQ   AX, DI
+
+overwrite23:
 	MOVQ    DX, DI
 	VMOVUPD Z0, (DI)
 	VMOVUPD Z1, 64(DI)
@@ -26200,12 +27781,12 @@ overwrite14:
 	ADDQ    $0x00000080, DX
 	ADDQ    $0x00000080, BX
 	SUBQ    $0x00000010, SI
-	JMP     tile11
+	JMP     tile17
 
-done12:
-tile15:
+done18:
+tile24:
 	CMPQ   SI, $0x00000008
-	JL     done16
+	JL     done25
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -26218,11 +27799,79 @@ tile15:
 	ADDQ   R9, R8
 	MOVQ   offsets+24(FP), R9
 	MOVQ   depth+48(FP), R10
-	LEAQ   (R9)(R10*8), R9
-	NEGQ   R10
+	SUBQ   $0x04, R10
+	JL     done27
 
-offset17:
-	MOVQ         (R9)(R10*8), R11
+steps26:
+	MOVQ         (R9), R11
+	VMOVUPD      (BX)(R11*8), Z6
+	VBROADCASTSD (DI), Z7
+	VFMADD231PD  Z6, Z7, Z0
+	VBROADCASTSD (DI)(CX*1), Z7
+	VFMADD231PD  Z6, Z7, Z1
+	VBROADCASTSD (DI)(CX*2), Z7
+	VFMADD231PD  Z6, Z7, Z2
+	VBROADCASTSD (R8), Z7
+	VFMADD231PD  Z6, Z7, Z3
+	VBROADCASTSD (R8)(CX*1), Z7
+	VFMADD231PD  Z6, Z7, Z4
+	VBROADCASTSD (R8)(CX*2), Z7
+	VFMADD231PD  Z6, Z7, Z5
+	MOVQ         8(R9), R11
+	VMOVUPD      (BX)(R11*8), Z6
+	VBROADCASTSD 8(DI), Z7
+	VFMADD231PD  Z6, Z7, Z0
+	VBROADCASTSD 8(DI)(CX*1), Z7
+	VFMADD231PD  Z6, Z7, Z1
+	VBROADCASTSD 8(DI)(CX*2), Z7
+	VFMADD231PD  Z6, Z7, Z2
+	VBROADCASTSD 8(R8), Z7
+	VFMADD231PD  Z6, Z7, Z3
+	VBROADCASTSD 8(R8)(CX*1), Z7
+	VFMADD231PD  Z6, Z7, Z4
+	VBROADCASTSD 8(R8)(CX*2), Z7
+	VFMADD231PD  Z6, Z7, Z5
+	MOVQ         16(R9), R11
+	VMOVUPD      (BX)(R11*8), Z6
+	VBROADCASTSD 16(DI), Z7
+	VFMADD231PD  Z6, Z7, Z0
+	VBROADCASTSD 16(DI)(CX*1), Z7
+	VFMADD231PD  Z6, Z7, Z1
+	VBROADCASTSD 16(DI)(CX*2), Z7
+	VFMADD231PD  Z6, Z7, Z2
+	VBROADCASTSD 16(R8), Z7
+	VFMADD231PD  Z6, Z7, Z3
+	VBROADCASTSD 16(R8)(CX*1), Z7
+	VFMADD231PD  Z6, Z7, Z4
+	VBROADCASTSD 16(R8)(CX*2), Z7
+	VFMADD231PD  Z6, Z7, Z5
+	MOVQ         24(R9), R11
+	VMOVUPD      (BX)(R11*8), Z6
+	VBROADCASTSD 24(DI), Z7
+	VFMADD231PD  Z6, Z7, Z0
+	VBROADCASTSD 24(DI)(CX*1), Z7
+	VFMADD231PD  Z6, Z7, Z1
+	VBROADCASTSD 24(DI)(CX*2), Z7
+	VFMADD231PD  Z6, Z7, Z2
+	VBROADCASTSD 24(R8), Z7
+	VFMADD231PD  Z6, Z7, Z3
+	VBROADCASTSD 24(R8)(CX*1), Z7
+	VFMADD231PD  Z6, Z7, Z4
+	VBROADCASTSD 24(R8)(CX*2), Z7
+	VFMADD231PD  Z6, Z7, Z5
+	ADDQ         $0x20, DI
+	ADDQ         $0x20, R8
+	ADDQ         $0x20, R9
+	SUBQ         $0x04, R10
+	JGE          steps26
+
+done27:
+	ADDQ $0x04, R10
+	SUBQ $0x01, R10
+	JL   done29
+
+steps28:
+	MOVQ         (R9), R11
 	VMOVUPD      (BX)(R11*8), Z6
 	VBROADCASTSD (DI), Z7
 	VFMADD231PD  Z6, Z7, Z0
@@ -26238,25 +27887,28 @@ offset17:
 	VFMADD231PD  Z6, Z7, Z5
 	ADDQ         $0x08, DI
 	ADDQ         $0x08, R8
-	INCQ         R10
-	JNZ          offset17
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite18
-	MOVQ         DX, DI
-	VADDPD       (DI), Z0, Z0
-	ADDQ         AX, DI
-	VADDPD       (DI), Z1, Z1
-	ADDQ         AX, DI
-	VADDPD       (DI), Z2, Z2
-	ADDQ         AX, DI
-	VADDPD       (DI), Z3, Z3
-	ADDQ         AX, DI
-	VADDPD       (DI), Z4, Z4
-	ADDQ         AX, DI
-	VADDPD       (DI), Z5, Z5
-	ADDQ         AX, DI
+	ADDQ         $0x08, R9
+	SUBQ         $0x01, R10
+	JGE          steps28
 
-overwrite18:
+done29:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite30
+	MOVQ   DX, DI
+	VADDPD (DI), Z0, Z0
+	ADDQ   AX, DI
+	VADDPD (DI), Z1, Z1
+	ADDQ   AX, DI
+	VADDPD (DI), Z2, Z2
+	ADDQ   AX, DI
+	VADDPD (DI), Z3, Z3
+	ADDQ   AX, DI
+	VADDPD (DI), Z4, Z4
+	ADDQ   AX, DI
+	VADDPD (DI), Z5, Z5
+	ADDQ   AX, DI
+
+overwrite30:
 	MOVQ    DX, DI
 	VMOVUPD Z0, (DI)
 	ADDQ    AX, DI
@@ -26273,9 +27925,9 @@ overwrite18:
 	ADDQ    $0x00000040, DX
 	ADDQ    $0x00000040, BX
 	SUBQ    $0x00000008, SI
-	JMP     tile15
+	JMP     tile24
 
-done16:
+done25:
 	IMUL3Q $0x06, CX, DX
 	ADDQ   DX, a+8(FP)
 	IMUL3Q $0x06, AX, DX
@@ -26284,17 +27936,17 @@ done16:
 	JMP    while1
 
 done2:
-while19:
+while31:
 	CMPQ rows+32(FP), $0x05
-	JL   done20
+	JL   done32
 	MOVQ c+0(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ cols+40(FP), SI
 	ADDQ $0x07, SI
 
-tile21:
+tile33:
 	CMPQ   SI, $0x00000020
-	JL     done22
+	JL     done34
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -26321,11 +27973,11 @@ tile21:
 	ADDQ   R9, R8
 	MOVQ   offsets+24(FP), R9
 	MOVQ   depth+48(FP), R10
-	LEAQ   (R9)(R10*8), R9
-	NEGQ   R10
+	SUBQ   $0x01, R10
+	JL     done36
 
-offset23:
-	MOVQ         (R9)(R10*8), R11
+steps35:
+	MOVQ         (R9), R11
 	VMOVUPD      (BX)(R11*8), Z20
 	VMOVUPD      64(BX)(R11*8), Z21
 	VMOVUPD      128(BX)(R11*8), Z22
@@ -26357,38 +28009,41 @@ offset23:
 	VFMADD231PD  Z23, Z24, Z19
 	ADDQ         $0x08, DI
 	ADDQ         $0x08, R8
-	INCQ         R10
-	JNZ          offset23
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite24
-	MOVQ         DX, DI
-	VADDPD       (DI), Z0, Z0
-	VADDPD       64(DI), Z1, Z1
-	VADDPD       128(DI), Z2, Z2
-	VADDPD       192(DI), Z3, Z3
-	ADDQ         AX, DI
-	VADDPD       (DI), Z4, Z4
-	VADDPD       64(DI), Z5, Z5
-	VADDPD       128(DI), Z6, Z6
-	VADDPD       192(DI), Z7, Z7
-	ADDQ         AX, DI
-	VADDPD       (DI), Z8, Z8
-	VADDPD       64(DI), Z9, Z9
-	VADDPD       128(DI), Z10, Z10
-	VADDPD       192(DI), Z11, Z11
-	ADDQ         AX, DI
-	VADDPD       (DI), Z12, Z12
-	VADDPD       64(DI), Z13, Z13
-	VADDPD       128(DI), Z14, Z14
-	VADDPD       192(DI), Z15, Z15
-	ADDQ         AX, DI
-	VADDPD       (DI), Z16, Z16
-	VADDPD       64(DI), Z17, Z17
-	VADDPD       128(DI), Z18, Z18
-	VADDPD       192(DI), Z19, Z19
-	ADDQ         AX, DI
+	ADDQ         $0x08, R9
+	SUBQ         $0x01, R10
+	JGE          steps35
 
-overwrite24:
+done36:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite37
+	MOVQ   DX, DI
+	VADDPD (DI), Z0, Z0
+	VADDPD 64(DI), Z1, Z1
+	VADDPD 128(DI), Z2, Z2
+	VADDPD 192(DI), Z3, Z3
+	ADDQ   AX, DI
+	VADDPD (DI), Z4, Z4
+	VADDPD 64(DI), Z5, Z5
+	VADDPD 128(DI), Z6, Z6
+	VADDPD 192(DI), Z7, Z7
+	ADDQ   AX, DI
+	VADDPD (DI), Z8, Z8
+	VADDPD 64(DI), Z9, Z9
+	VADDPD 128(DI), Z10, Z10
+	VADDPD 192(DI), Z11, Z11
+	ADDQ   AX, DI
+	VADDPD (DI), Z12, Z12
+	VADDPD 64(DI), Z13, Z13
+	VADDPD 128(DI), Z14, Z14
+	VADDPD 192(DI), Z15, Z15
+	ADDQ   AX, DI
+	VADDPD (DI), Z16, Z16
+	VADDPD 64(DI), Z17, Z17
+	VADDPD 128(DI), Z18, Z18
+	VADDPD 192(DI), Z19, Z19
+	ADDQ   AX, DI
+
+overwrite37:
 	MOVQ    DX, DI
 	VMOVUPD Z0, (DI)
 	VMOVUPD Z1, 64(DI)
@@ -26418,12 +28073,12 @@ overwrite24:
 	ADDQ    $0x00000100, DX
 	ADDQ    $0x00000100, BX
 	SUBQ    $0x00000020, SI
-	JMP     tile21
+	JMP     tile33
 
-done22:
-tile25:
+done34:
+tile38:
 	CMPQ   SI, $0x00000018
-	JL     done26
+	JL     done39
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -26445,11 +28100,11 @@ tile25:
 	ADDQ   R9, R8
 	MOVQ   offsets+24(FP), R9
 	MOVQ   depth+48(FP), R10
-	LEAQ   (R9)(R10*8), R9
-	NEGQ   R10
+	SUBQ   $0x01, R10
+	JL     done41
 
-offset27:
-	MOVQ         (R9)(R10*8), R11
+steps40:
+	MOVQ         (R9), R11
 	VMOVUPD      (BX)(R11*8), Z15
 	VMOVUPD      64(BX)(R11*8), Z16
 	VMOVUPD      128(BX)(R11*8), Z17
@@ -26475,33 +28130,36 @@ offset27:
 	VFMADD231PD  Z17, Z18, Z14
 	ADDQ         $0x08, DI
 	ADDQ         $0x08, R8
-	INCQ         R10
-	JNZ          offset27
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite28
-	MOVQ         DX, DI
-	VADDPD       (DI), Z0, Z0
-	VADDPD       64(DI), Z1, Z1
-	VADDPD       128(DI), Z2, Z2
-	ADDQ         AX, DI
-	VADDPD       (DI), Z3, Z3
-	VADDPD       64(DI), Z4, Z4
-	VADDPD       128(DI), Z5, Z5
-	ADDQ         AX, DI
-	VADDPD       (DI), Z6, Z6
-	VADDPD       64(DI), Z7, Z7
-	VADDPD       128(DI), Z8, Z8
-	ADDQ         AX, DI
-	VADDPD       (DI), Z9, Z9
-	VADDPD       64(DI), Z10, Z10
-	VADDPD       128(DI), Z11, Z11
-	ADDQ         AX, DI
-	VADDPD       (DI), Z12, Z12
-	VADDPD       64(DI), Z13, Z13
-	VADDPD       128(DI), Z14, Z14
-	ADDQ         AX, DI
+	ADDQ         $0x08, R9
+	SUBQ         $0x01, R10
+	JGE          steps40
 
-overwrite28:
+done41:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite42
+	MOVQ   DX, DI
+	VADDPD (DI), Z0, Z0
+	VADDPD 64(DI), Z1, Z1
+	VADDPD 128(DI), Z2, Z2
+	ADDQ   AX, DI
+	VADDPD (DI), Z3, Z3
+	VADDPD 64(DI), Z4, Z4
+	VADDPD 128(DI), Z5, Z5
+	ADDQ   AX, DI
+	VADDPD (DI), Z6, Z6
+	VADDPD 64(DI), Z7, Z7
+	VADDPD 128(DI), Z8, Z8
+	ADDQ   AX, DI
+	VADDPD (DI), Z9, Z9
+	VADDPD 64(DI), Z10, Z10
+	VADDPD 128(DI), Z11, Z11
+	ADDQ   AX, DI
+	VADDPD (DI), Z12, Z12
+	VADDPD 64(DI), Z13, Z13
+	VADDPD 128(DI), Z14, Z14
+	ADDQ   AX, DI
+
+overwrite42:
 	MOVQ    DX, DI
 	VMOVUPD Z0, (DI)
 	VMOVUPD Z1, 64(DI)
@@ -26526,12 +28184,12 @@ overwrite28:
 	ADDQ    $0x000000c0, DX
 	ADDQ    $0x000000c0, BX
 	SUBQ    $0x00000018, SI
-	JMP     tile25
+	JMP     tile38
 
-done26:
-tile29:
+done39:
+tile43:
 	CMPQ   SI, $0x00000010
-	JL     done30
+	JL     done44
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -26548,11 +28206,11 @@ tile29:
 	ADDQ   R9, R8
 	MOVQ   offsets+24(FP), R9
 	MOVQ   depth+48(FP), R10
-	LEAQ   (R9)(R10*8), R9
-	NEGQ   R10
+	SUBQ   $0x01, R10
+	JL     done46
 
-offset31:
-	MOVQ         (R9)(R10*8), R11
+steps45:
+	MOVQ         (R9), R11
 	VMOVUPD      (BX)(R11*8), Z10
 	VMOVUPD      64(BX)(R11*8), Z11
 	VBROADCASTSD (DI), Z12
@@ -26572,28 +28230,31 @@ offset31:
 	VFMADD231PD  Z11, Z12, Z9
 	ADDQ         $0x08, DI
 	ADDQ         $0x08, R8
-	INCQ         R10
-	JNZ          offset31
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite32
-	MOVQ         DX, DI
-	VADDPD       (DI), Z0, Z0
-	VADDPD       64(DI), Z1, Z1
-	ADDQ         AX, DI
-	VADDPD       (DI), Z2, Z2
-	VADDPD       64(DI), Z3, Z3
-	ADDQ         AX, DI
-	VADDPD       (DI), Z4, Z4
-	VADDPD       64(DI), Z5, Z5
-	ADDQ         AX, DI
-	VADDPD       (DI), Z6, Z6
-	VADDPD       64(DI), Z7, Z7
-	ADDQ         AX, DI
-	VADDPD       (DI), Z8, Z8
-	VADDPD       64(DI), Z9, Z9
-	ADDQ         AX, DI
+	ADDQ         $0x08, R9
+	SUBQ         $0x01, R10
+	JGE          steps45
 
-overwrite32:
+done46:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite47
+	MOVQ   DX, DI
+	VADDPD (DI), Z0, Z0
+	VADDPD 64(DI), Z1, Z1
+	ADDQ   AX, DI
+	VADDPD (DI), Z2, Z2
+	VADDPD 64(DI), Z3, Z3
+	ADDQ   AX, DI
+	VADDPD (DI), Z4, Z4
+	VADDPD 64(DI), Z5, Z5
+	ADDQ   AX, DI
+	VADDPD (DI), Z6, Z6
+	VADDPD 64(DI), Z7, Z7
+	ADDQ   AX, DI
+	VADDPD (DI), Z8, Z8
+	VADDPD 64(DI), Z9, Z9
+	ADDQ   AX, DI
+
+overwrite47:
 	MOVQ    DX, DI
 	VMOVUPD Z0, (DI)
 	VMOVUPD Z1, 64(DI)
@@ -26613,12 +28274,12 @@ overwrite32:
 	ADDQ    $0x00000080, DX
 	ADDQ    $0x00000080, BX
 	SUBQ    $0x00000010, SI
-	JMP     tile29
+	JMP     tile43
 
-done30:
-tile33:
+done44:
+tile48:
 	CMPQ   SI, $0x00000008
-	JL     done34
+	JL     done49
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -26630,11 +28291,11 @@ tile33:
 	ADDQ   R9, R8
 	MOVQ   offsets+24(FP), R9
 	MOVQ   depth+48(FP), R10
-	LEAQ   (R9)(R10*8), R9
-	NEGQ   R10
+	SUBQ   $0x01, R10
+	JL     done51
 
-offset35:
-	MOVQ         (R9)(R10*8), R11
+steps50:
+	MOVQ         (R9), R11
 	VMOVUPD      (BX)(R11*8), Z5
 	VBROADCASTSD (DI), Z6
 	VFMADD231PD  Z5, Z6, Z0
@@ -26648,23 +28309,26 @@ offset35:
 	VFMADD231PD  Z5, Z6, Z4
 	ADDQ         $0x08, DI
 	ADDQ         $0x08, R8
-	INCQ         R10
-	JNZ          offset35
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite36
-	MOVQ         DX, DI
-	VADDPD       (DI), Z0, Z0
-	ADDQ         AX, DI
-	VADDPD       (DI), Z1, Z1
-	ADDQ         AX, DI
-	VADDPD       (DI), Z2, Z2
-	ADDQ         AX, DI
-	VADDPD       (DI), Z3, Z3
-	ADDQ         AX, DI
-	VADDPD       (DI), Z4, Z4
-	ADDQ         AX, DI
+	ADDQ         $0x08, R9
+	SUBQ         $0x01, R10
+	JGE          steps50
 
-overwrite36:
+done51:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite52
+	MOVQ   DX, DI
+	VADDPD (DI), Z0, Z0
+	ADDQ   AX, DI
+	VADDPD (DI), Z1, Z1
+	ADDQ   AX, DI
+	VADDPD (DI), Z2, Z2
+	ADDQ   AX, DI
+	VADDPD (DI), Z3, Z3
+	ADDQ   AX, DI
+	VADDPD (DI), Z4, Z4
+	ADDQ   AX, DI
+
+overwrite52:
 	MOVQ    DX, DI
 	VMOVUPD Z0, (DI)
 	ADDQ    AX, DI
@@ -26679,28 +28343,28 @@ overwrite36:
 	ADDQ    $0x00000040, DX
 	ADDQ    $0x00000040, BX
 	SUBQ    $0x00000008, SI
-	JMP     tile33
+	JMP     tile48
 
-done34:
+done49:
 	IMUL3Q $0x05, CX, DX
 	ADDQ   DX, a+8(FP)
 	IMUL3Q $0x05, AX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x05, rows+32(FP)
-	JMP    while19
+	JMP    while31
 
-done20:
-while37:
+done32:
+while53:
 	CMPQ rows+32(FP), $0x04
-	JL   done38
+	JL   done54
 	MOVQ c+0(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ cols+40(FP), SI
 	ADDQ $0x07, SI
 
-tile39:
+tile55:
 	CMPQ   SI, $0x00000020
-	JL     done40
+	JL     done56
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -26723,11 +28387,11 @@ tile39:
 	ADDQ   R9, R8
 	MOVQ   offsets+24(FP), R9
 	MOVQ   depth+48(FP), R10
-	LEAQ   (R9)(R10*8), R9
-	NEGQ   R10
+	SUBQ   $0x01, R10
+	JL     done58
 
-offset41:
-	MOVQ         (R9)(R10*8), R11
+steps57:
+	MOVQ         (R9), R11
 	VMOVUPD      (BX)(R11*8), Z16
 	VMOVUPD      64(BX)(R11*8), Z17
 	VMOVUPD      128(BX)(R11*8), Z18
@@ -26754,33 +28418,36 @@ offset41:
 	VFMADD231PD  Z19, Z20, Z15
 	ADDQ         $0x08, DI
 	ADDQ         $0x08, R8
-	INCQ         R10
-	JNZ          offset41
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite42
-	MOVQ         DX, DI
-	VADDPD       (DI), Z0, Z0
-	VADDPD       64(DI), Z1, Z1
-	VADDPD       128(DI), Z2, Z2
-	VADDPD       192(DI), Z3, Z3
-	ADDQ         AX, DI
-	VADDPD       (DI), Z4, Z4
-	VADDPD       64(DI), Z5, Z5
-	VADDPD       128(DI), Z6, Z6
-	VADDPD       192(DI), Z7, Z7
-	ADDQ         AX, DI
-	VADDPD       (DI), Z8, Z8
-	VADDPD       64(DI), Z9, Z9
-	VADDPD       128(DI), Z10, Z10
-	VADDPD       192(DI), Z11, Z11
-	ADDQ         AX, DI
-	VADDPD       (DI), Z12, Z12
-	VADDPD       64(DI), Z13, Z13
-	VADDPD       128(DI), Z14, Z14
-	VADDPD       192(DI), Z15, Z15
-	ADDQ         AX, DI
+	ADDQ         $0x08, R9
+	SUBQ         $0x01, R10
+	JGE          steps57
 
-overwrite42:
+done58:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite59
+	MOVQ   DX, DI
+	VADDPD (DI), Z0, Z0
+	VADDPD 64(DI), Z1, Z1
+	VADDPD 128(DI), Z2, Z2
+	VADDPD 192(DI), Z3, Z3
+	ADDQ   AX, DI
+	VADDPD (DI), Z4, Z4
+	VADDPD 64(DI), Z5, Z5
+	VADDPD 128(DI), Z6, Z6
+	VADDPD 192(DI), Z7, Z7
+	ADDQ   AX, DI
+	VADDPD (DI), Z8, Z8
+	VADDPD 64(DI), Z9, Z9
+	VADDPD 128(DI), Z10, Z10
+	VADDPD 192(DI), Z11, Z11
+	ADDQ   AX, DI
+	VADDPD (DI), Z12, Z12
+	VADDPD 64(DI), Z13, Z13
+	VADDPD 128(DI), Z14, Z14
+	VADDPD 192(DI), Z15, Z15
+	ADDQ   AX, DI
+
+overwrite59:
 	MOVQ    DX, DI
 	VMOVUPD Z0, (DI)
 	VMOVUPD Z1, 64(DI)
@@ -26805,12 +28472,12 @@ overwrite42:
 	ADDQ    $0x00000100, DX
 	ADDQ    $0x00000100, BX
 	SUBQ    $0x00000020, SI
-	JMP     tile39
+	JMP     tile55
 
-done40:
-tile43:
+done56:
+tile60:
 	CMPQ   SI, $0x00000018
-	JL     done44
+	JL     done61
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -26829,11 +28496,11 @@ tile43:
 	ADDQ   R9, R8
 	MOVQ   offsets+24(FP), R9
 	MOVQ   depth+48(FP), R10
-	LEAQ   (R9)(R10*8), R9
-	NEGQ   R10
+	SUBQ   $0x01, R10
+	JL     done63
 
-offset45:
-	MOVQ         (R9)(R10*8), R11
+steps62:
+	MOVQ         (R9), R11
 	VMOVUPD      (BX)(R11*8), Z12
 	VMOVUPD      64(BX)(R11*8), Z13
 	VMOVUPD      128(BX)(R11*8), Z14
@@ -26855,29 +28522,32 @@ offset45:
 	VFMADD231PD  Z14, Z15, Z11
 	ADDQ         $0x08, DI
 	ADDQ         $0x08, R8
-	INCQ         R10
-	JNZ          offset45
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite46
-	MOVQ         DX, DI
-	VADDPD       (DI), Z0, Z0
-	VADDPD       64(DI), Z1, Z1
-	VADDPD       128(DI), Z2, Z2
-	ADDQ         AX, DI
-	VADDPD       (DI), Z3, Z3
-	VADDPD       64(DI), Z4, Z4
-	VADDPD       128(DI), Z5, Z5
-	ADDQ         AX, DI
-	VADDPD       (DI), Z6, Z6
-	VADDPD       64(DI), Z7, Z7
-	VADDPD       128(DI), Z8, Z8
-	ADDQ         AX, DI
-	VADDPD       (DI), Z9, Z9
-	VADDPD       64(DI), Z10, Z10
-	VADDPD       128(DI), Z11, Z11
-	ADDQ         AX, DI
+	ADDQ         $0x08, R9
+	SUBQ         $0x01, R10
+	JGE          steps62
 
-overwrite46:
+done63:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite64
+	MOVQ   DX, DI
+	VADDPD (DI), Z0, Z0
+	VADDPD 64(DI), Z1, Z1
+	VADDPD 128(DI), Z2, Z2
+	ADDQ   AX, DI
+	VADDPD (DI), Z3, Z3
+	VADDPD 64(DI), Z4, Z4
+	VADDPD 128(DI), Z5, Z5
+	ADDQ   AX, DI
+	VADDPD (DI), Z6, Z6
+	VADDPD 64(DI), Z7, Z7
+	VADDPD 128(DI), Z8, Z8
+	ADDQ   AX, DI
+	VADDPD (DI), Z9, Z9
+	VADDPD 64(DI), Z10, Z10
+	VADDPD 128(DI), Z11, Z11
+	ADDQ   AX, DI
+
+overwrite64:
 	MOVQ    DX, DI
 	VMOVUPD Z0, (DI)
 	VMOVUPD Z1, 64(DI)
@@ -26898,12 +28568,12 @@ overwrite46:
 	ADDQ    $0x000000c0, DX
 	ADDQ    $0x000000c0, BX
 	SUBQ    $0x00000018, SI
-	JMP     tile43
+	JMP     tile60
 
-done44:
-tile47:
+done61:
+tile65:
 	CMPQ   SI, $0x00000010
-	JL     done48
+	JL     done66
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -26918,11 +28588,11 @@ tile47:
 	ADDQ   R9, R8
 	MOVQ   offsets+24(FP), R9
 	MOVQ   depth+48(FP), R10
-	LEAQ   (R9)(R10*8), R9
-	NEGQ   R10
+	SUBQ   $0x01, R10
+	JL     done68
 
-offset49:
-	MOVQ         (R9)(R10*8), R11
+steps67:
+	MOVQ         (R9), R11
 	VMOVUPD      (BX)(R11*8), Z8
 	VMOVUPD      64(BX)(R11*8), Z9
 	VBROADCASTSD (DI), Z10
@@ -26939,25 +28609,28 @@ offset49:
 	VFMADD231PD  Z9, Z10, Z7
 	ADDQ         $0x08, DI
 	ADDQ         $0x08, R8
-	INCQ         R10
-	JNZ          offset49
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite50
-	MOVQ         DX, DI
-	VADDPD       (DI), Z0, Z0
-	VADDPD       64(DI), Z1, Z1
-	ADDQ         AX, DI
-	VADDPD       (DI), Z2, Z2
-	VADDPD       64(DI), Z3, Z3
-	ADDQ         AX, DI
-	VADDPD       (DI), Z4, Z4
-	VADDPD       64(DI), Z5, Z5
-	ADDQ         AX, DI
-	VADDPD       (DI), Z6, Z6
-	VADDPD       64(DI), Z7, Z7
-	ADDQ         AX, DI
+	ADDQ         $0x08, R9
+	SUBQ         $0x01, R10
+	JGE          steps67
 
-overwrite50:
+done68:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite69
+	MOVQ   DX, DI
+	VADDPD (DI), Z0, Z0
+	VADDPD 64(DI), Z1, Z1
+	ADDQ   AX, DI
+	VADDPD (DI), Z2, Z2
+	VADDPD 64(DI), Z3, Z3
+	ADDQ   AX, DI
+	VADDPD (DI), Z4, Z4
+	VADDPD 64(DI), Z5, Z5
+	ADDQ   AX, DI
+	VADDPD (DI), Z6, Z6
+	VADDPD 64(DI), Z7, Z7
+	ADDQ   AX, DI
+
+overwrite69:
 	MOVQ    DX, DI
 	VMOVUPD Z0, (DI)
 	VMOVUPD Z1, 64(DI)
@@ -26974,12 +28647,12 @@ overwrite50:
 	ADDQ    $0x00000080, DX
 	ADDQ    $0x00000080, BX
 	SUBQ    $0x00000010, SI
-	JMP     tile47
+	JMP     tile65
 
-done48:
-tile51:
+done66:
+tile70:
 	CMPQ   SI, $0x00000008
-	JL     done52
+	JL     done71
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -26990,11 +28663,11 @@ tile51:
 	ADDQ   R9, R8
 	MOVQ   offsets+24(FP), R9
 	MOVQ   depth+48(FP), R10
-	LEAQ   (R9)(R10*8), R9
-	NEGQ   R10
+	SUBQ   $0x01, R10
+	JL     done73
 
-offset53:
-	MOVQ         (R9)(R10*8), R11
+steps72:
+	MOVQ         (R9), R11
 	VMOVUPD      (BX)(R11*8), Z4
 	VBROADCASTSD (DI), Z5
 	VFMADD231PD  Z4, Z5, Z0
@@ -27006,21 +28679,24 @@ offset53:
 	VFMADD231PD  Z4, Z5, Z3
 	ADDQ         $0x08, DI
 	ADDQ         $0x08, R8
-	INCQ         R10
-	JNZ          offset53
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite54
-	MOVQ         DX, DI
-	VADDPD       (DI), Z0, Z0
-	ADDQ         AX, DI
-	VADDPD       (DI), Z1, Z1
-	ADDQ         AX, DI
-	VADDPD       (DI), Z2, Z2
-	ADDQ         AX, DI
-	VADDPD       (DI), Z3, Z3
-	ADDQ         AX, DI
+	ADDQ         $0x08, R9
+	SUBQ         $0x01, R10
+	JGE          steps72
 
-overwrite54:
+done73:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite74
+	MOVQ   DX, DI
+	VADDPD (DI), Z0, Z0
+	ADDQ   AX, DI
+	VADDPD (DI), Z1, Z1
+	ADDQ   AX, DI
+	VADDPD (DI), Z2, Z2
+	ADDQ   AX, DI
+	VADDPD (DI), Z3, Z3
+	ADDQ   AX, DI
+
+overwrite74:
 	MOVQ    DX, DI
 	VMOVUPD Z0, (DI)
 	ADDQ    AX, DI
@@ -27033,28 +28709,28 @@ overwrite54:
 	ADDQ    $0x00000040, DX
 	ADDQ    $0x00000040, BX
 	SUBQ    $0x00000008, SI
-	JMP     tile51
+	JMP     tile70
 
-done52:
+done71:
 	IMUL3Q $0x04, CX, DX
 	ADDQ   DX, a+8(FP)
 	IMUL3Q $0x04, AX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x04, rows+32(FP)
-	JMP    while37
+	JMP    while53
 
-done38:
-while55:
+done54:
+while75:
 	CMPQ rows+32(FP), $0x03
-	JL   done56
+	JL   done76
 	MOVQ c+0(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ cols+40(FP), SI
 	ADDQ $0x07, SI
 
-tile57:
+tile77:
 	CMPQ   SI, $0x00000020
-	JL     done58
+	JL     done78
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -27070,11 +28746,11 @@ tile57:
 	MOVQ   a+8(FP), DI
 	MOVQ   offsets+24(FP), R8
 	MOVQ   depth+48(FP), R9
-	LEAQ   (R8)(R9*8), R8
-	NEGQ   R9
+	SUBQ   $0x01, R9
+	JL     done80
 
-offset59:
-	MOVQ         (R8)(R9*8), R10
+steps79:
+	MOVQ         (R8), R10
 	VMOVUPD      (BX)(R10*8), Z12
 	VMOVUPD      64(BX)(R10*8), Z13
 	VMOVUPD      128(BX)(R10*8), Z14
@@ -27095,28 +28771,31 @@ offset59:
 	VFMADD231PD  Z14, Z16, Z10
 	VFMADD231PD  Z15, Z16, Z11
 	ADDQ         $0x08, DI
-	INCQ         R9
-	JNZ          offset59
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite60
-	MOVQ         DX, DI
-	VADDPD       (DI), Z0, Z0
-	VADDPD       64(DI), Z1, Z1
-	VADDPD       128(DI), Z2, Z2
-	VADDPD       192(DI), Z3, Z3
-	ADDQ         AX, DI
-	VADDPD       (DI), Z4, Z4
-	VADDPD       64(DI), Z5, Z5
-	VADDPD       128(DI), Z6, Z6
-	VADDPD       192(DI), Z7, Z7
-	ADDQ         AX, DI
-	VADDPD       (DI), Z8, Z8
-	VADDPD       64(DI), Z9, Z9
-	VADDPD       128(DI), Z10, Z10
-	VADDPD       192(DI), Z11, Z11
-	ADDQ         AX, DI
+	ADDQ         $0x08, R8
+	SUBQ         $0x01, R9
+	JGE          steps79
 
-overwrite60:
+done80:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite81
+	MOVQ   DX, DI
+	VADDPD (DI), Z0, Z0
+	VADDPD 64(DI), Z1, Z1
+	VADDPD 128(DI), Z2, Z2
+	VADDPD 192(DI), Z3, Z3
+	ADDQ   AX, DI
+	VADDPD (DI), Z4, Z4
+	VADDPD 64(DI), Z5, Z5
+	VADDPD 128(DI), Z6, Z6
+	VADDPD 192(DI), Z7, Z7
+	ADDQ   AX, DI
+	VADDPD (DI), Z8, Z8
+	VADDPD 64(DI), Z9, Z9
+	VADDPD 128(DI), Z10, Z10
+	VADDPD 192(DI), Z11, Z11
+	ADDQ   AX, DI
+
+overwrite81:
 	MOVQ    DX, DI
 	VMOVUPD Z0, (DI)
 	VMOVUPD Z1, 64(DI)
@@ -27136,12 +28815,12 @@ overwrite60:
 	ADDQ    $0x00000100, DX
 	ADDQ    $0x00000100, BX
 	SUBQ    $0x00000020, SI
-	JMP     tile57
+	JMP     tile77
 
-done58:
-tile61:
+done78:
+tile82:
 	CMPQ   SI, $0x00000018
-	JL     done62
+	JL     done83
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -27154,11 +28833,11 @@ tile61:
 	MOVQ   a+8(FP), DI
 	MOVQ   offsets+24(FP), R8
 	MOVQ   depth+48(FP), R9
-	LEAQ   (R8)(R9*8), R8
-	NEGQ   R9
+	SUBQ   $0x01, R9
+	JL     done85
 
-offset63:
-	MOVQ         (R8)(R9*8), R10
+steps84:
+	MOVQ         (R8), R10
 	VMOVUPD      (BX)(R10*8), Z9
 	VMOVUPD      64(BX)(R10*8), Z10
 	VMOVUPD      128(BX)(R10*8), Z11
@@ -27175,25 +28854,28 @@ offset63:
 	VFMADD231PD  Z10, Z12, Z7
 	VFMADD231PD  Z11, Z12, Z8
 	ADDQ         $0x08, DI
-	INCQ         R9
-	JNZ          offset63
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite64
-	MOVQ         DX, DI
-	VADDPD       (DI), Z0, Z0
-	VADDPD       64(DI), Z1, Z1
-	VADDPD       128(DI), Z2, Z2
-	ADDQ         AX, DI
-	VADDPD       (DI), Z3, Z3
-	VADDPD       64(DI), Z4, Z4
-	VADDPD       128(DI), Z5, Z5
-	ADDQ         AX, DI
-	VADDPD       (DI), Z6, Z6
-	VADDPD       64(DI), Z7, Z7
-	VADDPD       128(DI), Z8, Z8
-	ADDQ         AX, DI
+	ADDQ         $0x08, R8
+	SUBQ         $0x01, R9
+	JGE          steps84
 
-overwrite64:
+done85:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite86
+	MOVQ   DX, DI
+	VADDPD (DI), Z0, Z0
+	VADDPD 64(DI), Z1, Z1
+	VADDPD 128(DI), Z2, Z2
+	ADDQ   AX, DI
+	VADDPD (DI), Z3, Z3
+	VADDPD 64(DI), Z4, Z4
+	VADDPD 128(DI), Z5, Z5
+	ADDQ   AX, DI
+	VADDPD (DI), Z6, Z6
+	VADDPD 64(DI), Z7, Z7
+	VADDPD 128(DI), Z8, Z8
+	ADDQ   AX, DI
+
+overwrite86:
 	MOVQ    DX, DI
 	VMOVUPD Z0, (DI)
 	VMOVUPD Z1, 64(DI)
@@ -27210,12 +28892,12 @@ overwrite64:
 	ADDQ    $0x000000c0, DX
 	ADDQ    $0x000000c0, BX
 	SUBQ    $0x00000018, SI
-	JMP     tile61
+	JMP     tile82
 
-done62:
-tile65:
+done83:
+tile87:
 	CMPQ   SI, $0x00000010
-	JL     done66
+	JL     done88
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -27225,11 +28907,11 @@ tile65:
 	MOVQ   a+8(FP), DI
 	MOVQ   offsets+24(FP), R8
 	MOVQ   depth+48(FP), R9
-	LEAQ   (R8)(R9*8), R8
-	NEGQ   R9
+	SUBQ   $0x01, R9
+	JL     done90
 
-offset67:
-	MOVQ         (R8)(R9*8), R10
+steps89:
+	MOVQ         (R8), R10
 	VMOVUPD      (BX)(R10*8), Z6
 	VMOVUPD      64(BX)(R10*8), Z7
 	VBROADCASTSD (DI), Z8
@@ -27242,22 +28924,25 @@ offset67:
 	VFMADD231PD  Z6, Z8, Z4
 	VFMADD231PD  Z7, Z8, Z5
 	ADDQ         $0x08, DI
-	INCQ         R9
-	JNZ          offset67
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite68
-	MOVQ         DX, DI
-	VADDPD       (DI), Z0, Z0
-	VADDPD       64(DI), Z1, Z1
-	ADDQ         AX, DI
-	VADDPD       (DI), Z2, Z2
-	VADDPD       64(DI), Z3, Z3
-	ADDQ         AX, DI
-	VADDPD       (DI), Z4, Z4
-	VADDPD       64(DI), Z5, Z5
-	ADDQ         AX, DI
+	ADDQ         $0x08, R8
+	SUBQ         $0x01, R9
+	JGE          steps89
 
-overwrite68:
+done90:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite91
+	MOVQ   DX, DI
+	VADDPD (DI), Z0, Z0
+	VADDPD 64(DI), Z1, Z1
+	ADDQ   AX, DI
+	VADDPD (DI), Z2, Z2
+	VADDPD 64(DI), Z3, Z3
+	ADDQ   AX, DI
+	VADDPD (DI), Z4, Z4
+	VADDPD 64(DI), Z5, Z5
+	ADDQ   AX, DI
+
+overwrite91:
 	MOVQ    DX, DI
 	VMOVUPD Z0, (DI)
 	VMOVUPD Z1, 64(DI)
@@ -27271,23 +28956,23 @@ overwrite68:
 	ADDQ    $0x00000080, DX
 	ADDQ    $0x00000080, BX
 	SUBQ    $0x00000010, SI
-	JMP     tile65
+	JMP     tile87
 
-done66:
-tile69:
+done88:
+tile92:
 	CMPQ   SI, $0x00000008
-	JL     done70
+	JL     done93
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
 	MOVQ   a+8(FP), DI
 	MOVQ   offsets+24(FP), R8
 	MOVQ   depth+48(FP), R9
-	LEAQ   (R8)(R9*8), R8
-	NEGQ   R9
+	SUBQ   $0x01, R9
+	JL     done95
 
-offset71:
-	MOVQ         (R8)(R9*8), R10
+steps94:
+	MOVQ         (R8), R10
 	VMOVUPD      (BX)(R10*8), Z3
 	VBROADCASTSD (DI), Z4
 	VFMADD231PD  Z3, Z4, Z0
@@ -27296,19 +28981,22 @@ offset71:
 	VBROADCASTSD (DI)(CX*2), Z4
 	VFMADD231PD  Z3, Z4, Z2
 	ADDQ         $0x08, DI
-	INCQ         R9
-	JNZ          offset71
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite72
-	MOVQ         DX, DI
-	VADDPD       (DI), Z0, Z0
-	ADDQ         AX, DI
-	VADDPD       (DI), Z1, Z1
-	ADDQ         AX, DI
-	VADDPD       (DI), Z2, Z2
-	ADDQ         AX, DI
+	ADDQ         $0x08, R8
+	SUBQ         $0x01, R9
+	JGE          steps94
 
-overwrite72:
+done95:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite96
+	MOVQ   DX, DI
+	VADDPD (DI), Z0, Z0
+	ADDQ   AX, DI
+	VADDPD (DI), Z1, Z1
+	ADDQ   AX, DI
+	VADDPD (DI), Z2, Z2
+	ADDQ   AX, DI
+
+overwrite96:
 	MOVQ    DX, DI
 	VMOVUPD Z0, (DI)
 	ADDQ    AX, DI
@@ -27319,28 +29007,28 @@ overwrite72:
 	ADDQ    $0x00000040, DX
 	ADDQ    $0x00000040, BX
 	SUBQ    $0x00000008, SI
-	JMP     tile69
+	JMP     tile92
 
-done70:
+done93:
 	IMUL3Q $0x03, CX, DX
 	ADDQ   DX, a+8(FP)
 	IMUL3Q $0x03, AX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x03, rows+32(FP)
-	JMP    while55
+	JMP    while75
 
-done56:
-while73:
+done76:
+while97:
 	CMPQ rows+32(FP), $0x02
-	JL   done74
+	JL   done98
 	MOVQ c+0(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ cols+40(FP), SI
 	ADDQ $0x07, SI
 
-tile75:
+tile99:
 	CMPQ   SI, $0x00000020
-	JL     done76
+	JL     done100
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -27352,11 +29040,11 @@ tile75:
 	MOVQ   a+8(FP), DI
 	MOVQ   offsets+24(FP), R8
 	MOVQ   depth+48(FP), R9
-	LEAQ   (R8)(R9*8), R8
-	NEGQ   R9
+	SUBQ   $0x01, R9
+	JL     done102
 
-offset77:
-	MOVQ         (R8)(R9*8), R10
+steps101:
+	MOVQ         (R8), R10
 	VMOVUPD      (BX)(R10*8), Z8
 	VMOVUPD      64(BX)(R10*8), Z9
 	VMOVUPD      128(BX)(R10*8), Z10
@@ -27372,23 +29060,26 @@ offset77:
 	VFMADD231PD  Z10, Z12, Z6
 	VFMADD231PD  Z11, Z12, Z7
 	ADDQ         $0x08, DI
-	INCQ         R9
-	JNZ          offset77
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite78
-	MOVQ         DX, DI
-	VADDPD       (DI), Z0, Z0
-	VADDPD       64(DI), Z1, Z1
-	VADDPD       128(DI), Z2, Z2
-	VADDPD       192(DI), Z3, Z3
-	ADDQ         AX, DI
-	VADDPD       (DI), Z4, Z4
-	VADDPD       64(DI), Z5, Z5
-	VADDPD       128(DI), Z6, Z6
-	VADDPD       192(DI), Z7, Z7
-	ADDQ         AX, DI
+	ADDQ         $0x08, R8
+	SUBQ         $0x01, R9
+	JGE          steps101
 
-overwrite78:
+done102:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite103
+	MOVQ   DX, DI
+	VADDPD (DI), Z0, Z0
+	VADDPD 64(DI), Z1, Z1
+	VADDPD 128(DI), Z2, Z2
+	VADDPD 192(DI), Z3, Z3
+	ADDQ   AX, DI
+	VADDPD (DI), Z4, Z4
+	VADDPD 64(DI), Z5, Z5
+	VADDPD 128(DI), Z6, Z6
+	VADDPD 192(DI), Z7, Z7
+	ADDQ   AX, DI
+
+overwrite103:
 	MOVQ    DX, DI
 	VMOVUPD Z0, (DI)
 	VMOVUPD Z1, 64(DI)
@@ -27403,12 +29094,12 @@ overwrite78:
 	ADDQ    $0x00000100, DX
 	ADDQ    $0x00000100, BX
 	SUBQ    $0x00000020, SI
-	JMP     tile75
+	JMP     tile99
 
-done76:
-tile79:
+done100:
+tile104:
 	CMPQ   SI, $0x00000018
-	JL     done80
+	JL     done105
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -27418,11 +29109,11 @@ tile79:
 	MOVQ   a+8(FP), DI
 	MOVQ   offsets+24(FP), R8
 	MOVQ   depth+48(FP), R9
-	LEAQ   (R8)(R9*8), R8
-	NEGQ   R9
+	SUBQ   $0x01, R9
+	JL     done107
 
-offset81:
-	MOVQ         (R8)(R9*8), R10
+steps106:
+	MOVQ         (R8), R10
 	VMOVUPD      (BX)(R10*8), Z6
 	VMOVUPD      64(BX)(R10*8), Z7
 	VMOVUPD      128(BX)(R10*8), Z8
@@ -27435,21 +29126,24 @@ offset81:
 	VFMADD231PD  Z7, Z9, Z4
 	VFMADD231PD  Z8, Z9, Z5
 	ADDQ         $0x08, DI
-	INCQ         R9
-	JNZ          offset81
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite82
-	MOVQ         DX, DI
-	VADDPD       (DI), Z0, Z0
-	VADDPD       64(DI), Z1, Z1
-	VADDPD       128(DI), Z2, Z2
-	ADDQ         AX, DI
-	VADDPD       (DI), Z3, Z3
-	VADDPD       64(DI), Z4, Z4
-	VADDPD       128(DI), Z5, Z5
-	ADDQ         AX, DI
+	ADDQ         $0x08, R8
+	SUBQ         $0x01, R9
+	JGE          steps106
 
-overwrite82:
+done107:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite108
+	MOVQ   DX, DI
+	VADDPD (DI), Z0, Z0
+	VADDPD 64(DI), Z1, Z1
+	VADDPD 128(DI), Z2, Z2
+	ADDQ   AX, DI
+	VADDPD (DI), Z3, Z3
+	VADDPD 64(DI), Z4, Z4
+	VADDPD 128(DI), Z5, Z5
+	ADDQ   AX, DI
+
+overwrite108:
 	MOVQ    DX, DI
 	VMOVUPD Z0, (DI)
 	VMOVUPD Z1, 64(DI)
@@ -27462,12 +29156,12 @@ overwrite82:
 	ADDQ    $0x000000c0, DX
 	ADDQ    $0x000000c0, BX
 	SUBQ    $0x00000018, SI
-	JMP     tile79
+	JMP     tile104
 
-done80:
-tile83:
+done105:
+tile109:
 	CMPQ   SI, $0x00000010
-	JL     done84
+	JL     done110
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -27475,11 +29169,11 @@ tile83:
 	MOVQ   a+8(FP), DI
 	MOVQ   offsets+24(FP), R8
 	MOVQ   depth+48(FP), R9
-	LEAQ   (R8)(R9*8), R8
-	NEGQ   R9
+	SUBQ   $0x01, R9
+	JL     done112
 
-offset85:
-	MOVQ         (R8)(R9*8), R10
+steps111:
+	MOVQ         (R8), R10
 	VMOVUPD      (BX)(R10*8), Z4
 	VMOVUPD      64(BX)(R10*8), Z5
 	VBROADCASTSD (DI), Z6
@@ -27489,19 +29183,22 @@ offset85:
 	VFMADD231PD  Z4, Z6, Z2
 	VFMADD231PD  Z5, Z6, Z3
 	ADDQ         $0x08, DI
-	INCQ         R9
-	JNZ          offset85
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite86
-	MOVQ         DX, DI
-	VADDPD       (DI), Z0, Z0
-	VADDPD       64(DI), Z1, Z1
-	ADDQ         AX, DI
-	VADDPD       (DI), Z2, Z2
-	VADDPD       64(DI), Z3, Z3
-	ADDQ         AX, DI
+	ADDQ         $0x08, R8
+	SUBQ         $0x01, R9
+	JGE          steps111
 
-overwrite86:
+done112:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite113
+	MOVQ   DX, DI
+	VADDPD (DI), Z0, Z0
+	VADDPD 64(DI), Z1, Z1
+	ADDQ   AX, DI
+	VADDPD (DI), Z2, Z2
+	VADDPD 64(DI), Z3, Z3
+	ADDQ   AX, DI
+
+overwrite113:
 	MOVQ    DX, DI
 	VMOVUPD Z0, (DI)
 	VMOVUPD Z1, 64(DI)
@@ -27512,39 +29209,42 @@ overwrite86:
 	ADDQ    $0x00000080, DX
 	ADDQ    $0x00000080, BX
 	SUBQ    $0x00000010, SI
-	JMP     tile83
+	JMP     tile109
 
-done84:
-tile87:
+done110:
+tile114:
 	CMPQ   SI, $0x00000008
-	JL     done88
+	JL     done115
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	MOVQ   a+8(FP), DI
 	MOVQ   offsets+24(FP), R8
 	MOVQ   depth+48(FP), R9
-	LEAQ   (R8)(R9*8), R8
-	NEGQ   R9
+	SUBQ   $0x01, R9
+	JL     done117
 
-offset89:
-	MOVQ         (R8)(R9*8), R10
+steps116:
+	MOVQ         (R8), R10
 	VMOVUPD      (BX)(R10*8), Z2
 	VBROADCASTSD (DI), Z3
 	VFMADD231PD  Z2, Z3, Z0
 	VBROADCASTSD (DI)(CX*1), Z3
 	VFMADD231PD  Z2, Z3, Z1
 	ADDQ         $0x08, DI
-	INCQ         R9
-	JNZ          offset89
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite90
-	MOVQ         DX, DI
-	VADDPD       (DI), Z0, Z0
-	ADDQ         AX, DI
-	VADDPD       (DI), Z1, Z1
-	ADDQ         AX, DI
+	ADDQ         $0x08, R8
+	SUBQ         $0x01, R9
+	JGE          steps116
 
-overwrite90:
+done117:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite118
+	MOVQ   DX, DI
+	VADDPD (DI), Z0, Z0
+	ADDQ   AX, DI
+	VADDPD (DI), Z1, Z1
+	ADDQ   AX, DI
+
+overwrite118:
 	MOVQ    DX, DI
 	VMOVUPD Z0, (DI)
 	ADDQ    AX, DI
@@ -27553,28 +29253,28 @@ overwrite90:
 	ADDQ    $0x00000040, DX
 	ADDQ    $0x00000040, BX
 	SUBQ    $0x00000008, SI
-	JMP     tile87
+	JMP     tile114
 
-done88:
+done115:
 	IMUL3Q $0x02, CX, DX
 	ADDQ   DX, a+8(FP)
 	IMUL3Q $0x02, AX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x02, rows+32(FP)
-	JMP    while73
+	JMP    while97
 
-done74:
-while91:
+done98:
+while119:
 	CMPQ rows+32(FP), $0x01
-	JL   done92
+	JL   done120
 	MOVQ c+0(FP), DX
 	MOVQ b+16(FP), BX
 	MOVQ cols+40(FP), SI
 	ADDQ $0x07, SI
 
-tile93:
+tile121:
 	CMPQ   SI, $0x00000040
-	JL     done94
+	JL     done122
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -27586,11 +29286,52 @@ tile93:
 	MOVQ   a+8(FP), DI
 	MOVQ   offsets+24(FP), R8
 	MOVQ   depth+48(FP), R9
-	LEAQ   (R8)(R9*8), R8
-	NEGQ   R9
+	SUBQ   $0x03, R9
+	JL     done124
 
-offset95:
-	MOVQ         (R8)(R9*8), R10
+steps123:
+	MOVQ         (R8), R10
+	VBROADCASTSD (DI), Z8
+	VFMADD231PD  (BX)(R10*8), Z8, Z0
+	VFMADD231PD  64(BX)(R10*8), Z8, Z1
+	VFMADD231PD  128(BX)(R10*8), Z8, Z2
+	VFMADD231PD  192(BX)(R10*8), Z8, Z3
+	VFMADD231PD  256(BX)(R10*8), Z8, Z4
+	VFMADD231PD  320(BX)(R10*8), Z8, Z5
+	VFMADD231PD  384(BX)(R10*8), Z8, Z6
+	VFMADD231PD  448(BX)(R10*8), Z8, Z7
+	MOVQ         8(R8), R10
+	VBROADCASTSD 8(DI), Z8
+	VFMADD231PD  (BX)(R10*8), Z8, Z0
+	VFMADD231PD  64(BX)(R10*8), Z8, Z1
+	VFMADD231PD  128(BX)(R10*8), Z8, Z2
+	VFMADD231PD  192(BX)(R10*8), Z8, Z3
+	VFMADD231PD  256(BX)(R10*8), Z8, Z4
+	VFMADD231PD  320(BX)(R10*8), Z8, Z5
+	VFMADD231PD  384(BX)(R10*8), Z8, Z6
+	VFMADD231PD  448(BX)(R10*8), Z8, Z7
+	MOVQ         16(R8), R10
+	VBROADCASTSD 16(DI), Z8
+	VFMADD231PD  (BX)(R10*8), Z8, Z0
+	VFMADD231PD  64(BX)(R10*8), Z8, Z1
+	VFMADD231PD  128(BX)(R10*8), Z8, Z2
+	VFMADD231PD  192(BX)(R10*8), Z8, Z3
+	VFMADD231PD  256(BX)(R10*8), Z8, Z4
+	VFMADD231PD  320(BX)(R10*8), Z8, Z5
+	VFMADD231PD  384(BX)(R10*8), Z8, Z6
+	VFMADD231PD  448(BX)(R10*8), Z8, Z7
+	ADDQ         $0x18, DI
+	ADDQ         $0x18, R8
+	SUBQ         $0x03, R9
+	JGE          steps123
+
+done124:
+	ADDQ $0x03, R9
+	SUBQ $0x01, R9
+	JL   done126
+
+steps125:
+	MOVQ         (R8), R10
 	VBROADCASTSD (DI), Z8
 	VFMADD231PD  (BX)(R10*8), Z8, Z0
 	VFMADD231PD  64(BX)(R10*8), Z8, Z1
@@ -27601,22 +29342,25 @@ offset95:
 	VFMADD231PD  384(BX)(R10*8), Z8, Z6
 	VFMADD231PD  448(BX)(R10*8), Z8, Z7
 	ADDQ         $0x08, DI
-	INCQ         R9
-	JNZ          offset95
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite96
-	MOVQ         DX, DI
-	VADDPD       (DI), Z0, Z0
-	VADDPD       64(DI), Z1, Z1
-	VADDPD       128(DI), Z2, Z2
-	VADDPD       192(DI), Z3, Z3
-	VADDPD       256(DI), Z4, Z4
-	VADDPD       320(DI), Z5, Z5
-	VADDPD       384(DI), Z6, Z6
-	VADDPD       448(DI), Z7, Z7
-	ADDQ         AX, DI
+	ADDQ         $0x08, R8
+	SUBQ         $0x01, R9
+	JGE          steps125
 
-overwrite96:
+done126:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite127
+	MOVQ   DX, DI
+	VADDPD (DI), Z0, Z0
+	VADDPD 64(DI), Z1, Z1
+	VADDPD 128(DI), Z2, Z2
+	VADDPD 192(DI), Z3, Z3
+	VADDPD 256(DI), Z4, Z4
+	VADDPD 320(DI), Z5, Z5
+	VADDPD 384(DI), Z6, Z6
+	VADDPD 448(DI), Z7, Z7
+	ADDQ   AX, DI
+
+overwrite127:
 	MOVQ    DX, DI
 	VMOVUPD Z0, (DI)
 	VMOVUPD Z1, 64(DI)
@@ -27630,12 +29374,12 @@ overwrite96:
 	ADDQ    $0x00000200, DX
 	ADDQ    $0x00000200, BX
 	SUBQ    $0x00000040, SI
-	JMP     tile93
+	JMP     tile121
 
-done94:
-tile97:
+done122:
+tile128:
 	CMPQ   SI, $0x00000020
-	JL     done98
+	JL     done129
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -27643,29 +29387,61 @@ tile97:
 	MOVQ   a+8(FP), DI
 	MOVQ   offsets+24(FP), R8
 	MOVQ   depth+48(FP), R9
-	LEAQ   (R8)(R9*8), R8
-	NEGQ   R9
+	SUBQ   $0x03, R9
+	JL     done131
 
-offset99:
-	MOVQ         (R8)(R9*8), R10
+steps130:
+	MOVQ         (R8), R10
+	VBROADCASTSD (DI), Z4
+	VFMADD231PD  (BX)(R10*8), Z4, Z0
+	VFMADD231PD  64(BX)(R10*8), Z4, Z1
+	VFMADD231PD  128(BX)(R10*8), Z4, Z2
+	VFMADD231PD  192(BX)(R10*8), Z4, Z3
+	MOVQ         8(R8), R10
+	VBROADCASTSD 8(DI), Z4
+	VFMADD231PD  (BX)(R10*8), Z4, Z0
+	VFMADD231PD  64(BX)(R10*8), Z4, Z1
+	VFMADD231PD  128(BX)(R10*8), Z4, Z2
+	VFMADD231PD  192(BX)(R10*8), Z4, Z3
+	MOVQ         16(R8), R10
+	VBROADCASTSD 16(DI), Z4
+	VFMADD231PD  (BX)(R10*8), Z4, Z0
+	VFMADD231PD  64(BX)(R10*8), Z4, Z1
+	VFMADD231PD  128(BX)(R10*8), Z4, Z2
+	VFMADD231PD  192(BX)(R10*8), Z4, Z3
+	ADDQ         $0x18, DI
+	ADDQ         $0x18, R8
+	SUBQ         $0x03, R9
+	JGE          steps130
+
+done131:
+	ADDQ $0x03, R9
+	SUBQ $0x01, R9
+	JL   done133
+
+steps132:
+	MOVQ         (R8), R10
 	VBROADCASTSD (DI), Z4
 	VFMADD231PD  (BX)(R10*8), Z4, Z0
 	VFMADD231PD  64(BX)(R10*8), Z4, Z1
 	VFMADD231PD  128(BX)(R10*8), Z4, Z2
 	VFMADD231PD  192(BX)(R10*8), Z4, Z3
 	ADDQ         $0x08, DI
-	INCQ         R9
-	JNZ          offset99
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite100
-	MOVQ         DX, DI
-	VADDPD       (DI), Z0, Z0
-	VADDPD       64(DI), Z1, Z1
-	VADDPD       128(DI), Z2, Z2
-	VADDPD       192(DI), Z3, Z3
-	ADDQ         AX, DI
+	ADDQ         $0x08, R8
+	SUBQ         $0x01, R9
+	JGE          steps132
 
-overwrite100:
+done133:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite134
+	MOVQ   DX, DI
+	VADDPD (DI), Z0, Z0
+	VADDPD 64(DI), Z1, Z1
+	VADDPD 128(DI), Z2, Z2
+	VADDPD 192(DI), Z3, Z3
+	ADDQ   AX, DI
+
+overwrite134:
 	MOVQ    DX, DI
 	VMOVUPD Z0, (DI)
 	VMOVUPD Z1, 64(DI)
@@ -27675,39 +29451,68 @@ overwrite100:
 	ADDQ    $0x00000100, DX
 	ADDQ    $0x00000100, BX
 	SUBQ    $0x00000020, SI
-	JMP     tile97
+	JMP     tile128
 
-done98:
-tile101:
+done129:
+tile135:
 	CMPQ   SI, $0x00000018
-	JL     done102
+	JL     done136
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
 	MOVQ   a+8(FP), DI
 	MOVQ   offsets+24(FP), R8
 	MOVQ   depth+48(FP), R9
-	LEAQ   (R8)(R9*8), R8
-	NEGQ   R9
+	SUBQ   $0x03, R9
+	JL     done138
 
-offset103:
-	MOVQ         (R8)(R9*8), R10
+steps137:
+	MOVQ         (R8), R10
+	VBROADCASTSD (DI), Z3
+	VFMADD231PD  (BX)(R10*8), Z3, Z0
+	VFMADD231PD  64(BX)(R10*8), Z3, Z1
+	VFMADD231PD  128(BX)(R10*8), Z3, Z2
+	MOVQ         8(R8), R10
+	VBROADCASTSD 8(DI), Z3
+	VFMADD231PD  (BX)(R10*8), Z3, Z0
+	VFMADD231PD  64(BX)(R10*8), Z3, Z1
+	VFMADD231PD  128(BX)(R10*8), Z3, Z2
+	MOVQ         16(R8), R10
+	VBROADCASTSD 16(DI), Z3
+	VFMADD231PD  (BX)(R10*8), Z3, Z0
+	VFMADD231PD  64(BX)(R10*8), Z3, Z1
+	VFMADD231PD  128(BX)(R10*8), Z3, Z2
+	ADDQ         $0x18, DI
+	ADDQ         $0x18, R8
+	SUBQ         $0x03, R9
+	JGE          steps137
+
+done138:
+	ADDQ $0x03, R9
+	SUBQ $0x01, R9
+	JL   done140
+
+steps139:
+	MOVQ         (R8), R10
 	VBROADCASTSD (DI), Z3
 	VFMADD231PD  (BX)(R10*8), Z3, Z0
 	VFMADD231PD  64(BX)(R10*8), Z3, Z1
 	VFMADD231PD  128(BX)(R10*8), Z3, Z2
 	ADDQ         $0x08, DI
-	INCQ         R9
-	JNZ          offset103
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite104
-	MOVQ         DX, DI
-	VADDPD       (DI), Z0, Z0
-	VADDPD       64(DI), Z1, Z1
-	VADDPD       128(DI), Z2, Z2
-	ADDQ         AX, DI
+	ADDQ         $0x08, R8
+	SUBQ         $0x01, R9
+	JGE          steps139
 
-overwrite104:
+done140:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite141
+	MOVQ   DX, DI
+	VADDPD (DI), Z0, Z0
+	VADDPD 64(DI), Z1, Z1
+	VADDPD 128(DI), Z2, Z2
+	ADDQ   AX, DI
+
+overwrite141:
 	MOVQ    DX, DI
 	VMOVUPD Z0, (DI)
 	VMOVUPD Z1, 64(DI)
@@ -27716,36 +29521,62 @@ overwrite104:
 	ADDQ    $0x000000c0, DX
 	ADDQ    $0x000000c0, BX
 	SUBQ    $0x00000018, SI
-	JMP     tile101
+	JMP     tile135
 
-done102:
-tile105:
+done136:
+tile142:
 	CMPQ   SI, $0x00000010
-	JL     done106
+	JL     done143
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	MOVQ   a+8(FP), DI
 	MOVQ   offsets+24(FP), R8
 	MOVQ   depth+48(FP), R9
-	LEAQ   (R8)(R9*8), R8
-	NEGQ   R9
+	SUBQ   $0x03, R9
+	JL     done145
 
-offset107:
-	MOVQ         (R8)(R9*8), R10
+steps144:
+	MOVQ         (R8), R10
+	VBROADCASTSD (DI), Z2
+	VFMADD231PD  (BX)(R10*8), Z2, Z0
+	VFMADD231PD  64(BX)(R10*8), Z2, Z1
+	MOVQ         8(R8), R10
+	VBROADCASTSD 8(DI), Z2
+	VFMADD231PD  (BX)(R10*8), Z2, Z0
+	VFMADD231PD  64(BX)(R10*8), Z2, Z1
+	MOVQ         16(R8), R10
+	VBROADCASTSD 16(DI), Z2
+	VFMADD231PD  (BX)(R10*8), Z2, Z0
+	VFMADD231PD  64(BX)(R10*8), Z2, Z1
+	ADDQ         $0x18, DI
+	ADDQ         $0x18, R8
+	SUBQ         $0x03, R9
+	JGE          steps144
+
+done145:
+	ADDQ $0x03, R9
+	SUBQ $0x01, R9
+	JL   done147
+
+steps146:
+	MOVQ         (R8), R10
 	VBROADCASTSD (DI), Z2
 	VFMADD231PD  (BX)(R10*8), Z2, Z0
 	VFMADD231PD  64(BX)(R10*8), Z2, Z1
 	ADDQ         $0x08, DI
-	INCQ         R9
-	JNZ          offset107
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite108
-	MOVQ         DX, DI
-	VADDPD       (DI), Z0, Z0
-	VADDPD       64(DI), Z1, Z1
-	ADDQ         AX, DI
+	ADDQ         $0x08, R8
+	SUBQ         $0x01, R9
+	JGE          steps146
 
-overwrite108:
+done147:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite148
+	MOVQ   DX, DI
+	VADDPD (DI), Z0, Z0
+	VADDPD 64(DI), Z1, Z1
+	ADDQ   AX, DI
+
+overwrite148:
 	MOVQ    DX, DI
 	VMOVUPD Z0, (DI)
 	VMOVUPD Z1, 64(DI)
@@ -27753,50 +29584,73 @@ overwrite108:
 	ADDQ    $0x00000080, DX
 	ADDQ    $0x00000080, BX
 	SUBQ    $0x00000010, SI
-	JMP     tile105
+	JMP     tile142
 
-done106:
-tile109:
+done143:
+tile149:
 	CMPQ   SI, $0x00000008
-	JL     done110
+	JL     done150
 	VXORPD Z0, Z0, Z0
 	MOVQ   a+8(FP), DI
 	MOVQ   offsets+24(FP), R8
 	MOVQ   depth+48(FP), R9
-	LEAQ   (R8)(R9*8), R8
-	NEGQ   R9
+	SUBQ   $0x03, R9
+	JL     done152
 
-offset111:
-	MOVQ         (R8)(R9*8), R10
+steps151:
+	MOVQ         (R8), R10
+	VBROADCASTSD (DI), Z1
+	VFMADD231PD  (BX)(R10*8), Z1, Z0
+	MOVQ         8(R8), R10
+	VBROADCASTSD 8(DI), Z1
+	VFMADD231PD  (BX)(R10*8), Z1, Z0
+	MOVQ         16(R8), R10
+	VBROADCASTSD 16(DI), Z1
+	VFMADD231PD  (BX)(R10*8), Z1, Z0
+	ADDQ         $0x18, DI
+	ADDQ         $0x18, R8
+	SUBQ         $0x03, R9
+	JGE          steps151
+
+done152:
+	ADDQ $0x03, R9
+	SUBQ $0x01, R9
+	JL   done154
+
+steps153:
+	MOVQ         (R8), R10
 	VBROADCASTSD (DI), Z1
 	VFMADD231PD  (BX)(R10*8), Z1, Z0
 	ADDQ         $0x08, DI
-	INCQ         R9
-	JNZ          offset111
-	CMPQ         add+72(FP), $0x00
-	JE           overwrite112
-	MOVQ         DX, DI
-	VADDPD       (DI), Z0, Z0
-	ADDQ         AX, DI
+	ADDQ         $0x08, R8
+	SUBQ         $0x01, R9
+	JGE          steps153
 
-overwrite112:
+done154:
+	CMPQ   add+72(FP), $0x00
+	JE     overwrite155
+	MOVQ   DX, DI
+	VADDPD (DI), Z0, Z0
+	ADDQ   AX, DI
+
+overwrite155:
 	MOVQ    DX, DI
 	VMOVUPD Z0, (DI)
 	ADDQ    AX, DI
 	ADDQ    $0x00000040, DX
 	ADDQ    $0x00000040, BX
 	SUBQ    $0x00000008, SI
-	JMP     tile109
+	JMP     tile149
 
-done110:
+done150:
 	IMUL3Q $0x01, CX, DX
 	ADDQ   DX, a+8(FP)
 	IMUL3Q $0x01, AX, DX
 	ADDQ   DX, c+0(FP)
 	SUBQ   $0x01, rows+32(FP)
-	JMP    while91
+	JMP    while119
 
-done92:
+done120:
 	VZEROUPPER
 	RET
 

@@ -556,11 +556,11 @@ cols1:
 	VPBROADCASTD x3f800000<>+0(SB), Y7
 	MOVQ         offsets+24(FP), SI
 	MOVQ         depth+40(FP), DI
-	LEAQ         (SI)(DI*8), SI
-	NEGQ         DI
+	SUBQ         $0x01, DI
+	JL           done3
 
-offset2:
-	MOVQ      (SI)(DI*8), R8
+steps2:
+	MOVQ      (SI), R8
 	VMOVUPS   (DX)(R8*4), Y8
 	VMOVUPS   32(DX)(R8*4), Y9
 	VCMPPS    $0x1e, Y1, Y8, Y10
@@ -570,17 +570,20 @@ offset2:
 	VMAXPS    Y1, Y8, Y1
 	VMAXPS    Y2, Y9, Y2
 	VADDPS    Y7, Y6, Y6
-	INCQ      DI
-	JNZ       offset2
-	VMOVUPS   Y1, (AX)
-	VMOVUPS   Y2, 32(AX)
-	VMOVUPS   Y4, (CX)
-	VMOVUPS   Y5, 32(CX)
-	ADDQ      $0x40, AX
-	ADDQ      $0x40, CX
-	ADDQ      $0x40, DX
-	SUBQ      $0x10, BX
-	JG        cols1
+	ADDQ      $0x08, SI
+	SUBQ      $0x01, DI
+	JGE       steps2
+
+done3:
+	VMOVUPS Y1, (AX)
+	VMOVUPS Y2, 32(AX)
+	VMOVUPS Y4, (CX)
+	VMOVUPS Y5, 32(CX)
+	ADDQ    $0x40, AX
+	ADDQ    $0x40, CX
+	ADDQ    $0x40, DX
+	SUBQ    $0x10, BX
+	JG      cols1
 	VZEROUPPER
 	RET
 
@@ -1161,11 +1164,11 @@ cols1:
 	VPBROADCASTQ x3ff0000000000000<>+0(SB), Y7
 	MOVQ         offsets+24(FP), SI
 	MOVQ         depth+40(FP), DI
-	LEAQ         (SI)(DI*8), SI
-	NEGQ         DI
+	SUBQ         $0x01, DI
+	JL           done3
 
-offset2:
-	MOVQ      (SI)(DI*8), R8
+steps2:
+	MOVQ      (SI), R8
 	VMOVUPD   (DX)(R8*8), Y8
 	VMOVUPD   32(DX)(R8*8), Y9
 	VCMPPD    $0x1e, Y1, Y8, Y10
@@ -1175,17 +1178,20 @@ offset2:
 	VMAXPD    Y1, Y8, Y1
 	VMAXPD    Y2, Y9, Y2
 	VADDPD    Y7, Y6, Y6
-	INCQ      DI
-	JNZ       offset2
-	VMOVUPD   Y1, (AX)
-	VMOVUPD   Y2, 32(AX)
-	VMOVUPD   Y4, (CX)
-	VMOVUPD   Y5, 32(CX)
-	ADDQ      $0x40, AX
-	ADDQ      $0x40, CX
-	ADDQ      $0x40, DX
-	SUBQ      $0x08, BX
-	JG        cols1
+	ADDQ      $0x08, SI
+	SUBQ      $0x01, DI
+	JGE       steps2
+
+done3:
+	VMOVUPD Y1, (AX)
+	VMOVUPD Y2, 32(AX)
+	VMOVUPD Y4, (CX)
+	VMOVUPD Y5, 32(CX)
+	ADDQ    $0x40, AX
+	ADDQ    $0x40, CX
+	ADDQ    $0x40, DX
+	SUBQ    $0x08, BX
+	JG      cols1
 	VZEROUPPER
 	RET
 

@@ -16,6 +16,10 @@ const (
 	// tileRows by tileRegisters accumulators, a row of b and an element of a
 	// nearly fill the register file.
 	tileRows = 6
+
+	// tileSteps is how far the loop of a whole tile is unrolled. An idle core has slots to
+	// spare for the counting, but not one that it shares, as a virtual machine's does.
+	tileSteps = 4
 )
 
 func (m *machine) tileRegisters() int { return m.bytes / 16 }
@@ -114,38 +118,53 @@ func (m *machine) tilesOfHeight(t tiling, height int, cols reg.GPVirtual, next L
 // last is given, it masks the last register of each row.
 func (m *machine) tile(t tiling, height, registers int, last mask) {
 	// eachRegister visits one row of b or c.
-	eachRegister := func(row reg.GPVirtual, visit func(j int, place vector, only mask)) {
+	eachRegister := func(row Mem, visit func(j int, place vector, only mask)) {
 		for j := range registers - 1 {
-			visit(j, vector{Mem{Base: row, Disp: j * m.bytes}}, nil)
+			visit(j, vector{row.Offset(j * m.bytes)}, nil)
 		}
-		visit(registers-1, vector{Mem{Base: row, Disp: (registers - 1) * m.bytes}}, last)
+		visit(registers-1, vector{row.Offset((registers - 1) * m.bytes)}, last)
 	}
 	sums := t.accumulators[:height*registers]
 	eachSum := func(visit func(sum, place vector, only mask)) {
 		row := m.copyOf(t.c)
 		for i := range height {
-			eachRegister(row, func(j int, place vector, only mask) { visit(vector{sums[i*registers+j]}, place, only) })
+			eachRegister(Mem{Base: row}, func(j int, place vector, only mask) { visit(vector{sums[i*registers+j]}, place, only) })
 			m.ADDQ(t.cStride, row)
 		}
 	}
 
 	m.into(sums, "VXORP?", sums, sums)
-	// An address reaches three rows of a: at 0, 1 and 2 strides.
 	a, b := []reg.GPVirtual{m.copyOf(t.a)}, m.copyOf(t.b)
 	if height > 3 {
 		a = append(a, m.copyOf(t.a))
 		m.advance(a[1], t.aRowStride, 3)
 	}
-	m.repeat(m.arg("depth"), func() {
-		eachRegister(b, func(j int, place vector, only mask) { m.read(t.rowOfB[j:j+1], place, only) })
+	multiplyStep := func(rowOfB Mem, step int) {
+		eachRegister(rowOfB, func(j int, place vector, only mask) { m.read(t.rowOfB[j:j+1], place, only) })
 		for i := range height {
-			element := Mem{Base: a[i/3]}
-			if i%3 > 0 {
-				element = element.Idx(t.aRowStride, uint8(i%3))
-			}
-			m.into(t.elements, "VBROADCASTS?", vector{element})
+			m.into(t.elements, "VBROADCASTS?", m.elementOfA(a, t.aRowStride, i, step))
 			m.into(sums[i*registers:][:registers], "VFMADD231P?", t.rowOfB, t.elements)
 		}
+	}
+	depth := m.arg("depth")
+	if height == tileRows && last == nil {
+		strided := m.label("strided")
+		m.CMPQ(t.aColStride, U8(m.element.size))
+		m.JNE(strided)
+		m.inSteps(depth, tileSteps, func() {
+			for step := 0; step < tileSteps; step += 2 {
+				multiplyStep(Mem{Base: b}, step)
+				multiplyStep(Mem{Base: b, Index: t.bStride, Scale: 1}, step+1)
+				m.LEAQ(Mem{Base: b, Index: t.bStride, Scale: 2}, b)
+			}
+			for _, rows := range a {
+				m.ADDQ(U8(tileSteps*m.element.size), rows)
+			}
+		})
+		m.mark(strided)
+	}
+	m.inSteps(depth, 1, func() {
+		multiplyStep(Mem{Base: b}, 0)
 		for _, rows := range a {
 			m.ADDQ(t.aColStride, rows)
 		}
@@ -162,6 +181,38 @@ func (m *machine) tile(t tiling, height, registers int, last mask) {
 		})
 	})
 	eachSum(func(sum, place vector, only mask) { m.write(place, sum, only) })
+}
+
+// elementOfA returns an element of a row. Each address reaches three rows: at 0, 1 and 2 strides.
+func (m *machine) elementOfA(a []reg.GPVirtual, stride reg.GPVirtual, row, col int) vector {
+	element := Mem{Base: a[row/3], Disp: col * m.element.size}
+	if row%3 > 0 {
+		element = element.Idx(stride, uint8(row%3))
+	}
+	return vector{element}
+}
+
+// inSteps is whileLeft with one branch in each pass. A step of 1 uses count up.
+func (m *machine) inSteps(count reg.GPVirtual, step int, body func()) {
+	loop, done := m.label("steps"), m.label("done")
+	m.SUBQ(U8(step), count)
+	m.JL(done)
+	m.mark(loop)
+	body()
+	m.SUBQ(U8(step), count)
+	m.JGE(loop)
+	m.mark(done)
+	if step > 1 {
+		m.ADDQ(U8(step), count)
+	}
+}
+
+// unrolled emits the loops that do count > 0 steps, most of them some at a time.
+func (m *machine) unrolled(count reg.GPVirtual, unroll int, body func(steps int)) {
+	if unroll > 1 {
+		m.inSteps(count, unroll, func() { body(unroll) })
+	}
+	m.inSteps(count, 1, func() { body(1) })
 }
 
 // repeat emits a loop that runs body count > 0 times, and uses count up.

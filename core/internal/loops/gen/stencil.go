@@ -77,15 +77,15 @@ func (m *machine) across(start Mem, count int) vector {
 	return v
 }
 
-// eachOffset emits a loop over the offsets, and gives body the row of b at each.
-func (m *machine) eachOffset(b reg.GPVirtual, body func(row Mem)) {
-	end, index, loop := m.arg("offsets"), m.arg("depth"), m.label("offset")
-	m.LEAQ(Mem{Base: end, Index: index, Scale: 8}, end)
-	m.NEGQ(index)
-	m.mark(loop)
-	body(Mem{Base: b, Index: m.copyOf(Mem{Base: end, Index: index, Scale: 8}), Scale: uint8(m.element.size)})
-	m.INCQ(index)
-	m.JNZ(loop)
+// eachOffset emits loops over the offsets, and gives body the row of b at each of the next few.
+func (m *machine) eachOffset(b reg.GPVirtual, unroll int, body func(row func(step int) Mem, steps int)) {
+	next := m.arg("offsets")
+	m.unrolled(m.arg("depth"), unroll, func(steps int) {
+		body(func(step int) Mem {
+			return Mem{Base: b, Index: m.copyOf(Mem{Base: next, Disp: 8 * step}), Scale: uint8(m.element.size)}
+		}, steps)
+		m.ADDQ(U8(8*steps), next)
+	})
 }
 
 func (m *machine) tileAt(c, cStride, aStride, b reg.GPVirtual, height, width int) {
@@ -94,20 +94,24 @@ func (m *machine) tileAt(c, cStride, aStride, b reg.GPVirtual, height, width int
 		a = append(a, m.arg("a"))
 		m.advance(a[1], aStride, 3)
 	}
-	m.eachOffset(b, func(row Mem) {
-		rowOfB := m.across(row, width)
-		if height > 1 {
-			rowOfB = m.op("VMOVUP?", rowOfB)
-		}
-		for i := range height {
-			element := Mem{Base: a[i/3]}
-			if i%3 > 0 {
-				element = element.Idx(aStride, uint8(i%3))
+	unroll := 1
+	if height == tileRows {
+		unroll = tileSteps
+	} else if height == 1 {
+		unroll = 3 // a row of the usual depthwise kernel
+	}
+	m.eachOffset(b, unroll, func(row func(int) Mem, steps int) {
+		for step := range steps {
+			rowOfB := m.across(row(step), width)
+			if height > 1 {
+				rowOfB = m.op("VMOVUP?", rowOfB)
 			}
-			m.into(sums[i*width:][:width], "VFMADD231P?", rowOfB, m.op("VBROADCASTS?", vector{element}))
+			for i := range height {
+				m.into(sums[i*width:][:width], "VFMADD231P?", rowOfB, m.op("VBROADCASTS?", m.elementOfA(a, aStride, i, step)))
+			}
 		}
 		for _, rows := range a {
-			m.ADDQ(U8(m.element.size), rows)
+			m.ADDQ(U8(steps*m.element.size), rows)
 		}
 	})
 	eachRow := func(visit func(sums, places vector)) {
@@ -132,8 +136,8 @@ func (m *machine) greatestAt() {
 	m.mark(loop)
 	most, winner, tap := m.copies(width, m.constant(math.Inf(-1))), m.copies(width, m.constant(-1)), m.zeros(1)
 	one := m.constant(1)
-	m.eachOffset(b, func(row Mem) {
-		v := m.op("VMOVUP?", m.across(row, width))
+	m.eachOffset(b, 1, func(row func(int) Mem, _ int) {
+		v := m.op("VMOVUP?", m.across(row(0), width))
 		m.into(winner, "VBLENDVP?", vector(m.compare(v, greater, most)), tap, winner)
 		m.into(most, "VMAXP?", most, v)
 		m.into(tap, "VADDP?", one, tap)
