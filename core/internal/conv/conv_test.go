@@ -157,6 +157,7 @@ func TestShapesOfManyBlocks(t *testing.T) {
 		{Images: 2, Groups: 1, Planes: 2, Filters: 200, H: axis(1, 3, 1, 1), W: Axis{In: 5, Out: 2, Size: 4, Stride: 1, Dilation: 2, Pad: 2}},
 		{Images: 7, Groups: 1, Planes: 2, Filters: 4, H: axis(20, 3, 1, 0), W: axis(400, 400, 1, 0)},
 		square(2, 1, 300, 13, 16, 1, 1), // sums that go straight to the output
+		square(2, 1, 100, 7, 56, 1, 1),  // an input that is read where it lies, in many bands
 		square(2, 50, 1, 1, 7, 3, 1),
 		square(1, 3, 1, 2, 113, 3, 2),
 		{Images: 2, Groups: 1, Planes: 2, Filters: 5, H: axis(2, 2, 1, 1), W: axis(5000, 3, 1, 1)},

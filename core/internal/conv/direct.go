@@ -27,11 +27,15 @@ func cyclesPerOutput[E float](s *Shape) float64 {
 // direct is a forward pass by the direct method.
 type direct[E float] struct {
 	*staging[E]
-	y, x    []E
-	bank    *Bank[E]
-	offsets []int
-	block   int // planes
-	stride  int // from the sums of one filter to the next
+	y, x   []E
+	bank   *Bank[E]
+	block  int // planes
+	stride int // from the sums of one filter to the next
+
+	// unstaged says that the product reads the input where it lies.
+	unstaged bool
+	// offsets is for a whole block of planes, and lastOffsets for the last.
+	offsets, lastOffsets loops.Offsets
 }
 
 func forwardDirectly[E float](env *work.Env, s *Shape, y, x []E, bank *Bank[E]) error {
@@ -39,7 +43,12 @@ func forwardDirectly[E float](env *work.Env, s *Shape, y, x []E, bank *Bank[E]) 
 	d.staging = newStaging[E](s, cyclesPerOutput[E](s), func(copies int) int {
 		return min(max(secondCache/sizeOf[E]()/d.block/copies, 64), firstCache/sizeOf[E]()/tileFilters)
 	})
-	d.offsets, d.stride = d.staging.offsets(d.block), spread[E](d.columns(d.most)+loops.Slack)
+	if d.unstaged = d.needsNoCopy(); d.unstaged {
+		d.planeStride = s.inArea()
+	}
+	offsets := d.staging.offsets(d.block)
+	d.offsets, d.lastOffsets = loops.NewOffsets(offsets), loops.NewOffsets(offsets[:((s.Planes-1)%d.block+1)*s.taps()])
+	d.stride = spread[E](d.columns(d.most) + loops.Slack)
 	bands, workers, room := d.bands(), s.workers(env), firstCache/sizeOf[E]()
 
 	if groups := room / (s.Planes*d.planeStride + s.Filters*d.stride); groups > 1 && s.Groups > 1 && d.block == s.Planes {
@@ -61,17 +70,30 @@ func forwardDirectly[E float](env *work.Env, s *Shape, y, x []E, bank *Bank[E]) 
 	if d.block == s.Planes {
 		lengths[1] = strip * d.stride
 	}
+	if d.unstaged {
+		lengths[0] = 0
+	}
 	return tasks[E]{count: s.Groups * bands * parts, lengths: lengths, setUp: d.pad}.run(env, workers, func(scratch [][]E, i int) error {
 		first := i % parts * filters
 		return d.someFilters(env, scratch[0], scratch[1], d.band(i/parts%bands), i/parts/bands, first, min(filters, s.Filters-first), strip)
 	})
 }
 
+// needsNoCopy reports whether the input already is what staging would make of it: a
+// run of whole registers for each band of each plane. Planes that start a whole
+// number of pages apart would compete for the same cache sets.
+func (d *direct[E]) needsNoCopy() bool {
+	plain := func(a Axis) bool { return a.Size == 1 && a.Stride == 1 && a.Pad == 0 && a.Out == a.In }
+	area, columns := d.inArea(), d.columns(d.most)
+	return d.Groups == 1 && plain(d.H) && plain(d.W) && d.most.images == 1 && d.most.cols == d.W.Out &&
+		area%loops.Slack == 0 && columns%loops.Slack == 0 && columns >= min(area&-area, page/sizeOf[E]())
+}
+
 // smallGroups computes a band for several groups, such as those of a depthwise
 // convolution, that fit in the first-level cache together.
 func (d *direct[E]) smallGroups(staged, sums []E, b band, first, groups int) {
 	d.stage(staged, d.x, b, first*d.Planes, groups*d.Planes)
-	depth, columns := len(d.offsets), d.columns(b)
+	depth, columns := d.Planes*d.taps(), d.columns(b)
 	for i := range groups {
 		loops.MultiplyAt(sums[i*d.Filters*d.stride:], d.stride, d.bank.Weight[(first+i)*d.Filters*depth:], depth,
 			staged[i*d.Planes*d.planeStride:], d.offsets, d.Filters, columns, false)
@@ -87,8 +109,15 @@ func (d *direct[E]) someFilters(env *work.Env, staged, sums []E, b band, group, 
 	// cache lines then passes during the products.
 	inPlace := b.images == 1 && d.pitch == b.cols && columns%loops.Slack == 0
 	for plane := 0; plane < d.Planes; plane += d.block {
-		planes := min(d.block, d.Planes-plane)
-		d.stage(staged, d.x, b, group*d.Planes+plane, planes)
+		planes, offsets := d.block, d.offsets
+		if plane+planes >= d.Planes {
+			planes, offsets = d.Planes-plane, d.lastOffsets
+		}
+		if d.unstaged {
+			staged = d.x[d.input(b.image, plane)+b.top*d.W.In:]
+		} else {
+			d.stage(staged, d.x, b, group*d.Planes+plane, planes)
+		}
 		for i := 0; i < filters; i += strip {
 			filter, n, out, stride := group*d.Filters+first+i, min(strip, filters-i), sums, d.stride
 			if own := d.y[d.output(b.image, filter)+b.top*d.W.Out+b.left:]; inPlace && len(own) >= n*d.outArea()+loops.Slack {
@@ -96,7 +125,7 @@ func (d *direct[E]) someFilters(env *work.Env, staged, sums []E, b band, group, 
 			} else if d.block < d.Planes {
 				out = sums[i*d.stride:]
 			}
-			loops.MultiplyAt(out, stride, d.bank.Weight[filter*depth+plane*d.taps():], depth, staged, d.offsets[:planes*d.taps()], n, columns, plane > 0)
+			loops.MultiplyAt(out, stride, d.bank.Weight[filter*depth+plane*d.taps():], depth, staged, offsets, n, columns, plane > 0)
 			if plane+planes == d.Planes {
 				d.finish(d.y, out, stride, b, filter, d.bank.Bias[filter:][:n], d.bank.Rectifier)
 			}

@@ -15,7 +15,7 @@ func MaxPool[E float](env *work.Env, planes int, h, w Axis, y []E, places []int6
 	s := &Shape{Images: 1, Groups: planes, Planes: 1, Filters: 1, H: h, W: w}
 	g := newStaging[E](s, 2*cyclesPerOutput[E](s), func(copies int) int { return firstCache / sizeOf[E]() / (copies + 2) })
 	g.padding = E(math.Inf(-1))
-	offsets, stride := g.offsets(1), spread[E](g.columns(g.most)+loops.Slack)
+	offsets, stride := loops.NewOffsets(g.offsets(1)), spread[E](g.columns(g.most)+loops.Slack)
 	together := evenCut(planes, firstCache/sizeOf[E]()/(g.planeStride+2*stride), 1)
 	// Adding minus zero changes no number, not even a zero.
 	bias, steps := make([]E, together), make([]int64, s.taps())

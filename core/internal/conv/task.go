@@ -9,6 +9,7 @@ import (
 
 const (
 	cacheLine = 64
+	page      = 4 << 10
 
 	// What a loop may keep in the first- and second-level caches, in bytes.
 	firstCache  = 24 << 10

@@ -65,7 +65,7 @@ func TestNothingIsReadPastTheEnd(t *testing.T) {
 						stage(out.last(typ, n+Slack), in.last(typ, (n-1)*(i+1)+1), 1, 1, n, 0, 0, 0, 0, i+1, 0)
 					}
 					s.finish(out.last(typ, rows*n), in.last(typ, rows*n+Slack), more.last(typ, 1), 1, rows, n, 0, 0, n, 0, 0, 0)
-					s.multiplyAt(out.last(typ, n+Slack), column, in.last(typ, n+Slack), first([]int{0}), rows, n, 1, 0, 1, 1)
+					s.multiplyAt(out.last(typ, roundUp(n, Slack)), column, in.last(typ, roundUp(n, Slack)), first([]int{0}), rows, n, 1, 0, 1, 1)
 					s.greatestAt(out.last(typ, n+Slack), out.last(typ, n+Slack), in.last(typ, n+Slack), first([]int{0}), n, 1)
 				}
 			}

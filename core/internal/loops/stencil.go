@@ -1,6 +1,9 @@
 package loops
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // stencils is the loops that slide a kernel over planes, for Float and Double.
 // A plane is first staged: copied with its padding, so that every tap of the
@@ -49,23 +52,26 @@ func holding[T any](s []T, n int) pointer {
 	return first(s)
 }
 
-// farthest returns the greatest offset, and panics if one is negative.
-func farthest(offsets []int) (most int) {
-	signs := 0
-	for _, offset := range offsets {
-		most, signs = max(most, offset), signs|offset
-	}
-	if signs < 0 {
+// Offsets is where each row of a matrix starts. It is checked once, and not by each loop that reads it.
+type Offsets struct {
+	starts   []int
+	farthest int
+}
+
+// NewOffsets keeps starts, and panics if one is negative or there is none.
+func NewOffsets(starts []int) Offsets {
+	if slices.Min(starts) < 0 {
 		panic("kernel: a negative offset")
 	}
-	return most
+	return Offsets{starts, slices.Max(starts)}
 }
 
 // MultiplyAt sets c to a*b, or adds that to it. c is rows by cols, and row p of
-// b starts at offsets[p]. b and each row of c are followed by [Slack].
-func MultiplyAt[T Floating](c []T, cStride int, a []T, aStride int, b []T, offsets []int, rows, cols int, add bool) {
-	floatingLoops[T]().multiplyAt(holding(c, (rows-1)*cStride+cols+Slack), holding(a, (rows-1)*aStride+len(offsets)),
-		holding(b, farthest(offsets)+cols+Slack), holding(offsets, 1), rows, cols, len(offsets), cStride, aStride, choose(add, 1, 0))
+// b starts at offsets[p]. Each row of b and c is run over, to a multiple of [Slack].
+func MultiplyAt[T Floating](c []T, cStride int, a []T, aStride int, b []T, offsets Offsets, rows, cols int, add bool) {
+	depth, width := len(offsets.starts), roundUp(cols, Slack)
+	floatingLoops[T]().multiplyAt(holding(c, (rows-1)*cStride+width), holding(a, (rows-1)*aStride+depth),
+		holding(b, offsets.farthest+width), holding(offsets.starts, 1), rows, cols, depth, cStride, aStride, choose(add, 1, 0))
 }
 
 func multiplyAt[T Floating](c, a, b, offsets pointer, rows, cols, depth, cStride, aStride, add int) {
@@ -90,9 +96,9 @@ func multiplyAt[T Floating](c, a, b, offsets pointer, rows, cols, depth, cStride
 // GreatestAt sets best[j] to the first greatest of the b[offsets[p]+j], and
 // winners[j] to its p, for each j below cols. Where none is above -Inf, those are
 // -Inf and -1. All three are followed by [Slack].
-func GreatestAt[T Floating](best, winners, b []T, offsets []int, cols int) {
+func GreatestAt[T Floating](best, winners, b []T, offsets Offsets, cols int) {
 	floatingLoops[T]().greatestAt(holding(best, cols+Slack), holding(winners, cols+Slack),
-		holding(b, farthest(offsets)+cols+Slack), holding(offsets, 1), cols, len(offsets))
+		holding(b, offsets.farthest+cols+Slack), holding(offsets.starts, 1), cols, len(offsets.starts))
 }
 
 func greatestAt[T Floating](best, winners, b, offsets pointer, cols, depth int) {

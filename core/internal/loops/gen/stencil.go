@@ -50,12 +50,16 @@ func (m *machine) multiplyAt() {
 		m.whileLeft(rows, height, func() {
 			c, b, cols := m.arg("c"), m.arg("b"), m.arg("cols")
 			m.ADDQ(U8(m.lanes()-1), cols)
+			// Weights come from memory. Each tile asks for two rows of those that the next strip needs.
+			ahead := m.copyOf(U32(0))
+			m.advance(ahead, aStride, tileRows)
 			for _, width := range tileWidths(height, m.bytes/2) {
 				wider, done := m.label("tile"), m.label("done")
 				m.mark(wider)
 				m.CMPQ(cols, U32(width*m.lanes()))
 				m.JL(done)
-				m.tileAt(c, cStride, aStride, b, height, width)
+				m.tileAt(c, cStride, aStride, ahead, b, height, width)
+				m.ADDQ(aStride, ahead)
 				m.ADDQ(U32(width*m.bytes), c)
 				m.ADDQ(U32(width*m.bytes), b)
 				m.SUBQ(U32(width*m.lanes()), cols)
@@ -88,7 +92,7 @@ func (m *machine) eachOffset(b reg.GPVirtual, unroll int, body func(row func(ste
 	})
 }
 
-func (m *machine) tileAt(c, cStride, aStride, b reg.GPVirtual, height, width int) {
+func (m *machine) tileAt(c, cStride, aStride, ahead, b reg.GPVirtual, height, width int) {
 	sums, a := m.zeros(height*width), []reg.GPVirtual{m.arg("a")}
 	if height > 3 {
 		a = append(a, m.arg("a"))
@@ -111,6 +115,9 @@ func (m *machine) tileAt(c, cStride, aStride, b reg.GPVirtual, height, width int
 			}
 		}
 		for _, rows := range a {
+			if steps == tileSteps {
+				m.PREFETCHT0(Mem{Base: rows, Index: ahead, Scale: 1})
+			}
 			m.ADDQ(U8(steps*m.element.size), rows)
 		}
 	})
