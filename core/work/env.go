@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"math"
 	"runtime"
+	"sync/atomic"
 	"unsafe"
 )
 
@@ -33,6 +34,8 @@ type Env struct {
 	// Stop, if set, is polled during long work, which ends with the first
 	// error that it returns. The Err method of a context fits.
 	Stop func() error
+
+	crew atomic.Pointer[[]*helper] // of the last split
 }
 
 // SizeError reports an allocation whose size is negative or beyond any machine.

@@ -15,6 +15,8 @@ import (
 // grain worth between 50 µs and a few milliseconds. A panic in body is raised
 // again on the caller's goroutine, where it can be recovered.
 //
+// The other goroutines stay for 100 µs, in case e splits again.
+//
 // body escapes to the heap. A caller that must not allocate handles
 // n <= grain itself.
 func (e *Env) Split(n, grain int, body func(lo, hi int)) error {
@@ -26,11 +28,12 @@ func (e *Env) Split(n, grain int, body func(lo, hi int)) error {
 		return nil
 	}
 	s := &split{env: e, n: n, grain: grain, pieces: (n-1)/grain + 1, body: body}
-	for range min(e.Workers(), s.pieces) - 1 {
-		s.helpers.Go(s.drain)
+	var crew []*helper
+	if count := min(e.Workers(), s.pieces) - 1; count > 0 {
+		crew = s.recruit(count)
 	}
 	s.drain()
-	s.helpers.Wait()
+	s.await(crew)
 	if s.panicked != nil {
 		s.panicked()
 	}
@@ -45,6 +48,7 @@ type split struct {
 
 	next    atomic.Int64
 	helpers sync.WaitGroup
+	patient bool // its goroutines spin before they sleep
 
 	first    sync.Once // guards err and panicked
 	err      error

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 
 	"github.com/wicklua/wick/core/work"
 )
@@ -75,4 +76,23 @@ func TestSplitPanicsOnTheCallersGoroutine(t *testing.T) {
 		}
 	}()
 	_ = (&work.Env{Threads: 4}).Split(100, 1, func(int, int) { panic("broken") })
+}
+
+// The bubble fails the test if a helper stays for good.
+func TestSplitsInARowAndInsideEachOtherDoEachPieceOnce(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		env := &work.Env{Threads: 2}
+		split := func(n int, body func(lo, hi int)) {
+			if err := env.Split(n, 1, body); err != nil {
+				t.Error(err)
+			}
+		}
+		var sum atomic.Int64
+		for round := range 60 {
+			split(2+round%3, func(_, _ int) { split(4, func(lo, _ int) { sum.Add(int64(lo)) }) })
+		}
+		if got, want := sum.Load(), int64(60*3*6); got != want {
+			t.Errorf("the pieces add up to %d, and not %d", got, want)
+		}
+	})
 }
