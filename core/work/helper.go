@@ -42,8 +42,8 @@ func (s *split) recruit(count int) []*helper {
 func (h *helper) serve() {
 	for {
 		s := h.job.Load()
-		h.work(s)
-		if s.patient {
+		// One that came too late for any piece has no core to itself: the machine is busy.
+		if h.work(s) > 0 && s.patient {
 			h.spinWhile(nil)
 		}
 		if h.job.CompareAndSwap(nil, retired) {
@@ -53,10 +53,11 @@ func (h *helper) serve() {
 }
 
 // work frees h before it tells s, so that the caller's next split can have it.
-func (h *helper) work(s *split) {
+func (h *helper) work(s *split) (pieces int) {
 	defer s.helpers.Done()
-	s.drain()
+	pieces = s.drain()
 	h.job.Store(nil)
+	return pieces
 }
 
 // spinWhile returns when h has another job, or patience has run out. The count
@@ -70,9 +71,9 @@ func (h *helper) spinWhile(job *split) {
 	}
 }
 
-// await returns when the crew has finished with s.
-func (s *split) await(crew []*helper) {
-	for i := 0; s.patient && i < len(crew); i++ {
+// await returns when the crew has finished with s. It spins only for one that has had time to help.
+func (s *split) await(crew []*helper, helped bool) {
+	for i := 0; helped && s.patient && i < len(crew); i++ {
 		if crew[i].spinWhile(s); crew[i].job.Load() == s {
 			break
 		}

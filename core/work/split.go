@@ -32,8 +32,7 @@ func (e *Env) Split(n, grain int, body func(lo, hi int)) error {
 	if count := min(e.Workers(), s.pieces) - 1; count > 0 {
 		crew = s.recruit(count)
 	}
-	s.drain()
-	s.await(crew)
+	s.await(crew, s.drain() < s.pieces)
 	if s.panicked != nil {
 		s.panicked()
 	}
@@ -55,8 +54,8 @@ type split struct {
 	panicked func()
 }
 
-// drain runs pieces until none is left.
-func (s *split) drain() {
+// drain runs pieces until none is left, and counts them.
+func (s *split) drain() (done int) {
 	// A mapped file may have been cut short, which must not end the process.
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
@@ -64,14 +63,14 @@ func (s *split) drain() {
 			s.abandon(nil, func() { panic(cause) })
 		}
 	}()
-	for {
+	for ; ; done++ {
 		piece := int(s.next.Add(1) - 1)
 		if piece >= s.pieces {
-			return
+			return done
 		}
 		if err := s.env.Err(); err != nil {
 			s.abandon(err, nil)
-			return
+			return done
 		}
 		lo := piece * s.grain
 		s.body(lo, lo+min(s.grain, s.n-lo))
