@@ -1,6 +1,6 @@
--- Does one job on a large file, for /usr/bin/time to measure. Each job reads what the one before it wrote.
+-- Does jobs on large files, for /usr/bin/time to measure. Each job reads what the one before it wrote.
 --
---    wick scripts/bench/scale.lua FOLDER SCALE save|load|write|shuffle|scan
+--    wick scripts/bench/scale.lua FOLDER SCALE [save] [load] [write] [shuffle] [scan]
 local dataset = require 'dataset'
 
 local folder, scale = arg[1], tonumber(arg[2])
@@ -10,7 +10,7 @@ local jobs = {}
 
 function jobs.save() torch.save(tensor, torch.FloatTensor(elements):fill(1)) end
 
-function jobs.load() assert(torch.load(tensor):nElement() == elements) end
+function jobs.load() print(torch.load(tensor):nElement() .. ' elements') end
 
 function jobs.write()
    local lengths = torch.IntTensor(count):random(0, 40)
@@ -25,12 +25,13 @@ end
 function jobs.shuffle()
    local cursor, seen = dataset.load(records):cursor{shuffle = true}, 0
    while seen < count do seen = seen + #cursor:read(BATCH) end
+   print(seen .. ' records')
 end
 
 function jobs.scan()
    local seen = 0
    for batch in dataset.scan(records, BATCH) do seen = seen + #batch end
-   assert(seen == count)
+   print(seen .. ' records')
 end
 
-assert(jobs[arg[3]], 'no such job')()
+for i = 3, #arg do assert(jobs[arg[i]], 'no such job')() end

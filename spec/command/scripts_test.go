@@ -28,6 +28,7 @@ var scripts = map[string]struct {
 	"bench/resnet.lua":  {[]string{"-side", "32", "-runs", "1"}, `checksum`},
 
 	"bench/lua_suite.lua":    {[]string{"0.001", "numeric"}, `^numeric\s+[\d.]+\s+\d+\n$`},
+	"bench/scale.lua":        {[]string{".", "0.001", "save", "load", "write", "shuffle", "scan"}, `^80000 elements\n1000 records\n1000 records\n$`},
 	"bench/small_net.lua":    {[]string{"50"}, `^small_net\t[\d.]+\t[\d.]+\n$`},
 	"bench/suite.lua":        {[]string{"vec.concat"}, `^tds/vec-concat\t[\d.]+\t1\.08889e\+06\n$`},
 	"bench/tensor_loops.lua": {[]string{"10"}, `^(\S+\t[\d.]+\t\d+\n){5}$`},
