@@ -12,12 +12,9 @@ import (
 	"github.com/wicklua/wick/vm/internal/syntax"
 )
 
-// bytesPerPoll is about the most memory that compiling takes between two calls of its Stop.
-const bytesPerPoll = 4 << 20
-
 // roomToCompile ends the compilation of a chunk whose tree is outgrowing memory.
-func roomToCompile() error {
-	if !memory.Take(bytesPerPoll) {
+func roomToCompile(bytes int64) error {
+	if !memory.Take(bytes) {
 		return ErrMemory
 	}
 	return nil
@@ -25,7 +22,7 @@ func roomToCompile() error {
 
 // Compile turns source text into code that any VM may run. The name is as load takes it.
 func Compile(source, name string) (*Proto, error) {
-	return compile.Source(source, compile.Options{Name: name, Stop: roomToCompile})
+	return compile.Source(source, compile.Options{Name: name, Allow: roomToCompile})
 }
 
 // maxRoutines is how many programs a VM keeps ready to run again.
@@ -78,7 +75,7 @@ func (t *Thread) load(chunk string, options compile.Options) (*Function, error) 
 	if IsDump(chunk) {
 		translate = compile.Undump
 	}
-	options.Stop = func() error { return cmp.Or(r.Interrupted(), roomToCompile()) }
+	options.Allow = func(bytes int64) error { return cmp.Or(r.Interrupted(), roomToCompile(bytes)) }
 	proto, err := translate(chunk, options)
 	t.sample(afterWork)
 	if err != nil {
@@ -124,7 +121,7 @@ type Chunk struct{ proto func() (*Proto, error) }
 // Embedded returns a chunk that errors and tracebacks will call name.
 func Embedded(name, source string) *Chunk {
 	return &Chunk{sync.OnceValues(func() (*Proto, error) {
-		return compile.Source(source, compile.Options{Name: "=" + name, Embedded: true, Stop: roomToCompile})
+		return compile.Source(source, compile.Options{Name: "=" + name, Embedded: true, Allow: roomToCompile})
 	})}
 }
 

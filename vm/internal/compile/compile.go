@@ -133,8 +133,7 @@ type Options struct {
 	KeepLocals bool
 	// Embedded marks the [Chunk].
 	Embedded bool
-	// Stop, if set, is polled, and its error ends the compilation.
-	Stop func() error
+	Allow    syntax.Allowance
 
 	gotoIsName bool
 }
@@ -147,7 +146,7 @@ func Source(source string, options Options) (*Proto, error) {
 func build(source string, form syntax.Form, line int, options Options) (proto *Proto, err error) {
 	chunk := &Chunk{Name: options.Name, File: shortName(options.Name), Source: source, Embedded: options.Embedded, firstLine: line}
 	tree, err := syntax.Parse(source, syntax.Options{
-		File: chunk.File, Line: line, Form: form, Outer: options.Outer, GotoIsName: options.gotoIsName, Stop: options.Stop,
+		File: chunk.File, Line: line, Form: form, Outer: options.Outer, GotoIsName: options.gotoIsName, Allow: options.Allow,
 	})
 	if err != nil {
 		return nil, err

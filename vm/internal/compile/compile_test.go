@@ -155,8 +155,25 @@ func TestErrors(t *testing.T) {
 	}
 }
 
+func TestLongListsAreAskedFor(t *testing.T) {
+	const items = 500_000
+	for name, source := range map[string]string{
+		"fields":     "return {" + strings.Repeat("1,", items) + "}",
+		"statements": strings.Repeat("a = b ", items),
+	} {
+		var largest int64
+		_, err := compile.Source(source, compile.Options{Allow: func(bytes int64) error {
+			largest = max(largest, bytes)
+			return nil
+		}})
+		if err != nil || largest < 16*items {
+			t.Errorf("%s: asked for at most %d bytes, and ended with %v", name, largest, err)
+		}
+	}
+}
+
 func TestStop(t *testing.T) {
-	_, err := compile.Source(strings.Repeat("a = b ", 1e4), compile.Options{Stop: func() error { return context.Canceled }})
+	_, err := compile.Source(strings.Repeat("a = b ", 1e4), compile.Options{Allow: func(int64) error { return context.Canceled }})
 	if !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}

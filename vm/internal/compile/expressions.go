@@ -110,7 +110,7 @@ func (f *function) into(e syntax.Expr, to int) {
 	case *syntax.Binary:
 		f.binary(e, to)
 	case *syntax.Function:
-		f.proto.Protos = append(f.proto.Protos, f.function(e, f))
+		f.proto.Protos = syntax.Push(f, f.proto.Protos, f.function(e, f))
 		f.line = e.LastLine
 		f.emit(Instruction{Op: Closure, A: uint16(to), K: int32(len(f.proto.Protos) - 1)})
 	case *syntax.Call:

@@ -84,23 +84,30 @@ func (f *function) fail(format string, a ...any) {
 const (
 	// maxCode keeps the offset of any jump, in bytes, within 32 bits.
 	maxCode = 1 << 25
-	// instructionsPerPoll is how many are emitted between two calls of Options.Stop.
+	// instructionsPerPoll is how many are emitted between two calls of Options.Allow.
 	instructionsPerPoll = 1 << 14
 )
 
 func (f *function) pc() int { return len(f.proto.Code) }
 
-func (f *function) emit(i Instruction) {
-	if f.emitted++; f.emitted%instructionsPerPoll == 0 && f.Stop != nil {
-		if err := f.Stop(); err != nil {
+// Ask makes a function a [syntax.Asker].
+func (f *function) Ask(bytes int64) {
+	if f.Allow != nil {
+		if err := f.Allow(bytes); err != nil {
 			panic(&syntax.Error{File: f.chunk.File, Line: f.line, Message: err.Error(), Cause: err})
 		}
+	}
+}
+
+func (f *function) emit(i Instruction) {
+	if f.emitted++; f.emitted%instructionsPerPoll == 0 {
+		f.Ask(syntax.BytesPerPoll)
 	}
 	if f.pc() == maxCode {
 		f.fail("function has more than %d instructions", maxCode)
 	}
 	i.Line = int32(f.line)
-	f.proto.Code = append(f.proto.Code, i)
+	f.proto.Code = syntax.Push(f, f.proto.Code, i)
 }
 
 func abc(op Op, a, b, c int) Instruction {
@@ -114,7 +121,7 @@ func (f *function) with(i Instruction, literal *syntax.Literal) Instruction {
 	if !known {
 		k = int32(len(f.proto.Constants))
 		f.constants[key] = k
-		f.proto.Constants = append(f.proto.Constants, *literal)
+		f.proto.Constants = syntax.Push(f, f.proto.Constants, *literal)
 		// The string may outlive the source that it is a piece of.
 		f.proto.Constants[k].Text = strings.Clone(literal.Text)
 	}
@@ -127,7 +134,7 @@ func text(s string) *syntax.Literal { return &syntax.Literal{Kind: syntax.String
 // jump emits an instruction whose J is a label.
 func (f *function) jump(i Instruction, to *label) {
 	if i.J = int32(to.pc); !to.placed {
-		to.pending = append(to.pending, f.pc())
+		to.pending = syntax.Push(f, to.pending, f.pc())
 	}
 	f.emit(i)
 }
@@ -158,7 +165,7 @@ func (f *function) declare(variables ...*syntax.Variable) {
 		}
 		f.registers[v] = f.active
 		f.inScope = append(f.inScope, len(f.proto.Locals))
-		f.proto.Locals = append(f.proto.Locals, Local{Name: v.Name, Register: f.active, Captured: v.Captured, From: f.pc()})
+		f.proto.Locals = syntax.Push(f, f.proto.Locals, Local{Name: v.Name, Register: f.active, Captured: v.Captured, From: f.pc()})
 		f.active++
 	}
 }
@@ -195,6 +202,6 @@ func (f *function) blame(register int, e syntax.Expr) {
 
 func (f *function) name(register int, name Name) {
 	if name.Kind != "" {
-		f.proto.operands = append(f.proto.operands, operand{int32(f.pc()), int32(register), name})
+		f.proto.operands = syntax.Push(f, f.proto.operands, operand{int32(f.pc()), int32(register), name})
 	}
 }

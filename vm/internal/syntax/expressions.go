@@ -29,7 +29,7 @@ func priorities(operator kind) (left, right int) {
 func (p *parser) expressions() []Expr {
 	list := []Expr{p.expression()}
 	for p.accept(",") {
-		list = append(list, p.expression())
+		list = Push(p, list, p.expression())
 	}
 	return list
 }
@@ -186,7 +186,7 @@ func (p *parser) table(line int) Expr {
 			p.advance()
 		}
 		field.Value = p.expression()
-		if t.Fields = append(t.Fields, field); !p.accept(",") && !p.accept(";") {
+		if t.Fields = Push(p, t.Fields, field); !p.accept(",") && !p.accept(";") {
 			break
 		}
 	}

@@ -34,12 +34,19 @@ type lexer struct {
 	tokens int // so far
 }
 
-// tokensPerPoll is how many tokens pass between two calls of Options.Stop.
+// tokensPerPoll is how many tokens pass between two calls of Options.Allow.
 const tokensPerPoll = 1 << 14
 
 func (l *lexer) poll() {
-	if l.tokens++; l.tokens%tokensPerPoll == 0 && l.Stop != nil {
-		if err := l.Stop(); err != nil {
+	if l.tokens++; l.tokens%tokensPerPoll == 0 {
+		l.Ask(BytesPerPoll)
+	}
+}
+
+// Ask makes the lexer an [Asker].
+func (l *lexer) Ask(bytes int64) {
+	if l.Allow != nil {
+		if err := l.Allow(bytes); err != nil {
 			panic(&Error{File: l.File, Line: l.line, Message: err.Error(), Cause: err})
 		}
 	}

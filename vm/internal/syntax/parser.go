@@ -94,7 +94,7 @@ func (p *parser) name() string {
 func (p *parser) variables(first string) []*Variable {
 	list := []*Variable{{Name: first}}
 	for p.accept(",") {
-		list = append(list, &Variable{Name: p.name()})
+		list = Push(p, list, &Variable{Name: p.name()})
 	}
 	return list
 }
@@ -127,16 +127,18 @@ func (p *parser) statements() (body []Stmt) {
 		switch line := p.token.line; {
 		case p.accept(";"):
 		case p.token.kind == "::":
-			body = append(body, p.labels()...)
+			for _, label := range p.labels() {
+				body = Push(p, body, label)
+			}
 		case p.accept("return"):
 			s := &Return{}
 			if !p.blockEnds() && p.token.kind != ";" {
 				s.Values = p.expressions()
 			}
 			p.accept(";")
-			return append(body, Stmt{s, line})
+			return Push(p, body, Stmt{s, line})
 		default:
-			body = append(body, Stmt{p.statement(line), line})
+			body = Push(p, body, Stmt{p.statement(line), line})
 		}
 	}
 	return body
@@ -146,7 +148,7 @@ func (p *parser) statements() (body []Stmt) {
 func (p *parser) labels() (run []Stmt) {
 	for {
 		if line := p.token.line; p.accept("::") {
-			run = append(run, Stmt{&Label{p.name()}, line})
+			run = Push(p, run, Stmt{&Label{p.name()}, line})
 			p.expect("::")
 		} else if !p.accept(";") {
 			break
@@ -163,7 +165,7 @@ func (p *parser) statement(line int) Action {
 	case p.token.kind == "goto" || p.token.kind == name && p.token.value.Text == "goto" && p.lookAhead() == name:
 		p.advance()
 		s := &Goto{}
-		p.function.block.jump(p.name(), jump{s, line, len(p.function.locals)})
+		p.jump(p.name(), jump{s, line, len(p.function.locals)})
 		return s
 	case p.token.kind == name || p.token.kind == "(":
 		return p.callOrAssignment()
@@ -224,7 +226,7 @@ func (p *parser) callOrAssignment() Action {
 		if _, isCall := e.(*Call); isCall || !bare {
 			p.fail("syntax error")
 		}
-		if s.Targets = append(s.Targets, e); !p.accept(",") {
+		if s.Targets = Push(p, s.Targets, e); !p.accept(",") {
 			break
 		}
 		e, bare = p.suffixed()
@@ -267,7 +269,7 @@ func (p *parser) conditional(line int) Action {
 		arm.Condition = p.expression()
 		p.expect("then")
 		arm.Body = p.block()
-		s.Arms = append(s.Arms, arm)
+		s.Arms = Push(p, s.Arms, arm)
 	}
 	if p.accept("else") {
 		s.Else = p.block()
@@ -306,7 +308,7 @@ func (p *parser) define(tree *Function, line int) *Function {
 	p.expect("(")
 	for more := p.token.kind != ")"; more; more = !tree.IsVararg && p.accept(",") {
 		if tree.IsVararg = p.accept("..."); !tree.IsVararg {
-			tree.Params = append(tree.Params, &Variable{Name: p.name()})
+			tree.Params = Push(p, tree.Params, &Variable{Name: p.name()})
 		}
 	}
 	p.expect(")")

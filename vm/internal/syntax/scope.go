@@ -82,7 +82,7 @@ func (p *parser) closeBlock() {
 	for name, jumps := range ended.pending {
 		for _, j := range jumps {
 			if j.locals = ended.locals; f.block != nil {
-				f.block.jump(name, j)
+				p.jump(name, j)
 			} else if undefined == nil || j.line < undefined.Line {
 				undefined = p.errorAt(j.line, "undefined label '%s'", name)
 			}
@@ -93,15 +93,16 @@ func (p *parser) closeBlock() {
 	}
 }
 
-// jump joins a goto to an earlier label of the block, or has it wait for a later one.
-func (b *block) jump(name string, j jump) {
+// jump joins a goto to an earlier label of the current block, or has it wait for a later one.
+func (p *parser) jump(name string, j jump) {
+	b := p.function.block
 	if j.statement.Label = b.labels[name]; j.statement.Label != nil {
 		return
 	}
 	if b.pending == nil {
 		b.pending = map[string][]jump{}
 	}
-	b.pending[name] = append(b.pending[name], j)
+	b.pending[name] = Push(p, b.pending[name], j)
 }
 
 // place adds a label to the current block. One that ends its block lies outside

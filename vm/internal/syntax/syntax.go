@@ -38,8 +38,7 @@ type Options struct {
 	Outer []string
 	// GotoIsName lets that word be a name too, as in a LuaJIT without Lua 5.2's additions.
 	GotoIsName bool
-	// Stop, if set, is polled, and its error ends the parse.
-	Stop func() error
+	Allow      Allowance
 }
 
 // ErrIncomplete marks a syntax error that more source might mend.
@@ -50,7 +49,7 @@ type Error struct {
 	File    string
 	Line    int
 	Message string
-	// Cause is [ErrIncomplete], the error of Options.Stop, or nil.
+	// Cause is [ErrIncomplete], the error of an [Allowance], or nil.
 	Cause error
 }
 
