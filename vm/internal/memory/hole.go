@@ -2,6 +2,7 @@ package memory
 
 import (
 	"runtime"
+	"runtime/debug"
 	"strings"
 	"unsafe"
 )
@@ -35,7 +36,7 @@ func (u usage) hasHole(bytes int64) bool {
 	if bytes <= Small || bytes > u.idle+max(left-slack, 0) || left < arena+probe && wall == noWall {
 		return false
 	}
-	defer runtime.GC()
+	defer settle()
 	// What is allocated between this search and its use takes the hole's front.
 	bytes += probe
 	// What else is allocated from now on must not land among the pieces, and
@@ -43,7 +44,7 @@ func (u usage) hasHole(bytes int64) bool {
 	gap := untouched(probe / 4 * 3)
 	pieces := append(make([]*byte, 0, 1024), untouched(probe))
 	runtime.KeepAlive(gap)
-	runtime.GC()
+	settle()
 
 	start := uintptr(unsafe.Pointer(pieces[0]))
 	end, highest := start+probe, uintptr(0)
@@ -73,6 +74,14 @@ func (u usage) hasHole(bytes int64) bool {
 	}
 	runtime.KeepAlive(pieces)
 	return true
+}
+
+// settle collects, and leaves the free pages at rest. After a mere collection, other
+// goroutines hand them back to the system, and hold each run meanwhile, which splits
+// a hole. So this hands back all of them, and stops the world to wait for any run that is held.
+func settle() {
+	debug.FreeOSMemory()
+	runtime.ReadMemStats(new(runtime.MemStats))
 }
 
 // untouched allocates without clearing, which would take time and real memory.
