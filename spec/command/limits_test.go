@@ -56,8 +56,12 @@ func TestRunningOutOfMemoryIsCaught(t *testing.T) {
 			torch.ByteTensor(3 * room)`,
 		"threads at once": `
 			local size, pool = room * 0.75, require('threads').Threads(8)
-			for _ = 1, 8 do pool:addjob(function() kept = require('torch').ByteTensor(size) end) end
-			pool:synchronize()`,
+			local _, problem = pcall(function()
+				for _ = 1, 8 do pool:addjob(function() kept = require('torch').ByteTensor(size) end) end
+				pool:synchronize()
+			end)
+			pcall(pool.terminate, pool) -- Memory is short for as long as a thread keeps its tensor.
+			error(problem)`,
 		"pools in pools": `local function hire() require('threads').Threads(8, hire) end hire()`,
 	} {
 		t.Run(name, func(t *testing.T) {
