@@ -99,9 +99,10 @@ func (m *machine) tileAt(c, cStride, aStride, ahead, b reg.GPVirtual, height, wi
 		m.advance(a[1], aStride, 3)
 	}
 	unroll := 1
-	if height == tileRows {
+	switch height {
+	case tileRows:
 		unroll = tileSteps
-	} else if height == 1 {
+	case 1:
 		unroll = 3 // a row of the usual depthwise kernel
 	}
 	m.eachOffset(b, unroll, func(row func(int) Mem, steps int) {
