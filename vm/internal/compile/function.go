@@ -91,13 +91,7 @@ const (
 func (f *function) pc() int { return len(f.proto.Code) }
 
 // Ask makes a function a [syntax.Asker].
-func (f *function) Ask(bytes int64) {
-	if f.Allow != nil {
-		if err := f.Allow(bytes); err != nil {
-			panic(&syntax.Error{File: f.chunk.File, Line: f.line, Message: err.Error(), Cause: err})
-		}
-	}
-}
+func (f *function) Ask(bytes int64) { f.Allow.AskAt(f.chunk.File, f.line, bytes) }
 
 func (f *function) emit(i Instruction) {
 	if f.emitted++; f.emitted%instructionsPerPoll == 0 {

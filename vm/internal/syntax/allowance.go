@@ -9,7 +9,17 @@ type Allowance func(bytes int64) error
 // BytesPerPoll is about the most that small things take between two calls of an [Allowance].
 const BytesPerPoll = 4 << 20
 
-// Asker consults an [Allowance], and panics with an [*Error] if that refuses.
+// AskAt panics with an [*Error] at a place in the source if a refuses.
+func (a Allowance) AskAt(file string, line int, bytes int64) {
+	if a == nil {
+		return
+	}
+	if err := a(bytes); err != nil {
+		panic(&Error{File: file, Line: line, Message: err.Error(), Cause: err})
+	}
+}
+
+// Asker calls [Allowance.AskAt] with the place that it has reached.
 type Asker interface{ Ask(bytes int64) }
 
 // Push is append for a list that is as long as the source likes. Such a list

@@ -44,13 +44,7 @@ func (l *lexer) poll() {
 }
 
 // Ask makes the lexer an [Asker].
-func (l *lexer) Ask(bytes int64) {
-	if l.Allow != nil {
-		if err := l.Allow(bytes); err != nil {
-			panic(&Error{File: l.File, Line: l.line, Message: err.Error(), Cause: err})
-		}
-	}
-}
+func (l *lexer) Ask(bytes int64) { l.Allow.AskAt(l.File, l.line, bytes) }
 
 func (l *lexer) errorAt(line int, format string, a ...any) *Error {
 	return &Error{File: l.File, Line: line, Message: fmt.Sprintf(format, a...)}
