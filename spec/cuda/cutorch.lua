@@ -38,7 +38,7 @@ check.case('floats serve as masks and indices', function()
       {30, {3}, {10, 20, 30}, {1, 3, 2}})
 end)
 
-check.case("a device is only a number, and seeding it leaves torch's generator alone", function()
+check.case("a device is only a number, and its generator is torch's", function()
    check.equal({cutorch.withDevice(2, cutorch.getDevice), cutorch.getDevice(), cutorch.getDeviceCount()}, {2, 1, 1})
    local state = cutorch.getRNGState()
    local first = torch.random()
